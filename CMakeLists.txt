@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.22)
+project(latdb VERSION 0.1.0 DESCRIPTION "A latency warehouse on SQLite" LANGUAGES C CXX)
+
+option(LATDB_TESTS "Build the tests" OFF)
+option(LATDB_WERROR "Treat warnings as errors" OFF)
+set(LATDB_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+# Fused multiply-adds would make results depend on the processor.
+add_compile_options(-Wall -Wextra -Wconversion -ffp-contract=off)
+if(LATDB_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(LATDB_SANITIZE)
+  add_compile_options(-fsanitize=${LATDB_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${LATDB_SANITIZE})
+endif()
+include_directories(${PROJECT_SOURCE_DIR})
+
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
+
+add_subdirectory(ext)
+if(LATDB_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,20 @@
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support_sources})
+target_link_libraries(test_support PUBLIC doctest::doctest fmt::fmt)
+target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+set_target_properties(test_support PROPERTIES UNITY_BUILD OFF)
+set_source_files_properties(support/sandbox.cpp PROPERTIES COMPILE_DEFINITIONS
+  "LATDB_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";LATDB_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
+
+# Optimising the tests themselves would cost more time than it saves.
+target_compile_options(test_support PUBLIC -O0)
+
+# Makes a test program of the sources in the calling folder.
+function(add_test_program folder)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${folder}_tests ${sources})
+  target_link_libraries(${folder}_tests PRIVATE test_support ${ARGN})
+  add_test(NAME ${folder} COMMAND ${folder}_tests)
+endfunction()
+
+add_subdirectory(ext)

@@ -1,0 +1,1 @@
+add_test_program(ext latdb_stats rapidcheck)
