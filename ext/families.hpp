@@ -1,0 +1,13 @@
+#pragma once
+
+#include "ext/function.hpp"
+
+namespace latdb::ext {
+
+// Each is defined in the file of its name, and listed in host/register.cpp.
+Family deviation_functions();
+Family distribution_functions();
+Family percentile_functions();
+Family summary_functions();
+
+}  // namespace latdb::ext

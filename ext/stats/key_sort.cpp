@@ -1,0 +1,158 @@
+#include "ext/stats/key_sort.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "ext/stats/int128.hpp"
+
+namespace latdb::stats {
+namespace {
+
+constexpr std::size_t comparison_sort_limit = 48;
+// With its scratch copy, this many keys stay in the processor's cache.
+constexpr std::size_t radix_sort_limit = std::size_t{1} << 18;
+constexpr std::uint64_t counting_range_limit = std::uint64_t{1} << 21;
+// After this many splits the pivots have been so poor that the standard library takes over.
+constexpr int split_limit = 64;
+
+std::uint64_t key_distance(Key from, Key to) {
+  return static_cast<std::uint64_t>(to) - static_cast<std::uint64_t>(from);
+}
+
+// Moves the keys that pass `test` to the front and counts them. There is no branch to mispredict.
+template <class Test>
+std::size_t move_to_front(std::span<Key> keys, Test test) {
+  Key* boundary = keys.data();
+  for (Key& slot : keys) {
+    const Key key = slot;
+    slot = *boundary;
+    *boundary = key;
+    boundary += test(key);
+  }
+  return static_cast<std::size_t>(boundary - keys.data());
+}
+
+// Keys before `lower_end` are below the pivot, keys from `upper_start` are at or above it, and any
+// in between equal it. Both outer parts are smaller than the whole.
+struct KeySplit {
+  std::size_t lower_end;
+  std::size_t upper_start;
+};
+
+KeySplit split_near(std::span<Key> keys, std::size_t index, PivotSampler& sampler) {
+  std::array<Key, 255> storage;  // Filled as far as it is used.
+  const std::span sample(storage.data(), std::clamp<std::size_t>(keys.size() / 128, 3, 255));
+  for (std::size_t i = 0; i < sample.size(); ++i) {
+    sample[i] = keys[sampler.position(i, sample.size(), keys.size())];
+  }
+  std::sort(sample.begin(), sample.end());
+  const Key pivot = sample[PivotSampler::aim(sample.size(), index, keys.size())];
+
+  const std::size_t below = move_to_front(keys, [pivot](Key key) { return key < pivot; });
+  if (below > 0) return {below, below};
+  return {0, move_to_front(keys, [pivot](Key key) { return key == pivot; })};
+}
+
+class KeySorter {
+ public:
+  void sort(std::span<Key> keys, int splits_left) {
+    if (keys.size() <= comparison_sort_limit || splits_left == 0) {
+      std::sort(keys.begin(), keys.end());
+      return;
+    }
+    Key least = keys[0];
+    Key greatest = keys[0];
+    for (const Key key : keys) {
+      least = std::min(least, key);
+      greatest = std::max(greatest, key);
+    }
+    const std::uint64_t range = key_distance(least, greatest);
+    if (range == 0) return;
+    if (range < std::min<std::uint64_t>(keys.size() / 8, counting_range_limit) &&
+        keys.size() <= UINT32_MAX) {
+      sort_by_counting(keys, least, range);
+    } else if (keys.size() <= radix_sort_limit) {
+      sort_by_radix(keys, least, range);
+    } else {
+      const KeySplit split = split_near(keys, keys.size() / 2, sampler_);
+      sort(keys.first(split.lower_end), splits_left - 1);
+      sort(keys.subspan(split.upper_start), splits_left - 1);
+    }
+  }
+
+ private:
+  void sort_by_counting(std::span<Key> keys, Key least, std::uint64_t range) {
+    counts_.assign(range + 1, 0);
+    for (const Key key : keys) ++counts_[key_distance(least, key)];
+    Key* out = keys.data();
+    for (std::size_t i = 0; i <= range; ++i) {
+      out = std::fill_n(out, counts_[i], least + static_cast<Key>(i));
+    }
+  }
+
+  void sort_by_radix(std::span<Key> keys, Key least, std::uint64_t range) {
+    const int bits = bit_length(range);
+    const int widest_digit = std::min(bit_length(keys.size()), 12);
+    const int passes = (bits + widest_digit - 1) / widest_digit;
+    const int digit_bits = (bits + passes - 1) / passes;
+    const std::uint64_t mask = (std::uint64_t{1} << digit_bits) - 1;
+
+    if (scratch_.size() < keys.size()) scratch_.resize(keys.size());
+    std::span<Key> from = keys;
+    std::span<Key> to(scratch_.data(), keys.size());
+    for (int shift = 0; shift < bits; shift += digit_bits) {
+      const auto digit = [=](Key key) { return key_distance(least, key) >> shift & mask; };
+      counts_.assign(mask + 1, 0);
+      for (const Key key : from) ++counts_[digit(key)];
+      std::uint32_t start = 0;
+      for (std::uint32_t& count : counts_) start += std::exchange(count, start);
+      for (const Key key : from) to[counts_[digit(key)]++] = key;
+      std::swap(from, to);
+    }
+    if (from.data() != keys.data()) std::copy(from.begin(), from.end(), keys.begin());
+  }
+
+  PivotSampler sampler_;
+  std::vector<std::uint32_t> counts_;
+  std::vector<Key> scratch_;
+};
+
+}  // namespace
+
+void sort_keys(std::span<Key> keys) { KeySorter().sort(keys, split_limit); }
+
+Key select_key(std::span<Key> keys, std::size_t index) {
+  PivotSampler sampler;
+  for (int splits = 0; splits < split_limit && keys.size() > comparison_sort_limit; ++splits) {
+    const KeySplit split = split_near(keys, index, sampler);
+    if (index < split.lower_end) {
+      keys = keys.first(split.lower_end);
+    } else if (index < split.upper_start) {
+      return keys[index];
+    } else {
+      keys = keys.subspan(split.upper_start);
+      index -= split.upper_start;
+    }
+  }
+  std::nth_element(keys.data(), keys.data() + index, keys.data() + keys.size());
+  return keys[index];
+}
+
+std::uint64_t PivotSampler::position(std::size_t stratum, std::size_t strata, std::uint64_t size) {
+  // Knuth's MMIX generator, of which only the high bits count.
+  state_ = state_ * 6364136223846793005 + 1442695040888963407;
+  return low_word((Uint128{size} * stratum + high_word(Uint128{state_} * size)) / strata);
+}
+
+std::size_t PivotSampler::aim(std::size_t sample_size, std::uint64_t index, std::uint64_t size) {
+  const auto count = static_cast<double>(sample_size);
+  const double share = static_cast<double>(index) / static_cast<double>(size);
+  const double margin = std::sqrt(count * share * (1 - share)) + 0.5;
+  const double place = count * share + (share < 0.5 ? margin : -margin);
+  return static_cast<std::size_t>(std::clamp(place, 0.0, count - 1));
+}
+
+}  // namespace latdb::stats

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstdint>
+
+#include "ext/stats/blob.hpp"
+#include "ext/stats/fixed_point.hpp"
+#include "ext/stats/number.hpp"
+
+namespace latdb::stats {
+
+// What a variance is divided by: n, or n - 1.
+enum class Divisor { population, sample };
+
+// The count, sum and sum of squares of some numbers, without any rounding. So the results depend
+// only on which numbers are in, never on their order, their grouping or what has been removed.
+class Moments {
+ public:
+  void add(Number value, std::uint64_t count = 1) {
+    count_ = add_counts(count_, count);
+    const Term term(value);
+    if (term.exponent != batch_.exponent || term.is_negative != batch_.is_negative) {
+      settle();
+      batch_.exponent = term.exponent;
+      batch_.is_negative = term.is_negative;
+    }
+    batch_.add(term.digits, count);
+  }
+  void add(const Moments& other);
+  // Take out what was added by the matching call.
+  void remove(Number value);
+  void remove(const Moments& other);
+
+  std::uint64_t count() const { return count_; }
+  // An integer when whole and within 64 bits.
+  Number sum() const;
+  // Needs one value. A whole sum is rounded to a double before the division, any other after it.
+  double mean() const;
+  // These need one value for a population, two for a sample.
+  double variance(Divisor divisor) const { return exact_variance(divisor).to_double(); }
+  double deviation(Divisor divisor) const { return exact_variance(divisor).square_root(); }
+
+  static Moments read(BlobReader& reader);
+  void write(BlobWriter& writer) const;
+
+ private:
+  // A number as digits * 2^exponent. Exponents are multiples of 8, so that neighbours share one.
+  struct Term {
+    explicit Term(Number value) {
+      if (value.is_integer()) {
+        digits = magnitude(value.as_integer());
+        is_negative = value.as_integer() < 0;
+        return;
+      }
+      constexpr std::uint64_t implicit_bit = std::uint64_t{1} << 52;
+      const auto bits = std::bit_cast<std::uint64_t>(value.as_real());
+      const auto biased = static_cast<int>(bits >> 52 & 0x7ff);
+      const int unit = biased == 0 ? -1074 : biased - 1075;
+      digits = ((bits & (implicit_bit - 1)) | (biased == 0 ? 0 : implicit_bit)) << (unit & 7);
+      exponent = unit & ~7;
+      is_negative = bits >> 63 != 0;
+    }
+
+    std::uint64_t digits = 0;
+    int exponent = 0;
+    bool is_negative = false;
+  };
+
+  // Terms of one sign and exponent, such as all non-negative integers, summed in plain integers.
+  struct Batch {
+    void add(std::uint64_t digits, std::uint64_t count) {
+      const Uint128 square = Uint128{digits} * digits;
+      sum += Uint128{digits} * count;
+      squares_low += Uint128{low_word(square)} * count;
+      squares_high += Uint128{high_word(square)} * count;
+    }
+
+    Uint128 sum = 0;
+    Uint128 squares_low = 0;
+    Uint128 squares_high = 0;
+    int exponent = 0;
+    bool is_negative = false;
+  };
+
+  struct SignedSum {
+    FixedPoint size;
+    bool is_negative;
+  };
+
+  // Moves the batch into the wide sums.
+  void settle() const;
+  SignedSum signed_sum() const;
+  Leading exact_variance(Divisor divisor) const;
+
+  mutable Batch batch_;
+  mutable FixedPoint positives_;
+  mutable FixedPoint negatives_;
+  mutable FixedPoint squares_;
+  std::uint64_t count_ = 0;
+};
+
+}  // namespace latdb::stats

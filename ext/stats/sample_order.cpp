@@ -1,0 +1,150 @@
+#include "ext/stats/sample_order.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+#include "ext/stats/distribution.hpp"
+#include "ext/stats/fraction.hpp"
+#include "ext/stats/key_sort.hpp"
+
+namespace latdb::stats {
+namespace {
+
+constexpr std::size_t grid_size = SampleOrder::grid.size();
+// The quantiles' keys, padded to a power of two for a search without branches.
+using GridKeys = std::array<Key, 16>;
+
+std::uint64_t block_start(std::size_t block, std::uint64_t count) {
+  return low_word(Uint128{count} * block / SampleOrder::block_count);
+}
+
+// `key_at(index)` gives the key at an index of the sorted values, and is asked in ascending order.
+template <class KeyAt>
+GridKeys grid_keys(std::size_t count, KeyAt key_at) {
+  static const std::vector<Fraction> fractions(SampleOrder::grid.begin(), SampleOrder::grid.end());
+  GridKeys keys{};
+  keys.fill(std::numeric_limits<Key>::max());
+  for (std::size_t level = 0; level < grid_size; ++level) {
+    keys[level] = key_at(fractions[level].nearest_rank(count) - 1);
+  }
+  return keys;
+}
+
+std::string encode_order(std::span<const Key> keys, const GridKeys& bounds) {
+  // For each level, each block's values above the level before and at or below this one.
+  std::array<std::array<std::uint64_t, SampleOrder::block_count>, grid_size + 1> gains{};
+  for (std::size_t block = 0, i = 0; block < SampleOrder::block_count; ++block) {
+    for (const std::size_t end = block_start(block + 1, keys.size()); i < end; ++i) {
+      const Key key = keys[i];
+      std::size_t level = std::size_t{key > bounds[7]} * 8;
+      level += std::size_t{key > bounds[level + 3]} * 4;
+      level += std::size_t{key > bounds[level + 1]} * 2;
+      level += std::size_t{key > bounds[level]};
+      ++gains[level][block];
+    }
+  }
+
+  BlobWriter writer(BlobKind::sample_order);
+  writer.varint(keys.size());
+  for (auto& level : std::span(gains).first(grid_size)) {
+    const std::uint64_t least = *std::min_element(level.begin(), level.end());
+    for (std::uint64_t& gain : level) gain -= least;
+    writer.varint(least);
+    writer.packed(level);
+  }
+  return std::move(writer).finish();
+}
+
+std::string encode_order_by_selection(std::span<const Key> keys) {
+  std::vector<Key> scratch(keys.begin(), keys.end());
+  std::size_t settled = 0;  // Keys before this index are at or below all that follow.
+  return encode_order(keys, grid_keys(keys.size(), [&](std::size_t index) {
+                        const auto rest = std::span(scratch).subspan(settled);
+                        const Key key = select_key(rest, index - settled);
+                        settled = index;
+                        return key;
+                      }));
+}
+
+// Keys that order a list with wide values: each value's place among all of them.
+std::vector<Key> rank_keys(const ValueList& values) {
+  std::vector<Number> sorted;
+  sorted.reserve(values.size());
+  values.for_each([&](Number value) { sorted.push_back(value); });
+  std::sort(sorted.begin(), sorted.end());
+  std::vector<Key> keys;
+  keys.reserve(values.size());
+  values.for_each([&](Number value) {
+    keys.push_back(std::lower_bound(sorted.begin(), sorted.end(), value) - sorted.begin());
+  });
+  return keys;
+}
+
+}  // namespace
+
+std::string encode_sample_order(const ValueList& values) {
+  if (values.size() < SampleOrder::min_count) return {};
+  if (values.wide().empty()) return encode_order_by_selection(values.keys());
+  if (values.wide().size() == values.size()) return encode_order_by_selection(values.wide());
+  return encode_order_by_selection(rank_keys(values));
+}
+
+EncodedValues encode_values(ValueList values) {
+  if (values.size() < SampleOrder::min_count || !values.wide().empty()) {
+    std::string order = encode_sample_order(values);
+    return {encode_distribution(std::move(values)), std::move(order)};
+  }
+  const Coding coding = Coding::recode(values.keys());
+  SortedKeys sorted{coding, values.keys(), {}};
+  sort_keys(sorted.keys);
+  std::string order = encode_order(
+      values.keys(), grid_keys(values.size(), [&](std::size_t i) { return sorted.keys[i]; }));
+  const bool has_integer = values.has_integer();
+  values.clear();
+  return {encode_sorted(sorted, {}, has_integer), std::move(order)};
+}
+
+SampleOrder::SampleOrder(std::string_view blob) {
+  BlobReader reader(blob, BlobKind::sample_order);
+  count_ = reader.varint(max_count);
+  reader.require(count_ >= min_count);
+  Level& sizes = levels_.back();
+  for (std::size_t block = 0; block < block_count; ++block) {
+    sizes[block] = block_start(block + 1, count_) - block_start(block, count_);
+  }
+  for (std::size_t level = 1; level <= grid.size(); ++level) {
+    const std::uint64_t least = reader.varint();
+    const PackedArray gains = reader.packed(block_count);
+    for (std::size_t block = 0; block < block_count; ++block) {
+      const Uint128 reached = Uint128{levels_[level - 1][block]} + least + gains[block];
+      reader.require(reached <= sizes[block]);
+      levels_[level][block] = low_word(reached);
+    }
+  }
+  reader.require_end();
+}
+
+std::array<SampleOrder::Block, SampleOrder::block_count> SampleOrder::blocks(
+    std::uint64_t total) const {
+  const auto total_at = [&](std::size_t level) {
+    return std::accumulate(levels_[level].begin(), levels_[level].end(), std::uint64_t{0});
+  };
+  total = std::min(total, count_);
+  std::size_t upper = 1;
+  while (total_at(upper) < total) ++upper;
+  const std::uint64_t base = total_at(upper - 1);
+  const double share = total == base ? 0
+                                     : static_cast<double>(total - base) /
+                                           static_cast<double>(total_at(upper) - base);
+
+  std::array<Block, block_count> result{};
+  for (std::size_t block = 0; block < block_count; ++block) {
+    const auto from = static_cast<double>(levels_[upper - 1][block]);
+    const auto to = static_cast<double>(levels_[upper][block]);
+    result[block] = {levels_.back()[block], from + (to - from) * share};
+  }
+  return result;
+}
+
+}  // namespace latdb::stats

@@ -1,0 +1,148 @@
+#include "ext/stats/section.hpp"
+
+#include <array>
+#include <limits>
+#include <numeric>
+
+#include "ext/stats/moments.hpp"
+
+namespace latdb::stats {
+namespace {
+
+// Calls `visit(Key, count)` for each distinct key.
+template <class Visit>
+void for_each_distinct(const SortedKeys& sorted, Visit visit) {
+  const std::span<const Key> keys = sorted.keys;
+  for (std::size_t first = 0, end = 0; first < keys.size(); first = end) {
+    while (++end < keys.size() && keys[end] == keys[first]) {
+    }
+    visit(keys[first], sorted.counts.empty() ? end - first : sorted.counts[first]);
+  }
+}
+
+std::uint64_t common_step(const SortedKeys& sorted) {
+  if (!sorted.coding.is_decimal()) return 1;
+  std::uint64_t step = 0;
+  Key previous = 0;
+  for (const Key key : sorted.keys) {
+    if (key == previous) continue;
+    previous = key;
+    if (step == 0 || magnitude(key) % step != 0) step = std::gcd(step, magnitude(key));
+    if (step == 1) break;
+  }
+  return step;
+}
+
+}  // namespace
+
+void SortedKeys::add_to(Moments& moments) const {
+  for_each_distinct(*this,
+                    [&](Key key, std::uint64_t count) { moments.add(coding.value(key), count); });
+}
+
+void Section::write(BlobWriter& writer, const SortedKeys& sorted) {
+  const std::uint64_t step = common_step(sorted);
+  const auto least = static_cast<std::uint64_t>(sorted.keys.front());
+
+  std::vector<std::uint64_t> first_offsets, counts_before, block_starts;
+  std::string blocks;
+  std::array<std::uint64_t, block_size> gaps{}, repeats{};
+  const auto end_block = [&](std::size_t size) {
+    PackedArray::append(blocks, std::span(gaps).subspan(1, size - 1));
+    PackedArray::append(blocks, std::span(repeats).first(size));
+  };
+
+  std::uint64_t total = 0;
+  std::uint64_t last_offset = 0;
+  std::size_t distinct = 0;
+  for_each_distinct(sorted, [&](Key key, std::uint64_t count) {
+    std::uint64_t offset = static_cast<std::uint64_t>(key) - least;
+    if (step > 1) offset /= step;
+    const std::size_t slot = distinct++ % block_size;
+    if (slot == 0) {
+      first_offsets.push_back(offset);
+      counts_before.push_back(total);
+      block_starts.push_back(blocks.size());
+    }
+    gaps[slot] = offset - last_offset - 1;
+    repeats[slot] = count - 1;
+    last_offset = offset;
+    total += count;
+    if (slot + 1 == block_size) end_block(block_size);
+  });
+  if (distinct % block_size != 0) end_block(distinct % block_size);
+
+  writer.varint(sorted.coding.id());
+  writer.varint(total);
+  writer.varint(distinct);
+  writer.signed_varint(sorted.keys.front());
+  writer.varint(step);
+  writer.varint(last_offset);
+  writer.packed(first_offsets);
+  writer.packed(counts_before);
+  writer.packed(block_starts);
+  writer.bytes(blocks);
+}
+
+Section::Section(BlobReader& reader) {
+  coding_ = Coding(reader.varint(Coding::bits_id));
+  count_ = reader.varint(max_count);
+  // Every block takes at least two bytes.
+  distinct_ = reader.varint(reader.remaining() / 2 * block_size);
+  least_ = reader.signed_varint();
+  step_ = reader.varint();
+  last_offset_ = reader.varint();
+  first_offsets_ = reader.packed(block_count());
+  counts_before_ = reader.packed(block_count());
+  block_starts_ = reader.packed(block_count());
+  blocks_ = reader.bytes();
+
+  const auto headroom =
+      static_cast<std::uint64_t>(Int128{std::numeric_limits<Key>::max()} - least_);
+  require(distinct_ > 0 && distinct_ <= count_ && Uint128{last_offset_} * step_ <= headroom);
+  require(coding_.holds(least_) && coding_.holds(key_at(last_offset_)));
+}
+
+std::size_t Section::last_block_up_to(PackedArray column, std::uint64_t bound) const {
+  std::size_t block = 0;
+  for (std::size_t size = block_count(); size > 1; size -= size / 2) {
+    block += column[block + size / 2] <= bound ? size / 2 : 0;
+  }
+  return block;
+}
+
+Number Section::at(std::uint64_t index) const {
+  const std::size_t block = last_block_up_to(counts_before_, index);
+  std::uint64_t seen = counts_before_[block];
+  std::uint64_t found = 0;
+  scan(block, [&](std::uint64_t offset, std::uint64_t count) {
+    found = offset;
+    seen += count;
+    return seen <= index;
+  });
+  require(seen > index);
+  return coding_.value(key_at(found));
+}
+
+Standing Section::standing(Number value) const {
+  if (value < min()) return {0, 0};
+  if (value > max()) return {count_, count_};
+  const auto distance =
+      static_cast<std::uint64_t>(coding_.floor_key(value)) - static_cast<std::uint64_t>(least_);
+  const std::uint64_t bound = step_ > 1 ? distance / step_ : distance;
+
+  const std::size_t block = last_block_up_to(first_offsets_, bound);
+  std::uint64_t seen = counts_before_[block];
+  std::uint64_t at_bound = 0;
+  scan(block, [&](std::uint64_t offset, std::uint64_t count) {
+    if (offset > bound) return false;
+    seen += count;
+    at_bound = offset == bound ? count : 0;
+    return true;
+  });
+  require(at_bound <= seen && seen <= count_);
+  const bool is_present = at_bound > 0 && coding_.value(key_at(bound)) == value;
+  return {is_present ? seen - at_bound : seen, seen};
+}
+
+}  // namespace latdb::stats

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ext/stats/fraction.hpp"
+#include "ext/stats/number.hpp"
+
+namespace latdb::stats {
+
+class Pool;
+
+// A report's worth of statistics in one small blob. With a count of 0 the rest is unset.
+struct Summary {
+  struct Percentile {
+    double p;
+    Number value;
+  };
+
+  std::uint64_t count = 0;
+  Number min;
+  Number max;
+  double mean = 0;
+  double deviation = 0;  // Of the population.
+  std::vector<Percentile> percentiles;
+
+  static Summary of(Pool& values, std::span<const Fraction> fractions);
+  // Throws BlobError.
+  static Summary decode(std::string_view blob);
+  std::string encode() const;
+};
+
+}  // namespace latdb::stats
