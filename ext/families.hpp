@@ -7,6 +7,7 @@ namespace latdb::ext {
 // Each is defined in the file of its name, and listed in host/register.cpp.
 Family deviation_functions();
 Family distribution_functions();
+Family histogram_functions();
 Family percentile_functions();
 Family summary_functions();
 

@@ -13,6 +13,8 @@ namespace latdb::ext {
 // Returns an SQLite result code: SQLITE_BUSY if a running statement keeps it from replacing one.
 int create_function(sqlite3* db, const Function& function, int arity) noexcept;
 
+int create_histogram_bins(sqlite3* db) noexcept;
+
 void set_result(sqlite3_context* context, const Result& result);
 
 // In a catch block, the message for the current exception, which the caller frees with

@@ -7,10 +7,8 @@ namespace latdb::ext {
 namespace {
 
 constexpr Family (*families[])() = {
-    deviation_functions,
-    distribution_functions,
-    percentile_functions,
-    summary_functions,
+    deviation_functions,  distribution_functions, histogram_functions,
+    percentile_functions, summary_functions,
 };
 
 // While a statement runs, as under SELECT load_extension(), SQLite refuses to replace a function of
@@ -51,7 +49,8 @@ int register_functions(sqlite3* db) {
       met_existing |= code == SQLITE_BUSY;
     }
   }
-  return met_existing && !percentile_takes_fractions(db) ? SQLITE_BUSY : SQLITE_OK;
+  if (met_existing && !percentile_takes_fractions(db)) return SQLITE_BUSY;
+  return create_histogram_bins(db);
 }
 
 }  // namespace latdb::ext
