@@ -12,36 +12,47 @@ constexpr double decimal_key_limit = 1e15;
 // Exact below 2^51, and faster than std::nearbyint where that is a library call.
 double round_small(double value) { return (value + 0x1.8p52) - 0x1.8p52; }
 
-bool has_places(double value, std::size_t places) {
+// Recodes keys from `next` on for as long as their values have at most `places` decimal places.
+// Returns where it stopped.
+std::size_t recode_stretch(std::span<Key> keys, std::size_t next, std::size_t places) {
   if (places == 0) {
-    return std::abs(value) < 0x1p53 && static_cast<double>(static_cast<Key>(value)) == value;
+    for (; next < keys.size(); ++next) {
+      const double value = real_of_key(keys[next]);
+      if (std::abs(value) >= 0x1p53 || static_cast<double>(static_cast<Key>(value)) != value) break;
+      keys[next] = static_cast<Key>(value);
+    }
+    return next;
   }
   const double power = exact_powers_of_ten[places];
-  const double scaled = round_small(value * power);
-  return std::abs(scaled) < decimal_key_limit && scaled / power == value;
+  for (; next < keys.size(); ++next) {
+    const double value = real_of_key(keys[next]);
+    const double scaled = round_small(value * power);
+    if (std::abs(scaled) >= decimal_key_limit || scaled / power != value) break;
+    keys[next] = static_cast<Key>(scaled);
+  }
+  return next;
 }
 
 }  // namespace
 
 Coding Coding::recode(std::span<Key> keys) {
-  std::size_t places = 0;
-  double largest = 0;
-  for (const Key key : keys) {
-    const double value = real_of_key(key);
-    while (!has_places(value, places)) {
-      if (++places == bits_id) return Coding(bits_id);
-    }
-    largest = std::max(largest, std::abs(value));
-  }
-  // A value that passed with fewer places may have too many digits with more.
-  if (!has_places(largest, places)) return Coding(bits_id);
+  const auto can_grow = [](Key key) {
+    return std::abs(key) < static_cast<Key>(decimal_key_limit) / 10;
+  };
+  std::size_t end = 0;
+  for (std::size_t places = 0;; ++places) {
+    end = recode_stretch(keys, end, places);
+    if (end == keys.size()) return Coding(places);
 
-  const double power = exact_powers_of_ten[places];
-  for (Key& key : keys) {
-    const double value = real_of_key(key);
-    key = static_cast<Key>(places == 0 ? value : round_small(value * power));
+    const std::span<Key> done = keys.first(end);
+    const double obstacle = std::abs(real_of_key(keys[end])) * exact_powers_of_ten[places];
+    if (places + 1 == bits_id || obstacle >= decimal_key_limit ||
+        !std::all_of(done.begin(), done.end(), can_grow)) {
+      for (Key& key : done) key = key_of_real(Coding(places).value(key).as_real());
+      return Coding(bits_id);
+    }
+    for (Key& key : done) key *= 10;
   }
-  return Coding(places);
 }
 
 bool Coding::holds(Key key) const {

@@ -3,25 +3,23 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "ext/stats/key_sort.hpp"
-
 namespace latdb::stats {
 
 std::string encode_distribution(ValueList values) {
-  SortedKeys ordinary{Coding(), std::move(values.keys()), {}};
-  SortedKeys wide{Coding(), std::move(values.wide()), {}};
-  if (!wide.keys.empty()) std::erase(ordinary.keys, ValueList::wide_mark);
-  ordinary.coding = Coding::recode(ordinary.keys);
-  sort_keys(ordinary.keys);
-  sort_keys(wide.keys);
-  return encode_sorted(ordinary, wide, values.has_integer());
+  if (!values.wide().empty()) std::erase(values.keys(), ValueList::wide_mark);
+  const Coding coding = Coding::recode(values.keys());
+  return encode_sorted(sort_keys(coding, std::move(values.keys())),
+                       sort_keys(Coding(), std::move(values.wide())), values.has_integer());
 }
 
 std::string encode_sorted(const SortedKeys& ordinary, const SortedKeys& wide, bool has_integer) {
   if (ordinary.keys.empty() && wide.keys.empty()) return {};
   Moments moments;
-  ordinary.add_to(moments);
-  wide.add_to(moments);
+  for (const SortedKeys* sorted : {&ordinary, &wide}) {
+    moments.add_each([sorted, coding = sorted->coding](auto add) {
+      sorted->for_each([&](Key key, std::uint64_t count) { add(coding.value(key), count); });
+    });
+  }
 
   BlobWriter writer(BlobKind::distribution);
   writer.varint(has_integer ? 1 : 0);

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ext/stats/key_sort.hpp"
 #include "ext/stats/moments.hpp"
 #include "ext/stats/section.hpp"
 #include "ext/stats/value_list.hpp"

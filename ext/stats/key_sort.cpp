@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -14,7 +15,7 @@ namespace {
 constexpr std::size_t comparison_sort_limit = 48;
 // With its scratch copy, this many keys stay in the processor's cache.
 constexpr std::size_t radix_sort_limit = std::size_t{1} << 18;
-constexpr std::uint64_t counting_range_limit = std::uint64_t{1} << 21;
+constexpr std::uint64_t counting_range_limit = std::uint64_t{1} << 22;
 // After this many splits the pivots have been so poor that the standard library takes over.
 constexpr int split_limit = 64;
 
@@ -35,6 +36,13 @@ std::size_t move_to_front(std::span<Key> keys, Test test) {
   return static_cast<std::size_t>(boundary - keys.data());
 }
 
+void sort_sample(std::span<const Key> keys, std::span<Key> sample, PivotSampler& sampler) {
+  for (std::size_t i = 0; i < sample.size(); ++i) {
+    sample[i] = keys[sampler.position(i, sample.size(), keys.size())];
+  }
+  std::sort(sample.begin(), sample.end());
+}
+
 // Keys before `lower_end` are below the pivot, keys from `upper_start` are at or above it, and any
 // in between equal it. Both outer parts are smaller than the whole.
 struct KeySplit {
@@ -45,10 +53,7 @@ struct KeySplit {
 KeySplit split_near(std::span<Key> keys, std::size_t index, PivotSampler& sampler) {
   std::array<Key, 255> storage;  // Filled as far as it is used.
   const std::span sample(storage.data(), std::clamp<std::size_t>(keys.size() / 128, 3, 255));
-  for (std::size_t i = 0; i < sample.size(); ++i) {
-    sample[i] = keys[sampler.position(i, sample.size(), keys.size())];
-  }
-  std::sort(sample.begin(), sample.end());
+  sort_sample(keys, sample, sampler);
   const Key pivot = sample[PivotSampler::aim(sample.size(), index, keys.size())];
 
   const std::size_t below = move_to_front(keys, [pivot](Key key) { return key < pivot; });
@@ -71,10 +76,7 @@ class KeySorter {
     }
     const std::uint64_t range = key_distance(least, greatest);
     if (range == 0) return;
-    if (range < std::min<std::uint64_t>(keys.size() / 8, counting_range_limit) &&
-        keys.size() <= UINT32_MAX) {
-      sort_by_counting(keys, least, range);
-    } else if (keys.size() <= radix_sort_limit) {
+    if (keys.size() <= radix_sort_limit) {
       sort_by_radix(keys, least, range);
     } else {
       const KeySplit split = split_near(keys, keys.size() / 2, sampler_);
@@ -84,15 +86,6 @@ class KeySorter {
   }
 
  private:
-  void sort_by_counting(std::span<Key> keys, Key least, std::uint64_t range) {
-    counts_.assign(range + 1, 0);
-    for (const Key key : keys) ++counts_[key_distance(least, key)];
-    Key* out = keys.data();
-    for (std::size_t i = 0; i <= range; ++i) {
-      out = std::fill_n(out, counts_[i], least + static_cast<Key>(i));
-    }
-  }
-
   void sort_by_radix(std::span<Key> keys, Key least, std::uint64_t range) {
     const int bits = bit_length(range);
     const int widest_digit = std::min(bit_length(keys.size()), 12);
@@ -120,9 +113,76 @@ class KeySorter {
   std::vector<Key> scratch_;
 };
 
+// Keys from `least` up to `least + size`, which is excluded.
+struct KeyRange {
+  Key least;
+  std::uint64_t size;
+};
+
+// A range that holds nearly all the keys and is small enough to give each a counter.
+std::optional<KeyRange> dense_range(std::span<const Key> keys) {
+  std::array<Key, 128> sample;  // Filled before it is read.
+  if (keys.size() < 16 * sample.size() || keys.size() > UINT32_MAX) return std::nullopt;
+  PivotSampler sampler;
+  sort_sample(keys, sample, sampler);
+  const std::uint64_t limit = std::min<std::uint64_t>(keys.size() / 2, counting_range_limit);
+  if (key_distance(sample.front(), sample[sample.size() * 7 / 8]) >= limit) return std::nullopt;
+  return KeyRange{sample.front(), std::min(key_distance(sample.front(), sample.back()), limit) + 1};
+}
+
+SortedKeys sort_by_counting(Coding coding, std::span<const Key> keys, KeyRange range) {
+  std::vector<std::uint32_t> counters(range.size);
+  SortedKeys outliers;
+  for (const Key key : keys) {
+    const std::uint64_t offset = key_distance(range.least, key);
+    if (offset < range.size) [[likely]] {
+      ++counters[offset];
+    } else {
+      outliers.keys.push_back(key);
+    }
+  }
+  KeySorter().sort(outliers.keys, split_limit);
+
+  // One spare slot lets each counter be written out before it is known to be in use.
+  const auto unused = static_cast<std::size_t>(std::count(counters.begin(), counters.end(), 0U));
+  const std::size_t room = range.size - unused + outliers.keys.size() + 1;
+  SortedKeys sorted{coding, std::vector<Key>(room), std::vector<std::uint64_t>(room)};
+  std::size_t size = 0;
+  const auto append = [&](Key key, std::uint64_t count) {
+    sorted.keys[size] = key;
+    sorted.counts[size] = count;
+    size += count > 0 ? 1 : 0;
+  };
+  outliers.for_each(
+      [&](Key key, std::uint64_t count) { append(key, key < range.least ? count : 0); });
+  for (std::size_t i = 0; i < range.size; ++i)
+    append(range.least + static_cast<Key>(i), counters[i]);
+  outliers.for_each(
+      [&](Key key, std::uint64_t count) { append(key, key > range.least ? count : 0); });
+  sorted.keys.resize(size);
+  sorted.counts.resize(size);
+  return sorted;
+}
+
 }  // namespace
 
-void sort_keys(std::span<Key> keys) { KeySorter().sort(keys, split_limit); }
+Key SortedKeys::at(std::uint64_t index) const {
+  if (counts.empty()) return keys[index];
+  std::size_t i = 0;
+  for (; index >= counts[i]; ++i) index -= counts[i];
+  return keys[i];
+}
+
+SortedKeys sort_keys(Coding coding, const std::vector<Key>& keys) {
+  if (const auto range = dense_range(keys)) return sort_by_counting(coding, keys, *range);
+  return sort_keys(coding, std::vector<Key>(keys));
+}
+
+SortedKeys sort_keys(Coding coding, std::vector<Key>&& keys) {
+  if (const auto range = dense_range(keys)) return sort_by_counting(coding, keys, *range);
+  KeySorter().sort(keys, split_limit);
+  return {coding, std::move(keys), {}};
+}
 
 Key select_key(std::span<Key> keys, std::size_t index) {
   PivotSampler sampler;

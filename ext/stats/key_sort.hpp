@@ -2,13 +2,37 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
+#include "ext/stats/coding.hpp"
 #include "ext/stats/value_list.hpp"
 
 namespace latdb::stats {
 
-// Sorts in place, by counting or by radix, with a few megabytes of scratch space at most.
-void sort_keys(std::span<Key> keys);
+// Keys in ascending order. Each has its count in `counts`; where that is empty, equal keys repeat.
+struct SortedKeys {
+  Coding coding;
+  std::vector<Key> keys;
+  std::vector<std::uint64_t> counts;
+
+  // Calls `visit(Key, count)` for each distinct key.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    const std::span<const Key> all = keys;
+    for (std::size_t first = 0, end = 0; first < all.size(); first = end) {
+      while (++end < all.size() && all[end] == all[first]) {
+      }
+      visit(all[first], counts.empty() ? end - first : counts[first]);
+    }
+  }
+  // The key with `index` keys before it. Linear in the distinct keys where they have counts.
+  Key at(std::uint64_t index) const;
+};
+
+// These count the keys where most lie close together, and otherwise sort them by radix. The first
+// then sorts a copy; the second sorts in place, with a few megabytes of scratch space.
+SortedKeys sort_keys(Coding coding, const std::vector<Key>& keys);
+SortedKeys sort_keys(Coding coding, std::vector<Key>&& keys);
 
 // The key that sorting would put at `index`, in linear time. Reorders as std::nth_element does.
 Key select_key(std::span<Key> keys, std::size_t index);

@@ -2,12 +2,16 @@
 
 namespace latdb::stats {
 
+void Moments::add_to_sums(Batch batch) const {
+  (batch.is_negative ? negatives_ : positives_).add(batch.sum, batch.exponent);
+  squares_.add(batch.squares_low, 2 * batch.exponent);
+  squares_.add(batch.squares_high, 2 * batch.exponent + 64);
+}
+
 void Moments::settle() const {
   if (batch_.sum == 0) return;
-  (batch_.is_negative ? negatives_ : positives_).add(batch_.sum, batch_.exponent);
-  squares_.add(batch_.squares_low, 2 * batch_.exponent);
-  squares_.add(batch_.squares_high, 2 * batch_.exponent + 64);
-  batch_.sum = batch_.squares_low = batch_.squares_high = 0;
+  add_to_sums(batch_);
+  batch_ = {};
 }
 
 void Moments::add(const Moments& other) {

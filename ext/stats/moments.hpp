@@ -15,15 +15,16 @@ enum class Divisor { population, sample };
 // only on which numbers are in, never on their order, their grouping or what has been removed.
 class Moments {
  public:
-  void add(Number value, std::uint64_t count = 1) {
-    count_ = add_counts(count_, count);
-    const Term term(value);
-    if (term.exponent != batch_.exponent || term.is_negative != batch_.is_negative) {
-      settle();
-      batch_.exponent = term.exponent;
-      batch_.is_negative = term.is_negative;
-    }
-    batch_.add(term.digits, count);
+  void add(Number value) { add_to_batch(batch_, count_, value, 1); }
+  // `for_each` is given a function to call with each number and its count. The running sums stay
+  // in registers meanwhile.
+  template <class ForEach>
+  [[gnu::flatten]] void add_each(ForEach for_each) {
+    Batch batch = batch_;
+    std::uint64_t total = count_;
+    for_each([&](Number value, std::uint64_t count) { add_to_batch(batch, total, value, count); });
+    batch_ = batch;
+    count_ = total;
   }
   void add(const Moments& other);
   // Take out what was added by the matching call.
@@ -86,7 +87,17 @@ class Moments {
     bool is_negative;
   };
 
-  // Moves the batch into the wide sums.
+  void add_to_batch(Batch& batch, std::uint64_t& total, Number value, std::uint64_t count) {
+    total = add_counts(total, count);
+    const Term term(value);
+    if (term.exponent != batch.exponent || term.is_negative != batch.is_negative) {
+      add_to_sums(batch);
+      batch = {0, 0, 0, term.exponent, term.is_negative};
+    }
+    batch.add(term.digits, count);
+  }
+  void add_to_sums(Batch batch) const;
+  // Empties the pending batch into the wide sums.
   void settle() const;
   SignedSum signed_sum() const;
   Leading exact_variance(Divisor divisor) const;

@@ -147,6 +147,18 @@ std::string Pool::encode() {
   seal();
   if (blobs_.empty()) return {};
   if (std::next(blobs_.begin()) == blobs_.end()) return blobs_.front();
+
+  // Where few values repeat, sorting them all by radix beats merging them with their counts.
+  std::size_t distinct = 0;
+  for (const Section& section : sections_) distinct += section.distinct();
+  if (count() / 4 <= distinct) {
+    ValueList values;
+    values.reserve(count());
+    for_each([&](Number value, std::uint64_t count) {
+      for (; count > 0; --count) values.push(typed_as_input(value, has_integer_));
+    });
+    return encode_distribution(std::move(values));
+  }
   DistributionBuilder builder;
   for_each([&](Number value, std::uint64_t count) { builder.add(value, count); });
   return std::move(builder).finish(has_integer_);

@@ -96,10 +96,9 @@ EncodedValues encode_values(ValueList values) {
     return {encode_distribution(std::move(values)), std::move(order)};
   }
   const Coding coding = Coding::recode(values.keys());
-  SortedKeys sorted{coding, values.keys(), {}};
-  sort_keys(sorted.keys);
+  const SortedKeys sorted = sort_keys(coding, values.keys());
   std::string order = encode_order(
-      values.keys(), grid_keys(values.size(), [&](std::size_t i) { return sorted.keys[i]; }));
+      values.keys(), grid_keys(values.size(), [&](std::size_t i) { return sorted.at(i); }));
   const bool has_integer = values.has_integer();
   values.clear();
   return {encode_sorted(sorted, {}, has_integer), std::move(order)};

@@ -4,21 +4,11 @@
 #include <limits>
 #include <numeric>
 
-#include "ext/stats/moments.hpp"
+#include "ext/stats/int128.hpp"
+#include "ext/stats/key_sort.hpp"
 
 namespace latdb::stats {
 namespace {
-
-// Calls `visit(Key, count)` for each distinct key.
-template <class Visit>
-void for_each_distinct(const SortedKeys& sorted, Visit visit) {
-  const std::span<const Key> keys = sorted.keys;
-  for (std::size_t first = 0, end = 0; first < keys.size(); first = end) {
-    while (++end < keys.size() && keys[end] == keys[first]) {
-    }
-    visit(keys[first], sorted.counts.empty() ? end - first : sorted.counts[first]);
-  }
-}
 
 std::uint64_t common_step(const SortedKeys& sorted) {
   if (!sorted.coding.is_decimal()) return 1;
@@ -35,17 +25,17 @@ std::uint64_t common_step(const SortedKeys& sorted) {
 
 }  // namespace
 
-void SortedKeys::add_to(Moments& moments) const {
-  for_each_distinct(*this,
-                    [&](Key key, std::uint64_t count) { moments.add(coding.value(key), count); });
-}
-
 void Section::write(BlobWriter& writer, const SortedKeys& sorted) {
   const std::uint64_t step = common_step(sorted);
   const auto least = static_cast<std::uint64_t>(sorted.keys.front());
 
   std::vector<std::uint64_t> first_offsets, counts_before, block_starts;
   std::string blocks;
+  const std::size_t likely_distinct = std::min<std::size_t>(sorted.keys.size(), 4096);
+  for (auto* column : {&first_offsets, &counts_before, &block_starts}) {
+    column->reserve(likely_distinct / block_size + 1);
+  }
+  blocks.reserve(4 * likely_distinct);
   std::array<std::uint64_t, block_size> gaps{}, repeats{};
   const auto end_block = [&](std::size_t size) {
     PackedArray::append(blocks, std::span(gaps).subspan(1, size - 1));
@@ -55,7 +45,7 @@ void Section::write(BlobWriter& writer, const SortedKeys& sorted) {
   std::uint64_t total = 0;
   std::uint64_t last_offset = 0;
   std::size_t distinct = 0;
-  for_each_distinct(sorted, [&](Key key, std::uint64_t count) {
+  sorted.for_each([&](Key key, std::uint64_t count) {
     std::uint64_t offset = static_cast<std::uint64_t>(key) - least;
     if (step > 1) offset /= step;
     const std::size_t slot = distinct++ % block_size;

@@ -2,25 +2,14 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <span>
 #include <string_view>
-#include <vector>
 
 #include "ext/stats/blob.hpp"
 #include "ext/stats/coding.hpp"
 
 namespace latdb::stats {
 
-class Moments;
-
-// Keys in ascending order. Each has its count in `counts`; where that is empty, equal keys repeat.
-struct SortedKeys {
-  Coding coding;
-  std::vector<Key> keys;
-  std::vector<std::uint64_t> counts;
-
-  void add_to(Moments& moments) const;
-};
+struct SortedKeys;
 
 // How many values are below some value, and how many are at or below it.
 struct Standing {
@@ -41,6 +30,7 @@ class Section {
 
   Coding coding() const { return coding_; }
   std::uint64_t count() const { return count_; }
+  std::size_t distinct() const { return distinct_; }
   // For a decimal coding, the greatest common divisor of the keys; 0 if they are all zero.
   std::uint64_t step() const { return step_; }
   Number min() const { return coding_.value(least_); }
