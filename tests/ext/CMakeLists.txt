@@ -1,1 +1,2 @@
-add_test_program(ext latdb_stats rapidcheck)
+add_test_program(ext latdb_functions rapidcheck)
+add_dependencies(ext_tests latdb_extension)
