@@ -19,6 +19,10 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 # Fused multiply-adds would make results depend on the processor.
 add_compile_options(-Wall -Wextra -Wconversion -ffp-contract=off)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+  # GCC 12 raises this inside correct uses of std::string (its bug 105329).
+  add_compile_options(-Wno-restrict)
+endif()
 if(LATDB_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -30,8 +34,10 @@ include_directories(${PROJECT_SOURCE_DIR})
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
+include(cmake/embed.cmake)
 
 add_subdirectory(ext)
+add_subdirectory(src)
 if(LATDB_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <utility>
+
+namespace latdb {
+
+// Owns a file descriptor. In the calls that can fail, `name` is the file as errors should call it.
+class Descriptor {
+ public:
+  explicit Descriptor(int descriptor = -1) : descriptor_(descriptor) {}
+  Descriptor(Descriptor&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(descriptor_, other.descriptor_);
+    return *this;
+  }
+  ~Descriptor();
+
+  bool is_open() const { return descriptor_ >= 0; }
+  int get() const { return descriptor_; }
+
+  // Returns the size of `buffer`, or less only at the end of the file.
+  std::size_t read_fully(std::span<char> buffer, std::string_view name) const;
+  void write_fully(std::string_view bytes, std::string_view name) const;
+
+ private:
+  int descriptor_;
+};
+
+}  // namespace latdb

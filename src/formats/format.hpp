@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "src/formats/reading.hpp"
+
+namespace latdb {
+
+struct Format {
+  std::string_view name;  // For --from and the receipt.
+  // Whether the file's opening is in this format. Consumes nothing.
+  bool (*detect)(const Input&, const ReadOptions&);
+  void (*read)(Reading&);
+};
+
+// Reads `input` into `sink`, in the format that the options name or else the content shows.
+Receipt read_input(Input& input, const ReadOptions& options, Sink& sink);
+
+std::vector<std::string> format_names();
+
+}  // namespace latdb

@@ -1,0 +1,65 @@
+// One JSON object a line, perhaps behind a log prefix and among lines of chatter:
+//
+//   {"op":"get","latency_ms":12.5}
+
+#include <algorithm>
+
+#include "src/formats/format.hpp"
+#include "src/formats/json_record.hpp"
+#include "src/formats/record_mapper.hpp"
+
+namespace latdb {
+namespace {
+
+// Where the line's object starts. A prefix with key=value pairs makes it a key=value record.
+std::size_t object_start(std::string_view line) {
+  if (line.starts_with("{\"") || line.starts_with("{ ") || line == "{}") return 0;
+  const std::size_t start = line.find_first_of("=,{");
+  const bool is_object = start != std::string_view::npos && line.substr(start).starts_with("{\"");
+  return is_object && !line.starts_with('#') ? start : std::string_view::npos;
+}
+
+bool is_json_lines(const Input& input, const ReadOptions&) {
+  const std::vector<std::string_view> lines = opening_lines(input, 5000);
+  const auto objects = std::count_if(lines.begin(), lines.end(), [](std::string_view line) {
+    return object_start(line) != std::string_view::npos && line.ends_with('}');
+  });
+  const auto pairs = std::count_if(lines.begin(), lines.end(), [](std::string_view line) {
+    return object_start(line) == std::string_view::npos && line.find('=') != std::string_view::npos;
+  });
+  return objects > 0 && (objects >= pairs || lines.front().starts_with('{')) &&
+         objects * 10 >= std::ssize(lines) - 100;
+}
+
+void read_json_lines(Reading& reading) {
+  LineReader lines(reading.input);
+  JsonParser parser(reading.input);
+  JsonRecord record;
+  RecordMapper mapper(reading);
+  while (const std::optional<std::string_view> text = lines.next()) {
+    const std::string_view line = trim(*text);
+    const Position position = lines.position();
+    if (line.empty()) continue;
+    const std::size_t start = object_start(line);
+    if (start == std::string_view::npos) {
+      reading.skip(position.line);
+    } else if (const std::optional<Json> json = parser.try_parse(line.substr(start))) {
+      record.assign(json->get_object().value_unsafe());
+      mapper.set_fields(record.paths());
+      mapper.add(record.cells(), {position.line, false});
+    } else if (position.unterminated) {
+      reading.skip_cut_short(position.line);
+    } else if (start > 0) {
+      reading.skip(position.line);
+    } else {
+      reading.reject(position.line, parser.cause());
+    }
+  }
+  mapper.finish();
+}
+
+}  // namespace
+
+extern const Format jsonl_format{"jsonl", is_json_lines, read_json_lines};
+
+}  // namespace latdb

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "src/formats/field.hpp"
+#include "src/input/json_parser.hpp"
+
+namespace latdb {
+
+// A JSON object as a flat record, with nested fields named by their paths.
+class JsonRecord {
+ public:
+  // The paths and cells last as long as `object`, and until the next call.
+  void assign(simdjson::dom::object object);
+  std::span<const std::string_view> paths() const { return paths_; }
+  std::span<const Cell> cells() const { return cells_; }
+
+  // Any other value as a cell, which lasts as long as those do.
+  Cell cell_of(Json value);
+
+ private:
+  void add_members(simdjson::dom::object object, std::string_view parent);
+  std::string& spare_text();
+
+  std::vector<std::string_view> paths_;
+  std::vector<Cell> cells_;
+  std::deque<std::string> texts_;  // Reused, so that a record allocates nothing.
+  std::size_t texts_used_ = 0;
+};
+
+}  // namespace latdb

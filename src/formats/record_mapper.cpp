@@ -1,0 +1,279 @@
+#include "src/formats/record_mapper.hpp"
+
+#include <algorithm>
+
+#include "src/limits.hpp"
+
+namespace latdb {
+namespace {
+
+using Use = Layout::Use;
+
+constexpr std::string_view no_unit = "has no unit";
+
+// Whole numbers are nearly every cell of a large file.
+inline std::optional<std::int64_t> whole_number(const Cell& cell) {
+  if (cell.kind != Cell::Kind::number) return parse_digits(cell.text);
+  if (!cell.number.is_integer() || cell.number.as_integer() < 0) return std::nullopt;
+  return cell.number.as_integer();
+}
+
+std::optional<std::int64_t> integer_in(const Cell& cell) {
+  const std::optional<Number> number = cell.as_number();
+  if (!number) return std::nullopt;
+  const Number narrow = number->is_integer() ? *number : Number::narrowest(number->as_real());
+  return narrow.is_integer() ? std::optional(narrow.as_integer()) : std::nullopt;
+}
+
+// Returns what is wrong with the cell, if anything.
+inline std::string_view read_time(const Cell& cell, std::optional<Unit> unit,
+                                  std::optional<Number>& time) {
+  if (unit == Unit::us) {
+    if (const std::optional<std::int64_t> whole = whole_number(cell)) {
+      time = Number::integer(*whole);
+      return {};
+    }
+  }
+  time = cell.as_duration(unit);
+  if (time) return time->as_real() < 0 ? "is negative" : std::string_view();
+  if (cell.is_missing()) return {};
+  return !unit && cell.as_number() ? no_unit : "is not a number or a duration";
+}
+
+}  // namespace
+
+RecordMapper::RecordMapper(Reading& reading, std::string default_value)
+    : reading_(reading),
+      wanted_value_(reading.options.value.empty() ? std::move(default_value)
+                                                  : reading.options.value) {}
+
+void RecordMapper::set_fields(std::span<const std::string_view> paths) {
+  if (shape_ != nullptr &&
+      std::equal(paths.begin(), paths.end(), shape_->fields->begin(), shape_->fields->end(),
+                 [](std::string_view path, const Field& field) { return path == field.path; })) {
+    return;
+  }
+  if (paths.size() > limits::fields_per_record) {
+    throw Error("{}: a record has more fields than the limit of {}", reading_.input.name(),
+                with_commas(limits::fields_per_record));
+  }
+  std::string key;
+  for (const std::string_view path : paths) (key += path) += '\0';
+  constexpr std::size_t most_fields_remembered = 50'000;
+  if (shapes_.size() * paths.size() > most_fields_remembered) shapes_.clear();
+  shape_ = &shapes_[key];
+  if (!shape_->fields) shape_->fields = std::make_shared<Fields>(paths.begin(), paths.end());
+}
+
+void RecordMapper::add(std::span<const std::string_view> texts, Position position) {
+  cells_.resize(texts.size());
+  for (std::size_t i = 0; i < texts.size(); ++i) cells_[i].text = texts[i];
+  add(cells_, position);
+}
+
+void RecordMapper::add(std::span<const Cell> cells, Position position) {
+  if (!value_) {
+    survey_.add(shape_->fields, cells, position);
+    if (survey_.is_full()) conclude_survey();
+    return;
+  }
+  if (!shape_->layout) shape_->layout.emplace(shape_->fields, *value_, reading_.options);
+  map(*shape_->layout, cells, position);
+}
+
+void RecordMapper::finish() {
+  if (!value_) conclude_survey();
+  if (value_) return;
+  const std::string& file = reading_.input.name();
+  if (names_seen_.empty()) throw NoSamples("{}: no samples: the file has no records", file);
+  if (!wanted_value_.empty()) {
+    throw Error("{}: there is no field {}; the fields are {}", file, in_quotes(wanted_value_),
+                listed(names_seen_));
+  }
+  throw NoSamples(
+      "{}: no samples: no field looks like a latency. The fields are {}; choose one with "
+      "--value FIELD, and its unit with --unit",
+      file, listed(names_seen_));
+}
+
+void RecordMapper::conclude_survey() {
+  const ReadOptions& options = reading_.options;
+  value_ = wanted_value_.empty() ? survey_.choose_latency(reading_.input.name())
+                                 : survey_.find(wanted_value_);
+  if (!value_ && wanted_value_.empty()) value_ = survey_.find("value");
+  if (value_ || names_seen_.empty()) names_seen_ = survey_.names();
+  if (value_) {
+    if (!options.name_field.empty()) require_field("--name-field", options.name_field);
+    for (const std::string& label : options.labels) require_field("--label", label);
+    describe_value();
+  }
+  std::optional<Layout> layout;
+  for (const Survey::Record& record : survey_.records()) {
+    if (!value_) {
+      reading_.skip(record.position.line);
+      continue;
+    }
+    if (!layout || layout->fields != record.fields) layout.emplace(record.fields, *value_, options);
+    map(*layout, record.cells, record.position);
+  }
+  survey_.clear();
+}
+
+void RecordMapper::require_field(std::string_view option, const std::string& typed) const {
+  if (survey_.find(typed)) return;
+  throw Error("{}: {} {} is not a field; the fields are {}", reading_.input.name(), option,
+              in_quotes(typed), listed(names_seen_));
+}
+
+void RecordMapper::describe_value() {
+  const std::optional<Unit> given = reading_.options.unit;
+  const std::optional<Unit> unit = given ? given : value_->unit;
+  reading_.receipt.value_field = value_->name;
+  reading_.receipt.unit = unit ? unit_name(*unit) : "";
+  if (given && value_->unit && given != value_->unit) {
+    reading_.note(fmt::format("--unit {} overrides the {} in the name {}", unit_name(*given),
+                              unit_name(*value_->unit), in_quotes(value_->name)));
+  }
+}
+
+void RecordMapper::map(const Layout& layout, std::span<const Cell> cells, Position position) {
+  const std::optional<BadCell> bad = read_cells(layout, cells);
+  if (position.unterminated && is_cut_short(layout, cells, bad)) {
+    return reading_.skip_cut_short(position.line);
+  }
+  // Without the latency field, only a named failure is a sample.
+  if (!layout.wall_column && (!sample_.failed || key_.name == default_series_name)) {
+    return skip_record(layout, cells, position);
+  }
+  if (bad) return refuse(layout, cells, position, *bad);
+
+  const SeriesId series = reading_.sink.series(key_);
+  reading_.sink.add(series, sample_);
+  for (std::size_t i = 0; !jobs_field_.empty() && i < cells.size(); ++i) {
+    if ((*layout.fields)[i].name != jobs_field_) continue;
+    if (const auto jobs = whole_number(cells[i])) reading_.sink.declare_jobs(series, *jobs);
+  }
+  if (previous_fields_ != layout.fields) previous_fields_ = layout.fields;
+  previous_ended_in_value_ = !cells.back().text.empty();
+}
+
+std::optional<Unit> RecordMapper::wall_unit(const Layout& layout,
+                                            std::span<const Cell> cells) const {
+  return layout.unit_column ? parse_unit(cells[*layout.unit_column].text) : layout.wall_unit;
+}
+
+std::optional<RecordMapper::BadCell> RecordMapper::read_cells(const Layout& layout,
+                                                              std::span<const Cell> cells) {
+  sample_ = {};
+  key_ = {};
+  extra_.clear();
+  if (!labels_.empty()) labels_.clear();
+  std::optional<BadCell> bad;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const Cell& cell = cells[i];
+    const Field& field = (*layout.fields)[i];
+    std::string_view problem;
+    bool is_extra = false;  // A cell that does not fit its column is kept all the same.
+    switch (layout.uses[i]) {
+      case Use::wall:
+        problem = read_time(cell, wall_unit(layout, cells), sample_.wall_us);
+        break;
+      case Use::kernel:
+        problem =
+            read_time(cell, field.unit ? field.unit : reading_.options.unit, sample_.kernel_us);
+        is_extra = !problem.empty() && (!field.unit || problem == no_unit);
+        if (is_extra) sample_.kernel_us.reset(), problem = {};
+        break;
+      case Use::seq_len:
+        key_.seq_len = whole_number(cell);
+        if (!key_.seq_len) key_.seq_len = integer_in(cell);
+        if (!key_.seq_len && !cell.is_missing()) problem = "is not a whole number";
+        break;
+      case Use::sample_id:
+        sample_.sample_id = whole_number(cell);
+        if (!sample_.sample_id) sample_.sample_id = integer_in(cell);
+        is_extra = !sample_.sample_id;
+        break;
+      case Use::name:
+        if (cell.kind == Cell::Kind::number) {
+          key_.name = name_ = cell.as_text();
+        } else if (!cell.text.empty() && (cell.kind != Cell::Kind::json || cell.text != "null")) {
+          key_.name = cell.text;
+        }
+        break;
+      case Use::label:
+        if (cell.kind == Cell::Kind::number ||
+            (!cell.text.empty() && (cell.kind != Cell::Kind::json || cell.text != "null"))) {
+          labels_[field.name] = cell.as_text();
+        }
+        sample_.failed |= field.role >= Role::failed && marks_failure(field.role, cell);
+        break;
+      case Use::timestamp:
+        sample_.ts = cell.as_timestamp(field.role == Role::time ? std::nullopt : field.unit);
+        is_extra = !sample_.ts;
+        break;
+      case Use::mem_read:
+      case Use::mem_write: {
+        auto& amount = layout.uses[i] == Use::mem_read ? sample_.mem_read : sample_.mem_write;
+        amount = cell.as_number();
+        if (!amount && !cell.is_missing()) problem = "is not a number";
+        break;
+      }
+      case Use::outcome:
+        sample_.failed |= marks_failure(field.role, cell);
+        is_extra = field.role != Role::failed;
+        break;
+      case Use::unit:
+        break;
+      case Use::extra:
+        is_extra = true;
+        break;
+    }
+    if (is_extra) extra_.add(field.path, cell);
+    if (!problem.empty() && !bad) bad = BadCell{i, problem};
+  }
+  sample_.extra = extra_.finish();
+  if (!labels_.empty()) key_.labels = labels_json_ = json_object(labels_);
+  return bad;
+}
+
+bool RecordMapper::is_cut_short(const Layout& layout, std::span<const Cell> cells,
+                                const std::optional<BadCell>& bad) const {
+  if (!previous_fields_ || cells.empty()) return false;
+  const std::string_view last = cells.back().text;
+  if (last.empty()) return previous_ended_in_value_;
+  const bool lacks_later_fields =
+      cells.size() < previous_fields_->size() &&
+      std::equal(layout.fields->begin(), layout.fields->end(), previous_fields_->begin(),
+                 [](const Field& a, const Field& b) { return a.path == b.path; });
+  // "12.5m" would otherwise be read as minutes.
+  const bool ends_inside_value =
+      is_digit(last.front()) && ((bad && bad->column + 1 == cells.size()) ||
+                                 (layout.wall_column == cells.size() - 1 && last.ends_with('m')));
+  return lacks_later_fields || ends_inside_value;
+}
+
+void RecordMapper::refuse(const Layout& layout, std::span<const Cell> cells, Position position,
+                          BadCell bad) {
+  const std::string cause = fmt::format("{} {} {}", (*layout.fields)[bad.column].name,
+                                        in_quotes(cells[bad.column].as_text()), bad.problem);
+  if (bad.problem == no_unit && !previous_fields_) {
+    reading_.input.fail(position.line, cause + "; pass --unit ns, us, ms or s");
+  }
+  reading_.reject(position.line, cause);
+}
+
+void RecordMapper::skip_record(const Layout& layout, std::span<const Cell> cells,
+                               Position position) {
+  reading_.skip(position.line);
+  if (!wanted_value_.empty()) return;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const Field& field = (*layout.fields)[i];
+    if (could_be_latency(field, cells[i])) {
+      reading_.note(fmt::format("lines with {0} but no {1} were skipped; --value {0} reads them",
+                                field.name, value_->name));
+    }
+  }
+}
+
+}  // namespace latdb

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+
+#include "src/formats/extra_writer.hpp"
+#include "src/formats/layout.hpp"
+
+namespace latdb {
+
+// Turns records of named fields into samples, for every format in which users choose the names.
+// It finds the latency, its unit and the series, and keeps the other fields in `extra`.
+class RecordMapper {
+ public:
+  // `default_value` names the latency field of a format that fixes it.
+  explicit RecordMapper(Reading& reading, std::string default_value = {});
+
+  // Names the cells of the records that follow. Cheap when the names are the same as before.
+  void set_fields(std::span<const std::string_view> paths);
+  void add(std::span<const Cell> cells, Position position);
+  // For untyped cells.
+  void add(std::span<const std::string_view> texts, Position position);
+  // Must follow the last record.
+  void finish();
+
+  // Makes the field `name` the number of jobs that the harness was asked to run.
+  void take_jobs_from(std::string name) { jobs_field_ = std::move(name); }
+
+ private:
+  struct Shape {
+    std::shared_ptr<const Fields> fields;
+    std::optional<Layout> layout;
+  };
+  // A cell that cannot be used, and why.
+  struct BadCell {
+    std::size_t column;
+    std::string_view problem;
+  };
+
+  void conclude_survey();
+  void require_field(std::string_view option, const std::string& typed) const;
+  void describe_value();
+  void map(const Layout& layout, std::span<const Cell> cells, Position position);
+  std::optional<BadCell> read_cells(const Layout& layout, std::span<const Cell> cells);
+  std::optional<Unit> wall_unit(const Layout& layout, std::span<const Cell> cells) const;
+  bool is_cut_short(const Layout& layout, std::span<const Cell> cells,
+                    const std::optional<BadCell>& bad) const;
+  void refuse(const Layout& layout, std::span<const Cell> cells, Position position, BadCell bad);
+  void skip_record(const Layout& layout, std::span<const Cell> cells, Position position);
+
+  Reading& reading_;
+  std::string wanted_value_;
+  std::string jobs_field_;
+  std::map<std::string, Shape> shapes_;
+  Shape* shape_ = nullptr;
+  Survey survey_;
+  std::vector<std::string> names_seen_;
+  std::optional<Field> value_;
+
+  // The record being mapped.
+  std::vector<Cell> cells_;
+  Sample sample_;
+  SeriesKey key_;
+  std::string name_;
+  StringMap labels_;
+  std::string labels_json_;
+  ExtraWriter extra_;
+  // The record before it, to tell whether a last line is cut short.
+  std::shared_ptr<const Fields> previous_fields_;
+  bool previous_ended_in_value_ = false;
+};
+
+}  // namespace latdb

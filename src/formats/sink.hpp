@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "src/text.hpp"
+
+namespace latdb {
+
+// The name of a series whose file gives none.
+constexpr std::string_view default_series_name = "latency";
+
+struct SeriesKey {
+  std::string_view name = default_series_name;
+  std::optional<std::int64_t> seq_len;
+  std::string_view labels = "{}";  // As json_object() writes them.
+};
+
+// One measurement. The fields are the columns of the `samples` view.
+struct Sample {
+  std::optional<Number> wall_us;
+  std::optional<Number> kernel_us;
+  std::optional<Number> mem_read;
+  std::optional<Number> mem_write;
+  std::optional<std::int64_t> sample_id;
+  std::optional<double> ts;
+  bool failed = false;
+  std::string_view extra;  // A JSON object, or empty.
+};
+
+using SeriesId = std::uint32_t;
+
+// Where a reader puts what it finds in one file. It copies what it keeps.
+class Sink {
+ public:
+  virtual ~Sink() = default;
+  // Equal keys give equal ids. A series that gets no sample is not stored.
+  virtual SeriesId series(const SeriesKey& key) = 0;
+  virtual void add(SeriesId series, const Sample& sample) = 0;
+  // How many jobs a harness was asked to run. The first call for a name counts.
+  virtual void declare_jobs(SeriesId series, std::int64_t jobs) = 0;
+};
+
+}  // namespace latdb

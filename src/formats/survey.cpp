@@ -1,0 +1,134 @@
+#include "src/formats/survey.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "src/limits.hpp"
+
+namespace latdb {
+namespace {
+
+// Fields that differ only in their unit, such as `latency_ms` on some lines and `latency_us` on
+// others, are one candidate unless a record has both.
+struct Candidate {
+  const Field* field;
+  std::vector<std::size_t> records;
+};
+
+std::vector<Candidate> candidates_in(const std::vector<Survey::Record>& records) {
+  std::vector<Candidate> candidates;
+  std::map<std::string, std::size_t> index_of_stem;
+  for (std::size_t r = 0; r < records.size(); ++r) {
+    for (std::size_t i = 0; i < records[r].cells.size(); ++i) {
+      const Field& field = (*records[r].fields)[i];
+      if (!could_be_latency(field, records[r].cells[i])) continue;
+      for (std::string key = field.stem;; key += '+') {
+        const auto [entry, is_new] = index_of_stem.try_emplace(key, candidates.size());
+        if (is_new) candidates.push_back({&field, {}});
+        std::vector<std::size_t>& seen = candidates[entry->second].records;
+        if (seen.empty() || seen.back() != r) {
+          seen.push_back(r);
+          break;
+        }
+      }
+    }
+  }
+  return candidates;
+}
+
+// A duration on a few lines of its own, such as `msg="loaded" elapsed=3s`, is chatter.
+void drop_chatter(std::vector<Candidate>& candidates) {
+  const std::vector<std::size_t> commonest =
+      std::max_element(candidates.begin(), candidates.end(), [](const auto& a, const auto& b) {
+        return a.records.size() < b.records.size();
+      })->records;
+  std::erase_if(candidates, [&](const Candidate& candidate) {
+    const std::size_t count = candidate.records.size();
+    return count * 2 < commonest.size() &&
+           count <= std::max<std::size_t>(3, commonest.size() / 10) &&
+           std::none_of(candidate.records.begin(), candidate.records.end(), [&](std::size_t r) {
+             return std::binary_search(commonest.begin(), commonest.end(), r);
+           });
+  });
+}
+
+}  // namespace
+
+bool could_be_latency(const Field& field, const Cell& cell) {
+  switch (field.role) {
+    case Role::latency:
+      // `runtime=nodejs` and `lat=48.2` have other meanings.
+      return field.unit || !is_one_of(field.stem, {"runtime", "lat"}) ||
+             cell.as_duration(std::nullopt);
+    case Role::timing:
+    case Role::time: {
+      const std::optional<Number> duration = cell.as_duration(field.unit.value_or(Unit::ns));
+      constexpr double since_1970_us = 1e15;
+      return duration && (field.unit ? duration->as_real() < since_1970_us
+                                     : !cell.as_number() || !cell.as_timestamp(std::nullopt));
+    }
+    case Role::other:
+      return cell.as_duration(std::nullopt) && cell.text.ends_with('s');
+    default:
+      return false;
+  }
+}
+
+void Survey::add(std::shared_ptr<const Fields> fields, std::span<const Cell> cells,
+                 Position position) {
+  records_.push_back({std::move(fields), {cells.begin(), cells.end()}, position});
+  for (Cell& cell : records_.back().cells) {
+    cell.text = texts_.emplace_back(cell.text);
+    bytes_ += cell.text.size() + sizeof(Field);
+  }
+}
+
+bool Survey::is_full() const { return records_.size() >= 1000 || bytes_ >= 16 * limits::mebibyte; }
+
+void Survey::clear() { *this = Survey(); }
+
+std::optional<Field> Survey::find(std::string_view typed) const {
+  std::optional<Field> similar;
+  const Fields* previous = nullptr;
+  for (const Record& record : records_) {
+    if (std::exchange(previous, record.fields.get()) == record.fields.get()) continue;
+    for (const Field& field : *record.fields) {
+      if (field.name == typed) return field;
+      if (!similar && field.is_called(typed)) similar = field;
+    }
+  }
+  return similar;
+}
+
+std::optional<Field> Survey::choose_latency(const std::string& file) const {
+  std::vector<Candidate> candidates = candidates_in(records_);
+  if (candidates.empty()) return std::nullopt;
+  drop_chatter(candidates);
+  const auto is_plain = [](const Candidate& c) { return c.field->role == Role::latency; };
+  if (std::any_of(candidates.begin(), candidates.end(), is_plain)) {
+    std::erase_if(candidates, std::not_fn(is_plain));
+  }
+  if (candidates.size() == 1) return *candidates.front().field;
+
+  std::vector<std::string> names;
+  names.reserve(candidates.size());
+  for (const Candidate& candidate : candidates) names.push_back(candidate.field->name);
+  throw Error("{}: several fields could be the latency: {}. Choose one with --value FIELD", file,
+              listed(names));
+}
+
+std::vector<std::string> Survey::names() const {
+  std::vector<std::string> names;
+  std::set<std::string_view> seen;
+  for (const Record& record : records_) {
+    for (const Field& field : *record.fields) {
+      if (seen.insert(field.name).second) names.push_back(field.name);
+    }
+  }
+  return names;
+}
+
+}  // namespace latdb

@@ -1,0 +1,84 @@
+// One number or duration a line, perhaps under a heading that names it:
+//
+//   latency_ms
+//   12.5
+
+#include <algorithm>
+#include <utility>
+
+#include "src/formats/format.hpp"
+#include "src/formats/record_mapper.hpp"
+
+namespace latdb {
+namespace {
+
+std::string_view unquoted(std::string_view line) {
+  const bool is_quoted = line.size() >= 2 && line.front() == '"' && line.back() == '"';
+  return is_quoted ? trim(line.substr(1, line.size() - 2)) : line;
+}
+
+bool is_one_word(std::string_view line) { return std::none_of(line.begin(), line.end(), is_space); }
+
+// Includes values that are unusable, so that they are reported and not passed over.
+bool is_meant_as_value(std::string_view line) {
+  if (parse_duration(line, Unit::us) || Cell{Cell::Kind::text, line, {}}.is_missing()) return true;
+  if (line.starts_with('-') || line.starts_with('+')) line.remove_prefix(1);
+  return is_one_of(lowered(line), {"nan", "inf", "infinity"}) ||
+         (!line.empty() && is_digit(line.front()) &&
+          line.find_first_of(" \t:") == std::string_view::npos);
+}
+
+bool is_heading(std::string_view line) {
+  if (line.size() > 40 || line.find_first_of("0123456789=") != std::string_view::npos) return false;
+  const Field field(line);
+  return field.role == Role::latency || field.role == Role::time ||
+         (field.role == Role::timing && field.unit);
+}
+
+bool is_value_list(const Input& input, const ReadOptions&) {
+  const std::vector<std::string_view> lines = opening_lines(input, 200);
+  const auto values = std::count_if(lines.begin(), lines.end(), [](std::string_view line) {
+    return parse_duration(unquoted(line), Unit::us) || line.starts_with('#');
+  });
+  return !lines.empty() && (values * 3 >= std::ssize(lines) ||
+                            (is_heading(unquoted(lines.front())) && is_one_word(lines.front())));
+}
+
+void read_value_list(Reading& reading) {
+  LineReader lines(reading.input);
+  std::string name = "value";
+  std::optional<RecordMapper> mapper;
+  // A lone word is chatter after the last value, but a bad value between two.
+  std::vector<std::pair<std::int64_t, std::string>> words;
+  while (const std::optional<std::string_view> text = lines.next()) {
+    if (trim(*text).empty()) continue;
+    const std::string_view line = unquoted(trim(*text));
+    const Position position = lines.position();
+    if (is_meant_as_value(line)) {
+      if (!mapper) {
+        const std::string_view field = name;
+        mapper.emplace(reading, name).set_fields({&field, 1});
+      }
+      for (const auto& [line_number, word] : std::exchange(words, {})) {
+        const std::string_view cell = word;
+        mapper->add({&cell, 1}, {line_number, false});
+      }
+      mapper->add({&line, 1}, position);
+    } else if (!mapper && is_heading(line)) {
+      name = trim(line.substr(line.starts_with('#') ? 1 : 0));
+    } else if (mapper && is_one_word(line) && is_letter(line.front()) && line != name &&
+               words.size() < 100) {
+      words.emplace_back(position.line, line);
+    } else {
+      reading.skip(position.line);
+    }
+  }
+  for (const auto& [line_number, word] : words) reading.skip(line_number);
+  if (mapper) mapper->finish();
+}
+
+}  // namespace
+
+extern const Format values_format{"values", is_value_list, read_value_list};
+
+}  // namespace latdb

@@ -1,0 +1,169 @@
+#include "src/input/decompress.hpp"
+
+#define ZLIB_CONST
+#include <zlib.h>
+#include <zstd.h>
+
+#include <algorithm>
+#include <new>
+#include <vector>
+
+#include "src/error.hpp"
+
+namespace latdb {
+namespace {
+
+using namespace std::string_view_literals;
+
+// A source whose next bytes can be looked at before they are taken.
+class PeekableSource final : public ByteSource {
+ public:
+  explicit PeekableSource(std::unique_ptr<ByteSource> source) : source_(std::move(source)) {}
+
+  // Empty only at the end.
+  std::string_view peek() {
+    if (pending_.empty()) pending_ = {buffer_.data(), source_->read(buffer_)};
+    return pending_;
+  }
+  void take(std::size_t count) { pending_.remove_prefix(count); }
+
+  std::size_t read(std::span<char> buffer) override {
+    const std::size_t count = pending_.copy(buffer.data(), buffer.size());
+    take(count);
+    return count == buffer.size() ? count : count + source_->read(buffer.subspan(count));
+  }
+
+ private:
+  std::unique_ptr<ByteSource> source_;
+  std::vector<char> buffer_ = std::vector<char>(std::size_t{1} << 16);
+  std::string_view pending_;
+};
+
+// Unpacks any number of frames laid end to end, as `cat a.gz b.gz` makes them.
+class Unpacker : public ByteSource {
+ public:
+  Unpacker(std::unique_ptr<PeekableSource> packed, std::string name, std::string_view codec)
+      : packed_(std::move(packed)), name_(std::move(name)), codec_(codec) {}
+  Unpacker(const Unpacker&) = delete;
+  Unpacker& operator=(const Unpacker&) = delete;
+
+  std::size_t read(std::span<char> buffer) final {
+    std::size_t filled = 0;
+    while (filled < buffer.size()) {
+      const std::string_view packed = packed_->peek();
+      if (between_frames_ && packed.empty()) break;
+      if (between_frames_ && packed.front() == '\0') {  // Padding, as from tape or dd.
+        packed_->take(std::min(packed.find_first_not_of('\0'), packed.size()));
+        continue;
+      }
+      const Step step = unpack(packed, buffer.subspan(filled));
+      if (packed.empty() && step.written == 0 && !step.frame_ended) {
+        throw Error("{}: the {} data is cut short", name_, codec_);
+      }
+      packed_->take(step.taken);
+      filled += step.written;
+      between_frames_ = step.frame_ended;
+    }
+    return filled;
+  }
+
+ protected:
+  struct Step {
+    std::size_t taken;
+    std::size_t written;
+    bool frame_ended;
+  };
+  virtual Step unpack(std::string_view packed, std::span<char> out) = 0;
+
+  [[noreturn]] void fail(const char* cause) const {
+    throw Error("{}: the {} data is damaged: {}", name_, codec_, cause);
+  }
+
+ private:
+  std::unique_ptr<PeekableSource> packed_;
+  std::string name_;
+  std::string_view codec_;
+  bool between_frames_ = false;
+};
+
+class GzipUnpacker final : public Unpacker {
+ public:
+  GzipUnpacker(std::unique_ptr<PeekableSource> packed, const std::string& name)
+      : Unpacker(std::move(packed), name, "gzip") {
+    constexpr int expect_gzip_header = 16;
+    if (inflateInit2(&stream_, MAX_WBITS + expect_gzip_header) != Z_OK) throw std::bad_alloc();
+  }
+  ~GzipUnpacker() override { inflateEnd(&stream_); }
+
+ private:
+  Step unpack(std::string_view packed, std::span<char> out) override {
+    stream_.next_in = reinterpret_cast<const Bytef*>(packed.data());
+    stream_.avail_in = static_cast<uInt>(packed.size());
+    stream_.next_out = reinterpret_cast<Bytef*>(out.data());
+    stream_.avail_out = static_cast<uInt>(out.size());
+    const int status = inflate(&stream_, Z_NO_FLUSH);
+    if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR) {
+      fail(stream_.msg != nullptr ? stream_.msg : zError(status));
+    }
+    if (status == Z_STREAM_END) inflateReset(&stream_);
+    return {packed.size() - stream_.avail_in, out.size() - stream_.avail_out,
+            status == Z_STREAM_END};
+  }
+
+  z_stream stream_{};
+};
+
+class ZstdUnpacker final : public Unpacker {
+ public:
+  ZstdUnpacker(std::unique_ptr<PeekableSource> packed, const std::string& name)
+      : Unpacker(std::move(packed), name, "zstd") {
+    if (stream_ == nullptr) throw std::bad_alloc();
+  }
+  ~ZstdUnpacker() override { ZSTD_freeDStream(stream_); }
+
+ private:
+  Step unpack(std::string_view packed, std::span<char> out) override {
+    ZSTD_inBuffer input{packed.data(), packed.size(), 0};
+    ZSTD_outBuffer output{out.data(), out.size(), 0};
+    const std::size_t status = ZSTD_decompressStream(stream_, &output, &input);
+    if (ZSTD_isError(status) != 0) fail(ZSTD_getErrorName(status));
+    return {input.pos, output.pos, status == 0};
+  }
+
+  ZSTD_DStream* stream_ = ZSTD_createDStream();
+};
+
+// A skippable frame, which pzstd writes first, has any of sixteen magic numbers.
+bool starts_like_zstd(std::string_view head) {
+  return head.starts_with("\x28\xb5\x2f\xfd"sv) ||
+         (head.size() >= 4 && (head[0] & 0xf0) == 0x50 && head.substr(1, 3) == "\x2a\x4d\x18"sv);
+}
+
+void refuse_other_containers(std::string_view head, const std::string& name) {
+  constexpr std::pair<std::string_view, std::string_view> containers[] = {
+      {"\xfd\x37zXZ"sv, "xz data; pipe it in: xz -dc FILE | latdb ingest -"},
+      {"BZh91AY"sv, "bzip2 data; pipe it in: bzip2 -dc FILE | latdb ingest -"},
+      {"PK\x03\x04"sv, "a zip archive or a spreadsheet; unpack it, or save the sheet as CSV"},
+      {"PAR1\x15"sv, "Parquet; export it as CSV"},
+      {"PERFILE2"sv, "perf's binary recording; pipe in its text: perf script | latdb ingest -"},
+      {"SQLite format 3\0"sv, "an SQLite database; use --db FILE, or latdb merge FILE"}};
+  for (const auto& [magic, advice] : containers) {
+    if (head.starts_with(magic)) throw Error("{}: this is {}", name, advice);
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<ByteSource> decompress(std::unique_ptr<ByteSource> source,
+                                       const std::string& name) {
+  auto packed = std::make_unique<PeekableSource>(std::move(source));
+  const std::string_view head = packed->peek();
+  if (head.starts_with("\x1f\x8b"sv)) {
+    return std::make_unique<GzipUnpacker>(std::move(packed), name);
+  }
+  if (starts_like_zstd(head)) return std::make_unique<ZstdUnpacker>(std::move(packed), name);
+  refuse_other_containers(head, name);
+  return packed;
+}
+
+}  // namespace latdb

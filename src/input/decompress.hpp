@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "src/input/byte_source.hpp"
+
+namespace latdb {
+
+// The content of `source`: unpacked if it starts like gzip or zstd, otherwise as it is. Reading
+// throws where the data is damaged or cut short. `name` is for messages.
+std::unique_ptr<ByteSource> decompress(std::unique_ptr<ByteSource> source, const std::string& name);
+
+}  // namespace latdb

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "src/input/byte_source.hpp"
+
+namespace latdb {
+
+class TextDecoder;
+
+// One file being read: decompressed, fingerprinted, and seen through a sliding window of text.
+// See TextDecoder for the form of that text.
+class Input {
+ public:
+  // Bytes after the end of the window that may be read, as vectorised parsers need.
+  static constexpr std::size_t padding = 64;
+
+  // `name` is the file as messages should call it.
+  Input(std::string name, std::unique_ptr<ByteSource> source);
+  ~Input();
+
+  const std::string& name() const { return name_; }
+
+  // The text that has been read and not consumed. At first that is the file's opening megabyte,
+  // from which formats are detected. Views into it last until the next extend().
+  std::string_view window() const { return std::string_view(text_).substr(consumed_); }
+  void consume(std::size_t count) { consumed_ += count; }
+  // Reads on, so that the window grows. Returns false at the end of the file.
+  bool extend();
+  // As extend(), for a reader that has not found the end of the record at the window's start, on
+  // `line`: throws once that record is too long.
+  bool extend_record(std::int64_t line);
+  // Whether the window reaches the end of the file.
+  bool at_end() const { return at_end_; }
+  // Extends the window to the end of the file, or throws if that is too large.
+  std::string_view whole_text();
+
+  // For binary formats, before any extend(): the file's opening bytes, and all of them.
+  std::string_view first_bytes() const { return bytes_; }
+  std::string whole_bytes();
+
+  // Reads whatever is left, and returns a hash of the file's decompressed content.
+  std::string fingerprint();
+
+  // Throws "name:line: cause".
+  [[noreturn]] void fail(std::int64_t line, std::string_view cause) const;
+
+ private:
+  struct Hash;
+
+  void read_bytes();
+  void decode_bytes();
+  void check_document_size(std::size_t size) const;
+
+  std::string name_;
+  std::unique_ptr<ByteSource> source_;
+  std::unique_ptr<Hash> hash_;
+  std::unique_ptr<TextDecoder> decoder_;
+  std::string bytes_;
+  std::string text_;
+  std::size_t consumed_ = 0;
+  bool at_end_ = false;
+};
+
+}  // namespace latdb

@@ -1,0 +1,101 @@
+#include "src/input/json_parser.hpp"
+
+#include <fmt/core.h>
+
+#include <new>
+
+#include "src/input/quantity.hpp"
+#include "src/limits.hpp"
+
+namespace latdb {
+namespace {
+
+static_assert(Input::padding >= simdjson::SIMDJSON_PADDING);
+
+// Whether `text` starts with a \u escape whose second digit is among `second_digits`, after a D.
+bool starts_with_surrogate(std::string_view text, std::string_view second_digits) {
+  return text.size() >= 6 && (text.starts_with("\\ud") || text.starts_with("\\uD")) &&
+         second_digits.find(text[3]) != std::string_view::npos;
+}
+
+// Moves the string that `rest` starts with to `out`.
+void move_string(std::string_view& rest, std::string& out) {
+  constexpr std::string_view high = "89abAB";
+  constexpr std::string_view low = "cdefCDEF";
+  std::size_t length = 1;
+  for (bool closed = false; !rest.empty();) {
+    out += rest.substr(0, length);
+    rest.remove_prefix(std::min(length, rest.size()));
+    if (closed) return;
+    while (starts_with_surrogate(rest, low) ||
+           (starts_with_surrogate(rest, high) && !starts_with_surrogate(rest.substr(6), low))) {
+      out += "\\ufffd";
+      rest.remove_prefix(6);
+    }
+    closed = rest.starts_with('"');
+    length = starts_with_surrogate(rest, high) ? 12 : rest.starts_with('\\') ? 2 : 1;
+  }
+}
+
+bool needs_quotes(std::string_view token) {
+  if (token.starts_with('-')) token.remove_prefix(1);
+  if (token.empty()) return false;
+  if (is_digits(token)) return !parse_integer(token);
+  if (is_digit(token.front())) {
+    return token.find_first_not_of("0123456789.eE+-") == std::string_view::npos &&
+           !parse_number(token);
+  }
+  return is_one_of(lowered(token), {"nan", "inf", "infinity"});
+}
+
+std::string with_standard_values(std::string_view rest) {
+  std::string out;
+  while (!rest.empty()) {
+    if (rest.front() == '"') {
+      move_string(rest, out);
+      continue;
+    }
+    const std::size_t length = std::max<std::size_t>(rest.find_first_of("\"{}[],: \t\n"), 1);
+    const std::string_view token = rest.substr(0, length);
+    if (needs_quotes(token)) {
+      append_json_string(out, token);
+    } else {
+      out += token;
+    }
+    rest.remove_prefix(token.size());
+  }
+  return out;
+}
+
+}  // namespace
+
+JsonParser::JsonParser(const Input& input) : input_(input) {
+  if (parser_.allocate(Input::padding, limits::json_depth) != simdjson::SUCCESS) {
+    throw std::bad_alloc();
+  }
+}
+
+std::optional<Json> JsonParser::try_parse(std::string_view text) {
+  Json root;
+  error_ = parser_.parse(text.data(), text.size(), /*realloc_if_needed=*/false).get(root);
+  if (error_ != simdjson::SUCCESS && error_ != simdjson::DEPTH_ERROR) {
+    const std::string standard = with_standard_values(text);
+    error_ = parser_.parse(standard.data(), standard.size()).get(root);
+  }
+  return error_ == simdjson::SUCCESS ? std::optional(root) : std::nullopt;
+}
+
+std::string JsonParser::cause() const {
+  if (error_ == simdjson::DEPTH_ERROR) {
+    return fmt::format("JSON nested deeper than the limit of {}", limits::json_depth);
+  }
+  return fmt::format("invalid JSON: {}", simdjson::error_message(error_));
+}
+
+Json JsonParser::parse(std::string_view text, std::int64_t line) {
+  const std::optional<Json> root = try_parse(text);
+  if (!root) input_.fail(line, cause());
+  return *root;
+}
+
+}  // namespace latdb

@@ -1,0 +1,96 @@
+#include "src/input/row_reader.hpp"
+
+#include <algorithm>
+
+#include "src/text.hpp"
+
+namespace latdb {
+
+std::size_t RowSplitter::split(std::string_view text) {
+  cells_.clear();
+  inner_line_breaks_ = 0;
+  quote_is_open_ = false;
+  if (delimiter_ == white_space) return split_carefully(text);
+
+  // Most rows hold no quote, white space or non-ASCII byte, all of which sort below '#' as signed.
+  const char delimiter = delimiter_;
+  const char* start = text.data();
+  for (const char *at = start, *const end = start + text.size(); at != end; ++at) {
+    if (*at == delimiter) {
+      cells_.emplace_back(start, at);
+      start = at + 1;
+    } else if (static_cast<signed char>(*at) < '#') {
+      if (*at != '\n') break;
+      cells_.emplace_back(start, at);
+      return static_cast<std::size_t>(at + 1 - text.data());
+    }
+  }
+  return split_carefully(text);
+}
+
+bool RowSplitter::ends_cell(char c) const {
+  return c == '\n' || (delimiter_ == white_space ? is_space(c) : c == delimiter_);
+}
+
+std::size_t RowSplitter::split_carefully(std::string_view text) {
+  unquoted_.clear();
+  unquoted_ends_.clear();
+  std::size_t at = 0;
+  for (bool more = true; more;) {
+    while (at < text.size() && text[at] != '\n' && is_space(text[at]) &&
+           (delimiter_ == white_space || text[at] != delimiter_)) {
+      ++at;
+    }
+    const std::size_t start = at;
+    if (at < text.size() && text[at] == '"') at = read_quoted(text, at + 1);
+    const std::size_t bare = at;
+    while (at < text.size() && !ends_cell(text[at])) ++at;
+    unquoted_.append(text, bare, at - bare);
+    if (delimiter_ != white_space || at > start) unquoted_ends_.push_back(unquoted_.size());
+    more = at < text.size() && text[at] != '\n';
+    ++at;
+  }
+
+  cells_.clear();
+  std::size_t start = 0;
+  for (const std::size_t end : unquoted_ends_) {
+    cells_.push_back(trim(std::string_view(unquoted_).substr(start, end - start)));
+    start = end;
+  }
+  return at > text.size() ? std::string_view::npos : at;
+}
+
+std::size_t RowSplitter::read_quoted(std::string_view text, std::size_t at) {
+  for (; at < text.size(); ++at) {
+    if (text[at] == '"') {
+      if (at + 1 == text.size() || text[at + 1] != '"') return at + 1;
+      ++at;
+    } else if (text[at] == '\n') {
+      // Between white space there is no quoting convention to rely on, so a line is always a row.
+      if (delimiter_ == white_space) return at;
+      ++inner_line_breaks_;
+    }
+    unquoted_ += text[at];
+  }
+  quote_is_open_ = true;
+  return at;
+}
+
+bool RowReader::next() {
+  position_.line += 1 + splitter_.inner_line_breaks();
+  std::size_t length = splitter_.split(input_.window());
+  while (length == std::string_view::npos && input_.extend_record(position_.line)) {
+    length = splitter_.split(input_.window());
+  }
+  if (length == std::string_view::npos) {
+    if (splitter_.quote_is_open() && splitter_.inner_line_breaks() > 0) {
+      input_.fail(position_.line, "a quote opens here and is never closed");
+    }
+    position_.unterminated = true;
+    length = input_.window().size();
+  }
+  input_.consume(length);
+  return length > 0;
+}
+
+}  // namespace latdb

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+
+// Input past these is refused. docs/formats.md states them to users.
+namespace latdb::limits {
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20;
+
+// One line of a log, one row of a table, or one record of streamed JSON.
+constexpr std::size_t record_bytes = 16 * mebibyte;
+// A format that has to be held whole, after decompression.
+constexpr std::size_t document_bytes = 1024 * mebibyte;
+constexpr std::size_t json_depth = 256;
+constexpr std::size_t fields_per_record = 10'000;
+constexpr std::size_t series_per_file = 250'000;
+constexpr std::size_t stack_depth = 65'536;
+
+}  // namespace latdb::limits

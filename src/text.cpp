@@ -1,0 +1,149 @@
+#include "src/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+namespace latdb {
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view no_break_space = "\u00a0";
+  while (!text.empty()) {
+    if (is_space(text.front())) {
+      text.remove_prefix(1);
+    } else if (is_space(text.back())) {
+      text.remove_suffix(1);
+    } else if (text.starts_with(no_break_space)) {
+      text.remove_prefix(no_break_space.size());
+    } else if (text.ends_with(no_break_space)) {
+      text.remove_suffix(no_break_space.size());
+    } else {
+      break;
+    }
+  }
+  return text;
+}
+
+std::string lowered(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (is_upper(c)) c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
+}
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+bool is_digits(std::string_view text) {
+  return !text.empty() && std::all_of(text.begin(), text.end(), is_digit);
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(separator, start), text.size());
+    parts.push_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  return parts;
+}
+
+void split_words(std::string_view text, std::vector<std::string_view>& words) {
+  words.clear();
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::size_t start = at;
+    while (at < text.size() && !is_space(text[at])) ++at;
+    if (at > start) words.push_back(text.substr(start, at - start));
+  }
+}
+
+std::string join(std::span<const std::string> parts, std::string_view separator) {
+  std::string joined;
+  for (const std::string& part : parts) {
+    if (&part != parts.data()) joined += separator;
+    joined += part;
+  }
+  return joined;
+}
+
+std::string in_quotes(std::string_view text) {
+  std::size_t shown = 80;
+  if (text.size() <= shown) return fmt::format("'{}'", text);
+  while (shown > 0 && (static_cast<unsigned char>(text[shown]) & 0xc0) == 0x80) --shown;
+  return fmt::format("'{}...'", text.substr(0, shown));
+}
+
+std::string listed(std::span<const std::string> names) {
+  constexpr std::size_t most = 20;
+  if (names.size() <= most) return join(names, ", ");
+  return fmt::format("{} and {} more", join(names.first(most), ", "), names.size() - most);
+}
+
+std::string with_commas(std::int64_t count) {
+  std::string text = std::to_string(count);
+  const std::size_t sign = count < 0 ? 1 : 0;
+  for (std::size_t end = text.size(); end > sign + 3; end -= 3) text.insert(end - 3, ",");
+  return text;
+}
+
+std::string counted(std::int64_t count, std::string_view singular, std::string_view plural) {
+  if (count == 1) return fmt::format("1 {}", singular);
+  if (plural.empty()) return fmt::format("{} {}s", with_commas(count), singular);
+  return fmt::format("{} {}", with_commas(count), plural);
+}
+
+void append_number(std::string& out, Number value) {
+  std::array<char, 40> buffer;
+  char* const first = buffer.data();
+  char* const last = first + buffer.size();
+  if (value.is_integer()) {
+    out.append(first, std::to_chars(first, last, value.as_integer()).ptr);
+    return;
+  }
+  const double real = value.as_real();
+  const bool plain = real == 0 || (std::abs(real) >= 1e-7 && std::abs(real) < 1e16);
+  const auto form = plain ? std::chars_format::fixed : std::chars_format::scientific;
+  out.append(first, std::to_chars(first, last, real, form).ptr);
+  if (plain && real == std::trunc(real)) out += ".0";
+}
+
+std::string number_text(Number value) {
+  std::string text;
+  append_number(text, value);
+  return text;
+}
+
+void append_json_string(std::string& out, std::string_view text) {
+  constexpr std::string_view escaped = "\"\\\b\t\n\f\r";
+  constexpr std::string_view escapes = "\"\\btnfr";
+  out += '"';
+  for (const char c : text) {
+    if (static_cast<unsigned char>(c) >= 0x20 && c != '"' && c != '\\') {
+      out += c;
+    } else if (const std::size_t which = escaped.find(c); which != std::string_view::npos) {
+      out += '\\';
+      out += escapes[which];
+    } else {
+      out += fmt::format("\\u{:04x}", static_cast<int>(c));
+    }
+  }
+  out += '"';
+}
+
+std::string json_object(const StringMap& members) {
+  std::string json = "{";
+  for (const auto& [key, value] : members) {
+    if (json.size() > 1) json += ',';
+    append_json_string(json, key);
+    json += ':';
+    append_json_string(json, value);
+  }
+  return json + '}';
+}
+
+}  // namespace latdb

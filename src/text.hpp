@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ext/stats/number.hpp"
+
+// Small operations on UTF-8 text that every layer needs.
+namespace latdb {
+
+using stats::Number;
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
+constexpr bool is_letter(char c) { return is_upper(c) || (c >= 'a' && c <= 'z'); }
+constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+// Removes white space, no-break spaces included, from both ends.
+std::string_view trim(std::string_view text);
+// Lowers ASCII letters only.
+std::string lowered(std::string_view text);
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words);
+// Whether `text` is one or more digits.
+bool is_digits(std::string_view text);
+
+std::vector<std::string_view> split(std::string_view text, char separator);
+// Replaces `words` with the parts of `text` between runs of white space.
+void split_words(std::string_view text, std::vector<std::string_view>& words);
+std::string join(std::span<const std::string> parts, std::string_view separator);
+
+// For messages: 'text' in quotes, shortened if long.
+std::string in_quotes(std::string_view text);
+// For messages: "a, b, c", ending in "and 7 more" if long.
+std::string listed(std::span<const std::string> names);
+// "1,234".
+std::string with_commas(std::int64_t count);
+// "1 sample", "1,234 samples". The plural adds an s unless given.
+std::string counted(std::int64_t count, std::string_view singular, std::string_view plural = {});
+
+// The shortest text that reads back as `value`. A real always has a point or an exponent.
+void append_number(std::string& out, Number value);
+std::string number_text(Number value);
+
+void append_json_string(std::string& out, std::string_view text);
+// A JSON object of strings with sorted keys: the form of labels and tags.
+using StringMap = std::map<std::string, std::string, std::less<>>;
+std::string json_object(const StringMap& members);
+
+}  // namespace latdb
