@@ -4,6 +4,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -84,7 +85,11 @@ class Arguments {
   bool is_null(int index) const;
   bool is_text(int index) const;
 
-  Datum datum(int index) const;
+  Datum datum(int index) const {
+    const Plain given = plain(index);
+    if (given.type == Plain::other) return read(index, "a number or a distribution");
+    return {Datum::Kind::number, given.number(), {}};
+  }
   // These give nothing for NULL.
   std::optional<Number> number(int index) const;
   std::optional<std::string_view> blob(int index) const;
@@ -92,7 +97,11 @@ class Arguments {
   std::string_view text(int index) const;
   std::int64_t integer(int index, std::int64_t least, std::int64_t greatest) const;
   // From 0 to 1. For a percentage, the error suggests the fraction.
-  double fraction(int index) const;
+  double fraction(int index) const {
+    const Plain given = plain(index);
+    const double value = given.number().as_real();
+    return given.type != Plain::other && value >= 0 && value <= 1 ? value : read_fraction(index);
+  }
 
   // Throws "PARAMETER must be WANTED, got VALUE".
   [[noreturn]] void reject(int index, std::string_view wanted) const;
@@ -103,7 +112,21 @@ class Arguments {
   int last_blob() const { return last_blob_; }
 
  private:
+  // The usual argument, an integer or a finite real, in a form that is returned in registers.
+  struct Plain {
+    enum Type : std::int64_t { other, integer, real };
+
+    Type type = other;
+    std::int64_t bits = 0;
+
+    Number number() const {
+      return type == real ? Number::real(std::bit_cast<double>(bits)) : Number::integer(bits);
+    }
+  };
+
+  Plain plain(int index) const;
   Datum read(int index, std::string_view wanted) const;
+  double read_fraction(int index) const;
   std::string describe(int index) const;
 
   const Signature& signature_;

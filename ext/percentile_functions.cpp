@@ -14,18 +14,11 @@ namespace {
 class FrameValues {
  public:
   void add(const Datum& datum) {
-    if (datum.kind == Datum::Kind::null) return;
     if (datum.kind == Datum::Kind::number) {
       integer_rows_ += datum.number.is_integer() ? 1 : 0;
       return is_window_ ? tree().add(datum.number, 1) : pool_.add(datum.number);
     }
-    if (!is_window_) {
-      integer_rows_ += pool_.add_distribution(datum.blob).has_integer() ? 1 : 0;
-      return;
-    }
-    const stats::Distribution distribution(datum.blob);
-    integer_rows_ += distribution.has_integer() ? 1 : 0;
-    distribution.for_each([&](Number value, std::uint64_t count) { tree().add(value, count); });
+    if (datum.kind == Datum::Kind::blob) add_distribution(datum.blob);
   }
 
   void remove(const Datum& datum) {
@@ -54,6 +47,14 @@ class FrameValues {
   }
 
  private:
+  void add_distribution(std::string_view blob) {
+    const stats::Distribution distribution =
+        is_window_ ? stats::Distribution(blob) : pool_.add_distribution(blob);
+    integer_rows_ += distribution.has_integer() ? 1 : 0;
+    if (!is_window_) return;
+    distribution.for_each([&](Number value, std::uint64_t count) { tree().add(value, count); });
+  }
+
   stats::RankTree& tree() {
     if (tree_) return *tree_;
     stats::RankTree& tree = tree_.emplace();

@@ -51,8 +51,10 @@ void with_group(sqlite3_context* context, int size, sqlite3_value** values, Use 
   if (slot->function == nullptr) slot->function = &function_of(context);
   const Arguments arguments(slot->function->signature, size, values);
   try {
-    if (size >= 0) check_arity(slot->function->signature, size);
-    if (slot->state == nullptr) slot->state = slot->function->start().release();
+    if (slot->state == nullptr) [[unlikely]] {
+      if (size >= 0) check_arity(slot->function->signature, size);
+      slot->state = slot->function->start().release();
+    }
     use(*slot->state, arguments);
   } catch (...) {
     slot->has_failed = true;

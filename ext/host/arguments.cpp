@@ -60,16 +60,23 @@ bool Arguments::is_text(int index) const {
   return sqlite3_value_type(values_[index]) == SQLITE_TEXT;
 }
 
-inline Datum Arguments::read(int index, std::string_view wanted) const {
+Arguments::Plain Arguments::plain(int index) const {
+  sqlite3_value* const value = values_[index];
+  const int type = sqlite3_value_type(value);
+  if (type == SQLITE_INTEGER) return {Plain::integer, sqlite3_value_int64(value)};
+  if (type != SQLITE_FLOAT) return {};
+  const double real = sqlite3_value_double(value);
+  return {std::isfinite(real) ? Plain::real : Plain::other, std::bit_cast<std::int64_t>(real)};
+}
+
+Datum Arguments::read(int index, std::string_view wanted) const {
+  if (const Plain given = plain(index); given.type != Plain::other) {
+    return {Datum::Kind::number, given.number(), {}};
+  }
   sqlite3_value* const value = values_[index];
   switch (sqlite3_value_type(value)) {
-    case SQLITE_INTEGER:
-      return {Datum::Kind::number, Number::integer(sqlite3_value_int64(value)), {}};
-    case SQLITE_FLOAT: {
-      const double real = sqlite3_value_double(value);
-      if (!std::isfinite(real)) reject(index, "finite");
-      return {Datum::Kind::number, Number::real(real), {}};
-    }
+    case SQLITE_FLOAT:
+      reject(index, "finite");
     case SQLITE_TEXT: {
       const std::string_view text = text_of(value);
       if (text.empty()) return {};
@@ -84,8 +91,6 @@ inline Datum Arguments::read(int index, std::string_view wanted) const {
       return {};
   }
 }
-
-Datum Arguments::datum(int index) const { return read(index, "a number or a distribution"); }
 
 std::optional<Number> Arguments::number(int index) const {
   const Datum datum = read(index, "a number");
@@ -120,7 +125,7 @@ std::int64_t Arguments::integer(int index, std::int64_t least, std::int64_t grea
              : "a whole number from " + std::to_string(least) + " to " + std::to_string(greatest));
 }
 
-double Arguments::fraction(int index) const {
+double Arguments::read_fraction(int index) const {
   constexpr std::string_view wanted = "a fraction from 0 to 1";
   const Datum datum = read(index, wanted);
   const double value = datum.number.as_real();

@@ -6,7 +6,10 @@
 namespace latdb::stats {
 
 std::string encode_distribution(ValueList values) {
-  if (!values.wide().empty()) std::erase(values.keys(), ValueList::wide_mark);
+  if (KeyBuffer& keys = values.keys(); !values.wide().empty()) {
+    const Key* const end = std::remove(keys.begin(), keys.end(), ValueList::wide_mark);
+    keys.resize(static_cast<std::size_t>(end - keys.begin()));
+  }
   const Coding coding = Coding::recode(values.keys());
   return encode_sorted(sort_keys(coding, std::move(values.keys())),
                        sort_keys(Coding(), std::move(values.wide())), values.has_integer());

@@ -95,7 +95,7 @@ class KeySorter {
 
     if (scratch_.size() < keys.size()) scratch_.resize(keys.size());
     std::span<Key> from = keys;
-    std::span<Key> to(scratch_.data(), keys.size());
+    std::span<Key> to(scratch_.begin(), keys.size());
     for (int shift = 0; shift < bits; shift += digit_bits) {
       const auto digit = [=](Key key) { return key_distance(least, key) >> shift & mask; };
       counts_.assign(mask + 1, 0);
@@ -110,7 +110,7 @@ class KeySorter {
 
   PivotSampler sampler_;
   std::vector<std::uint32_t> counts_;
-  std::vector<Key> scratch_;
+  KeyBuffer scratch_;
 };
 
 // Keys from `least` up to `least + size`, which is excluded.
@@ -146,7 +146,8 @@ SortedKeys sort_by_counting(Coding coding, std::span<const Key> keys, KeyRange r
   // One spare slot lets each counter be written out before it is known to be in use.
   const auto unused = static_cast<std::size_t>(std::count(counters.begin(), counters.end(), 0U));
   const std::size_t room = range.size - unused + outliers.keys.size() + 1;
-  SortedKeys sorted{coding, std::vector<Key>(room), std::vector<std::uint64_t>(room)};
+  SortedKeys sorted{coding, {}, std::vector<std::uint64_t>(room)};
+  sorted.keys.resize(room);
   std::size_t size = 0;
   const auto append = [&](Key key, std::uint64_t count) {
     sorted.keys[size] = key;
@@ -164,27 +165,9 @@ SortedKeys sort_by_counting(Coding coding, std::span<const Key> keys, KeyRange r
   return sorted;
 }
 
-}  // namespace
-
-Key SortedKeys::at(std::uint64_t index) const {
-  if (counts.empty()) return keys[index];
-  std::size_t i = 0;
-  for (; index >= counts[i]; ++i) index -= counts[i];
-  return keys[i];
-}
-
-SortedKeys sort_keys(Coding coding, const std::vector<Key>& keys) {
-  if (const auto range = dense_range(keys)) return sort_by_counting(coding, keys, *range);
-  return sort_keys(coding, std::vector<Key>(keys));
-}
-
-SortedKeys sort_keys(Coding coding, std::vector<Key>&& keys) {
-  if (const auto range = dense_range(keys)) return sort_by_counting(coding, keys, *range);
-  KeySorter().sort(keys, split_limit);
-  return {coding, std::move(keys), {}};
-}
-
+// Reorders as std::nth_element does.
 Key select_key(std::span<Key> keys, std::size_t index) {
+  if (std::is_sorted(keys.begin(), keys.end())) return keys[index];
   PivotSampler sampler;
   for (int splits = 0; splits < split_limit && keys.size() > comparison_sort_limit; ++splits) {
     const KeySplit split = split_near(keys, index, sampler);
@@ -199,6 +182,33 @@ Key select_key(std::span<Key> keys, std::size_t index) {
   }
   std::nth_element(keys.data(), keys.data() + index, keys.data() + keys.size());
   return keys[index];
+}
+
+}  // namespace
+
+Key SortedKeys::at(std::uint64_t index) const {
+  if (counts.empty()) return keys[index];
+  std::size_t i = 0;
+  for (; index >= counts[i]; ++i) index -= counts[i];
+  return keys[i];
+}
+
+SortedKeys sort_keys(Coding coding, const KeyBuffer& keys) {
+  if (const auto range = dense_range(keys)) return sort_by_counting(coding, keys, *range);
+  return sort_keys(coding, KeyBuffer(keys));
+}
+
+SortedKeys sort_keys(Coding coding, KeyBuffer&& keys) {
+  if (const auto range = dense_range(keys)) return sort_by_counting(coding, keys, *range);
+  KeySorter().sort(keys, split_limit);
+  return {coding, std::move(keys), {}};
+}
+
+Key KeySelector::select(std::span<Key> keys, std::size_t index) {
+  const std::size_t first = keys.size() == size_ && index >= settled_ ? settled_ : 0;
+  size_ = keys.size();
+  settled_ = index;
+  return select_key(keys.subspan(first), index - first);
 }
 
 std::uint64_t PivotSampler::position(std::size_t stratum, std::size_t strata, std::uint64_t size) {

@@ -12,7 +12,7 @@ namespace latdb::stats {
 // Keys in ascending order. Each has its count in `counts`; where that is empty, equal keys repeat.
 struct SortedKeys {
   Coding coding;
-  std::vector<Key> keys;
+  KeyBuffer keys;
   std::vector<std::uint64_t> counts;
 
   // Calls `visit(Key, count)` for each distinct key.
@@ -31,11 +31,19 @@ struct SortedKeys {
 
 // These count the keys where most lie close together, and otherwise sort them by radix. The first
 // then sorts a copy; the second sorts in place, with a few megabytes of scratch space.
-SortedKeys sort_keys(Coding coding, const std::vector<Key>& keys);
-SortedKeys sort_keys(Coding coding, std::vector<Key>&& keys);
+SortedKeys sort_keys(Coding coding, const KeyBuffer& keys);
+SortedKeys sort_keys(Coding coding, KeyBuffer&& keys);
 
-// The key that sorting would put at `index`, in linear time. Reorders as std::nth_element does.
-Key select_key(std::span<Key> keys, std::size_t index);
+// Finds the key that sorting would put at an index, in linear time, reordering the keys as it goes.
+// Further calls for ascending indexes of the same keys search only above the last one.
+class KeySelector {
+ public:
+  Key select(std::span<Key> keys, std::size_t index);
+
+ private:
+  std::size_t size_ = 0;
+  std::size_t settled_ = 0;  // Keys before this index are at or below all that follow.
+};
 
 // Picks pivots for selection from small samples. Only speed depends on what it picks.
 class PivotSampler {

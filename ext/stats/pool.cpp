@@ -58,7 +58,7 @@ const Moments& Pool::moments() {
 
 Number Pool::at_rank(std::uint64_t rank) {
   if (sections_.empty() && loose_.wide().empty()) {
-    const Key key = select_key(loose_.keys(), rank - 1);
+    const Key key = selector_.select(loose_.keys(), rank - 1);
     return typed_as_input(Number::real(real_of_key(key)), has_integer());
   }
   seal();

@@ -53,6 +53,7 @@ class Pool {
   Number select_across_sections(std::uint64_t index) const;
 
   ValueList loose_;
+  KeySelector selector_;
   std::forward_list<std::string> blobs_;
   std::vector<Section> sections_;  // Views of `blobs_`.
   Moments moments_;                // Of `blobs_`.

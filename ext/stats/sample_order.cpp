@@ -19,7 +19,7 @@ std::uint64_t block_start(std::size_t block, std::uint64_t count) {
   return low_word(Uint128{count} * block / SampleOrder::block_count);
 }
 
-// `key_at(index)` gives the key at an index of the sorted values, and is asked in ascending order.
+// `key_at(index)` gives the key at an index of the sorted values.
 template <class KeyAt>
 GridKeys grid_keys(std::size_t count, KeyAt key_at) {
   static const std::vector<Fraction> fractions(SampleOrder::grid.begin(), SampleOrder::grid.end());
@@ -58,13 +58,9 @@ std::string encode_order(std::span<const Key> keys, const GridKeys& bounds) {
 
 std::string encode_order_by_selection(std::span<const Key> keys) {
   std::vector<Key> scratch(keys.begin(), keys.end());
-  std::size_t settled = 0;  // Keys before this index are at or below all that follow.
-  return encode_order(keys, grid_keys(keys.size(), [&](std::size_t index) {
-                        const auto rest = std::span(scratch).subspan(settled);
-                        const Key key = select_key(rest, index - settled);
-                        settled = index;
-                        return key;
-                      }));
+  KeySelector selector;
+  return encode_order(
+      keys, grid_keys(keys.size(), [&](std::size_t i) { return selector.select(scratch, i); }));
 }
 
 // Keys that order a list with wide values: each value's place among all of them.

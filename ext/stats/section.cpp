@@ -27,7 +27,7 @@ std::uint64_t common_step(const SortedKeys& sorted) {
 
 void Section::write(BlobWriter& writer, const SortedKeys& sorted) {
   const std::uint64_t step = common_step(sorted);
-  const auto least = static_cast<std::uint64_t>(sorted.keys.front());
+  const auto least = static_cast<std::uint64_t>(sorted.keys[0]);
 
   std::vector<std::uint64_t> first_offsets, counts_before, block_starts;
   std::string blocks;
@@ -65,7 +65,7 @@ void Section::write(BlobWriter& writer, const SortedKeys& sorted) {
   writer.varint(sorted.coding.id());
   writer.varint(total);
   writer.varint(distinct);
-  writer.signed_varint(sorted.keys.front());
+  writer.signed_varint(sorted.keys[0]);
   writer.varint(step);
   writer.varint(last_offset);
   writer.packed(first_offsets);

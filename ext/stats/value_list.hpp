@@ -3,14 +3,11 @@
 #include <bit>
 #include <cstdint>
 #include <limits>
-#include <vector>
 
+#include "ext/stats/key_buffer.hpp"
 #include "ext/stats/number.hpp"
 
 namespace latdb::stats {
-
-// An integer that stands for a value and sorts as the values do.
-using Key = std::int64_t;
 
 // Negative reals have their lower bits flipped, which makes the bits sort as integers.
 constexpr Key key_of_real(double value) {
@@ -44,7 +41,7 @@ class ValueList {
     has_integer_ |= value.is_integer();
     if (is_wide(value)) [[unlikely]] {
       wide_.push_back(wide_integer(value));
-      keys_.push_back(Key{wide_mark});
+      keys_.push_back(wide_mark);
     } else {
       keys_.push_back(key_of_real(value.as_real()));
     }
@@ -59,24 +56,24 @@ class ValueList {
   // Whether any value was pushed as an integer.
   bool has_integer() const { return has_integer_; }
   // One per value: its `key_of_real`, or `wide_mark`.
-  std::vector<Key>& keys() { return keys_; }
-  const std::vector<Key>& keys() const { return keys_; }
+  KeyBuffer& keys() { return keys_; }
+  const KeyBuffer& keys() const { return keys_; }
   // The wide values, in the order of their marks.
-  std::vector<std::int64_t>& wide() { return wide_; }
-  const std::vector<std::int64_t>& wide() const { return wide_; }
+  KeyBuffer& wide() { return wide_; }
+  const KeyBuffer& wide() const { return wide_; }
 
   // Calls `visit(Number)` in arrival order. Only wide values come as integers.
   template <class Visit>
   void for_each(Visit visit) const {
-    auto next_wide = wide_.begin();
+    const Key* next_wide = wide_.begin();
     for (const Key key : keys_) {
       visit(key == wide_mark ? Number::integer(*next_wide++) : Number::real(real_of_key(key)));
     }
   }
 
  private:
-  std::vector<Key> keys_;
-  std::vector<std::int64_t> wide_;
+  KeyBuffer keys_;
+  KeyBuffer wide_;
   bool has_integer_ = false;
 };
 

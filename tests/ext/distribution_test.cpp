@@ -58,14 +58,16 @@ TEST_CASE("long lists are sorted and selected from as by the standard library") 
     std::sort(want.data(), want.data() + want.size());
 
     std::vector<Key> got;
-    sort_keys(Coding(), keys).for_each([&](Key key, std::uint64_t count) {
+    sort_keys(Coding(), KeyBuffer(keys)).for_each([&](Key key, std::uint64_t count) {
       got.insert(got.end(), count, key);
     });
     CHECK((got == want));
+
+    std::vector<Key> scratch = keys;
+    KeySelector selector;
     for (const std::size_t index :
-         {0UL, keys.size() / 2, keys.size() * 99 / 100, keys.size() - 1}) {
-      std::vector<Key> scratch = keys;
-      CHECK(select_key(scratch, index) == want[index]);
+         {keys.size() / 2, 0UL, keys.size() * 99 / 100, keys.size() - 1}) {
+      CHECK(selector.select(scratch, index) == want[index]);
     }
   }
 }
