@@ -1,5 +1,6 @@
 // summarize() and summary_value(): many statistics from one reading of a column. SQLite reads a
 // large blob again for every aggregate that names it.
+#include <cmath>
 #include <vector>
 
 #include "ext/families.hpp"
@@ -52,12 +53,23 @@ Result summary_value(const Arguments& arguments) {
   arguments.reject(1, keys);
 }
 
+// Zero to zero is no change, but zero to anything else has no percentage.
+Result change_pct(const Arguments& arguments) {
+  const std::optional<Number> base = arguments.number(0);
+  const std::optional<Number> head = arguments.number(1);
+  if (!base || !head) return {};
+  if (*base == *head) return real_result(0);
+  if (base->as_real() == 0) return {};
+  return real_result((head->as_real() - base->as_real()) * 100 / std::abs(base->as_real()));
+}
+
 }  // namespace
 
 Family summary_functions() {
   static constexpr Function functions[] = {
       aggregate<SummarizeAggregate>("summarize(x [, p ...])"),
       scalar("summary_value(s, key)", summary_value),
+      scalar("change_pct(base, head)", change_pct),
   };
   return functions;
 }

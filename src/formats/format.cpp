@@ -52,7 +52,7 @@ const Format& choose_format(const Input& input, const ReadOptions& options) {
 
 Receipt read_input(Input& input, const ReadOptions& options, Sink& sink) {
   if (input.at_end() && trim(input.window()).empty()) {
-    throw NoSamples("{}: no samples: the file is empty", input.name());
+    throw EmptyFile("{}: no samples: the file is empty", input.name());
   }
   const Format& format = choose_format(input, options);
   Reading reading{input, options, sink};

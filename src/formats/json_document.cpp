@@ -92,7 +92,7 @@ class DocumentReader {
       }
     }
     if (!chosen) {
-      throw NoSamples(
+      throw Error(
           "{}: no samples: none of {} is an array with a latency; name its field with --value",
           reading_.input.name(), listed(keys));
     }

@@ -24,6 +24,8 @@ struct ReadOptions {
   std::string regex;
   std::int64_t warmup = 0;
   bool skip_bad = false;
+
+  bool operator==(const ReadOptions&) const = default;
 };
 
 // What a reader has to say about a file, besides its samples.
@@ -38,8 +40,8 @@ struct Receipt {
   StringMap context;  // What the tool recorded about the execution: host, commit, date.
 };
 
-// The file is readable but holds nothing to store.
-class NoSamples : public Error {
+// The file holds nothing but white space.
+class EmptyFile : public Error {
  public:
   using Error::Error;
 };

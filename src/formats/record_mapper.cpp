@@ -85,12 +85,12 @@ void RecordMapper::finish() {
   if (!value_) conclude_survey();
   if (value_) return;
   const std::string& file = reading_.input.name();
-  if (names_seen_.empty()) throw NoSamples("{}: no samples: the file has no records", file);
+  if (names_seen_.empty()) throw Error("{}: no samples: the file has no records", file);
   if (!wanted_value_.empty()) {
     throw Error("{}: there is no field {}; the fields are {}", file, in_quotes(wanted_value_),
                 listed(names_seen_));
   }
-  throw NoSamples(
+  throw Error(
       "{}: no samples: no field looks like a latency. The fields are {}; choose one with "
       "--value FIELD, and its unit with --unit",
       file, listed(names_seen_));

@@ -59,7 +59,7 @@ void read_matching_lines(Reading& reading) {
     }
     mapper.add(cells, lines.position());
   }
-  if (!any_match) throw NoSamples("{}: no samples: --regex matches no line", reading.input.name());
+  if (!any_match) throw Error("{}: no samples: --regex matches no line", reading.input.name());
   mapper.finish();
 }
 

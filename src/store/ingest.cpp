@@ -1,0 +1,128 @@
+#include "src/store/ingest.hpp"
+
+#include <future>
+
+#include "src/formats/format.hpp"
+#include "src/input/timestamp.hpp"
+#include "src/store/batch_queue.hpp"
+#include "src/store/source_writer.hpp"
+
+namespace latdb {
+namespace {
+
+// Process substitution gives names such as /dev/fd/63.
+std::string base_name(const std::string& path) {
+  if (path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/")) return "stdin";
+  return path.substr(path.rfind('/') + 1);
+}
+
+// "logs/run.log.gz" gives "run".
+std::string run_name_for(const std::string& path) {
+  std::string name = base_name(path);
+  const auto drop_extension = [&] {
+    const std::size_t dot = name.rfind('.');
+    if (dot != std::string::npos && dot > 0) name.resize(dot);
+  };
+  if (name.ends_with(".gz") || name.ends_with(".zst")) drop_extension();
+  drop_extension();
+  return name;
+}
+
+[[noreturn]] void fail_without_samples(const std::string& file, const Ingested& result) {
+  const Receipt& receipt = result.receipt;
+  if (result.counts.warmup > 0) {
+    throw Error("{}: no samples: --warmup left out all {}", file,
+                with_commas(result.counts.warmup));
+  }
+  std::string cause = fmt::format("read as {}, it has no records", receipt.format);
+  if (receipt.skipped_lines > 0) cause += ", only " + counted(receipt.skipped_lines, "other line");
+  if (receipt.bad_records > 0) cause = "every record is bad";
+  for (const std::string& note : receipt.notes) cause += "; " + note;
+  throw Error("{}: no samples: {}", file, cause);
+}
+
+}  // namespace
+
+Ingester::Ingester(Database& database, Destination destination, const ReadOptions& options,
+                   Detail detail)
+    : database_(database),
+      destination_(std::move(destination)),
+      options_(options),
+      detail_(detail) {}
+
+Ingested Ingester::add(Input& input) {
+  // Whether the bytes are new is known only once they have all been read.
+  database_.execute("SAVEPOINT file");
+  Ingested result;
+  const RunId run = prepare_run(input.name(), result);
+  const SourceId source =
+      database_.insert("INSERT INTO latdb_source (run_id, name, ingested_at) VALUES (?1, ?2, ?3)",
+                       {run, unused_source_name(database_, run, base_name(input.name())),
+                        format_timestamp(current_time())});
+  store_samples(input, run, source, result);
+  if (result.counts.samples == 0) fail_without_samples(input.name(), result);
+
+  const std::string fingerprint = input.fingerprint();
+  if (std::optional<std::string> holder = run_holding(fingerprint, run)) {
+    database_.execute("ROLLBACK TO file");
+    result.run = std::move(*holder);
+    result.is_duplicate = true;
+  } else {
+    const Receipt& receipt = result.receipt;
+    database_.execute(
+        "UPDATE latdb_source SET fingerprint = ?2, format = ?3, value_field = ?4, context = ?5 "
+        "WHERE id = ?1",
+        {source, fingerprint, receipt.format, receipt.value_field, json_object(receipt.context)});
+    runs_written_.insert(result.run);
+  }
+  database_.execute("RELEASE file");
+  return result;
+}
+
+RunId Ingester::prepare_run(const std::string& file, Ingested& result) {
+  result.run = destination_.run.empty() ? run_name_for(file) : destination_.run;
+  if (const std::optional<RunId> existing = find_run(database_, result.run)) {
+    result.replaced_run = destination_.replace && !runs_written_.contains(result.run);
+    if (result.replaced_run) remove_run(database_, *existing);
+  }
+  if (destination_.run.empty()) result.run = unused_run_name(database_, result.run);
+  const std::string time = format_timestamp(destination_.at.value_or(current_time()));
+  const RunId id = find_or_create_run(database_, result.run, time);
+  if (destination_.at) {
+    database_.execute("UPDATE latdb_run SET created_at = ?2 WHERE id = ?1", {id, time});
+  }
+  tag_run(database_, id, destination_.tags);
+  return id;
+}
+
+// Another thread parses, groups and sorts while this one writes.
+void Ingester::store_samples(Input& input, RunId run, SourceId source, Ingested& result) {
+  BatchQueue queue;
+  const auto close = [](BatchQueue* open_queue) { open_queue->close(); };
+  using Closer = std::unique_ptr<BatchQueue, decltype(close)>;
+
+  std::future<void> reader = std::async(std::launch::async, [&] {
+    const Closer closer(&queue, close);
+    Collector collector(input.name(), options_, detail_, [&](Batch batch) {
+      if (!queue.push(std::move(batch))) throw Error("the writer has stopped");
+    });
+    result.receipt = read_input(input, options_, collector);
+    result.counts = collector.finish();
+  });
+  // If writing fails, this stops the reader before `reader` waits for it.
+  const Closer closer(&queue, close);
+  SourceWriter writer(database_, run, source);
+  while (std::optional<Batch> batch = queue.pop()) writer.write(std::move(*batch));
+  reader.get();
+}
+
+std::optional<std::string> Ingester::run_holding(const std::string& fingerprint, RunId run) {
+  const bool in_any_run = destination_.run.empty() && !destination_.replace;
+  const Value name = database_.value(
+      "SELECT run.name FROM latdb_source CROSS JOIN latdb_run AS run ON run.id = run_id "
+      "WHERE fingerprint = ?1 AND (?2 OR run_id = ?3) LIMIT 1",
+      {fingerprint, in_any_run, run});
+  return name.is_null() ? std::nullopt : std::optional(name.text());
+}
+
+}  // namespace latdb

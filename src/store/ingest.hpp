@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include "src/formats/reading.hpp"
+#include "src/store/collector.hpp"
+#include "src/store/runs.hpp"
+
+namespace latdb {
+
+// Where an ingest puts its files: the options of the same names.
+struct Destination {
+  std::string run;  // If empty, each file becomes a run named after it.
+  bool replace = false;
+  StringMap tags;
+  std::optional<double> at;
+};
+
+struct Ingested {
+  std::string run;
+  // The same bytes were already in `run`, so nothing was added.
+  bool is_duplicate = false;
+  bool replaced_run = false;
+  Receipt receipt;
+  SampleCounts counts;
+};
+
+// Stores files. The caller holds a transaction, and must drop it after an exception.
+class Ingester {
+ public:
+  Ingester(Database& database, Destination destination, const ReadOptions& options,
+           Detail detail = Detail::samples);
+
+  Ingested add(Input& input);
+
+ private:
+  RunId prepare_run(const std::string& file, Ingested& result);
+  void store_samples(Input& input, RunId run, SourceId source, Ingested& result);
+  std::optional<std::string> run_holding(const std::string& fingerprint, RunId run);
+
+  Database& database_;
+  Destination destination_;
+  const ReadOptions& options_;
+  Detail detail_;
+  std::set<std::string> runs_written_;
+};
+
+}  // namespace latdb

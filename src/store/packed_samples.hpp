@@ -1,0 +1,85 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+
+#include "src/formats/sink.hpp"
+
+// Samples on their way from the reading thread to the writing one. A sample is two bytes of flags,
+// eight bytes for each number that it has, and its `extra` behind a length. Never stored.
+namespace latdb::packed {
+
+// In the order of latdb_sample's columns.
+enum Column : std::uint8_t {
+  wall_us,
+  kernel_us,
+  sample_id,
+  ts,
+  mem_read,
+  mem_write,
+  failed,
+  extra
+};
+constexpr std::array<std::string_view, 8> column_names{
+    "wall_us", "kernel_us", "sample_id", "ts", "mem_read", "mem_write", "failed", "extra"};
+constexpr std::size_t number_columns = failed;
+
+// A bit for each Column.
+using ColumnSet = std::uint8_t;
+constexpr bool contains(ColumnSet columns, std::size_t column) {
+  return (columns >> column & 1) != 0;
+}
+
+// Returns the columns that `sample` has.
+inline ColumnSet append(std::string& out, const Sample& sample) {
+  std::array<char, 2 + 8 * (number_columns + 1)> bytes;
+  char* at = bytes.data() + 2;
+  unsigned present = sample.failed ? 1U << failed : 0;
+  unsigned reals = 0;
+  const auto put = [&](Column column, Number number) {
+    const std::int64_t bits =
+        number.is_integer() ? number.as_integer() : std::bit_cast<std::int64_t>(number.as_real());
+    std::memcpy(at, &bits, 8);
+    at += 8;
+    present |= 1U << column;
+    reals |= number.is_integer() ? 0 : 1U << column;
+  };
+  if (sample.wall_us) put(wall_us, *sample.wall_us);
+  if (sample.kernel_us) put(kernel_us, *sample.kernel_us);
+  if (sample.sample_id) put(sample_id, Number::integer(*sample.sample_id));
+  if (sample.ts) put(ts, Number::narrowest(*sample.ts));
+  if (sample.mem_read) put(mem_read, *sample.mem_read);
+  if (sample.mem_write) put(mem_write, *sample.mem_write);
+  if (!sample.extra.empty()) put(extra, Number::integer(std::ssize(sample.extra)));
+  bytes[0] = static_cast<char>(present);
+  bytes[1] = static_cast<char>(reals);
+  out.append(bytes.data(), static_cast<std::size_t>(at - bytes.data()));
+  if (!sample.extra.empty()) out += sample.extra;
+  return static_cast<ColumnSet>(present);
+}
+
+// One sample, read back.
+struct Unpacked {
+  // Reads the sample at `at`, and returns where the next starts.
+  const char* read(const char* at) {
+    present = static_cast<ColumnSet>(at[0]);
+    reals = static_cast<ColumnSet>(at[1]);
+    at += 2;
+    for (unsigned left = present & ~(1U << failed); left != 0; left &= left - 1, at += 8) {
+      std::memcpy(&bits[static_cast<std::size_t>(std::countr_zero(left))], at, 8);
+    }
+    extra_text = at;
+    return contains(present, extra) ? at + bits[extra] : at;
+  }
+
+  ColumnSet present = 0;
+  ColumnSet reals = 0;
+  std::array<std::int64_t, column_names.size()> bits{};  // For `extra`, its length.
+  const char* extra_text = nullptr;
+};
+
+}  // namespace latdb::packed

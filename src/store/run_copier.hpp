@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "src/store/collector.hpp"
+#include "src/store/runs.hpp"
+
+namespace latdb {
+
+// Copies runs from another warehouse of the current format version.
+class RunCopier {
+ public:
+  struct Result {
+    std::int64_t sources_added = 0;
+    std::int64_t sources_skipped = 0;
+  };
+
+  // The caller holds a transaction on each.
+  RunCopier(Database& from, Database& to, Detail detail) : from_(from), to_(to), detail_(detail) {}
+
+  // Unites the run `name` with any of that name in `to`, skipping sources that it already has.
+  Result copy(const std::string& name);
+
+ private:
+  void copy_samples(RunId from_run, SourceId from_source, RunId to_run, SourceId to_source);
+
+  Database& from_;
+  Database& to_;
+  Detail detail_;
+};
+
+}  // namespace latdb

@@ -1,0 +1,90 @@
+#include "src/store/runs.hpp"
+
+#include "src/error.hpp"
+
+namespace latdb {
+namespace {
+
+template <typename IsTaken>
+std::string first_unused(const std::string& wanted, IsTaken is_taken) {
+  std::string name = wanted;
+  for (int number = 2; is_taken(name); ++number) name = fmt::format("{}.{}", wanted, number);
+  return name;
+}
+
+}  // namespace
+
+std::optional<RunId> find_run(Database& database, const std::string& name) {
+  const Value id = database.value("SELECT id FROM latdb_run WHERE name = ?1", {name});
+  return id.is_null() ? std::nullopt : std::optional(id.integer());
+}
+
+std::vector<std::string> latest_runs(Database& database, int most) {
+  return database.texts("SELECT name FROM latdb_run ORDER BY created_at DESC, id DESC LIMIT ?1",
+                        {most});
+}
+
+std::optional<std::string> resolve_run(Database& database, const std::string& text) {
+  if (find_run(database, text)) return text;
+  const std::size_t sign = text.find('=');
+  if (sign == std::string::npos) return std::nullopt;
+  const Value name = database.value(
+      "SELECT run.name FROM latdb_run AS run, json_each(run.tags) AS tag "
+      "WHERE tag.key = ?1 AND tag.value = ?2 ORDER BY run.created_at DESC, run.id DESC LIMIT 1",
+      {text.substr(0, sign), text.substr(sign + 1)});
+  return name.is_null() ? std::nullopt : std::optional(name.text());
+}
+
+void fail_unknown_run(Database& database, const std::string& text) {
+  const std::vector<std::string> names = latest_runs(database, -1);
+  throw Error("no run {} {}; {}", text.find('=') == std::string::npos ? "is called" : "has the tag",
+              in_quotes(text),
+              names.empty() ? "the database has none" : "the runs are " + listed(names));
+}
+
+RunId find_or_create_run(Database& database, const std::string& name,
+                         const std::string& created_at) {
+  if (const std::optional<RunId> run = find_run(database, name)) return *run;
+  return database.insert("INSERT INTO latdb_run (name, created_at) VALUES (?1, ?2)",
+                         {name, created_at});
+}
+
+void tag_run(Database& database, RunId run, const StringMap& tags) {
+  if (tags.empty()) return;
+  StringMap all = tags;
+  for (const Row& tag : database.query(
+           "SELECT key, value FROM latdb_run AS run, json_each(tags) WHERE run.id = ?1", {run})) {
+    all.try_emplace(tag["key"].to_string(), tag["value"].to_string());
+  }
+  database.execute("UPDATE latdb_run SET tags = ?2 WHERE id = ?1", {run, json_object(all)});
+}
+
+void remove_run(Database& database, RunId run) {
+  {
+    // The triggers below would reach the samples too, but would fire once for each.
+    const TriggersOff triggers_off(database);
+    for (const Row& segment :
+         database.query("SELECT first_id, last_id FROM latdb_series AS series "
+                        "JOIN latdb_part AS part ON part.series_id = series.id "
+                        "JOIN latdb_segment ON part_id = part.id WHERE series.run_id = ?1",
+                        {run})) {
+      database.execute("DELETE FROM latdb_sample WHERE id BETWEEN ?1 AND ?2",
+                       {segment["first_id"], segment["last_id"]});
+    }
+  }
+  database.execute("DELETE FROM latdb_run WHERE id = ?1", {run});
+}
+
+std::string unused_run_name(Database& database, const std::string& wanted) {
+  return first_unused(wanted, [&](const std::string& name) { return find_run(database, name); });
+}
+
+std::string unused_source_name(Database& database, RunId run, const std::string& wanted) {
+  return first_unused(wanted, [&](const std::string& name) {
+    return !database
+                .value("SELECT 1 FROM latdb_source WHERE run_id = ?1 AND name = ?2", {run, name})
+                .is_null();
+  });
+}
+
+}  // namespace latdb

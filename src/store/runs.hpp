@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "src/store/database.hpp"
+#include "src/text.hpp"
+
+namespace latdb {
+
+using RunId = std::int64_t;
+using SourceId = std::int64_t;
+
+std::optional<RunId> find_run(Database& database, const std::string& name);
+// The names of the `most` latest runs, latest first; of all if `most` is negative.
+std::vector<std::string> latest_runs(Database& database, int most);
+// The name of the run that the user means by `text`: the run of that name, or else, for
+// "KEY=VALUE", the latest with that tag.
+std::optional<std::string> resolve_run(Database& database, const std::string& text);
+// Throws the error for a run that resolve_run() did not find, with the names that exist.
+[[noreturn]] void fail_unknown_run(Database& database, const std::string& text);
+
+// `created_at` is as format_timestamp() writes it.
+RunId find_or_create_run(Database& database, const std::string& name,
+                         const std::string& created_at);
+// Adds `tags`, which replace those with the same keys.
+void tag_run(Database& database, RunId run, const StringMap& tags);
+void remove_run(Database& database, RunId run);
+
+// `wanted`, or if a run has that name, the first of "wanted.2", "wanted.3" ... that none has.
+std::string unused_run_name(Database& database, const std::string& wanted);
+// Likewise among the sources of `run`.
+std::string unused_source_name(Database& database, RunId run, const std::string& wanted);
+
+}  // namespace latdb
