@@ -11,3 +11,16 @@ add_layer(latdb_input input latdb_base simdjson::simdjson FastFloat::fast_float 
 target_include_directories(latdb_input SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 add_layer(latdb_formats formats latdb_input PkgConfig::re2)
 target_include_directories(latdb_formats SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+add_layer(latdb_store store latdb_formats latdb_functions SQLiteCpp SQLite::SQLite3 Threads::Threads)
+target_include_directories(latdb_store SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
+embed_files(latdb_store sql_files sql/*.sql)
+add_layer(latdb_render render latdb_base simdjson::simdjson)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(latdb ${cli_sources})
+target_link_libraries(latdb PRIVATE latdb_store latdb_render CLI11::CLI11)
+file(RELATIVE_PATH library_from_program ${CMAKE_INSTALL_FULL_BINDIR}
+     ${CMAKE_INSTALL_FULL_LIBDIR}/latdb/latdb.so)
+target_compile_definitions(latdb PRIVATE LATDB_VERSION="${PROJECT_VERSION}"
+                           LATDB_LIBRARY_FROM_PROGRAM="${library_from_program}")
+set_source_files_properties(cli/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

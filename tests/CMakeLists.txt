@@ -18,3 +18,4 @@ function(add_test_program folder)
 endfunction()
 
 add_subdirectory(ext)
+add_subdirectory(cli)

@@ -1,0 +1,141 @@
+#include "src/cli/fields.hpp"
+
+#include <sqlite3.h>
+
+#include <algorithm>
+
+#include "src/error.hpp"
+#include "src/formats/field.hpp"
+
+namespace latdb {
+namespace {
+
+struct JsonField {
+  std::string name;  // With dots.
+  std::string path;  // As json_extract() takes it.
+};
+
+// The fields in the JSON `column` of the first rows of each series, or with `in_all_rows` of all.
+std::vector<JsonField> json_fields(Database& database, const std::string& run,
+                                   std::string_view column, bool in_all_rows) {
+  const std::string_view objects =
+      column == "labels" ? "SELECT DISTINCT labels AS object FROM distributions WHERE run = ?1"
+      : in_all_rows
+          ? "SELECT extra AS object FROM samples WHERE run = ?1"
+          : "SELECT extra AS object FROM samples WHERE run = ?1 AND extra NOT NULL LIMIT 1000";
+  std::vector<JsonField> fields;
+  for (std::string& path :
+       database.texts(fmt::format("SELECT DISTINCT fullkey FROM ({}), json_tree(object) "
+                                  "WHERE type NOT IN ('object', 'array') LIMIT 10000",
+                                  objects),
+                      {run})) {
+    std::string name = path.substr(std::min<std::size_t>(path.size(), 2));
+    std::erase(name, '"');
+    fields.push_back({std::move(name), std::move(path)});
+  }
+  return fields;
+}
+
+std::optional<std::string> find_json_field(const std::vector<JsonField>& fields,
+                                           std::string_view column, const std::string& name) {
+  auto found =
+      std::find_if(fields.begin(), fields.end(), [&](const auto& f) { return f.name == name; });
+  if (found == fields.end()) {
+    found = std::find_if(fields.begin(), fields.end(),
+                         [&](const auto& f) { return Field(f.name).is_called(name); });
+  }
+  if (found == fields.end()) return std::nullopt;
+  return fmt::format("json_extract({}, {})", column, quote_text(found->path));
+}
+
+// The column of `samples` that a field of this name was read into.
+std::optional<std::string> sample_column(const std::string& name) {
+  if (is_one_of(name,
+                {"sample_id", "ts", "wall_us", "kernel_us", "mem_read", "mem_write", "failed"})) {
+    return name;
+  }
+  return std::nullopt;
+}
+
+// microseconds(x, unit): x as ingest would read a time, with `unit` (or NULL) for bare numbers.
+void to_microseconds_sql(sqlite3_context* result, int, sqlite3_value** arguments) noexcept {
+  const auto text_of = [](sqlite3_value* value) {
+    const auto* const text = reinterpret_cast<const char*>(sqlite3_value_text(value));
+    return std::string_view(text != nullptr ? text : "");
+  };
+  Cell cell;
+  if (const int type = sqlite3_value_type(arguments[0]); type == SQLITE_INTEGER) {
+    cell = {Cell::Kind::number, {}, Number::integer(sqlite3_value_int64(arguments[0]))};
+  } else if (type == SQLITE_FLOAT) {
+    cell = {Cell::Kind::number, {}, Number::real(sqlite3_value_double(arguments[0]))};
+  } else {
+    cell.text = text_of(arguments[0]);
+  }
+  if (cell.is_missing()) return sqlite3_result_null(result);
+  const std::optional<Number> time = cell.as_duration(parse_unit(text_of(arguments[1])));
+  if (!time) {
+    const std::string message =
+        fmt::format("--metric: {} is not a duration", in_quotes(cell.as_text()));
+    return sqlite3_result_error(result, message.c_str(), -1);
+  }
+  time->is_integer() ? sqlite3_result_int64(result, time->as_integer())
+                     : sqlite3_result_double(result, time->as_real());
+}
+
+}  // namespace
+
+bool is_series_column(std::string_view name) {
+  return is_one_of(name, {"name", "seq_len", "labels", "source"});
+}
+
+FieldSql resolve_field(Database& database, const std::vector<std::string>& runs,
+                       std::string_view option, const std::string& name) {
+  if (is_series_column(name)) return {name, true};
+  if (const std::optional<std::string> column = sample_column(name)) return {*column, false};
+
+  std::vector<std::string> known{"name",      "seq_len",  "source",   "failed",
+                                 "kernel_us", "mem_read", "mem_write"};
+  for (const auto& [column, in_all_rows] :
+       {std::pair{"labels", false}, {"extra", false}, {"extra", true}}) {
+    for (const std::string& run : runs) {
+      const std::vector<JsonField> fields = json_fields(database, run, column, in_all_rows);
+      if (std::optional<std::string> expression = find_json_field(fields, column, name)) {
+        return {std::move(*expression), std::string_view(column) == "labels"};
+      }
+      for (const JsonField& field : fields) {
+        if (std::find(known.begin(), known.end(), field.name) == known.end())
+          known.push_back(field.name);
+      }
+    }
+    // The file's own name for a field that became a column, such as `op` or `kernel_time_us`.
+    if (std::string_view(column) == "extra") {
+      const Role role = Field(name).role;
+      if (role == Role::kernel) return {"kernel_us", false};
+      if (role == Role::name) return {"name", true};
+      if (role == Role::seq_len) return {"seq_len", true};
+      if (!database
+               .value("SELECT 1 FROM sources WHERE run = ?1 AND value_field = ?2",
+                      {runs.front(), name})
+               .is_null()) {
+        return {"wall_us", false};
+      }
+    }
+  }
+  throw Error("{} {} is not a field of {}; the fields are {}", option, in_quotes(name),
+              join(runs, " or "), listed(known));
+}
+
+Metric resolve_metric(Database& database, const std::string& run, const std::string& name) {
+  const std::string expression = resolve_field(database, {run}, "--metric", name).expression;
+  if (!expression.starts_with("json_extract")) return {expression, expression.ends_with("_us")};
+
+  const std::optional<Unit> unit = Field(name).unit;
+  const Value example = database.value(
+      fmt::format("SELECT {0} FROM samples WHERE run = ?1 AND {0} NOT NULL LIMIT 1", expression),
+      {run});
+  if (!unit && !parse_duration(example.text())) return {expression, false};
+  database.connection().createFunction("microseconds", 2, true, nullptr, to_microseconds_sql);
+  return {fmt::format("microseconds({}, '{}')", expression, unit ? unit_name(*unit) : ""), true};
+}
+
+}  // namespace latdb

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "src/store/database.hpp"
+
+namespace latdb {
+
+// A field that the user named, as SQL over the `samples` view.
+struct FieldSql {
+  std::string expression;
+  // The expression works on `distributions` too, so no samples need reading.
+  bool is_per_source = false;
+};
+
+// Finds `name` among the columns, labels and extra fields of the runs. Throws with the names that
+// exist, blaming `option`.
+FieldSql resolve_field(Database& database, const std::vector<std::string>& runs,
+                       std::string_view option, const std::string& name);
+
+// Whether resolve_field() can do without samples for `name`, whatever the data.
+bool is_series_column(std::string_view name);
+
+// A value to report on instead of wall_us. Times are converted to microseconds.
+struct Metric {
+  std::string expression;
+  bool is_time = true;
+};
+Metric resolve_metric(Database& database, const std::string& run, const std::string& name);
+
+}  // namespace latdb

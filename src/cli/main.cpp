@@ -1,0 +1,132 @@
+// The command line. This is the only file that includes CLI11, which is slow to compile.
+
+#include <SQLiteCpp/Exception.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdlib>
+#include <sstream>
+
+#include "src/cli/command.hpp"
+#include "src/error.hpp"
+#include "src/text.hpp"
+
+namespace latdb {
+namespace {
+
+class Cli11Arguments final : public Arguments {
+ public:
+  explicit Cli11Arguments(CLI::App& app) : app_(app) {}
+
+  void flag(const std::string& names, bool& target, const std::string& help) override {
+    app_.add_flag(names, target, help)->group(heading_);
+  }
+
+  void add(const std::string& names, const std::string& placeholder, Count count, Take take,
+           const std::string& help) override {
+    const auto take_all = [take = std::move(take)](const CLI::results_t& values) {
+      for (const std::string& value : values) take(value);
+      return true;
+    };
+    const bool is_positional = !names.starts_with('-');
+    CLI::Option* const option = app_.add_option(names, take_all, help)->group(heading_);
+    option->option_text(is_positional ? " " : placeholder);
+    option->required(count == Count::required || count == Count::some);
+    if (count == Count::any || count == Count::some) {
+      option->take_all();
+      if (is_positional) option->expected(1, -1)->allow_extra_args();
+    }
+  }
+
+  void heading(const std::string& title) override { heading_ = title; }
+
+ private:
+  CLI::App& app_;
+  std::string heading_ = "Options";
+};
+
+std::string example_text(std::string_view lines) {
+  std::string text = "Example:";
+  for (const std::string_view line : split(lines, '\n')) (text += "\n  ") += line;
+  return text;
+}
+
+// Returns the subcommand for `help`, making the command that it is within if need be.
+CLI::App& add_command(CLI::App& app, const Command::Help& help) {
+  CLI::App* parent = &app;
+  const std::vector<std::string_view> words = split(help.name, ' ');
+  if (words.size() > 1) {
+    const std::string name(words.front());
+    const auto found =
+        app.get_subcommands([&](CLI::App* other) { return other->get_name() == name; });
+    parent = found.empty() ? app.add_subcommand(name, help.summary) : found.front();
+    if (found.empty()) parent->require_subcommand(1)->footer(example_text(help.example));
+  }
+  return *parent->add_subcommand(std::string(words.back()), help.summary)
+              ->footer(example_text(help.example));
+}
+
+int run_command_line(int argc, char** argv, Output& out, std::string& database_path) {
+  CLI::App app("A latency warehouse on SQLite.", "latdb");
+  app.set_version_flag("--version", "latdb " LATDB_VERSION);
+  app.footer(example_text(
+      "latdb ingest run.log\nlatdb report\nlatdb ingest next.log\nlatdb diff run next"));
+  app.require_subcommand(0, 1);
+  const auto declare_database = [&](Cli11Arguments arguments) {
+    arguments.text("--db", "FILE", database_path, "The database; else $LATDB_DB, else latency.db");
+  };
+  declare_database(Cli11Arguments(app));
+
+  const std::vector<std::unique_ptr<Command>> commands = all_commands();
+  std::vector<std::pair<CLI::App*, Command*>> choices;
+  for (const std::unique_ptr<Command>& command : commands) {
+    CLI::App& subcommand = add_command(app, command->help());
+    declare_database(Cli11Arguments(subcommand));
+    Cli11Arguments arguments(subcommand);
+    command->declare(arguments);
+    choices.emplace_back(&subcommand, command.get());
+  }
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text, text);
+    out.write(text.str());
+    return exit_success;
+  } catch (const CLI::ParseError& error) {
+    const std::vector<CLI::App*> chosen = app.get_subcommands();
+    if (!chosen.empty())
+      throw Error("{}; see latdb {} --help", error.what(), chosen[0]->get_name());
+    std::vector<std::string> names;
+    for (const CLI::App* each : app.get_subcommands({})) names.push_back(each->get_name());
+    throw Error("{}; the commands are {}", error.what(), join(names, ", "));
+  }
+  for (const auto& [subcommand, command] : choices) {
+    if (subcommand->parsed()) return command->run({database_path, out});
+  }
+  tell(trim(app.help()));
+  return exit_error;
+}
+
+}  // namespace
+}  // namespace latdb
+
+int main(int argc, char** argv) {
+  using namespace latdb;
+  const char* const from_environment = std::getenv("LATDB_DB");
+  std::string database_path =
+      from_environment != nullptr && *from_environment != '\0' ? from_environment : "latency.db";
+  try {
+    Output out;
+    const int status = run_command_line(argc, argv, out, database_path);
+    out.flush();
+    return status;
+  } catch (const SQLite::Exception& error) {
+    tell(fmt::format("latdb: {}: {}", database_path, error.what()));
+  } catch (const std::bad_alloc&) {
+    tell("latdb: out of memory");
+  } catch (const std::exception& error) {
+    tell(fmt::format("latdb: {}", error.what()));
+  }
+  return exit_error;
+}

@@ -1,0 +1,96 @@
+#include "src/cli/reading_files.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "src/formats/format.hpp"
+
+namespace latdb {
+
+void declare_read_options(Arguments& arguments, ReadOptions& options, bool with_name) {
+  arguments.heading("Reading files");
+  arguments.text("--from", "FORMAT", options.from,
+                 "The format, if not detected: " + join(format_names(), ", "));
+  arguments.text("--value", "FIELD", options.value, "The field that holds the latency");
+  const auto take_unit = [&options](const std::string& value) {
+    options.unit = parse_unit(value);
+    if (!options.unit) throw Error("--unit takes ns, us, ms or s, not {}", in_quotes(value));
+  };
+  arguments.add("--unit", "UNIT", Arguments::Count::optional, take_unit,
+                "The unit of bare numbers: ns, us, ms or s");
+  if (with_name) arguments.text("--name", "NAME", options.name, "The name of every series");
+  arguments.text("--name-field", "FIELD", options.name_field, "The field that names the series");
+  arguments.list("--label", "FIELD", options.labels, "A field that tells series apart; repeatable");
+  arguments.list("--columns", "A,B,...", options.columns,
+                 "Names for the columns of a file without a header");
+  arguments.text("--regex", "RE", options.regex,
+                 "Read lines through the named groups of this pattern");
+  arguments.count("--warmup", options.warmup, "Leave out the first N samples of each series");
+  arguments.flag("--skip-bad", options.skip_bad, "Count records with an unusable value, and go on");
+}
+
+InputFiles::InputFiles(std::vector<std::string> paths) : paths_(std::move(paths)) {
+  for (std::size_t i = 0; i < paths_.size(); ++i) {
+    if (paths_[i] == "-" && isatty(STDIN_FILENO) == 1) tell("reading stdin; end it with Ctrl-D");
+    // Ordinary files are opened one at a time, since there may be thousands.
+    struct stat status {};
+    const bool is_ordinary =
+        paths_[i] != "-" && stat(paths_[i].c_str(), &status) == 0 && S_ISREG(status.st_mode);
+    pipes_.push_back(is_ordinary ? nullptr : open(i));
+  }
+  progress_.clear();
+}
+
+std::string InputFiles::name(std::size_t index) const {
+  return paths_[index] == "-" ? "stdin" : paths_[index];
+}
+
+std::unique_ptr<ByteSource> InputFiles::open(std::size_t index) {
+  return open_file(paths_[index],
+                   [this, label = name(index)](std::uint64_t done, std::uint64_t total) {
+                     progress_.update(label, done, total);
+                   });
+}
+
+Ingested InputFiles::ingest(std::size_t index, Ingester& ingester) {
+  Input input(name(index), pipes_[index] ? std::move(pipes_[index]) : open(index));
+  Ingested ingested = ingester.add(input);
+  progress_.clear();
+  return ingested;
+}
+
+void tell_receipt(const std::string& file, const Ingested& ingested, bool stored) {
+  if (ingested.is_duplicate) {
+    return tell(fmt::format(
+        "{}: nothing added: the same bytes are already in run {} (--replace reads them again)",
+        file, in_quotes(ingested.run)));
+  }
+  const SampleCounts& counts = ingested.counts;
+  const Receipt& receipt = ingested.receipt;
+  std::string summary = fmt::format("{}: {} in {}", file, counted(counts.samples, "sample"),
+                                    counted(counts.series, "series", "series"));
+  if (stored) summary += fmt::format(" -> run {}", in_quotes(ingested.run));
+  if (ingested.replaced_run) summary += " (replaced)";
+  tell(summary);
+
+  std::string details = "  format " + receipt.format;
+  if (!receipt.value_field.empty()) {
+    details += fmt::format(", field {} in {}", receipt.value_field,
+                           receipt.unit.empty() ? "each value's own unit" : receipt.unit);
+  }
+  details += fmt::format("; {} failed", with_commas(counts.failed));
+  if (counts.without_time > 0)
+    details += ", " + with_commas(counts.without_time) + " without a time";
+  if (counts.warmup > 0) details += ", " + with_commas(counts.warmup) + " left out as warm-up";
+  if (receipt.bad_records > 0)
+    details += ", " + counted(receipt.bad_records, "bad record") + " skipped";
+  details += ", " + counted(receipt.skipped_lines, "line") + " skipped";
+  if (receipt.skipped_lines > 0) {
+    details += fmt::format(" ({}line {})", receipt.skipped_lines > 1 ? "the first is " : "",
+                           receipt.first_skipped_line);
+  }
+  tell(details);
+  for (const std::string& note : receipt.notes) tell("  note: " + note);
+}
+
+}  // namespace latdb

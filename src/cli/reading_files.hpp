@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "src/cli/command.hpp"
+#include "src/render/progress_bar.hpp"
+#include "src/store/ingest.hpp"
+
+// What `ingest` shares with the commands in which a file may stand for a run.
+namespace latdb {
+
+// The options that say how to read a file. Without `with_name`, --name is left to the command.
+void declare_read_options(Arguments& arguments, ReadOptions& options, bool with_name = true);
+
+// The files of one command. Constructing this finds a missing one, and waits for pipes to end.
+class InputFiles {
+ public:
+  explicit InputFiles(std::vector<std::string> paths);
+
+  // Reads file `index` under a progress bar.
+  Ingested ingest(std::size_t index, Ingester& ingester);
+  // As messages call it.
+  std::string name(std::size_t index) const;
+  std::size_t size() const { return paths_.size(); }
+
+ private:
+  std::unique_ptr<ByteSource> open(std::size_t index);
+
+  std::vector<std::string> paths_;
+  ProgressBar progress_;
+  std::vector<std::unique_ptr<ByteSource>> pipes_;
+};
+
+// Says on stderr what was read from `file`, and unless it was not `stored`, into which run.
+void tell_receipt(const std::string& file, const Ingested& ingested, bool stored);
+
+}  // namespace latdb

@@ -1,0 +1,51 @@
+#include "src/cli/command.hpp"
+#include "src/render/readable.hpp"
+#include "src/store/warehouse.hpp"
+
+namespace latdb {
+namespace {
+
+class RunsCommand final : public Command {
+ public:
+  Help help() const override {
+    return {"runs", "List the runs, oldest first", "latdb runs --format json"};
+  }
+
+  void declare(Arguments& arguments) override { arguments.output_format(format_); }
+
+  int run(const Session& session) override {
+    const Rows runs = open_warehouse(session.database_path, session.waiting_notice())
+                          ->query(
+                              "SELECT runs.* FROM runs JOIN latdb_run USING (name) "
+                              "ORDER BY runs.created_at, id");
+    if (!is_for_people(format_)) {
+      write_rows(session.out, format_, runs);
+      return exit_success;
+    }
+    using Align = TextTable::Align;
+    TextTable table;
+    table.add_column("name", Align::left);
+    table.add_column("created (UTC)", Align::left);
+    for (const char* title : {"sources", "series", "samples"})
+      table.add_column(title, Align::right);
+    table.add_optional_column("tags", Align::left);
+    for (const Row& run : runs) {
+      std::string created = run["created_at"].text().substr(0, 19);
+      if (created.size() > 10) created[10] = ' ';
+      table.add_row({run["name"].text(), created, readable_number(run["sources"]),
+                     readable_number(run["series"]), readable_number(run["samples"]),
+                     readable_pairs(run["tags"].text())});
+    }
+    write_table(session.out, format_, table);
+    return exit_success;
+  }
+
+ private:
+  OutputFormat format_ = OutputFormat::table;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_runs_command() { return std::make_unique<RunsCommand>(); }
+
+}  // namespace latdb

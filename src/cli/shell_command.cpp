@@ -1,0 +1,90 @@
+// `shell` and `extension-path`: the two commands that need the loadable library.
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+
+#include "src/cli/command.hpp"
+#include "src/error.hpp"
+#include "src/store/warehouse.hpp"
+
+namespace latdb {
+namespace {
+
+// Beside the program in a build tree, or where installation puts it relative to the program.
+std::string find_library() {
+  namespace fs = std::filesystem;
+  const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
+  const fs::path installed = (folder / LATDB_LIBRARY_FROM_PROGRAM).lexically_normal();
+  for (const fs::path& candidate : {folder / "latdb.so", installed}) {
+    if (fs::exists(candidate)) return candidate;
+  }
+  throw Error("cannot find latdb.so in {} or at {}", folder.string(), installed.string());
+}
+
+// Inside double quotes, the shell's dot-commands read C escapes.
+std::string as_dot_argument(std::string_view text) {
+  std::string argument = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\' || c == '\n') argument += '\\';
+    argument += c == '\n' ? 'n' : c;
+  }
+  return argument + '"';
+}
+
+class ShellCommand final : public Command {
+ public:
+  Help help() const override {
+    return {"shell", "Start sqlite3 on the database, with the extension loaded",
+            "latdb shell\nlatdb shell -- -box 'SELECT * FROM latency_report'"};
+  }
+
+  void declare(Arguments& arguments) override {
+    arguments.texts("ARGUMENT", "", passed_on_, "Passed on to sqlite3; put -- before its options");
+  }
+
+  int run(const Session& session) override {
+    const std::string& path = session.database_path;
+    open_warehouse(path, session.waiting_notice());  // Refuses a file that is not a warehouse.
+    std::vector<std::string> words{
+        "sqlite3", "-cmd",           ".load " + as_dot_argument(find_library()),
+        "-cmd",    ".timeout 60000", as_plain_path(path)};
+    words.insert(words.end(), passed_on_.begin(), passed_on_.end());
+    std::vector<char*> argv;
+    argv.reserve(words.size() + 1);
+    for (std::string& word : words) argv.push_back(word.data());
+    argv.push_back(nullptr);
+    execvp(argv.front(), argv.data());
+    throw Error("cannot start sqlite3: {}; install it, or use latdb sql", std::strerror(errno));
+  }
+
+ private:
+  std::vector<std::string> passed_on_;
+};
+
+class ExtensionPathCommand final : public Command {
+ public:
+  Help help() const override {
+    return {"extension-path", "Print the path of the loadable extension",
+            "sqlite3 latency.db \".load $(latdb extension-path)\" 'SELECT * FROM latency_report'"};
+  }
+
+  void declare(Arguments&) override {}
+
+  int run(const Session& session) override {
+    session.out.write(find_library() + '\n');
+    return exit_success;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_shell_command() { return std::make_unique<ShellCommand>(); }
+
+std::unique_ptr<Command> make_extension_path_command() {
+  return std::make_unique<ExtensionPathCommand>();
+}
+
+}  // namespace latdb

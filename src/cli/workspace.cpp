@@ -1,0 +1,82 @@
+#include "src/cli/workspace.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "src/cli/reading_files.hpp"
+#include "src/store/run_copier.hpp"
+#include "src/store/warehouse.hpp"
+
+namespace latdb {
+
+Workspace::Workspace(const Session& session, const std::vector<std::string>& arguments,
+                     std::size_t count, const ReadOptions& options, Detail detail)
+    : runs_(arguments) {
+  if (!arguments.empty() && arguments.size() != count) {
+    throw Error("name {}, or none for the latest; got {}",
+                counted(static_cast<std::int64_t>(count), "run"), listed(arguments));
+  }
+  // Stdin is never a run, and the program that feeds it may be waiting to write to the database.
+  const bool only_stdin = arguments == std::vector<std::string>{"-"};
+  if (arguments.empty() || (!only_stdin && warehouse_exists(session.database_path))) {
+    stored_ = open_warehouse(session.database_path, session.waiting_notice());
+    stored_->execute("BEGIN");
+  }
+  if (arguments.empty()) take_latest(count);
+
+  std::vector<std::size_t> files;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const std::string& text = arguments[i];
+    if (std::optional<std::string> run = stored_ ? resolve_run(*stored_, text) : std::nullopt) {
+      runs_[i] = std::move(*run);
+    } else if (text == "-" || access(text.c_str(), F_OK) == 0) {
+      files.push_back(i);
+    } else if (stored_) {
+      fail_unknown_run(*stored_, text);
+    } else {
+      throw Error("{} is not a file, and there is no database at {} to hold a run of that name",
+                  in_quotes(text), session.database_path);
+    }
+  }
+  if (!files.empty()) {
+    read_files(files, options, detail);
+  } else if (options != ReadOptions()) {
+    throw Error("options for reading a file do not apply to the stored run {}",
+                in_quotes(runs_.front()));
+  }
+}
+
+void Workspace::take_latest(std::size_t count) {
+  runs_ = latest_runs(*stored_, static_cast<int>(count));
+  std::reverse(runs_.begin(), runs_.end());
+  if (runs_.empty()) throw Error("the database holds no runs; latdb ingest FILE adds one");
+  if (runs_.size() < count) {
+    throw Error("this needs {} runs, and the database holds only {}", count, listed(runs_));
+  }
+}
+
+void Workspace::read_files(const std::vector<std::size_t>& files, const ReadOptions& options,
+                           Detail detail) {
+  scratch_ = open_scratch_warehouse();
+  scratch_->execute("BEGIN");
+  std::vector<std::string> paths;
+  for (std::size_t i = 0; i < runs_.size(); ++i) {
+    if (std::find(files.begin(), files.end(), i) != files.end()) {
+      paths.push_back(runs_[i]);
+    } else {
+      RunCopier(*stored_, *scratch_, detail).copy(runs_[i]);
+    }
+  }
+  stored_.reset();
+
+  InputFiles inputs(std::move(paths));
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    Destination destination;
+    destination.run = runs_[files[i]] = unused_run_name(*scratch_, inputs.name(i));
+    Ingester ingester(*scratch_, destination, options, detail);
+    tell_receipt(inputs.name(i), inputs.ingest(i, ingester), /*stored=*/false);
+  }
+}
+
+}  // namespace latdb

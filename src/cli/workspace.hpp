@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "src/cli/command.hpp"
+#include "src/formats/reading.hpp"
+#include "src/store/collector.hpp"
+#include "src/store/database.hpp"
+
+namespace latdb {
+
+// The runs that a command was asked about, in a database whose views can answer for them.
+//
+// Each argument is a run's name, a KEY=VALUE tag, or else a file. If there are files, they are read
+// into a scratch database, and the stored runs are copied beside them. All queries see one state.
+class Workspace {
+ public:
+  // With no `arguments`, takes the `count` latest runs, the oldest first. `detail` says whether the
+  // command reads `samples`, or only views over the distributions.
+  Workspace(const Session& session, const std::vector<std::string>& arguments, std::size_t count,
+            const ReadOptions& options, Detail detail);
+
+  Database& database() { return scratch_ ? *scratch_ : *stored_; }
+  // The runs' names in database(), in the order of the arguments.
+  const std::vector<std::string>& runs() const { return runs_; }
+
+ private:
+  void take_latest(std::size_t count);
+  void read_files(const std::vector<std::size_t>& files, const ReadOptions& options, Detail detail);
+
+  std::unique_ptr<Database> stored_;
+  std::unique_ptr<Database> scratch_;
+  std::vector<std::string> runs_;
+};
+
+}  // namespace latdb

@@ -1,0 +1,142 @@
+#include "src/render/output.hpp"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <clocale>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <cwchar>
+
+#include "src/error.hpp"
+#include "src/text.hpp"
+
+namespace latdb {
+namespace {
+
+std::string_view environment(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+bool locale_is_utf8() {
+  for (const char* name : {"LC_ALL", "LC_CTYPE", "LANG"}) {
+    const std::string locale = lowered(environment(name));
+    if (!locale.empty()) return locale.find("utf") != std::string::npos;
+  }
+  return false;
+}
+
+bool is_continuation(char c) { return (static_cast<unsigned char>(c) & 0xc0) == 0x80; }
+
+// The UTF-8 sequence that `text` starts with.
+std::string_view first_character(std::string_view text) {
+  std::size_t length = 1;
+  while (length < std::min<std::size_t>(text.size(), 4) && is_continuation(text[length])) ++length;
+  return text.substr(0, length);
+}
+
+std::size_t character_width(std::string_view character) {
+  if (character.size() == 1) return 1;
+  static const bool has_locale = std::setlocale(LC_CTYPE, "C.UTF-8") != nullptr;
+  wchar_t wide = 0;
+  std::mbstate_t state{};
+  if (!has_locale ||
+      std::mbrtowc(&wide, character.data(), character.size(), &state) != character.size()) {
+    return 1;
+  }
+  const int width = wcwidth(wide);
+  return width < 0 ? 1 : static_cast<std::size_t>(width);
+}
+
+}  // namespace
+
+Screen screen_of(int descriptor) {
+  Screen screen;
+  screen.is_terminal = isatty(descriptor) == 1;
+  screen.has_colour =
+      screen.is_terminal && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
+  screen.has_unicode = locale_is_utf8();
+  const std::string_view columns = environment("COLUMNS");
+  if (is_digits(columns) && columns.size() < 5 && columns.front() != '0') {
+    screen.width = std::stoul(std::string(columns));
+  } else if (winsize size{}; ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) {
+    screen.width = size.ws_col;
+  }
+  return screen;
+}
+
+Output::Output() : screen_(screen_of(STDOUT_FILENO)) {}
+
+void Output::write(std::string_view text) {
+  buffer_ += text;
+  if (buffer_.size() >= std::size_t{1} << 16) flush();
+}
+
+void Output::flush() {
+  const bool written = std::fwrite(buffer_.data(), 1, buffer_.size(), stdout) == buffer_.size() &&
+                       std::fflush(stdout) == 0;
+  buffer_.clear();
+  // With SIGPIPE ignored, as under some job runners, the signal does not end the program.
+  if (!written && errno == EPIPE) std::_Exit(0);
+  if (!written) throw Error("cannot write to stdout: {}", std::strerror(errno));
+}
+
+void tell(std::string_view line) {
+  std::string text;
+  for (const std::string_view part : split(line, '\n')) text += printable(part) + '\n';
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    const auto next = static_cast<unsigned char>(i + 1 < text.size() ? text[i + 1] : 0);
+    if (byte == '\t' || byte == '\n' || byte == '\r') {
+      shown += byte == '\t' ? "\\t" : byte == '\n' ? "\\n" : "\\r";
+    } else if (byte < 0x20 || byte == 0x7f) {
+      shown += fmt::format("\\x{:02x}", byte);
+    } else if (byte == 0xc2 && next >= 0x80 && next < 0xa0) {  // U+0080 to U+009F are controls too.
+      shown += fmt::format("\\u{:04x}", next);
+      ++i;
+    } else {
+      shown += text[i];
+    }
+  }
+  return shown;
+}
+
+std::size_t display_width(std::string_view text) {
+  std::size_t width = 0;
+  while (!text.empty()) {
+    const std::string_view character = first_character(text);
+    width += character_width(character);
+    text.remove_prefix(character.size());
+  }
+  return width;
+}
+
+std::string shortened(std::string_view text, std::size_t width) {
+  constexpr std::string_view dots = "...";
+  std::size_t left = display_width(text);
+  if (left <= width || width <= dots.size()) return std::string(text);
+  const std::size_t tail = (width - dots.size()) / 2;
+  std::size_t head = width - dots.size() - tail;
+  std::string result;
+  while (left > tail) {
+    const std::string_view character = first_character(text);
+    const std::size_t columns = character_width(character);
+    if (columns <= head && head > 0) result += character;
+    head -= std::min(head, columns);
+    left -= columns;
+    text.remove_prefix(character.size());
+  }
+  return result.append(dots).append(text);
+}
+
+}  // namespace latdb

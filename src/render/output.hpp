@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace latdb {
+
+// What the place that text goes to can show.
+struct Screen {
+  bool is_terminal = false;
+  bool has_colour = false;           // A terminal, and no NO_COLOR.
+  bool has_unicode = false;          // The locale is UTF-8.
+  std::optional<std::size_t> width;  // From COLUMNS, or else the terminal.
+};
+Screen screen_of(int descriptor);
+
+// Standard output, buffered. A failed write throws, but a closed pipe ends the program quietly.
+class Output {
+ public:
+  Output();
+
+  const Screen& screen() const { return screen_; }
+  void write(std::string_view text);
+  void flush();
+
+ private:
+  Screen screen_;
+  std::string buffer_;
+};
+
+// Writes a line to stderr. Control characters other than line breaks are made visible.
+void tell(std::string_view line);
+
+// `text` with its control characters written as escapes, so that a terminal shows it as text.
+std::string printable(std::string_view text);
+// The columns that printable text takes on a terminal.
+std::size_t display_width(std::string_view text);
+// Printable `text`, with its middle replaced by dots if it is wider than `width`.
+std::string shortened(std::string_view text, std::size_t width);
+
+}  // namespace latdb

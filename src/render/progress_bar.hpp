@@ -1,0 +1,28 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+
+#include "src/render/output.hpp"
+
+namespace latdb {
+
+// A line on stderr that shows how much of a file has been read. It appears only on a terminal, once
+// the work has taken a moment, and is wiped at the end.
+class ProgressBar {
+ public:
+  ProgressBar();
+  ~ProgressBar() { clear(); }
+
+  // `total_bytes` is 0 while it is unknown.
+  void update(const std::string& label, std::uint64_t done_bytes, std::uint64_t total_bytes);
+  void clear();
+
+ private:
+  Screen screen_;
+  std::chrono::steady_clock::time_point next_drawing_;
+  bool is_drawn_ = false;
+};
+
+}  // namespace latdb

@@ -1,0 +1,82 @@
+#include "src/render/readable.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "src/text.hpp"
+
+namespace latdb {
+namespace {
+
+// The thresholds are where rounding would add a fourth digit.
+std::string three_digits(double value) {
+  const double size = std::abs(value);
+  if (size < 0.9995) return fmt::format("{:.3g}", value);
+  return fmt::format("{:.{}f}", value, size < 9.995 ? 2 : size < 99.95 ? 1 : 0);
+}
+
+}  // namespace
+
+std::string readable_duration(const Value& microseconds) {
+  if (!microseconds.is_number() || std::isinf(microseconds.real()))
+    return readable_number(microseconds);
+  struct Step {
+    std::string_view unit;
+    double microseconds;
+    double below;
+  };
+  constexpr Step steps[] = {{"ns", 1e-3, 999.5}, {"us", 1, 999.5},    {"ms", 1e3, 999.5},
+                            {"s", 1e6, 119.5},   {"min", 6e7, 119.5}, {"h", 3.6e9, 1e9}};
+  const double value = microseconds.real();
+  if (value == 0) return "0";
+  for (const Step& step : steps) {
+    const double amount = value / step.microseconds;
+    if (std::abs(amount) < step.below) return fmt::format("{} {}", three_digits(amount), step.unit);
+  }
+  return fmt::format("{:.3g} s", value / 1e6);
+}
+
+std::string readable_number(const Value& number) {
+  if (number.is_null()) return "-";
+  if (number.type() == Value::Type::integer) return with_commas(number.integer());
+  if (!number.is_number() || std::abs(number.real()) >= 1e18) return number.to_string();
+  const double value = number.real();
+  return std::abs(value) >= 999.5 || value == std::trunc(value) ? with_commas(std::llround(value))
+                                                                : three_digits(value);
+}
+
+std::string readable_change(const Value& percent) {
+  if (!percent.is_number()) return "-";
+  if (std::abs(percent.real()) < 0.05) return "0.0%";
+  return fmt::format("{:+.{}f}%", percent.real(), std::abs(percent.real()) < 999.95 ? 1 : 0);
+}
+
+std::string percentile_name(double fraction) { return fmt::format("p{:.12g}", fraction * 100); }
+
+std::string readable_pairs(std::string_view json) {
+  std::string pairs;
+  bool in_string = false;
+  for (std::size_t i = 0; i < json.size(); ++i) {
+    const char c = json[i];
+    if (c == '"') {
+      in_string = !in_string;
+    } else if (in_string) {
+      const bool escapes_next =
+          c == '\\' && i + 1 < json.size() && (json[i + 1] == '"' || json[i + 1] == '\\');
+      pairs += json[escapes_next ? ++i : i];
+    } else if (c != '{' && c != '}') {
+      pairs += c == ':' ? '=' : c == ',' ? ' ' : c;
+    }
+  }
+  return pairs;
+}
+
+std::string series_title(const Row& row) {
+  std::string title = row["name"].text();
+  if (!row["seq_len"].is_null()) title += " seq_len=" + row["seq_len"].to_string();
+  const std::string labels = readable_pairs(row["labels"].text());
+  return labels.empty() ? title : title + ' ' + labels;
+}
+
+}  // namespace latdb

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "src/rows.hpp"
+
+// Numbers and names as people read them. NULL is a dash.
+namespace latdb {
+
+// Three significant digits in the fitting unit: "0.35 ns", "812 us", "1.20 ms", "2.50 h".
+std::string readable_duration(const Value& microseconds);
+// "1,204", "0.357", "12.5".
+std::string readable_number(const Value& number);
+// "+3.2%".
+std::string readable_change(const Value& percent);
+// "p99" for 0.99, "p99.9" for 0.999.
+std::string percentile_name(double fraction);
+
+// "method=GET zone=a" for a JSON object of strings, as labels and tags are.
+std::string readable_pairs(std::string_view json);
+// "decode seq_len=128 method=GET", from a row with the columns name, seq_len and labels.
+std::string series_title(const Row& row);
+
+}  // namespace latdb

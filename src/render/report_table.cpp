@@ -1,0 +1,96 @@
+#include "src/render/report_table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "src/render/readable.hpp"
+#include "src/text.hpp"
+
+namespace latdb {
+namespace {
+
+// The least n whose nearest rank, ceil(p * n), is below n.
+std::int64_t samples_needed(double fraction) {
+  return fraction >= 1 ? 0 : static_cast<std::int64_t>(std::ceil(1 / (1 - fraction) * (1 - 1e-9)));
+}
+
+}  // namespace
+
+void write_report(Output& out, OutputFormat format, const Rows& rows, const ReportLayout& layout) {
+  using Align = TextTable::Align;
+  const auto show = layout.is_time ? readable_duration : readable_number;
+  std::int64_t fewest = 1'000'000'000;
+  for (const Row& row : rows) {
+    if (row["n"].integer() > 0) fewest = std::min(fewest, row["n"].integer());
+  }
+
+  TextTable table;
+  for (const std::string& key : layout.keys) {
+    const bool has_number =
+        std::any_of(rows.begin(), rows.end(), [&](const Row& row) { return row[key].is_number(); });
+    table.add_optional_column(key, has_number ? Align::right : Align::left);
+  }
+  table.add_column("n", Align::right);
+  table.add_optional_column("failed", Align::right);
+  table.add_column("min", Align::right);
+  // In a column with marks, the other cells leave room for one, so that the figures line up.
+  std::vector<std::string> marked;
+  std::vector<std::string> room;
+  for (const auto& [fraction, column] : layout.percentiles) {
+    const std::string name = percentile_name(fraction);
+    const std::int64_t needed = samples_needed(fraction);
+    if (fewest < needed) marked.push_back(fmt::format("{} needs {}", name, with_commas(needed)));
+    room.emplace_back(fewest < needed ? " " : "");
+    table.add_column(name + room.back(), Align::right);
+  }
+  for (const char* title : {"max", "mean", "std"}) table.add_column(title, Align::right);
+
+  for (const Row& row : rows) {
+    std::vector<TextTable::Cell> cells;
+    for (const std::string& key : layout.keys) {
+      cells.emplace_back(key == "labels" ? readable_pairs(row[key].text()) : row[key].to_string());
+    }
+    const std::int64_t n = row["n"].integer();
+    const std::int64_t failed = row["n_failed"].integer();
+    cells.emplace_back(with_commas(n));
+    cells.emplace_back(failed > 0 ? with_commas(failed) : "", Style::caution);
+    cells.emplace_back(show(row["min_us"]));
+    for (std::size_t i = 0; i < layout.percentiles.size(); ++i) {
+      const auto& [fraction, column] = layout.percentiles[i];
+      const bool is_thin = n > 0 && n < samples_needed(fraction);
+      cells.emplace_back(show(row[column]) + (is_thin ? "*" : room[i]),
+                         is_thin ? Style::faint : Style::plain);
+    }
+    for (const char* column : {"max_us", "mean_us", "std_us"})
+      cells.emplace_back(show(row[column]));
+    table.add_row(std::move(cells));
+  }
+  write_table(out, format, table);
+  if (marked.empty()) return;
+  out.write("\n");
+  write_line(out, format,
+             fmt::format("* Too few samples to be more than the maximum: {}.", join(marked, ", ")),
+             Style::faint);
+}
+
+void write_job_summary(Output& out, const Rows& rows) {
+  out.write("Name\t\tAverage\t\tMax\t\t99th %\t\tAvg Mem Read\tAvg Mem Write\t\n");
+  for (const Row& row : rows) {
+    // The script pads by code points, whatever their width.
+    std::string line = printable(row["name"].text());
+    const auto code_points =
+        std::count_if(line.begin(), line.end(), [](char c) { return (c & 0xc0) != 0x80; });
+    line.append(static_cast<std::size_t>(std::max<std::ptrdiff_t>(12 - code_points, 0)), ' ');
+    for (const char* column :
+         {"mean_ns", "max_ns", "p99_ns", "mem_read_per_job", "mem_write_per_job"}) {
+      // nearbyint() rounds ties to even.
+      line += row[column].is_null() ? fmt::format("\t{:>12}", "-")
+                                    : fmt::format("\t{:12.0f}", std::nearbyint(row[column].real()));
+    }
+    out.write(line + '\n');
+  }
+}
+
+}  // namespace latdb

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "src/render/row_writer.hpp"
+
+namespace latdb {
+
+struct ReportLayout {
+  struct Percentile {
+    double fraction;
+    std::string column;
+  };
+
+  std::vector<std::string> keys;  // The columns that tell the rows apart.
+  std::vector<Percentile> percentiles;
+  bool is_time = true;
+};
+
+// Prints rows with the columns of latency_report for people. A percentile that has too few samples
+// to be anything but the maximum is marked.
+void write_report(Output& out, OutputFormat format, const Rows& rows, const ReportLayout& layout);
+
+// Prints rows of job_report exactly as the column log's own summary script does.
+void write_job_summary(Output& out, const Rows& rows);
+
+}  // namespace latdb

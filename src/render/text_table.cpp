@@ -1,0 +1,134 @@
+#include "src/render/text_table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "src/text.hpp"
+
+namespace latdb {
+namespace {
+
+constexpr std::size_t column_gap = 2;
+
+}  // namespace
+
+std::string styled(std::string_view text, Style style, const Screen& screen) {
+  constexpr std::array<std::string_view, 6> codes{"", "2", "1", "32", "1;31", "33"};
+  if (style == Style::plain || !screen.has_colour || text.empty()) return std::string(text);
+  return fmt::format("\x1b[{}m{}\x1b[0m", codes[static_cast<std::size_t>(style)], text);
+}
+
+std::string markdown_text(std::string_view text) {
+  const std::string shown = printable(text);
+  const auto is_word = [&](std::size_t i) {
+    return i < shown.size() && (is_letter(shown[i]) || is_digit(shown[i]));
+  };
+  std::string escaped;
+  for (std::size_t i = 0; i < shown.size(); ++i) {
+    const char c = shown[i];
+    if (c == '<' || c == '>' || c == '&') {
+      escaped += c == '<' ? "&lt;" : c == '>' ? "&gt;" : "&amp;";
+    } else if (c == '_' ? !is_word(i - 1) || !is_word(i + 1)
+                        : std::string_view("\\`*[]|~$#").find(c) != std::string_view::npos) {
+      (escaped += '\\') += c;
+    } else {
+      escaped += c;
+    }
+    // A zero-width space keeps "@name" and "#12" from becoming references.
+    if ((c == '@' || c == '#') && is_word(i + 1) && !is_word(i - 1)) escaped += "&#8203;";
+  }
+  return escaped;
+}
+
+void TextTable::add_column(std::string title, Align align) {
+  columns_.push_back({std::move(title), align, true});
+}
+
+void TextTable::add_optional_column(std::string title, Align align) {
+  columns_.push_back({std::move(title), align, false});
+}
+
+void TextTable::add_row(std::vector<Cell> cells) {
+  cells.resize(columns_.size(), "");
+  for (std::size_t i = 0; i < cells.size(); ++i) columns_[i].is_shown |= !cells[i].text.empty();
+  rows_.push_back(std::move(cells));
+}
+
+void TextTable::write_plain(Output& out) const { write(out, false); }
+
+void TextTable::write_markdown(Output& out) const { write(out, true); }
+
+void TextTable::narrow(std::vector<std::size_t>& widths, std::size_t available) const {
+  constexpr std::size_t narrowest = 32;
+  std::size_t total = 0;
+  for (std::size_t i = 0; i < widths.size(); ++i) {
+    total += columns_[i].is_shown ? widths[i] + column_gap : 0;
+  }
+  for (; total > available + column_gap; --total) {
+    std::size_t* widest = nullptr;
+    for (std::size_t i = 0; i < widths.size(); ++i) {
+      if (columns_[i].align == Align::left &&
+          widths[i] > (widest != nullptr ? *widest : narrowest)) {
+        widest = &widths[i];
+      }
+    }
+    if (widest == nullptr) return;
+    --*widest;
+  }
+}
+
+void TextTable::write(Output& out, bool as_markdown) const {
+  const auto escape = as_markdown ? markdown_text : printable;
+  std::vector<Cell> titles;
+  std::vector<Cell> rule;
+  std::vector<std::size_t> widths;
+  for (const Column& column : columns_) {
+    titles.emplace_back(column.title, as_markdown ? Style::plain : Style::strong);
+    widths.push_back(
+        std::max<std::size_t>(display_width(escape(column.title)), as_markdown ? 3 : 0));
+  }
+  for (const std::vector<Cell>& row : rows_) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      widths[i] = std::max(widths[i], display_width(escape(row[i].text)));
+    }
+  }
+  const Screen& screen = out.screen();
+  if (!as_markdown && screen.is_terminal && screen.width) narrow(widths, *screen.width);
+
+  std::string line;
+  const auto write_row = [&](const std::vector<Cell>& row) {
+    line.clear();
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      if (!columns_[i].is_shown) continue;
+      const std::string text = shortened(escape(row[i].text), widths[i]);
+      const std::size_t padding = widths[i] - std::min(widths[i], display_width(text));
+      const bool is_left = columns_[i].align == Align::left;
+      if (as_markdown) line += "| ";
+      line.append(is_left ? 0 : padding, ' ');
+      if (!as_markdown) {
+        line += styled(text, row[i].style, screen);
+      } else if (row[i].style == Style::bad && !text.empty()) {
+        line += fmt::format("**{}**", text);
+      } else {
+        line += text;
+      }
+      line.append((is_left ? padding : 0) + (as_markdown ? 1 : column_gap), ' ');
+    }
+    if (!as_markdown) line.resize(line.find_last_not_of(' ') + 1);
+    out.write(line += as_markdown ? "|\n" : "\n");
+  };
+
+  write_row(titles);
+  if (as_markdown) {
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      rule.emplace_back(std::string(widths[i] - 1, '-') +
+                        (columns_[i].align == Align::left ? '-' : ':'));
+    }
+    write_row(rule);
+  }
+  for (const std::vector<Cell>& row : rows_) write_row(row);
+}
+
+}  // namespace latdb

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "src/render/output.hpp"
+
+namespace latdb {
+
+enum class Style : std::uint8_t { plain, faint, strong, good, bad, caution };
+
+// `text` in `style`, if the screen has colour.
+std::string styled(std::string_view text, Style style, const Screen& screen);
+// `text`, so that Markdown shows it as it is and mentions nobody.
+std::string markdown_text(std::string_view text);
+
+// A table for people. It takes text as it is, and escapes it for where it goes.
+class TextTable {
+ public:
+  enum class Align : std::uint8_t { left, right };
+  struct Cell {
+    Cell(std::string cell_text, Style cell_style = Style::plain)
+        : text(std::move(cell_text)), style(cell_style) {}
+    Cell(const char* cell_text) : text(cell_text) {}
+
+    std::string text;
+    Style style = Style::plain;
+  };
+
+  void add_column(std::string title, Align align);
+  // A column that is left out if all its cells are empty.
+  void add_optional_column(std::string title, Align align);
+  void add_row(std::vector<Cell> cells);
+  std::size_t size() const { return rows_.size(); }
+
+  // Aligned. On a terminal, the widest text columns are shortened to help it fit.
+  void write_plain(Output& out) const;
+  void write_markdown(Output& out) const;
+
+ private:
+  struct Column {
+    std::string title;
+    Align align;
+    bool is_shown;
+  };
+
+  void write(Output& out, bool as_markdown) const;
+  void narrow(std::vector<std::size_t>& widths, std::size_t available) const;
+
+  std::vector<Column> columns_;
+  std::vector<std::vector<Cell>> rows_;
+};
+
+}  // namespace latdb

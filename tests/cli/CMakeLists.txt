@@ -1,0 +1,2 @@
+add_test_program(cli)
+add_dependencies(cli_tests latdb latdb_extension)
