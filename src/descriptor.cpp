@@ -1,13 +1,23 @@
 #include "src/descriptor.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
 
 #include "src/error.hpp"
 
 namespace latdb {
+namespace {
+
+std::string temporary_folder() {
+  const char* const folder = std::getenv("TMPDIR");
+  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
+}
+
+}  // namespace
 
 Descriptor::~Descriptor() {
   if (is_open()) close(descriptor_);
@@ -36,6 +46,18 @@ void Descriptor::write_fully(std::string_view bytes, std::string_view name) cons
       throw Error("cannot write {}: {}", name, std::strerror(errno));
     }
   }
+}
+
+std::string temporary_file_name(std::string_view content) {
+  return fmt::format("{} in {} (set TMPDIR)", content, temporary_folder());
+}
+
+Descriptor open_temporary_file(std::string_view name) {
+  std::string path = temporary_folder() + "/latdb-XXXXXX";
+  Descriptor file(mkostemp(path.data(), O_CLOEXEC));
+  if (!file.is_open()) throw Error("cannot create {}: {}", name, std::strerror(errno));
+  unlink(path.c_str());
+  return file;
 }
 
 }  // namespace latdb

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -27,5 +28,10 @@ class Descriptor {
  private:
   int descriptor_;
 };
+
+// What errors call a temporary file that holds `content`: where it is, and how to choose that.
+std::string temporary_file_name(std::string_view content);
+// A file in $TMPDIR, else /tmp, that vanishes when it is closed.
+Descriptor open_temporary_file(std::string_view name);
 
 }  // namespace latdb

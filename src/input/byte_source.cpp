@@ -54,12 +54,8 @@ class MemorySource final : public ByteSource {
 
 std::unique_ptr<ByteSource> spool(ByteSource& pipe, const std::string& path,
                                   ProgressListener listener) {
-  const std::string directory = temporary_directory();
-  const std::string description = fmt::format("a copy of {} in {} (set TMPDIR)", path, directory);
-  std::string name = directory + "/latdb-XXXXXX";
-  Descriptor copy(mkostemp(name.data(), O_CLOEXEC));
-  if (!copy.is_open()) throw Error("cannot create {}: {}", description, std::strerror(errno));
-  unlink(name.c_str());
+  const std::string description = temporary_file_name("a copy of " + path);
+  Descriptor copy = open_temporary_file(description);
 
   std::vector<char> buffer(std::size_t{1} << 16);
   std::uint64_t size = 0;
@@ -90,11 +86,6 @@ std::unique_ptr<ByteSource> open_file(const std::string& path, ProgressListener 
 
 std::unique_ptr<ByteSource> open_memory(std::string_view bytes) {
   return std::make_unique<MemorySource>(bytes);
-}
-
-std::string temporary_directory() {
-  const char* const directory = std::getenv("TMPDIR");
-  return directory != nullptr && *directory != '\0' ? directory : "/tmp";
 }
 
 }  // namespace latdb

@@ -27,7 +27,4 @@ std::unique_ptr<ByteSource> open_file(const std::string& path, ProgressListener 
 // Reads `bytes`, which must outlive the result.
 std::unique_ptr<ByteSource> open_memory(std::string_view bytes);
 
-// Where temporary files go: $TMPDIR, else /tmp.
-std::string temporary_directory();
-
 }  // namespace latdb

@@ -1,11 +1,14 @@
 #include "src/render/output.hpp"
 
 #include <fmt/core.h>
+#include <poll.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <climits>
 #include <clocale>
 #include <cstdio>
 #include <cstdlib>
@@ -13,10 +16,15 @@
 #include <cwchar>
 
 #include "src/error.hpp"
+#include "src/stop_signal.hpp"
 #include "src/text.hpp"
 
 namespace latdb {
 namespace {
+
+constexpr std::size_t output_buffer_bytes = std::size_t{1} << 16;
+
+std::string waiting_output_name() { return temporary_file_name("waiting output"); }
 
 std::string_view environment(const char* name) {
   const char* const value = std::getenv(name);
@@ -70,20 +78,68 @@ Screen screen_of(int descriptor) {
   return screen;
 }
 
-Output::Output() : screen_(screen_of(STDOUT_FILENO)) {}
+Output::Output() { redirect(STDOUT_FILENO, "to stdout"); }
+
+void Output::redirect(int descriptor, std::string name) {
+  struct stat status {};
+  descriptor_ = descriptor;
+  name_ = std::move(name);
+  screen_ = screen_of(descriptor);
+  may_block_ = screen_.is_terminal || (fstat(descriptor, &status) == 0 &&
+                                       (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)));
+}
 
 void Output::write(std::string_view text) {
   buffer_ += text;
-  if (buffer_.size() >= std::size_t{1} << 16) flush();
+  if (buffer_.size() >= output_buffer_bytes) flush();
 }
 
 void Output::flush() {
-  const bool written = std::fwrite(buffer_.data(), 1, buffer_.size(), stdout) == buffer_.size() &&
-                       std::fflush(stdout) == 0;
+  stop_if_asked();
+  std::string_view text = buffer_;
+  if (!set_aside_.is_open()) send(text);
+  if (!text.empty()) {
+    if (!set_aside_.is_open()) set_aside_ = open_temporary_file(waiting_output_name());
+    set_aside_.write_fully(text, waiting_output_name());
+  }
   buffer_.clear();
-  // With SIGPIPE ignored, as under some job runners, the signal does not end the program.
-  if (!written && errno == EPIPE) std::_Exit(0);
-  if (!written) throw Error("cannot write to stdout: {}", std::strerror(errno));
+}
+
+void Output::finish() {
+  is_urgent_ = nullptr;
+  flush();
+  if (!set_aside_.is_open()) return;
+  const Descriptor rest = std::move(set_aside_);
+  lseek(rest.get(), 0, SEEK_SET);
+  std::string block(output_buffer_bytes, '\0');
+  while (const std::size_t count = rest.read_fully(block, waiting_output_name())) {
+    std::string_view text(block.data(), count);
+    send(text);
+  }
+}
+
+void Output::send(std::string_view& text) {
+  constexpr int patience_ms = 50;
+  pollfd consumer{descriptor_, POLLOUT, 0};
+  while (!text.empty()) {
+    const bool is_watchful = may_block_ && is_urgent_;
+    for (int wait_ms = 0; is_watchful && poll(&consumer, 1, wait_ms) == 0; wait_ms = patience_ms) {
+      if (is_urgent_()) return;
+    }
+    // A pipe that is ready takes PIPE_BUF bytes without blocking.
+    const std::string_view part = is_watchful ? text.substr(0, PIPE_BUF) : text;
+    const ssize_t count = ::write(descriptor_, part.data(), part.size());
+    if (count >= 0) {
+      text.remove_prefix(static_cast<std::size_t>(count));
+    } else if (errno == EAGAIN) {
+      poll(&consumer, 1, patience_ms);
+    } else if (errno == EPIPE) {
+      // With SIGPIPE ignored, as under some job runners, the signal does not end the program.
+      std::_Exit(0);
+    } else if (errno != EINTR) {
+      throw Error("cannot write {}: {}", name_, std::strerror(errno));
+    }
+  }
 }
 
 void tell(std::string_view line) {

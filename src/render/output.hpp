@@ -1,8 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "src/descriptor.hpp"
 
 namespace latdb {
 
@@ -19,14 +22,33 @@ Screen screen_of(int descriptor);
 class Output {
  public:
   Output();
+  virtual ~Output() = default;
 
   const Screen& screen() const { return screen_; }
   void write(std::string_view text);
   void flush();
 
+  // Once `is_urgent` says yes while a slow consumer keeps this waiting, the rest of the text is set
+  // aside in a temporary file, so that the command can end and let go of the database.
+  void run_ahead_when(std::function<bool()> is_urgent) { is_urgent_ = std::move(is_urgent); }
+  // Writes all that is left, however long that takes.
+  void finish();
+
+ protected:
+  // `name` is for errors.
+  void redirect(int descriptor, std::string name);
+
  private:
+  // Removes what it has written from `text`, which is everything unless it became urgent to go on.
+  void send(std::string_view& text);
+
+  int descriptor_ = -1;
+  std::string name_;
+  bool may_block_ = false;
   Screen screen_;
   std::string buffer_;
+  std::function<bool()> is_urgent_;
+  Descriptor set_aside_;
 };
 
 // Writes a line to stderr. Control characters other than line breaks are made visible.

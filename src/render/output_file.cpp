@@ -1,0 +1,102 @@
+#include "src/render/output_file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <random>
+
+#include "src/error.hpp"
+
+namespace latdb {
+namespace {
+
+// Follows links, even to a file that does not exist yet. Stops at a name for an open descriptor.
+std::filesystem::path link_target(std::filesystem::path path) {
+  constexpr int most_links = 40;
+  for (int i = 0; i < most_links && !path.native().starts_with("/proc/") &&
+                  !path.native().starts_with("/dev/fd/");
+       ++i) {
+    std::error_code is_no_link;
+    const std::filesystem::path next = std::filesystem::read_symlink(path, is_no_link);
+    if (is_no_link) break;
+    path = path.parent_path() / next;
+  }
+  return path;
+}
+
+std::string folder_of(const std::string& path) {
+  const std::size_t slash = path.rfind('/');
+  return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
+}
+
+std::string draft_name_beside(const std::string& path) {
+  std::random_device random;
+  return fmt::format("{}.latdb-{:08x}{:08x}", folder_of(path), random(), random());
+}
+
+}  // namespace
+
+OutputFile::OutputFile(const std::string& path, const std::string& database_path) : path_(path) {
+  if (path == "-") return;
+  if (std::error_code ignored; std::filesystem::equivalent(path, database_path, ignored)) {
+    throw Error("{} is the database, and was left untouched; name another file", path);
+  }
+  const std::string target = link_target(path);
+  if (target == "/proc/self/fd/1" || target == "/dev/fd/1") return;
+
+  struct stat status {};
+  const bool exists = stat(path.c_str(), &status) == 0;
+  if (!exists && errno != ENOENT) fail();
+  if (exists && (!S_ISREG(status.st_mode) || target.starts_with("/proc/") ||
+                 target.starts_with("/dev/fd/"))) {
+    file_ = Descriptor(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  } else {
+    if (exists && access(path.c_str(), W_OK) != 0) fail();
+    target_ = target;
+    open_draft();
+    if (exists && file_.is_open()) fchmod(file_.get(), status.st_mode & 0777);
+  }
+  if (!file_.is_open()) fail();
+  redirect(file_.get(), path);
+}
+
+// Where the system allows, the draft has no name, so that not even a kill leaves it behind.
+void OutputFile::open_draft() {
+#ifdef O_TMPFILE
+  if (access("/proc/self/fd", X_OK) == 0) {
+    file_ = Descriptor(open(folder_of(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
+    if (file_.is_open()) return;
+  }
+#endif
+  orderly_stop_.emplace();
+  draft_ = draft_name_beside(target_);
+  file_ = Descriptor(open(draft_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
+}
+
+OutputFile::~OutputFile() {
+  if (!draft_.empty()) unlink(draft_.c_str());
+}
+
+void OutputFile::commit() {
+  finish();
+  if (target_.empty()) return;
+  if (fsync(file_.get()) != 0) fail();
+  if (draft_.empty()) {
+    orderly_stop_.emplace();
+    draft_ = draft_name_beside(target_);
+    const std::string unnamed = fmt::format("/proc/self/fd/{}", file_.get());
+    if (linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
+  }
+  stop_if_asked();
+  if (rename(draft_.c_str(), target_.c_str()) != 0) fail();
+  draft_.clear();
+  orderly_stop_.reset();
+}
+
+void OutputFile::fail() const { throw Error("cannot write {}: {}", path_, std::strerror(errno)); }
+
+}  // namespace latdb

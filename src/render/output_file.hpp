@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "src/render/output.hpp"
+#include "src/stop_signal.hpp"
+
+namespace latdb {
+
+// An Output to the file that the user named, which appears whole or not at all.
+//
+//   OutputFile file(path, session.database_path);
+//   write_page(file);
+//   file.commit();
+//
+// Until commit(), a file already at `path` stays as it is. A symbolic link is followed and kept.
+// "-" is stdout; it, /dev/stdout, a device or a FIFO is written as the text comes.
+class OutputFile final : public Output {
+ public:
+  // Throws if `path` cannot be written, or is the file at `database_path`.
+  OutputFile(const std::string& path, const std::string& database_path);
+  ~OutputFile() override;
+
+  void commit();
+
+ private:
+  void open_draft();
+  [[noreturn]] void fail() const;
+
+  std::string path_;
+  std::string target_;  // What commit() replaces. Empty if the text goes straight to its place.
+  std::string draft_;   // The draft's name, while it has one.
+  std::optional<OrderlyStop> orderly_stop_;
+  Descriptor file_;
+};
+
+}  // namespace latdb

@@ -1,0 +1,21 @@
+#pragma once
+
+// Ctrl-C, SIGTERM and SIGHUP end latdb at once, except while it has something to undo.
+namespace latdb {
+
+// While one lives, those signals only ask the program to stop. It then unwinds as from an error,
+// and main() ends it with the signal.
+class OrderlyStop {
+ public:
+  OrderlyStop();
+  ~OrderlyStop();
+  OrderlyStop(const OrderlyStop&) = delete;
+  OrderlyStop& operator=(const OrderlyStop&) = delete;
+};
+
+// The signal that asked the program to stop, or 0. Any thread may call these two.
+int stop_signal();
+// Throws if there is one.
+void stop_if_asked();
+
+}  // namespace latdb
