@@ -18,4 +18,5 @@ function(add_test_program folder)
 endfunction()
 
 add_subdirectory(ext)
+add_subdirectory(unit)
 add_subdirectory(cli)

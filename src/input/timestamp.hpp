@@ -9,10 +9,17 @@
 // Points in time, as seconds since 1970 UTC. A time without a zone is taken as UTC.
 namespace latdb {
 
-// Reads the date, with its time and zone if any, that `text` starts with, and removes it.
-std::optional<double> take_timestamp(std::string_view& text);
+// Which of its first two numbers is the day in a date such as 01/02/2026. While that is unknown,
+// such a date is read only if it can mean one day alone.
+enum class DateOrder : std::uint8_t { unknown, day_first, month_first };
+
+// Reads the date, with its time and zone if any, that `text` starts with, and removes it. The date
+// is in ISO 8601, or has its month in English, or ends in its year.
+std::optional<double> take_timestamp(std::string_view& text, DateOrder order = DateOrder::unknown);
 // A date and time, and nothing else.
-std::optional<double> parse_timestamp(std::string_view text);
+std::optional<double> parse_timestamp(std::string_view text, DateOrder order = DateOrder::unknown);
+// The order that `text` must be in to be a date, if only one will do.
+DateOrder date_order_shown_by(std::string_view text);
 
 // A numeric timestamp. Without a `unit`, only a value that falls in the years 2001 to 2286 in one
 // of seconds, milliseconds, microseconds or nanoseconds is one; those ranges do not overlap.

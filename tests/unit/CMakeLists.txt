@@ -1,0 +1,1 @@
+add_test_program(unit latdb_input rapidcheck)
