@@ -66,18 +66,8 @@ class KeySorter {
   void sort(std::span<Key> keys, int splits_left) {
     if (keys.size() <= comparison_sort_limit || splits_left == 0) {
       std::sort(keys.begin(), keys.end());
-      return;
-    }
-    Key least = keys[0];
-    Key greatest = keys[0];
-    for (const Key key : keys) {
-      least = std::min(least, key);
-      greatest = std::max(greatest, key);
-    }
-    const std::uint64_t range = key_distance(least, greatest);
-    if (range == 0) return;
-    if (keys.size() <= radix_sort_limit) {
-      sort_by_radix(keys, least, range);
+    } else if (keys.size() <= radix_sort_limit) {
+      sort_by_radix(keys);
     } else {
       const KeySplit split = split_near(keys, keys.size() / 2, sampler_);
       sort(keys.first(split.lower_end), splits_left - 1);
@@ -86,8 +76,15 @@ class KeySorter {
   }
 
  private:
-  void sort_by_radix(std::span<Key> keys, Key least, std::uint64_t range) {
-    const int bits = bit_length(range);
+  void sort_by_radix(std::span<Key> keys) {
+    Key least = keys[0];
+    Key greatest = keys[0];
+    for (const Key key : keys) {
+      least = std::min(least, key);
+      greatest = std::max(greatest, key);
+    }
+    if (least == greatest) return;
+    const int bits = bit_length(key_distance(least, greatest));
     const int widest_digit = std::min(bit_length(keys.size()), 12);
     const int passes = (bits + widest_digit - 1) / widest_digit;
     const int digit_bits = (bits + passes - 1) / passes;

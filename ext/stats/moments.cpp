@@ -3,9 +3,9 @@
 namespace latdb::stats {
 
 void Moments::add_to_sums(Batch batch) const {
-  (batch.is_negative ? negatives_ : positives_).add(batch.sum, batch.exponent);
-  squares_.add(batch.squares_low, 2 * batch.exponent);
-  squares_.add(batch.squares_high, 2 * batch.exponent + 64);
+  (batch.unit.is_negative() ? negatives_ : positives_).add(batch.sum, batch.unit.exponent());
+  squares_.add(batch.squares_low, 2 * batch.unit.exponent());
+  squares_.add(batch.squares_high, 2 * batch.unit.exponent() + 64);
 }
 
 void Moments::settle() const {
@@ -25,8 +25,8 @@ void Moments::add(const Moments& other) {
 void Moments::remove(Number value) {
   settle();
   const Term term(value);
-  (term.is_negative ? negatives_ : positives_).subtract(term.digits, term.exponent);
-  squares_.subtract(Uint128{term.digits} * term.digits, 2 * term.exponent);
+  (term.unit.is_negative() ? negatives_ : positives_).subtract(term.digits, term.unit.exponent());
+  squares_.subtract(Uint128{term.digits} * term.digits, 2 * term.unit.exponent());
   --count_;
 }
 

@@ -44,29 +44,36 @@ class Moments {
   void write(BlobWriter& writer) const;
 
  private:
-  // A number as digits * 2^exponent. Exponents are multiples of 8, so that neighbours share one.
+  // A signed power of two. Exponents are multiples of 8, so that neighbouring values share a unit,
+  // and the sign takes the lowest bit, so that units compare in one step.
+  struct Unit {
+    int code = 0;
+
+    int exponent() const { return code & ~7; }
+    bool is_negative() const { return (code & 1) != 0; }
+  };
+
+  // A number as digits * unit.
   struct Term {
     explicit Term(Number value) {
       if (value.is_integer()) {
         digits = magnitude(value.as_integer());
-        is_negative = value.as_integer() < 0;
+        unit.code = value.as_integer() < 0 ? 1 : 0;
         return;
       }
       constexpr std::uint64_t implicit_bit = std::uint64_t{1} << 52;
       const auto bits = std::bit_cast<std::uint64_t>(value.as_real());
       const auto biased = static_cast<int>(bits >> 52 & 0x7ff);
-      const int unit = biased == 0 ? -1074 : biased - 1075;
-      digits = ((bits & (implicit_bit - 1)) | (biased == 0 ? 0 : implicit_bit)) << (unit & 7);
-      exponent = unit & ~7;
-      is_negative = bits >> 63 != 0;
+      const int last_place = biased == 0 ? -1074 : biased - 1075;
+      digits = ((bits & (implicit_bit - 1)) | (biased == 0 ? 0 : implicit_bit)) << (last_place & 7);
+      unit.code = (last_place & ~7) | static_cast<int>(bits >> 63);
     }
 
     std::uint64_t digits = 0;
-    int exponent = 0;
-    bool is_negative = false;
+    Unit unit;
   };
 
-  // Terms of one sign and exponent, such as all non-negative integers, summed in plain integers.
+  // Terms of one unit, such as all non-negative integers, summed in plain integers.
   struct Batch {
     void add(std::uint64_t digits, std::uint64_t count) {
       const Uint128 square = Uint128{digits} * digits;
@@ -78,8 +85,7 @@ class Moments {
     Uint128 sum = 0;
     Uint128 squares_low = 0;
     Uint128 squares_high = 0;
-    int exponent = 0;
-    bool is_negative = false;
+    Unit unit;
   };
 
   struct SignedSum {
@@ -90,9 +96,9 @@ class Moments {
   void add_to_batch(Batch& batch, std::uint64_t& total, Number value, std::uint64_t count) {
     total = add_counts(total, count);
     const Term term(value);
-    if (term.exponent != batch.exponent || term.is_negative != batch.is_negative) {
+    if (term.unit.code != batch.unit.code) {
       add_to_sums(batch);
-      batch = {0, 0, 0, term.exponent, term.is_negative};
+      batch = {0, 0, 0, term.unit};
     }
     batch.add(term.digits, count);
   }

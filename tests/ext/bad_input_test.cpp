@@ -149,7 +149,7 @@ TEST_CASE_FIXTURE(Connection, "damage behind a valid checksum gives an answer or
         for (const std::string& reader : use.readers) {
           const auto message = attempt(reading_blob(reader, with_new_checksum(changed)));
           if (!message) continue;
-          CHECK_CONTAINS(*message, "(): ");
+          CHECK_MESSAGE(message->find("(): ") != std::string::npos, *message);
           ++refusals;
         }
       }

@@ -40,7 +40,7 @@ void check_loading_in(std::string_view shell) {
   const std::string by_sql = "SELECT 1 WHERE load_extension('./latdb.so');\n";
   for (const std::string& load : std::vector<std::string>{
            ".load ./latdb.so", ".load ./latdb\n.load ./latdb", ".load ./latdb-linux-x86_64.so",
-           ".load ./latdb.so sqlite3_latdb_init", by_sql, by_sql + by_sql + by_sql,
+           ".load ./latdb.so sqlite3_latdb_init", by_sql, fmt::format("{0}{0}{0}", by_sql),
            ".load ./latdb-linux-x86_64.so\n" + by_sql}) {
     CAPTURE(load);
     const Outcome outcome = run(load, telling_query);
