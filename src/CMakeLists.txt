@@ -11,6 +11,8 @@ add_layer(latdb_input input latdb_base simdjson::simdjson FastFloat::fast_float 
 target_include_directories(latdb_input SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 add_layer(latdb_formats formats latdb_input PkgConfig::re2)
 target_include_directories(latdb_formats SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+file(GLOB profile_sources CONFIGURE_DEPENDS formats/profiles/*.cpp)
+target_sources(latdb_formats PRIVATE ${profile_sources})
 add_layer(latdb_store store latdb_formats latdb_functions SQLiteCpp SQLite::SQLite3 Threads::Threads)
 target_include_directories(latdb_store SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 embed_files(latdb_store sql_files sql/*.sql)

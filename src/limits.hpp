@@ -15,5 +15,9 @@ constexpr std::size_t json_depth = 256;
 constexpr std::size_t fields_per_record = 10'000;
 constexpr std::size_t series_per_file = 250'000;
 constexpr std::size_t stack_depth = 65'536;
+// Of one profile: the frames of its distinct stacks together, its distinct frames, and their names.
+constexpr std::size_t frames_per_profile = 100'000'000;
+constexpr std::size_t distinct_frames = 2'000'000;
+constexpr std::size_t frame_name_bytes = 256 * mebibyte;
 
 }  // namespace latdb::limits

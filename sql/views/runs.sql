@@ -5,7 +5,8 @@ CREATE VIEW runs (
   tags,        -- A JSON object of strings.
   sources,     -- How many files it holds.
   series,      -- How many series.
-  samples      -- How many samples, with or without a time.
+  samples,     -- How many samples, with or without a time.
+  profiles     -- How many of its files are profiles.
 ) AS
 SELECT run.name, run.created_at, run.tags,
   (SELECT count(*) FROM latdb_source WHERE run_id = run.id),
@@ -14,5 +15,7 @@ SELECT run.name, run.created_at, run.tags,
             (SELECT sum(n_samples) FROM latdb_distribution WHERE part_id = part.id),
             (SELECT count(*) FROM latdb_part_sample WHERE part_id = part.id))), 0)
    FROM latdb_series AS series CROSS JOIN latdb_part AS part ON part.series_id = series.id
-   WHERE series.run_id = run.id)
+   WHERE series.run_id = run.id),
+  (SELECT count(*) FROM latdb_source CROSS JOIN latdb_profile ON source_id = id
+   WHERE run_id = run.id)
 FROM latdb_run AS run;

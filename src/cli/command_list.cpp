@@ -7,6 +7,8 @@
   X(runs)                 \
   X(report)               \
   X(diff)                 \
+  X(profile_report)       \
+  X(profile_diff)         \
   X(sql)                  \
   X(shell)                \
   X(extension_path)       \

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "src/formats/format.hpp"
+#include "src/render/readable.hpp"
 
 namespace latdb {
 
@@ -25,6 +26,8 @@ void declare_read_options(Arguments& arguments, ReadOptions& options, bool with_
                  "Names for the columns of a file without a header");
   arguments.text("--regex", "RE", options.regex,
                  "Read lines through the named groups of this pattern");
+  arguments.text("--event", "NAME", options.event,
+                 "The event or sample type to read from a profile; else time");
   arguments.count("--warmup", options.warmup, "Leave out the first N samples of each series");
   arguments.flag("--skip-bad", options.skip_bad, "Count records with an unusable value, and go on");
 }
@@ -67,8 +70,11 @@ void tell_receipt(const std::string& file, const Ingested& ingested, bool stored
   }
   const SampleCounts& counts = ingested.counts;
   const Receipt& receipt = ingested.receipt;
-  std::string summary = fmt::format("{}: {} in {}", file, counted(counts.samples, "sample"),
-                                    counted(counts.series, "series", "series"));
+  const std::optional<ProfileCounts>& profile = counts.profile;
+  std::string summary =
+      profile ? fmt::format("{}: a profile of {}", file, counted(profile->stacks, "stack"))
+              : fmt::format("{}: {} in {}", file, counted(counts.samples, "sample"),
+                            counted(counts.series, "series", "series"));
   if (stored) summary += fmt::format(" -> run {}", in_quotes(ingested.run));
   if (ingested.replaced_run) summary += " (replaced)";
   tell(summary);
@@ -78,7 +84,8 @@ void tell_receipt(const std::string& file, const Ingested& ingested, bool stored
     details += fmt::format(", field {} in {}", receipt.value_field,
                            receipt.unit.empty() ? "each value's own unit" : receipt.unit);
   }
-  details += fmt::format("; {} failed", with_commas(counts.failed));
+  details += profile ? "; " + readable_profile_total(profile->weight, profile->event, profile->unit)
+                     : fmt::format("; {} failed", with_commas(counts.failed));
   if (counts.without_time > 0)
     details += ", " + with_commas(counts.without_time) + " without a time";
   if (counts.warmup > 0) details += ", " + with_commas(counts.warmup) + " left out as warm-up";

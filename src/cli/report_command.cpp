@@ -5,6 +5,7 @@
 #include "src/cli/workspace.hpp"
 #include "src/render/readable.hpp"
 #include "src/render/report_table.hpp"
+#include "src/store/profiles.hpp"
 
 namespace latdb {
 namespace {
@@ -40,7 +41,12 @@ class ReportCommand final : public Command {
     lay_out();
     const Rows rows = by_.empty() && metric_.empty() ? query_view(workspace.database(), run)
                                                      : query_regrouped(workspace.database(), run);
-    if (rows.empty()) tell(fmt::format("run {} has no samples", in_quotes(run)));
+    if (rows.empty()) {
+      tell(fmt::format("run {} has no samples{}", in_quotes(run),
+                       has_profile(workspace.database(), run)
+                           ? ", only a profile; latdb profile report shows it"
+                           : ""));
+    }
     if (is_for_people(format_)) {
       write_report(session.out, format_, rows, layout_);
     } else {

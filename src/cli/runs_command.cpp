@@ -28,12 +28,14 @@ class RunsCommand final : public Command {
     table.add_column("created (UTC)", Align::left);
     for (const char* title : {"sources", "series", "samples"})
       table.add_column(title, Align::right);
+    table.add_optional_column("profiles", Align::right);
     table.add_optional_column("tags", Align::left);
     for (const Row& run : runs) {
       std::string created = run["created_at"].text().substr(0, 19);
       if (created.size() > 10) created[10] = ' ';
       table.add_row({run["name"].text(), created, readable_number(run["sources"]),
                      readable_number(run["series"]), readable_number(run["samples"]),
+                     run["profiles"].integer() > 0 ? readable_number(run["profiles"]) : "",
                      readable_pairs(run["tags"].text())});
     }
     write_table(session.out, format_, table);

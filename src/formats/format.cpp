@@ -10,6 +10,7 @@
   X(columns)             \
   X(json)                \
   X(jsonl)               \
+  X(collapsed)           \
   X(column_log)          \
   X(csv)                 \
   X(tsv)                 \

@@ -22,6 +22,7 @@ struct ReadOptions {
   std::vector<std::string> labels;
   std::vector<std::string> columns;
   std::string regex;
+  std::string event;
   std::int64_t warmup = 0;
   bool skip_bad = false;
 

@@ -31,6 +31,8 @@ struct Sample {
 
 using SeriesId = std::uint32_t;
 
+class Profile;
+
 // Where a reader puts what it finds in one file. It copies what it keeps.
 class Sink {
  public:
@@ -40,6 +42,8 @@ class Sink {
   virtual void add(SeriesId series, const Sample& sample) = 0;
   // How many jobs a harness was asked to run. The first call for a name counts.
   virtual void declare_jobs(SeriesId series, std::int64_t jobs) = 0;
+  // A file holds at most one. A sink that is only for samples drops it.
+  virtual void add_profile(Profile&& /*profile*/) {}
 };
 
 }  // namespace latdb

@@ -46,6 +46,26 @@ std::string readable_number(const Value& number) {
                                                                 : three_digits(value);
 }
 
+std::string readable_weight(const Value& weight, std::string_view unit) {
+  if (!weight.is_number()) return readable_number(weight);
+  double amount = weight.real();
+  if (unit == "ns") return amount == 0 ? "0" : readable_duration(amount / 1000);
+  if (unit != "bytes") return readable_number(weight);
+  if (amount < 1024) return readable_number(weight) + " B";
+  std::string_view prefixes = "KMGTPE";
+  for (amount /= 1024; amount >= 1024 && prefixes.size() > 1; amount /= 1024)
+    prefixes.remove_prefix(1);
+  return fmt::format("{:.1f} {}iB", amount, prefixes.front());
+}
+
+std::string readable_profile_total(const Value& weight, std::string_view event,
+                                   std::string_view unit) {
+  const std::string amount = readable_weight(weight, unit);
+  if (unit == "ns" || unit == "bytes") return fmt::format("{} of {}", amount, event);
+  if (unit == event || unit == "count") return fmt::format("{} {}", amount, event);
+  return fmt::format("{} {} of {}", amount, unit, event);
+}
+
 std::string readable_change(const Value& percent) {
   if (!percent.is_number()) return "-";
   if (std::abs(percent.real()) < 0.05) return "0.0%";

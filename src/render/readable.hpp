@@ -12,6 +12,11 @@ namespace latdb {
 std::string readable_duration(const Value& microseconds);
 // "1,204", "0.357", "12.5".
 std::string readable_number(const Value& number);
+// A weight of a profile: "1.41 s" of ns, "12.5 MiB" of bytes, and a bare count of anything else.
+std::string readable_weight(const Value& weight, std::string_view unit);
+// "1.41 s of cpu", "207 samples", "5,120 cycles".
+std::string readable_profile_total(const Value& weight, std::string_view event,
+                                   std::string_view unit);
 // "+3.2%".
 std::string readable_change(const Value& percent);
 // "p99" for 0.99, "p99.9" for 0.999.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -46,6 +47,7 @@ struct Batch {
   std::vector<Segment> segments;
   std::vector<Distribution> distributions;
   std::vector<Jobs> jobs;
+  std::shared_ptr<const Profile> profile;
   packed::ColumnSet columns = 0;  // Those that any sample has.
   std::size_t bytes = 0;
 };

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "ext/stats/sample_order.hpp"
+#include "src/formats/profiles/profile.hpp"
 #include "src/limits.hpp"
 
 namespace latdb {
@@ -116,6 +117,12 @@ void Collector::declare_jobs(SeriesId id, std::int64_t jobs) {
   Series& series = series_[id];
   if (series.seen <= options_.warmup || std::exchange(series.jobs_are_known, true)) return;
   if (names_with_jobs_.insert(series.name).second) batch_.jobs.push_back({id, jobs});
+}
+
+void Collector::add_profile(Profile&& profile) {
+  counts_.profile = {static_cast<std::int64_t>(profile.stack_count()), profile.total_weight(),
+                     profile.event, profile.unit};
+  batch_.profile = std::make_shared<const Profile>(std::move(profile));
 }
 
 void Collector::deliver_batch() {

@@ -15,12 +15,20 @@ namespace latdb {
 // report on a file that is not kept.
 enum class Detail : std::uint8_t { samples, distributions };
 
+struct ProfileCounts {
+  std::int64_t stacks = 0;
+  std::int64_t weight = 0;
+  std::string event;
+  std::string unit;
+};
+
 struct SampleCounts {
   std::int64_t samples = 0;
   std::int64_t series = 0;
   std::int64_t failed = 0;
   std::int64_t without_time = 0;
   std::int64_t warmup = 0;  // Left out.
+  std::optional<ProfileCounts> profile;
 };
 
 // The sink of an ingest. It groups one file's samples by series, in bounded memory, and delivers
@@ -33,6 +41,7 @@ class Collector final : public Sink {
   SeriesId series(const SeriesKey& key) override;
   void add(SeriesId id, const Sample& sample) override;
   void declare_jobs(SeriesId id, std::int64_t jobs) override;
+  void add_profile(Profile&& profile) override;
 
   // Delivers what is left.
   SampleCounts finish();

@@ -60,7 +60,9 @@ Ingested Ingester::add(Input& input) {
                        {run, unused_source_name(database_, run, base_name(input.name())),
                         format_timestamp(current_time())});
   store_samples(input, run, source, result);
-  if (result.counts.samples == 0) fail_without_samples(input.name(), result);
+  if (result.counts.samples == 0 && !result.counts.profile) {
+    fail_without_samples(input.name(), result);
+  }
 
   const std::string fingerprint = input.fingerprint();
   if (std::optional<std::string> holder = run_holding(fingerprint, run)) {

@@ -1,5 +1,6 @@
 #include "src/store/run_copier.hpp"
 
+#include "src/store/profiles.hpp"
 #include "src/store/source_writer.hpp"
 
 namespace latdb {
@@ -26,6 +27,9 @@ RunCopier::Result RunCopier::copy(const std::string& name) {
         {to_run, unused_source_name(to_, to_run, source["name"].text()), source["fingerprint"],
          source["format"], source["value_field"], source["ingested_at"], source["context"]});
     copy_samples(run["id"].integer(), source["id"].integer(), to_run, to_source);
+    if (const std::optional<Profile> profile = read_profile(from_, source["id"].integer())) {
+      write_profile(to_, to_source, *profile);
+    }
     ++result.sources_added;
   }
   return result;

@@ -1,6 +1,7 @@
 #include "src/store/source_writer.hpp"
 
 #include "src/store/batch_table.hpp"
+#include "src/store/profiles.hpp"
 
 namespace latdb {
 namespace {
@@ -53,6 +54,7 @@ void SourceWriter::add_segment(PartId part, std::int64_t count) {
 }
 
 void SourceWriter::write(Batch batch) {
+  if (batch.profile) write_profile(database_, source_, *batch.profile);
   for (const Batch::Series& series : batch.series) {
     if (series.id >= parts_.size()) parts_.resize(series.id + std::size_t{1});
     parts_[series.id] = add_part(series.name, series.seq_len, series.labels);

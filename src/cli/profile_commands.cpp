@@ -1,0 +1,139 @@
+#include <algorithm>
+
+#include "src/cli/reading_files.hpp"
+#include "src/cli/workspace.hpp"
+#include "src/render/profile_table.hpp"
+#include "src/store/profiles.hpp"
+#include "src/store/warehouse.hpp"
+
+namespace latdb {
+namespace {
+
+// What `profile report` and `profile diff` share.
+class ProfileCommand : public Command {
+ protected:
+  void declare_options(Arguments& arguments) {
+    arguments.count("--limit", limit_, "Show at most N methods (50); 0 shows all");
+    arguments.output_format(format_);
+    declare_read_options(arguments, options_);
+  }
+
+  // Every run in the result has a profile.
+  Workspace open(const Session& session, std::size_t count) const {
+    Workspace workspace(session, runs_.empty() ? latest(session, count) : runs_, count, options_,
+                        Detail::distributions);
+    for (const std::string& run : workspace.runs()) require_profile(workspace.database(), run);
+    return workspace;
+  }
+
+  static Row summary_of(Database& database, const std::string& run) {
+    return database.query("SELECT * FROM profile_summary WHERE run = ?1", {run}).rows.at(0);
+  }
+
+  std::vector<std::string> runs_;
+  std::int64_t limit_ = 50;
+  OutputFormat format_ = OutputFormat::table;
+
+ private:
+  static std::vector<std::string> latest(const Session& session, std::size_t count) {
+    std::vector<std::string> runs = latest_profiled_runs(
+        *open_warehouse(session.database_path, session.waiting_notice()), static_cast<int>(count));
+    if (runs.empty()) throw Error("no run has a profile; latdb ingest FILE adds one");
+    if (runs.size() < count) {
+      throw Error("this needs {} runs with a profile, and only {} has one", count, listed(runs));
+    }
+    std::reverse(runs.begin(), runs.end());
+    return runs;
+  }
+
+  ReadOptions options_;
+};
+
+class ProfileReportCommand final : public ProfileCommand {
+ public:
+  Help help() const override {
+    return {"profile report", "Where a run's time went, by its profiles",
+            "latdb profile report\n"
+            "latdb profile report cpu.pb.gz --limit 10\n"
+            "latdb profile report heap.pb.gz --event alloc_space --format tsv"};
+  }
+
+  void declare(Arguments& arguments) override {
+    arguments.texts("RUN", "", runs_,
+                    "A run, a KEY=VALUE tag or a file; else the latest run with a profile");
+    declare_options(arguments);
+  }
+
+  int run(const Session& session) override {
+    Workspace workspace = open(session, 1);
+    const std::string& run = workspace.runs().front();
+    const Rows rows = workspace.database().query(
+        "SELECT run, iif(rank > ?2, '(other)', method) AS method, "
+        "  iif(rank > ?2, rest_pct, self_pct) AS self_pct, "
+        "  iif(rank > ?2, NULL, total_pct) AS total_pct, "
+        "  iif(rank > ?2, rest_ms, self_ms) AS self_ms, "
+        "  iif(rank > ?2, rest_weight, self_weight) AS self_weight, unit "
+        "FROM profile_report WHERE run = ?1 AND (?2 IS NULL OR rank <= ?2 + 1) ORDER BY rank",
+        {run, limit_ == 0 ? Value() : Value(limit_)});
+    write_profile_report(session.out, format_, rows, summary_of(workspace.database(), run));
+    return exit_success;
+  }
+};
+
+class ProfileDiffCommand final : public ProfileCommand {
+ public:
+  Help help() const override {
+    return {"profile diff", "Where the time moved between two runs",
+            "latdb profile diff base head\nlatdb profile diff before.folded after.folded"};
+  }
+
+  void declare(Arguments& arguments) override {
+    arguments.texts(
+        "RUNS", "", runs_,
+        "BASE and HEAD: runs, KEY=VALUE tags or files; else the latest two runs with a profile");
+    declare_options(arguments);
+  }
+
+  int run(const Session& session) override {
+    Workspace workspace = open(session, 2);
+    Database& database = workspace.database();
+    const std::vector<std::string>& runs = workspace.runs();
+    const Parameters parameters{runs[0], runs[1], limit_ == 0 ? -1 : limit_};
+    const ProfileComparison comparison{
+        database.query("SELECT * FROM profile_diff WHERE base = ?1 AND head = ?2 "
+                       "ORDER BY abs(delta_pt) DESC, method LIMIT ?3",
+                       parameters),
+        database
+            .query("SELECT * FROM profile_summary_diff WHERE base = ?1 AND head = ?2", parameters)
+            .rows.at(0),
+        summary_of(database, runs[0]), summary_of(database, runs[1])};
+    warn_if_unlike(comparison.base, comparison.head);
+    write_profile_diff(session.out, format_, comparison);
+    return exit_success;
+  }
+
+ private:
+  static void warn_if_unlike(const Row& base, const Row& head) {
+    const auto kind = [](const Row& side) {
+      return fmt::format("{} ({})", side["event"].text(), side["unit"].text());
+    };
+    if (kind(base) != kind(head)) {
+      tell(fmt::format("warning: base is a profile of {}, and head of {}", kind(base), kind(head)));
+    } else if (base["profiles"].integer() != head["profiles"].integer()) {
+      tell(fmt::format("warning: base adds up {} and head {}, so only the shares compare",
+                       counted(base["profiles"].integer(), "profile"), head["profiles"].integer()));
+    }
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_profile_report_command() {
+  return std::make_unique<ProfileReportCommand>();
+}
+
+std::unique_ptr<Command> make_profile_diff_command() {
+  return std::make_unique<ProfileDiffCommand>();
+}
+
+}  // namespace latdb
