@@ -12,6 +12,7 @@
   X(sql)                  \
   X(shell)                \
   X(extension_path)       \
+  X(export)               \
   X(rm)
 // clang-format on
 

@@ -5,6 +5,7 @@
 
 #include "src/formats/format.hpp"
 #include "src/render/readable.hpp"
+#include "src/stop_signal.hpp"
 
 namespace latdb {
 
@@ -51,6 +52,7 @@ std::string InputFiles::name(std::size_t index) const {
 std::unique_ptr<ByteSource> InputFiles::open(std::size_t index) {
   return open_file(paths_[index],
                    [this, label = name(index)](std::uint64_t done, std::uint64_t total) {
+                     stop_if_asked();
                      progress_.update(label, done, total);
                    });
 }
@@ -75,7 +77,12 @@ void tell_receipt(const std::string& file, const Ingested& ingested, bool stored
       profile ? fmt::format("{}: a profile of {}", file, counted(profile->stacks, "stack"))
               : fmt::format("{}: {} in {}", file, counted(counts.samples, "sample"),
                             counted(counts.series, "series", "series"));
-  if (stored) summary += fmt::format(" -> run {}", in_quotes(ingested.run));
+  if (stored && ingested.exported_runs.size() > 1 &&
+      ingested.run == ingested.exported_runs.back()) {
+    summary += " -> " + counted(std::ssize(ingested.exported_runs), "run");
+  } else if (stored) {
+    summary += fmt::format(" -> run {}", in_quotes(ingested.run));
+  }
   if (ingested.replaced_run) summary += " (replaced)";
   tell(summary);
 

@@ -75,7 +75,12 @@ void Workspace::read_files(const std::vector<std::size_t>& files, const ReadOpti
     Destination destination;
     destination.run = runs_[files[i]] = unused_run_name(*scratch_, inputs.name(i));
     Ingester ingester(*scratch_, destination, options, detail);
-    tell_receipt(inputs.name(i), inputs.ingest(i, ingester), /*stored=*/false);
+    const Ingested ingested = inputs.ingest(i, ingester);
+    if (ingested.exported_runs.size() > 1) {
+      throw Error("{} is an export of several runs ({}); ingest it, and then name one",
+                  inputs.name(i), listed(ingested.exported_runs));
+    }
+    tell_receipt(inputs.name(i), ingested, /*stored=*/false);
   }
 }
 

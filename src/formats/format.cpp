@@ -8,6 +8,7 @@
 #define LATDB_FORMATS(X) \
   X(regex)               \
   X(columns)             \
+  X(export)              \
   X(json)                \
   X(jsonl)               \
   X(collapsed)           \

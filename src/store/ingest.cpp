@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "src/formats/export_reader.hpp"
 #include "src/formats/format.hpp"
 #include "src/input/timestamp.hpp"
 #include "src/store/batch_queue.hpp"
@@ -51,15 +52,18 @@ Ingester::Ingester(Database& database, Destination destination, const ReadOption
       detail_(detail) {}
 
 Ingested Ingester::add(Input& input) {
+  if (is_export(input, options_)) {
+    Ingested all = add_export(input);
+    if (all.counts.samples == 0 && !all.is_duplicate) fail_without_samples(input.name(), all);
+    return all;
+  }
   // Whether the bytes are new is known only once they have all been read.
   database_.execute("SAVEPOINT file");
   Ingested result;
   const RunId run = prepare_run(input.name(), result);
-  const SourceId source =
-      database_.insert("INSERT INTO latdb_source (run_id, name, ingested_at) VALUES (?1, ?2, ?3)",
-                       {run, unused_source_name(database_, run, base_name(input.name())),
-                        format_timestamp(current_time())});
-  store_samples(input, run, source, result);
+  const SourceId source = add_source(run, base_name(input.name()));
+  result.counts = store_samples(
+      input, run, source, [&](Sink& sink) { result.receipt = read_input(input, options_, sink); });
   if (result.counts.samples == 0 && !result.counts.profile) {
     fail_without_samples(input.name(), result);
   }
@@ -88,8 +92,13 @@ RunId Ingester::prepare_run(const std::string& file, Ingested& result) {
     if (result.replaced_run) remove_run(database_, *existing);
   }
   if (destination_.run.empty()) result.run = unused_run_name(database_, result.run);
-  const std::string time = format_timestamp(destination_.at.value_or(current_time()));
-  const RunId id = find_or_create_run(database_, result.run, time);
+  return open_run(result.run, std::nullopt);
+}
+
+RunId Ingester::open_run(const std::string& name, std::optional<double> time_if_new) {
+  const std::string time =
+      format_timestamp(destination_.at.value_or(time_if_new.value_or(current_time())));
+  const RunId id = find_or_create_run(database_, name, time);
   if (destination_.at) {
     database_.execute("UPDATE latdb_run SET created_at = ?2 WHERE id = ?1", {id, time});
   }
@@ -97,25 +106,32 @@ RunId Ingester::prepare_run(const std::string& file, Ingested& result) {
   return id;
 }
 
+SourceId Ingester::add_source(RunId run, const std::string& name) {
+  return database_.insert(
+      "INSERT INTO latdb_source (run_id, name, ingested_at) VALUES (?1, ?2, ?3)",
+      {run, unused_source_name(database_, run, name), format_timestamp(current_time())});
+}
+
 // Another thread parses, groups and sorts while this one writes.
-void Ingester::store_samples(Input& input, RunId run, SourceId source, Ingested& result) {
+SampleCounts Ingester::store_samples(const Input& input, RunId run, SourceId source,
+                                     const std::function<void(Sink&)>& read) {
   BatchQueue queue;
   const auto close = [](BatchQueue* open_queue) { open_queue->close(); };
   using Closer = std::unique_ptr<BatchQueue, decltype(close)>;
 
-  std::future<void> reader = std::async(std::launch::async, [&] {
+  std::future<SampleCounts> reader = std::async(std::launch::async, [&] {
     const Closer closer(&queue, close);
     Collector collector(input.name(), options_, detail_, [&](Batch batch) {
       if (!queue.push(std::move(batch))) throw Error("the writer has stopped");
     });
-    result.receipt = read_input(input, options_, collector);
-    result.counts = collector.finish();
+    read(collector);
+    return collector.finish();
   });
   // If writing fails, this stops the reader before `reader` waits for it.
   const Closer closer(&queue, close);
   SourceWriter writer(database_, run, source);
   while (std::optional<Batch> batch = queue.pop()) writer.write(std::move(*batch));
-  reader.get();
+  return reader.get();
 }
 
 std::optional<std::string> Ingester::run_holding(const std::string& fingerprint, RunId run) {

@@ -25,6 +25,7 @@ struct Ingested {
   bool replaced_run = false;
   Receipt receipt;
   SampleCounts counts;
+  std::vector<std::string> exported_runs;  // If the file is an export, the runs that it names.
 };
 
 // Stores files. The caller holds a transaction, and must drop it after an exception.
@@ -36,8 +37,13 @@ class Ingester {
   Ingested add(Input& input);
 
  private:
+  Ingested add_export(Input& input);
   RunId prepare_run(const std::string& file, Ingested& result);
-  void store_samples(Input& input, RunId run, SourceId source, Ingested& result);
+  // Finds or makes the run, and gives it the destination's time and tags.
+  RunId open_run(const std::string& name, std::optional<double> time_if_new);
+  SourceId add_source(RunId run, const std::string& name);
+  SampleCounts store_samples(const Input& input, RunId run, SourceId source,
+                             const std::function<void(Sink&)>& read);
   std::optional<std::string> run_holding(const std::string& fingerprint, RunId run);
 
   Database& database_;

@@ -49,14 +49,43 @@ RunId find_or_create_run(Database& database, const std::string& name,
                          {name, created_at});
 }
 
+StringMap tags_of(Database& database, RunId run) {
+  StringMap tags;
+  for (const Row& tag : database.query(
+           "SELECT key, value FROM latdb_run AS run, json_each(tags) WHERE run.id = ?1", {run})) {
+    tags.try_emplace(tag["key"].to_string(), tag["value"].to_string());
+  }
+  return tags;
+}
+
 void tag_run(Database& database, RunId run, const StringMap& tags) {
   if (tags.empty()) return;
   StringMap all = tags;
-  for (const Row& tag : database.query(
-           "SELECT key, value FROM latdb_run AS run, json_each(tags) WHERE run.id = ?1", {run})) {
-    all.try_emplace(tag["key"].to_string(), tag["value"].to_string());
-  }
+  all.merge(tags_of(database, run));
   database.execute("UPDATE latdb_run SET tags = ?2 WHERE id = ?1", {run, json_object(all)});
+}
+
+StringMap add_missing_tags(Database& database, RunId run, const StringMap& tags) {
+  const StringMap present = tags_of(database, run);
+  StringMap missing;
+  StringMap conflicting;
+  for (const auto& tag : tags) {
+    const auto found = present.find(tag.first);
+    if (found == present.end()) {
+      missing.insert(tag);
+    } else if (found->second != tag.second) {
+      conflicting.insert(tag);
+    }
+  }
+  tag_run(database, run, missing);
+  return conflicting;
+}
+
+bool run_has_source(Database& database, RunId run, const std::string& fingerprint) {
+  return !database
+              .value("SELECT 1 FROM latdb_source WHERE fingerprint = ?1 AND +run_id = ?2",
+                     {fingerprint, run})
+              .is_null();
 }
 
 void remove_run(Database& database, RunId run) {

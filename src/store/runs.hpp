@@ -26,6 +26,10 @@ RunId find_or_create_run(Database& database, const std::string& name,
                          const std::string& created_at);
 // Adds `tags`, which replace those with the same keys.
 void tag_run(Database& database, RunId run, const StringMap& tags);
+// Adds those of `tags` whose keys the run lacks. Returns those for which it has another value.
+StringMap add_missing_tags(Database& database, RunId run, const StringMap& tags);
+StringMap tags_of(Database& database, RunId run);
+bool run_has_source(Database& database, RunId run, const std::string& fingerprint);
 void remove_run(Database& database, RunId run);
 
 // `wanted`, or if a run has that name, the first of "wanted.2", "wanted.3" ... that none has.

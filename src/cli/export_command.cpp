@@ -1,0 +1,88 @@
+#include <algorithm>
+
+#include "src/cli/reading_files.hpp"
+#include "src/cli/workspace.hpp"
+#include "src/render/output_file.hpp"
+#include "src/store/export_runs.hpp"
+#include "src/store/runs.hpp"
+
+namespace latdb {
+namespace {
+
+class ExportCommand final : public Command {
+ public:
+  Help help() const override {
+    return {"export", "Write samples in a form that latdb and other tools read",
+            "latdb export base head -o samples.csv\n"
+            "latdb export --all --format jsonl | zstd > all.jsonl.zst"};
+  }
+
+  void declare(Arguments& arguments) override {
+    arguments.texts("RUN", "", runs_, "Runs, KEY=VALUE tags or files; else the latest run");
+    arguments.flag("--all", all_, "Export every run, oldest first");
+    arguments.text("--format", "FORMAT", format_, "csv (the default), tsv, jsonl or json");
+    arguments.text("-o,--output", "FILE", path_, "Write this file, whole or not at all");
+    declare_read_options(arguments, options_);
+  }
+
+  int run(const Session& session) override {
+    const ExportSyntax syntax = chosen_syntax();
+    if (all_ && !runs_.empty()) throw Error("name runs or pass --all, not both");
+    std::optional<OutputFile> file;
+    if (path_ != "-") file.emplace(path_, session.database_path);
+    write_samples(session, syntax, file ? *file : session.out);
+    if (file) file->commit();
+    return exit_success;
+  }
+
+ private:
+  // Without --format, the name of the output file may say.
+  ExportSyntax chosen_syntax() const {
+    constexpr std::pair<std::string_view, ExportSyntax> syntaxes[] = {
+        {"csv", ExportSyntax::csv},
+        {"tsv", ExportSyntax::tsv},
+        {"jsonl", ExportSyntax::jsonl},
+        {"ndjson", ExportSyntax::jsonl},
+        {"json", ExportSyntax::json}};
+    const std::string wanted = format_.empty() ? path_.substr(path_.rfind('.') + 1) : format_;
+    for (const auto& [name, syntax] : syntaxes) {
+      if (name == wanted) return syntax;
+    }
+    if (format_.empty()) return ExportSyntax::csv;
+    throw Error("--format takes csv, tsv, jsonl or json, not {}", in_quotes(format_));
+  }
+
+  void write_samples(const Session& session, ExportSyntax syntax, Output& out) const {
+    Workspace workspace(session, runs_, std::max<std::size_t>(runs_.size(), 1), options_,
+                        Detail::samples);
+    Database& database = workspace.database();
+    std::vector<std::string> runs;
+    for (const std::string& run : workspace.runs()) {
+      if (std::find(runs.begin(), runs.end(), run) == runs.end()) runs.push_back(run);
+    }
+    if (all_) {
+      runs = latest_runs(database, -1);
+      std::reverse(runs.begin(), runs.end());
+    } else if (runs_.empty() && latest_runs(database, 2).size() > 1) {
+      tell(fmt::format("exporting the latest run, {}; --all exports every run",
+                       in_quotes(runs.front())));
+    }
+    ExportWriter writer(syntax, [&out](std::string_view text) { out.write(text); });
+    const std::vector<std::int64_t> counts = export_runs(database, runs, writer);
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+      if (counts[i] == 0) tell(fmt::format("run {} has no samples", in_quotes(runs[i])));
+    }
+  }
+
+  std::vector<std::string> runs_;
+  bool all_ = false;
+  std::string format_;
+  std::string path_ = "-";
+  ReadOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_export_command() { return std::make_unique<ExportCommand>(); }
+
+}  // namespace latdb

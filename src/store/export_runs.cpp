@@ -1,0 +1,88 @@
+#include "src/store/export_runs.hpp"
+
+#include <fmt/core.h>
+
+namespace latdb {
+namespace {
+
+void mark_real_columns(Database& database, const std::string& run, ExportWriter& writer) {
+  constexpr std::array columns{exported::ts, exported::wall_us, exported::kernel_us,
+                               exported::mem_read, exported::mem_write};
+  // Each pass stops at the first row with a real in a column that has shown none so far.
+  std::vector<exported::Column> left(columns.begin(), columns.end());
+  while (!left.empty()) {
+    std::string first_real = "CASE";
+    for (std::size_t i = 0; i < left.size(); ++i) {
+      first_real += fmt::format(" WHEN {0} NOT NULL AND typeof({0}) = 'real' THEN {1}",
+                                exported::column_names[left[i]], i);
+    }
+    const Value found = database.value(
+        fmt::format("SELECT {} END AS i FROM samples WHERE run = ?1 AND i NOT NULL LIMIT 1",
+                    first_real),
+        {run});
+    if (found.is_null()) return;
+    writer.show_as_real(left[static_cast<std::size_t>(found.integer())]);
+    left.erase(left.begin() + found.integer());
+  }
+}
+
+// Returns the number of samples.
+std::int64_t export_source(Database& database, const Row& source, ExportWriter& writer) {
+  const Parameters ids{source["run_id"], source["id"]};
+  const Rows parts = database.query(
+      "SELECT part.id, name, seq_len, labels, jobs, "
+      "  (SELECT sum(n_samples) FROM latdb_piece WHERE part_id = part.id) AS samples "
+      "FROM latdb_series AS series JOIN latdb_part AS part ON part.series_id = series.id "
+      "WHERE run_id = ?1 AND source_id = ?2 ORDER BY part.id",
+      ids);
+  std::int64_t samples = 0;
+  for (const Row& part : parts) samples += part["samples"].integer();
+  writer.set(exported::source, source["name"]);
+  writer.set(exported::origin,
+             database.value("SELECT json_object('created_at', created_at, 'tags', json(tags), "
+                            "  'format', format, 'value_field', value_field, 'context', "
+                            "  json(context), 'fingerprint', fingerprint, 'samples', ?3) "
+                            "FROM latdb_run AS run, latdb_source AS source "
+                            "WHERE run.id = ?1 AND source.id = ?2",
+                            {ids[0], ids[1], samples}));
+  for (const Row& part : parts) {
+    for (const auto column :
+         {exported::name, exported::seq_len, exported::labels, exported::jobs}) {
+      writer.set(column, part[exported::column_names[column]]);
+    }
+    database.for_each(
+        "SELECT sample_id, ts, wall_us, kernel_us, mem_read, mem_write, failed, extra "
+        "FROM latdb_part_sample WHERE part_id = ?1",
+        {part["id"]}, [&](std::span<const Value> row) {
+          for (std::size_t i = 0; i < row.size(); ++i) {
+            writer.set(static_cast<exported::Column>(exported::sample_id + i), row[i]);
+          }
+          writer.write_row();
+          writer.set(exported::jobs, {});
+          writer.set(exported::origin, {});
+        });
+  }
+  return samples;
+}
+
+}  // namespace
+
+std::vector<std::int64_t> export_runs(Database& database, std::span<const std::string> runs,
+                                      ExportWriter& writer) {
+  for (const std::string& run : runs) mark_real_columns(database, run, writer);
+  std::vector<std::int64_t> counts;
+  for (const std::string& run : runs) {
+    writer.set(exported::run, run);
+    counts.push_back(0);
+    for (const Row& source :
+         database.query("SELECT id, run_id, name FROM latdb_source "
+                        "WHERE run_id = (SELECT id FROM latdb_run WHERE name = ?1) ORDER BY id",
+                        {run})) {
+      counts.back() += export_source(database, source, writer);
+    }
+  }
+  writer.finish();
+  return counts;
+}
+
+}  // namespace latdb
