@@ -1,0 +1,3 @@
+file(GLOB compare_sources CONFIGURE_DEPENDS compare/*.cpp)
+add_executable(latdb_bench ${compare_sources})
+target_link_libraries(latdb_bench PRIVATE latdb_base)

@@ -1,0 +1,297 @@
+// ./dev bench: latdb beside DuckDB and SQLite, each timed as a whole process.
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <thread>
+
+#include "bench/compare/contest.hpp"
+#include "bench/compare/records.hpp"
+#include "src/error.hpp"
+#include "src/text.hpp"
+
+namespace latdb::bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* usage = R"(usage: ./dev bench [--records N] [--rounds N] [PART...]
+
+PART is main, distinct, series, runs or large; the default is all of them. `large` takes ten times
+the records (default 10,000,000), and about 5 GB of disk. Times are medians of 3 rounds.
+DuckDB and SQLite are $LATDB_DUCKDB and $LATDB_NEWEST_SQLITE, or else found on PATH.
+)";
+
+// DuckDB's quantile_disc is the nearest rank too. One list sorts once for all three.
+std::string duckdb_report(std::string_view table, std::string_view key = "seq_len",
+                          std::string_view column = "wall_time_us", int per_microsecond = 1) {
+  return fmt::format(
+      "SELECT {1}, n, q[1] / {3} AS p50_us, q[2] / {3} AS p95_us, q[3] / {3} AS p99_us, "
+      "mean / {3} AS mean_us, std / {3} AS std_us FROM (SELECT {1}, count(*) AS n, "
+      "quantile_disc({2}, [0.5, 0.95, 0.99]) AS q, avg({2}) AS mean, stddev_pop({2}) AS std "
+      "FROM {0} GROUP BY {1}) ORDER BY {1}",
+      table, key, column, per_microsecond);
+}
+
+class Benchmark {
+ public:
+  Benchmark(const fs::path& build, std::int64_t records, int rounds)
+      : latdb_(build / "latdb"),
+        load_(fmt::format(".load '{}'", (build / "latdb.so").string())),
+        duckdb_(find_program("LATDB_DUCKDB", "duckdb").value_or("")),
+        sqlite_(find_program("LATDB_NEWEST_SQLITE", "sqlite3").value_or("")),
+        records_(records),
+        rounds_(rounds) {}
+
+  void introduce() {
+    std::string processor;
+    for (std::ifstream info("/proc/cpuinfo"); std::getline(info, processor);) {
+      if (processor.starts_with("model name")) break;
+    }
+    fmt::print("{} records; {} cores of{}\n", with_commas(records_),
+               std::thread::hardware_concurrency(), processor.substr(processor.find(':') + 1));
+    fmt::print("{}", execute({latdb_, "--version"}).output);
+    if (!duckdb_.empty()) fmt::print("DuckDB {}", execute({duckdb_, "--version"}).output);
+    if (!sqlite_.empty()) {
+      fmt::print("SQLite {}", execute({sqlite_, ":memory:", "SELECT sqlite_version()"}).output);
+      const Words probe{sqlite_,
+                        ":memory:", "SELECT 1 FROM pragma_function_list WHERE name = 'percentile'"};
+      if (!execute(probe).output.empty()) sqlite_with_percentile_ = sqlite_;
+    }
+    if (duckdb_.empty()) {
+      fmt::print("DuckDB is skipped. To get it: micromamba install -c conda-forge duckdb-cli\n");
+    }
+    if (sqlite_with_percentile_.empty()) {
+      fmt::print(
+          "SQLite's own percentile is skipped. To get it: micromamba install -c conda-forge "
+          "sqlite\n");
+    }
+  }
+
+  void main_job() {
+    print_heading("Work");
+    write_records("big.jsonl", {records_});
+    auto scores = contest({ingest("big.jsonl"), duckdb_ingest("big.jsonl")});
+    print_result("Ingest JSON Lines", scores[0], "DuckDB", scores[1]);
+    contest_reports("", duckdb_report("s"));
+
+    write_records("big.csv", {records_});
+    const Entry import{
+        {sqlite_, "imported.db",
+         "CREATE TABLE s (sample_id INTEGER, wall_us INTEGER, kernel_us INTEGER, seq_len INTEGER)",
+         ".import --csv --skip 1 big.csv s"},
+        "imported.db"};
+    scores = contest({ingest("big.csv"), duckdb_ingest("big.csv"), import});
+    plain_ingest_ = scores[0];
+    print_result("Ingest CSV", scores[0], "DuckDB", scores[1]);
+    print_result("", scores[0], "SQLite `.import`", scores[2]);
+    const std::string sizes = fmt::format("latdb {}, DuckDB {}, SQLite {}", size_of("latency.db"),
+                                          size_of("duck.db"), size_of("imported.db"));
+
+    const Score theirs = contest_reports("`latdb report`", duckdb_report("s"));
+    scores = contest({shell("SELECT * FROM latency_report")});
+    check_agreement(scores[0], theirs);
+    print_result("`latency_report` in the `sqlite3` shell", scores[0], "DuckDB", theirs);
+
+    scores = contest({latdb({"report", "big.csv", "--format", "csv"}),
+                      {{duckdb_, "-csv", ":memory:", duckdb_report("'big.csv'")}}});
+    check_agreement(scores[0], scores[1]);
+    print_result("`latdb report big.csv`, storing nothing", scores[0], "DuckDB", scores[1]);
+
+    percentile_from_rows();
+    diff();
+    fmt::print("\nBytes a sample: {}.\n", sizes);
+  }
+
+  void distinct_times() {
+    print_heading("Nanosecond times, nearly all distinct");
+    Records records{records_};
+    records.in_nanoseconds = true;
+    write_records("big.csv", records);
+    const auto scores = contest({ingest("big.csv"), duckdb_ingest("big.csv")});
+    print_result("Ingest", scores[0], "DuckDB", scores[1]);
+    contest_reports("Report", duckdb_report("s", "seq_len", "wall_time_ns", 1000));
+  }
+
+  void many_series() {
+    const Score eight_series = plain_ingest();
+    print_heading("Many series");
+    for (const bool as_names : {false, true}) {
+      const Records records{records_, 1, as_names ? 10'000U : 30'000U, as_names};
+      const std::string title = as_names ? "10,000 names" : "30,000 values of `seq_len`";
+      write_records("big.csv", records);
+      print_result("Ingest, " + title, contest({ingest("big.csv")})[0], "latdb, 8 series",
+                   eight_series);
+      hold_contest({duckdb_ingest("big.csv")}, 1);
+      contest_reports("Report, " + title, duckdb_report("s", as_names ? "name" : "seq_len"));
+    }
+  }
+
+  void many_runs() {
+    print_heading("2,000 stored runs of 50 series");
+    Words all{latdb_, "ingest", "--db", "many.db"};
+    for (std::uint64_t run = 0; run < 2000; ++run) {
+      all.push_back(fmt::format("r{}.csv", run));
+      write_records(all.back(), {5000, run, 50});
+    }
+    execute(all);
+    execute({latdb_, "ingest", "--db", "two.db", "r0.csv", "r1.csv"});
+    for (const auto& [work, arguments] :
+         {std::pair<std::string, Words>{"Report", {"report", "r1"}},
+          {"Diff", {"diff", "r0", "r1"}},
+          {"Ingest", {"ingest", "--run", "new", "--replace", "r2.csv"}}}) {
+      std::vector<Entry> entries{latdb(arguments), latdb(arguments)};
+      entries[0].command.emplace_back("--db=many.db");
+      entries[1].command.emplace_back("--db=two.db");
+      const auto scores = contest(entries);
+      if (scores[0].output != scores[1].output) throw Error("other runs changed the answer");
+      print_result(work, scores[0], "latdb, 2 runs", scores[1]);
+    }
+  }
+
+  void ten_times_the_records() {
+    Score scaled = plain_ingest();
+    scaled.seconds *= 10;
+    print_heading(with_commas(records_ * 10) + " records");
+    write_records("big.csv", {records_ * 10});
+    print_result("Ingest", hold_contest({ingest("big.csv")}, 1)[0], "latdb on a tenth, times ten",
+                 scaled);
+    hold_contest({duckdb_ingest("big.csv")}, 1);
+    rounds_ = 1;
+    contest_reports("Report", duckdb_report("s"));
+  }
+
+ private:
+  Entry latdb(Words arguments) const {
+    arguments.insert(arguments.begin(), latdb_);
+    return {arguments};
+  }
+  Entry ingest(const std::string& file) const { return {{latdb_, "ingest", file}, "latency.db"}; }
+  Entry shell(const std::string& sql) const {
+    return {{sqlite_, "-csv", "-header", "latency.db", load_, sql}};
+  }
+  Entry duckdb(const std::string& sql) const {
+    return {{duckdb_, "-csv", "-readonly", "duck.db", sql}};
+  }
+  Entry duckdb_ingest(const std::string& file) const {
+    return {{duckdb_, "duck.db", fmt::format("CREATE TABLE s AS FROM '{}'", file)}, "duck.db"};
+  }
+  std::vector<Score> contest(const std::vector<Entry>& entries) const {
+    return hold_contest(entries, rounds_);
+  }
+
+  std::string size_of(const char* file) const {
+    if (!fs::exists(file)) return "skipped";
+    return fmt::format("{:.1f}",
+                       static_cast<double>(fs::file_size(file)) / static_cast<double>(records_));
+  }
+
+  Score plain_ingest() {
+    if (plain_ingest_.seconds == 0) {
+      write_records("big.csv", {records_});
+      plain_ingest_ = contest({ingest("big.csv")})[0];
+    }
+    return plain_ingest_;
+  }
+
+  // Returns DuckDB's score. Without a `title`, only checks the answers.
+  Score contest_reports(const std::string& title, const std::string& duckdb_sql) const {
+    const auto scores = contest({latdb({"report", "--format", "csv"}), duckdb(duckdb_sql)});
+    check_agreement(scores[0], scores[1]);
+    if (!title.empty()) print_result(title, scores[0], "DuckDB", scores[1]);
+    return scores[1];
+  }
+
+  void percentile_from_rows() const {
+    const auto scores = contest(
+        {shell("SELECT seq_len, percentile(wall_us, 0.99) AS p FROM samples GROUP BY seq_len"),
+         {{sqlite_with_percentile_, "-csv", "-header", "imported.db",
+           "SELECT seq_len, percentile(wall_us, 99) AS p FROM s GROUP BY seq_len"}},
+         duckdb("SELECT seq_len, quantile_disc(wall_time_us, 0.99) AS p FROM s GROUP BY seq_len")});
+    check_agreement(scores[0], scores[1], 0.01);  // SQLite's own interpolates.
+    check_agreement(scores[0], scores[2]);
+    print_result("`percentile()` over the rows of `samples`", scores[0], "SQLite's own", scores[1]);
+    print_result("", scores[0], "DuckDB", scores[2]);
+  }
+
+  void diff() const {
+    write_records("next.csv", {records_, 2});
+    execute({latdb_, "ingest", "next.csv"});
+    if (!duckdb_.empty()) execute({duckdb_, "duck.db", "CREATE TABLE t AS FROM 'next.csv'"});
+    const auto side = [](std::string_view table) {
+      return fmt::format(
+          "(SELECT seq_len, quantile_disc(wall_time_us, [0.5, 0.99]) AS q FROM {} GROUP BY "
+          "seq_len)",
+          table);
+    };
+    const auto scores =
+        contest({latdb({"diff", "big", "next", "--format", "csv"}),
+                 duckdb(fmt::format("SELECT seq_len, b.q[1] AS p50_base_us, h.q[1] AS p50_head_us, "
+                                    "b.q[2] AS p99_base_us, h.q[2] AS p99_head_us "
+                                    "FROM {} AS b JOIN {} AS h USING (seq_len)",
+                                    side("s"), side("t")))});
+    check_agreement(scores[0], scores[1]);
+    print_result("`latdb diff` of two such runs, with verdicts", scores[0], "DuckDB", scores[1]);
+  }
+
+  std::string latdb_;
+  std::string load_;
+  std::string duckdb_;
+  std::string sqlite_;
+  std::string sqlite_with_percentile_;
+  std::int64_t records_;
+  int rounds_;
+  Score plain_ingest_;
+};
+
+int run(const Words& arguments) {
+  const std::pair<std::string, void (Benchmark::*)()> parts[] = {
+      {"main", &Benchmark::main_job},
+      {"distinct", &Benchmark::distinct_times},
+      {"series", &Benchmark::many_series},
+      {"runs", &Benchmark::many_runs},
+      {"large", &Benchmark::ten_times_the_records}};
+  std::int64_t records = 10'000'000;
+  int rounds = 3;
+  Words chosen;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const std::string& word = arguments[i];
+    const bool has_number = i + 1 < arguments.size() && is_digits(arguments[i + 1]);
+    if (word == "--records" && has_number) {
+      records = std::stoll(arguments[++i]);
+    } else if (word == "--rounds" && has_number) {
+      rounds = std::max(1, std::stoi(arguments[++i]));
+    } else if (std::ranges::any_of(parts, [&](const auto& part) { return part.first == word; })) {
+      chosen.push_back(word);
+    } else {
+      fmt::print("{}", usage);
+      return word == "--help" ? 0 : 2;
+    }
+  }
+
+  const fs::path build = fs::read_symlink("/proc/self/exe").parent_path();
+  Benchmark benchmark(build, records, rounds);
+  const fs::path data = build / "bench-data";
+  fs::remove_all(data);
+  fs::create_directory(data);
+  fs::current_path(data);
+  unsetenv("LATDB_DB");
+  benchmark.introduce();
+  for (const auto& [name, part] : parts) {
+    if (chosen.empty() || std::ranges::count(chosen, name) > 0) (benchmark.*part)();
+  }
+  fs::remove_all(data);
+  return 0;
+}
+
+}  // namespace
+}  // namespace latdb::bench
+
+int main(int argc, char** argv) {
+  try {
+    return latdb::bench::run({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "bench: {}\n", error.what());
+    return 2;
+  }
+}

@@ -1,0 +1,47 @@
+#include "bench/compare/records.hpp"
+
+#include <fmt/compile.h>
+
+#include <cmath>
+#include <fstream>
+#include <random>
+
+#include "src/error.hpp"
+
+namespace latdb::bench {
+
+void write_records(const std::string& path, const Records& records) {
+  const bool as_json = path.ends_with(".jsonl");
+  std::ofstream file(path, std::ios::binary);
+  if (!as_json) {
+    file << fmt::format("sample_id,wall_time_{0},kernel_time_{0},{1}\n",
+                        records.in_nanoseconds ? "ns" : "us",
+                        records.series_are_names ? "name" : "seq_len");
+  }
+  std::mt19937_64 random(records.seed);
+  std::normal_distribution<double> normal(0, 0.5);
+  fmt::memory_buffer line;
+  for (std::int64_t id = 0; id < records.count; ++id) {
+    const std::uint64_t series = random() % records.series;
+    const std::uint64_t size = std::uint64_t{64} << (series % 8);
+    const std::uint64_t seq_len = records.series == 8 ? size : series + 1;
+    const double median = static_cast<double>(size) * (records.in_nanoseconds ? 8000 : 8);
+    const std::int64_t wall = std::llround(median * std::exp(normal(random)));
+    const std::int64_t kernel = wall * 4 / 5;
+    line.clear();
+    const auto out = std::back_inserter(line);
+    if (as_json) {
+      fmt::format_to(out,
+                     FMT_COMPILE("{{\"sample_id\":{},\"wall_time_us\":{},\"kernel_time_us\":{},"
+                                 "\"seq_len\":{}}}\n"),
+                     id, wall, kernel, seq_len);
+    } else {
+      fmt::format_to(out, FMT_COMPILE("{},{},{},{}{}\n"), id, wall, kernel,
+                     records.series_are_names ? "op" : "", seq_len);
+    }
+    file.write(line.data(), static_cast<std::streamsize>(line.size()));
+  }
+  if (!file.flush()) throw Error("cannot write {}", path);
+}
+
+}  // namespace latdb::bench
