@@ -9,6 +9,24 @@ set_source_files_properties(support/sandbox.cpp PROPERTIES COMPILE_DEFINITIONS
 # Optimising the tests themselves would cost more time than it saves.
 target_compile_options(test_support PUBLIC -O0)
 
+# A program can load a library built with AddressSanitizer only if that runtime is preloaded.
+function(add_wrapper name command)
+  file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/${name} CONTENT "#!/bin/sh\nexec ${command} \"$@\"\n"
+       FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE WORLD_READ WORLD_EXECUTE)
+endfunction()
+set(host env)
+if(LATDB_SANITIZE MATCHES address)
+  foreach(runtime asan stdc++)
+    execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=lib${runtime}.so
+                    OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE)
+    string(APPEND runtimes "${path} ")
+  endforeach()
+  set(host "env ASAN_OPTIONS=detect_leaks=0 LD_PRELOAD='${runtimes}'")
+  find_program(SQLITE3_SHELL sqlite3 REQUIRED)
+  add_wrapper(sqlite3 "${host} '${SQLITE3_SHELL}'")
+endif()
+add_wrapper(extension-host "${host}")
+
 # Makes a test program of the sources in the calling folder.
 function(add_test_program folder)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)

@@ -19,22 +19,12 @@ constexpr const char* telling_query =
     "SELECT percentile(column1, 0.99), median(column1), percentile_disc(column1, 0.99)"
     " FROM (VALUES (10), (20))";
 
-// What to put before a program that is to load the library.
-std::string host_prefix() {
-#ifdef __SANITIZE_ADDRESS__
-  return "ASAN_OPTIONS=detect_leaks=0 LD_PRELOAD=\"$(c++ -print-file-name=libasan.so)"
-         " $(c++ -print-file-name=libstdc++.so)\"";
-#else
-  return "";
-#endif
-}
-
 void check_loading_in(std::string_view shell) {
   const Sandbox sandbox;
   sandbox.ok("cp \"$LIB\" latdb.so; cp \"$LIB\" latdb-linux-x86_64.so");
   const auto run = [&](std::string_view load, std::string_view sql) {
     sandbox.write("script.sql", fmt::format("{}\n{};\n", load, sql));
-    return sandbox.run(fmt::format("{} {} -init /dev/null -batch -bail < script.sql", host_prefix(),
+    return sandbox.run(fmt::format("{} {} -init /dev/null -batch -bail < script.sql", "$HOST",
                                    shell_quote(shell)));
   };
   const std::string by_sql = "SELECT 1 WHERE load_extension('./latdb.so');\n";
@@ -73,7 +63,7 @@ TEST_CASE("the library loads in Debian's Python" *
       "db.load_extension(sys.argv[1])\n"
       "print(db.execute('{}').fetchall())",
       telling_query);
-  CHECK(Sandbox().ok(fmt::format("{} {} -c {} \"$LIB\"", host_prefix(), debian_python,
+  CHECK(Sandbox().ok(fmt::format("{} {} -c {} \"$LIB\"", "$HOST", debian_python,
                                  shell_quote(program))) == "[(20, 15.0, 20)]\n");
 }
 

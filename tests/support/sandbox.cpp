@@ -34,6 +34,7 @@ std::string Sandbox::read(std::string_view name) const { return read_file(path(n
 Outcome Sandbox::run(std::string_view command) const {
   std::ofstream(root_ + "/script", std::ios::binary) << fmt::format(
       "export PATH={0}:\"$PATH\" LIB={0}/latdb.so ROOT={1} DATA={1}/tests/data LC_ALL=C.UTF-8\n"
+      "export HOST={0}/extension-host\n"
       "unset LATDB_DB NO_COLOR COLUMNS\n"
       "{2}\n",
       shell_quote(LATDB_BUILD_DIR), shell_quote(LATDB_SOURCE_DIR), command);

@@ -16,6 +16,7 @@ struct Outcome {
 
 // A temporary directory in which shell commands run as a user would type them. The built `latdb`
 // is on PATH, `$LIB` is the built extension, `$DATA` is tests/data and `$ROOT` the checkout.
+// A program other than `sqlite3` that loads the extension is started as `$HOST PROGRAM`.
 class Sandbox {
  public:
   Sandbox();
