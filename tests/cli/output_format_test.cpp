@@ -1,0 +1,70 @@
+#include <doctest/doctest.h>
+
+#include "tests/support/sandbox.hpp"
+
+using namespace latdb::testing;
+
+namespace {
+
+std::string printed(const std::string& format, const std::string& sql) {
+  return Sandbox().ok("latdb sql --format " + format + " " + shell_quote(sql));
+}
+
+}  // namespace
+
+TEST_CASE("the formats for programs keep full precision, and the table is readable") {
+  const std::string sql =
+      "SELECT 9007199254740993 AS id, 0.1 + 0.2 AS x, 1500 AS p50_us, NULL AS none";
+  CHECK(printed("tsv", sql) ==
+        "id\tx\tp50_us\tnone\n9007199254740993\t0.30000000000000004\t1500\t\n");
+  CHECK(printed("csv", sql) == "id,x,p50_us,none\n9007199254740993,0.30000000000000004,1500,\n");
+  CHECK(printed("json", sql) ==
+        "[{\"id\":9007199254740993,\"x\":0.30000000000000004,\"p50_us\":1500,\"none\":null}]\n");
+  CHECK(printed("table", sql) ==
+        "              id                    x   p50_us  none\n"
+        "9007199254740993  0.30000000000000004  1.50 ms  -\n");
+  CHECK(printed("markdown", "SELECT 'a' AS name, 12 AS n") ==
+        "| name |   n |\n| ---- | --: |\n| a    |  12 |\n");
+}
+
+TEST_CASE("no rows still give a header or an empty array") {
+  CHECK(printed("csv", "SELECT 1 AS a WHERE 0") == "a\n");
+  CHECK(printed("json", "SELECT 1 AS a WHERE 0") == "[]\n");
+}
+
+TEST_CASE("text stays text in every format") {
+  const std::string sql = R"(SELECT '=a,"b"|<i>*\' || char(9, 10, 27) || '[31m' AS t)";
+  CHECK(printed("tsv", sql) ==
+        "t\n"
+        R"(=a,"b"|<i>*\\\t\n\x1b[31m)"
+        "\n");
+  CHECK(printed("csv", sql) == "t\n\"'=a,\"\"b\"\"|<i>*\\\t\n\x1b[31m\"\n");
+  CHECK(printed("json", sql) == R"([{"t":"=a,\"b\"|<i>*\\\t\n\u001b[31m"}])"
+                                "\n");
+  CHECK(printed("table", sql) ==
+        "t\n"
+        R"(=a,"b"|<i>*\\t\n\x1b[31m)"
+        "\n");
+  CHECK_CONTAINS(printed("markdown", sql), R"(| =a,"b"\|&lt;i&gt;\*\\\\t\\n\\x1b\[31m |)");
+}
+
+TEST_CASE("names with quotes are no SQL") {
+  const Sandbox sandbox;
+  sandbox.write("r.csv", "wall_us,it's\n1,x\n");
+  sandbox.ok(R"(latdb ingest r.csv --run "a'; DROP TABLE latdb_run; --")");
+  TsvRow row = parse_tsv(sandbox.ok(R"(latdb report --by "it's" --format tsv)")).at(0);
+  CHECK(row["run"] == "a'; DROP TABLE latdb_run; --");
+  CHECK(row["it's"] == "x");
+}
+
+TEST_CASE("wide characters keep the table aligned") {
+  CHECK(printed("table", "SELECT '日本語' AS name, 1 AS n UNION ALL SELECT 'é', 2") ==
+        "name    n\n日本語  1\né       2\n");
+}
+
+TEST_CASE("colour needs a terminal, and no NO_COLOR") {
+  const Sandbox sandbox;
+  const std::string on_terminal = R"(TERM=xterm script -qec "latdb sql 'SELECT 1'" /dev/null)";
+  CHECK_CONTAINS(sandbox.ok(on_terminal), "\x1b[1m");
+  CHECK(sandbox.ok("NO_COLOR=1 " + on_terminal).find('\x1b') == std::string::npos);
+}
