@@ -20,6 +20,15 @@ void declare_read_options(Arguments& arguments, ReadOptions& options, bool with_
   };
   arguments.add("--unit", "UNIT", Arguments::Count::optional, take_unit,
                 "The unit of bare numbers: ns, us, ms or s");
+  const auto take_mark = [&options](const std::string& value) {
+    if (!is_one_of(value, {"point", "comma", ".", ","})) {
+      throw Error("--decimal-mark takes point or comma, not {}", in_quotes(value));
+    }
+    const bool is_comma = is_one_of(value, {"comma", ","});
+    options.decimal_mark = is_comma ? DecimalMark::comma : DecimalMark::point;
+  };
+  arguments.add("--decimal-mark", "MARK", Arguments::Count::optional, take_mark,
+                "point or comma, where the file does not show which 1,234 has");
   if (with_name) arguments.text("--name", "NAME", options.name, "The name of every series");
   arguments.text("--name-field", "FIELD", options.name_field, "The field that names the series");
   arguments.list("--label", "FIELD", options.labels, "A field that tells series apart; repeatable");

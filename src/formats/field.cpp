@@ -1,6 +1,7 @@
 #include "src/formats/field.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "src/input/timestamp.hpp"
@@ -34,7 +35,7 @@ constexpr Vocabulary vocabularies[] = {
     {Role::error, false, " error err errormessage exception "},
     {Role::success, false, " ok success succeeded successful "},
     {Role::status, true, " status statuscode httpstatus responsecode "},
-    {Role::status, false, " result outcome "},
+    {Role::result, false, " result outcome "},
     {Role::exit_code, false, " exitcode exitstatus returncode "},
 };
 
@@ -160,6 +161,8 @@ bool marks_failure(Role role, const Cell& cell) {
   if (const std::optional<Number> number = cell.as_number()) {
     const double code = number->as_real();
     if (role == Role::status) return code >= 400 && code < 600;
+    // `error=0.003` measures an error rather than reports one.
+    if (role == Role::result || code != std::trunc(code)) return false;
     return (code == 0) == (role == Role::success);
   }
   const std::string word = lowered(cell.text);
@@ -171,6 +174,9 @@ bool marks_failure(Role role, const Cell& cell) {
     case Role::success:
       return says_no;
     default:
+      if (word.size() > 4 && is_digits(word.substr(0, 3)) && word[3] == ' ') {
+        return role == Role::status && (word[0] == '4' || word[0] == '5');  // "503 Unavailable"
+      }
       return is_one_of(word, {"error", "err", "fail", "failed", "failure", "timeout", "ko"});
   }
 }

@@ -51,6 +51,7 @@ enum class Role : std::uint8_t {
   error,
   success,
   status,
+  result,  // As a status, but a number in it is no code.
   exit_code,
 };
 

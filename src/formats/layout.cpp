@@ -45,7 +45,11 @@ Layout::Layout(std::shared_ptr<const Fields> record_fields, const Field& value,
   assign_role(Use::sample_id, Role::sample_id);
   assign_role(Use::mem_read, Role::mem_read);
   assign_role(Use::mem_write, Role::mem_write);
-  if (!assign_role(Use::timestamp, Role::timestamp)) assign_role(Use::timestamp, Role::time);
+  if (assign_role(Use::timestamp, Role::timestamp)) {
+    clock_column = assign_role(Use::extra, Role::time);
+  } else {
+    assign_role(Use::timestamp, Role::time);
+  }
   for (std::size_t i = 0; i < uses.size(); ++i) {
     if (uses[i] == Use::extra && (*fields)[i].role >= Role::failed) uses[i] = Use::outcome;
   }

@@ -33,6 +33,7 @@ struct Layout {
   std::vector<Use> uses;
   std::optional<std::size_t> wall_column;
   std::optional<std::size_t> unit_column;
+  std::optional<std::size_t> clock_column;  // A `time` beside a `date`.
   std::optional<Unit> wall_unit;
 };
 

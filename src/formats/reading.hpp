@@ -7,6 +7,7 @@
 
 #include "src/error.hpp"
 #include "src/formats/sink.hpp"
+#include "src/input/decimal_mark.hpp"
 #include "src/input/input.hpp"
 #include "src/input/quantity.hpp"
 
@@ -25,6 +26,7 @@ struct ReadOptions {
   std::string event;
   std::int64_t warmup = 0;
   bool skip_bad = false;
+  DecimalMark decimal_mark = DecimalMark::unknown;
 
   bool operator==(const ReadOptions&) const = default;
 };

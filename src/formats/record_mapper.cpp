@@ -18,34 +18,20 @@ inline std::optional<std::int64_t> whole_number(const Cell& cell) {
   return cell.number.as_integer();
 }
 
-std::optional<std::int64_t> integer_in(const Cell& cell) {
-  const std::optional<Number> number = cell.as_number();
+std::optional<std::int64_t> integer_in(const std::optional<Number>& number) {
   if (!number) return std::nullopt;
   const Number narrow = number->is_integer() ? *number : Number::narrowest(number->as_real());
   return narrow.is_integer() ? std::optional(narrow.as_integer()) : std::nullopt;
 }
 
-// Returns what is wrong with the cell, if anything.
-inline std::string_view read_time(const Cell& cell, std::optional<Unit> unit,
-                                  std::optional<Number>& time) {
-  if (unit == Unit::us) {
-    if (const std::optional<std::int64_t> whole = whole_number(cell)) {
-      time = Number::integer(*whole);
-      return {};
-    }
-  }
-  time = cell.as_duration(unit);
-  if (time) return time->as_real() < 0 ? "is negative" : std::string_view();
-  if (cell.is_missing()) return {};
-  return !unit && cell.as_number() ? no_unit : "is not a number or a duration";
-}
-
 }  // namespace
 
-RecordMapper::RecordMapper(Reading& reading, std::string default_value)
+RecordMapper::RecordMapper(Reading& reading, std::string default_value, char delimiter)
     : reading_(reading),
       wanted_value_(reading.options.value.empty() ? std::move(default_value)
-                                                  : reading.options.value) {}
+                                                  : reading.options.value),
+      numbers_(reading, delimiter),
+      dates_(reading) {}
 
 void RecordMapper::set_fields(std::span<const std::string_view> paths) {
   if (shape_ != nullptr &&
@@ -53,16 +39,25 @@ void RecordMapper::set_fields(std::span<const std::string_view> paths) {
                  [](std::string_view path, const Field& field) { return path == field.path; })) {
     return;
   }
-  if (paths.size() > limits::fields_per_record) {
-    throw Error("{}: a record has more fields than the limit of {}", reading_.input.name(),
-                with_commas(limits::fields_per_record));
-  }
+  // One too many is enough for add(), which knows the line, to refuse the record.
+  paths = paths.first(std::min(paths.size(), limits::fields_per_record + 1));
   std::string key;
-  for (const std::string_view path : paths) (key += path) += '\0';
-  constexpr std::size_t most_fields_remembered = 50'000;
-  if (shapes_.size() * paths.size() > most_fields_remembered) shapes_.clear();
+  for (const std::string_view path : paths)
+    key.append(std::to_string(path.size())).append(":").append(path);
+  if (shape_bytes_ > 16 * limits::mebibyte) {
+    shapes_.clear();
+    shape_bytes_ = 0;
+  }
   shape_ = &shapes_[key];
-  if (!shape_->fields) shape_->fields = std::make_shared<Fields>(paths.begin(), paths.end());
+  if (shape_->fields) return;
+  shape_->fields = std::make_shared<Fields>(paths.begin(), paths.end());
+  shape_bytes_ += 4 * key.size() + (paths.size() + 2) * sizeof(Field);
+}
+
+void RecordMapper::require_few_fields(Position position) const {
+  if (shape_->fields->size() <= limits::fields_per_record) return;
+  reading_.input.fail(position.line, fmt::format("a record has more fields than the limit of {}",
+                                                 with_commas(limits::fields_per_record)));
 }
 
 void RecordMapper::add(std::span<const std::string_view> texts, Position position) {
@@ -73,11 +68,15 @@ void RecordMapper::add(std::span<const std::string_view> texts, Position positio
 
 void RecordMapper::add(std::span<const Cell> cells, Position position) {
   if (!value_) {
+    require_few_fields(position);
     survey_.add(shape_->fields, cells, position);
     if (survey_.is_full()) conclude_survey();
     return;
   }
-  if (!shape_->layout) shape_->layout.emplace(shape_->fields, *value_, reading_.options);
+  if (!shape_->layout) {
+    require_few_fields(position);
+    shape_->layout.emplace(shape_->fields, *value_, reading_.options);
+  }
   map(*shape_->layout, cells, position);
 }
 
@@ -106,6 +105,7 @@ void RecordMapper::conclude_survey() {
     if (!options.name_field.empty()) require_field("--name-field", options.name_field);
     for (const std::string& label : options.labels) require_field("--label", label);
     describe_value();
+    observe_styles();
   }
   std::optional<Layout> layout;
   for (const Survey::Record& record : survey_.records()) {
@@ -117,6 +117,30 @@ void RecordMapper::conclude_survey() {
     map(*layout, record.cells, record.position);
   }
   survey_.clear();
+}
+
+void RecordMapper::observe_styles() {
+  std::vector<std::string_view> measurements;
+  std::vector<std::string_view> whole_numbers;
+  std::map<std::string_view, std::vector<std::string_view>> others;
+  for (const Survey::Record& record : survey_.records()) {
+    for (std::size_t i = 0; i < record.cells.size(); ++i) {
+      const Field& field = (*record.fields)[i];
+      const Cell& cell = record.cells[i];
+      if (value_ && field.stem == value_->stem) {
+        measurements.push_back(trim(cell.text));
+      } else if (field.role == Role::seq_len) {
+        whole_numbers.push_back(cell.text);
+      } else if (field.role == Role::timestamp || field.role == Role::time) {
+        dates_.observe(cell);
+      } else if (cell.kind == Cell::Kind::text) {
+        others[field.name].push_back(cell.text);
+      }
+    }
+  }
+  for (const auto& [name, column] : others) numbers_.observe_other(column);
+  numbers_.observe_whole_numbers(whole_numbers);
+  numbers_.observe_measurements(measurements);
 }
 
 void RecordMapper::require_field(std::string_view option, const std::string& typed) const {
@@ -137,6 +161,7 @@ void RecordMapper::describe_value() {
 }
 
 void RecordMapper::map(const Layout& layout, std::span<const Cell> cells, Position position) {
+  line_ = position.line;
   const std::optional<BadCell> bad = read_cells(layout, cells);
   if (position.unterminated && is_cut_short(layout, cells, bad)) {
     return reading_.skip_cut_short(position.line);
@@ -160,6 +185,41 @@ void RecordMapper::map(const Layout& layout, std::span<const Cell> cells, Positi
 std::optional<Unit> RecordMapper::wall_unit(const Layout& layout,
                                             std::span<const Cell> cells) const {
   return layout.unit_column ? parse_unit(cells[*layout.unit_column].text) : layout.wall_unit;
+}
+
+// Returns what is wrong with the cell, if anything.
+inline std::string_view RecordMapper::read_time(const Cell& cell, std::optional<Unit> unit,
+                                                std::optional<Number>& time) {
+  if (unit == Unit::us) {
+    if (const std::optional<std::int64_t> whole = whole_number(cell)) {
+      time = Number::integer(*whole);
+      return {};
+    }
+  }
+  if (numbers_.points_are_decimal()) time = cell.as_duration(unit);
+  if (!time) return read_respelled_time(cell, unit, time);
+  return time->as_real() < 0 ? "is negative" : std::string_view();
+}
+
+std::string_view RecordMapper::read_respelled_time(const Cell& cell, std::optional<Unit> unit,
+                                                   std::optional<Number>& time) {
+  if (cell.is_missing()) return {};
+  Cell plain = cell;
+  if (cell.kind != Cell::Kind::number) {
+    plain.text = numbers_.measured(cell.text, line_).value_or("");
+    if (plain.text.empty() && spells_quantity(cell.text)) {
+      return "does not have the file's decimal mark";
+    }
+  }
+  time = plain.as_duration(unit);
+  if (time) return time->as_real() < 0 ? "is negative" : std::string_view();
+  return !unit && plain.as_number() ? no_unit : "is not a number or a duration";
+}
+
+std::optional<Number> RecordMapper::read_number(const Cell& cell) {
+  if (cell.kind == Cell::Kind::number) return cell.number;
+  const std::optional<std::string_view> plain = numbers_.measured(cell.text, line_);
+  return plain ? parse_number(*plain) : std::nullopt;
 }
 
 std::optional<RecordMapper::BadCell> RecordMapper::read_cells(const Layout& layout,
@@ -186,12 +246,13 @@ std::optional<RecordMapper::BadCell> RecordMapper::read_cells(const Layout& layo
         break;
       case Use::seq_len:
         key_.seq_len = whole_number(cell);
-        if (!key_.seq_len) key_.seq_len = integer_in(cell);
+        if (!key_.seq_len) key_.seq_len = integer_in(read_number(cell));
         if (!key_.seq_len && !cell.is_missing()) problem = "is not a whole number";
         break;
       case Use::sample_id:
         sample_.sample_id = whole_number(cell);
-        if (!sample_.sample_id) sample_.sample_id = integer_in(cell);
+        if (!sample_.sample_id)
+          sample_.sample_id = integer_in(numbers_.incidental(cell).as_number());
         is_extra = !sample_.sample_id;
         break;
       case Use::name:
@@ -204,18 +265,20 @@ std::optional<RecordMapper::BadCell> RecordMapper::read_cells(const Layout& layo
       case Use::label:
         if (cell.kind == Cell::Kind::number ||
             (!cell.text.empty() && (cell.kind != Cell::Kind::json || cell.text != "null"))) {
-          labels_[field.name] = cell.as_text();
+          labels_[field.name] = numbers_.incidental(cell).as_text();
         }
         sample_.failed |= field.role >= Role::failed && marks_failure(field.role, cell);
         break;
       case Use::timestamp:
-        sample_.ts = cell.as_timestamp(field.role == Role::time ? std::nullopt : field.unit);
+        sample_.ts =
+            dates_.read(field, numbers_.incidental(cell),
+                        layout.clock_column ? &cells[*layout.clock_column] : nullptr, line_);
         is_extra = !sample_.ts;
         break;
       case Use::mem_read:
       case Use::mem_write: {
         auto& amount = layout.uses[i] == Use::mem_read ? sample_.mem_read : sample_.mem_write;
-        amount = cell.as_number();
+        amount = read_number(cell);
         if (!amount && !cell.is_missing()) problem = "is not a number";
         break;
       }
@@ -229,7 +292,7 @@ std::optional<RecordMapper::BadCell> RecordMapper::read_cells(const Layout& layo
         is_extra = true;
         break;
     }
-    if (is_extra) extra_.add(field.path, cell);
+    if (is_extra) extra_.add(field.path, numbers_.incidental(cell));
     if (!problem.empty() && !bad) bad = BadCell{i, problem};
   }
   sample_.extra = extra_.finish();

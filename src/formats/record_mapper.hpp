@@ -4,8 +4,10 @@
 #include <span>
 #include <string>
 
+#include "src/formats/date_style.hpp"
 #include "src/formats/extra_writer.hpp"
 #include "src/formats/layout.hpp"
+#include "src/formats/number_style.hpp"
 
 namespace latdb {
 
@@ -13,8 +15,10 @@ namespace latdb {
 // It finds the latency, its unit and the series, and keeps the other fields in `extra`.
 class RecordMapper {
  public:
-  // `default_value` names the latency field of a format that fixes it.
-  explicit RecordMapper(Reading& reading, std::string default_value = {});
+  // `default_value` names the latency field of a format that fixes it. `delimiter` is that of a
+  // table, which hints at its decimal mark.
+  explicit RecordMapper(Reading& reading, std::string default_value = {},
+                        char delimiter = NumberStyle::no_delimiter);
 
   // Names the cells of the records that follow. Cheap when the names are the same as before.
   void set_fields(std::span<const std::string_view> paths);
@@ -38,11 +42,18 @@ class RecordMapper {
     std::string_view problem;
   };
 
+  void require_few_fields(Position position) const;
   void conclude_survey();
+  void observe_styles();
   void require_field(std::string_view option, const std::string& typed) const;
   void describe_value();
   void map(const Layout& layout, std::span<const Cell> cells, Position position);
   std::optional<BadCell> read_cells(const Layout& layout, std::span<const Cell> cells);
+  std::string_view read_time(const Cell& cell, std::optional<Unit> unit,
+                             std::optional<Number>& time);
+  std::string_view read_respelled_time(const Cell& cell, std::optional<Unit> unit,
+                                       std::optional<Number>& time);
+  std::optional<Number> read_number(const Cell& cell);
   std::optional<Unit> wall_unit(const Layout& layout, std::span<const Cell> cells) const;
   bool is_cut_short(const Layout& layout, std::span<const Cell> cells,
                     const std::optional<BadCell>& bad) const;
@@ -53,12 +64,16 @@ class RecordMapper {
   std::string wanted_value_;
   std::string jobs_field_;
   std::map<std::string, Shape> shapes_;
+  std::size_t shape_bytes_ = 0;
   Shape* shape_ = nullptr;
   Survey survey_;
   std::vector<std::string> names_seen_;
   std::optional<Field> value_;
+  NumberStyle numbers_;
+  DateStyle dates_;
 
   // The record being mapped.
+  std::int64_t line_ = 0;
   std::vector<Cell> cells_;
   Sample sample_;
   SeriesKey key_;

@@ -20,20 +20,16 @@ struct Candidate {
 
 std::vector<Candidate> candidates_in(const std::vector<Survey::Record>& records) {
   std::vector<Candidate> candidates;
-  std::map<std::string, std::size_t> index_of_stem;
+  std::map<std::pair<std::string_view, std::size_t>, std::size_t> index_of_stem;
   for (std::size_t r = 0; r < records.size(); ++r) {
+    std::map<std::string_view, std::size_t> repeats;
     for (std::size_t i = 0; i < records[r].cells.size(); ++i) {
       const Field& field = (*records[r].fields)[i];
       if (!could_be_latency(field, records[r].cells[i])) continue;
-      for (std::string key = field.stem;; key += '+') {
-        const auto [entry, is_new] = index_of_stem.try_emplace(key, candidates.size());
-        if (is_new) candidates.push_back({&field, {}});
-        std::vector<std::size_t>& seen = candidates[entry->second].records;
-        if (seen.empty() || seen.back() != r) {
-          seen.push_back(r);
-          break;
-        }
-      }
+      const auto [entry, is_new] =
+          index_of_stem.try_emplace({field.stem, repeats[field.stem]++}, candidates.size());
+      if (is_new) candidates.push_back({&field, {}});
+      candidates[entry->second].records.push_back(r);
     }
   }
   return candidates;
@@ -57,7 +53,12 @@ void drop_chatter(std::vector<Candidate>& candidates) {
 
 }  // namespace
 
-bool could_be_latency(const Field& field, const Cell& cell) {
+bool could_be_latency(const Field& field, const Cell& written) {
+  // Which mark the file has is not yet known, and makes no difference here.
+  std::optional<std::string> plain = plainly_spelled(written.text, DecimalMark::point);
+  if (!plain) plain = plainly_spelled(written.text, DecimalMark::comma);
+  Cell cell = written;
+  if (plain) cell.text = *plain;
   switch (field.role) {
     case Role::latency:
       // `runtime=nodejs` and `lat=48.2` have other meanings.
@@ -77,6 +78,12 @@ bool could_be_latency(const Field& field, const Cell& cell) {
   }
 }
 
+bool names_latency(const Field& field, const ReadOptions& options) {
+  if (!options.value.empty()) return field.is_called(options.value);
+  return field.role == Role::latency || field.role == Role::time ||
+         (field.role == Role::timing && field.unit);
+}
+
 void Survey::add(std::shared_ptr<const Fields> fields, std::span<const Cell> cells,
                  Position position) {
   records_.push_back({std::move(fields), {cells.begin(), cells.end()}, position});
@@ -84,6 +91,7 @@ void Survey::add(std::shared_ptr<const Fields> fields, std::span<const Cell> cel
     cell.text = texts_.emplace_back(cell.text);
     bytes_ += cell.text.size() + sizeof(Field);
   }
+  for (const Field& field : *records_.back().fields) bytes_ += field.path.size();
 }
 
 bool Survey::is_full() const { return records_.size() >= 1000 || bytes_ >= 16 * limits::mebibyte; }

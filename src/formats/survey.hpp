@@ -18,6 +18,9 @@ using Fields = std::vector<Field>;
 // Whether a field with this name and value could hold the latency.
 bool could_be_latency(const Field& field, const Cell& cell);
 
+// Whether a column of this name is the one that --value asks for, or else could be the latency.
+bool names_latency(const Field& field, const ReadOptions& options);
+
 // Holds a file's first records until they show which field is the latency.
 class Survey {
  public:

@@ -29,7 +29,7 @@ bool is_blank(Cells cells) {
 
 bool is_comment(Cells cells) { return cells.front().starts_with('#'); }
 
-bool is_numeric(std::string_view cell) { return parse_duration(cell, Unit::us).has_value(); }
+bool is_numeric(std::string_view cell) { return spells_quantity(cell); }
 
 std::vector<Row> opening_rows(const Input& input, char delimiter) {
   std::vector<Row> rows;
@@ -69,10 +69,7 @@ bool heads_rows(const Row& header, std::span<const Row> below) {
 
 bool names_latency(const Row& header, const ReadOptions& options) {
   return std::any_of(header.begin(), header.end(), [&](const std::string& name) {
-    const Field field(name);
-    if (!options.value.empty()) return field.is_called(options.value);
-    return field.role == Role::latency || field.role == Role::time ||
-           (field.role == Role::timing && field.unit);
+    return latdb::names_latency(Field(name), options);
   });
 }
 
@@ -103,7 +100,7 @@ std::optional<Header> find_header(const Input& input, const ReadOptions& options
 
 // Passes the remaining rows, which should have a cell for each of `names`, to the mapper.
 void read_rows(Reading& reading, RowReader& rows, const Row& names, char delimiter) {
-  RecordMapper mapper(reading);
+  RecordMapper mapper(reading, {}, delimiter);
   mapper.set_fields(std::vector<std::string_view>(names.begin(), names.end()));
   const std::size_t width = names.size();
   while (rows.next()) {

@@ -21,27 +21,44 @@ bool is_one_word(std::string_view line) { return std::none_of(line.begin(), line
 
 // Includes values that are unusable, so that they are reported and not passed over.
 bool is_meant_as_value(std::string_view line) {
-  if (parse_duration(line, Unit::us) || Cell{Cell::Kind::text, line, {}}.is_missing()) return true;
+  if (parse_duration(line, Unit::us) || spells_quantity(line) ||
+      Cell{Cell::Kind::text, line, {}}.is_missing())
+    return true;
   if (line.starts_with('-') || line.starts_with('+')) line.remove_prefix(1);
   return is_one_of(lowered(line), {"nan", "inf", "infinity"}) ||
          (!line.empty() && is_digit(line.front()) &&
           line.find_first_of(" \t:") == std::string_view::npos);
 }
 
-bool is_heading(std::string_view line) {
-  if (line.size() > 40 || line.find_first_of("0123456789=") != std::string_view::npos) return false;
-  const Field field(line);
-  return field.role == Role::latency || field.role == Role::time ||
-         (field.role == Role::timing && field.unit);
+bool is_heading(std::string_view line, const ReadOptions& options) {
+  if (line.empty() || line.size() > 40 || is_digit(line.front()) ||
+      line.find_first_of(is_one_word(line) ? "=:" : "=0123456789") != std::string_view::npos) {
+    return false;
+  }
+  return names_latency(Field(line), options);
 }
 
-bool is_value_list(const Input& input, const ReadOptions&) {
+bool is_value_list(const Input& input, const ReadOptions& options) {
   const std::vector<std::string_view> lines = opening_lines(input, 200);
   const auto values = std::count_if(lines.begin(), lines.end(), [](std::string_view line) {
-    return parse_duration(unquoted(line), Unit::us) || line.starts_with('#');
+    return spells_quantity(unquoted(line)) || line.starts_with('#');
   });
-  return !lines.empty() && (values * 3 >= std::ssize(lines) ||
-                            (is_heading(unquoted(lines.front())) && is_one_word(lines.front())));
+  return !lines.empty() &&
+         (values * 3 >= std::ssize(lines) ||
+          (is_heading(unquoted(lines.front()), options) && is_one_word(lines.front())));
+}
+
+// Without a heading, nothing shows that "7,1204" or "7 120" is one number.
+void require_one_column(const Reading& reading, std::string_view line, Position position) {
+  if (reading.options.decimal_mark != DecimalMark::unknown ||
+      line.find_first_of(", ") == std::string_view::npos || parse_duration(line) ||
+      !spells_quantity(line)) {
+    return;
+  }
+  reading.input.fail(position.line,
+                     in_quotes(line) +
+                         " could be one number or several columns: pass --decimal-mark comma or "
+                         "point for a number, or name the columns with --columns");
 }
 
 void read_value_list(Reading& reading) {
@@ -55,6 +72,7 @@ void read_value_list(Reading& reading) {
     const std::string_view line = unquoted(trim(*text));
     const Position position = lines.position();
     if (is_meant_as_value(line)) {
+      if (name == "value") require_one_column(reading, trim(*text), position);
       if (!mapper) {
         const std::string_view field = name;
         mapper.emplace(reading, name).set_fields({&field, 1});
@@ -64,10 +82,13 @@ void read_value_list(Reading& reading) {
         mapper->add({&cell, 1}, {line_number, false});
       }
       mapper->add({&line, 1}, position);
-    } else if (!mapper && is_heading(line)) {
+    } else if (is_heading(line, reading.options) &&
+               (!mapper || Field(line).stem == Field(name).stem)) {
+      // A heading that comes again may have another unit.
       name = trim(line.substr(line.starts_with('#') ? 1 : 0));
-    } else if (mapper && is_one_word(line) && is_letter(line.front()) && line != name &&
-               words.size() < 100) {
+      const std::string_view field = name;
+      if (mapper) mapper->set_fields({&field, 1});
+    } else if (mapper && is_one_word(line) && is_letter(line.front()) && words.size() < 100) {
       words.emplace_back(position.line, line);
     } else {
       reading.skip(position.line);
