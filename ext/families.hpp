@@ -5,6 +5,7 @@
 namespace latdb::ext {
 
 // Each is defined in the file of its name, and listed in host/register.cpp.
+Family decade_functions();
 Family deviation_functions();
 Family distribution_functions();
 Family histogram_functions();

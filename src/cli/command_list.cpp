@@ -6,6 +6,7 @@
   X(ingest)               \
   X(runs)                 \
   X(report)               \
+  X(hist)                 \
   X(diff)                 \
   X(profile_report)       \
   X(profile_diff)         \

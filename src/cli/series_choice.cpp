@@ -1,0 +1,53 @@
+#include "src/cli/series_choice.hpp"
+
+#include "src/error.hpp"
+#include "src/text.hpp"
+
+namespace latdb {
+namespace {
+
+// Benchmarks' names hold brackets and URLs question marks, so only the star is special.
+std::string name_condition(const std::string& name) {
+  std::string pattern;
+  for (const char c : name) {
+    pattern += c == '[' || c == '?' ? std::string{'[', c, ']'} : std::string{c};
+  }
+  return "name GLOB " + quote_text(pattern);
+}
+
+}  // namespace
+
+std::size_t one_or_two_runs(const std::vector<std::string>& arguments) {
+  if (arguments.size() > 2) throw Error("name one run or two; got {}", listed(arguments));
+  return arguments.size() == 2 ? 2 : 1;
+}
+
+void SeriesChoice::declare(Arguments& arguments) {
+  arguments.texts("--name", "NAME", names_,
+                  "Only the series of this name, in which * stands for any text; repeatable");
+}
+
+void SeriesChoice::check(Database& database, const std::vector<std::string>& runs) const {
+  const auto names_where = [&](const std::string& wanted) {
+    return database.texts(
+        fmt::format("SELECT DISTINCT name FROM distributions WHERE run IN (?1, ?2) AND {} "
+                    "ORDER BY name",
+                    wanted),
+        {runs.front(), runs.back()});
+  };
+  for (const std::string& name : names_) {
+    if (!names_where(name_condition(name)).empty()) continue;
+    const std::vector<std::string> known = names_where("1");
+    throw Error("--name {} matches no series of {}; {}", in_quotes(name), join(runs, " or "),
+                known.empty() ? "there are none" : "the names are " + listed(known));
+  }
+}
+
+std::string SeriesChoice::condition() const {
+  std::vector<std::string> conditions;
+  conditions.reserve(names_.size());
+  for (const std::string& name : names_) conditions.push_back(name_condition(name));
+  return conditions.empty() ? "1" : '(' + join(conditions, " OR ") + ')';
+}
+
+}  // namespace latdb
