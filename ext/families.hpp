@@ -8,8 +8,10 @@ namespace latdb::ext {
 Family decade_functions();
 Family deviation_functions();
 Family distribution_functions();
+Family gate_functions();
 Family histogram_functions();
 Family percentile_functions();
 Family summary_functions();
+Family trend_functions();
 
 }  // namespace latdb::ext

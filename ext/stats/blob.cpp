@@ -26,6 +26,12 @@ std::string_view kind_name(BlobKind kind) {
       return "log histogram";
     case BlobKind::linear_histogram:
       return "linear histogram";
+    case BlobKind::evidence:
+      return "body of evidence";
+    case BlobKind::change:
+      return "percentile change";
+    case BlobKind::steps:
+      return "list of steps";
   }
   return {};
 }

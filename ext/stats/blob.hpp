@@ -21,6 +21,9 @@ enum class BlobKind : char {
   summary = 'S',
   log_histogram = 'G',
   linear_histogram = 'L',
+  evidence = 'E',
+  change = 'C',
+  steps = 'T',
 };
 
 // A blob that is foreign, damaged or too new. The message completes "the argument is ...".

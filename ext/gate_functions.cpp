@@ -1,0 +1,205 @@
+// Confidence intervals for a percentile, and for its change between two sides.
+#include <cmath>
+#include <map>
+#include <stdexcept>
+#include <vector>
+
+#include "ext/families.hpp"
+#include "ext/pooling.hpp"
+#include "ext/stats/change.hpp"
+
+namespace latdb::ext {
+namespace {
+
+using stats::Change;
+using stats::Evidence;
+
+constexpr std::string_view stat_wanted = "a fraction between 0 and 1 or a name such as 'p99'";
+
+double alpha_argument(const Arguments& arguments, int index) {
+  if (index >= arguments.size()) return 0.05;
+  const double confidence = arguments.fraction(index);
+  if (confidence < 0.5 || confidence == 1) arguments.reject(index, "at least 0.5 and below 1");
+  return 1 - confidence;
+}
+
+double stat_argument(const Arguments& arguments, int index) {
+  const std::optional<double> p =
+      arguments.is_text(index) ? stats::parse_stat(arguments.text(index)) : arguments.fraction(index);
+  if (!p || *p == 0 || *p == 1) arguments.reject(index, stat_wanted);
+  return *p;
+}
+
+class PercentileBound final : public Aggregate {
+ public:
+  explicit PercentileBound(bool is_high) : is_high_(is_high) {}
+
+  void step(const Arguments& arguments) override {
+    const double p = arguments.fraction(1);
+    const double alpha = alpha_argument(arguments, 2);
+    if (!p_) {
+      p_.emplace(p);
+      alpha_ = alpha;
+    }
+    if (p != p_->value()) arguments.reject_change(1);
+    if (alpha != alpha_) arguments.reject_change(2);
+    add_to_pool(pool_, arguments.datum(0));
+  }
+
+  Result finish() override {
+    if (!p_ || pool_.count() == 0) return {};
+    const stats::RankInterval ranks = stats::quantile_ranks(pool_.count(), *p_, alpha_);
+    const std::optional<std::uint64_t> rank = is_high_ ? ranks.high : ranks.low;
+    return rank ? pool_.at_rank(*rank) : Result();
+  }
+
+ private:
+  bool is_high_;
+  std::optional<stats::Fraction> p_;
+  double alpha_ = 0;
+  stats::Pool pool_;
+};
+
+class EvidenceAggregate final : public Aggregate {
+ public:
+  void step(const Arguments& arguments) override {
+    enum Parameter : std::uint8_t { x, source, p, confidence, order, n_samples, n_failed };
+    if (fractions_.empty()) {
+      read_fractions(arguments, p);
+      alpha_ = alpha_argument(arguments, confidence);
+    }
+    if (arguments.text(p) != fractions_text_) arguments.reject_change(p);
+    if (alpha_argument(arguments, confidence) != alpha_) arguments.reject_change(confidence);
+
+    stats::Execution& execution =
+        execution_of(arguments.is_null(source) ? "" : arguments.text(source));
+    const Datum datum = arguments.datum(x);
+    if (datum.kind == Datum::Kind::blob && arguments.size() > order) {
+      stats::Piece piece{execution.values.add_distribution(datum.blob), {}};
+      if (const auto blob = arguments.blob(order)) piece.order.emplace(*blob);
+      if (piece.order && piece.order->count() != piece.values.count()) {
+        arguments.reject(order, "the sample order of the values in x");
+      }
+      execution.pieces.push_back(piece);
+    } else {
+      add_to_pool(execution.values, datum);
+    }
+    const auto add_count = [&](std::uint64_t& total, int index) {
+      if (index >= arguments.size() || arguments.is_null(index)) return;
+      const std::int64_t count = arguments.integer(index, 0, stats::max_count);
+      total = stats::add_counts(total, static_cast<std::uint64_t>(count));
+    };
+    add_count(execution.n_samples, n_samples);
+    add_count(execution.n_failed, n_failed);
+  }
+
+  Result finish() override {
+    if (executions_.empty()) return {};
+    return Blob{Evidence::of(executions_, fractions_, alpha_).encode()};
+  }
+
+ private:
+  // One percentile, or several between commas.
+  void read_fractions(const Arguments& arguments, int index) {
+    if (!arguments.is_text(index)) fractions_.emplace_back(stat_argument(arguments, index));
+    fractions_text_ = arguments.text(index);
+    if (!fractions_.empty()) return;
+    for (std::size_t start = 0; start <= fractions_text_.size();) {
+      const std::size_t end = std::min(fractions_text_.find(',', start), fractions_text_.size());
+      const auto p = stats::parse_stat(std::string_view(fractions_text_).substr(start, end - start));
+      if (!p) arguments.reject(index, std::string(stat_wanted) + ", or several between commas");
+      fractions_.emplace_back(*p);
+      start = end + 1;
+    }
+  }
+
+  stats::Execution& execution_of(std::string_view source) {
+    auto place = places_.find(source);
+    if (place == places_.end()) {
+      place = places_.emplace(source, executions_.size()).first;
+      executions_.emplace_back();
+    }
+    return executions_[place->second];
+  }
+
+  std::string fractions_text_;
+  std::vector<stats::Fraction> fractions_;
+  double alpha_ = 0;
+  std::map<std::string, std::size_t, std::less<>> places_;
+  std::vector<stats::Execution> executions_;
+};
+
+Result percentile_change(const Arguments& arguments) {
+  const double p = stat_argument(arguments, 2);
+  const std::optional<stats::Budget> budget = arguments.size() > 3
+                                                  ? stats::Budget::parse(arguments.text(3))
+                                                  : stats::Budget::default_for(p);
+  if (!budget) arguments.reject(3, "such as '10%', '+5ms' or '250ms'");
+  const auto side = [&](int index) -> std::optional<Evidence> {
+    const auto blob = arguments.blob(index);
+    if (!blob) return std::nullopt;
+    Evidence evidence = Evidence::decode(*blob);
+    if (evidence.find(p) == nullptr) arguments.reject(2, "one of those given to evidence()");
+    return evidence;
+  };
+  const std::optional<Evidence> base = side(0);
+  const std::optional<Evidence> head = side(1);
+  if (!base && !head) return {};
+  if (base && head && base->alpha != head->alpha) {
+    throw std::invalid_argument("base and head must have the same confidence");
+  }
+  return Blob{Change::judge(base, head, p, *budget).encode()};
+}
+
+Result change_value(const Arguments& arguments) {
+  const auto blob = arguments.blob(0);
+  if (!blob) return {};
+  const Change change = Change::decode(*blob);
+  const auto real = [](double value) { return std::isfinite(value) ? real_result(value) : Result(); };
+  const auto time = [](double value) {
+    return std::isfinite(value) ? Number::narrowest(value) : Result();
+  };
+  const auto text = [](std::string_view value) {
+    return value.empty() ? Result() : Text{std::string(value)};
+  };
+  const auto method = static_cast<std::size_t>(change.method);
+  constexpr std::string_view methods[] = {"", "order_statistics", "prediction", "welch",
+                                          "hodges_lehmann"};
+  constexpr std::string_view units[] = {"", "samples", "sources", "sources", "sources"};
+
+  const std::string_view key = arguments.text(1);
+  if (key == "verdict") return text(stats::verdict_name(change.verdict));
+  if (key == "delta_pct") return real(change.delta_pct);
+  if (key == "low_pct") return real(change.low_pct);
+  if (key == "high_pct") return real(change.high_pct);
+  if (key == "base") return time(change.base.value);
+  if (key == "head") return time(change.head.value);
+  if (key == "n_base") return count_result(change.base.n);
+  if (key == "n_head") return count_result(change.head.n);
+  if (key == "sources_base") return count_result(change.base.executions);
+  if (key == "sources_head") return count_result(change.head.executions);
+  if (key == "evidence") return text(units[method]);
+  if (key == "method") return text(methods[method]);
+  if (key == "over_budget") return count_result(change.is_over_budget ? 1 : 0);
+  if (key == "note") return text(change.note);
+  arguments.reject(1,
+                   "'verdict', 'delta_pct', 'low_pct', 'high_pct', 'base', 'head', 'n_base', "
+                   "'n_head', 'sources_base', 'sources_head', 'evidence', 'method', 'over_budget' "
+                   "or 'note'");
+}
+
+}  // namespace
+
+Family gate_functions() {
+  static constexpr Function functions[] = {
+      aggregate<PercentileBound, false>("percentile_low(x, p [, confidence])"),
+      aggregate<PercentileBound, true>("percentile_high(x, p [, confidence])"),
+      aggregate<EvidenceAggregate>(
+          "evidence(x, source, p [, confidence [, order [, n_samples [, n_failed]]]])"),
+      scalar("percentile_change(base, head, p [, budget])", percentile_change),
+      scalar("change_value(c, key)", change_value),
+  };
+  return functions;
+}
+
+}  // namespace latdb::ext

@@ -1,0 +1,44 @@
+// The gate's judgement of one percentile of one series. docs/gate.md explains the method.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "ext/stats/budget.hpp"
+#include "ext/stats/evidence.hpp"
+#include "ext/stats/verdict.hpp"
+
+namespace latdb::stats {
+
+struct Change {
+  enum class Method : std::uint8_t { none, order_statistics, prediction, welch, hodges_lehmann };
+  static constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
+
+  struct Side {
+    std::uint64_t n = 0;
+    std::uint64_t executions = 0;  // That have times.
+    double value = unknown;        // The median of the executions' quantiles.
+  };
+
+  Verdict verdict = Verdict::ok;
+  Method method = Method::none;
+  bool is_over_budget = false;  // By the estimate alone.
+  Side base;
+  Side head;
+  double delta_pct = unknown;
+  double low_pct = unknown;  // Infinite if unbounded.
+  double high_pct = unknown;
+  std::string note;  // Why the verdict is what it is, or what would settle it.
+
+  // A side that lacks the series is empty. The others have `p`, and the same alpha.
+  static Change judge(const std::optional<Evidence>& base, const std::optional<Evidence>& head,
+                      double p, Budget budget);
+  // Throws BlobError.
+  static Change decode(std::string_view blob);
+  std::string encode() const;
+};
+
+}  // namespace latdb::stats

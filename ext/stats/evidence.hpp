@@ -1,0 +1,60 @@
+// What the gate needs to know of one side of a comparison, small enough to pass around in SQL.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ext/stats/pool.hpp"
+#include "ext/stats/quantile_interval.hpp"
+
+namespace latdb::stats {
+
+// The samples of one series in one source.
+struct Execution {
+  Pool values;
+  std::vector<Piece> pieces;    // Views of `values`, in order, where that is known.
+  std::uint64_t n_samples = 0;  // With or without a time.
+  std::uint64_t n_failed = 0;
+};
+
+struct Evidence {
+  // With more executions than this, their spread stands in for the intervals within them.
+  static constexpr std::size_t most_judged_by_samples = 2;
+
+  struct Quantile {
+    double p = 0;
+    std::vector<double> by_execution;  // Ascending, of the executions that have times.
+    // For few executions only: the hull of their own intervals, and the greatest stretch.
+    double low = 0;
+    double high = 0;
+    double stretch = 1;
+  };
+
+  double alpha = 0;
+  std::uint64_t n = 0;         // Samples with a time.
+  std::uint64_t fewest_n = 0;  // Of an execution that has times.
+  std::uint64_t n_samples = 0;
+  std::uint64_t n_failed = 0;
+  std::vector<double> failed_shares;  // Of each execution.
+  double min = 0;
+  double max = 0;
+  double tick = 0;  // As Pool::tick().
+  std::vector<Quantile> quantiles;
+
+  static Evidence of(std::span<Execution> executions, std::span<const Fraction> fractions,
+                     double alpha);
+  // Throws BlobError.
+  static Evidence decode(std::string_view blob);
+  std::string encode() const;
+
+  // Null if `p` was not among the fractions.
+  const Quantile* find(double p) const;
+};
+
+// The resolution of the clock behind two sides that have times; 0 if it is too fine to tell.
+double common_tick(const Evidence& base, const Evidence& head);
+
+}  // namespace latdb::stats

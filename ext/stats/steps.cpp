@@ -1,0 +1,128 @@
+#include "ext/stats/steps.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "ext/stats/shift.hpp"
+
+namespace latdb::stats {
+namespace {
+
+constexpr std::size_t shortest_level = 3;
+// Keeps the search linear. A cut that only this forces is too small to be reported.
+constexpr std::size_t longest_level = 200;
+
+double unsorted_median(std::span<const double> values) {
+  std::vector<double> sorted(values.begin(), values.end());
+  std::sort(sorted.begin(), sorted.end());
+  return sorted_median(sorted);
+}
+
+// Logarithms, in which a time below the least positive one counts as half of that.
+std::vector<double> history_logarithms(std::span<const double> history) {
+  double least = std::numeric_limits<double>::max();
+  for (const double value : history) {
+    if (value > 0) least = std::min(least, value);
+  }
+  std::vector<double> logarithms;
+  logarithms.reserve(history.size());
+  for (const double value : history) {
+    logarithms.push_back(value > 0 ? std::log(value) : std::log(least) - std::log(2));
+  }
+  return logarithms;
+}
+
+// The standard deviation, from the moves between neighbours, of which steps and outliers spoil few.
+double noise_of(std::span<const double> values) {
+  constexpr double least_noise = 0.002;
+  constexpr double median_move = 0.9539;  // Between two standard normal values.
+  std::vector<double> moves;
+  for (std::size_t i = 1; i < values.size(); ++i) {
+    moves.push_back(std::abs(values[i] - values[i - 1]));
+  }
+  const double rough = unsorted_median(moves) / median_move;
+  // The mean square of the ordinary moves is steadier than their median.
+  std::erase_if(moves, [&](double move) { return move > 5 * rough; });
+  double squares = 0;
+  for (const double move : moves) squares += move * move;
+  return std::max({rough, std::sqrt(squares / static_cast<double>(2 * moves.size())), least_noise});
+}
+
+// Pulls each value to within `reach` of the median around it, which spares a level that lasts.
+std::vector<double> without_outliers(std::span<const double> values, double reach) {
+  constexpr std::size_t width = 2 * shortest_level - 1;
+  std::vector<double> calm;
+  calm.reserve(values.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::size_t first = std::min(i - std::min(i, width / 2), values.size() - width);
+    const double median = unsorted_median(values.subspan(first, width));
+    calm.push_back(std::clamp(values[i], median - reach, median + reach));
+  }
+  return calm;
+}
+
+// The bounds, from 0 to the size, of the levels with the least squared error plus `penalty` each.
+std::vector<std::size_t> best_levels(std::span<const double> values, double penalty) {
+  std::vector<double> cost(values.size() + 1, std::numeric_limits<double>::infinity());
+  std::vector<std::size_t> start(values.size() + 1);
+  cost[0] = 0;
+  for (std::size_t end = shortest_level; end <= values.size(); ++end) {
+    double sum = 0;
+    double squares = 0;
+    for (std::size_t length = 1; length <= std::min(end, longest_level); ++length) {
+      const double offset = values[end - length] - values[end - 1];
+      sum += offset;
+      squares += offset * offset;
+      const double total =
+          cost[end - length] + squares - sum * sum / static_cast<double>(length) + penalty;
+      if (length < shortest_level || total >= cost[end]) continue;
+      cost[end] = total;
+      start[end] = end - length;
+    }
+  }
+  std::vector<std::size_t> bounds{values.size()};
+  while (bounds.back() > 0) bounds.push_back(start[bounds.back()]);
+  std::reverse(bounds.begin(), bounds.end());
+  return bounds;
+}
+
+}  // namespace
+
+std::vector<Step> find_steps(std::span<const double> history, double least_change) {
+  if (history.size() < 2 * shortest_level) return {};
+  const std::vector<double> values = history_logarithms(history);
+  const double noise = noise_of(values);
+  const auto size = static_cast<double>(values.size());
+  // A short history measures its own noise poorly, and has to show more.
+  const double penalty = (3 * std::log(size) + 6 + 60 / size) * noise * noise;
+  const std::vector<std::size_t> bounds = best_levels(without_outliers(values, 2 * noise), penalty);
+
+  std::vector<Step> steps;
+  for (std::size_t i = 1; i + 1 < bounds.size(); ++i) {
+    const auto level = [&](std::span<const double> of, std::size_t index) {
+      return unsorted_median(of.subspan(bounds[index], bounds[index + 1] - bounds[index]));
+    };
+    const double before = level(values, i - 1);
+    const double after = level(values, i);
+    if (std::abs(after - before) <= std::max(std::log1p(least_change), noise)) continue;
+    // An outlier beside a step can move the cut by one.
+    const auto is_new = [&](std::size_t at) {
+      return std::abs(values[at] - after) + 2 * noise < std::abs(values[at] - before);
+    };
+    const auto is_old = [&](std::size_t at) {
+      return std::abs(values[at] - before) + 2 * noise < std::abs(values[at] - after);
+    };
+    std::size_t index = bounds[i];
+    if (is_old(index)) {
+      ++index;
+    } else if (is_new(index - 1)) {
+      --index;
+    }
+    if (index + shortest_level > values.size() || index < shortest_level) continue;
+    steps.push_back({index, level(history, i - 1), level(history, i)});
+  }
+  return steps;
+}
+
+}  // namespace latdb::stats

@@ -1,0 +1,20 @@
+// Lasting steps in a history of measurements. docs/gate.md explains the method.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace latdb::stats {
+
+struct Step {
+  std::size_t index;  // Of the first value at the new level.
+  double before;      // The median of the level before.
+  double after;
+};
+
+// The steps, in order, that last three values or more, stand out from the noise, and multiply or
+// divide the level by more than 1 + `least_change`.
+std::vector<Step> find_steps(std::span<const double> history, double least_change);
+
+}  // namespace latdb::stats

@@ -1,0 +1,58 @@
+CREATE VIEW latency_gate (
+  -- One row per pair of runs, series of either and statistic; filter on base and head.
+  base,          -- The run compared against.
+  head,          -- The run in question.
+  name,          -- What was measured.
+  seq_len,       -- The size of the input, or NULL.
+  labels,        -- The series' other dimensions.
+  stat,          -- p50, p99, or another percentile that has a stored budget.
+  base_us,       -- Its value in base: the median over the sources, if there are several.
+  head_us,       -- And in head.
+  delta_pct,     -- The estimated change, in percent of base. A change from zero has none.
+  low_pct,       -- The lower end of the change's interval; NULL if unbounded.
+  high_pct,      -- The upper end.
+  evidence,      -- 'sources', or 'samples' if noise between executions is unmeasured.
+  verdict,       -- ok, improved, regressed, now_failing, inconclusive, too_few_samples, added
+                 -- or removed.
+  note,          -- The reason for the verdict, or what would settle it; often NULL.
+  budget,        -- The budget that applies, as in `budgets`.
+  over_budget,   -- 1 if the estimate is over budget, whether or not that is proven.
+  method,        -- hodges_lehmann, welch, prediction or order_statistics.
+  confidence,    -- Of this interval: 1 - 0.05 / the comparisons between the two runs.
+  n_base,        -- Samples with a time in base.
+  n_head,        -- And in head.
+  sources_base,  -- Sources with such samples in base.
+  sources_head   -- And in head.
+) AS
+SELECT base, head, name, seq_len, labels, stat, change_value(c, 'base'), change_value(c, 'head'),
+  change_value(c, 'delta_pct'), change_value(c, 'low_pct'), change_value(c, 'high_pct'),
+  change_value(c, 'evidence'), change_value(c, 'verdict'), change_value(c, 'note'), budget,
+  change_value(c, 'over_budget'), change_value(c, 'method'), confidence,
+  change_value(c, 'n_base'), change_value(c, 'n_head'),
+  change_value(c, 'sources_base'), change_value(c, 'sources_head')
+-- No two rows are alike. DISTINCT stops SQLite from computing a blob again for each use, and unlike
+-- GROUP BY lets a filter through to the subqueries below it.
+FROM (
+  SELECT DISTINCT base, head, name, seq_len, labels, stat, budget, confidence,
+    percentile_change(b, h, stat, budget) AS c
+  FROM (
+    SELECT side.*, gated.stat, coalesce(forced_budget,
+        -- The name itself wins, then the pattern with the most plain characters, then the latest.
+        (SELECT budget FROM (
+           SELECT budget, pattern = side.name AS is_exact, pattern, id FROM latdb_budget
+           WHERE stat = gated.stat AND (pattern = side.name OR side.name GLOB pattern))
+         ORDER BY is_exact DESC, length(replace(replace(pattern, '*', ''), '?', '')) DESC, id DESC),
+        default_budget) AS budget
+    FROM (
+      SELECT DISTINCT runs.base, runs.head, name, seq_len, labels, confidence,
+        (SELECT evidence(wall_dist, source_id, stats, confidence, wall_order, n_samples, n_failed)
+         FROM latdb_piece WHERE series_id = base_series_id) AS b,
+        (SELECT evidence(wall_dist, source_id, stats, confidence, wall_order, n_samples, n_failed)
+         FROM latdb_piece WHERE series_id = head_series_id) AS h
+      FROM latdb_gate_pair AS runs
+      CROSS JOIN latdb_series_pair AS pair ON pair.base = runs.base AND pair.head = runs.head
+    ) AS side
+    CROSS JOIN latdb_gate_stat AS gated
+  )
+  WHERE budget IS NOT NULL
+);
