@@ -6,6 +6,7 @@
 
 #include "src/error.hpp"
 #include "src/formats/field.hpp"
+#include "src/formats/tools/names.hpp"
 
 namespace latdb {
 namespace {
@@ -36,16 +37,20 @@ std::vector<JsonField> json_fields(Database& database, const std::string& run,
   return fields;
 }
 
-std::optional<std::string> find_json_field(const std::vector<JsonField>& fields,
-                                           std::string_view column, const std::string& name) {
-  auto found =
-      std::find_if(fields.begin(), fields.end(), [&](const auto& f) { return f.name == name; });
-  if (found == fields.end()) {
-    found = std::find_if(fields.begin(), fields.end(),
-                         [&](const auto& f) { return Field(f.name).is_called(name); });
-  }
-  if (found == fields.end()) return std::nullopt;
-  return fmt::format("json_extract({}, {})", column, quote_text(found->path));
+// A time may be named without its unit, as its tool does: `cpu_time` finds `cpu_time_us`.
+const JsonField* find_json_field(const std::vector<JsonField>& fields, const std::string& name) {
+  const auto first = [&](auto matches) {
+    const auto found = std::find_if(fields.begin(), fields.end(), matches);
+    return found == fields.end() ? nullptr : &*found;
+  };
+  const JsonField* found = first([&](const JsonField& f) { return f.name == name; });
+  if (found == nullptr)
+    found = first([&](const JsonField& f) { return Field(f.name).is_called(name); });
+  if (found != nullptr) return found;
+  return first([&](const JsonField& f) {
+    const Field field(f.name);
+    return field.unit && Field(field.stem).is_called(name);
+  });
 }
 
 // The column of `samples` that a field of this name was read into.
@@ -99,8 +104,9 @@ FieldSql resolve_field(Database& database, const std::vector<std::string>& runs,
        {std::pair{"labels", false}, {"extra", false}, {"extra", true}}) {
     for (const std::string& run : runs) {
       const std::vector<JsonField> fields = json_fields(database, run, column, in_all_rows);
-      if (std::optional<std::string> expression = find_json_field(fields, column, name)) {
-        return {std::move(*expression), std::string_view(column) == "labels"};
+      if (const JsonField* field = find_json_field(fields, name)) {
+        return {fmt::format("json_extract({}, {})", column, quote_text(field->path)),
+                std::string_view(column) == "labels", field->name};
       }
       for (const JsonField& field : fields) {
         if (std::find(known.begin(), known.end(), field.name) == known.end())
@@ -126,10 +132,11 @@ FieldSql resolve_field(Database& database, const std::vector<std::string>& runs,
 }
 
 Metric resolve_metric(Database& database, const std::string& run, const std::string& name) {
-  const std::string expression = resolve_field(database, {run}, "--metric", name).expression;
+  const FieldSql field = resolve_field(database, {run}, "--metric", name);
+  const std::string& expression = field.expression;
   if (!expression.starts_with("json_extract")) return {expression, expression.ends_with("_us")};
 
-  const std::optional<Unit> unit = Field(name).unit;
+  const std::optional<Unit> unit = unit_in_name(field.stored_name);
   const Value example = database.value(
       fmt::format("SELECT {0} FROM samples WHERE run = ?1 AND {0} NOT NULL LIMIT 1", expression),
       {run});

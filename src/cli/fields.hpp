@@ -13,6 +13,7 @@ struct FieldSql {
   std::string expression;
   // The expression works on `distributions` too, so no samples need reading.
   bool is_per_source = false;
+  std::string stored_name{};  // Of a label or an extra field, which the user may spell otherwise.
 };
 
 // Finds `name` among the columns, labels and extra fields of the runs. Throws with the names that

@@ -1,5 +1,6 @@
 #include "src/formats/format.hpp"
 
+#include "src/formats/tools/summaries.hpp"
 #include "src/input/line_reader.hpp"
 
 // Each format's file defines `const Format NAME_format`. Detection tries them in this order, so
@@ -9,6 +10,20 @@
   X(regex)               \
   X(columns)             \
   X(export)              \
+  X(gbench)              \
+  X(hyperfine)           \
+  X(pytest_benchmark)    \
+  X(jmh)                 \
+  X(chrome_trace)        \
+  X(k6_json)             \
+  X(k6_csv)              \
+  X(vegeta)              \
+  X(hey)                 \
+  X(jmeter)              \
+  X(fio)                 \
+  X(nginx)               \
+  X(gobench)             \
+  X(tool_summary)        \
   X(json)                \
   X(jsonl)               \
   X(collapsed)           \
@@ -54,7 +69,8 @@ const Format& choose_format(const Input& input, const ReadOptions& options) {
 
 Receipt read_input(Input& input, const ReadOptions& options, Sink& sink) {
   if (input.at_end() && trim(input.window()).empty()) {
-    throw EmptyFile("{}: no samples: the file is empty", input.name());
+    throw EmptyFile("{}: no samples: the file is empty{}", input.name(),
+                    why_tool_leaves_empty(input.name()));
   }
   const Format& format = choose_format(input, options);
   Reading reading{input, options, sink};
@@ -65,7 +81,9 @@ Receipt read_input(Input& input, const ReadOptions& options, Sink& sink) {
 
 std::vector<std::string> format_names() {
   std::vector<std::string> names;
-  for (const Format* format : formats) names.emplace_back(format->name);
+  for (const Format* format : formats) {
+    if (!format->name.empty()) names.emplace_back(format->name);
+  }
   return names;
 }
 

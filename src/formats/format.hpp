@@ -9,7 +9,7 @@
 namespace latdb {
 
 struct Format {
-  std::string_view name;  // For --from and the receipt.
+  std::string_view name;  // For --from and the receipt. Empty if `read` only refuses the file.
   // Whether the file's opening is in this format. Consumes nothing.
   bool (*detect)(const Input&, const ReadOptions&);
   void (*read)(Reading&);

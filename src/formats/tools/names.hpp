@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "src/input/quantity.hpp"
+
+// What the names that tools write say.
+namespace latdb {
+
+// The unit of a field that is a time by its name: `wait_ms`, `p99-ns`, `ns/op`, but not `MB/s`.
+std::optional<Unit> unit_in_name(std::string_view field);
+// Whether the field is a rate or an amount per something: `B/op`, `bytes_per_second`.
+bool is_rate_name(std::string_view field);
+
+// Replaces `route` with `name`. A URL or path loses its credentials, query and fragment, and its
+// numeric and UUID segments become ":id". It may follow a word, as in "GET /items/7".
+void assign_route(std::string& route, std::string_view name);
+// The part of a URL after its host. Other text is returned as it is.
+std::string_view path_of(std::string_view url);
+
+// Drops the addresses from "<function f at 0x7f3a10>", which differ in every process.
+std::string without_addresses(std::string_view text);
+
+}  // namespace latdb

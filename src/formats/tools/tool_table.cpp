@@ -1,0 +1,108 @@
+#include "src/formats/tools/tool_table.hpp"
+
+#include <algorithm>
+
+namespace latdb {
+namespace {
+
+using Texts = std::span<const std::string_view>;
+
+constexpr std::string_view tool_delimiters = ",;\t|";
+constexpr std::size_t most_title_lines = 40;
+
+std::string letters_of(std::string_view name) {
+  std::string letters = lowered(name);
+  std::erase_if(letters, [](char c) { return !is_letter(c) && !is_digit(c); });
+  return letters;
+}
+
+bool are_empty(Texts cells) {
+  return std::all_of(cells.begin(), cells.end(), [](std::string_view c) { return c.empty(); });
+}
+
+// The delimiter at which one of the first lines `fits`.
+template <typename Test>
+std::optional<char> first_fitting_delimiter(const Input& input, Test fits) {
+  constexpr std::size_t longest_line = 1 << 16;
+  for (const std::string_view line : opening_lines(input, most_title_lines)) {
+    for (const char delimiter : tool_delimiters) {
+      if (line.find(delimiter) == std::string_view::npos) continue;
+      RowSplitter splitter(delimiter);
+      splitter.split(line.substr(0, longest_line));
+      if (fits(splitter.cells())) return delimiter;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<ToolColumns> find_columns(const Input& input,
+                                        std::initializer_list<std::string_view> required,
+                                        std::initializer_list<std::string_view> optional) {
+  ToolColumns columns;
+  const std::optional<char> delimiter = first_fitting_delimiter(input, [&](Texts cells) {
+    while (!cells.empty() && cells.back().empty()) cells = cells.first(cells.size() - 1);
+    columns.header.assign(cells.begin(), cells.end());
+    columns.names = columns.header;
+    const auto respell = [&](std::string_view name) {
+      const auto found = std::find_if(columns.names.begin(), columns.names.end(),
+                                      [wanted = letters_of(name)](const std::string& cell) {
+                                        return letters_of(cell) == wanted;
+                                      });
+      if (found != columns.names.end()) *found = name;
+      return found != columns.names.end();
+    };
+    if (!std::all_of(required.begin(), required.end(), respell)) return false;
+    for (const std::string_view name : optional) respell(name);
+    return true;
+  });
+  if (!delimiter) return std::nullopt;
+  columns.delimiter = *delimiter;
+  return columns;
+}
+
+std::optional<char> find_delimiter(const Input& input, bool (*is_record)(Texts)) {
+  return first_fitting_delimiter(input, is_record);
+}
+
+ToolTable::ToolTable(Reading& reading, ToolColumns columns)
+    : reading_(reading),
+      columns_(std::move(columns)),
+      rows_(reading.input, columns_.delimiter),
+      is_past_header_(columns_.header.empty()) {}
+
+bool ToolTable::next() {
+  const std::size_t width = columns_.names.size();
+  while (rows_.next()) {
+    const Texts cells = rows_.cells();
+    if (are_empty(cells)) continue;
+    const bool fits =
+        cells.size() == width || (cells.size() > width && are_empty(cells.subspan(width)));
+    if (fits && std::ranges::equal(columns_.header, cells.first(width))) {
+      if (std::exchange(is_past_header_, true)) reading_.skip(line());
+    } else if (rows_.is_cut_short() || (rows_.position().unterminated && cells.size() < width)) {
+      reading_.skip_cut_short(line());
+    } else if (!is_past_header_ || cells[0].starts_with('#') ||
+               (!is_digits(cells[0]) && !parse_number(cells[0]) && are_empty(cells.subspan(1)))) {
+      reading_.skip(line());
+    } else if (fits) {
+      return true;
+    } else if (std::any_of(cells.begin(), cells.end(), parse_number)) {
+      reading_.reject(line(), fmt::format("{} where there should be {}",
+                                          counted(std::ssize(cells), "field"), width));
+    } else {
+      reading_.skip(line());
+    }
+  }
+  return false;
+}
+
+std::size_t ToolTable::column(std::string_view name) const {
+  const std::vector<std::string>& all = columns_.names;
+  return static_cast<std::size_t>(std::find(all.begin(), all.end(), name) - all.begin());
+}
+
+Cell ToolTable::number(std::size_t column) const { return {Cell::Kind::text, text(column), {}}; }
+
+}  // namespace latdb
