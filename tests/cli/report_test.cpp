@@ -61,7 +61,7 @@ TEST_CASE_FIXTURE(Requests, "--metric reports another value, with times in micro
 TEST_CASE_FIXTURE(Requests, "a mistyped run or field gets the names that exist") {
   CHECK_CONTAINS(error("latdb report rr"), "no run is called 'rr'; the runs are r");
   CHECK_CONTAINS(error("latdb report --by zon"), "zone, queue_ms, bytes");
-  CHECK_CONTAINS(error("latdb report --metric queue"), "queue_ms");
+  CHECK_CONTAINS(error("latdb report --metric queu"), "queue_ms");
   CHECK_CONTAINS(error("latdb ingest r.csv --value wal"), "wall_us");
   CHECK_CONTAINS(error("latdb reprot"), "report");
   CHECK_CONTAINS(error("latdb report --format xml"), "markdown");

@@ -88,6 +88,8 @@ class FioReader {
       : reading_(reading),
         name_(parse_log_name(reading.input.name())),
         kind_(name_.kind.empty() ? "lat" : name_.kind),
+        delimiter_(find_delimiter(reading.input, is_fio_row).value_or(',')),
+        numbers_(NumberStyle::of_table(reading, delimiter_)),
         mapper_(reading, std::string(kind_)) {}
 
   void read() {
@@ -100,7 +102,7 @@ class FioReader {
           : kind_ == "iops" ? "IOPS"
                             : "histogram");
     }
-    RowReader rows(reading_.input, find_delimiter(reading_.input, is_fio_row).value_or(','));
+    RowReader rows(reading_.input, delimiter_);
     std::size_t width = 0;
     while (rows.next()) {
       FioRow cells = rows.cells();
@@ -127,13 +129,14 @@ class FioReader {
     const bool has_maximum = has_window_maximum(cells);
     const FioRow rest = cells.subspan(has_maximum ? 3 : 2);
     const Unit unit = reading_.options.unit.value_or(Unit::ns);  // Before fio 3 it was us.
-    check_values(cells[1], rest[1] == "0" && rest[0] != "3");
+    const std::string_view value = numbers_.measured(cells[1], line).value_or(cells[1]);
+    check_values(value, rest[1] == "0" && rest[0] != "3");
     mapper_.start(line);
     mapper_.name("direction", fio_directions[static_cast<std::size_t>(rest[0][0] - '0')]);
     mapper_.label("log", string_cell(kind_));
     mapper_.label("job", string_cell(name_.job));
     mapper_.offer("prefix", name_.prefix);
-    mapper_.time(kind_, text_cell(cells[1]), unit);
+    mapper_.time(kind_, text_cell(value), unit);
     if (has_maximum) mapper_.time("max", text_cell(cells[2]), unit);
     // With log_unix_epoch the clock starts in 1970, and otherwise with the job.
     const std::optional<std::int64_t> clock = parse_digits(cells[0]);
@@ -168,8 +171,8 @@ class FioReader {
   void describe_series() {
     if (name_.kind.empty()) {
       return reading_.note(
-          "the name is not PREFIX_lat.N.log, so this is taken for total latency and no job is "
-          "known");
+          "the name is not PREFIX_lat.N.log, so this is taken for total latency, of no known job; "
+          "a clat, slat or bandwidth log would look the same");
     }
     reading_.receipt.context["prefix"] = name_.prefix;
     const ReadOptions& options = reading_.options;
@@ -184,6 +187,8 @@ class FioReader {
   Reading& reading_;
   FioLogName name_;
   std::string_view kind_;
+  char delimiter_;
+  NumberStyle numbers_;
   ToolMapper mapper_;
   bool has_windows_ = false;
 };

@@ -145,16 +145,32 @@ class GoReader {
     if (key == "pkg") {
       if (!package_.empty()) end_package();
       package_ = value;
-    } else if (running_.empty() && key != "panic" && reading_.receipt.context.size() < 200) {
-      reading_.receipt.context[std::string(key)] = value;
+    } else if (running_.empty() && key != "panic") {
+      set_context(std::string(key), value);
     }
     return true;
+  }
+
+  // A benchmark's own output may look like a setting, so those at the file's start declare them.
+  void set_context(const std::string& key, std::string_view value) {
+    constexpr std::size_t most_settings = 50;
+    StringMap& context = reading_.receipt.context;
+    const auto known = context.find(key);
+    if (known == context.end() && (has_results_ || context.size() == most_settings)) return;
+    const std::vector<std::string>& labels = reading_.options.labels;
+    if (known != context.end() && has_results_ && known->second != value &&
+        std::find(labels.begin(), labels.end(), key) == labels.end()) {
+      reading_.note(
+          fmt::format("{0} changes within the file; --label {0} keeps its results apart", key));
+    }
+    context[key] = value;
   }
 
   void start_record(std::string_view name, std::int64_t line) {
     mapper_.start(line);
     mapper_.name("name", name);
     mapper_.label("pkg", string_cell(package_));
+    for (const auto& [key, value] : reading_.receipt.context) mapper_.offer(key, value);
     name.remove_suffix(procs_suffix(name).size());
     mapper_.offer("family", name.substr(0, name.find('/')));
     for (const std::string_view part : split(name, '/')) {
@@ -167,6 +183,7 @@ class GoReader {
 
   void add_result(Words words, Position position) {
     const std::string name = std::exchange(running_, {});
+    has_results_ = true;
     suffix_ = procs_suffix(name);
     if (words[0] == "0") return hold_failure(name, position.line);  // It panicked.
     if (words.size() % 2 == 0) {
@@ -210,6 +227,7 @@ class GoReader {
   std::string package_;
   std::string running_;  // The benchmark that has been named and has not reported.
   std::string suffix_;
+  bool has_results_ = false;
   std::vector<Failure> failures_;
 };
 

@@ -28,9 +28,9 @@ void read_hey(Reading& reading) {
                            "Response-read"})) {
         mapper.time(name, table.number(i), Unit::s);
       } else if (name == "offset") {
-        mapper.detail("offset_s", table.number(i));
+        mapper.detail("offset_s", table.cell(i));
       } else {
-        const Cell cell = text_cell(table.text(i));
+        const Cell cell = table.cell(i);
         if (name == "status-code" && marks_failure(Role::status, cell)) mapper.set_failed();
         mapper.detail(name, cell);
       }

@@ -54,7 +54,7 @@ void read_jmeter(Reading& reading) {
   const std::size_t sample_count = table.column("SampleCount");
   std::string route;
   while (table.next()) {
-    if (table.number(sample_count).as_number() > Number::integer(1)) {
+    if (table.cell(sample_count).as_number() > Number::integer(1)) {
       reading.reject(table.line(),
                      "the row sums several samples; record each by leaving mode=Statistical out "
                      "of JMeter's properties");
@@ -76,13 +76,13 @@ void read_jmeter(Reading& reading) {
       } else if (name == "label") {
         name_request(mapper, name, cell.text, route);
       } else if (name == "timeStamp") {
-        const std::optional<double> time = table.number(i).as_timestamp(std::nullopt);
+        const std::optional<double> time = table.timestamp(i);
         time ? mapper.set_timestamp(time) : mapper.detail(name, cell);
       } else if (is_one_of(name, {"success", "dataType"})) {
         mapper.offer(name, cell.text);
       } else if (is_one_of(name,
                            {"bytes", "sentBytes", "responseCode", "grpThreads", "allThreads"})) {
-        mapper.detail(name, cell);
+        mapper.detail(name, table.cell(i));
       } else if (name != "URL" || cell.text != "null") {
         mapper.counter(name, cell);
       }

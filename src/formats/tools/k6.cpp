@@ -47,7 +47,7 @@ std::string_view tag_value(const Tags& tags, std::string_view key) {
 struct Point {
   std::string_view metric;
   Cell value;
-  Cell time;
+  std::string_view time;
   std::string_view request;  // The `name` tag.
   std::int64_t line = 0;
 };
@@ -63,10 +63,10 @@ class K6Points {
     metric_named(metric).kind = is_time ? Kind::time : is_trend ? Kind::unknown : Kind::count;
   }
 
-  // `fill_tags` is called only if the point's tags are needed.
-  template <typename Filler>
-  void add(const Point& point, Filler fill_tags) {
-    if (is_open_ && is_request_phase(point.metric) && point.time.text == open_time_ &&
+  // `describe` fills in the tags and returns the timestamp, if the point becomes a sample.
+  template <typename Describer>
+  void add(const Point& point, Describer describe) {
+    if (is_open_ && is_request_phase(point.metric) && point.time == open_time_ &&
         point.request == open_request_) {
       return mapper_.time(point.metric, point.value, Unit::ms);
     }
@@ -74,8 +74,9 @@ class K6Points {
     const Metric& metric = metric_named(point.metric);
     if (!metric.is_value) return;
     tags_.clear();
-    fill_tags(tags_);
+    const std::optional<double> timestamp = describe(tags_);
     open(point, metric.kind);
+    mapper_.set_timestamp(timestamp);
     if (point.metric != request_metric) close();
   }
 
@@ -126,7 +127,7 @@ class K6Points {
   void open(const Point& point, Kind kind) {
     mapper_.start(point.line);
     is_open_ = has_samples_ = true;
-    open_time_ = point.time.text;
+    open_time_ = point.time;
     open_request_ = point.request;
     mark_outcome();
     // Only requests have a name. A group's path starts with "::".
@@ -138,7 +139,6 @@ class K6Points {
                  : !group.empty() ? group
                                   : point.metric,
                  route_);
-    mapper_.set_timestamp(point.time.as_timestamp(std::nullopt));
     if (kind == Kind::time) mapper_.time(point.metric, point.value, Unit::ms);
     if (kind == Kind::count) mapper_.detail(point.metric, point.value);
     if (kind == Kind::unknown) mapper_.counter(point.metric, point.value);
@@ -198,9 +198,8 @@ void read_k6_json(Reading& reading) {
     }
     if (type != "Point") return reading.skip(line);
     const Json tags = member(data, "tags");
-    const Point point{metric, json_cell(member(data, "value")),
-                      string_cell(string_of(member(data, "time"))), string_of(member(tags, "name")),
-                      line};
+    const Point point{metric, json_cell(member(data, "value")), string_of(member(data, "time")),
+                      string_of(member(tags, "name")), line};
     points.add(point, [&](Tags& list) {
       numeric_tags.clear();
       for (const Json object : {tags, member(data, "metadata")}) {
@@ -210,6 +209,7 @@ void read_k6_json(Reading& reading) {
                                      : numeric_tags.emplace_back(simdjson::minify(value)));
         }
       }
+      return string_cell(point.time).as_timestamp(std::nullopt);
     });
   });
   points.finish();
@@ -229,7 +229,8 @@ void read_k6_csv(Reading& reading) {
   const std::size_t time = table.column("timestamp");
   const std::size_t value = table.column("metric_value");
   const std::size_t name = table.column("name");
-  const auto fill_tags = [&](Tags& tags) {
+  std::string number;
+  const auto describe = [&](Tags& tags) {
     for (std::size_t i = 0; i < table.names().size(); ++i) {
       if (i == metric || i == time || i == value) continue;
       if (!is_one_of(table.names()[i], {"extra_tags", "metadata"})) {
@@ -242,12 +243,14 @@ void read_k6_csv(Reading& reading) {
           tags.emplace_back(pair.substr(0, sign), pair.substr(sign + 1));
       }
     }
+    return table.timestamp(time);
   };
   K6Points points(reading);
   while (table.next()) {
-    points.add({table.text(metric), table.number(value), text_cell(table.text(time)),
-                table.text(name), table.line()},
-               fill_tags);
+    number = table.number(value).text;
+    points.add(
+        {table.text(metric), text_cell(number), table.text(time), table.text(name), table.line()},
+        describe);
   }
   points.finish();
 }

@@ -69,8 +69,18 @@ std::optional<char> find_delimiter(const Input& input, bool (*is_record)(Texts))
 ToolTable::ToolTable(Reading& reading, ToolColumns columns)
     : reading_(reading),
       columns_(std::move(columns)),
+      numbers_(NumberStyle::of_table(reading, columns_.delimiter)),
+      dates_(reading),
       rows_(reading.input, columns_.delimiter),
-      is_past_header_(columns_.header.empty()) {}
+      is_past_header_(columns_.header.empty()) {
+  RowSplitter splitter(columns_.delimiter);
+  const std::size_t date_column = std::min(column("timestamp"), column("timeStamp"));
+  for (const std::string_view line : opening_lines(reading.input, 1000)) {
+    splitter.split(line);
+    if (date_column < splitter.cells().size())
+      dates_.observe({Cell::Kind::text, splitter.cells()[date_column], {}});
+  }
+}
 
 bool ToolTable::next() {
   const std::size_t width = columns_.names.size();
@@ -103,6 +113,16 @@ std::size_t ToolTable::column(std::string_view name) const {
   return static_cast<std::size_t>(std::find(all.begin(), all.end(), name) - all.begin());
 }
 
-Cell ToolTable::number(std::size_t column) const { return {Cell::Kind::text, text(column), {}}; }
+Cell ToolTable::number(std::size_t column) {
+  const std::string_view raw = text(column);
+  const bool is_plain =
+      numbers_.points_are_decimal() &&
+      std::all_of(raw.begin(), raw.end(), [](char c) { return is_digit(c) || c == '.'; });
+  return {Cell::Kind::text, is_plain ? raw : numbers_.measured(raw, line()).value_or(raw), {}};
+}
+
+std::optional<double> ToolTable::timestamp(std::size_t column) {
+  return dates_.read(date_field_, cell(column), nullptr, line());
+}
 
 }  // namespace latdb

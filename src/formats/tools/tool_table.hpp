@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "src/formats/field.hpp"
-#include "src/formats/reading.hpp"
+#include "src/formats/date_style.hpp"
+#include "src/formats/number_style.hpp"
 #include "src/input/row_reader.hpp"
 
 namespace latdb {
@@ -42,12 +42,19 @@ class ToolTable {
   std::string_view text(std::size_t column) const {
     return column < columns_.names.size() ? rows_.cells()[column] : std::string_view();
   }
-  // The cell of a column that holds numbers.
-  Cell number(std::size_t column) const;
+  // A measurement, and any other cell, with plainly spelled numbers. Each lasts until the next.
+  Cell number(std::size_t column);
+  Cell cell(std::size_t column) {
+    return numbers_.incidental({Cell::Kind::text, text(column), {}});
+  }
+  std::optional<double> timestamp(std::size_t column);
 
  private:
   Reading& reading_;
   ToolColumns columns_;
+  NumberStyle numbers_;
+  DateStyle dates_;
+  Field date_field_{"timestamp"};
   RowReader rows_;
   bool is_past_header_;
 };
