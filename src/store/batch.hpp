@@ -9,6 +9,26 @@
 
 namespace latdb {
 
+// Whether to store the samples themselves, or only their distributions, which is enough for a
+// report on a file that is not kept.
+enum class Detail : std::uint8_t { samples, distributions };
+
+struct ProfileCounts {
+  std::int64_t stacks = 0;
+  std::int64_t weight = 0;
+  std::string event;
+  std::string unit;
+};
+
+struct SampleCounts {
+  std::int64_t samples = 0;
+  std::int64_t series = 0;
+  std::int64_t failed = 0;
+  std::int64_t without_time = 0;
+  std::int64_t warmup = 0;  // Left out.
+  std::optional<ProfileCounts> profile;
+};
+
 // What the reading thread hands to the writing one at a time.
 struct Batch {
   // A series, before its first samples.
@@ -22,7 +42,6 @@ struct Batch {
   struct Segment {
     SeriesId series;
     std::int64_t count;
-    std::string samples;
   };
   // A row of latdb_distribution.
   struct Totals {
@@ -45,6 +64,7 @@ struct Batch {
 
   std::vector<Series> series;
   std::vector<Segment> segments;
+  packed::Buffer samples;  // Those of each segment in turn.
   std::vector<Distribution> distributions;
   std::vector<Jobs> jobs;
   std::shared_ptr<const Profile> profile;

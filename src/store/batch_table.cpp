@@ -13,9 +13,8 @@ struct BatchTable : sqlite3_vtab {
 };
 
 struct BatchCursor : sqlite3_vtab_cursor {
-  std::span<const Batch::Segment> segments_left;
   const char* at = nullptr;
-  const char* segment_end = nullptr;
+  const char* end = nullptr;
   packed::Unpacked sample;
   bool at_end = false;
 };
@@ -32,22 +31,15 @@ int connect_table(sqlite3* connection, void* batch, int, const char* const*, sql
 
 int next_sample(sqlite3_vtab_cursor* base) {
   auto& cursor = *static_cast<BatchCursor*>(base);
-  if (cursor.at == cursor.segment_end) {
-    cursor.at_end = cursor.segments_left.empty();
-    if (cursor.at_end) return SQLITE_OK;
-    const std::string& samples = cursor.segments_left.front().samples;
-    cursor.at = samples.data();
-    cursor.segment_end = samples.data() + samples.size();
-    cursor.segments_left = cursor.segments_left.subspan(1);
-  }
-  cursor.at = cursor.sample.read(cursor.at);
+  cursor.at_end = cursor.at == cursor.end;
+  if (!cursor.at_end) cursor.at = cursor.sample.read(cursor.at);
   return SQLITE_OK;
 }
 
 int read_column(sqlite3_vtab_cursor* base, sqlite3_context* result, int index) {
   const packed::Unpacked& sample = static_cast<BatchCursor*>(base)->sample;
   const auto column = static_cast<std::size_t>(index);
-  const bool is_present = packed::contains(sample.present, column);
+  const bool is_present = sample.has(column);
   if (column == packed::failed) {
     sqlite3_result_int(result, is_present ? 1 : 0);
   } else if (!is_present) {
@@ -81,8 +73,9 @@ constexpr sqlite3_module batch_module = [] {
   };
   module.xFilter = [](sqlite3_vtab_cursor* base, int, const char*, int, sqlite3_value**) {
     auto& cursor = *static_cast<BatchCursor*>(base);
-    cursor.segments_left = static_cast<BatchTable*>(base->pVtab)->batch->segments;
-    cursor.at = cursor.segment_end = nullptr;
+    const packed::Buffer& samples = static_cast<BatchTable*>(base->pVtab)->batch->samples;
+    cursor.at = samples.data();
+    cursor.end = samples.data() + samples.size();
     return next_sample(base);
   };
   module.xNext = next_sample;

@@ -112,7 +112,7 @@ SourceId Ingester::add_source(RunId run, const std::string& name) {
       {run, unused_source_name(database_, run, name), format_timestamp(current_time())});
 }
 
-// Another thread parses, groups and sorts while this one writes.
+// Other threads parse, group and sort while this one writes.
 SampleCounts Ingester::store_samples(const Input& input, RunId run, SourceId source,
                                      const std::function<void(Sink&)>& read) {
   BatchQueue queue;

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
-#include <string>
+#include <memory>
 #include <string_view>
 
 #include "src/formats/sink.hpp"
@@ -34,10 +35,36 @@ constexpr bool contains(ColumnSet columns, std::size_t column) {
   return (columns >> column & 1) != 0;
 }
 
+// Bytes that are appended in place, without being cleared first as a string's would be.
+class Buffer {
+ public:
+  // Where to write up to `count` more bytes, which grow() then takes in.
+  char* room_for(std::size_t count) {
+    if (size_ + count > capacity_) reallocate(std::max(size_ + count, capacity_ * 2));
+    return bytes_.get() + size_;
+  }
+  void grow(std::size_t count) { size_ += count; }
+  void clear() { size_ = 0; }
+  const char* data() const { return bytes_.get(); }
+  std::size_t size() const { return size_; }
+
+ private:
+  void reallocate(std::size_t capacity) {
+    auto larger = std::make_unique_for_overwrite<char[]>(capacity);
+    std::copy_n(bytes_.get(), size_, larger.get());
+    bytes_ = std::move(larger);
+    capacity_ = capacity;
+  }
+
+  std::unique_ptr<char[]> bytes_;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+};
+
 // Returns the columns that `sample` has.
-inline ColumnSet append(std::string& out, const Sample& sample) {
-  std::array<char, 2 + 8 * (number_columns + 1)> bytes;
-  char* at = bytes.data() + 2;
+inline ColumnSet append(Buffer& out, const Sample& sample) {
+  char* const bytes = out.room_for(2 + 8 * (number_columns + 1) + sample.extra.size());
+  char* at = bytes + 2;
   unsigned present = sample.failed ? 1U << failed : 0;
   unsigned reals = 0;
   const auto put = [&](Column column, Number number) {
@@ -57,8 +84,8 @@ inline ColumnSet append(std::string& out, const Sample& sample) {
   if (!sample.extra.empty()) put(extra, Number::integer(std::ssize(sample.extra)));
   bytes[0] = static_cast<char>(present);
   bytes[1] = static_cast<char>(reals);
-  out.append(bytes.data(), static_cast<std::size_t>(at - bytes.data()));
-  if (!sample.extra.empty()) out += sample.extra;
+  if (!sample.extra.empty()) at = std::copy(sample.extra.begin(), sample.extra.end(), at);
+  out.grow(static_cast<std::size_t>(at - bytes));
   return static_cast<ColumnSet>(present);
 }
 
@@ -74,6 +101,12 @@ struct Unpacked {
     }
     extra_text = at;
     return contains(present, extra) ? at + bits[extra] : at;
+  }
+
+  bool has(std::size_t column) const { return contains(present, column); }
+  Number number(std::size_t column) const {
+    return contains(reals, column) ? Number::real(std::bit_cast<double>(bits[column]))
+                                   : Number::integer(bits[column]);
   }
 
   ColumnSet present = 0;
