@@ -201,7 +201,16 @@ class Comparison {
   std::string unbounded_note() const {
     const Fraction p(p_);
     const std::uint64_t needed = samples_for_interval(p, alpha_);
-    if (fewest_n() < needed) return lack_note(count_text(needed));
+    if (fewest_n() < needed) {
+      // The figure for one comparison is the one that can be looked up, and shows what -p saves.
+      const std::uint64_t alone = samples_for_interval(p, 0.05);
+      const double comparisons = std::round(0.05 / alpha_);
+      const bool is_shared = std::abs(comparisons * alpha_ - 0.05) < 1e-7 && alone < needed;
+      if (!is_shared || fewest_n() >= alone) return lack_note(count_text(needed));
+      return lack_note(count_text(alone)) + "; among " +
+             count_text(static_cast<std::uint64_t>(comparisons)) + " comparisons it needs " +
+             count_text(needed);
+    }
     const double stretch = std::max(base_.quantile.stretch, head_.quantile.stretch);
     const std::uint64_t more =
         std::max(samples_for_interval(p, alpha_, stretch), fewest_n() + fewest_n() / 4);

@@ -1,6 +1,6 @@
 CREATE VIEW budgets (
   -- One row per budget stored with `latdb budget`. Needs no extension.
-  pattern,  -- A series' name, or a GLOB pattern for names.
+  pattern,  -- The name of some series, in which * stands for any text.
   stat,     -- The percentile, such as p99.
   budget    -- 10% or +5ms for how much slower head may be, or 250ms for how long it may take.
 ) AS

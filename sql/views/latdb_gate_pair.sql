@@ -10,8 +10,7 @@ SELECT base.name AS base, head.name AS head,
      ON other.run_id = head.id AND other.name = series.name
      AND other.seq_len IS series.seq_len AND other.labels = series.labels
    WHERE coalesce(forced_budget, default_budget) IS NOT NULL OR EXISTS (
-     SELECT 1 FROM latdb_budget
-     WHERE stat = gated.stat AND (pattern = series.name OR series.name GLOB pattern))) AS confidence
+     SELECT 1 FROM latdb_budget WHERE stat = gated.stat AND series.name GLOB as_glob)) AS confidence
 FROM latdb_run AS base JOIN latdb_run AS head
 -- Groups of one row, so that the series are counted once for the pair.
 GROUP BY base.name, head.name;

@@ -37,11 +37,9 @@ FROM (
     percentile_change(b, h, stat, budget) AS c
   FROM (
     SELECT side.*, gated.stat, coalesce(forced_budget,
-        -- The name itself wins, then the pattern with the most plain characters, then the latest.
-        (SELECT budget FROM (
-           SELECT budget, pattern = side.name AS is_exact, pattern, id FROM latdb_budget
-           WHERE stat = gated.stat AND (pattern = side.name OR side.name GLOB pattern))
-         ORDER BY is_exact DESC, length(replace(replace(pattern, '*', ''), '?', '')) DESC, id DESC),
+        -- The pattern with the most plain characters wins, then the fewest stars, then the latest.
+        (SELECT budget FROM latdb_budget WHERE stat = gated.stat AND side.name GLOB as_glob
+         ORDER BY length(replace(pattern, '*', '')) DESC, length(pattern), id DESC),
         default_budget) AS budget
     FROM (
       SELECT DISTINCT runs.base, runs.head, name, seq_len, labels, confidence,

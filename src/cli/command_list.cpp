@@ -8,6 +8,8 @@
   X(report)               \
   X(hist)                 \
   X(diff)                 \
+  X(budget)               \
+  X(trend)                \
   X(profile_report)       \
   X(profile_diff)         \
   X(sql)                  \

@@ -1,6 +1,10 @@
+#include <algorithm>
+
 #include "src/cli/reading_files.hpp"
 #include "src/cli/workspace.hpp"
-#include "src/render/readable.hpp"
+#include "src/error.hpp"
+#include "src/render/gate_table.hpp"
+#include "src/store/budgets.hpp"
 
 namespace latdb {
 namespace {
@@ -8,42 +12,110 @@ namespace {
 class DiffCommand final : public Command {
  public:
   Help help() const override {
-    return {"diff", "Compare two runs", "latdb diff base head\nlatdb diff before.json after.json"};
+    return {"diff", "Compare two runs, and gate on the result",
+            "latdb diff base head\n"
+            "latdb diff before.json after.json\n"
+            "latdb diff commit=3f2a head --gate --budget p99=20% --format markdown"};
   }
 
   void declare(Arguments& arguments) override {
     arguments.texts("RUNS", "", runs_,
                     "BASE and HEAD: runs, KEY=VALUE tags or files; else the latest two runs");
+    arguments.flag("--gate", is_gate_, "Exit with 1 if a series regressed or now fails");
+    arguments.flag("--strict", is_strict_,
+                   "As --gate, and also if a series was removed or could not be judged");
+    arguments.add(
+        "--budget", "STAT=BUDGET", Arguments::Count::any,
+        [this](const std::string& text) {
+          for (StatBudget& budget : StatBudget::parse(text)) budgets_.push_back(std::move(budget));
+        },
+        "For every series: p99=10%, p99=+5ms, or a limit such as p99=250ms; repeatable");
+    arguments.percentiles(fractions_, "Judge this percentile instead of 0.5 and 0.99; repeatable");
+    arguments.flag("--by-stat", is_by_stat_, "Print the rows of latency_gate as they are");
     arguments.output_format(format_);
     declare_read_options(arguments, options_);
   }
 
   int run(const Session& session) override {
+    if (std::any_of(fractions_.begin(), fractions_.end(), [](double p) { return p == 0 || p == 1; })) {
+      throw Error("-p must be above 0 and below 1: a minimum or maximum has no interval");
+    }
     Workspace workspace(session, runs_, 2, options_, Detail::distributions);
-    const Rows rows = workspace.database().query(
-        "SELECT * FROM latency_diff WHERE base = ?1 AND head = ?2 ORDER BY name, seq_len, labels",
-        {workspace.runs()[0], workspace.runs()[1]});
-    if (!is_for_people(format_)) {
-      write_rows(session.out, format_, rows);
-      return exit_success;
+    Database& database = workspace.database();
+    const std::string& base = workspace.runs()[0];
+    const std::string& head = workspace.runs()[1];
+    if (base == head && (is_gate_ || is_strict_)) {
+      throw Error("base and head are the same run, {}, so the gate has nothing to compare",
+                  in_quotes(base));
     }
-    TextTable table;
-    table.add_column("series", TextTable::Align::left);
-    for (const char* title : {"p50 base", "p50 head", "change", "p99 base", "p99 head", "change"}) {
-      table.add_column(title, TextTable::Align::right);
+    override_gate(database, fractions_, budgets_);
+    const Rows gate = database.query(
+        "SELECT * FROM latency_gate WHERE base = ?1 AND head = ?2 "
+        "ORDER BY name, seq_len, labels, substr(stat, 2) + 0",
+        {base, head});
+    if (gate.empty()) {
+      throw Error("neither {} nor {} has samples; latdb profile diff compares profiles",
+                  in_quotes(base), in_quotes(head));
     }
-    for (const Row& row : rows) {
-      table.add_row({series_title(row), readable_duration(row["p50_base_us"]),
-                     readable_duration(row["p50_head_us"]), readable_change(row["p50_delta_pct"]),
-                     readable_duration(row["p99_base_us"]), readable_duration(row["p99_head_us"]),
-                     readable_change(row["p99_delta_pct"])});
+
+    const std::vector<JudgedSeries> series = judged_series(gate);
+    const Outcome outcome = gate_outcome(series);
+    session.out.set_status_if_unread(outcome.status);
+    if (is_by_stat_) {
+      write_rows(session.out, format_, gate);
+    } else if (is_for_people(format_)) {
+      write_gate_report(session.out, format_,
+                        {describe(database, base), describe(database, head), series, is_strict_});
+    } else {
+      const Rows diff = database.query(
+          "SELECT * FROM latency_diff WHERE base = ?1 AND head = ?2 ORDER BY name, seq_len, labels",
+          {base, head});
+      write_judged_rows(session.out, format_, diff, series);
     }
-    write_table(session.out, format_, table);
-    return exit_success;
+    session.out.flush();
+    if (!outcome.reason.empty()) tell("latdb: " + outcome.reason);
+    return outcome.status;
   }
 
  private:
+  static std::string describe(Database& database, const std::string& run) {
+    const Value count = database.value("SELECT count(*) FROM sources WHERE run = ?1", {run});
+    return count.integer() == 1
+               ? in_quotes(run)
+               : fmt::format("{} ({})", in_quotes(run), counted(count.integer(), "execution"));
+  }
+
+  struct Outcome {
+    int status = exit_success;
+    std::string reason;
+  };
+
+  Outcome gate_outcome(std::span<const JudgedSeries> all) const {
+    if (!is_gate_ && !is_strict_) return {};
+    VerdictCounts every;
+    VerdictCounts failing;
+    bool has_compared = false;
+    for (const JudgedSeries& series : all) {
+      every.add(series.worst);
+      if (stats::fails_gate(series.worst, is_strict_)) failing.add(series.worst);
+      has_compared |= series.worst == stats::Verdict::now_failing ||
+                      !series.stats.front()["evidence"].is_null();
+    }
+    if (!has_compared) {
+      return {exit_error,
+              fmt::format("the gate could compare nothing: no series has times in both runs ({})",
+                          every.text())};
+    }
+    if (failing.text().empty()) return {};
+    return {exit_finding, "the gate failed: " + failing.text()};
+  }
+
   std::vector<std::string> runs_;
+  bool is_gate_ = false;
+  bool is_strict_ = false;
+  bool is_by_stat_ = false;
+  std::vector<StatBudget> budgets_;
+  std::vector<double> fractions_;
   OutputFormat format_ = OutputFormat::table;
   ReadOptions options_;
 };

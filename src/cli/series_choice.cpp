@@ -4,7 +4,6 @@
 #include "src/text.hpp"
 
 namespace latdb {
-namespace {
 
 // Benchmarks' names hold brackets and URLs question marks, so only the star is special.
 std::string name_condition(const std::string& name) {
@@ -14,8 +13,6 @@ std::string name_condition(const std::string& name) {
   }
   return "name GLOB " + quote_text(pattern);
 }
-
-}  // namespace
 
 std::size_t one_or_two_runs(const std::vector<std::string>& arguments) {
   if (arguments.size() > 2) throw Error("name one run or two; got {}", listed(arguments));

@@ -9,6 +9,9 @@
 // Which runs and series a picture shows.
 namespace latdb {
 
+// SQL for whether the column `name` matches `name`, in which * stands for any text.
+std::string name_condition(const std::string& name);
+
 // How many runs the arguments of `hist` or `html` stand for. Throws if more than two.
 std::size_t one_or_two_runs(const std::vector<std::string>& arguments);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "src/cli/reading_files.hpp"
+#include "src/store/budgets.hpp"
 #include "src/store/run_copier.hpp"
 #include "src/store/warehouse.hpp"
 
@@ -68,6 +69,7 @@ void Workspace::read_files(const std::vector<std::size_t>& files, const ReadOpti
       RunCopier(*stored_, *scratch_, detail).copy(runs_[i]);
     }
   }
+  if (stored_) copy_budgets(*stored_, *scratch_);
   stored_.reset();
 
   InputFiles inputs(std::move(paths));

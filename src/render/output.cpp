@@ -135,7 +135,7 @@ void Output::send(std::string_view& text) {
       poll(&consumer, 1, patience_ms);
     } else if (errno == EPIPE) {
       // With SIGPIPE ignored, as under some job runners, the signal does not end the program.
-      std::_Exit(0);
+      std::_Exit(status_if_unread_);
     } else if (errno != EINTR) {
       throw Error("cannot write {}: {}", name_, std::strerror(errno));
     }

@@ -33,6 +33,8 @@ class Output {
   void run_ahead_when(std::function<bool()> is_urgent) { is_urgent_ = std::move(is_urgent); }
   // Writes all that is left, however long that takes.
   void finish();
+  // The exit status if the consumer goes away and SIGPIPE is ignored. At first 0.
+  void set_status_if_unread(int status) { status_if_unread_ = status; }
 
  protected:
   // `name` is for errors.
@@ -45,6 +47,7 @@ class Output {
   int descriptor_ = -1;
   std::string name_;
   bool may_block_ = false;
+  int status_if_unread_ = 0;
   Screen screen_;
   std::string buffer_;
   std::function<bool()> is_urgent_;

@@ -4,5 +4,7 @@ CREATE TABLE latdb_budget (
   pattern TEXT NOT NULL,
   stat    TEXT NOT NULL,
   budget  TEXT NOT NULL,
+  -- Only the star is special in a pattern, since names hold brackets and question marks.
+  as_glob TEXT AS (replace(replace(pattern, '[', '[[]'), '?', '[?]')) STORED,
   UNIQUE (stat, pattern)
 );

@@ -1,0 +1,76 @@
+// The rows of latency_gate by series, and as programs get them.
+#include <algorithm>
+#include <map>
+
+#include "src/render/gate_table.hpp"
+#include "src/render/series_rows.hpp"
+#include "src/text.hpp"
+
+namespace latdb {
+
+stats::Verdict verdict_of(const Row& row) {
+  return stats::parse_verdict(row["verdict"].text()).value_or(stats::Verdict::inconclusive);
+}
+
+std::vector<JudgedSeries> judged_series(const Rows& rows) {
+  std::vector<JudgedSeries> all;
+  for (const std::span<const Row> stats : rows_by_series(rows)) {
+    JudgedSeries& series = all.emplace_back(JudgedSeries{stats});
+    for (const Row& row : stats) {
+      const stats::Verdict verdict = verdict_of(row);
+      series.worst = std::max(series.worst, verdict);
+      series.is_suspect |= !stats::fails_gate(verdict, false) && row["over_budget"].integer() == 1;
+    }
+  }
+  return all;
+}
+
+std::string VerdictCounts::text() const {
+  std::vector<std::string> parts;
+  for (std::size_t i = counts_.size(); i-- > 0;) {
+    if (counts_[i] == 0) continue;
+    std::string words(stats::verdict_names[i]);
+    std::replace(words.begin(), words.end(), '_', ' ');
+    const bool is_lack = static_cast<stats::Verdict>(i) == stats::Verdict::too_few_samples;
+    parts.push_back(with_commas(counts_[i]) + (is_lack ? " with " : " ") + words);
+  }
+  return join(parts, ", ");
+}
+
+void write_judged_rows(Output& out, OutputFormat format, const Rows& diff,
+                       std::span<const JudgedSeries> series) {
+  // latency_diff has its own delta_pct, over the pooled samples.
+  constexpr std::pair<std::string_view, std::string_view> per_stat[] = {
+      {"verdict", "verdict"},   {"delta_pct", "estimate_pct"}, {"low_pct", "low_pct"},
+      {"high_pct", "high_pct"}, {"budget", "budget"},          {"note", "note"}};
+  std::map<std::string, std::size_t> first_column;
+  for (const JudgedSeries& each : series) {
+    for (const Row& row : each.stats) first_column.try_emplace(row["stat"].text());
+  }
+  ColumnNames columns = diff.columns;
+  columns.insert(columns.end(), {"verdict", "evidence"});
+  for (auto& [stat, first] : first_column) {
+    first = columns.size();
+    std::string prefix = stat + '_';
+    std::replace(prefix.begin(), prefix.end(), '.', '_');
+    for (const auto& [column, suffix] : per_stat) columns.push_back(prefix + std::string(suffix));
+  }
+
+  const std::unique_ptr<RowWriter> writer = make_row_writer(out, format, columns);
+  std::vector<Value> values;
+  for (std::size_t i = 0; i < series.size(); ++i) {
+    const std::span<const Value> known = diff.rows.at(i).values();
+    values.assign(known.begin(), known.end());
+    values.emplace_back(stats::verdict_name(series[i].worst));
+    values.push_back(series[i].stats.front()["evidence"]);
+    values.resize(columns.size());
+    for (const Row& row : series[i].stats) {
+      std::size_t place = first_column[row["stat"].text()];
+      for (const auto& [column, suffix] : per_stat) values[place++] = row[column];
+    }
+    writer->add(values);
+  }
+  writer->finish();
+}
+
+}  // namespace latdb

@@ -1,0 +1,261 @@
+#include "src/render/gate_table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <tuple>
+
+#include "src/render/readable.hpp"
+#include "src/text.hpp"
+
+namespace latdb {
+namespace {
+
+using stats::Verdict;
+
+bool is_one_sided(Verdict verdict) {
+  return verdict == Verdict::added || verdict == Verdict::removed;
+}
+
+Style verdict_style(Verdict verdict) {
+  if (stats::fails_gate(verdict, false)) return Style::bad;
+  if (verdict == Verdict::improved) return Style::good;
+  if (verdict == Verdict::too_few_samples) return Style::faint;
+  return verdict == Verdict::ok ? Style::plain : Style::caution;
+}
+
+// Failures come first, then unproven excesses, one-sided series and open questions.
+int prominence(const JudgedSeries& series) {
+  if (stats::fails_gate(series.worst, false)) return series.worst == Verdict::now_failing ? 6 : 5;
+  if (series.is_suspect) return 4;
+  if (is_one_sided(series.worst)) return series.worst == Verdict::removed ? 3 : 2;
+  return series.worst == Verdict::inconclusive ? 1 : 0;
+}
+
+void sort_worst_first(std::vector<JudgedSeries>& all) {
+  struct Ranked {
+    std::tuple<int, Verdict, double> rank;
+    JudgedSeries series;
+  };
+  std::vector<Ranked> ranked;
+  ranked.reserve(all.size());
+  for (const JudgedSeries& series : all) {
+    double largest = -HUGE_VAL;
+    for (const Row& row : series.stats) {
+      // A proven change counts before a larger one that is not.
+      if (series.worst == Verdict::regressed && verdict_of(row) != Verdict::regressed) continue;
+      const bool is_from_zero = row["delta_pct"].is_null() && row["over_budget"].integer() == 1;
+      largest = std::max(largest, is_from_zero ? HUGE_VAL : row["delta_pct"].real());
+    }
+    const bool is_unjudged = !series.is_suspect && series.worst == Verdict::too_few_samples;
+    ranked.push_back({{prominence(series), is_unjudged ? series.worst : Verdict::ok, largest}, series});
+  }
+  std::stable_sort(ranked.begin(), ranked.end(),
+                   [](const Ranked& a, const Ranked& b) { return a.rank > b.rank; });
+  for (std::size_t i = 0; i < all.size(); ++i) all[i] = ranked[i].series;
+}
+
+std::string interval_text(const Row& row) {
+  const Value& low = row["low_pct"];
+  const Value& high = row["high_pct"];
+  if (low.is_null() && high.is_null()) return "";
+  if (low.is_null()) return "at most " + readable_change(high);
+  if (high.is_null()) return "at least " + readable_change(low);
+  return readable_change(low) + " to " + readable_change(high);
+}
+
+// A table of series, with the notes that its rows refer to.
+class VerdictTable {
+ public:
+  explicit VerdictTable(std::span<const JudgedSeries> all)
+      : has_suspect_(std::any_of(all.begin(), all.end(),
+                                 [](const JudgedSeries& series) { return series.is_suspect; })) {
+    using Align = TextTable::Align;
+    table_.add_column("series", Align::left);
+    table_.add_column("stat", Align::left);
+    table_.add_column("base", Align::right);
+    table_.add_column("head", Align::right);
+    table_.add_column(has_suspect_ ? "change " : "change", Align::right);
+    table_.add_optional_column("interval", Align::right);
+    table_.add_column("verdict", Align::left);
+    for (const JudgedSeries& series : all) {
+      for (const Row& row : series.stats) add(row, &row == series.stats.data());
+    }
+  }
+
+  void write(Output& out, OutputFormat format) const {
+    write_table(out, format, table_);
+    if (has_suspect_ || !notes_.empty()) out.write("\n");
+    const auto write_note = [&](const std::string& text, Style style) {
+      if (format == OutputFormat::markdown) out.write("- ");
+      write_line(out, format, text, style);
+    };
+    if (has_suspect_) write_note("!   over budget, but not proven", Style::caution);
+    for (std::size_t i = 0; i < notes_.size(); ++i) {
+      write_note(fmt::format("({}) {}", i + 1, *notes_[i]), Style::plain);
+    }
+  }
+
+ private:
+  void add(const Row& row, bool is_first) {
+    std::string label = row["verdict"].text();
+    const Verdict verdict = verdict_of(row);
+    if (const Value& note = row["note"]; !note.is_null()) {
+      const auto [place, is_new] = numbers_.try_emplace(note.text(), notes_.size() + 1);
+      if (is_new) notes_.push_back(&place->first);
+      label += fmt::format(" ({})", place->second);
+    }
+    const bool is_over = row["over_budget"].integer() == 1;
+    const bool is_suspect = is_over && !stats::fails_gate(verdict, false);
+    const bool is_from_zero = row["delta_pct"].is_null() && !row["evidence"].is_null();
+    std::string change = is_from_zero ? "from 0" : readable_change(row["delta_pct"]);
+    if (has_suspect_) change += is_suspect ? '!' : ' ';
+    table_.add_row({is_first ? series_title(row) : "",
+                    row["stat"].text(),
+                    readable_duration(row["base_us"]),
+                    readable_duration(row["head_us"]),
+                    {std::move(change), is_suspect ? Style::caution : Style::plain},
+                    interval_text(row),
+                    {std::move(label), verdict_style(verdict)}});
+  }
+
+  bool has_suspect_;
+  TextTable table_;
+  std::map<std::string, std::size_t> numbers_;
+  std::vector<const std::string*> notes_;  // The keys of `numbers_`, in order.
+};
+
+std::string geometric_means(std::span<const JudgedSeries> all) {
+  struct Total {
+    double logarithms = 0;
+    double count = 0;
+  };
+  std::map<std::string, Total> totals;
+  for (const JudgedSeries& series : all) {
+    for (const Row& row : series.stats) {
+      const Value& delta = row["delta_pct"];
+      if (delta.is_null() || delta.real() <= -100) continue;
+      Total& total = totals[row["stat"].text()];
+      total = {total.logarithms + std::log1p(delta.real() / 100), total.count + 1};
+    }
+  }
+  std::vector<std::string> means;
+  means.reserve(totals.size());
+  for (const auto& [stat, total] : totals) {
+    means.push_back(stat + ' ' + readable_change(std::expm1(total.logarithms / total.count) * 100));
+  }
+  return means.empty() ? "" : fmt::format("Geometric mean: {}.", join(means, ", "));
+}
+
+// Empty if every verdict rests on repeated executions.
+std::string single_execution_warning(std::span<const JudgedSeries> all) {
+  std::int64_t compared = 0;
+  std::int64_t unrepeated = 0;
+  std::int64_t most_sources = 0;
+  for (const JudgedSeries& series : all) {
+    const Row& row = series.stats.front();
+    compared += row["evidence"].is_null() ? 0 : 1;
+    if (row["evidence"].text() != "samples") continue;
+    ++unrepeated;
+    most_sources =
+        std::max({most_sources, row["sources_base"].integer(), row["sources_head"].integer()});
+  }
+  if (unrepeated == 0) return "";
+  return fmt::format("Only one execution {}{}: noise between executions is unmeasured.",
+                     most_sources == 1 ? "a side" : "against two",
+                     unrepeated < compared ? fmt::format(" in {} series", with_commas(unrepeated)) : "");
+}
+
+// "p50: 1 regressed, 2 ok. p99: 3 ok. Series: 1 added."
+std::string verdict_counts(std::span<const JudgedSeries> all) {
+  std::map<std::string, VerdictCounts> by_stat;
+  VerdictCounts of_series;
+  for (const JudgedSeries& series : all) {
+    if (is_one_sided(series.worst) || series.worst == Verdict::now_failing) {
+      of_series.add(series.worst);
+      continue;
+    }
+    for (const Row& row : series.stats) by_stat[row["stat"].text()].add(verdict_of(row));
+  }
+  std::vector<std::string> parts;
+  if (!of_series.text().empty()) parts.push_back(fmt::format("Series: {}.", of_series.text()));
+  for (const auto& [stat, counts] : by_stat) {
+    parts.push_back(fmt::format("{}: {}.", stat, counts.text()));
+  }
+  return join(parts, " ");
+}
+
+TextTable::Cell conclusion(const GateReport& report) {
+  bool has_failure = false;
+  bool has_gap = false;
+  bool has_verdict = false;
+  std::int64_t suspects = 0;
+  for (const JudgedSeries& series : report.series) {
+    has_failure |= stats::fails_gate(series.worst, false);
+    has_gap |= stats::fails_gate(series.worst, true);
+    suspects += series.is_suspect ? 1 : 0;
+    for (const Row& row : series.stats) has_verdict |= verdict_of(row) <= Verdict::improved;
+  }
+  std::string outcome = has_failure    ? "Head is worse"
+                        : !has_verdict ? "Nothing could be judged"
+                        : has_gap      ? "No regression is proven"
+                                       : "No regression";
+  if (!has_failure && suspects > 0) {
+    outcome += ", but " + counted(suspects, "series looks", "series look") + " slower";
+  }
+  const Style style = has_failure || (has_gap && report.is_strict) ? Style::bad
+                      : has_gap || !has_verdict                    ? Style::caution
+                                                                   : Style::good;
+  return {fmt::format("{}. {}", outcome, verdict_counts(report.series)), style};
+}
+
+// A comment on a pull request should be short, and may not be long.
+void write_folded_tables(Output& out, std::span<const JudgedSeries> all) {
+  constexpr std::size_t most_unfolded = 10;
+  constexpr std::size_t most_folded = 150;
+  const auto notable = static_cast<std::size_t>(std::count_if(
+      all.begin(), all.end(), [](const JudgedSeries& series) { return prominence(series) > 1; }));
+  const std::size_t shown = all.size() <= most_unfolded ? all.size() : notable;
+  if (shown > 0) VerdictTable(all.first(shown)).write(out, OutputFormat::markdown);
+  const std::span<const JudgedSeries> rest = all.subspan(shown);
+  if (rest.empty()) return;
+  out.write(fmt::format("{}<details><summary>{}{} series</summary>\n\n", shown > 0 ? "\n" : "",
+                        with_commas(std::ssize(rest)), shown > 0 ? " other" : ""));
+  VerdictTable(rest.first(std::min(rest.size(), most_folded))).write(out, OutputFormat::markdown);
+  if (rest.size() > most_folded) {
+    out.write(fmt::format("\nAnd {} more series.\n",
+                          with_commas(static_cast<std::int64_t>(rest.size() - most_folded))));
+  }
+  out.write("\n</details>\n");
+}
+
+}  // namespace
+
+void write_gate_report(Output& out, OutputFormat format, GateReport report) {
+  sort_worst_first(report.series);
+  const TextTable::Cell outcome = conclusion(report);
+  const std::string heading = fmt::format("Base is {}, head is {}.", report.base, report.head);
+  const std::string warning = single_execution_warning(report.series);
+  const std::string means = geometric_means(report.series);
+
+  if (format == OutputFormat::markdown) {
+    out.write(fmt::format("**{}**\n\n", markdown_text(outcome.text)));
+    for (const std::string& line : {heading, means, warning}) {
+      if (!line.empty()) write_line(out, format, line);
+    }
+    out.write("\n");
+    write_folded_tables(out, report.series);
+    return;
+  }
+  write_line(out, format, heading);
+  if (!warning.empty()) write_line(out, format, warning, Style::caution);
+  out.write("\n");
+  VerdictTable(report.series).write(out, format);
+  out.write("\n");
+  write_line(out, format, outcome.text, outcome.style);
+  if (!means.empty()) write_line(out, format, means);
+}
+
+}  // namespace latdb

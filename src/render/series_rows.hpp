@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "src/rows.hpp"
+
+namespace latdb {
+
+// Cuts rows that are ordered by name, seq_len and labels into those of each series.
+std::vector<std::span<const Row>> rows_by_series(const Rows& rows);
+
+}  // namespace latdb

@@ -1,0 +1,166 @@
+#include "src/render/trend_table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "src/render/readable.hpp"
+#include "src/render/series_rows.hpp"
+#include "src/text.hpp"
+
+namespace latdb {
+namespace {
+
+using History = std::span<const Row>;
+
+struct TrendStat {
+  const char* name;
+  std::string_view value;
+  std::string_view delta;
+  std::string_view step;
+};
+constexpr TrendStat trend_stats[] = {{"p50", "p50_us", "p50_delta_pct", "p50_step_pct"},
+                                     {"p99", "p99_us", "p99_delta_pct", "p99_step_pct"}};
+
+History latest_of(History history, std::size_t most) {
+  return history.last(std::min(history.size(), most));
+}
+
+std::string sparkline(History history, const TrendStat& stat, bool has_unicode) {
+  constexpr std::array<std::string_view, 8> blocks{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  constexpr std::array<std::string_view, 8> plain{"_", ".", ":", "-", "=", "+", "*", "#"};
+  std::vector<double> values;
+  for (const Row& row : history) {
+    if (!row[stat.value].is_null()) values.push_back(row[stat.value].real());
+  }
+  if (values.empty()) return "";
+  std::sort(values.begin(), values.end());
+  const double least = values.front();
+  // One spike does not flatten the rest, and a few percent of noise does not fill the height.
+  const double top = values[values.size() - (values.size() > 5 ? 2 : 1)];
+  const double span = std::max(top - least, (least > 0 ? least : values.back()) / 4);
+
+  std::string line;
+  for (const Row& row : history) {
+    if (!row[stat.step].is_null()) line += '|';
+    const double height = span > 0 ? std::min((row[stat.value].real() - least) / span, 1.0) : 0;
+    line += row[stat.value].is_null()
+                ? "?"
+                : (has_unicode ? blocks : plain)[static_cast<std::size_t>(std::lround(height * 7))];
+  }
+  return line;
+}
+
+TextTable::Cell step_cell(const Value& percent) {
+  if (percent.is_null()) return "";
+  return {std::isinf(percent.real()) ? "up from 0" : readable_change(percent),
+          percent.real() > 0 ? Style::bad : Style::good};
+}
+
+std::string minute_of(const Row& row) {
+  std::string time = row["created_at"].text().substr(0, 16);
+  std::replace(time.begin(), time.end(), 'T', ' ');
+  return time;
+}
+
+void write_sparklines(Output& out, OutputFormat format, std::span<const History> all,
+                      std::size_t most_runs) {
+  using Align = TextTable::Align;
+  TextTable table;
+  table.add_column("series", Align::left);
+  table.add_column("runs", Align::right);
+  table.add_column("stat", Align::left);
+  table.add_column("from", Align::right);
+  // On the right, so that the latest runs line up and the column is never shortened.
+  table.add_column("history", Align::right);
+  table.add_column("to", Align::right);
+  const bool has_unicode = out.screen().has_unicode || format == OutputFormat::markdown;
+  for (const History whole : all) {
+    const History history = latest_of(whole, most_runs);
+    std::string title = series_title(history.front());
+    std::string runs = with_commas(std::ssize(history));
+    if (history.size() < whole.size()) runs += " of " + with_commas(std::ssize(whole));
+    for (const TrendStat& stat : trend_stats) {
+      table.add_row({std::exchange(title, ""), std::exchange(runs, ""), stat.name,
+                     readable_duration(history.front()[stat.value]),
+                     sparkline(history, stat, has_unicode),
+                     readable_duration(history.back()[stat.value])});
+    }
+  }
+  write_table(out, format, table);
+}
+
+void write_history(Output& out, OutputFormat format, History history) {
+  using Align = TextTable::Align;
+  TextTable table;
+  table.add_column("run", Align::left);
+  table.add_column("created (UTC)", Align::left);
+  table.add_column("n", Align::right);
+  table.add_optional_column("failed", Align::right);
+  for (const TrendStat& stat : trend_stats) {
+    table.add_column(stat.name, Align::right);
+    table.add_column("change", Align::right);
+    table.add_optional_column("step", Align::right);
+  }
+  for (const Row& row : history) {
+    const std::int64_t failed = row["n_failed"].integer();
+    std::vector<TextTable::Cell> cells{row["run"].text(),
+                                       minute_of(row),
+                                       readable_number(row["n"]),
+                                       {failed > 0 ? with_commas(failed) : "", Style::caution}};
+    for (const TrendStat& stat : trend_stats) {
+      cells.insert(cells.end(), {readable_duration(row[stat.value]), readable_change(row[stat.delta]),
+                                 step_cell(row[stat.step])});
+    }
+    table.add_row(std::move(cells));
+  }
+  write_table(out, format, table);
+}
+
+void write_steps(Output& out, OutputFormat format, std::span<const History> all) {
+  using Align = TextTable::Align;
+  TextTable table;
+  table.add_column("lasting step in", Align::left);
+  table.add_column("stat", Align::left);
+  table.add_column("change", Align::right);
+  table.add_column("since run", Align::left);
+  table.add_column("created (UTC)", Align::left);
+  std::size_t longest = 0;
+  for (const History history : all) {
+    longest = std::max(longest, history.size());
+    for (const Row& row : history) {
+      for (const TrendStat& stat : trend_stats) {
+        if (row[stat.step].is_null()) continue;
+        table.add_row({series_title(row), stat.name, step_cell(row[stat.step]), row["run"].text(),
+                       minute_of(row)});
+      }
+    }
+  }
+  if (table.size() > 0) return write_table(out, format, table);
+  write_line(out, format,
+             longest < 6 ? "Finding a lasting step takes at least 6 runs." : "No lasting step.");
+}
+
+}  // namespace
+
+void write_trend(Output& out, OutputFormat format, const Rows& rows, std::size_t most_runs,
+                 bool lists_runs) {
+  const std::vector<History> all = rows_by_series(rows);
+  if (lists_runs || all.size() == 1) {
+    for (const History& history : all) {
+      write_sparklines(out, format, {&history, 1}, most_runs);
+      out.write("\n");
+      write_history(out, format, latest_of(history, most_runs));
+      out.write("\n");
+    }
+  } else {
+    write_sparklines(out, format, all, most_runs);
+    out.write("\n");
+  }
+  write_steps(out, format, all);
+}
+
+}  // namespace latdb

@@ -1,0 +1,89 @@
+#include "src/store/budgets.hpp"
+
+#include <map>
+
+#include "ext/stats/budget.hpp"
+#include "src/error.hpp"
+#include "src/store/schema.hpp"
+#include "src/text.hpp"
+
+namespace latdb {
+namespace {
+
+// A stored view sees only the stored views, so those above an overridden one have to be copied.
+void copy_view_to_temp(Database& database, std::string_view name) {
+  constexpr std::string_view create = "CREATE";
+  for (const EmbeddedFile& file : sql_files()) {
+    if (file.path != fmt::format("sql/views/{}.sql", name)) continue;
+    database.execute_script(fmt::format("CREATE TEMP{}", file.text.substr(create.size())));
+  }
+}
+
+}  // namespace
+
+std::vector<StatBudget> StatBudget::parse(std::string_view text) {
+  std::vector<StatBudget> budgets;
+  for (const std::string_view item : split(text, ',')) {
+    const std::vector<std::string_view> parts = split(item, '=');
+    const std::optional<double> p = stats::parse_stat(trim(parts.front()));
+    const auto budget = stats::Budget::parse(trim(parts.back()));
+    if (parts.size() != 2 || !p || !budget) {
+      throw Error(
+          "{} is not a budget; write p99=10% or p99=+5ms for how much slower head may be, or "
+          "p99=250ms for how long it may take (in ns, us, ms or s)",
+          in_quotes(item));
+    }
+    budgets.push_back({stats::stat_name(*p), budget->text()});
+  }
+  return budgets;
+}
+
+void store_budget(Database& database, const std::string& pattern, const StatBudget& budget) {
+  database.execute("REPLACE INTO latdb_budget (pattern, stat, budget) VALUES (?1, ?2, ?3)",
+                   {pattern, budget.stat, budget.budget});
+}
+
+std::size_t remove_budgets(Database& database, const std::string& pattern,
+                           const std::string& stat) {
+  return database
+      .query("DELETE FROM latdb_budget WHERE pattern = ?1 AND ?2 IN (stat, '') RETURNING id",
+             {pattern, stat})
+      .size();
+}
+
+void copy_budgets(Database& from, Database& to) {
+  for (const Row& row : from.query("SELECT pattern, stat, budget FROM latdb_budget ORDER BY id")) {
+    to.execute("INSERT OR IGNORE INTO latdb_budget (pattern, stat, budget) VALUES (?1, ?2, ?3)",
+               {row.values().begin(), row.values().end()});
+  }
+}
+
+void override_gate(Database& database, const std::vector<double>& fractions,
+                   const std::vector<StatBudget>& budgets) {
+  if (fractions.empty() && budgets.empty()) return;
+  struct Budgets {
+    Value forced;
+    Value by_default;
+  };
+  std::map<std::string, Budgets> gated;
+  for (const double p : fractions) {
+    gated[stats::stat_name(p)].by_default = stats::Budget::default_for(p).text();
+  }
+  if (fractions.empty()) {
+    for (const Row& row : database.query("SELECT * FROM main.latdb_gate_stat")) {
+      gated[row["stat"].text()].by_default = row["default_budget"];
+    }
+  }
+  for (const StatBudget& budget : budgets) gated[budget.stat].forced = budget.budget;
+
+  database.execute_script(
+      "CREATE TEMP TABLE latdb_gate_stat (stat TEXT, forced_budget TEXT, default_budget TEXT)");
+  for (const auto& [stat, budget] : gated) {
+    database.execute("INSERT INTO temp.latdb_gate_stat VALUES (?1, ?2, ?3)",
+                     {stat, budget.forced, budget.by_default});
+  }
+  copy_view_to_temp(database, "latdb_gate_pair");
+  copy_view_to_temp(database, "latency_gate");
+}
+
+}  // namespace latdb
