@@ -20,7 +20,8 @@ if(CMAKE_SCRIPT_MODE_FILE)
   set(entries "")
   foreach(path IN LISTS PATHS)
     file(READ ${path} text)
-    string(APPEND entries "{\"${path}\", R\"embedded(${text})embedded\"},\n")
+    string(SHA256 hash "${text}")
+    string(APPEND entries "{\"${path}\", R\"embedded(${text})embedded\", \"${hash}\"},\n")
   endforeach()
   file(WRITE ${OUTPUT} "#include \"src/embedded.hpp\"
 namespace latdb {

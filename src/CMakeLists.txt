@@ -17,6 +17,7 @@ add_layer(latdb_store store latdb_formats latdb_functions SQLiteCpp SQLite::SQLi
 target_include_directories(latdb_store SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 embed_files(latdb_store sql_files sql/*.sql)
 add_layer(latdb_render render latdb_base simdjson::simdjson)
+embed_files(latdb_render page_files src/render/html/*.css src/render/html/*.js)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(latdb ${cli_sources})

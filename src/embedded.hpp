@@ -9,6 +9,7 @@ namespace latdb {
 struct EmbeddedFile {
   std::string_view path;  // From the top of the tree.
   std::string_view text;
+  std::string_view sha256;  // Of the text, in hexadecimal.
 };
 
 }  // namespace latdb

@@ -48,7 +48,7 @@ DecadeScale fitting_scale(std::span<Pool> sides, int most) {
   const auto [least, greatest] = std::minmax_element(extremes.begin(), extremes.end());
   if (*least == *greatest) return DecadeScale();
 
-  const double limit = std::min<double>(most, 4 + 3 * std::sqrt(static_cast<double>(count)));
+  const double limit = std::min<double>(most, 8 + 2 * std::sqrt(static_cast<double>(count)));
   DecadeScale fitting(1);
   for (const int steps : DecadeScale::allowed_steps) {
     const DecadeScale scale(steps);

@@ -12,6 +12,7 @@
   X(trend)                \
   X(profile_report)       \
   X(profile_diff)         \
+  X(html)                 \
   X(sql)                  \
   X(shell)                \
   X(extension_path)       \

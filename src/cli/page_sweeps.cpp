@@ -1,0 +1,91 @@
+#include "src/cli/page_sweeps.hpp"
+
+#include <fmt/core.h>
+
+#include "src/input/quantity.hpp"
+#include "src/render/page.hpp"
+#include "src/render/readable.hpp"
+
+namespace latdb {
+namespace {
+
+StringMap dimensions_of(Database& database, const Row& key) {
+  StringMap dimensions;
+  for (const Row& label : database.query("SELECT key, value FROM json_each(?1)", {key["labels"]})) {
+    dimensions[label["key"].to_string()] = label["value"].to_string();
+  }
+  if (!key["seq_len"].is_null()) dimensions["seq_len"] = key["seq_len"].to_string();
+  return dimensions;
+}
+
+// These are written as numbers, but a line from 200 to 500 would mean nothing.
+bool is_code_label(std::string_view name) {
+  const std::string lower = lowered(name);
+  return lower.ends_with("status") || lower.ends_with("code");
+}
+
+}  // namespace
+
+PageSweeps::PageSweeps(Database& database, std::span<const PageSeries> series) {
+  for (const PageSeries& one : series) {
+    const StringMap dimensions = dimensions_of(database, one.key);
+    for (const auto& [axis, text] : dimensions) {
+      const std::optional<Number> x = parse_number(text);
+      if (!x || is_code_label(axis)) continue;
+      StringMap others = dimensions;
+      others.erase(axis);
+      const std::string& name = one.key["name"].text();
+      const std::string rest = json_object(others);
+      Sweep& sweep = sweeps_[json_object({{name, axis}}) + rest];
+      sweep.title = trim(fmt::format("{} {}", name, readable_pairs(rest)));
+      sweep.axis = axis;
+      sweep.points.emplace(x->as_real(), &one);
+      sweeps_of_[&one].push_back(&sweep);
+    }
+  }
+}
+
+JsonText PageSweeps::use(const PageSeries& series) {
+  JsonItems indexes;
+  for (Sweep* const sweep : sweeps_of_[&series]) {
+    if (sweep->points.size() < 2) continue;
+    if (!sweep->index) {
+      sweep->index = used_.size();
+      bytes_ += used_.emplace_back(encode(*sweep)).text().size();
+    }
+    indexes.emplace_back(Value(sweep->index));
+  }
+  return indexes;
+}
+
+JsonText PageSweeps::encode(const Sweep& sweep) {
+  const std::vector<std::pair<double, const PageSeries*>> points(sweep.points.begin(),
+                                                                 sweep.points.end());
+  const std::size_t taken = std::min<std::size_t>(points.size(), 200);
+  JsonItems xs;
+  std::vector<const PageSeries*> chosen;
+  for (std::size_t i = 0; i < taken; ++i) {
+    const auto& [x, series] = points[i * (points.size() - 1) / (taken - 1)];
+    xs.emplace_back(Number::narrowest(x));
+    chosen.push_back(series);
+  }
+  JsonItems sides;
+  for (std::size_t side = 0; side < chosen.front()->reports.size(); ++side) {
+    const auto along = [&](std::string_view column) {
+      JsonItems values;
+      for (const PageSeries* series : chosen) {
+        const std::optional<Row>& report = series->reports[side];
+        values.emplace_back(report ? (*report)[column] : Value());
+      }
+      return values;
+    };
+    sides.push_back(JsonText::object({{"p50", along("p50_us")}, {"p99", along("p99_us")}}));
+  }
+  return JsonText::object({{"title", page_name(sweep.title)},
+                           {"axis", page_name(sweep.axis)},
+                           {"x", xs},
+                           {"total", Value(points.size())},
+                           {"sides", sides}});
+}
+
+}  // namespace latdb

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "src/rows.hpp"
+
+namespace latdb {
+
+// A piece of JSON, put together from smaller ones. The default is null.
+class JsonText {
+ public:
+  JsonText() = default;
+  // Numbers keep their full precision. Infinity is null.
+  JsonText(const Value& value);
+  JsonText(stats::Number number);
+  JsonText(const std::vector<JsonText>& items);
+  // Members that are null are left out.
+  static JsonText object(std::initializer_list<std::pair<std::string_view, JsonText>> members);
+  // These columns' values.
+  static std::vector<JsonText> cells(const Row& row, std::span<const std::string_view> columns);
+
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string text_ = "null";
+};
+
+using JsonItems = std::vector<JsonText>;
+
+}  // namespace latdb

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <doctest/doctest.h>
+#include <fmt/core.h>
+
+#include "tests/browser/chromium.hpp"
+
+namespace latdb::testing {
+
+// A sandbox and the one browser that all tests share. Any complaint of the page fails the test.
+struct Page : Sandbox {
+  Page() = default;
+  ~Page() { CHECK(tab.complaints() == ""); }
+
+  // Runs `latdb html` with the arguments, and opens the result.
+  void show(std::string_view arguments, int width = 1280, std::string_view scheme = "light") const {
+    ok(fmt::format("latdb html {} -o page.html", arguments));
+    tab.open(path("page.html"), width, scheme);
+  }
+
+  void ingest_examples() const {
+    ok("latdb ingest $ROOT/examples/run.log $ROOT/examples/next.log");
+  }
+
+  // The cells of a column in the table of series or of methods.
+  std::string column(std::string_view id) const {
+    return tab.texts(fmt::format("td[data-column={}]", id));
+  }
+
+  // What a plot says after these keys.
+  std::string read_plot(std::string_view kind, std::initializer_list<std::string_view> keys) const {
+    tab.evaluate(fmt::format("all('[data-plot={}] .plot')[0].focus()", kind));
+    for (const std::string_view key : keys) tab.press(key);
+    return tab.texts(fmt::format("[data-plot={}] .tooltip b", kind));
+  }
+
+  static Chromium& shared_browser() {
+    static Chromium browser;
+    return browser;
+  }
+
+  Chromium& tab = shared_browser();
+};
+
+}  // namespace latdb::testing
