@@ -12,9 +12,9 @@ namespace latdb {
 std::string_view trim(std::string_view text) {
   constexpr std::string_view no_break_space = "\u00a0";
   while (!text.empty()) {
-    if (is_space(text.front())) {
+    if (is_space(text.front()) || text.front() == '\0') {
       text.remove_prefix(1);
-    } else if (is_space(text.back())) {
+    } else if (is_space(text.back()) || text.back() == '\0') {
       text.remove_suffix(1);
     } else if (text.starts_with(no_break_space)) {
       text.remove_prefix(no_break_space.size());

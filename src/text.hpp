@@ -19,7 +19,7 @@ constexpr bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 constexpr bool is_letter(char c) { return is_upper(c) || (c >= 'a' && c <= 'z'); }
 constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
-// Removes white space, no-break spaces included, from both ends.
+// Removes white space, no-break spaces and padding NULs from both ends.
 std::string_view trim(std::string_view text);
 // Lowers ASCII letters only.
 std::string lowered(std::string_view text);

@@ -23,6 +23,15 @@ bool is_job(const std::vector<std::string_view>& words) {
          !parse_number(words[0]) && !parse_number(words[1]) && !words[0].starts_with('#');
 }
 
+// Text copied from a web page has no-break spaces.
+std::string with_plain_spaces(std::string_view line) {
+  std::string plain(line);
+  for (std::size_t at = 0; (at = plain.find("\u00a0", at)) != std::string::npos;) {
+    plain[at] = plain[at + 1] = ' ';
+  }
+  return plain;
+}
+
 bool is_column_log(const Input& input, const ReadOptions&) {
   const std::vector<std::string_view> lines = opening_lines(input, 200);
   std::vector<std::string_view> words;
@@ -38,10 +47,12 @@ void read_column_log(Reading& reading) {
   RecordMapper mapper(reading, "wall_ns");
   mapper.take_jobs_from("jobs");
   std::vector<std::string_view> words;
+  std::string respaced;
   while (const std::optional<std::string_view> line = lines.next()) {
     split_words(*line, words);
     const Position position = lines.position();
     if (words.empty()) continue;
+    if (!is_job(words)) split_words(respaced = with_plain_spaces(*line), words);
     if (is_job(words)) {
       // In older logs the ninth field is a word, such as "(null)".
       const bool has_memory = words.size() > fewest_job_fields + 1 ||

@@ -1,5 +1,7 @@
 #include "src/formats/json_record.hpp"
 
+#include "src/limits.hpp"
+
 namespace latdb {
 
 void JsonRecord::assign(simdjson::dom::object object) {
@@ -11,10 +13,14 @@ void JsonRecord::assign(simdjson::dom::object object) {
 
 void JsonRecord::add_members(simdjson::dom::object object, std::string_view parent) {
   for (const auto [key, value] : object) {
+    if (paths_.size() > limits::fields_per_record) return;
     std::string_view path = key;
     if (!parent.empty()) path = spare_text().assign(parent).append(1, path_separator).append(key);
     simdjson::dom::object inner;
-    if (value.is_object() && value.get(inner) == simdjson::SUCCESS && inner.size() > 0) {
+    // Each member repeats its parent's path, so an object under a very long one is kept whole.
+    constexpr std::size_t longest_parent = 256;
+    if (value.is_object() && value.get(inner) == simdjson::SUCCESS && inner.size() > 0 &&
+        !path.empty() && path.size() <= longest_parent) {
       add_members(inner, path);
     } else {
       paths_.push_back(path);

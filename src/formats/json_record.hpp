@@ -12,7 +12,8 @@ namespace latdb {
 // A JSON object as a flat record, with nested fields named by their paths.
 class JsonRecord {
  public:
-  // The paths and cells last as long as `object`, and until the next call.
+  // The paths and cells last as long as `object`, and until the next call. They stop one past
+  // the limit on fields, where RecordMapper refuses the record.
   void assign(simdjson::dom::object object);
   std::span<const std::string_view> paths() const { return paths_; }
   std::span<const Cell> cells() const { return cells_; }

@@ -16,6 +16,10 @@ bool is_key_character(char c) {
          (c & 0x80) != 0;
 }
 
+bool is_number_and_unit(std::string_view text) {
+  return !is_digit(text.back()) && spells_quantity(text);
+}
+
 class PairScanner {
  public:
   // Finds the pairs of `line`. A timestamp that starts the line becomes the field `log_time`.
@@ -28,7 +32,8 @@ class PairScanner {
     if (rest_.starts_with('#')) return;
     if (rest_.starts_with('[')) rest_.remove_prefix(1);
     const std::string_view start = rest_;
-    const bool has_time = take_timestamp(rest_).has_value();
+    const bool has_time = take_timestamp(rest_, DateOrder::day_first) ||
+                          take_timestamp(rest_, DateOrder::month_first);
     const std::string_view time = start.substr(0, start.size() - rest_.size());
     if (has_time) add("log_time", time);
     while (const std::optional<std::string_view> key = take_key()) {
@@ -50,14 +55,16 @@ class PairScanner {
   // A key stands at the start of a word, so the query of a URL holds none.
   std::optional<std::string_view> take_key() {
     for (std::size_t sign = 0; (sign = rest_.find('=', sign)) != std::string_view::npos; ++sign) {
-      std::size_t start = sign;
+      const bool is_spaced = sign > 0 && rest_.substr(sign - 1).starts_with(" = ");
+      const std::size_t end = is_spaced ? sign - 1 : sign;
+      std::size_t start = end;
       while (start > 0 && is_key_character(rest_[start - 1])) --start;
       constexpr std::string_view before_key = " \t,;|:([{";
-      if (start == sign || (start > 0 && before_key.find(rest_[start - 1]) == before_key.npos)) {
+      if (start == end || (start > 0 && before_key.find(rest_[start - 1]) == before_key.npos)) {
         continue;
       }
-      const std::string_view key = rest_.substr(start, sign - start);
-      rest_.remove_prefix(sign + 1);
+      const std::string_view key = rest_.substr(start, end - start);
+      rest_.remove_prefix(sign + (is_spaced ? 2 : 1));
       return key;
     }
     return std::nullopt;
@@ -86,7 +93,8 @@ class PairScanner {
   bool key_starts_at(std::size_t at) const {
     std::size_t end = at;
     while (end < rest_.size() && is_key_character(rest_[end])) ++end;
-    return end > at && !is_digit(rest_[at]) && end < rest_.size() && rest_[end] == '=';
+    return end > at && !is_digit(rest_[at]) &&
+           (rest_.substr(end).starts_with('=') || rest_.substr(end).starts_with(" = "));
   }
 
   std::size_t word_end(std::size_t at) const {
@@ -111,7 +119,8 @@ class PairScanner {
       const std::size_t longer = word_end(end + 1);
       const std::string_view both = without_punctuation(rest_.substr(0, longer));
       if (longer > end + 1 && both.back() != '=' && !key_starts_at(end + 1) &&
-          (parse_duration(both) || parse_timestamp(both))) {
+          (is_number_and_unit(both) || parse_timestamp(both, DateOrder::day_first) ||
+           parse_timestamp(both, DateOrder::month_first))) {
         end = longer;
       }
     }
@@ -135,7 +144,7 @@ bool is_key_value_log(const Input& input, const ReadOptions&) {
   for (const std::string_view line : opening_lines(input, 20'000)) {
     pairs.scan(line);
     with_pairs += pairs.keys().empty() ? 0 : 1;
-    bare_values += parse_duration(line, Unit::us) ? 1 : 0;
+    bare_values += spells_quantity(line) ? 1 : 0;
   }
   return with_pairs > bare_values;
 }

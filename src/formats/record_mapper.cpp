@@ -259,7 +259,7 @@ std::optional<RecordMapper::BadCell> RecordMapper::read_cells(const Layout& layo
         if (cell.kind == Cell::Kind::number) {
           key_.name = name_ = cell.as_text();
         } else if (!cell.text.empty() && (cell.kind != Cell::Kind::json || cell.text != "null")) {
-          key_.name = cell.text;
+          key_.name = cell.kind == Cell::Kind::string ? trim(cell.text) : cell.text;
         }
         break;
       case Use::label:

@@ -4,205 +4,188 @@
 //   0,1204,950,128
 
 #include <algorithm>
-#include <map>
+#include <set>
+#include <utility>
 
 #include "src/formats/format.hpp"
 #include "src/formats/record_mapper.hpp"
+#include "src/formats/table_header.hpp"
+#include "src/formats/total_rows.hpp"
 #include "src/input/row_reader.hpp"
 
 namespace latdb {
+
+extern const Format values_format;
+
 namespace {
 
-using Row = std::vector<std::string>;
-using Cells = std::span<const std::string_view>;
+class TableReader {
+ public:
+  using Cells = std::span<const std::string_view>;
 
-constexpr std::string_view all_delimiters = ",\t;| ";
+  TableReader(Reading& reading, char delimiter)
+      : reading_(reading),
+        delimiter_(delimiter),
+        rows_(reading.input, delimiter),
+        mapper_(reading, {}, delimiter),
+        records_(reading, mapper_) {}
 
-struct Header {
-  char delimiter;
-  Row names;
+  // Skips the titles above `header`, and moves past it.
+  void skip_to(std::vector<std::string> header) {
+    header_ = std::move(header);
+    while (rows_.next() && !std::ranges::equal(rows_.cells(), header_)) {
+      if (!is_blank_row(rows_.cells())) reading_.skip(rows_.position().line);
+    }
+  }
+  std::int64_t line() const { return rows_.position().line; }
+
+  // Reads the remaining rows, which should have a cell for each of `names`.
+  void read(std::vector<std::string> names) {
+    start_table(std::move(names));
+    while (rows_.next()) {
+      const Cells cells = rows_.cells();
+      if (cells.size() == names_.size() && !is_below_header_ && looks_like_record(cells) &&
+          !rows_.is_cut_short()) {
+        records_.add(cells, rows_.position());
+      } else if (!is_blank_row(cells)) {
+        read_unusual_row(cells, rows_.position());
+      }
+    }
+    records_.end_table();
+    mapper_.finish();
+  }
+
+ private:
+  // A quick test that no header, comment or rule passes.
+  static bool looks_like_record(Cells cells) {
+    for (const std::string_view cell : cells) {
+      if (!cell.empty() && is_digit(cell.front())) return !cells.front().starts_with('#');
+    }
+    return false;
+  }
+
+  void start_table(std::vector<std::string> names) {
+    if (names.front().starts_with('#')) names.front() = std::string(trim(names.front()).substr(1));
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      names[i] = std::string(trim(names[i]));
+      if (is_one_of(names[i], {"", "-", "_"})) names[i] = fmt::format("column{}", i + 1);
+    }
+    stems_.clear();
+    for (const std::string& name : names) stems_.insert(Field(name).stem);
+    records_.start_table(names);
+    names_ = std::move(names);
+    mapper_.set_fields(std::vector<std::string_view>(names_.begin(), names_.end()));
+    is_below_header_ = true;
+  }
+
+  void take_units(Cells cells) {
+    std::vector<std::string> names = names_;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      const std::optional<Unit> unit = Field(cells[i]).unit;
+      if (unit && !Field(names[i]).unit) names[i] += fmt::format(" ({})", unit_name(*unit));
+    }
+    mapper_.set_fields(std::vector<std::string_view>(names.begin(), names.end()));
+    is_below_header_ = false;
+  }
+
+  // Files joined end to end need not have the same columns, but their headers have a name in
+  // common.
+  bool is_another_header(Cells cells) const {
+    if (!reading_.options.columns.empty() || cells.size() < 2 ||
+        !is_header_row(cells, reading_.options)) {
+      return false;
+    }
+    const auto shared = std::count_if(cells.begin(), cells.end(), [this](std::string_view cell) {
+      return stems_.contains(Field(cell).stem);
+    });
+    // Between white space, prose would have one in common too.
+    return shared >= (delimiter_ == white_space ? std::max(2L, std::ssize(cells) / 2) : 1);
+  }
+
+  void read_unusual_row(Cells cells, Position position) {
+    const std::size_t width = names_.size();
+    const bool fits = cells.size() >= width && is_blank_row(cells.subspan(width));
+    if (rows_.is_cut_short() || (position.unterminated && cells.size() < width)) {
+      reading_.skip_cut_short(position.line);
+    } else if (std::ranges::equal(cells, header_)) {
+      records_.end_table();
+      is_below_header_ = true;
+      reading_.skip(position.line);
+    } else if (cells.front().starts_with('#') || is_rule_row(cells)) {
+      reading_.skip(position.line);
+    } else if (fits && is_below_header_ && is_units_row(cells)) {
+      take_units(cells);
+    } else if (is_another_header(cells)) {
+      header_.assign(cells.begin(), cells.end());
+      start_table(header_);
+      reading_.skip(position.line);
+    } else if (fits) {
+      is_below_header_ = false;
+      records_.add(cells.first(width), position);
+    } else {
+      read_misfit(cells, position);
+    }
+  }
+
+  void read_misfit(Cells cells, Position position) {
+    // Prose has numbers in it too, so between white space a record needs several.
+    const auto numbers = std::count_if(cells.begin(), cells.end(), spells_quantity);
+    const bool is_record =
+        delimiter_ == white_space ? numbers * 2 > std::ssize(cells) : numbers > 0;
+    if (!is_record || (cells.size() < names_.size() && TotalRowFilter::has_caption(cells))) {
+      return reading_.skip(position.line);
+    }
+    reading_.reject(position.line, fmt::format("{} where there should be {}",
+                                               counted(std::ssize(cells), "field"), names_.size()));
+  }
+
+  Reading& reading_;
+  char delimiter_;
+  RowReader rows_;
+  RecordMapper mapper_;
+  TotalRowFilter records_;
+  std::vector<std::string> header_;  // As the file has it.
+  std::vector<std::string> names_;
+  std::set<std::string> stems_;
+  bool is_below_header_ = false;
 };
 
-bool is_blank(Cells cells) {
-  return std::all_of(cells.begin(), cells.end(), [](std::string_view c) { return c.empty(); });
-}
-
-bool is_comment(Cells cells) { return cells.front().starts_with('#'); }
-
-bool is_numeric(std::string_view cell) { return spells_quantity(cell); }
-
-std::vector<Row> opening_rows(const Input& input, char delimiter) {
-  std::vector<Row> rows;
-  RowSplitter splitter(delimiter);
-  for (std::string_view rest = input.window(); !rest.empty() && rows.size() < 200;) {
-    const std::size_t length = splitter.split(rest);
-    if (!is_blank(splitter.cells())) {
-      rows.emplace_back(splitter.cells().begin(), splitter.cells().end());
-    }
-    rest.remove_prefix(std::min(length, rest.size()));
-  }
-  return rows;
-}
-
-// Whether `header` is all names, and most rows `below` have as many cells, some of them numbers.
-bool heads_rows(const Row& header, std::span<const Row> below) {
-  const auto is_name = [](const std::string& cell) {
-    return !is_numeric(cell) && cell.find_first_of("={") == std::string::npos;
-  };
-  if (header.size() < 2 || !std::all_of(header.begin(), header.end(), is_name)) return false;
-  std::size_t rows = 0;
-  std::size_t fitting = 0;
-  for (const Row& row : below) {
-    if (row.front().starts_with('#')) continue;
-    if (rows++ == 0 && row.size() == header.size() && row != header &&
-        std::none_of(row.begin(), row.end(),
-                     [](const std::string& cell) {
-                       return cell.empty() || std::any_of(cell.begin(), cell.end(), is_digit);
-                     }) &&
-        below.size() > 1) {
-      return false;  // The row below is the header, and this a title.
-    }
-    fitting += row.size() == header.size() ? 1 : 0;
-  }
-  return fitting * 2 >= rows;
-}
-
-bool names_latency(const Row& header, const ReadOptions& options) {
-  return std::any_of(header.begin(), header.end(), [&](const std::string& name) {
-    return latdb::names_latency(Field(name), options);
-  });
-}
-
-// The first row that names a latency and heads the rows below; failing that, a first row that
-// just heads them. Prose splits at white space too, so there the header must name a latency.
-std::optional<Header> find_header(const Input& input, const ReadOptions& options,
-                                  std::string_view delimiters) {
-  std::optional<Header> fallback;
-  for (const char delimiter : delimiters) {
-    const std::vector<Row> rows = opening_rows(input, delimiter);
-    for (std::size_t i = 0; i < std::min<std::size_t>(rows.size(), 100); ++i) {
-      const std::span<const Row> below = std::span(rows).subspan(i + 1);
-      if (!heads_rows(rows[i], below)) continue;
-      const bool has_numbers = std::any_of(below.begin(), below.end(), [&](const Row& row) {
-        return row.size() == rows[i].size() && std::any_of(row.begin(), row.end(), is_numeric);
-      });
-      if (names_latency(rows[i], options) &&
-          (has_numbers || (i == 0 && delimiter != white_space))) {
-        return Header{delimiter, rows[i]};
-      }
-      if (!fallback && has_numbers && delimiter != white_space) {
-        fallback = Header{delimiter, rows[i]};
-      }
-    }
-  }
-  return fallback;
-}
-
-// Passes the remaining rows, which should have a cell for each of `names`, to the mapper.
-void read_rows(Reading& reading, RowReader& rows, const Row& names, char delimiter) {
-  RecordMapper mapper(reading, {}, delimiter);
-  mapper.set_fields(std::vector<std::string_view>(names.begin(), names.end()));
-  const std::size_t width = names.size();
-  while (rows.next()) {
-    const Cells cells = rows.cells();
-    const Position position = rows.position();
-    const bool starts_with_digit = !cells.empty() && !cells[0].empty() && is_digit(cells[0][0]);
-    if (!starts_with_digit && is_blank(cells)) continue;
-    const bool fits =
-        cells.size() == width || (cells.size() > width && is_blank(cells.subspan(width)));
-    if (rows.is_cut_short() || (position.unterminated && cells.size() < width)) {
-      reading.skip_cut_short(position.line);
-    } else if (!starts_with_digit &&
-               (is_comment(cells) ||
-                (fits && std::equal(names.begin(), names.end(), cells.begin())))) {
-      reading.skip(position.line);
-    } else if (fits) {
-      mapper.add(cells.first(width), position);
-    } else {
-      // Prose has numbers in it too, so between white space a record needs several.
-      const auto numbers = std::count_if(cells.begin(), cells.end(), is_numeric);
-      const bool is_record = delimiter == white_space
-                                 ? static_cast<std::size_t>(numbers) * 2 > cells.size()
-                                 : numbers > 0;
-      if (is_record) {
-        reading.reject(position.line, fmt::format("{} where there should be {}",
-                                                  counted(std::ssize(cells), "field"), width));
-      } else {
-        reading.skip(position.line);
-      }
-    }
-  }
-  mapper.finish();
-}
-
 void read_table(Reading& reading, std::string_view delimiters) {
-  const std::optional<Header> header = find_header(reading.input, reading.options, delimiters);
+  const std::optional<TableHeader> header =
+      find_table_header(reading.input, reading.options, delimiters);
   if (!header) {
+    // A table of one column has no delimiter.
+    if (values_format.detect(reading.input, reading.options)) return values_format.read(reading);
     throw Error("{}: no header line was found; name the columns with --columns",
                 reading.input.name());
   }
-  RowReader rows(reading.input, header->delimiter);
-  while (rows.next() && !std::ranges::equal(rows.cells(), header->names)) {
-    if (!is_blank(rows.cells())) reading.skip(rows.position().line);
-  }
-  Row names = header->names;
-  if (names.front().starts_with('#')) names.front() = std::string(trim(names.front().substr(1)));
-  read_rows(reading, rows, names, header->delimiter);
+  TableReader reader(reading, header->delimiter);
+  reader.skip_to(header->names);
+  reader.read(header->names);
 }
 
 bool is_table(const Input& input, const ReadOptions& options, std::string_view delimiters) {
-  const std::optional<Header> header = find_header(input, options, all_delimiters);
+  const std::optional<TableHeader> header = find_table_header(input, options, table_delimiters);
   return header && delimiters.find(header->delimiter) != std::string_view::npos;
 }
 
-// The commonest number of cells, among rows that have a number and at least `fewest` cells.
-std::size_t usual_width(const std::vector<Row>& rows, std::size_t fewest, std::size_t& count) {
-  std::map<std::size_t, std::size_t> counts;
-  std::size_t usual = fewest;
-  for (const Row& row : rows) {
-    if (row.size() >= fewest && std::any_of(row.begin(), row.end(), is_numeric) &&
-        ++counts[row.size()] > counts[usual]) {
-      usual = row.size();
-    }
-  }
-  count = counts[usual];
-  return usual;
-}
-
 void read_named_columns(Reading& reading) {
-  Row names = reading.options.columns;
-  if (names.empty()) throw Error("--from columns needs --columns A,B,...");
-  char delimiter = white_space;
-  std::size_t width = names.size();
-  std::size_t most_rows = 0;
-  for (const char candidate : all_delimiters) {
-    std::size_t count = 0;
-    const std::size_t usual = usual_width(opening_rows(reading.input, candidate),
-                                          std::max<std::size_t>(names.size(), 2), count);
-    if (count > most_rows)
-      std::tie(delimiter, width, most_rows) = std::tie(candidate, usual, count);
+  if (reading.options.columns.empty()) throw Error("--from columns needs --columns A,B,...");
+  std::optional<std::vector<std::string>> replaced;
+  const TableHeader header = header_from_options(reading.input, reading.options, replaced);
+  TableReader reader(reading, header.delimiter);
+  if (replaced) {
+    reader.skip_to(*replaced);
+    reading.skip(reader.line());
   }
-  names.resize(width);
-  for (std::size_t i = 0; i < width; ++i) {
-    if (is_one_of(names[i], {"", "-", "_"})) names[i] = fmt::format("column{}", i + 1);
-  }
-
-  // The names may replace a header that the file has.
-  const std::vector<Row> opening = opening_rows(reading.input, delimiter);
-  RowReader rows(reading.input, delimiter);
-  if (opening.size() > 1 && heads_rows(opening.front(), std::span(opening).subspan(1))) {
-    while (rows.next() && is_blank(rows.cells())) {
-    }
-    reading.skip(rows.position().line);
-  }
-  read_rows(reading, rows, names, delimiter);
+  reader.read(header.names);
 }
 
 }  // namespace
 
 extern const Format csv_format{
-    "csv", [](const Input& in, const ReadOptions& options) { return is_table(in, options, ",;"); },
-    [](Reading& reading) { read_table(reading, ",;"); }};
+    "csv", [](const Input& in, const ReadOptions& options) { return is_table(in, options, ";,"); },
+    [](Reading& reading) { read_table(reading, ";,"); }};
 
 extern const Format tsv_format{
     "tsv", [](const Input& in, const ReadOptions& options) { return is_table(in, options, "\t"); },

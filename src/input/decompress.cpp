@@ -3,6 +3,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <algorithm>
 #include <new>
@@ -75,6 +76,7 @@ class Unpacker : public ByteSource {
   };
   virtual Step unpack(std::string_view packed, std::span<char> out) = 0;
 
+  const std::string& name() const { return name_; }
   [[noreturn]] void fail(const char* cause) const {
     throw Error("{}: the {} data is damaged: {}", name_, codec_, cause);
   }
@@ -126,6 +128,12 @@ class ZstdUnpacker final : public Unpacker {
     ZSTD_inBuffer input{packed.data(), packed.size(), 0};
     ZSTD_outBuffer output{out.data(), out.size(), 0};
     const std::size_t status = ZSTD_decompressStream(stream_, &output, &input);
+    if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge) {
+      throw Error(
+          "{}: this zstd data needs a window above 128 MiB; pipe it in: zstd -dc --long=31 FILE | "
+          "latdb ingest -",
+          name());
+    }
     if (ZSTD_isError(status) != 0) fail(ZSTD_getErrorName(status));
     return {input.pos, output.pos, status == 0};
   }
@@ -142,7 +150,7 @@ bool starts_like_zstd(std::string_view head) {
 void refuse_other_containers(std::string_view head, const std::string& name) {
   constexpr std::pair<std::string_view, std::string_view> containers[] = {
       {"\xfd\x37zXZ"sv, "xz data; pipe it in: xz -dc FILE | latdb ingest -"},
-      {"BZh91AY"sv, "bzip2 data; pipe it in: bzip2 -dc FILE | latdb ingest -"},
+      {"\x04\x22\x4d\x18"sv, "lz4 data; pipe it in: lz4 -dc FILE | latdb ingest -"},
       {"PK\x03\x04"sv, "a zip archive or a spreadsheet; unpack it, or save the sheet as CSV"},
       {"PAR1\x15"sv, "Parquet; export it as CSV"},
       {"PERFILE2"sv, "perf's binary recording; pipe in its text: perf script | latdb ingest -"},
@@ -150,20 +158,38 @@ void refuse_other_containers(std::string_view head, const std::string& name) {
   for (const auto& [magic, advice] : containers) {
     if (head.starts_with(magic)) throw Error("{}: this is {}", name, advice);
   }
+  const auto has_at = [head](std::size_t offset, std::string_view magic) {
+    return head.substr(std::min(offset, head.size())).starts_with(magic);
+  };
+  if (has_at(0, "BZh") && has_at(4, "1AY&SY")) {
+    throw Error("{}: this is bzip2 data; pipe it in: bzip2 -dc FILE | latdb ingest -", name);
+  }
+  if (has_at(257, "ustar\0"sv) || has_at(257, "ustar  \0"sv)) {
+    throw Error("{}: this is a tar archive; unpack it and name the files in it", name);
+  }
 }
 
 }  // namespace
 
 std::unique_ptr<ByteSource> decompress(std::unique_ptr<ByteSource> source,
                                        const std::string& name) {
-  auto packed = std::make_unique<PeekableSource>(std::move(source));
-  const std::string_view head = packed->peek();
-  if (head.starts_with("\x1f\x8b"sv)) {
-    return std::make_unique<GzipUnpacker>(std::move(packed), name);
+  // A compressed profile is compressed again by whatever archives it.
+  constexpr int most_layers = 2;
+  for (int layers = 0;; ++layers) {
+    auto packed = std::make_unique<PeekableSource>(std::move(source));
+    const std::string_view head = packed->peek();
+    const bool is_gzip = head.starts_with("\x1f\x8b"sv);
+    if (!is_gzip && !starts_like_zstd(head)) {
+      refuse_other_containers(head, name);
+      return packed;
+    }
+    if (layers == most_layers) throw Error("{}: this is compressed more than twice over", name);
+    if (is_gzip) {
+      source = std::make_unique<GzipUnpacker>(std::move(packed), name);
+    } else {
+      source = std::make_unique<ZstdUnpacker>(std::move(packed), name);
+    }
   }
-  if (starts_like_zstd(head)) return std::make_unique<ZstdUnpacker>(std::move(packed), name);
-  refuse_other_containers(head, name);
-  return packed;
 }
 
 }  // namespace latdb

@@ -65,11 +65,13 @@ bool Input::extend() {
 }
 
 bool Input::extend_record(std::int64_t line) {
-  if (window().size() > limits::record_bytes) {
-    fail(line, fmt::format("a line or record is longer than the limit of {} MiB",
-                           limits::record_bytes / limits::mebibyte));
-  }
+  check_record_size(window().size(), line);
   return extend();
+}
+
+void Input::fail_too_long(std::int64_t line) const {
+  fail(line, fmt::format("a line or record is longer than the limit of {} MiB",
+                         limits::record_bytes / limits::mebibyte));
 }
 
 void Input::check_document_size(std::size_t size) const {

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "src/input/byte_source.hpp"
+#include "src/limits.hpp"
 
 namespace latdb {
 
@@ -33,6 +34,10 @@ class Input {
   // As extend(), for a reader that has not found the end of the record at the window's start, on
   // `line`: throws once that record is too long.
   bool extend_record(std::int64_t line);
+  // Throws if a record of `size` bytes, on `line`, is too long.
+  void check_record_size(std::size_t size, std::int64_t line) const {
+    if (size > limits::record_bytes) fail_too_long(line);
+  }
   // Whether the window reaches the end of the file.
   bool at_end() const { return at_end_; }
   // Extends the window to the end of the file, or throws if that is too large.
@@ -51,6 +56,7 @@ class Input {
  private:
   struct Hash;
 
+  [[noreturn]] void fail_too_long(std::int64_t line) const;
   void read_bytes();
   void decode_bytes();
   void check_document_size(std::size_t size) const;

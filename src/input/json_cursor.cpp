@@ -32,7 +32,7 @@ std::size_t json_value_length(std::string_view text) {
 char JsonCursor::peek() {
   do {
     for (const char c : input_.window()) {
-      if (!is_space(c)) return c;
+      if (!is_space(c) && c != '\0') return c;
       line_ += c == '\n' ? 1 : 0;
       input_.consume(1);
     }
@@ -87,6 +87,7 @@ std::string_view JsonCursor::take_value() {
     if (!input_.extend_record(line_)) input_.fail(line_, "the JSON is cut short");
     length = json_value_length(input_.window());
   }
+  input_.check_record_size(length, line_);
   if (length == 0) fail_expecting("a value");
   const std::string_view value = input_.window().substr(0, length);
   line_ += std::count(value.begin(), value.end(), '\n');
@@ -94,13 +95,21 @@ std::string_view JsonCursor::take_value() {
   return value;
 }
 
+std::int64_t JsonCursor::skip_line() {
+  peek();
+  while (input_.window().find('\n') == std::string_view::npos && input_.extend_record(line_)) {
+  }
+  input_.consume(std::min(input_.window().find('\n'), input_.window().size()));
+  return line_;
+}
+
 void JsonCursor::skip_value() { skip_nested(0); }
 
 void JsonCursor::skip_nested(std::size_t depth) {
-  if (depth > limits::json_depth) {
+  const char first = peek();
+  if (depth >= limits::json_depth && (first == '[' || first == '{')) {
     input_.fail(line_, fmt::format("JSON nested deeper than the limit of {}", limits::json_depth));
   }
-  const char first = peek();
   if (first == '[') {
     for (enter(first); next_element();) skip_nested(depth + 1);
   } else if (first == '{') {

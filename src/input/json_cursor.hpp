@@ -33,6 +33,8 @@ class JsonCursor {
   std::string_view take_value();
   // Steps over the value here, however large.
   void skip_value();
+  // Steps over the rest of the next line that is not blank, and returns its number.
+  std::int64_t skip_line();
 
   // Where the last value taken, or the element or member moved to, starts.
   std::int64_t line() const { return value_line_; }

@@ -70,7 +70,8 @@ std::string with_standard_values(std::string_view rest) {
 }  // namespace
 
 JsonParser::JsonParser(const Input& input) : input_(input) {
-  if (parser_.allocate(Input::padding, limits::json_depth) != simdjson::SUCCESS) {
+  // The parser counts the document itself as a level.
+  if (parser_.allocate(Input::padding, limits::json_depth + 1) != simdjson::SUCCESS) {
     throw std::bad_alloc();
   }
 }

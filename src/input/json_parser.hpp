@@ -22,6 +22,7 @@ class JsonParser {
   std::optional<Json> try_parse(std::string_view text);
   // Why try_parse() gave nothing.
   std::string cause() const;
+  bool was_too_deep() const { return error_ == simdjson::DEPTH_ERROR; }
   // As try_parse(), but throws. `line` is where `text` starts.
   Json parse(std::string_view text, std::int64_t line);
 

@@ -13,6 +13,7 @@ std::optional<std::string_view> LineReader::next() {
   if (window.empty()) return std::nullopt;
   ++position_.line;
   position_.unterminated = end == std::string_view::npos;
+  if (!position_.unterminated) input_.check_record_size(end, position_.line);
   input_.consume(position_.unterminated ? window.size() : end + 1);
   return window.substr(0, end);
 }

@@ -9,7 +9,7 @@ namespace latdb {
 std::size_t RowSplitter::split(std::string_view text) {
   cells_.clear();
   inner_line_breaks_ = 0;
-  quote_is_open_ = false;
+  quote_is_open_ = has_stray_quote_ = false;
   if (delimiter_ == white_space) return split_carefully(text);
 
   // Most rows hold no quote, white space or non-ASCII byte, all of which sort below '#' as signed.
@@ -42,9 +42,13 @@ std::size_t RowSplitter::split_carefully(std::string_view text) {
       ++at;
     }
     const std::size_t start = at;
+    const std::int64_t line_breaks_before = inner_line_breaks_;
     if (at < text.size() && text[at] == '"') at = read_quoted(text, at + 1);
     const std::size_t bare = at;
     while (at < text.size() && !ends_cell(text[at])) ++at;
+    if (inner_line_breaks_ > line_breaks_before && !trim(text.substr(bare, at - bare)).empty()) {
+      has_stray_quote_ = true;
+    }
     unquoted_.append(text, bare, at - bare);
     if (delimiter_ != white_space || at > start) unquoted_ends_.push_back(unquoted_.size());
     more = at < text.size() && text[at] != '\n';
@@ -88,6 +92,12 @@ bool RowReader::next() {
     }
     position_.unterminated = true;
     length = input_.window().size();
+  } else {
+    input_.check_record_size(length - 1, position_.line);
+  }
+  if (splitter_.has_stray_quote()) {
+    input_.fail(position_.line,
+                "a quote opens here, and the next one, on a later line, does not end a cell");
   }
   input_.consume(length);
   return length > 0;

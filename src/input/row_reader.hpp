@@ -25,6 +25,9 @@ class RowSplitter {
   std::int64_t inner_line_breaks() const { return inner_line_breaks_; }
   // Whether the text ended inside quotes.
   bool quote_is_open() const { return quote_is_open_; }
+  // Whether a quoted cell runs over lines and has text after its end, as when one lone quote pairs
+  // up with another and swallows the rows between.
+  bool has_stray_quote() const { return has_stray_quote_; }
 
  private:
   std::size_t split_carefully(std::string_view text);
@@ -37,6 +40,7 @@ class RowSplitter {
   std::vector<std::size_t> unquoted_ends_;
   std::int64_t inner_line_breaks_ = 0;
   bool quote_is_open_ = false;
+  bool has_stray_quote_ = false;
 };
 
 // The rows of a delimited file.

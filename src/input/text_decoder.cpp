@@ -52,9 +52,8 @@ std::size_t colour_code_length(std::string_view text) {
   return 0;
 }
 
-// How many bytes at the end of `text` could be the start of a CRLF, a character or a colour code.
+// How many bytes at the end of `text` could be the start of a character or a colour code.
 std::size_t unfinished_length(std::string_view text) {
-  if (text.ends_with('\r')) return 1;
   for (std::size_t back = 1; back <= std::min(text.size(), longest_colour_code); ++back) {
     const std::string_view tail = text.substr(text.size() - back);
     if (sequence_length(tail.front()) > back) return back;
@@ -117,13 +116,16 @@ void tidy(std::string& text, std::size_t start) {
   if (!simdjson::validate_utf8(std::string_view(text).substr(start))) {
     text.replace(start, std::string::npos, as_valid_utf8(std::string_view(text).substr(start)));
   }
-  edit_at_each(text, start, byte_order_mark.front(), [](char&, std::string_view rest) {
-    return rest.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
-  });
   edit_at_each(text, start, '\x1b', [](char&, std::string_view rest) {
     const std::size_t length = colour_code_length(rest);
     return length == std::string_view::npos ? 0 : length;
   });
+  edit_at_each(text, start, byte_order_mark.front(), [](char&, std::string_view rest) {
+    return rest.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
+  });
+}
+
+void unify_line_ends(std::string& text, std::size_t start) {
   edit_at_each(text, start, '\r', [](char& first, std::string_view rest) -> std::size_t {
     if (rest.starts_with("\r\n")) return 1;
     first = '\n';
@@ -165,6 +167,11 @@ void TextDecoder::decode(std::string_view bytes, bool last, std::string& out) {
   held_text_.assign(out, out.size() - held);
   out.resize(out.size() - held);
   tidy(out, start);
+  if (out.size() == start) return;
+  const bool ends_split_crlf = ended_in_cr_ && out[start] == '\n';
+  ended_in_cr_ = out.back() == '\r';
+  if (ends_split_crlf) out.erase(start, 1);
+  unify_line_ends(out, start);
 }
 
 void TextDecoder::convert_wide(std::string_view bytes, std::string& out) {

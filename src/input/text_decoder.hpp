@@ -28,6 +28,7 @@ class TextDecoder {
   std::size_t code_unit_bytes_ = 1;
   std::string held_bytes_;
   std::string held_text_;
+  bool ended_in_cr_ = false;
 };
 
 }  // namespace latdb

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "src/formats/record_mapper.hpp"
+
+namespace latdb {
+
+// Passes a table's rows to a mapper, but for the totals, means and the like that close it. Such a
+// word may also be the name of an operation, so its row is held until what follows tells which.
+class TotalRowFilter {
+ public:
+  TotalRowFilter(Reading& reading, RecordMapper& mapper) : reading_(reading), mapper_(mapper) {}
+
+  // Ends the table before, if any.
+  void start_table(std::span<const std::string> names);
+  void add(std::span<const std::string_view> cells, Position position) {
+    const bool starts_with_digit = !cells[0].empty() && is_digit(cells[0][0]);
+    if (starts_with_digit && held_.empty() && !first_record_.empty()) {
+      mapper_.add(cells, position);
+    } else {
+      add_carefully(cells, position);
+    }
+  }
+  void end_table();
+
+  // Whether the row's first text is a word such as "Total" or "Average".
+  static bool has_caption(std::span<const std::string_view> cells);
+
+ private:
+  struct HeldRow {
+    std::vector<std::string> cells;
+    Position position;
+  };
+
+  void add_carefully(std::span<const std::string_view> cells, Position position);
+  void pass(std::span<const std::string_view> cells, Position position);
+  void release_held();
+  void leave_out(std::string_view caption, Position position);
+  bool is_plainly_total(const HeldRow& row) const;
+
+  Reading& reading_;
+  RecordMapper& mapper_;
+  std::vector<bool> names_series_;  // For each column.
+  std::vector<std::string> first_record_;
+  std::vector<HeldRow> held_;
+  std::uint32_t captions_in_data_ = 0;  // A bit for each word that has turned out to be a name.
+};
+
+}  // namespace latdb
