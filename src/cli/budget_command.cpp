@@ -22,7 +22,7 @@ class BudgetCommand final : public Command {
 
   void declare(Arguments& arguments) override {
     arguments.text("PATTERN", "", pattern_, "A series' name, in which * stands for any text");
-    arguments.texts("BUDGET", "", budgets_,
+    arguments.texts("BUDGET", "BUDGET...", budgets_,
                     "p99=10% or p99=+5ms for how much slower, p99=250ms for a limit");
     arguments.flag("--rm", remove_, "Remove the pattern's budgets, or those of the given stats");
     arguments.output_format(format_);
@@ -49,7 +49,8 @@ class BudgetCommand final : public Command {
         "SELECT stat || '=' || default_budget FROM latdb_gate_stat WHERE default_budget NOT NULL");
     if (!rows.empty()) session.out.write("\n");
     write_line(session.out, format_,
-               fmt::format("{} {}.", rows.empty() ? "No budgets are stored. Every series has" : "Otherwise",
+               fmt::format("{} {}.",
+                           rows.empty() ? "No budgets are stored. Every series has" : "Otherwise",
                            join(defaults, " and ")));
   }
 
@@ -71,7 +72,8 @@ class BudgetCommand final : public Command {
     for (const auto& [stat, budget] : budgets) {
       tell(fmt::format("stored {}={} for {}", stat, budget, in_quotes(pattern_)));
     }
-    if (match.is_null()) tell(fmt::format("warning: {} matches no series yet", in_quotes(pattern_)));
+    if (match.is_null())
+      tell(fmt::format("warning: {} matches no series yet", in_quotes(pattern_)));
   }
 
   void remove(const Session& session) const {

@@ -17,7 +17,11 @@
   X(shell)                \
   X(extension_path)       \
   X(export)               \
-  X(rm)
+  X(merge)                \
+  X(check)                \
+  X(rm)                   \
+  X(manual)               \
+  X(completions)
 // clang-format on
 
 namespace latdb {

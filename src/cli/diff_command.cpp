@@ -19,7 +19,7 @@ class DiffCommand final : public Command {
   }
 
   void declare(Arguments& arguments) override {
-    arguments.texts("RUNS", "", runs_,
+    arguments.texts("RUNS", "BASE HEAD", runs_,
                     "BASE and HEAD: runs, KEY=VALUE tags or files; else the latest two runs");
     arguments.flag("--gate", is_gate_, "Exit with 1 if a series regressed or now fails");
     arguments.flag("--strict", is_strict_,
@@ -37,7 +37,8 @@ class DiffCommand final : public Command {
   }
 
   int run(const Session& session) override {
-    if (std::any_of(fractions_.begin(), fractions_.end(), [](double p) { return p == 0 || p == 1; })) {
+    if (std::any_of(fractions_.begin(), fractions_.end(),
+                    [](double p) { return p == 0 || p == 1; })) {
       throw Error("-p must be above 0 and below 1: a minimum or maximum has no interval");
     }
     Workspace workspace(session, runs_, 2, options_, Detail::distributions);

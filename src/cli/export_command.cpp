@@ -18,7 +18,7 @@ class ExportCommand final : public Command {
   }
 
   void declare(Arguments& arguments) override {
-    arguments.texts("RUN", "", runs_, "Runs, KEY=VALUE tags or files; else the latest run");
+    arguments.texts("RUN", "RUN...", runs_, "Runs, KEY=VALUE tags or files; else the latest run");
     arguments.flag("--all", all_, "Export every run, oldest first");
     arguments.text("--format", "FORMAT", format_, "csv (the default), tsv, jsonl or json");
     arguments.text("-o,--output", "FILE", path_, "Write this file, whole or not at all");

@@ -21,7 +21,7 @@ class HistCommand final : public Command {
   }
 
   void declare(Arguments& arguments) override {
-    arguments.texts("RUNS", "", runs_,
+    arguments.texts("RUNS", "RUN | BASE HEAD", runs_,
                     "RUN, or BASE and HEAD: runs, KEY=VALUE tags or files; else the latest run");
     choice_.declare(arguments);
     arguments.list("--by", "FIELD", by_,

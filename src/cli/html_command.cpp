@@ -41,7 +41,7 @@ class HtmlCommand final : public Command {
   }
 
   void declare(Arguments& arguments) override {
-    arguments.texts("RUNS", "", runs_,
+    arguments.texts("RUNS", "RUN | BASE HEAD", runs_,
                     "RUN, or BASE and HEAD: runs, KEY=VALUE tags or files; else the latest run");
     arguments.text("-o,--output", "FILE", path_, "The page to write; - is stdout",
                    Arguments::Count::required);

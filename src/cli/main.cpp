@@ -1,13 +1,13 @@
 // The command line. This is the only file that includes CLI11, which is slow to compile.
 
-#include <SQLiteCpp/Exception.h>
-
 #include <CLI/CLI.hpp>
 #include <cstdlib>
 #include <sstream>
 
-#include "src/cli/command.hpp"
+#include "src/cli/catalog.hpp"
+#include "src/cli/process.hpp"
 #include "src/error.hpp"
+#include "src/store/warehouse.hpp"
 #include "src/text.hpp"
 
 namespace latdb {
@@ -51,7 +51,7 @@ std::string example_text(std::string_view lines) {
 }
 
 // Returns the subcommand for `help`, making the command that it is within if need be.
-CLI::App& add_command(CLI::App& app, const Command::Help& help) {
+CLI::App& add_command(CLI::App& app, const Command::Help& help, std::string& database_path) {
   CLI::App* parent = &app;
   const std::vector<std::string_view> words = split(help.name, ' ');
   if (words.size() > 1) {
@@ -59,7 +59,11 @@ CLI::App& add_command(CLI::App& app, const Command::Help& help) {
     const auto found =
         app.get_subcommands([&](CLI::App* other) { return other->get_name() == name; });
     parent = found.empty() ? app.add_subcommand(name, help.summary) : found.front();
-    if (found.empty()) parent->require_subcommand(1)->footer(example_text(help.example));
+    if (found.empty()) {
+      parent->require_subcommand(1)->footer(example_text(help.example));
+      Cli11Arguments between_words(*parent);
+      declare_database(between_words, database_path);
+    }
   }
   return *parent->add_subcommand(std::string(words.back()), help.summary)
               ->footer(example_text(help.example));
@@ -71,23 +75,28 @@ int run_command_line(int argc, char** argv, Output& out, std::string& database_p
   app.footer(example_text(
       "latdb ingest run.log\nlatdb report\nlatdb ingest next.log\nlatdb diff run next"));
   app.require_subcommand(0, 1);
-  const auto declare_database = [&](Cli11Arguments arguments) {
-    arguments.text("--db", "FILE", database_path, "The database; else $LATDB_DB, else latency.db");
-  };
-  declare_database(Cli11Arguments(app));
+  Cli11Arguments before_command(app);
+  declare_database(before_command, database_path);
 
   const std::vector<std::unique_ptr<Command>> commands = all_commands();
   std::vector<std::pair<CLI::App*, Command*>> choices;
   for (const std::unique_ptr<Command>& command : commands) {
-    CLI::App& subcommand = add_command(app, command->help());
-    declare_database(Cli11Arguments(subcommand));
+    CLI::App& subcommand = add_command(app, command->help(), database_path);
     Cli11Arguments arguments(subcommand);
+    declare_database(arguments, database_path);
     command->declare(arguments);
     choices.emplace_back(&subcommand, command.get());
   }
 
+  // CLI11 takes the arguments last first. `latdb help diff` is `latdb diff --help`.
+  std::vector<std::string> words(std::reverse_iterator(argv + argc),
+                                 std::reverse_iterator(argv + 1));
+  if (!words.empty() && words.back() == "help") {
+    words.pop_back();
+    words.insert(words.begin(), "--help");
+  }
   try {
-    app.parse(argc, argv);
+    app.parse(words);
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     app.exit(request, text, text);
@@ -113,20 +122,21 @@ int run_command_line(int argc, char** argv, Output& out, std::string& database_p
 
 int main(int argc, char** argv) {
   using namespace latdb;
+  prepare_process();
   const char* const from_environment = std::getenv("LATDB_DB");
   std::string database_path =
       from_environment != nullptr && *from_environment != '\0' ? from_environment : "latency.db";
+  int status = exit_error;
   try {
+    WriterWatch writers;
     Output out;
-    const int status = run_command_line(argc, argv, out, database_path);
-    out.flush();
-    return status;
-  } catch (const SQLite::Exception& error) {
-    tell(fmt::format("latdb: {}: {}", database_path, error.what()));
-  } catch (const std::bad_alloc&) {
-    tell("latdb: out of memory");
+    out.run_ahead_when([&] { return writers.is_waiting_for(database_path); });
+    const int result = run_command_line(argc, argv, out, database_path);
+    if (stop_signal() == 0) out.finish();
+    status = result;
   } catch (const std::exception& error) {
-    tell(fmt::format("latdb: {}", error.what()));
+    tell("latdb: " + explain_failure(error, database_path));
   }
-  return exit_error;
+  end_if_stopped();
+  return status;
 }

@@ -1,40 +1,138 @@
-#include <set>
+#include <algorithm>
 
 #include "src/cli/command.hpp"
+#include "src/input/timestamp.hpp"
 #include "src/store/runs.hpp"
 #include "src/store/warehouse.hpp"
 
 namespace latdb {
 namespace {
 
+// The time that "30d" or "2026-03-01" stands for, as runs store theirs.
+std::string cutoff_time(const std::string& text) {
+  constexpr double day = 86'400;
+  constexpr std::pair<std::string_view, double> units[] = {
+      {"s", 1},          {"sec", 1},       {"second", 1},      {"min", 60},  {"minute", 60},
+      {"h", 3600},       {"hour", 3600},   {"d", day},         {"day", day}, {"w", 7 * day},
+      {"week", 7 * day}, {"y", 365 * day}, {"year", 365 * day}};
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
+  const std::optional<Number> amount = parse_number(std::string_view(text).substr(0, digits));
+  const std::string_view unit = trim(std::string_view(text).substr(digits));
+  for (const auto& [name, seconds] : units) {
+    if (amount && (unit == name || (name.size() > 1 && unit == std::string(name) + 's'))) {
+      return format_timestamp(std::max(0.0, current_time() - amount->as_real() * seconds));
+    }
+  }
+  // Only a date that starts with its year, since a wrong reading here deletes data.
+  if (digits == 4 && text.size() >= 10 && text[4] == '-') {
+    if (const std::optional<double> time = parse_timestamp(text)) return format_timestamp(*time);
+  }
+  throw Error(
+      "--older-than takes an age in s, min, h, d, w or y, such as 30d, or a date such as "
+      "2026-03-01, not {}",
+      in_quotes(text));
+}
+
 class RmCommand final : public Command {
  public:
-  Help help() const override { return {"rm", "Remove runs", "latdb rm run.2 run.3"}; }
+  Help help() const override {
+    return {"rm", "Remove runs, and give their space back",
+            "latdb rm run.2 run.3\n"
+            "latdb rm --older-than 90d --keep 10\n"
+            "latdb rm --tag branch=dev --keep 3 --dry-run"};
+  }
 
   void declare(Arguments& arguments) override {
-    arguments.texts("RUN", "", runs_, "A run, or a KEY=VALUE tag", Arguments::Count::some);
+    using Count = Arguments::Count;
+    arguments.texts("RUN", "RUN...", runs_,
+                    "A run, or a KEY=VALUE tag for the latest run that has it");
+    arguments.add(
+        "--older-than", "AGE", Count::optional,
+        [this](const std::string& age) { cutoff_ = cutoff_time(age); },
+        "Remove the runs older than an age such as 30d, or than a date");
+    arguments.count("--keep", keep_, "Remove all but the latest N runs; --older-than spares them");
+    arguments.texts("--tag", "K=V", tags_,
+                    "Apply those two only to the runs with this tag; repeatable");
+    arguments.flag("--dry-run", is_dry_run_, "Say what would be removed, and remove nothing");
   }
 
   int run(const Session& session) override {
+    const bool has_rule = !cutoff_.empty() || keep_ >= 0;
+    if (!has_rule && !tags_.empty()) throw Error("--tag needs --older-than or --keep");
+    if (has_rule != runs_.empty()) {
+      throw Error("name the runs to remove, or choose them with --older-than or --keep{}",
+                  has_rule ? ", but not both" : "");
+    }
+    if (is_dry_run_) {
+      tell_runs("would remove",
+                chosen(*open_warehouse(session.database_path, session.waiting_notice())));
+      return exit_success;
+    }
     WriteSession writing(session.database_path, WriteSession::IfMissing::fail,
                          session.waiting_notice());
     Database& database = writing.database();
-    std::set<std::string> names;
-    for (const std::string& text : runs_) {
-      const std::optional<std::string> name = resolve_run(database, text);
-      if (!name) fail_unknown_run(database, text);
-      names.insert(*name);
-    }
+    const std::vector<std::string> names = chosen(database);
     for (const std::string& name : names) {
       if (const std::optional<RunId> run = find_run(database, name)) remove_run(database, *run);
     }
+    writing.release_free_pages();
     writing.commit();
-    for (const std::string& name : names) tell("removed run " + in_quotes(name));
+    tell_runs("removed", names);
+    vacuum_if_needed(database);
     return exit_success;
   }
 
  private:
+  std::vector<std::string> chosen(Database& database) const {
+    std::vector<std::string> names;
+    for (const std::string& text : runs_) {
+      const std::optional<std::string> name = resolve_run(database, text);
+      if (!name) fail_unknown_run(database, text);
+      if (std::ranges::count(names, *name) == 0) names.push_back(*name);
+    }
+    if (!runs_.empty()) return names;
+
+    std::int64_t newer = 0;
+    for (const Row& run : database.query(
+             "SELECT id, name, created_at FROM latdb_run ORDER BY created_at DESC, id DESC")) {
+      if (!has_wanted_tags(tags_of(database, run["id"].integer())) || newer++ < keep_) continue;
+      if (cutoff_.empty() || run["created_at"].text() < cutoff_)
+        names.push_back(run["name"].text());
+    }
+    std::reverse(names.begin(), names.end());
+    return names;
+  }
+
+  bool has_wanted_tags(const StringMap& tags) const {
+    return std::ranges::all_of(tags_, [&](const std::string& wanted) {
+      const std::size_t sign = wanted.find('=');
+      if (sign == std::string::npos)
+        throw Error("--tag takes KEY=VALUE, not {}", in_quotes(wanted));
+      const auto found = tags.find(wanted.substr(0, sign));
+      return found != tags.end() && found->second == wanted.substr(sign + 1);
+    });
+  }
+
+  static void tell_runs(std::string_view verb, const std::vector<std::string>& names) {
+    if (names.empty()) tell("no run to remove");
+    for (const std::string& name : names) tell(fmt::format("{} run {}", verb, in_quotes(name)));
+  }
+
+  // A file restored from a dump cannot give pages back one by one until it has been rewritten.
+  static void vacuum_if_needed(Database& database) {
+    if (database.value("PRAGMA freelist_count").integer() == 0) return;
+    try {
+      database.execute_script("PRAGMA auto_vacuum = INCREMENTAL; VACUUM");
+    } catch (const SQLite::Exception& error) {
+      tell(fmt::format("the space will be reused, but could not be given back: {}", error.what()));
+    }
+  }
+
   std::vector<std::string> runs_;
+  std::string cutoff_;
+  std::int64_t keep_ = -1;
+  std::vector<std::string> tags_;
+  bool is_dry_run_ = false;
 };
 
 }  // namespace

@@ -42,7 +42,8 @@ class ShellCommand final : public Command {
   }
 
   void declare(Arguments& arguments) override {
-    arguments.texts("ARGUMENT", "", passed_on_, "Passed on to sqlite3; put -- before its options");
+    arguments.texts("ARGUMENT", "ARGUMENT...", passed_on_,
+                    "Passed on to sqlite3; put -- before its options");
   }
 
   int run(const Session& session) override {

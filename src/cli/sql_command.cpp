@@ -23,8 +23,10 @@ class SqlCommand final : public Command {
 
   int run(const Session& session) override {
     if (sql_ == "-") sql_ = Input("stdin", open_file("-")).whole_text();
-    if (warehouse_exists(session.database_path)) {
-      print(*open_warehouse(session.database_path, session.waiting_notice()), session.out);
+    if (const auto database =
+            open_warehouse_if_any(session.database_path, session.waiting_notice())) {
+      const OrderlyStop orderly_stop;  // The SQL may write.
+      print(*database, session.out);
       return exit_success;
     }
     // The functions are of use without a warehouse, but nothing can be kept.

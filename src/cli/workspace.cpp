@@ -20,10 +20,11 @@ Workspace::Workspace(const Session& session, const std::vector<std::string>& arg
   }
   // Stdin is never a run, and the program that feeds it may be waiting to write to the database.
   const bool only_stdin = arguments == std::vector<std::string>{"-"};
-  if (arguments.empty() || (!only_stdin && warehouse_exists(session.database_path))) {
-    stored_ = open_warehouse(session.database_path, session.waiting_notice());
-    stored_->execute("BEGIN");
+  if (!only_stdin) {
+    const auto open = arguments.empty() ? open_warehouse : open_warehouse_if_any;
+    stored_ = open(session.database_path, session.waiting_notice());
   }
+  if (stored_) stored_->execute("BEGIN");
   if (arguments.empty()) take_latest(count);
 
   std::vector<std::size_t> files;

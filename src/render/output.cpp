@@ -124,8 +124,10 @@ void Output::send(std::string_view& text) {
   while (!text.empty()) {
     const bool is_watchful = may_block_ && is_urgent_;
     for (int wait_ms = 0; is_watchful && poll(&consumer, 1, wait_ms) == 0; wait_ms = patience_ms) {
+      stop_if_asked();
       if (is_urgent_()) return;
     }
+    stop_if_asked();
     // A pipe that is ready takes PIPE_BUF bytes without blocking.
     const std::string_view part = is_watchful ? text.substr(0, PIPE_BUF) : text;
     const ssize_t count = ::write(descriptor_, part.data(), part.size());

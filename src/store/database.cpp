@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "ext/register.hpp"
+#include "src/stop_signal.hpp"
 
 namespace latdb {
 namespace {
@@ -57,7 +58,7 @@ int Database::wait_for_lock(void* self, int attempts) {
   std::function<void()>& on_wait = static_cast<Database*>(self)->on_wait_;
   if (attempts >= attempts_in_silence && on_wait) std::exchange(on_wait, nullptr)();
   sqlite3_sleep(std::min(attempts + 1, 50));
-  return 1;
+  return stop_signal() == 0 ? 1 : 0;
 }
 
 void Database::run(sqlite3_stmt* statement, const Parameters& parameters,

@@ -112,6 +112,20 @@ void add_stored_stacks(Database& database, const Row& stored, FrameFiles files, 
                     {stored["source_id"]}, add_stack);
 }
 
+// Calls `use` with what the stacks of `source` add up to: its id and weight, and then each row that
+// latdb_frame_weight should have.
+void for_each_profile_sum(Database& database, SourceId source,
+                          const std::function<void(const Parameters&)>& use) {
+  const std::optional<Profile> profile = read_profile(database, source);
+  if (!profile) return;
+  use({source, profile->total_weight()});
+  const std::vector<FrameWeight> weights = weigh_frames(*profile);
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    use({source, find_or_add_frame(database, profile->frames()[i]), weights[i].self,
+         weights[i].total});
+  }
+}
+
 }  // namespace
 
 void write_profile(Database& database, SourceId source, const Profile& profile) {
@@ -161,6 +175,32 @@ std::optional<Profile> read_profile(Database& database, SourceId source) {
                      summary_figure(stored["gc_count_major"])};
   add_stored_stacks(database, stored, FrameFiles::keep, profile);
   return profile;
+}
+
+bool profile_sums_are_right(Database& database, SourceId source) {
+  bool are_right = true;
+  for_each_profile_sum(database, source, [&](const Parameters& sum) {
+    const Value found =
+        sum.size() == 2
+            ? database.value("SELECT 1 FROM latdb_profile WHERE source_id = ?1 AND weight = ?2",
+                             sum)
+            : database.value(
+                  "SELECT 1 FROM latdb_frame_weight WHERE source_id = ?1 AND frame_id = ?2 "
+                  "AND self_weight IS ?3 AND total_weight = ?4",
+                  sum);
+    are_right = are_right && !found.is_null();
+  });
+  return are_right;
+}
+
+void rewrite_profile_sums(Database& database, SourceId source) {
+  for_each_profile_sum(database, source, [&](const Parameters& sum) {
+    database.execute(sum.size() == 2
+                         ? "UPDATE latdb_profile SET weight = ?2 WHERE source_id = ?1"
+                         : "UPDATE latdb_frame_weight SET self_weight = ?3, total_weight = ?4 "
+                           "WHERE source_id = ?1 AND frame_id = ?2",
+                     sum);
+  });
 }
 
 Profile read_run_profile(Database& database, const std::string& run) {

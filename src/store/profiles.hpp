@@ -17,6 +17,11 @@ void write_profile(Database& database, SourceId source, const Profile& profile);
 // The profile of `source`, if it has one.
 std::optional<Profile> read_profile(Database& database, SourceId source);
 
+// Whether the weights stored for the profile of `source` and for its frames are those that its
+// stacks add up to. Throws if a stack is damaged.
+bool profile_sums_are_right(Database& database, SourceId source);
+void rewrite_profile_sums(Database& database, SourceId source);
+
 // All the profiles of `run` as one, without a summary. Frames are told apart by name alone.
 // Throws if the run has none.
 Profile read_run_profile(Database& database, const std::string& run);

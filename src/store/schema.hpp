@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "src/embedded.hpp"
 #include "src/store/database.hpp"
@@ -17,10 +18,25 @@ std::span<const EmbeddedFile> sql_files();
 // someone else's or too new. `path` is for those messages.
 int stored_version(Database& database, const std::string& path);
 
-// Brings a database from version `from` to the current one. Call it inside a transaction.
-void upgrade_schema(Database& database, int from);
+// A format version, and the files that make it.
+struct Schema {
+  int version = format_version;
+  std::span<const EmbeddedFile> files = sql_files();
+};
 
-// Makes latdb's own views and triggers afresh. Call it inside a transaction.
-void install_views(Database& database);
+// Brings a database from version `from` to that of `schema`. Call it inside a transaction.
+// Like restore_schema(), it keeps the user's objects, and throws if one has a name of latdb's.
+void upgrade_schema(Database& database, int from, const Schema& schema = {});
+
+// An object of latdb's that is not as the current version makes it.
+struct SchemaFault {
+  std::string description;
+  bool is_repairable = false;
+  bool hides_data = false;  // Nothing that reads the tables can be relied on.
+};
+std::vector<SchemaFault> find_schema_faults(Database& database);
+
+// Mends the faults that are repairable. Call it inside a transaction.
+void restore_schema(Database& database);
 
 }  // namespace latdb

@@ -3,6 +3,12 @@ CREATE TABLE latdb_format (
   version INTEGER NOT NULL
 );
 
+CREATE TABLE latdb_object (
+  -- The views and triggers that latdb made. An upgrade replaces these, and no others.
+  type TEXT NOT NULL,
+  name TEXT NOT NULL
+);
+
 CREATE TABLE latdb_run (
   id         INTEGER PRIMARY KEY,
   name       TEXT NOT NULL UNIQUE,

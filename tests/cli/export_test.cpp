@@ -1,0 +1,120 @@
+#include <doctest/doctest.h>
+#include <fmt/core.h>
+
+#include "tests/support/sandbox.hpp"
+
+using namespace latdb::testing;
+
+namespace {
+
+// Requires that latency.db and what is read back from its export, after `filter`, answer alike.
+void require_round_trip(const Sandbox& box, std::string_view format,
+                        std::string_view filter = "cat") {
+  box.ok(fmt::format(R"(rm -f back.db
+      latdb export --all --format {} | {} | latdb --db back.db ingest -
+      latdb --db back.db check
+      for db in latency back; do
+        latdb --db $db.db sql --format json '
+          SELECT name, created_at, tags, sources, series, samples FROM runs ORDER BY 1;
+          SELECT run, source, format, value_field, context, fingerprint FROM sources ORDER BY 1, 2;
+          SELECT * FROM latency_report ORDER BY 1, 2, 3, 4; SELECT * FROM job_report ORDER BY 1, 2;
+          SELECT * FROM distributions ORDER BY 1, 2, 3, 4, 5;
+          SELECT run, source, name, seq_len, labels, sample_id, ts, wall_us, kernel_us, mem_read,
+            mem_write, failed, extra FROM samples ORDER BY 1, 2, 3, 4, 5, id' > $db.json
+      done; diff latency.json back.json >&2)",
+                     format, filter));
+}
+
+constexpr std::string_view export_header =
+    "run,source,name,seq_len,labels,sample_id,ts,wall_us,kernel_us,mem_read,mem_write,failed,"
+    "extra,jobs,origin\n";
+
+}  // namespace
+
+TEST_CASE("an export reads back as the same runs, sources and samples") {
+  const Sandbox box;
+  box.write("mixed.jsonl",
+            R"({"name":"get","method":"GET","latency_us":0.00035,"note":{"a":[1,"x"]}}
+{"name":"get","method":"PUT","latency_us":9007199254740993,"failed":true}
+{"name":"get","method":"PUT","latency_us":null,"failed":true}
+{"name":"none","method":"GET","latency_us":null}
+{"name":"get","method":"GET","latency_us":1e300}
+)");
+  box.ok(
+      R"(head -n 400 "$ROOT/examples/run.log" > a.log; head -n 40 "$ROOT/examples/next.log" > b.log
+            latdb ingest --run base --tag commit=3f2a --at 2026-03-01 a.log b.log
+            latdb ingest --run same b.log; latdb ingest "$DATA/column-log/cut-short.log"
+            latdb ingest mixed.jsonl --label method)");
+  for (const char* format : {"csv", "tsv", "jsonl", "json"}) require_round_trip(box, format);
+  require_round_trip(box, "csv", "{ printf '\\xef\\xbb\\xbf'; sed 's/$/\\r/'; } | gzip");
+}
+
+TEST_CASE("odd text survives an export exactly, and no cell starts a formula") {
+  const Sandbox box;
+  box.ok(R"sh(i=0
+      for text in '=1+2' "'=1+2" "'" '-5' '@x' ' a ' $'tab\there' $'two\nlines' $'cr\r\nlf' \
+          $'\e[31mred' 'a,"b"' '"quoted"' '\x41' "'\\x41" 'µs 日本' $'\ufeffmark' $'nb\u00a0' null 007 '#x'; do
+        seq $((++i)) > "$text.txt"
+        latdb ingest --unit us --name="$text" --run="$text" --tag="k=$text" -- "$text.txt"
+      done
+      sqlite3 latency.db "UPDATE latdb_series SET labels = json_object('k', name)")sh");
+  for (const char* format : {"csv", "tsv", "jsonl", "json"}) require_round_trip(box, format);
+  CHECK(box.run("latdb export --all | grep -E '(^|,)\"?[-=+@]'").out.empty());
+}
+
+TEST_CASE("an export has one row a sample, and a column with a fraction is real throughout") {
+  const Sandbox box;
+  box.ok("printf '7\\n2.5\\n' > a.txt; latdb ingest a.txt --unit us");
+  const std::vector<std::string> lines = split(box.ok("latdb export"), '\n');
+  CHECK(lines.at(0) + '\n' == export_header);
+  CHECK(lines.at(1).starts_with("a,a.txt,latency,,{},,,7.0,,,,0,,,\"{"));
+  CHECK(lines.at(2) == "a,a.txt,latency,,{},,,2.5,,,,0,,,");
+  CHECK(box.ok("latdb export -o a.jsonl; tail -n 1 a.jsonl") ==
+        R"({"run":"a","source":"a.txt","name":"latency","seq_len":null,"labels":{},)"
+        R"("sample_id":null,"ts":null,"wall_us":2.5,"kernel_us":null,"mem_read":null,)"
+        R"("mem_write":null,"failed":0,"extra":null,"jobs":null,"origin":null})"
+        "\n");
+}
+
+TEST_CASE("reading an export twice, or beside its original, adds nothing") {
+  const Sandbox box;
+  box.ok(
+      "seq 10 > a.txt; seq 20 > b.txt; latdb ingest a.txt b.txt --unit us;"
+      "latdb export --all > all.csv; cat all.csv all.csv | latdb --db back.db ingest -");
+  CHECK_CONTAINS(box.ok("latdb ingest all.csv 2>&1"), "nothing added");
+  CHECK_CONTAINS(box.ok("latdb merge back.db 2>&1"), "nothing added");
+  box.ok("latdb ingest all.csv --replace; latdb ingest all.csv --run both");
+  CHECK(box.query("SELECT name, sources, samples FROM runs ORDER BY 1") ==
+        "a|1|10\nb|1|20\nboth|2|30");
+}
+
+TEST_CASE("an export stands for a run only if it holds one") {
+  const Sandbox box;
+  box.ok("seq 10 > a.txt; seq 20 > b.txt; latdb ingest a.txt b.txt --unit us");
+  CHECK(parse_tsv(box.ok("latdb export | latdb report - --format tsv")).at(0).at("n") == "20");
+  CHECK_CONTAINS(box.error("latdb export a b | latdb report -"),
+                 "an export of several runs (a, b)");
+}
+
+TEST_CASE("an export that has lost rows says so, and is a source of its own") {
+  const Sandbox box;
+  box.ok("seq 10 > a.txt; latdb ingest a.txt --unit us; latdb export > a.csv");
+  CHECK_CONTAINS(box.ok("head -n 5 a.csv | latdb ingest - --run cut 2>&1"),
+                 "was exported with 10 samples, and has 4 here");
+  CHECK(box.query("SELECT count(DISTINCT fingerprint) FROM sources") == "2");
+}
+
+TEST_CASE("a bad row of an export is named") {
+  const Sandbox box;
+  const auto refusal = [&](std::string_view rows) {
+    box.write("x.csv", fmt::format("{}r,s,n,,{{}},,,1,,,,0,,,\n{}", export_header, rows));
+    return box.error("latdb ingest x.csv");
+  };
+  CHECK_CONTAINS(refusal("r,s,n,,{},,,-1,,,,0,,,\n"), "x.csv:3: wall_us is '-1', not a time");
+  CHECK_CONTAINS(refusal("r,s,n,1.5,{},,,1,,,,0,,,\n"), "x.csv:3: seq_len is '1.5'");
+  CHECK_CONTAINS(refusal("r,s,n,,oops,,,1,,,,0,,,\n"), "x.csv:3: labels is 'oops'");
+  CHECK_CONTAINS(refusal("r,s,n\n"), "x.csv:3: 3 fields where an export has 15");
+  CHECK_CONTAINS(refusal("r,t,n,,{},,,1,,,,0,,,\nr,s,n,,{},,,1,,,,0,,,\n"),
+                 "x.csv:4: the rows of source 's' in run 'r' are not together");
+  CHECK(box.ok("ls") == "x.csv\n");
+}

@@ -1,0 +1,1 @@
+add_test_program(store latdb_store)
