@@ -39,6 +39,7 @@ include(cmake/embed.cmake)
 
 add_subdirectory(ext)
 add_subdirectory(src)
+include(cmake/install.cmake)
 if(LATDB_TESTS)
   enable_testing()
   add_subdirectory(tests)
