@@ -33,7 +33,7 @@ function drawAxes(plot, width) {
     svg('text', { class: 'y', x: left - 8, y: y(value) + 4 }, label),
   ]);
   let freeFrom = -Infinity;
-  for (const { value, label } of plot.x.ticks(Math.max(3, Math.floor((right - left) / 64)))) {
+  for (const { value, label } of plot.x.ticks(Math.max(5, Math.floor((right - left) / 64)))) {
     const half = label.length * LETTER_WIDTH / 2;
     const middle = clamp(x(value), half, width - half);
     if (middle - half < freeFrom) continue;

@@ -19,8 +19,9 @@ function themeButton() {
 function runLine(run, hasRole) {
   const facts = [run.samples > 0 && counted(run.samples, 'sample'), counted(run.sources, 'file'),
     moment(run.created_at), run.tags].filter(Boolean).join(' · ');
+  const role = run.name === run.style ? '' : `${run.style} `;
   return html('p', { class: 'muted' },
-    hasRole && [legendKey(run.style), `${run.style} `, html('b', {}, run.name), ' · '], facts);
+    hasRole && [legendKey(run.style), role, html('b', {}, run.name), ' · '], facts);
 }
 
 // Gives each run its `style`, a `title` without the folders that two files share, and a `label`
@@ -45,8 +46,7 @@ document.addEventListener('DOMContentLoaded', () => {
   document.title = `${title} · latdb`;
   refill(document.body,
     html('header', {},
-      html('div', {}, html('h1', {}, title), page.runs.map((run) => runLine(run, isComparison))),
-      themeButton()),
+      html('h1', {}, title), themeButton(), page.runs.map((run) => runLine(run, isComparison))),
     html('main', {},
       conclusion(page),
       page.series.length > 0 && seriesSections(page),

@@ -18,7 +18,7 @@ function spectrumPlot(page, series) {
   const nines = (fraction) => -Math.log10(1 - fraction);
   const end = Math.max(1, nines(fractions.at(-1)));
   const ticks = page.fractions
-    .filter((p) => nines(p) <= end + 1e-6 && /^0(\.5|\.9+)?$/.test(String(p)))
+    .filter((p) => nines(p) <= end + 1e-6 && (p === fractions.at(-1) || /^0(\.5|\.9+)?$/.test(String(p))))
     .map((p) => ({ value: p, label: percentileName(p) }));
   return {
     kind: 'spectrum',
