@@ -77,7 +77,7 @@ class HtmlCommand final : public Command {
     const JsonText profile = page_profile(database, runs);
     const std::size_t room =
         all_ ? std::numeric_limits<std::size_t>::max() : page_data_bytes - profile.text().size();
-    const std::vector<PageSeries> series = read_page_series(database, runs, choice_.condition());
+    const auto [series, totals] = read_page_table(database, runs, choice_.condition());
 
     PageRows table;
     JsonItems rows;
@@ -101,7 +101,7 @@ class HtmlCommand final : public Command {
     }
     return JsonText::object({{"version", Value(LATDB_VERSION)},
                              {"runs", page_runs(database, runs)},
-                             {"totals", page_totals(series)},
+                             {"totals", totals},
                              {"legend", table.legend()},
                              {"rows", rows},
                              {"plots", plots},

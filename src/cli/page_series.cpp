@@ -2,101 +2,85 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
-#include <limits>
 
+#include "src/render/gate_table.hpp"
 #include "src/render/page.hpp"
 #include "src/render/readable.hpp"
 
 namespace latdb {
 namespace {
 
-using stats::Verdict;
-
 constexpr std::array<std::string_view, 8> report_columns{"n",      "n_failed", "min_us", "p50_us",
                                                          "p95_us", "p99_us",   "max_us", "mean_us"};
-constexpr std::array<std::string_view, 5> gate_numbers{"base_us", "head_us", "delta_pct", "low_pct",
-                                                       "high_pct"};
-constexpr std::array<std::string_view, 5> gate_words{"stat", "verdict", "evidence", "note",
-                                                     "budget"};
+constexpr std::array<std::string_view, 6> gate_numbers{"base_us", "head_us",  "delta_pct",
+                                                       "low_pct", "high_pct", "over_budget"};
+constexpr std::array<std::string_view, 4> gate_words{"stat", "verdict", "note", "budget"};
 
-// Greater is worse.
-std::pair<int, double> badness(const PageSeries& series) {
-  if (!series.verdict) {
-    const Row& report = series.reports.back() ? *series.reports.back() : series.key;
-    return {report["n_failed"].integer() > 0 ? 1 : 0, report["p99_us"].real()};
+Rows page_reports(Database& database, const std::string& run, const std::string& condition) {
+  return database.query(
+      fmt::format("SELECT * FROM latency_report WHERE run = ?1 AND {} "
+                  "ORDER BY n_failed > 0 DESC, p99_us DESC, name, seq_len, labels",
+                  condition),
+      {run});
+}
+
+PageTable table_of_run(Database& database, const std::string& run, const std::string& condition) {
+  PageTable table;
+  std::int64_t times = 0;
+  std::int64_t failed = 0;
+  for (const Row& row : page_reports(database, run, condition)) {
+    table.series.push_back({row, {row}});
+    times += row["n"].integer();
+    failed += row["n_failed"].integer();
   }
-  double change = std::numeric_limits<double>::lowest();
-  for (const Row& row : series.gate) {
-    if (row["verdict"].text() != verdict_name(*series.verdict)) continue;
-    const bool left_zero = row["delta_pct"].is_null() && row["head_us"].real() > 0;
-    const double delta = left_zero ? std::numeric_limits<double>::max() : row["delta_pct"].real();
-    change = std::max(change, series.verdict == Verdict::improved ? -delta : delta);
+  table.totals = JsonText::object(
+      {{"series", Value(table.series.size())}, {"n", Value(times)}, {"n_failed", Value(failed)}});
+  return table;
+}
+
+std::array<std::string, 3> series_identity(const Row& row) {
+  return {row["name"].text(), row["seq_len"].to_string(), row["labels"].text()};
+}
+
+PageTable table_of_comparison(Database& database, const std::vector<std::string>& runs,
+                              const std::string& condition) {
+  std::map<std::array<std::string, 3>, std::vector<std::optional<Row>>> reports;
+  for (std::size_t side = 0; side < runs.size(); ++side) {
+    for (const Row& row : page_reports(database, runs[side], condition)) {
+      reports.try_emplace(series_identity(row), runs.size()).first->second[side] = row;
+    }
   }
-  return {static_cast<int>(*series.verdict), change};
+  const Rows gate =
+      database.query(fmt::format("SELECT * FROM latency_gate WHERE base = ?1 AND head = ?2 AND {} "
+                                 "ORDER BY name, seq_len, labels, substr(stat, 2) + 0",
+                                 condition),
+                     {runs[0], runs[1]});
+  std::vector<JudgedSeries> judged = judged_series(gate);
+  const auto [conclusion, warning] = summarize_gate(judged);
+
+  PageTable table;
+  for (const JudgedSeries& each : judged) {
+    const Row& key = each.stats.front();
+    table.series.push_back({key, std::move(reports.at(series_identity(key))),
+                            std::vector<Row>(each.stats.begin(), each.stats.end()), each.worst});
+  }
+  const char* const tone = conclusion.style == Style::bad    ? "bad"
+                           : conclusion.style == Style::good ? "good"
+                                                             : "caution";
+  table.totals = JsonText::object({{"series", Value(judged.size())},
+                                   {"conclusion", Value(conclusion.text)},
+                                   {"tone", Value(tone)},
+                                   {"warning", Value(warning)}});
+  return table;
 }
 
 }  // namespace
 
-std::vector<PageSeries> read_page_series(Database& database, const std::vector<std::string>& runs,
-                                         const std::string& condition) {
-  std::vector<PageSeries> series;
-  std::map<std::array<std::string, 3>, std::size_t> places;
-  const auto series_of = [&](const Row& row) -> PageSeries& {
-    const auto [place, is_new] = places.try_emplace(
-        {row["name"].text(), row["seq_len"].to_string(), row["labels"].text()}, series.size());
-    if (is_new) series.push_back({row, std::vector<std::optional<Row>>(runs.size())});
-    return series[place->second];
-  };
-  for (std::size_t side = 0; side < runs.size(); ++side) {
-    for (const Row& row :
-         database.query(fmt::format("SELECT * FROM latency_report WHERE run = ?1 AND {} "
-                                    "ORDER BY name, seq_len, labels",
-                                    condition),
-                        {runs[side]})) {
-      series_of(row).reports[side] = row;
-    }
-  }
-  if (runs.size() == 2 && !series.empty()) {
-    for (const Row& row : database.query(
-             fmt::format("SELECT * FROM latency_gate WHERE base = ?1 AND head = ?2 AND {} "
-                         "ORDER BY CAST(substr(stat, 2) AS REAL)",
-                         condition),
-             {runs[0], runs[1]})) {
-      PageSeries& one = series_of(row);
-      one.gate.push_back(row);
-      one.verdict = std::max(one.verdict, stats::parse_verdict(row["verdict"].text()));
-    }
-  }
-  std::stable_sort(series.begin(), series.end(),
-                   [](const auto& a, const auto& b) { return badness(a) > badness(b); });
-  return series;
-}
-
-JsonText page_totals(const std::vector<PageSeries>& series) {
-  std::int64_t times = 0;
-  std::int64_t failed = 0;
-  std::int64_t samples_only = 0;
-  std::map<Verdict, std::int64_t, std::greater<>> counts;
-  for (const PageSeries& one : series) {
-    if (const std::optional<Row>& report = one.reports.back()) {
-      times += (*report)["n"].integer();
-      failed += (*report)["n_failed"].integer();
-    }
-    if (!one.verdict) continue;
-    ++counts[*one.verdict];
-    samples_only += one.gate.front()["evidence"].text() == "samples" ? 1 : 0;
-  }
-  JsonItems verdicts;
-  for (const auto& [verdict, count] : counts) {
-    verdicts.emplace_back(JsonItems{Value(verdict_name(verdict)), Value(count)});
-  }
-  return JsonText::object({{"series", Value(series.size())},
-                           {"n", Value(times)},
-                           {"n_failed", Value(failed)},
-                           {"verdicts", verdicts},
-                           {"samples_only", Value(samples_only)}});
+PageTable read_page_table(Database& database, const std::vector<std::string>& runs,
+                          const std::string& condition) {
+  return runs.size() == 1 ? table_of_run(database, runs.front(), condition)
+                          : table_of_comparison(database, runs, condition);
 }
 
 JsonText PageRows::word(const Value& text) {

@@ -19,14 +19,17 @@ struct PageSeries {
   std::optional<stats::Verdict> verdict{};  // and the worst verdict among them.
 };
 
-// The series of either run that meet the SQL `condition`, worst first: with two runs by verdict and
-// then by change, with one by failures and then by p99.
-std::vector<PageSeries> read_page_series(Database& database, const std::vector<std::string>& runs,
-                                         const std::string& condition);
+struct PageTable {
+  // Worst first: with two runs in the order of `diff`, with one by failures and then by p99.
+  std::vector<PageSeries> series;
+  // Of all the `series`. For one run their `n` and `n_failed`; for two the gate's `conclusion`,
+  // with its `tone` and any `warning`.
+  JsonText totals;
+};
 
-// Counts over all the series for the page's conclusion: `series`, `n` and `n_failed` in the last
-// run, the series with each of the `verdicts` and those judged on `samples_only`.
-JsonText page_totals(const std::vector<PageSeries>& series);
+// The series of either run that meet the SQL `condition`.
+PageTable read_page_table(Database& database, const std::vector<std::string>& runs,
+                          const std::string& condition);
 
 // Writes each series as [title, verdict, [report cells of each run], [cells of each gate row]].
 // Every text but the title is an index into `words`, since they repeat.

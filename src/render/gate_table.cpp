@@ -50,7 +50,8 @@ void sort_worst_first(std::vector<JudgedSeries>& all) {
       largest = std::max(largest, is_from_zero ? HUGE_VAL : row["delta_pct"].real());
     }
     const bool is_unjudged = !series.is_suspect && series.worst == Verdict::too_few_samples;
-    ranked.push_back({{prominence(series), is_unjudged ? series.worst : Verdict::ok, largest}, series});
+    ranked.push_back(
+        {{prominence(series), is_unjudged ? series.worst : Verdict::ok, largest}, series});
   }
   std::stable_sort(ranked.begin(), ranked.end(),
                    [](const Ranked& a, const Ranked& b) { return a.rank > b.rank; });
@@ -163,9 +164,10 @@ std::string single_execution_warning(std::span<const JudgedSeries> all) {
         std::max({most_sources, row["sources_base"].integer(), row["sources_head"].integer()});
   }
   if (unrepeated == 0) return "";
-  return fmt::format("Only one execution {}{}: noise between executions is unmeasured.",
-                     most_sources == 1 ? "a side" : "against two",
-                     unrepeated < compared ? fmt::format(" in {} series", with_commas(unrepeated)) : "");
+  return fmt::format(
+      "Only one execution {}{}: noise between executions is unmeasured.",
+      most_sources == 1 ? "a side" : "against two",
+      unrepeated < compared ? fmt::format(" in {} series", with_commas(unrepeated)) : "");
 }
 
 // "p50: 1 regressed, 2 ok. p99: 3 ok. Series: 1 added."
@@ -232,6 +234,11 @@ void write_folded_tables(Output& out, std::span<const JudgedSeries> all) {
 }
 
 }  // namespace
+
+GateSummary summarize_gate(std::vector<JudgedSeries>& series) {
+  sort_worst_first(series);
+  return {conclusion({"", "", series}), single_execution_warning(series)};
+}
 
 void write_gate_report(Output& out, OutputFormat format, GateReport report) {
   sort_worst_first(report.series);

@@ -41,6 +41,13 @@ struct GateReport {
   bool is_strict = false;
 };
 
+// What write_gate_report() says of the series, for other layouts. Sorts them worst first.
+struct GateSummary {
+  TextTable::Cell conclusion;
+  std::string warning;  // Empty if every verdict rests on repeated executions.
+};
+GateSummary summarize_gate(std::vector<JudgedSeries>& series);
+
 // The table, worst first, with its notes and conclusion. For the two formats for people.
 void write_gate_report(Output& out, OutputFormat format, GateReport report);
 

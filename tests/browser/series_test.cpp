@@ -42,7 +42,7 @@ TEST_CASE_FIXTURE(Page, "a run's table has the figures of latency_report") {
 TEST_CASE_FIXTURE(Page, "a comparison leads with the conclusion, and has the gate's figures") {
   ingest_examples();
   show("run next");
-  CHECK(tab.texts("#conclusion h2") == "2 of 3 series regressed");
+  CHECK(tab.texts("#conclusion h2") == "Head is worse in 2 of 3 series");
   CHECK(column("series") == "decode seq_len=512|decode seq_len=2048|decode seq_len=128");
   CHECK(tab.texts("#series .verdict").starts_with("▲\u00a0regressed|▲\u00a0regressed|"));
   CHECK(tab.texts("#series td:is([data-column=p50], [data-column=p99])")
@@ -137,7 +137,7 @@ TEST_CASE_FIXTURE(Page, "one sample, equal samples, zeros and one-sided series a
       check_drawing(tab);
     }
   }
-  CHECK(column("verdict").starts_with("−\u00a0removed|+\u00a0added|"));
+  CHECK_CONTAINS(column("verdict"), "|−\u00a0removed|+\u00a0added|");
 }
 
 TEST_CASE_FIXTURE(Page, "the page fits a phone, and follows or changes the theme") {

@@ -15,32 +15,18 @@ function notableChange(series) {
   return null;
 }
 
+// In the words of `latdb diff`, whose first sentence is the headline.
 function comparisonConclusion({ series, totals }) {
-  const counts = new Map(totals.verdicts);
-  const having = (...verdicts) => verdicts.reduce((sum, verdict) => sum + (counts.get(verdict) ?? 0), 0);
-  const outOf = (n) => `${count(n)} of ${count(totals.series)} series`;
-  const [failing, unsettled] = [having('regressed', 'now_failing'), having('inconclusive', 'too_few_samples')];
-  let [tone, headline] = ['good', 'No regression'];
-  if (failing > 0) {
-    [tone, headline] = ['bad', `${outOf(failing)} ${counts.has('now_failing') ? 'got worse' : 'regressed'}`];
-  } else if (having('ok', 'improved') + unsettled === 0) {
-    [tone, headline] = ['caution', 'Nothing to compare: no series has times in both runs'];
-  } else if (unsettled > 0) {
-    [tone, headline] = ['caution', `No regression is proven, but ${outOf(unsettled)} could not be settled`];
-  } else if (counts.has('removed')) {
-    [tone, headline] = ['caution', `No regression, but head lacks ${outOf(having('removed'))}`];
-  } else if (counts.has('improved')) {
-    headline = `No regression, and ${outOf(having('improved'))} improved`;
-  }
+  const [headline, ...rest] = totals.conclusion.split(/(?<=\.) /);
+  const fails = (one) => ['now_failing', 'regressed'].includes(one.verdict);
+  const isWhole = series.length === totals.series || !series.every(fails);
+  const where = totals.tone === 'bad' && isWhole
+    ? ` in ${count(series.filter(fails).length)} of ${count(totals.series)} series` : '';
   return {
-    tone,
-    headline,
+    tone: totals.tone,
+    headline: headline.replace(/\.$/, '') + where,
     lead: notableChange(series),
-    notes: [
-      `${totals.verdicts.map(([verdict, n]) => `${count(n)} ${verdictWords(verdict)}`).join(', ')}.`,
-      'The intervals hold together with 95% confidence.',
-      totals.samples_only > 0 && 'With one execution a side, noise between executions is unmeasured.',
-    ],
+    notes: [...rest, 'The intervals hold together with 95% confidence.', totals.warning],
   };
 }
 

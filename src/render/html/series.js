@@ -73,6 +73,13 @@ function otherVerdicts(one) {
     others.map((row) => `${row.stat} ${verdictWords(row.verdict)}`).join(', '));
 }
 
+// A change over budget stands out even where it is not proven.
+function changeTone(row) {
+  const { tone } = VERDICTS[row.verdict];
+  if (tone === 'bad' || tone === 'good') return tone;
+  return row.over_budget ? 'caution' : null;
+}
+
 function comparisonColumns(series) {
   const gauge = intervalGauges(series);
   const ofStat = (stat) => {
@@ -87,7 +94,7 @@ function comparisonColumns(series) {
       id: `${stat}_change`, title: `${stat} change`, key: delta,
       cell: (one) => (delta(one) === null ? DASH : [
         html('span', { class: 'stack' },
-          html('b', { class: VERDICTS[judged(one).verdict].tone }, change(delta(one))),
+          html('b', { class: changeTone(judged(one)) }, change(delta(one))),
           html('small', { class: 'below wide' }, intervalText(judged(one)))),
         gauge(judged(one))]),
     }];
