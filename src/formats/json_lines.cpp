@@ -3,8 +3,10 @@
 //   {"op":"get","latency_ms":12.5}
 
 #include <algorithm>
+#include <utility>
 
 #include "src/formats/format.hpp"
+#include "src/formats/json_pattern.hpp"
 #include "src/formats/json_record.hpp"
 #include "src/formats/record_mapper.hpp"
 #include "src/formats/table_header.hpp"
@@ -58,9 +60,18 @@ void read_json_lines(Reading& reading) {
   JsonParser parser(reading.input);
   JsonRecord record;
   RecordMapper mapper(reading);
+  JsonPattern pattern;
+  bool fields_are_patterns = false;
+  std::int64_t next_lesson_line = 0;
   while (const std::optional<std::string_view> text = lines.next()) {
-    const std::string_view line = without_final_comma(trim(*text));
     const Position position = lines.position();
+    if (pattern.match(*text)) {
+      if (!std::exchange(fields_are_patterns, true)) mapper.set_fields(pattern.paths());
+      mapper.add(pattern.cells(), {position.line, false});
+      continue;
+    }
+    fields_are_patterns = false;
+    const std::string_view line = without_final_comma(trim(*text));
     if (line.empty()) continue;
     const std::size_t start = object_start(line);
     if (start == std::string_view::npos) {
@@ -69,6 +80,11 @@ void read_json_lines(Reading& reading) {
       record.assign(json->get_object().value_unsafe());
       mapper.set_fields(record.paths());
       mapper.add(record.cells(), {position.line, false});
+      // Learning from every line would slow a file in which no two lines are alike.
+      if (start == 0 && position.line >= next_lesson_line) {
+        pattern.learn(*text, record.paths(), record.cells());
+        next_lesson_line = position.line + 64;
+      }
     } else if (parser.was_too_deep()) {
       reading.reject(position.line, parser.cause());
     } else if (position.unterminated) {

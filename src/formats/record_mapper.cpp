@@ -190,9 +190,13 @@ std::optional<Unit> RecordMapper::wall_unit(const Layout& layout,
 // Returns what is wrong with the cell, if anything.
 inline std::string_view RecordMapper::read_time(const Cell& cell, std::optional<Unit> unit,
                                                 std::optional<Number>& time) {
-  if (unit == Unit::us) {
-    if (const std::optional<std::int64_t> whole = whole_number(cell)) {
-      time = Number::integer(*whole);
+  if (unit == Unit::us || unit == Unit::ns) {
+    // Below this the quotient is correctly rounded, and whole only if it truly is.
+    constexpr std::int64_t most_exact_ns = std::int64_t{1} << 50;
+    const std::optional<std::int64_t> whole = whole_number(cell);
+    if (whole && (unit == Unit::us || *whole < most_exact_ns)) {
+      time = unit == Unit::us ? Number::integer(*whole)
+                              : Number::narrowest(static_cast<double>(*whole) / 1000);
       return {};
     }
   }
@@ -224,7 +228,9 @@ std::optional<Number> RecordMapper::read_number(const Cell& cell) {
 
 std::optional<RecordMapper::BadCell> RecordMapper::read_cells(const Layout& layout,
                                                               std::span<const Cell> cells) {
-  sample_ = {};
+  // A copy compiles to a few moves, where `= {}` becomes a slow string instruction.
+  static constinit Sample blank;
+  sample_ = blank;
   key_ = {};
   extra_.clear();
   if (!labels_.empty()) labels_.clear();

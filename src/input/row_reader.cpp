@@ -1,10 +1,39 @@
 #include "src/input/row_reader.hpp"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include <algorithm>
+#include <bit>
 
 #include "src/text.hpp"
 
 namespace latdb {
+namespace {
+
+constexpr std::size_t block_bytes = 32;
+
+// A bit for each byte of the block that is the delimiter, or that sorts below '#' as a signed
+// char: line breaks, white space, quotes and all that is not ASCII.
+std::uint32_t marks_in(const char* block, char delimiter) {
+  std::uint32_t marks = 0;
+#ifdef __SSE2__  // Which every x86-64 processor has.
+  for (std::size_t half = 0; half < block_bytes; half += 16) {
+    const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(block + half));
+    const __m128i found = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(delimiter)),
+                                       _mm_cmplt_epi8(bytes, _mm_set1_epi8('#')));
+    marks |= static_cast<std::uint32_t>(_mm_movemask_epi8(found)) << half;
+  }
+#else
+  for (std::size_t i = 0; i < block_bytes; ++i) {
+    if (block[i] == delimiter || static_cast<signed char>(block[i]) < '#') marks |= 1U << i;
+  }
+#endif
+  return marks;
+}
+
+}  // namespace
 
 std::size_t RowSplitter::split(std::string_view text) {
   cells_.clear();
@@ -12,17 +41,16 @@ std::size_t RowSplitter::split(std::string_view text) {
   quote_is_open_ = has_stray_quote_ = false;
   if (delimiter_ == white_space) return split_carefully(text);
 
-  // Most rows hold no quote, white space or non-ASCII byte, all of which sort below '#' as signed.
-  const char delimiter = delimiter_;
+  // Most rows hold no quote, white space or non-ASCII byte, and need only their marks found.
   const char* start = text.data();
-  for (const char *at = start, *const end = start + text.size(); at != end; ++at) {
-    if (*at == delimiter) {
+  for (std::size_t offset = 0; offset + block_bytes <= text.size(); offset += block_bytes) {
+    const char* const block = text.data() + offset;
+    for (std::uint32_t marks = marks_in(block, delimiter_); marks != 0; marks &= marks - 1) {
+      const char* const at = block + std::countr_zero(marks);
+      if (*at != delimiter_ && *at != '\n') return split_carefully(text);
       cells_.emplace_back(start, at);
       start = at + 1;
-    } else if (static_cast<signed char>(*at) < '#') {
-      if (*at != '\n') break;
-      cells_.emplace_back(start, at);
-      return static_cast<std::size_t>(at + 1 - text.data());
+      if (*at == '\n') return static_cast<std::size_t>(start - text.data());
     }
   }
   return split_carefully(text);

@@ -163,3 +163,27 @@ TEST_CASE("a file without samples says why") {
   CHECK_CONTAINS(IngestedFile("op,wall_us\n").refusal(), "the file has no records");
   CHECK_CONTAINS(IngestedFile("Dear reader\n").refusal(), "the format is not recognised");
 }
+
+TEST_CASE("JSON Lines read the same whether or not a line is like the one before") {
+  const IngestedFile file(R"({"op":"a","t":{"wall_us":1},"x":7})"
+                          "\n"
+                          R"({"op":"b","t":{"wall_us":2.5},"x":null})"
+                          "\n"
+                          R"({"op":"c\u0064","t":{"wall_us":3},"x":-2})"
+                          "\n"
+                          R"({"op":"e","t":{"wall_us":4e0},"x":2.0})"
+                          "\n"
+                          R"({"op":"f","t":{"wall_us":"5"},"x":[1]})"
+                          "\n"
+                          R"({"x":true,"op":"g","t":{"wall_us":6}})"
+                          "\n"
+                          R"({"op":"h","t":{"wall_us":9007199254740993},"x":2.0})"
+                          "\n");
+  CHECK(file.rows("name, wall_us, extra") ==
+        R"(a|1|{"x":7} b|2.5|{"x":null} cd|3|{"x":-2} e|4|{"x":2.0} f|5|{"x":[1]} )"
+        R"(g|6|{"x":true} h|9007199254740993|{"x":2.0})");
+  for (const std::string broken : {R"({"wall_us":01})", R"({"wall_us":1.})", R"({"wall_us":1}})"}) {
+    CHECK_CONTAINS(IngestedFile("{\"wall_us\":1}\n" + broken + "\n").refusal(),
+                   "in:2: invalid JSON");
+  }
+}

@@ -1,0 +1,109 @@
+#include "src/formats/json_pattern.hpp"
+
+#include <fast_float/fast_float.h>
+
+#include <algorithm>
+
+namespace latdb {
+namespace {
+
+const char* skip_digits(const char* at, const char* end) {
+  while (at != end && is_digit(*at)) ++at;
+  return at;
+}
+
+// Each of these reads the value at `at`, and returns its end, or null if it is not of the simple
+// kind that it knows.
+
+const char* take_plain_string(const char* at, const char* end, Cell& cell) {
+  const char* const close = std::find_if(at + 1, end, [](char c) {
+    return c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' ';
+  });
+  if (close == end || *close != '"') return nullptr;
+  cell = {Cell::Kind::string, {at + 1, close}, {}};
+  return close + 1;
+}
+
+// No sign and no exponent.
+const char* take_plain_number(const char* at, const char* end, Cell& cell) {
+  constexpr std::ptrdiff_t most_digits = 18;
+  const char* const start = at;
+  std::uint64_t whole = 0;
+  for (; at != end && is_digit(*at); ++at) whole = whole * 10 + static_cast<unsigned>(*at - '0');
+  if (at - start > most_digits || (*start == '0' && at - start > 1)) return nullptr;
+  cell.kind = Cell::Kind::number;
+  cell.text = {};
+  cell.number = Number::integer(static_cast<std::int64_t>(whole));
+  if (at == end || *at != '.') return at;
+
+  const char* const last = skip_digits(at + 1, end);
+  double real = 0;
+  if (last == at + 1 || fast_float::from_chars(start, last, real).ec != std::errc()) return nullptr;
+  cell.number = Number::real(real);
+  return last;
+}
+
+const char* take_simple_value(const char* at, const char* end, Cell& cell) {
+  if (at == end) return nullptr;
+  if (is_digit(*at)) return take_plain_number(at, end, cell);
+  if (*at == '"') return take_plain_string(at, end, cell);
+  for (const std::string_view word : {"true", "false", "null"}) {
+    if (!std::string_view(at, end).starts_with(word)) continue;
+    cell = {Cell::Kind::json, word, {}};
+    return at + word.size();
+  }
+  return nullptr;
+}
+
+// The text around the values of `line`, or nothing if a key or a value is not simple.
+std::vector<std::string> gaps_of(std::string_view line) {
+  std::vector<std::string> gaps;
+  const char* const end = line.data() + line.size();
+  const char* gap = line.data();
+  bool after_colon = false;
+  Cell cell;
+  for (const char* at = gap; at != end;) {
+    if (after_colon && *at != '{' && *at != ' ') {
+      gaps.emplace_back(gap, at);
+      gap = at = take_simple_value(at, end, cell);
+      after_colon = false;
+    } else if (*at == '"') {
+      at = take_plain_string(at, end, cell);
+    } else {
+      if (*at != ' ') after_colon = *at == ':';
+      ++at;
+    }
+    if (at == nullptr) return {};
+  }
+  gaps.emplace_back(gap, end);
+  return gaps;
+}
+
+}  // namespace
+
+void JsonPattern::learn(std::string_view line, std::span<const std::string_view> paths,
+                        std::span<const Cell> cells) {
+  // An inner object that JsonRecord kept whole is one cell, however many values it holds.
+  const bool is_flat = std::none_of(cells.begin(), cells.end(), [](const Cell& cell) {
+    return cell.kind == Cell::Kind::json && cell.text.starts_with('{');
+  });
+  gaps_ = gaps_of(line);
+  if (!is_flat || gaps_.size() != cells.size() + 1) gaps_.clear();
+  paths_.assign(paths.begin(), paths.end());
+  path_views_.assign(paths_.begin(), paths_.end());
+  cells_.resize(paths.size());
+}
+
+bool JsonPattern::match(std::string_view line) {
+  if (gaps_.empty()) return false;
+  const char* at = line.data();
+  const char* const end = at + line.size();
+  for (std::size_t i = 0; i < cells_.size(); ++i) {
+    if (!std::string_view(at, end).starts_with(gaps_[i])) return false;
+    at = take_simple_value(at + gaps_[i].size(), end, cells_[i]);
+    if (at == nullptr) return false;
+  }
+  return std::string_view(at, end) == gaps_.back();
+}
+
+}  // namespace latdb
