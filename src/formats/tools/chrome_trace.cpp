@@ -23,7 +23,7 @@ bool is_trace_event(JsonOutline event) {
 }
 
 bool is_chrome_trace(const Input& input, const ReadOptions&) {
-  const JsonOutline document(input.window());
+  const JsonOutline document = opening_document(input);
   const JsonOutline first = document.first_element();
   return document["traceEvents"] || is_trace_event(first) || first.has({"ph", "ts", "name"}) ||
          document.has({"ph", "ts", "pid", "tid"});
@@ -61,10 +61,11 @@ class TraceReader {
         mapper_(reading, "dur") {}
 
   void read() {
-    while (!is_cut_short_ && cursor_.peek() != '\0') {
+    const bool is_line_per_event = static_cast<bool>(opening_document(reading_.input)["ph"]);
+    while (!is_cut_short_ && next_document(reading_, cursor_)) {
       if (cursor_.peek() == '[') {
         read_events();
-      } else if (JsonOutline(reading_.input.window().substr(0, 1000))["ph"]) {
+      } else if (is_line_per_event) {
         read_event();
       } else {
         read_document();
@@ -75,6 +76,7 @@ class TraceReader {
                     " without a beginning or an end left out");
     }
     if (totals_ > 0) reading_.note(counted(totals_, "total") + " that clang added left out");
+    rename_context(reading_, "host_name", "host");
     mapper_.finish();
   }
 
@@ -236,9 +238,7 @@ class TraceReader {
     if (newer && members_of(*newer).size() > most_compared) return;
     for (const auto [key, value] : members_of(arguments)) {
       if (newer && !member(*newer, key).is_null()) continue;
-      if (key == "seq_len") {
-        mapper_.label(key, json_cell(value));
-      } else if (is_one_of(key, {"name", "cat", "pid", "tid", "dur", "tdur", "start_us"})) {
+      if (is_one_of(key, {"name", "cat", "pid", "tid", "dur", "tdur", "start_us"})) {
         mapper_.counter("args." + std::string(key), json_cell(value));
       } else {
         mapper_.counter(key, json_cell(value));

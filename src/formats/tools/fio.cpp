@@ -34,6 +34,7 @@ FioLogName parse_log_name(std::string_view path) {
     if (at == std::string_view::npos) continue;
     const std::string_view rest = name.substr(at + kind.size() + 2);
     const std::string_view job = rest.substr(0, rest.find('.'));
+    if (!is_digits(job) && job != "log") continue;
     return {name.substr(0, at), kind, is_digits(job) ? job : std::string_view()};
   }
   return {};
@@ -66,20 +67,21 @@ bool has_fio_content(const Input& input) {
     return std::exchange(clock, time) <= time &&
            (has_window_maximum(cells) || parse_digits(cells[3]).value_or(1) % 512 == 0);
   });
-  // Any other line with commas would be a table's header.
-  return rows * 10 >= std::ssize(lines) * 8 && rows > 0 &&
-         (is_digit(lines[0][0]) || std::count(lines[0].begin(), lines[0].end(), ',') < 3);
+  return rows > 0 && rows * 10 >= std::ssize(lines) * 8;
+}
+
+// fio writes none, so it makes the file a table of the user's own.
+bool is_fio_sized_header(FioRow cells) {
+  return std::count_if(cells.begin(), cells.end(), [](std::string_view cell) {
+           return !cell.empty() && is_letter(cell[0]);
+         }) >= 4;
 }
 
 bool is_fio(const Input& input, const ReadOptions&) {
-  const FioLogName name = parse_log_name(input.name());
-  if (name.kind.empty()) return has_fio_content(input);
-  const std::vector<std::string_view> lines = opening_lines(input, 1);
-  if (name.kind == "clat_hist") return !lines.empty() && is_digit(lines[0][0]);
-  const bool has_header = !lines.empty() && !is_digit(lines[0][0]) &&
-                          std::count(lines[0].begin(), lines[0].end(), ',') >= 3 &&
-                          lines[0].find(",,") == std::string_view::npos;
-  return !has_header && find_delimiter(input, is_fio_row);
+  const std::string_view kind = parse_log_name(input.name()).kind;
+  const bool fits = kind.empty() ? has_fio_content(input)
+                                 : kind == "clat_hist" || find_delimiter(input, is_fio_row);
+  return fits && !find_delimiter(input, is_fio_sized_header);
 }
 
 class FioReader {

@@ -13,7 +13,7 @@ namespace latdb {
 namespace {
 
 bool is_gbench(const Input& input, const ReadOptions&) {
-  const JsonOutline document(input.window());
+  const JsonOutline document = opening_document(input);
   const JsonOutline rows = document["benchmarks"];
   return rows.first_element().has({"name", "real_time", "cpu_time"}) ||
          (rows && document["context"].has({"num_cpus", "library_build_type"}));
@@ -22,6 +22,7 @@ bool is_gbench(const Input& input, const ReadOptions&) {
 // Before version 1.5 only the name told.
 bool is_aggregate_row(Json row) {
   const std::string_view type = string_of(member(row, "run_type"));
+  if (!member(row, "aggregate_name").is_null()) return true;
   if (!type.empty()) return type == "aggregate";
   const std::string_view name = string_of(member(row, "name"));
   return is_one_of(name.substr(std::min(name.rfind('_'), name.size())),

@@ -39,7 +39,7 @@ bool is_measurement(Words words) {
 bool is_test_event(JsonOutline line) { return line.has({"Action", "Package"}); }
 
 bool is_gobench(const Input& input, const ReadOptions&) {
-  if (opens_with_line(input, is_test_event)) {
+  if (opens_with_object(input, is_test_event)) {
     return input.window().find("\"Benchmark") != std::string_view::npos;
   }
   std::vector<std::string_view> words;
@@ -69,7 +69,7 @@ class GoReader {
   explicit GoReader(Reading& reading) : reading_(reading), mapper_(reading, "ns/op") {}
 
   void read() {
-    opens_with_line(reading_.input, is_test_event) ? read_events() : read_text();
+    opens_with_object(reading_.input, is_test_event) ? read_events() : read_text();
     end_package();
     mapper_.finish();
   }
@@ -90,7 +90,7 @@ class GoReader {
   // A line of output may be spread over several events.
   void read_events() {
     std::string output;
-    read_object_lines(reading_, [&](Json event, std::int64_t line) {
+    read_objects(reading_, [&](Json event, std::int64_t line) {
       output += string_of(member(event, "Output"));
       if (output.size() > limits::record_bytes) output += '\n';
       if (!output.ends_with('\n')) return;

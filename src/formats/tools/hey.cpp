@@ -20,7 +20,12 @@ void read_hey(Reading& reading) {
   if (!columns) throw Error("{}: the header of hey -o csv was not found", reading.input.name());
   ToolTable table(reading, std::move(*columns));
   ToolMapper mapper(reading, "response-time");
+  const std::size_t status = table.column("status-code");
   while (table.next()) {
+    if (status < table.names().size() && table.text(status).empty()) {
+      reading.skip(table.line());  // A spreadsheet's totals or units.
+      continue;
+    }
     mapper.start(table.line());
     for (std::size_t i = 0; i < table.names().size(); ++i) {
       const std::string& name = table.names()[i];

@@ -11,7 +11,7 @@ namespace latdb {
 namespace {
 
 bool is_hyperfine(const Input& input, const ReadOptions&) {
-  const JsonOutline result = JsonOutline(input.window())["results"].first_element();
+  const JsonOutline result = opening_document(input)["results"].first_element();
   return result.has({"command", "times"}) || result.has({"command", "mean", "stddev", "user"});
 }
 

@@ -51,9 +51,14 @@ void read_jmeter(Reading& reading) {
   const std::size_t code = table.column("responseCode");
   const std::size_t message = table.column("responseMessage");
   const std::size_t success = table.column("success");
+  const std::size_t thread = table.column("threadName");
   const std::size_t sample_count = table.column("SampleCount");
   std::string route;
   while (table.next()) {
+    if (table.text(code).empty() && table.text(success).empty() && table.text(thread).empty()) {
+      reading.skip(table.line());  // A spreadsheet's totals or units.
+      continue;
+    }
     if (table.cell(sample_count).as_number() > Number::integer(1)) {
       reading.reject(table.line(),
                      "the row sums several samples; record each by leaving mode=Statistical out "

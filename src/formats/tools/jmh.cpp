@@ -17,7 +17,7 @@ namespace latdb {
 namespace {
 
 bool is_jmh(const Input& input, const ReadOptions&) {
-  return JsonOutline(input.window()).first_element().has({"benchmark", "mode", "primaryMetric"});
+  return opening_document(input).first_element().has({"benchmark", "mode", "primaryMetric"});
 }
 
 // The time in "us/op" or "ops/us".

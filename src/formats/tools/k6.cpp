@@ -84,7 +84,8 @@ class K6Points {
     close();
     std::vector<std::string> others;
     for (const auto& [name, metric] : metrics_) {
-      if (metric.kind != Kind::count && !metric.is_value && !is_request_phase(name)) {
+      if (!name.empty() && metric.kind != Kind::count && !metric.is_value &&
+          !is_request_phase(name)) {
         others.push_back(name);
       }
     }
@@ -143,7 +144,7 @@ class K6Points {
     if (kind == Kind::count) mapper_.detail(point.metric, point.value);
     if (kind == Kind::unknown) mapper_.counter(point.metric, point.value);
     for (const auto& [key, text] : tags_) {
-      if (key == "method" || key == "seq_len") {
+      if (key == "method") {
         mapper_.label(key, text_cell(text));
       } else if (key == "expected_response" || (key == "url" && text == route_)) {
         mapper_.offer(key, text);
@@ -186,7 +187,7 @@ class K6Points {
 void read_k6_json(Reading& reading) {
   K6Points points(reading);
   std::deque<std::string> numeric_tags;
-  read_object_lines(reading, [&](Json row, std::int64_t line) {
+  read_objects(reading, [&](Json row, std::int64_t line) {
     const std::string_view type = string_of(member(row, "type"));
     const std::string_view metric = string_of(member(row, "metric"));
     const Json data = member(row, "data");
@@ -256,7 +257,7 @@ void read_k6_csv(Reading& reading) {
 }
 
 bool is_k6_json(const Input& input, const ReadOptions&) {
-  return opens_with_line(input, [](JsonOutline line) {
+  return opens_with_object(input, [](JsonOutline line) {
     return (line["type"].starts_with("\"Metric\"") || line["type"].starts_with("\"Point\"")) &&
            line.has({"metric", "data"});
   });

@@ -12,7 +12,7 @@ namespace latdb {
 namespace {
 
 bool is_pytest_benchmark(const Input& input, const ReadOptions&) {
-  const JsonOutline document(input.window());
+  const JsonOutline document = opening_document(input);
   return document.has({"machine_info", "benchmarks"}) ||
          document["benchmarks"].first_element().has({"fullname", "stats"});
 }

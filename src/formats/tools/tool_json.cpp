@@ -25,6 +25,13 @@ const EmptyValues& empty_values() {
   return values;
 }
 
+// Log lines start with "[INFO]" or "[12:00" too.
+bool starts_document(std::string_view text) {
+  if (!text.starts_with('[')) return text.starts_with('{');
+  const std::string_view inside = trim(text.substr(1));
+  return inside.empty() || inside.starts_with('{') || inside.starts_with(']');
+}
+
 // Removes the value that `rest` starts with and the punctuation after it, and returns the value.
 std::string_view take_outlined(std::string_view& rest) {
   const std::string_view value = rest.substr(0, json_value_length(rest));
@@ -56,10 +63,35 @@ bool JsonOutline::has(std::initializer_list<std::string_view> keys) const {
                      [this](std::string_view key) { return static_cast<bool>((*this)[key]); });
 }
 
-bool opens_with_line(const Input& input, bool (*is_wanted)(JsonOutline)) {
+JsonOutline opening_document(const Input& input) {
+  constexpr int most_chatter = 200;
+  std::string_view rest = trim(input.window());
+  for (int line = 0; line < most_chatter && !rest.empty(); ++line) {
+    if (starts_document(rest)) return JsonOutline(rest);
+    rest = trim(rest.substr(std::min(rest.find('\n'), rest.size())));
+  }
+  return JsonOutline({});
+}
+
+bool opens_with_object(const Input& input, bool (*is_wanted)(JsonOutline)) {
+  const JsonOutline document = opening_document(input);
   const std::vector<std::string_view> lines = opening_lines(input, 40);
-  return std::any_of(lines.begin(), lines.end(),
+  return is_wanted(document) || is_wanted(document.first_element()) ||
+         std::any_of(lines.begin(), lines.end(),
                      [&](std::string_view line) { return is_wanted(JsonOutline(line)); });
+}
+
+bool next_document(Reading& reading, JsonCursor& cursor) {
+  constexpr std::size_t enough_to_tell = 256;
+  while (cursor.peek() != '\0') {
+    if (reading.input.window().size() < enough_to_tell) reading.input.extend();
+    if (starts_document(reading.input.window().substr(0, enough_to_tell))) return true;
+    reading.skip(cursor.skip_line());
+  }
+  if (!reading.input.window().empty()) {
+    reading.input.fail(cursor.skip_line(), "invalid JSON: a NUL byte");
+  }
+  return false;
 }
 
 Json member(Json object, std::string_view key) {
@@ -111,38 +143,21 @@ void rename_context(Reading& reading, std::string_view from, std::string to) {
   }
 }
 
-void read_results(Reading& reading, std::string_view key, const JsonUser& use) {
-  JsonCursor cursor(reading.input);
-  JsonParser parser(reading.input);
-  const auto take = [&] {
-    const std::string_view text = cursor.take_value();
-    return parser.parse(text, cursor.line());
-  };
-  const auto read_array = [&] {
-    for (cursor.enter('['); cursor.next_element();) {
-      const Json result = take();
-      if (result.is_object()) {
-        use(result, cursor.line());
-      } else {
-        reading.reject(cursor.line(), "a result is not a JSON object");
-      }
-    }
-  };
-  while (cursor.peek() != '\0') {
-    if (cursor.peek() == '[') {
-      read_array();
-      continue;
-    }
-    for (cursor.enter('{'); const std::optional<std::string> found = cursor.next_key();) {
-      if (*found == key) {
-        read_array();
-      } else if (cursor.peek() == '[') {
-        cursor.skip_value();
-      } else {
-        keep_context(reading, *found == "context" ? "" : *found, take());
-      }
-    }
-  }
+namespace {
+
+Json take_json(JsonCursor& cursor, JsonParser& parser) {
+  const std::string_view text = cursor.take_value();
+  return parser.parse(text, cursor.line());
+}
+
+void use_object(Reading& reading, JsonCursor& cursor, JsonParser& parser, const JsonUser& use) {
+  const std::optional<Json> json = parser.try_parse(cursor.take_value());
+  if (json && json->is_object()) return use(*json, cursor.line());
+  reading.reject(cursor.line(), json ? "a result is not a JSON object" : parser.cause());
+}
+
+void use_array(Reading& reading, JsonCursor& cursor, JsonParser& parser, const JsonUser& use) {
+  for (cursor.enter('['); cursor.next_element();) use_object(reading, cursor, parser, use);
 }
 
 void read_object_lines(Reading& reading, const JsonUser& use) {
@@ -154,13 +169,46 @@ void read_object_lines(Reading& reading, const JsonUser& use) {
     if (line.empty()) continue;
     if (!line.starts_with('{')) {
       reading.skip(position.line);
-    } else if (const std::optional<Json> json = parser.try_parse(line)) {
+    } else if (const std::optional<Json> json =
+                   parser.try_parse(line.substr(0, line.size() - (line.ends_with("},") ? 1 : 0)))) {
       use(*json, position.line);
     } else if (position.unterminated) {
       reading.skip_cut_short(position.line);
     } else {
       reading.reject(position.line, parser.cause());
     }
+  }
+}
+
+}  // namespace
+
+void read_results(Reading& reading, std::string_view key, const JsonUser& use) {
+  JsonCursor cursor(reading.input);
+  JsonParser parser(reading.input);
+  while (next_document(reading, cursor)) {
+    if (cursor.peek() == '[') {
+      use_array(reading, cursor, parser, use);
+      continue;
+    }
+    for (cursor.enter('{'); const std::optional<std::string> found = cursor.next_key();) {
+      if (*found == key) {
+        use_array(reading, cursor, parser, use);
+      } else if (cursor.peek() == '[') {
+        cursor.skip_value();
+      } else {
+        keep_context(reading, *found == "context" ? "" : *found, take_json(cursor, parser));
+      }
+    }
+  }
+}
+
+void read_objects(Reading& reading, const JsonUser& use) {
+  const JsonOutline first = opening_document(reading.input);
+  if (!first.starts_with("[") && !first.starts_with("{\n")) return read_object_lines(reading, use);
+  JsonCursor cursor(reading.input);
+  JsonParser parser(reading.input);
+  while (next_document(reading, cursor)) {
+    (cursor.peek() == '[' ? use_array : use_object)(reading, cursor, parser, use);
   }
 }
 

@@ -27,8 +27,12 @@ class JsonOutline {
   std::string_view text_;
 };
 
-// Whether one of a file's first lines is an object that `is_wanted`.
-bool opens_with_line(const Input& input, bool (*is_wanted)(JsonOutline));
+// The file's first array or object, which may follow lines of chatter.
+JsonOutline opening_document(const Input& input);
+// Whether one of the first objects that read_objects() would pass on `is_wanted`.
+bool opens_with_object(const Input& input, bool (*is_wanted)(JsonOutline));
+// Moves past lines of chatter to the next array or object. Returns false at the end of the file.
+bool next_document(Reading& reading, JsonCursor& cursor);
 
 // These give null, or nothing, where a value is absent or of another type.
 Json member(Json object, std::string_view key);
@@ -50,7 +54,7 @@ using JsonUser = std::function<void(Json, std::int64_t line)>;
 // Passes on each object of the array under `key`, or of the document itself if that is an array.
 // The document's other members become context. Several documents may follow one another.
 void read_results(Reading& reading, std::string_view key, const JsonUser& use);
-// Passes on the object of each line.
-void read_object_lines(Reading& reading, const JsonUser& use);
+// Passes on the object of each line, or those that jq has indented or gathered into an array.
+void read_objects(Reading& reading, const JsonUser& use);
 
 }  // namespace latdb

@@ -29,6 +29,10 @@ ToolMapper::ToolMapper(Reading& reading, std::string default_value)
     throw Error("{}: the {} format has fixed fields, so --columns and --regex do not apply",
                 reading.input.name(), reading.receipt.format);
   }
+  if (!reading.options.event.empty()) {
+    throw Error("{}: --event is for profiles, and this is {} output", reading.input.name(),
+                reading.receipt.format);
+  }
 }
 
 bool ToolMapper::is_value(std::string_view field) const {
@@ -45,8 +49,9 @@ ToolMapper::Slot ToolMapper::describe(std::string_view path) {
   slot.label_key = field.name;
   slot.is_value = is_value(path);
   slot.is_name = !options.name_field.empty() && is_meant(options.name_field);
-  slot.is_label = std::any_of(options.labels.begin(), options.labels.end(), is_meant);
   slot.is_seq_len = field.role == Role::seq_len;
+  slot.is_label =
+      slot.is_seq_len || std::any_of(options.labels.begin(), options.labels.end(), is_meant);
   has_seen_name_field_ |= slot.is_name;
   std::erase_if(unseen_labels_, is_meant);
   return slot;
@@ -85,8 +90,11 @@ void ToolMapper::start(std::int64_t line) {
 }
 
 void ToolMapper::set_label(const Slot& slot, const Cell& cell) {
-  std::string text = cell.as_text();
-  if (slot.is_seq_len && !seq_len_ && (seq_len_ = parse_integer(text))) return;
+  std::string text(trim(cell.as_text()));
+  if (const auto length = slot.is_seq_len ? parse_integer(text) : std::nullopt) {
+    if (!seq_len_) seq_len_ = length;
+    if (seq_len_ == length) return;
+  }
   labels_.emplace_back(slot.label_key, std::move(text));
 }
 
@@ -99,7 +107,7 @@ bool ToolMapper::take_for_series(const Slot& slot, const Cell& cell) {
 }
 
 void ToolMapper::refuse_as_value(const Slot& slot) const {
-  if (!slot.is_value) return;
+  if (!slot.is_value || has_value_ || reading_.options.value.empty()) return;
   throw Error(
       "{0}: --value {1} is not a time, so it cannot be the latency. Leave out --value, and see it "
       "with: latdb report --metric {1}",
@@ -111,7 +119,7 @@ void ToolMapper::name(std::string_view field, std::string_view text) {
   refuse_as_value(slot);
   const bool is_taken = take_for_series(slot, string_cell(text));
   // It stands in where a record lacks the field that --name-field gives.
-  if (name_.empty()) name_ = text;
+  if (name_.empty()) name_ = trim(text);
   const ReadOptions& options = reading_.options;
   if (!is_taken && !(options.name_field.empty() && options.name.empty())) {
     keep(field, string_cell(text));
@@ -147,7 +155,7 @@ void ToolMapper::time(std::string_view field, const Cell& cell, Unit unit) {
 void ToolMapper::counter(std::string_view field, const Cell& cell) {
   const Slot& slot = slot_of(field);
   std::optional<Unit> unit = slot.named_unit;
-  if (slot.is_value && !unit) {
+  if (slot.is_value && !unit && !has_value_ && !reading_.options.value.empty()) {
     if (is_rate_name(field)) refuse_as_value(slot);
     unit = reading_.options.unit;
     if (!unit) {
@@ -215,21 +223,23 @@ void ToolMapper::note_means(std::string_view what) {
 
 void ToolMapper::finish() {
   if (slots_.empty()) return;
-  const auto refuse = [this](std::string_view option, const std::string& typed) {
+  const auto refuse = [this](std::string_view option, const std::string& typed,
+                             std::string_view what) {
     std::vector<std::string> fields;
     fields.reserve(slots_.size());
     for (const auto& [path, slot] : slots_) fields.push_back(slot.label_key);
-    throw Error("{}: {}{} is not a field of this {} file; the fields are {}", reading_.input.name(),
-                option, in_quotes(typed), reading_.receipt.format, listed(fields));
+    throw Error("{}: {} {} is not a {} in this {} file, whose fields are {}", reading_.input.name(),
+                option, in_quotes(typed), what, reading_.receipt.format, listed(fields));
   };
   const ReadOptions& options = reading_.options;
   if (!has_seen_value_ && has_records_) {
-    refuse(options.value.empty() ? "choose the latency with --value: " : "--value ", value_);
+    refuse(options.value.empty() ? "choose the latency with --value, since" : "--value", value_,
+           "time");
   }
   if (!has_seen_name_field_ && !options.name_field.empty()) {
-    refuse("--name-field ", options.name_field);
+    refuse("--name-field", options.name_field, "field");
   }
-  if (!unseen_labels_.empty()) refuse("--label ", unseen_labels_.front());
+  if (!unseen_labels_.empty()) refuse("--label", unseen_labels_.front(), "field");
 }
 
 }  // namespace latdb

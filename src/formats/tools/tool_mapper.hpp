@@ -21,7 +21,8 @@ inline Cell number_cell(Number number) { return {Cell::Kind::number, {}, number}
 //   mapper.time("times", cell, Unit::s);
 //   mapper.add();
 //
-// Every text is copied. Times other than the value go to `extra` with their unit in their name.
+// A field called seq_len fills that column. Every text is copied. Times other than the value go to
+// `extra` with their unit in their name.
 class ToolMapper {
  public:
   // `default_value` names the field that is the latency.
@@ -33,7 +34,7 @@ class ToolMapper {
 
   void start(std::int64_t line);
   void name(std::string_view field, std::string_view text);
-  // A dimension of the series. One called seq_len fills that column.
+  // A dimension of the series.
   void label(std::string_view field, const Cell& cell);
   void time(std::string_view field, const Cell& cell, Unit unit);
   // Something that the tool's user measured: a time only if its name or --unit gives a unit.

@@ -64,7 +64,7 @@ void read_vegeta(Reading& reading) {
     };
     while (table.next()) map_vegeta_result(mapper, table.line(), field, route);
   } else {
-    read_object_lines(reading, [&](Json result, std::int64_t line) {
+    read_objects(reading, [&](Json result, std::int64_t line) {
       if (result["latency"].error() != simdjson::SUCCESS) return reading.skip(line);
       const auto field = [&](std::string_view name) { return json_cell(member(result, name)); };
       map_vegeta_result(mapper, line, field, route);
@@ -74,7 +74,7 @@ void read_vegeta(Reading& reading) {
 }
 
 bool is_vegeta(const Input& input, const ReadOptions&) {
-  return opens_with_line(input, is_vegeta_object) || find_delimiter(input, is_vegeta_row);
+  return opens_with_object(input, is_vegeta_object) || find_delimiter(input, is_vegeta_row);
 }
 
 }  // namespace

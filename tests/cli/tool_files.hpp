@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+
+#include "tests/support/sandbox.hpp"
+
+namespace latdb::testing {
+
+// For tests that ingest one file after another and look at each one's samples.
+struct ToolFiles : Sandbox {
+  // `arguments` may call tests/data/tools $T and the corpus $C. Returns the receipt.
+  std::string ingest(const std::string& arguments) const {
+    return ok("rm -f latency.db*; " + with_folders("ingest " + arguments) + " 2>&1");
+  }
+  std::string ingest_text(const std::string& content, const std::string& options = "") const {
+    write("input", content);
+    return ingest("input " + options);
+  }
+  std::string refusal(const std::string& arguments) const {
+    return error(with_folders("ingest " + arguments));
+  }
+  std::string refusal_of_text(const std::string& content, const std::string& options = "") const {
+    write("input", content);
+    return refusal("input " + options);
+  }
+  // `columns` of the samples that were last ingested.
+  std::string samples(const std::string& columns, const std::string& condition = "1") const {
+    return query("SELECT " + columns + " FROM samples WHERE " + condition +
+                 " ORDER BY name, seq_len, labels, wall_us");
+  }
+  // The smallest value of `field` in the series called `name`, as `report --metric` gives it.
+  double least(const std::string& field, const std::string& name) const {
+    for (const TsvRow& row :
+         parse_tsv(ok("latdb report --format tsv --metric " + shell_quote(field)))) {
+      if (row.at("name") == name && !row.at("min_us").empty()) return std::stod(row.at("min_us"));
+    }
+    return -1;
+  }
+
+ private:
+  static std::string with_folders(const std::string& command) {
+    return "T=$DATA/tools C=$DATA/corpus; latdb " + command;
+  }
+};
+
+}  // namespace latdb::testing
