@@ -24,5 +24,6 @@ constexpr std::size_t stack_depth = 65'536;
 constexpr std::size_t frames_per_profile = 100'000'000;
 constexpr std::size_t distinct_frames = 2'000'000;
 constexpr std::size_t frame_name_bytes = 256 * mebibyte;
+constexpr std::size_t events_per_profile = 256;
 
 }  // namespace latdb::limits

@@ -1,9 +1,12 @@
 #include <algorithm>
 
+#include "src/cli/profile_workspace.hpp"
 #include "src/cli/reading_files.hpp"
 #include "src/cli/workspace.hpp"
+#include "src/formats/profiles/collapsed.hpp"
 #include "src/render/output_file.hpp"
 #include "src/store/export_runs.hpp"
+#include "src/store/profiles.hpp"
 #include "src/store/runs.hpp"
 
 namespace latdb {
@@ -14,23 +17,27 @@ class ExportCommand final : public Command {
   Help help() const override {
     return {"export", "Write samples in a form that latdb and other tools read",
             "latdb export base head -o samples.csv\n"
+            "latdb export head --format collapsed | flamegraph.pl > head.svg\n"
             "latdb export --all --format jsonl | zstd > all.jsonl.zst"};
   }
 
   void declare(Arguments& arguments) override {
     arguments.texts("RUN", "RUN...", runs_, "Runs, KEY=VALUE tags or files; else the latest run");
     arguments.flag("--all", all_, "Export every run, oldest first");
-    arguments.text("--format", "FORMAT", format_, "csv (the default), tsv, jsonl or json");
+    arguments.text("--format", "FORMAT", format_,
+                   "csv (the default), tsv, jsonl or json; collapsed for a profile's stacks");
     arguments.text("-o,--output", "FILE", path_, "Write this file, whole or not at all");
     declare_read_options(arguments, options_);
   }
 
   int run(const Session& session) override {
-    const ExportSyntax syntax = chosen_syntax();
+    const std::optional<ExportSyntax> syntax =
+        wants_stacks() ? std::nullopt : std::optional(chosen_syntax());
     if (all_ && !runs_.empty()) throw Error("name runs or pass --all, not both");
     std::optional<OutputFile> file;
     if (path_ != "-") file.emplace(path_, session.database_path);
-    write_samples(session, syntax, file ? *file : session.out);
+    Output& out = file ? *file : session.out;
+    syntax ? write_samples(session, *syntax, out) : write_stacks(session, out);
     if (file) file->commit();
     return exit_success;
   }
@@ -49,7 +56,25 @@ class ExportCommand final : public Command {
       if (name == wanted) return syntax;
     }
     if (format_.empty()) return ExportSyntax::csv;
-    throw Error("--format takes csv, tsv, jsonl or json, not {}", in_quotes(format_));
+    throw Error("--format takes csv, tsv, jsonl, json or collapsed, not {}", in_quotes(format_));
+  }
+
+  bool wants_stacks() const {
+    return is_one_of(format_.empty() ? path_.substr(path_.rfind('.') + 1) : format_,
+                     {"collapsed", "folded"});
+  }
+
+  void write_stacks(const Session& session, Output& out) const {
+    if (all_ || runs_.size() > 1) throw Error("collapsed stacks hold the profile of one run");
+    Workspace workspace = profile_workspace(session, runs_, 1, options_);
+    const std::vector<std::string> unfit = write_collapsed(
+        read_run_profile(workspace.database(), workspace.runs().front()),
+        [&out](std::string_view line) {
+          out.screen().is_terminal ? out.write(printable(line.substr(0, line.size() - 1)) + '\n')
+                                   : out.write(line);
+        });
+    if (unfit.empty()) return;
+    tell("warning: the format has no escapes, so readers will split these names: " + printable(listed(unfit)));
   }
 
   void write_samples(const Session& session, ExportSyntax syntax, Output& out) const {
@@ -71,6 +96,10 @@ class ExportCommand final : public Command {
     const std::vector<std::int64_t> counts = export_runs(database, runs, writer);
     for (std::size_t i = 0; i < runs.size(); ++i) {
       if (counts[i] == 0) tell(fmt::format("run {} has no samples", in_quotes(runs[i])));
+      if (has_profile(database, runs[i])) {
+        tell(fmt::format("the profile of run {} is left out; --format collapsed exports it",
+                         in_quotes(runs[i])));
+      }
     }
   }
 

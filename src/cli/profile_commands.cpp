@@ -1,10 +1,6 @@
-#include <algorithm>
-
+#include "src/cli/profile_workspace.hpp"
 #include "src/cli/reading_files.hpp"
-#include "src/cli/workspace.hpp"
 #include "src/render/profile_table.hpp"
-#include "src/store/profiles.hpp"
-#include "src/store/warehouse.hpp"
 
 namespace latdb {
 namespace {
@@ -18,14 +14,6 @@ class ProfileCommand : public Command {
     declare_read_options(arguments, options_);
   }
 
-  // Every run in the result has a profile.
-  Workspace open(const Session& session, std::size_t count) const {
-    Workspace workspace(session, runs_.empty() ? latest(session, count) : runs_, count, options_,
-                        Detail::distributions);
-    for (const std::string& run : workspace.runs()) require_profile(workspace.database(), run);
-    return workspace;
-  }
-
   static Row summary_of(Database& database, const std::string& run) {
     return database.query("SELECT * FROM profile_summary WHERE run = ?1", {run}).rows.at(0);
   }
@@ -33,19 +21,6 @@ class ProfileCommand : public Command {
   std::vector<std::string> runs_;
   std::int64_t limit_ = 50;
   OutputFormat format_ = OutputFormat::table;
-
- private:
-  static std::vector<std::string> latest(const Session& session, std::size_t count) {
-    std::vector<std::string> runs = latest_profiled_runs(
-        *open_warehouse(session.database_path, session.waiting_notice()), static_cast<int>(count));
-    if (runs.empty()) throw Error("no run has a profile; latdb ingest FILE adds one");
-    if (runs.size() < count) {
-      throw Error("this needs {} runs with a profile, and only {} has one", count, listed(runs));
-    }
-    std::reverse(runs.begin(), runs.end());
-    return runs;
-  }
-
   ReadOptions options_;
 };
 
@@ -65,7 +40,7 @@ class ProfileReportCommand final : public ProfileCommand {
   }
 
   int run(const Session& session) override {
-    Workspace workspace = open(session, 1);
+    Workspace workspace = profile_workspace(session, runs_, 1, options_);
     const std::string& run = workspace.runs().front();
     const Rows rows = workspace.database().query(
         "SELECT run, iif(rank > ?2, '(other)', method) AS method, "
@@ -95,7 +70,7 @@ class ProfileDiffCommand final : public ProfileCommand {
   }
 
   int run(const Session& session) override {
-    Workspace workspace = open(session, 2);
+    Workspace workspace = profile_workspace(session, runs_, 2, options_);
     Database& database = workspace.database();
     const std::vector<std::string>& runs = workspace.runs();
     const Parameters parameters{runs[0], runs[1], limit_ == 0 ? -1 : limit_};

@@ -9,6 +9,9 @@
 #define LATDB_FORMATS(X) \
   X(regex)               \
   X(columns)             \
+  X(pprof)               \
+  X(rperf)               \
+  X(perf_script)         \
   X(export)              \
   X(gbench)              \
   X(hyperfine)           \

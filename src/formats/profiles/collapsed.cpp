@@ -2,11 +2,12 @@
 //
 //   main;load;tokenize 30
 
+#include "src/formats/profiles/collapsed.hpp"
+
 #include <algorithm>
 #include <cmath>
 
 #include "src/formats/format.hpp"
-#include "src/formats/profiles/profile.hpp"
 #include "src/input/line_reader.hpp"
 
 namespace latdb {
@@ -143,6 +144,24 @@ class CollapsedReader {
 };
 
 }  // namespace
+
+std::vector<std::string> write_collapsed(const Profile& profile,
+                                         const std::function<void(std::string_view)>& write) {
+  std::string line;
+  for (std::size_t i = 0; i < profile.stack_count(); ++i) {
+    line.clear();
+    for (const Profile::FrameId frame : profile.stack(i))
+      (line += profile.frames()[frame].name) += ';';
+    if (!line.empty()) line.pop_back();
+    write(line += fmt::format(" {}\n", profile.weight(i)));
+  }
+  std::vector<std::string> unfit;
+  for (const Profile::Frame& frame : profile.frames()) {
+    if (frame.name.find_first_of(";\r\n") != std::string::npos)
+      unfit.push_back(in_quotes(frame.name));
+  }
+  return unfit;
+}
 
 extern const Format collapsed_format{"collapsed", is_collapsed, [](Reading& reading) {
                                        reading.sink.add_profile(CollapsedReader(reading).read());
