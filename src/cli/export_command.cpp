@@ -31,13 +31,11 @@ class ExportCommand final : public Command {
   }
 
   int run(const Session& session) override {
-    const std::optional<ExportSyntax> syntax =
-        wants_stacks() ? std::nullopt : std::optional(chosen_syntax());
     if (all_ && !runs_.empty()) throw Error("name runs or pass --all, not both");
     std::optional<OutputFile> file;
     if (path_ != "-") file.emplace(path_, session.database_path);
     Output& out = file ? *file : session.out;
-    syntax ? write_samples(session, *syntax, out) : write_stacks(session, out);
+    wants_stacks() ? write_stacks(session, out) : write_samples(session, chosen_syntax(), out);
     if (file) file->commit();
     return exit_success;
   }
@@ -74,7 +72,8 @@ class ExportCommand final : public Command {
                                    : out.write(line);
         });
     if (unfit.empty()) return;
-    tell("warning: the format has no escapes, so readers will split these names: " + printable(listed(unfit)));
+    tell("warning: the format has no escapes, so readers will split these names: " +
+         printable(listed(unfit)));
   }
 
   void write_samples(const Session& session, ExportSyntax syntax, Output& out) const {

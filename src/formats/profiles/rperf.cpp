@@ -119,12 +119,23 @@ class RperfReader {
     }
   }
 
+  // A tool that rewrote the file may have turned 5 into 5.0.
+  static std::optional<std::int64_t> as_count(JsonResult value) {
+    std::int64_t integer = -1;
+    if (double real = 0;
+        value.get(integer) != simdjson::SUCCESS && value.get(real) == simdjson::SUCCESS) {
+      const Number number = Number::narrowest(real);
+      integer = number.is_integer() ? number.as_integer() : -1;
+    }
+    return integer < 0 ? std::nullopt : std::optional(integer);
+  }
+
   std::int64_t whole(Json value, std::string_view key) const {
-    std::int64_t number = -1;
-    if (value.get(number) != simdjson::SUCCESS || number < 0 || number > largest_figure) {
+    const std::optional<std::int64_t> number = as_count(Json(value));
+    if (!number || *number > largest_figure) {
       fail(fmt::format("{} must be a whole number from 0 to 1e17", key));
     }
-    return number;
+    return *number;
   }
 
   std::optional<Number> count(Json object, std::string_view key) const {
@@ -135,12 +146,13 @@ class RperfReader {
 
   std::optional<Number> milliseconds(Json object, std::string_view key) const {
     Json value;
-    if (object[key].get(value) == simdjson::SUCCESS &&
-        value.type() == simdjson::dom::element_type::DOUBLE) {
-      const double real = value.get_double().value_unsafe();
-      if (real >= 0 && real <= static_cast<double>(largest_figure)) return Number::real(real);
+    if (object[key].get(value) != simdjson::SUCCESS || value.is_null()) return std::nullopt;
+    double real = -1;
+    if (value.get(real) != simdjson::SUCCESS || real < 0 ||
+        real > static_cast<double>(largest_figure)) {
+      fail(fmt::format("{} must be a number from 0 to 1e17", key));
     }
-    return count(object, key);
+    return value.is_int64() ? Number::integer(whole(value, key)) : Number::real(real);
   }
 
   void add_sample(Json sample) {
@@ -149,9 +161,9 @@ class RperfReader {
       reading_.reject(cursor_.line(), fmt::format("sample {}: {}", samples_, cause));
     };
     simdjson::dom::array frames;
-    std::int64_t weight = -1;
     if (sample.at(0).get(frames) != simdjson::SUCCESS) return reject("expected [frames, weight]");
-    if (sample.at(1).get(weight) != simdjson::SUCCESS || weight < 0) {
+    const std::optional<std::int64_t> weight = as_count(sample.at(1));
+    if (!weight) {
       return reject("the weight must be whole nanoseconds, not negative");
     }
     frames_.clear();
@@ -164,7 +176,7 @@ class RperfReader {
       frames_.push_back(profile_.frame(label, path));
     }
     std::reverse(frames_.begin(), frames_.end());
-    profile_.add(frames_, weight);
+    profile_.add(frames_, *weight);
   }
 
   static constexpr std::int64_t largest_figure = 100'000'000'000'000'000;
