@@ -5,6 +5,7 @@
 #include "src/error.hpp"
 #include "src/render/gate_table.hpp"
 #include "src/store/budgets.hpp"
+#include "src/store/profiles.hpp"
 
 namespace latdb {
 namespace {
@@ -74,13 +75,17 @@ class DiffCommand final : public Command {
       write_judged_rows(session.out, format_, diff, series);
     }
     session.out.flush();
+    if (is_for_people(format_) && has_profile(database, base) && has_profile(database, head)) {
+      tell("both runs have a profile: latdb profile diff shows where the time moved");
+    }
     if (!outcome.reason.empty()) tell("latdb: " + outcome.reason);
     return outcome.status;
   }
 
  private:
   static std::string describe(Database& database, const std::string& run) {
-    const Value count = database.value("SELECT count(*) FROM sources WHERE run = ?1", {run});
+    const Value count =
+        database.value("SELECT sources - profiles FROM runs WHERE name = ?1", {run});
     return count.integer() == 1
                ? in_quotes(run)
                : fmt::format("{} ({})", in_quotes(run), counted(count.integer(), "execution"));

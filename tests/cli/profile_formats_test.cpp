@@ -99,12 +99,12 @@ TEST_CASE("one sample type of a pprof profile is read, and keeps its unit") {
   CHECK(box.query(summary + "'counts'") == "samples|count|141|");
   CHECK_CONTAINS(box.error("latdb ingest --event wall head.pb.gz"), "events: samples, cpu");
 
-  // The program keeps 10 blocks of 64 KiB, and drops 1,000 of 4 KiB.
+  // As go tool pprof -top -unit=B gives them.
   box.ok("latdb ingest heap.pb.gz && latdb ingest --run all --event alloc_space heap.pb.gz");
   CHECK(box.query(
             "SELECT run, method, self_weight, unit, self_ms FROM profile_report WHERE method IN "
             "('main.retain', 'main.churn') ORDER BY 1, 2") ==
-        "all|main.churn|4096000|bytes|\nall|main.retain|655360|bytes|\nheap|main.retain|655360|"
+        "all|main.churn|4096144|bytes|\nall|main.retain|655360|bytes|\nheap|main.retain|655360|"
         "bytes|");
   CHECK_CONTAINS(box.ok("latdb profile report heap"), "640.0 KiB");
 }

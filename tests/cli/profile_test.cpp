@@ -198,3 +198,16 @@ TEST_CASE("the diff for people shows time beside shares, and names as text") {
   CHECK_CONTAINS(box.ok("latdb profile report p.json"), "\\x1b[2J");
   CHECK(box.ok("latdb profile report p.json --format markdown").find("|<b>") == std::string::npos);
 }
+
+TEST_CASE("diff points to the profiles, and does not take them for executions") {
+  const Sandbox box;
+  box.ok(R"(latdb ingest --run a "$ROOT"/examples/run.{log,folded})");
+  box.ok(R"(latdb ingest --run b "$ROOT"/examples/next.log)");
+  const Outcome before = box.run("latdb diff a b");
+  CHECK(before.err.find("profile") == std::string::npos);
+  CHECK(before.out.find("2 executions") == std::string::npos);
+  box.ok(R"(latdb ingest --run b "$ROOT"/examples/next.folded)");
+  const Outcome after = box.run("latdb diff a b");
+  CHECK_CONTAINS(after.err, "latdb profile diff");
+  CHECK(after.out == before.out);
+}

@@ -45,13 +45,13 @@ bool looks_like_frames(std::string_view stack) {
          });
 }
 
-bool is_collapsed(const Input& input, const ReadOptions& options) {
+bool is_collapsed(const Input& input, const ReadOptions&) {
   std::vector<std::string_view> lines = opening_lines(input, 200);
   std::erase_if(lines, is_folded_comment);
-  const std::string& name = input.name();
+  const std::string name = input.name().substr(input.name().rfind('/') + 1);
   // Stacks of one frame look like any list of names and numbers.
-  bool has_frames = !options.event.empty() || name.find(".folded") != std::string::npos ||
-                    name.find(".collapsed") != std::string::npos;
+  bool has_frames =
+      name.find(".folded") != std::string::npos || name.find(".collapsed") != std::string::npos;
   std::size_t stacks = 0;
   for (const std::string_view line : lines) {
     const std::optional<FoldedLine> parts = part_folded_line(line);
