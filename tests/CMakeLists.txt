@@ -37,6 +37,7 @@ endfunction()
 
 add_subdirectory(ext)
 add_subdirectory(unit)
+add_subdirectory(fuzz)
 add_subdirectory(cli)
 add_subdirectory(browser)
 add_subdirectory(store)
