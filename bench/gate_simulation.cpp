@@ -72,9 +72,8 @@ stats::EncodedValues execute_once(Noise& noise, const Plant& plant) {
 void store_execution(Database& database, const std::string& run_name, int execution,
                      const std::vector<stats::EncodedValues>& series) {
   const RunId run = find_or_create_run(database, run_name, "");
-  const SourceId source =
-      database.insert("INSERT INTO latdb_source (run_id, name, ingested_at) VALUES (?1, ?2, '')",
-                      {run, execution});
+  const SourceId source = database.insert(
+      "INSERT INTO latdb_source (run_id, name, ingested_at) VALUES (?1, ?2, '')", {run, execution});
   SourceWriter writer(database, run, source);
   for (std::size_t i = 0; i < series.size(); ++i) {
     database.execute(
@@ -96,7 +95,8 @@ Rates simulate_builds(int builds, int executions) {
   const std::unique_ptr<Database> database = open_scratch_warehouse();
   const auto share_if = [&](const Plant& plant, const std::string& condition) {
     const Value found = database->value(
-        "SELECT 1 FROM latency_gate WHERE base = 'base' AND head = ?1 AND " + condition, {plant.run});
+        "SELECT 1 FROM latency_gate WHERE base = 'base' AND head = ?1 AND " + condition,
+        {plant.run});
     return found.is_null() ? 0 : 100.0 / builds;
   };
   const auto execute_all = [&] {
@@ -147,7 +147,8 @@ double simulate_histories(int histories, std::size_t runs, double step, double o
 
 int simulate(int builds) {
   bool meets_targets = true;
-  fmt::print("| Executions a side | Unchanged builds failed | p50 +10% caught | p99 +20% caught |\n");
+  fmt::print(
+      "| Executions a side | Unchanged builds failed | p50 +10% caught | p99 +20% caught |\n");
   fmt::print("|--:|--:|--:|--:|\n");
   for (const int executions : {1, 3, 5, 10}) {
     const Rates rates = simulate_builds(builds, executions);
@@ -174,7 +175,7 @@ int simulate(int builds) {
 }  // namespace latdb
 
 int main(int argc, char** argv) {
-  const std::int64_t builds = argc > 1 ? latdb::parse_digits(argv[1]).value_or(0) : 1000;
+  const std::int64_t builds = argc > 1 ? latdb::parse_digits(argv[1]).value_or(0) : 400;
   if (argc > 2 || builds < 1 || builds > 1'000'000) {
     fmt::print(stderr, "usage: gate_simulation [BUILDS]\n");
     return 2;

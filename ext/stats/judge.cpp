@@ -12,7 +12,7 @@ namespace {
 using Method = Change::Method;
 
 // Rounding must not carry a change of exactly the budget, or of one tick, over it.
-bool exceeds(double value, double bound) { return value > bound + std::abs(bound) * 1e-9; }
+bool exceeds(double value, double bound) { return value > bound * (1 + std::copysign(1e-9, bound)); }
 
 // "12,345".
 std::string count_text(std::uint64_t count) {

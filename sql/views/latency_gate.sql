@@ -38,8 +38,10 @@ FROM (
   FROM (
     SELECT side.*, gated.stat, coalesce(forced_budget,
         -- The pattern with the most plain characters wins, then the fewest stars, then the latest.
-        (SELECT budget FROM latdb_budget WHERE stat = gated.stat AND side.name GLOB as_glob
-         ORDER BY length(replace(pattern, '*', '')) DESC, length(pattern), id DESC),
+        -- The first test is made once, and saves setting up a sort for each row.
+        CASE WHEN EXISTS (SELECT 1 FROM latdb_budget) THEN
+          (SELECT budget FROM latdb_budget WHERE stat = gated.stat AND side.name GLOB as_glob
+           ORDER BY length(replace(pattern, '*', '')) DESC, length(pattern), id DESC) END,
         default_budget) AS budget
     FROM (
       SELECT DISTINCT runs.base, runs.head, name, seq_len, labels, confidence,

@@ -51,10 +51,11 @@ class DiffCommand final : public Command {
                   in_quotes(base));
     }
     override_gate(database, fractions_, budgets_);
-    const Rows gate = database.query(
-        "SELECT * FROM latency_gate WHERE base = ?1 AND head = ?2 "
-        "ORDER BY name, seq_len, labels, substr(stat, 2) + 0",
-        {base, head});
+    const Rows gate =
+        database.query(fmt::format("SELECT {} FROM latency_gate WHERE base = ?1 AND head = ?2 "
+                                   "ORDER BY name, seq_len, labels, substr(stat, 2) + 0",
+                                   columns_needed()),
+                       {base, head});
     if (gate.empty()) {
       throw Error("neither {} nor {} has samples; latdb profile diff compares profiles",
                   in_quotes(base), in_quotes(head));
@@ -83,6 +84,16 @@ class DiffCommand final : public Command {
   }
 
  private:
+  // The view computes only the columns that are asked for.
+  std::string columns_needed() const {
+    if (is_by_stat_) return "*";
+    return fmt::format(
+        "name, seq_len, labels, stat, verdict, delta_pct, over_budget, evidence, low_pct, "
+        "high_pct, "
+        "note, {}",
+        is_for_people(format_) ? "base_us, head_us, sources_base, sources_head" : "budget");
+  }
+
   static std::string describe(Database& database, const std::string& run) {
     const Value count =
         database.value("SELECT sources - profiles FROM runs WHERE name = ?1", {run});

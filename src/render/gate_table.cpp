@@ -128,26 +128,36 @@ class VerdictTable {
   std::vector<const std::string*> notes_;  // The keys of `numbers_`, in order.
 };
 
-std::string geometric_means(std::span<const JudgedSeries> all) {
+// For each statistic, of the series on both sides: "p50: geometric mean +4.3%; 1 regressed, 2 ok."
+std::vector<std::string> stat_summaries(std::span<const JudgedSeries> all) {
   struct Total {
+    VerdictCounts verdicts;
     double logarithms = 0;
-    double count = 0;
+    double changes = 0;
   };
   std::map<std::string, Total> totals;
   for (const JudgedSeries& series : all) {
+    if (is_one_sided(series.worst)) continue;
     for (const Row& row : series.stats) {
+      Total& total = totals[row["stat"].text()];
+      total.verdicts.add(verdict_of(row));
       const Value& delta = row["delta_pct"];
       if (delta.is_null() || delta.real() <= -100) continue;
-      Total& total = totals[row["stat"].text()];
-      total = {total.logarithms + std::log1p(delta.real() / 100), total.count + 1};
+      total.logarithms += std::log1p(delta.real() / 100);
+      ++total.changes;
     }
   }
-  std::vector<std::string> means;
-  means.reserve(totals.size());
+  std::vector<std::string> lines;
+  lines.reserve(totals.size());
   for (const auto& [stat, total] : totals) {
-    means.push_back(stat + ' ' + readable_change(std::expm1(total.logarithms / total.count) * 100));
+    std::string line = stat + ": ";
+    if (total.changes > 0) {
+      const double mean = std::expm1(total.logarithms / total.changes) * 100;
+      line += fmt::format("geometric mean {}; ", readable_change(mean));
+    }
+    lines.push_back(line + total.verdicts.text() + '.');
   }
-  return means.empty() ? "" : fmt::format("Geometric mean: {}.", join(means, ", "));
+  return lines;
 }
 
 // Empty if every verdict rests on repeated executions.
@@ -170,33 +180,16 @@ std::string single_execution_warning(std::span<const JudgedSeries> all) {
       unrepeated < compared ? fmt::format(" in {} series", with_commas(unrepeated)) : "");
 }
 
-// "p50: 1 regressed, 2 ok. p99: 3 ok. Series: 1 added."
-std::string verdict_counts(std::span<const JudgedSeries> all) {
-  std::map<std::string, VerdictCounts> by_stat;
-  VerdictCounts of_series;
-  for (const JudgedSeries& series : all) {
-    if (is_one_sided(series.worst) || series.worst == Verdict::now_failing) {
-      of_series.add(series.worst);
-      continue;
-    }
-    for (const Row& row : series.stats) by_stat[row["stat"].text()].add(verdict_of(row));
-  }
-  std::vector<std::string> parts;
-  if (!of_series.text().empty()) parts.push_back(fmt::format("Series: {}.", of_series.text()));
-  for (const auto& [stat, counts] : by_stat) {
-    parts.push_back(fmt::format("{}: {}.", stat, counts.text()));
-  }
-  return join(parts, " ");
-}
-
 TextTable::Cell conclusion(const GateReport& report) {
   bool has_failure = false;
   bool has_gap = false;
   bool has_verdict = false;
   std::int64_t suspects = 0;
+  VerdictCounts notable;
   for (const JudgedSeries& series : report.series) {
     has_failure |= stats::fails_gate(series.worst, false);
     has_gap |= stats::fails_gate(series.worst, true);
+    if (series.worst >= Verdict::added) notable.add(series.worst);
     suspects += series.is_suspect ? 1 : 0;
     for (const Row& row : series.stats) has_verdict |= verdict_of(row) <= Verdict::improved;
   }
@@ -210,7 +203,10 @@ TextTable::Cell conclusion(const GateReport& report) {
   const Style style = has_failure || (has_gap && report.is_strict) ? Style::bad
                       : has_gap || !has_verdict                    ? Style::caution
                                                                    : Style::good;
-  return {fmt::format("{}. {}", outcome, verdict_counts(report.series)), style};
+  if (!notable.text().empty()) {
+    outcome += fmt::format(". Of {} series: {}", with_commas(std::ssize(report.series)), notable.text());
+  }
+  return {outcome + '.', style};
 }
 
 // A comment on a pull request should be short, and may not be long.
@@ -245,14 +241,14 @@ void write_gate_report(Output& out, OutputFormat format, GateReport report) {
   const TextTable::Cell outcome = conclusion(report);
   const std::string heading = fmt::format("Base is {}, head is {}.", report.base, report.head);
   const std::string warning = single_execution_warning(report.series);
-  const std::string means = geometric_means(report.series);
+  const std::vector<std::string> summaries = stat_summaries(report.series);
 
   if (format == OutputFormat::markdown) {
     out.write(fmt::format("**{}**\n\n", markdown_text(outcome.text)));
-    for (const std::string& line : {heading, means, warning}) {
-      if (!line.empty()) write_line(out, format, line);
-    }
+    write_line(out, format, warning.empty() ? heading : heading + ' ' + warning);
     out.write("\n");
+    for (const std::string& line : summaries) out.write("- " + markdown_text(line) + '\n');
+    if (!summaries.empty()) out.write("\n");
     write_folded_tables(out, report.series);
     return;
   }
@@ -262,7 +258,7 @@ void write_gate_report(Output& out, OutputFormat format, GateReport report) {
   VerdictTable(report.series).write(out, format);
   out.write("\n");
   write_line(out, format, outcome.text, outcome.style);
-  if (!means.empty()) write_line(out, format, means);
+  for (const std::string& line : summaries) write_line(out, format, line);
 }
 
 }  // namespace latdb
