@@ -100,7 +100,7 @@ class PerfScriptReader {
       return end_sample();
     }
     if (const std::optional<PerfFrame> frame = parse_perf_frame(line)) {
-      if (!open_) open_.emplace().line = number;
+      if (!open_) open_.emplace(Open{}).line = number;
       if (has_evident_headings_ && !open_->is_evident)
         spoil(open_->line, "frames follow no sample's heading");
       open_->has_graph = true;
