@@ -26,6 +26,10 @@ if(LATDB_SANITIZE MATCHES address)
   add_wrapper(sqlite3 "${host} '${SQLITE3_SHELL}'")
 endif()
 add_wrapper(extension-host "${host}")
+# For the docs' example. The first Python on PATH may have been built unable to load extensions.
+if(EXISTS /usr/bin/python3)
+  add_wrapper(python3 "${host} /usr/bin/python3")
+endif()
 
 # Makes a test program of the sources in the calling folder.
 function(add_test_program folder)

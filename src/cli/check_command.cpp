@@ -28,10 +28,13 @@ class CheckCommand final : public Command {
     } catch (const DamagedFile& error) {
       checkup_.findings.push_back({"file", error.what()});
     }
+    const int status =
+        count(Remedy::none) + count(Remedy::repair) > 0 ? exit_finding : exit_success;
+    session.out.set_status_if_unread(status);
     is_for_people(format_) ? write_findings(session) : write_finding_rows(session.out);
     session.out.flush();
     advise();
-    return count(Remedy::none) + count(Remedy::repair) > 0 ? exit_finding : exit_success;
+    return status;
   }
 
  private:

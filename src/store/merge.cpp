@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "src/store/budgets.hpp"
 #include "src/store/run_copier.hpp"
 
 namespace latdb {
@@ -13,13 +14,13 @@ void merge_budgets(Database& from, Database& to, Merged& merged) {
     const Value held =
         to.value("SELECT budget FROM latdb_budget WHERE pattern = ?1 AND stat = ?2", row);
     if (held.is_null()) {
-      to.execute("INSERT INTO latdb_budget (pattern, stat, budget) VALUES (?1, ?2, ?3)", row);
       ++merged.budgets;
     } else if (held.text() != row[2].text()) {
       merged.notes.push_back(fmt::format("the {} budget of {} stays {}, not {}", row[1].text(),
                                          in_quotes(row[0].text()), held.text(), row[2].text()));
     }
   }
+  copy_budgets(from, to);
 }
 
 }  // namespace
