@@ -25,7 +25,7 @@ class ExportCommand final : public Command {
     arguments.texts("RUN", "RUN...", runs_, "Runs, KEY=VALUE tags or files; else the latest run");
     arguments.flag("--all", all_, "Export every run, oldest first");
     arguments.text("--format", "FORMAT", format_,
-                   "csv (the default), tsv, jsonl or json; collapsed for a profile's stacks");
+                   "csv (the default), tsv, jsonl, json or collapsed (a profile's stacks)");
     arguments.text("-o,--output", "FILE", path_, "Write this file, whole or not at all");
     declare_read_options(arguments, options_);
   }
