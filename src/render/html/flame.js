@@ -112,7 +112,7 @@ function flameGraph(page, flame) {
     draw();
   }
 
-  area.addEventListener('pointerleave', tip.hide);
+  area.addEventListener('pointerout', tip.hide);
   area.addEventListener('blur', tip.hide);
   area.addEventListener('keydown', (event) => {
     const drawn = (list) => list.filter((frame) => boxes.has(frame));
