@@ -15,7 +15,7 @@ file(GLOB host_sources CONFIGURE_DEPENDS host/*.cpp)
 # For programs that link SQLite.
 add_library(latdb_functions STATIC ${host_sources})
 target_compile_definitions(latdb_functions PRIVATE SQLITE_CORE)
-target_link_libraries(latdb_functions PRIVATE latdb_families PUBLIC latdb_stats SQLite::SQLite3)
+target_link_libraries(latdb_functions PRIVATE latdb_families PUBLIC latdb_stats SQLite3::SQLite3)
 
 # latdb.so. It stays mapped (nodelete), since a load that fails may have registered some functions.
 add_library(latdb_extension MODULE ${host_sources} loadable/entry.cpp)

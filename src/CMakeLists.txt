@@ -13,7 +13,10 @@ add_layer(latdb_formats formats latdb_input PkgConfig::re2)
 target_include_directories(latdb_formats SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 file(GLOB format_families CONFIGURE_DEPENDS formats/*/*.cpp)
 target_sources(latdb_formats PRIVATE ${format_families})
-add_layer(latdb_store store latdb_formats latdb_functions SQLiteCpp SQLite::SQLite3 Threads::Threads)
+# Where the processor does not predict indirect jumps, as under some defences against Spectre, a jump
+# table costs a stall for every cell.
+target_compile_options(latdb_formats PRIVATE -fno-jump-tables)
+add_layer(latdb_store store latdb_formats latdb_functions SQLiteCpp SQLite3::SQLite3 Threads::Threads)
 target_include_directories(latdb_store SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 embed_files(latdb_store sql_files sql/*.sql)
 add_layer(latdb_render render latdb_base simdjson::simdjson)

@@ -17,14 +17,6 @@
 namespace latdb {
 namespace {
 
-// An ExportReader is given the sink for each source in turn.
-class UnusedSink final : public Sink {
- public:
-  SeriesId series(const SeriesKey&) override { return 0; }
-  void add(SeriesId, const Sample&) override {}
-  void declare_jobs(SeriesId, std::int64_t) override {}
-};
-
 StringMap members_as_strings(simdjson::dom::object object) {
   StringMap members;
   for (const auto [key, value] : object) {
@@ -57,6 +49,14 @@ bool is_export(const Input& input, const ReadOptions& options) {
 }
 
 struct ExportReader::State {
+  // An ExportReader is given the sink for each source in turn.
+  class UnusedSink final : public Sink {
+   public:
+    SeriesId series(const SeriesKey&) override { return 0; }
+    void add(SeriesId, const Sample&) override {}
+    void declare_jobs(SeriesId, std::int64_t) override {}
+  };
+
   State(Input& input, const ReadOptions& options) : reading{input, options, no_sink} {}
 
   std::optional<simdjson::dom::object> parse_object(std::string_view text) {
