@@ -56,8 +56,11 @@ Evidence::Quantile quantile_evidence(std::span<Execution* const> executions, con
     if (executions.size() > Evidence::most_judged_by_samples) continue;
     const double stretch = correlation_stretch(execution->pieces, value, p.value(), alpha);
     const auto [low, high] = quantile_ranks(values.count(), p, alpha, stretch);
-    quantile.low = std::min(quantile.low, low ? values.at_rank(*low).as_real() : -unbounded);
-    quantile.high = std::max(quantile.high, high ? values.at_rank(*high).as_real() : unbounded);
+    const auto value_at = [&](std::optional<std::uint64_t> rank, double if_unbounded) {
+      return rank ? values.at_rank(*rank).as_real() : if_unbounded;
+    };
+    quantile.low = std::min(quantile.low, value_at(low, -unbounded));
+    quantile.high = std::max(quantile.high, value_at(high, unbounded));
     quantile.stretch = std::max(quantile.stretch, stretch);
   }
   std::sort(quantile.by_execution.begin(), quantile.by_execution.end());

@@ -26,10 +26,9 @@ std::optional<std::int64_t> integer_in(const std::optional<Number>& number) {
 
 }  // namespace
 
-RecordMapper::RecordMapper(Reading& reading, std::string default_value, char delimiter)
+RecordMapper::RecordMapper(Reading& reading, const std::string& default_value, char delimiter)
     : reading_(reading),
-      wanted_value_(reading.options.value.empty() ? std::move(default_value)
-                                                  : reading.options.value),
+      wanted_value_(reading.options.value.empty() ? default_value : reading.options.value),
       numbers_(reading, delimiter),
       dates_(reading) {}
 

@@ -17,7 +17,7 @@ class RecordMapper {
  public:
   // `default_value` names the latency field of a format that fixes it. `delimiter` is that of a
   // table, which hints at its decimal mark.
-  explicit RecordMapper(Reading& reading, std::string default_value = {},
+  explicit RecordMapper(Reading& reading, const std::string& default_value = {},
                         char delimiter = NumberStyle::no_delimiter);
 
   // Names the cells of the records that follow. Cheap when the names are the same as before.

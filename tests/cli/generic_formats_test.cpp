@@ -45,7 +45,8 @@ TEST_CASE("a field's name gives its unit however it is spelled") {
                                                        {"time in seconds", "8200000"},
                                                        {"db.duration_millis", "8200"}};
   for (const auto& [name, microseconds] : names) {
-    CHECK_MESSAGE(IngestedFile("id," + name + "\n1,8.2\n").rows("wall_us") == microseconds, name);
+    const std::string csv = "id," + name + "\n1,8.2\n";
+    CHECK_MESSAGE(IngestedFile(csv).rows("wall_us") == microseconds, csv);
   }
 }
 

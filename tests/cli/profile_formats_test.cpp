@@ -220,8 +220,9 @@ TEST_CASE("a profile that is cut short or corrupt is an error, and stores nothin
       {"sed 's/$/ 7/' perf/base.folded", "two weights"},
   };
   for (const auto& [command, cause] : cases) {
-    INFO(std::string(command));
-    CHECK_CONTAINS(box.error(fmt::format("{} | latdb ingest -", command)), cause);
+    const std::string pipeline = fmt::format("{} | latdb ingest -", command);
+    CAPTURE(pipeline);
+    CHECK_CONTAINS(box.error(pipeline), cause);
   }
   box.ok("test ! -e latency.db");
   CHECK(stacks_of(box, "frame.json --skip-bad") == "b 1\n");

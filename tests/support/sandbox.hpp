@@ -57,9 +57,7 @@ std::string shell_quote(std::string_view text);
 
 // Checks that `text` holds `part`, and shows both if not.
 #define CHECK_CONTAINS(text, part)                                                           \
-  do {                                                                                       \
-    const std::string whole_text{text};                                                      \
-    const std::string wanted_part{part};                                                     \
+  [](const std::string& whole_text, const std::string& wanted_part) {                        \
     CHECK_MESSAGE(whole_text.find(wanted_part) != std::string::npos, "wanted ", wanted_part, \
                   " in: ", whole_text);                                                      \
-  } while (false)
+  }(std::string(text), std::string(part))

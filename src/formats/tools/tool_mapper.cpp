@@ -21,9 +21,9 @@ bool is_not_finite(const Cell& cell) {
 
 }  // namespace
 
-ToolMapper::ToolMapper(Reading& reading, std::string default_value)
+ToolMapper::ToolMapper(Reading& reading, const std::string& default_value)
     : reading_(reading),
-      value_(reading.options.value.empty() ? std::move(default_value) : reading.options.value),
+      value_(reading.options.value.empty() ? default_value : reading.options.value),
       unseen_labels_(reading.options.labels) {
   if (!reading.options.columns.empty() || !reading.options.regex.empty()) {
     throw Error("{}: the {} format has fixed fields, so --columns and --regex do not apply",

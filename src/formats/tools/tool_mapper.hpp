@@ -26,7 +26,7 @@ inline Cell number_cell(Number number) { return {Cell::Kind::number, {}, number}
 class ToolMapper {
  public:
   // `default_value` names the field that is the latency.
-  ToolMapper(Reading& reading, std::string default_value);
+  ToolMapper(Reading& reading, const std::string& default_value);
 
   // The field that is read as the latency, as the user or the reader spelled it.
   const std::string& value() const { return value_; }
