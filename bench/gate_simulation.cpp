@@ -4,7 +4,7 @@
 //
 //   gate_simulation [BUILDS]
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numbers>

@@ -1,6 +1,6 @@
 #include "src/cli/page_series.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

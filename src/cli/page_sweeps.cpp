@@ -1,6 +1,6 @@
 #include "src/cli/page_sweeps.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "src/input/quantity.hpp"
 #include "src/render/page.hpp"

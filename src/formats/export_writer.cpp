@@ -1,6 +1,6 @@
 #include "src/formats/export_writer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <simdjson.h>
 
 #include "src/text.hpp"

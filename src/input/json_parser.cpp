@@ -1,6 +1,6 @@
 #include "src/input/json_parser.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <new>
 

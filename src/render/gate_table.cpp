@@ -1,6 +1,6 @@
 #include "src/render/gate_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

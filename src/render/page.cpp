@@ -1,6 +1,6 @@
 #include "src/render/page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "src/embedded.hpp"
 

@@ -1,6 +1,6 @@
 #include "src/render/readable.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

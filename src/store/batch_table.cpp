@@ -1,6 +1,6 @@
 #include "src/store/batch_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sqlite3.h>
 
 #include <new>

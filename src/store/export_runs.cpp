@@ -1,6 +1,6 @@
 #include "src/store/export_runs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace latdb {
 namespace {

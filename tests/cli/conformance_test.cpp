@@ -2,7 +2,7 @@
 // summary script of the column log.
 
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/sandbox.hpp"
 

@@ -1,7 +1,7 @@
 // Nothing is lost: kills, signals, limits, and processes that share a database.
 
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/sandbox.hpp"
 

@@ -1,7 +1,7 @@
 // Installation, and what is generated from the commands' declarations.
 
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/sandbox.hpp"
 

@@ -1,7 +1,7 @@
 // merge and rm: how runs come into a warehouse from others, and how they leave it.
 
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/sandbox.hpp"
 

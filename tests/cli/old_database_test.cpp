@@ -1,7 +1,7 @@
 // The committed database of each format version. tests/data/databases/make.sh makes one.
 
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/sandbox.hpp"
 

@@ -1,7 +1,7 @@
 // The readers of profiles. tests/data/profiles/README.md says where the expected figures are from.
 
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <cstdint>

@@ -1,7 +1,7 @@
 // The tables, views and commands for profiles. profile_formats_test.cpp has the readers.
 
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

@@ -1,7 +1,7 @@
 // The promises of the storage design: cheap queries, and views that follow plain SQL.
 
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 

@@ -1,7 +1,7 @@
 #include "tests/ext/connection.hpp"
 
 #include <doctest/doctest.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sqlite3.h>
 
 #include "ext/register.hpp"
