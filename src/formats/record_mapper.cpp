@@ -11,13 +11,6 @@ using Use = Layout::Use;
 
 constexpr std::string_view no_unit = "has no unit";
 
-// Whole numbers are nearly every cell of a large file.
-inline std::optional<std::int64_t> whole_number(const Cell& cell) {
-  if (cell.kind != Cell::Kind::number) return parse_digits(cell.text);
-  if (!cell.number.is_integer() || cell.number.as_integer() < 0) return std::nullopt;
-  return cell.number.as_integer();
-}
-
 std::optional<std::int64_t> integer_in(const std::optional<Number>& number) {
   if (!number) return std::nullopt;
   const Number narrow = number->is_integer() ? *number : Number::narrowest(number->as_real());
@@ -50,7 +43,7 @@ void RecordMapper::set_fields(std::span<const std::string_view> paths) {
   shape_ = &shapes_[key];
   if (shape_->fields) return;
   shape_->fields = std::make_shared<Fields>(paths.begin(), paths.end());
-  shape_bytes_ += 4 * key.size() + (paths.size() + 2) * sizeof(Field);
+  shape_bytes_ += 4 * key.size() + (paths.size() + 2) * sizeof(Field) + sizeof(Shape);
 }
 
 void RecordMapper::require_few_fields(Position position) const {
@@ -59,13 +52,26 @@ void RecordMapper::require_few_fields(Position position) const {
                                                  with_commas(limits::fields_per_record)));
 }
 
+// The first record of a shape takes the long way, which remembers it for is_cut_short().
+template <typename AnyCell>
+bool RecordMapper::add_if_plain(std::span<const AnyCell> cells, Position position) {
+  if (!shape_->plain || position.unterminated || previous_fields_ != shape_->fields ||
+      !shape_->plain->add(cells, reading_.sink)) {
+    return false;
+  }
+  previous_ended_in_value_ = true;
+  return true;
+}
+
 void RecordMapper::add(std::span<const std::string_view> texts, Position position) {
+  if (add_if_plain(texts, position)) return;
   cells_.resize(texts.size());
   for (std::size_t i = 0; i < texts.size(); ++i) cells_[i].text = texts[i];
   add(cells_, position);
 }
 
 void RecordMapper::add(std::span<const Cell> cells, Position position) {
+  if (add_if_plain(cells, position)) return;
   if (!value_) {
     require_few_fields(position);
     survey_.add(shape_->fields, cells, position);
@@ -75,6 +81,7 @@ void RecordMapper::add(std::span<const Cell> cells, Position position) {
   if (!shape_->layout) {
     require_few_fields(position);
     shape_->layout.emplace(shape_->fields, *value_, reading_.options);
+    if (jobs_field_.empty()) shape_->plain = PlainRecords::of(*shape_->layout, reading_.options);
   }
   map(*shape_->layout, cells, position);
 }
@@ -189,16 +196,7 @@ std::optional<Unit> RecordMapper::wall_unit(const Layout& layout,
 // Returns what is wrong with the cell, if anything.
 inline std::string_view RecordMapper::read_time(const Cell& cell, std::optional<Unit> unit,
                                                 std::optional<Number>& time) {
-  if (unit == Unit::us || unit == Unit::ns) {
-    // Below this the quotient is correctly rounded, and whole only if it truly is.
-    constexpr std::int64_t most_exact_ns = std::int64_t{1} << 50;
-    const std::optional<std::int64_t> whole = whole_number(cell);
-    if (whole && (unit == Unit::us || *whole < most_exact_ns)) {
-      time = unit == Unit::us ? Number::integer(*whole)
-                              : Number::narrowest(static_cast<double>(*whole) / 1000);
-      return {};
-    }
-  }
+  if (read_whole_time(cell, unit, time)) return {};
   if (numbers_.points_are_decimal()) time = cell.as_duration(unit);
   if (!time) return read_respelled_time(cell, unit, time);
   return time->as_real() < 0 ? "is negative" : std::string_view();

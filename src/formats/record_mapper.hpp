@@ -8,6 +8,7 @@
 #include "src/formats/extra_writer.hpp"
 #include "src/formats/layout.hpp"
 #include "src/formats/number_style.hpp"
+#include "src/formats/plain_records.hpp"
 
 namespace latdb {
 
@@ -35,6 +36,7 @@ class RecordMapper {
   struct Shape {
     std::shared_ptr<const Fields> fields;
     std::optional<Layout> layout;
+    std::optional<PlainRecords> plain;
   };
   // A cell that cannot be used, and why.
   struct BadCell {
@@ -42,6 +44,8 @@ class RecordMapper {
     std::string_view problem;
   };
 
+  template <typename AnyCell>
+  bool add_if_plain(std::span<const AnyCell> cells, Position position);
   void require_few_fields(Position position) const;
   void conclude_survey();
   void observe_styles();

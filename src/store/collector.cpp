@@ -12,7 +12,7 @@ namespace {
 // Small batches start the writer early and stay in the processor's cache, but each costs a segment
 // for every series in it.
 constexpr std::size_t batch_bytes_for(std::size_t series) {
-  return std::clamp(series * 2048, limits::mebibyte, 20 * limits::mebibyte);
+  return std::clamp(series * 2048, limits::mebibyte, 16 * limits::mebibyte);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "src/store/grouper.hpp"
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -70,6 +71,9 @@ Batch Grouper::sort_by_series(const Arrivals& arrivals) {
     if (tallies_[id].count++ == 0) batch.segments.push_back({id, 0});
     tallies_[id].bytes += bytes;
   }
+  // In this order the writer sweeps the index of segments once, instead of jumping about in it.
+  std::sort(batch.segments.begin(), batch.segments.end(),
+            [](const auto& a, const auto& b) { return a.series < b.series; });
   std::uint32_t size = 0;
   for (Batch::Segment& segment : batch.segments) {
     segment.count = tallies_[segment.series].count;

@@ -44,12 +44,12 @@ inline SeriesIndex::Slot& SeriesIndex::slot_of(const SeriesKey& key) {
   }
 }
 
-SeriesId SeriesIndex::find_or_add(const SeriesKey& key) {
+[[gnu::flatten]] SeriesId SeriesIndex::find_or_add(const SeriesKey& key) {
   Slot& slot = slot_of(key);
   return slot.id == unused ? add(key, slot) : slot.id;
 }
 
-SeriesId SeriesIndex::add(const SeriesKey& key, Slot& slot) {
+[[gnu::noinline]] SeriesId SeriesIndex::add(const SeriesKey& key, Slot& slot) {
   if (texts_.empty() || !matches(texts_.back(), key)) {
     texts_.push_back({bytes_.size(), static_cast<std::uint32_t>(key.name.size()),
                       static_cast<std::uint32_t>(key.labels.size()) & INT32_MAX,

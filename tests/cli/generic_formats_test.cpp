@@ -188,3 +188,15 @@ TEST_CASE("JSON Lines read the same whether or not a line is like the one before
                    "in:2: invalid JSON");
   }
 }
+
+TEST_CASE("an odd record among thousands of plain ones is read like any other") {
+  std::string csv = "op,sample_id,wall_ns,kernel_ns,seq_len\n";
+  for (int i = 0; i < 2000; ++i) csv += "get,7,1234,1000,8\n";
+  const IngestedFile file(
+      csv + ",x,2.5,,\nput,9,5000,1,16\nput,9,,,16\nget,7,1234,1000,8\nget,7,1234,1000,");
+  CHECK(file.rows("DISTINCT name, sample_id, wall_us, kernel_us, seq_len") ==
+        "put|9|||16 latency||0.0025|| get|7|1.234|1|8 put|9|5|0.001|16");
+  CHECK_CONTAINS(file.receipt(), "line 2006 is cut short");
+  CHECK_CONTAINS(IngestedFile(csv + "get,7,-1,1,8\n").refusal(),
+                 "in:2002: wall_ns '-1' is negative");
+}

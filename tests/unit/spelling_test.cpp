@@ -144,4 +144,13 @@ TEST_CASE("what is no duration is not read as one") {
 }
 
 }  // namespace
+TEST_CASE("digits of any length are read, and any other byte among them is noticed") {
+  check_seeded([] {
+    std::string text = some_digits(1 + below(18));
+    RC_ASSERT(parse_digits(text).value_or(-1) == std::stoll(text));
+    text[below(text.size())] = static_cast<char>('9' + 1 + below(256 - 10));
+    RC_ASSERT(!parse_digits(text));
+  });
+}
+
 }  // namespace latdb
