@@ -7,15 +7,12 @@ endfunction()
 
 add_layer(latdb_base . latdb_stats fmt::fmt)
 add_layer(latdb_input input latdb_base simdjson::simdjson FastFloat::fast_float ZLIB::ZLIB
-          PkgConfig::zstd)
+          PkgConfig::zstd Threads::Threads)
 target_include_directories(latdb_input SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 add_layer(latdb_formats formats latdb_input PkgConfig::re2)
 target_include_directories(latdb_formats SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 file(GLOB format_families CONFIGURE_DEPENDS formats/*/*.cpp)
 target_sources(latdb_formats PRIVATE ${format_families})
-# Where the processor does not predict indirect jumps, as under some defences against Spectre, a jump
-# table costs a stall for every cell.
-target_compile_options(latdb_formats PRIVATE -fno-jump-tables)
 add_layer(latdb_store store latdb_formats latdb_functions SQLiteCpp SQLite3::SQLite3 Threads::Threads)
 target_include_directories(latdb_store SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 embed_files(latdb_store sql_files sql/*.sql)

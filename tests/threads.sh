@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # usage: tests/threads.sh LATDB
-# Takes ingest's two threads through each way that they can end. Meant for a ThreadSanitizer build,
+# Takes ingest's threads through each way that they can end. Meant for a ThreadSanitizer build,
 # which exits with 66 on a race.
 set -euo pipefail
 latdb=("$(realpath "$1")")

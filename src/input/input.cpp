@@ -3,6 +3,9 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <future>
+#include <optional>
+
 #include "src/error.hpp"
 #include "src/input/decompress.hpp"
 #include "src/input/text_decoder.hpp"
@@ -11,42 +14,57 @@
 namespace latdb {
 namespace {
 
-constexpr std::size_t first_read_bytes = limits::mebibyte;
-// Small enough to stay in the processor's cache while it is hashed, checked and parsed.
-constexpr std::size_t later_read_bytes = std::size_t{128} << 10;
+constexpr std::size_t stretch_bytes = limits::mebibyte;
+// Small enough to stay in the processor's cache while it is hashed and checked.
+constexpr std::size_t piece_bytes = std::size_t{128} << 10;
 
 }  // namespace
 
-struct Input::Hash {
-  XXH3_state_t state;
+// The file behind the window. Once a reader has asked for more text, another thread stays one
+// stretch ahead of it, reading, unpacking, hashing and decoding.
+struct Input::Supply {
+  explicit Supply(std::unique_ptr<ByteSource> bytes) : source(std::move(bytes)) {
+    XXH3_128bits_reset(&hash);
+  }
+
+  std::string_view read() {
+    piece.resize(piece_bytes);
+    piece.resize(source->read(piece));
+    is_drained = piece.size() < piece_bytes;
+    XXH3_128bits_update(&hash, piece.data(), piece.size());
+    return piece;
+  }
+
+  void decode_stretch() {
+    stretch.clear();
+    for (std::size_t done = 0; done < stretch_bytes && !is_drained; done += piece_bytes) {
+      const std::string_view bytes = read();
+      decoder->decode(bytes, is_drained, stretch);
+    }
+  }
+
+  XXH3_state_t hash;
+  std::unique_ptr<ByteSource> source;
+  std::optional<TextDecoder> decoder;
+  std::string piece;
+  std::string stretch;
+  bool is_drained = false;
+  std::future<void> ahead;  // Last, so that it is waited for before the rest is destroyed.
 };
 
 Input::Input(std::string name, std::unique_ptr<ByteSource> source)
     : name_(std::move(name)),
-      source_(decompress(std::move(source), name_)),
-      hash_(std::make_unique<Hash>()) {
-  XXH3_128bits_reset(&hash_->state);
-  std::string first;
-  while (!at_end_ && first.size() < first_read_bytes) {
-    read_bytes();
-    first += bytes_;
-  }
-  bytes_ = std::move(first);
-  decoder_ = std::make_unique<TextDecoder>(bytes_);
-  decode_bytes();
+      supply_(std::make_unique<Supply>(decompress(std::move(source), name_))) {
+  while (!supply_->is_drained && first_bytes_.size() < stretch_bytes)
+    first_bytes_ += supply_->read();
+  at_end_ = supply_->is_drained;
+  supply_->decoder.emplace(first_bytes_).decode(first_bytes_, at_end_, text_);
+  pad();
 }
 
 Input::~Input() = default;
 
-void Input::read_bytes() {
-  bytes_.resize(later_read_bytes);
-  bytes_.resize(source_->read(bytes_));
-  at_end_ = bytes_.size() < later_read_bytes;
-  XXH3_128bits_update(&hash_->state, bytes_.data(), bytes_.size());
-}
-
-void Input::decode_bytes() {
-  decoder_->decode(bytes_, at_end_, text_);
+void Input::pad() {
   text_.append(padding, '\0');
   text_.resize(text_.size() - padding);
 }
@@ -57,10 +75,14 @@ bool Input::extend() {
   consumed_ = 0;
   // Growing by half keeps a reader that rescans a long record linear.
   const std::size_t wanted = text_.size() + std::min(text_.size() / 2, limits::record_bytes);
+  Supply& supply = *supply_;
   do {
-    read_bytes();
-    decode_bytes();
+    supply.ahead.valid() ? supply.ahead.get() : supply.decode_stretch();
+    text_ += supply.stretch;
+    at_end_ = supply.is_drained;
+    if (!at_end_) supply.ahead = std::async(std::launch::async, &Supply::decode_stretch, &supply);
   } while (!at_end_ && text_.size() <= wanted);
+  pad();
   return true;
 }
 
@@ -87,18 +109,21 @@ std::string_view Input::whole_text() {
 }
 
 std::string Input::whole_bytes() {
-  std::string whole = bytes_;
-  while (!at_end_) {
-    read_bytes();
-    check_document_size(whole.size() + bytes_.size());
-    whole += bytes_;
+  std::string whole = first_bytes_;
+  while (!supply_->is_drained) {
+    const std::string_view bytes = supply_->read();
+    check_document_size(whole.size() + bytes.size());
+    whole += bytes;
   }
+  at_end_ = true;
   return whole;
 }
 
 std::string Input::fingerprint() {
-  while (!at_end_) read_bytes();
-  const XXH128_hash_t hash = XXH3_128bits_digest(&hash_->state);
+  if (supply_->ahead.valid()) supply_->ahead.get();
+  while (!supply_->is_drained) supply_->read();
+  at_end_ = true;
+  const XXH128_hash_t hash = XXH3_128bits_digest(&supply_->hash);
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 

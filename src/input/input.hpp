@@ -10,8 +10,6 @@
 
 namespace latdb {
 
-class TextDecoder;
-
 // One file being read: decompressed, fingerprinted, and seen through a sliding window of text.
 // See TextDecoder for the form of that text.
 class Input {
@@ -44,7 +42,7 @@ class Input {
   std::string_view whole_text();
 
   // For binary formats, before any extend(): the file's opening bytes, and all of them.
-  std::string_view first_bytes() const { return bytes_; }
+  std::string_view first_bytes() const { return first_bytes_; }
   std::string whole_bytes();
 
   // Reads whatever is left, and returns a hash of the file's decompressed content.
@@ -54,18 +52,15 @@ class Input {
   [[noreturn]] void fail(std::int64_t line, std::string_view cause) const;
 
  private:
-  struct Hash;
+  struct Supply;
 
   [[noreturn]] void fail_too_long(std::int64_t line) const;
-  void read_bytes();
-  void decode_bytes();
+  void pad();
   void check_document_size(std::size_t size) const;
 
   std::string name_;
-  std::unique_ptr<ByteSource> source_;
-  std::unique_ptr<Hash> hash_;
-  std::unique_ptr<TextDecoder> decoder_;
-  std::string bytes_;
+  std::unique_ptr<Supply> supply_;
+  std::string first_bytes_;
   std::string text_;
   std::size_t consumed_ = 0;
   bool at_end_ = false;
