@@ -103,8 +103,9 @@ void RecordMapper::finish() {
 
 void RecordMapper::conclude_survey() {
   const ReadOptions& options = reading_.options;
-  value_ = wanted_value_.empty() ? survey_.choose_latency(reading_.input.name())
-                                 : survey_.find(wanted_value_);
+  value_ = wanted_value_.empty()
+               ? survey_.choose_latency(reading_.input.name(), reading_.receipt.skipped_lines > 0)
+               : survey_.find(wanted_value_);
   if (!value_ && wanted_value_.empty()) value_ = survey_.find("value");
   if (value_ || names_seen_.empty()) names_seen_ = survey_.names();
   if (value_) {

@@ -111,8 +111,12 @@ std::optional<Field> Survey::find(std::string_view typed) const {
   return similar;
 }
 
-std::optional<Field> Survey::choose_latency(const std::string& file) const {
+std::optional<Field> Survey::choose_latency(const std::string& file, bool has_chatter) const {
   std::vector<Candidate> candidates = candidates_in(records_);
+  // One duration in a page of text, under a name that says nothing, is part of the text.
+  std::erase_if(candidates, [&](const Candidate& candidate) {
+    return has_chatter && candidate.records.size() == 1 && candidate.field->role == Role::other;
+  });
   if (candidates.empty()) return std::nullopt;
   drop_chatter(candidates);
   const auto is_plain = [](const Candidate& c) { return c.field->role == Role::latency; };

@@ -38,8 +38,8 @@ class Survey {
   // The field that the user means by `typed`, if any record has it.
   std::optional<Field> find(std::string_view typed) const;
   // The one field that is plainly the latency, if there is any candidate. Throws if several could
-  // be; `file` is for that message.
-  std::optional<Field> choose_latency(const std::string& file) const;
+  // be; `file` is for that message. `has_chatter` says that it has lines which are no records.
+  std::optional<Field> choose_latency(const std::string& file, bool has_chatter) const;
   // The names of the fields, in order of appearance.
   std::vector<std::string> names() const;
 

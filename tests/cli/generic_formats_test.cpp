@@ -200,3 +200,9 @@ TEST_CASE("an odd record among thousands of plain ones is read like any other") 
   CHECK_CONTAINS(IngestedFile(csv + "get,7,-1,1,8\n").refusal(),
                  "in:2002: wall_ns '-1' is negative");
 }
+
+TEST_CASE("one duration in a page of text is no sample") {
+  CHECK_CONTAINS(IngestedFile("starting\nwarming up, grace=5s\ndone\n").refusal(),
+                 "no field looks like a latency");
+  CHECK(IngestedFile("starting\nttft=5s\nttft=6s\n").rows("wall_us") == "5000000 6000000");
+}

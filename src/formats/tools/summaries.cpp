@@ -53,6 +53,10 @@ constexpr ToolSummary tool_summaries[] = {
     {"JMeter's summary", for_jmeter, {"Label,# Samples,Average"}},
     {"JMeter's summary", for_jmeter, {"\"sampleCount\"", "\"meanResTime\""}},
     {"JMeter's summary", for_jmeter, {"summary = ", " Avg: ", " Err: "}},
+    {"pprof's report",
+     "runtime/pprof, and ingest the profile itself",
+     {"Showing nodes accounting for", "flat%"}},
+    {"perf's report", "perf record -g, then perf script > FILE", {"# Samples: ", "# Event count"}},
 };
 
 const ToolSummary* find_tool_summary(const Input& input) {
