@@ -24,8 +24,9 @@ double alpha_argument(const Arguments& arguments, int index) {
 }
 
 double stat_argument(const Arguments& arguments, int index) {
-  const std::optional<double> p =
-      arguments.is_text(index) ? stats::parse_stat(arguments.text(index)) : arguments.fraction(index);
+  const std::optional<double> p = arguments.is_text(index)
+                                      ? stats::parse_stat(arguments.text(index))
+                                      : arguments.fraction(index);
   if (!p || *p == 0 || *p == 1) arguments.reject(index, stat_wanted);
   return *p;
 }
@@ -106,7 +107,8 @@ class EvidenceAggregate final : public Aggregate {
     if (!fractions_.empty()) return;
     for (std::size_t start = 0; start <= fractions_text_.size();) {
       const std::size_t end = std::min(fractions_text_.find(',', start), fractions_text_.size());
-      const auto p = stats::parse_stat(std::string_view(fractions_text_).substr(start, end - start));
+      const auto p =
+          stats::parse_stat(std::string_view(fractions_text_).substr(start, end - start));
       if (!p) arguments.reject(index, std::string(stat_wanted) + ", or several between commas");
       fractions_.emplace_back(*p);
       start = end + 1;
@@ -155,7 +157,9 @@ Result change_value(const Arguments& arguments) {
   const auto blob = arguments.blob(0);
   if (!blob) return {};
   const Change change = Change::decode(*blob);
-  const auto real = [](double value) { return std::isfinite(value) ? real_result(value) : Result(); };
+  const auto real = [](double value) {
+    return std::isfinite(value) ? real_result(value) : Result();
+  };
   const auto time = [](double value) {
     return std::isfinite(value) ? Number::narrowest(value) : Result();
   };

@@ -13,7 +13,8 @@ namespace {
 class LastingSteps final : public WindowAggregate {
  public:
   void step(const Arguments& arguments) override {
-    const std::optional<Number> least = arguments.size() > 1 ? arguments.number(1) : Number::real(5);
+    const std::optional<Number> least =
+        arguments.size() > 1 ? arguments.number(1) : Number::real(5);
     if (!least || least->as_real() < 0) arguments.reject(1, "a percentage that is not negative");
     if (least_pct_ && *least_pct_ != least->as_real()) arguments.reject_change(1);
     least_pct_ = least->as_real();

@@ -12,7 +12,9 @@ namespace {
 using Method = Change::Method;
 
 // Rounding must not carry a change of exactly the budget, or of one tick, over it.
-bool exceeds(double value, double bound) { return value > bound * (1 + std::copysign(1e-9, bound)); }
+bool exceeds(double value, double bound) {
+  return value > bound * (1 + std::copysign(1e-9, bound));
+}
 
 // "12,345".
 std::string count_text(std::uint64_t count) {
@@ -110,13 +112,15 @@ class Comparison {
     } else {
       change.verdict = Verdict::inconclusive;
       const bool is_clock_too_coarse =
-          !is_visible && !is_limit && exceeds(allowed_shift({Budget::Kind::increase, tick}), allowed);
+          !is_visible && !is_limit &&
+          exceeds(allowed_shift({Budget::Kind::increase, tick}), allowed);
       const double room =
           is_over && !is_limit ? shift_.estimate : std::abs(allowed - bounded.estimate);
-      const double reach = is_over ? bounded.estimate - bounded.low : bounded.high - bounded.estimate;
-      change.note = is_clock_too_coarse
-                        ? "needs a finer clock: one tick, " + duration_text(tick) + ", is over budget"
-                        : wide_note(reach, room);
+      const double reach =
+          is_over ? bounded.estimate - bounded.low : bounded.high - bounded.estimate;
+      change.note = is_clock_too_coarse ? "needs a finer clock: one tick, " + duration_text(tick) +
+                                              ", is over budget"
+                                        : wide_note(reach, room);
     }
   }
 
@@ -228,7 +232,8 @@ class Comparison {
       }
     } else {
       const auto has = static_cast<double>(std::min(base_.scaled.size(), head_.scaled.size()));
-      const double variance = std::max(sample_variance(base_.scaled), sample_variance(head_.scaled));
+      const double variance =
+          std::max(sample_variance(base_.scaled), sample_variance(head_.scaled));
       for (double k = has + 1; k <= has * most_growth; k = std::ceil(k * 1.2)) {
         if (student_critical(alpha_ / 2, 2 * k - 2) * std::sqrt(2 * variance / k) > room) continue;
         return stat_name(p_) + " needs about " + rough_count_text(k) + " executions a side, has " +

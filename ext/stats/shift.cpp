@@ -20,7 +20,8 @@ double group_mean(std::span<const double> values) {
 }
 
 Interval student_interval(double estimate, double variance, double degrees, double alpha) {
-  const double reach = variance > 0 ? student_critical(alpha / 2, degrees) * std::sqrt(variance) : 0;
+  const double reach =
+      variance > 0 ? student_critical(alpha / 2, degrees) * std::sqrt(variance) : 0;
   return {estimate, estimate - reach, estimate + reach};
 }
 

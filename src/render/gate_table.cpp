@@ -204,7 +204,8 @@ TextTable::Cell conclusion(const GateReport& report) {
                       : has_gap || !has_verdict                    ? Style::caution
                                                                    : Style::good;
   if (!notable.text().empty()) {
-    outcome += fmt::format(". Of {} series: {}", with_commas(std::ssize(report.series)), notable.text());
+    outcome +=
+        fmt::format(". Of {} series: {}", with_commas(std::ssize(report.series)), notable.text());
   }
   return {outcome + '.', style};
 }

@@ -112,8 +112,8 @@ void write_history(Output& out, OutputFormat format, History history) {
                                        readable_number(row["n"]),
                                        {failed > 0 ? with_commas(failed) : "", Style::caution}};
     for (const TrendStat& stat : trend_stats) {
-      cells.insert(cells.end(), {readable_duration(row[stat.value]), readable_change(row[stat.delta]),
-                                 step_cell(row[stat.step])});
+      cells.insert(cells.end(), {readable_duration(row[stat.value]),
+                                 readable_change(row[stat.delta]), step_cell(row[stat.step])});
     }
     table.add_row(std::move(cells));
   }

@@ -20,7 +20,8 @@ struct Builds : Sandbox {
       done
       latdb ingest --run "$run" "$run"-?.csv
     }
-    )" + runs);
+    )" +
+       runs);
   }
   // "name=verdict ...", by name.
   std::string verdicts(const std::string& arguments, const std::string& column = "verdict") const {
@@ -35,8 +36,9 @@ struct Builds : Sandbox {
 
 struct MixedBuilds : Builds {
   MixedBuilds() {
-    ingest("run base fast=1000 gone=1000 same=1000 slow=1000 worst=1000\n"
-           "run head fast=500 new=1000 same=1000 slow=1080 worst=2000");
+    ingest(
+        "run base fast=1000 gone=1000 same=1000 slow=1000 worst=1000\n"
+        "run head fast=500 new=1000 same=1000 slow=1080 worst=2000");
   }
 };
 
@@ -54,7 +56,8 @@ TEST_CASE_FIXTURE(MixedBuilds, "diff lists the worst first, and only a gate chan
     REQUIRE_MESSAGE(place != std::string::npos, part, table);
   }
   CHECK(table.find("unmeasured") == std::string::npos);
-  CHECK(verdicts("") == "fast=improved gone=removed new=added same=ok slow=regressed worst=regressed");
+  CHECK(verdicts("") ==
+        "fast=improved gone=removed new=added same=ok slow=regressed worst=regressed");
   CHECK(verdicts("", "p99_verdict") ==
         "fast=improved gone=removed new=added same=ok slow=ok worst=regressed");
   CHECK(status("--gate") == 1);
@@ -71,12 +74,14 @@ TEST_CASE_FIXTURE(MixedBuilds, "the shell gets the same verdicts from the file a
               " AND verdict = 'regressed' ORDER BY 1, 2") ==
         "slow|p50|sources\nworst|p50|sources\nworst|p99|sources");
   // Four series on both sides, with two statistics each, whatever the filter.
-  CHECK(query("SELECT round(0.05 / (1 - confidence))" + pair + " AND name = 'same' AND stat = 'p50'") ==
-        "8.0");
+  CHECK(query("SELECT round(0.05 / (1 - confidence))" + pair +
+              " AND name = 'same' AND stat = 'p50'") == "8.0");
   CHECK(ok("latdb diff --by-stat --format csv") ==
         ok("latdb sql --format csv " + shell_quote("SELECT *" + pair + " ORDER BY name, stat")));
-  const std::string plain = ok("latdb sql --format tsv 'SELECT * FROM latency_diff LIMIT 1' | head -1");
-  CHECK(ok("latdb diff --format tsv").starts_with(plain.substr(0, plain.size() - 1) + "\tverdict\t"));
+  const std::string plain =
+      ok("latdb sql --format tsv 'SELECT * FROM latency_diff LIMIT 1' | head -1");
+  CHECK(
+      ok("latdb diff --format tsv").starts_with(plain.substr(0, plain.size() - 1) + "\tverdict\t"));
 }
 
 TEST_CASE_FIXTURE(MixedBuilds, "the gate reads no other run and no samples") {
@@ -97,11 +102,13 @@ TEST_CASE_FIXTURE(MixedBuilds, "the gate reads no other run and no samples") {
 
 TEST_CASE_FIXTURE(MixedBuilds, "the most specific stored budget applies, unless the call has one") {
   ok("latdb budget 's*' p50=20% p99=0.9ms && latdb budget slow p50=+30us && latdb budget p50=200%");
-  CHECK(verdicts("", "p50_budget") == "fast=200% gone=200% new=200% same=20% slow=+30us worst=200%");
+  CHECK(verdicts("", "p50_budget") ==
+        "fast=200% gone=200% new=200% same=20% slow=+30us worst=200%");
   CHECK(verdicts("", "p50_verdict") ==
         "fast=ok gone=removed new=added same=ok slow=regressed worst=ok");
   CHECK(query("SELECT verdict, note FROM latency_gate WHERE base = 'base' AND head = 'head' AND "
-              "name = 'same' AND stat = 'p99'") == "regressed|over the limit of 900us, as base was");
+              "name = 'same' AND stat = 'p99'") ==
+        "regressed|over the limit of 900us, as base was");
   CHECK_CONTAINS(verdicts("base-0.csv head-0.csv", "p99_budget"), "same=900us");
 
   ok("cp latency.db before && chmod a-w latency.db");
@@ -131,7 +138,8 @@ TEST_CASE_FIXTURE(MixedBuilds, "-p replaces the statistics, and a budget adds it
 }
 
 TEST_CASE_FIXTURE(MixedBuilds, "a bad budget is refused, and nothing is stored") {
-  for (const char* budget : {"p99=10", "p99", "p100=5%", "p99=-5%", "mean=5%", "p99=5%%", "p99=1=2%"}) {
+  for (const char* budget :
+       {"p99=10", "p99", "p100=5%", "p99=-5%", "mean=5%", "p99=5%%", "p99=1=2%"}) {
     CHECK_CONTAINS(error(fmt::format("latdb budget slow p50=1% '{}'", budget)), "is not a budget");
     CHECK_CONTAINS(error(fmt::format("latdb diff --budget '{}'", budget)), "is not a budget");
   }
@@ -149,8 +157,8 @@ TEST_CASE_FIXTURE(Builds, "the view gives the worked example's interval") {
      "for t in 110 113 108 111 109; do echo $t | latdb ingest - --unit us --run head; done");
   TsvRow row = parse_tsv(ok("latdb diff -p 0.5 --format tsv")).at(0);
   CHECK(fmt::format("{:.3f} {:.3f} {:.3f}", std::stod(row["p50_estimate_pct"]),
-                    std::stod(row["p50_low_pct"]), std::stod(row["p50_high_pct"])) ==
-        "10.101 6.931 13.265");
+                    std::stod(row["p50_low_pct"]),
+                    std::stod(row["p50_high_pct"])) == "10.101 6.931 13.265");
 }
 
 TEST_CASE_FIXTURE(Builds, "samples within an execution are not counted as trials") {
@@ -160,7 +168,8 @@ TEST_CASE_FIXTURE(Builds, "samples within an execution are not counted as trials
   CHECK_CONTAINS(ok("latdb diff"), "executions a side, has 3");
 }
 
-TEST_CASE_FIXTURE(Builds, "a large change in few samples stands out, but fails only a strict gate") {
+TEST_CASE_FIXTURE(Builds,
+                  "a large change in few samples stands out, but fails only a strict gate") {
   ok("seq 10 10 30 >a && seq 100 100 300 >b");
   const std::string table = ok("latdb diff a b --unit ms --gate");
   CHECK_CONTAINS(table, "+900.0%!  too_few_samples");
@@ -193,7 +202,8 @@ TEST_CASE_FIXTURE(Builds, "a series that now only fails fails the gate") {
   CHECK_CONTAINS(ok("latdb diff"), "1,000 of 1,000 failed, against 0 of 1,000 in base");
 }
 
-TEST_CASE_FIXTURE(Builds, "markdown leads with the conclusion, folds the rest and keeps names text") {
+TEST_CASE_FIXTURE(Builds,
+                  "markdown leads with the conclusion, folds the rest and keeps names text") {
   ingest("run base s{1..12}=1000 '<b>|@all=1000'; run head s{1..12}=1000 '<b>|@all=2000' new=1");
   const std::string page = ok("latdb diff --format markdown");
   CHECK(page.starts_with("**Head is worse. Of 14 series: 1 regressed, 1 added.**\n"));
@@ -236,15 +246,18 @@ TEST_CASE_FIXTURE(Builds, "Google Benchmark: no split of one binary's executions
     }
     script += "\n";
     if (half > 127) {
-      script += fmt::format("latdb diff {0} {1} --gate; latdb diff {1} {0} --gate\n", half, 255 - half);
+      script +=
+          fmt::format("latdb diff {0} {1} --gate; latdb diff {1} {0} --gate\n", half, 255 - half);
     }
   }
   write("splits.sh", script);
-  CHECK(ok("bash splits.sh >tables 2>receipts && grep -c '^Base is .*4 executions' tables") == "70\n");
+  CHECK(ok("bash splits.sh >tables 2>receipts && grep -c '^Base is .*4 executions' tables") ==
+        "70\n");
 }
 
 TEST_CASE_FIXTURE(Builds, "the documented CI script interleaves executions and gates on them") {
-  CHECK_CONTAINS(read_file(source_path("docs/gate.md")), read_file(source_path("examples/gate.sh")));
+  CHECK_CONTAINS(read_file(source_path("docs/gate.md")),
+                 read_file(source_path("examples/gate.sh")));
   write("bench", R"(echo "$1" >>turns; e=$(wc -l <turns)
     awk -v t="$2" -v e="$e" 'BEGIN { for (i = 0; i < 200; i++) print "wall_us=" t + e + i % 9 }')");
   const auto gate = [&](const std::string& head) {

@@ -12,8 +12,9 @@ namespace {
 struct Sides : Connection {
   // SQL for a side whose executions each measured one value of `list`.
   static std::string executions(std::string_view list, std::string_view p = "0.5") {
-    return fmt::format("(SELECT evidence(x, i, {}) FROM (SELECT x, row_number() OVER () AS i FROM {}))",
-                       p, rows_of(list));
+    return fmt::format(
+        "(SELECT evidence(x, i, {}) FROM (SELECT x, row_number() OVER () AS i FROM {}))", p,
+        rows_of(list));
   }
   // For one execution that measured `value` for each x from 1 to `n`.
   static std::string samples(std::string_view value, long n, std::string_view p = "0.5") {
@@ -49,10 +50,10 @@ struct Sides : Connection {
 
   // The rows at which a history has steps, with their sizes.
   std::string steps(std::string_view list) const {
-    return query(fmt::format(
-        "SELECT coalesce(group_concat(x || ':' || round(step_pct(s, x))), '') "
-        "FROM (SELECT lasting_steps(x) AS s FROM {}), {}",
-        rows_of(list), range_of(1, 30)));
+    return query(
+        fmt::format("SELECT coalesce(group_concat(x || ':' || round(step_pct(s, x))), '') "
+                    "FROM (SELECT lasting_steps(x) AS s FROM {}), {}",
+                    rows_of(list), range_of(1, 30)));
   }
 
   const std::string steady = executions("100, 102, 98, 101, 99");
@@ -156,14 +157,15 @@ TEST_CASE_FIXTURE(Sides, "thin evidence says what would settle it") {
   const std::string hundred = samples("x", 100, "0.99");
   CHECK(verdict(hundred, samples("x * 9", 100, "0.99"), "0.99") == "too_few_samples");
   CHECK(note(hundred, hundred, "0.99") == "p99 needs 368 samples, has 100");
-  CHECK(note(executions("100, 104, 96"), executions("105, 97, 101")).find(" executions a side, has 3") !=
-        std::string::npos);
+  CHECK(note(executions("100, 104, 96"), executions("105, 97, 101"))
+            .find(" executions a side, has 3") != std::string::npos);
   CHECK(note(steady, executions("NULL")) == "head has no times");
 }
 
 TEST_CASE_FIXTURE(Sides, "maxima of unlike numbers of samples are not compared") {
   const auto side = [&](long n) {
-    return fmt::format("(SELECT evidence(x * 7919 % 1009, x % 5, 0.99) FROM {})", range_of(1, 5 * n));
+    return fmt::format("(SELECT evidence(x * 7919 % 1009, x % 5, 0.99) FROM {})",
+                       range_of(1, 5 * n));
   };
   CHECK(verdict(side(3), side(200), "0.99") == "too_few_samples");
   CHECK(note(side(3), side(200), "0.99") == "p99 needs 100 samples an execution, has 3");
@@ -205,7 +207,8 @@ TEST_CASE_FIXTURE(Sides, "the gate's functions name a bad argument") {
   refusal(fmt::format("percentile_change({}, {}, 0.5)", steady, executions("1", "0.5, 0.9")),
           "the same confidence");
   refusal("percentile_change(distribution(1), NULL, 0.5)", "base is a distribution");
-  refusal(fmt::format("change_value(percentile_change({0}, {0}, 0.5), 'x')", steady), "key must be");
+  refusal(fmt::format("change_value(percentile_change({0}, {0}, 0.5), 'x')", steady),
+          "key must be");
   refusal("lasting_steps(-1)", "x must be");
   refusal("step_pct(x'00', 1)", "steps is a foreign blob");
 }
