@@ -1,6 +1,7 @@
 #include "bench/compare/process.hpp"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -39,6 +40,10 @@ Execution execute(const Words& command) {
     unlink(name);
     posix_spawn_file_actions_addopen(&files, descriptor, name, O_WRONLY | O_CREAT, 0644);
   }
+
+  // A child's peak memory starts from its parent's, so that is brought down first.
+  malloc_trim(0);
+  std::ofstream("/proc/self/clear_refs") << "5";
 
   const auto start = std::chrono::steady_clock::now();
   pid_t child = 0;

@@ -90,12 +90,9 @@ constexpr sqlite3_module batch_module = [] {
 
 void append_samples(Database& database, const Batch& batch) {
   // Columns that no sample has are left out, since SQLite's cost is mostly per value.
-  std::string names = "failed";
-  std::string values = packed::contains(batch.columns, packed::failed) ? "failed" : "0";
-  for (std::size_t column = 0; column < packed::column_names.size(); ++column) {
-    if (column == packed::failed || !packed::contains(batch.columns, column)) continue;
-    (names += ',') += packed::column_names[column];
-    (values += ',') += packed::column_names[column];
+  std::string names(packed::column_names[packed::wall_us]);
+  for (std::size_t column = packed::wall_us + 1; column < packed::column_names.size(); ++column) {
+    if (packed::contains(batch.columns, column)) (names += ',') += packed::column_names[column];
   }
   database.connection().check(sqlite3_create_module(database.handle(), "latdb_batch", &batch_module,
                                                     const_cast<Batch*>(&batch)));
@@ -104,8 +101,8 @@ void append_samples(Database& database, const Batch& batch) {
   };
   const std::unique_ptr<sqlite3, decltype(drop)> drop_module(database.handle(), drop);
   // OR FAIL needs no statement journal; after a failure the whole transaction is dropped anyway.
-  database.execute_script(fmt::format(
-      "INSERT OR FAIL INTO latdb_sample ({}) SELECT {} FROM latdb_batch", names, values));
+  database.execute_script(
+      fmt::format("INSERT OR FAIL INTO latdb_sample ({0}) SELECT {0} FROM latdb_batch", names));
 }
 
 }  // namespace latdb

@@ -21,6 +21,7 @@ Collector::Collector(std::string file, const ReadOptions& options, Detail detail
                      const std::function<void(Batch)>& deliver)
     : file_(std::move(file)),
       options_(options),
+      detail_(detail),
       deliver_(deliver),
       bytes_wanted_(batch_bytes_for(0)),
       grouper_(options.warmup, detail, deliver) {}
@@ -49,7 +50,9 @@ void Collector::announce(SeriesId id, const SeriesKey& key) {
 
 void Collector::add(SeriesId id, const Sample& sample) {
   const std::size_t before = arriving_.samples.size();
-  arriving_.columns |= packed::append(arriving_.samples, sample);
+  arriving_.columns |= detail_ == Detail::samples
+                           ? packed::append<packed::all_columns>(arriving_.samples, sample)
+                           : packed::append<packed::summed_columns>(arriving_.samples, sample);
   const std::size_t after = arriving_.samples.size();
   arriving_.entries.push_back({id, static_cast<std::uint32_t>(after - before)});
   if (after + arriving_.entries.size() >= bytes_wanted_) hand_over();

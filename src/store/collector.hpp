@@ -33,6 +33,7 @@ class Collector final : public Sink {
 
   std::string file_;
   const ReadOptions& options_;
+  Detail detail_;
   std::function<void(Batch)> deliver_;
   SeriesIndex index_;
   std::vector<bool> has_jobs_;  // For each series so far.

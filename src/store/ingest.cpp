@@ -1,6 +1,9 @@
 #include "src/store/ingest.hpp"
 
+#include <unistd.h>
+
 #include <future>
+#include <tuple>
 
 #include "src/formats/export_reader.hpp"
 #include "src/formats/format.hpp"
@@ -121,6 +124,9 @@ SampleCounts Ingester::store_samples(const Input& input, RunId run, SourceId sou
 
   std::future<SampleCounts> reader = std::async(std::launch::async, [&] {
     const Closer closer(&queue, close);
+    // The writer is the slowest stage, so where cores are few it goes first. On Linux this applies
+    // to the calling thread and those that it starts.
+    if (detail_ == Detail::samples) std::ignore = nice(5);
     Collector collector(input.name(), options_, detail_, [&](Batch batch) {
       if (!queue.push(std::move(batch))) throw Error("the writer has stopped");
     });

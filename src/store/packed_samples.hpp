@@ -61,13 +61,19 @@ class Buffer {
   std::size_t capacity_ = 0;
 };
 
-// Returns the columns that `sample` has.
-inline ColumnSet append(Buffer& out, const Sample& sample) {
+constexpr ColumnSet all_columns = 0xff;
+// Those from which distributions and their totals are made.
+constexpr ColumnSet summed_columns = 1 << wall_us | 1 << mem_read | 1 << mem_write | 1 << failed;
+
+// Packs the `wanted` columns of `sample`, and returns those of them that it has.
+template <ColumnSet wanted>
+ColumnSet append(Buffer& out, const Sample& sample) {
   char* const bytes = out.room_for(2 + 8 * (number_columns + 1) + sample.extra.size());
   char* at = bytes + 2;
   unsigned present = sample.failed ? 1U << failed : 0;
   unsigned reals = 0;
   const auto put = [&](Column column, Number number) {
+    if (!contains(wanted, column)) return;
     const std::int64_t bits =
         number.is_integer() ? number.as_integer() : std::bit_cast<std::int64_t>(number.as_real());
     std::memcpy(at, &bits, 8);
@@ -84,7 +90,8 @@ inline ColumnSet append(Buffer& out, const Sample& sample) {
   if (!sample.extra.empty()) put(extra, Number::integer(std::ssize(sample.extra)));
   bytes[0] = static_cast<char>(present);
   bytes[1] = static_cast<char>(reals);
-  if (!sample.extra.empty()) at = std::copy(sample.extra.begin(), sample.extra.end(), at);
+  if (contains(static_cast<ColumnSet>(present), extra))
+    at = std::copy(sample.extra.begin(), sample.extra.end(), at);
   out.grow(static_cast<std::size_t>(at - bytes));
   return static_cast<ColumnSet>(present);
 }

@@ -255,6 +255,7 @@ WriteSession::WriteSession(const std::string& path, IfMissing if_missing,
     }
     upgrade_schema(*database_, stored_version(*database_, path));
   });
+  writeback_.emplace(turn_->file());
 }
 
 // Closing the connection rolls back.

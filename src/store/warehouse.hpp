@@ -2,12 +2,14 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "src/descriptor.hpp"
 #include "src/error.hpp"
 #include "src/stop_signal.hpp"
 #include "src/store/database.hpp"
+#include "src/store/early_writeback.hpp"
 
 // Ways to open a latdb database. Each refuses a file that is someone else's or too new, and
 // upgrades an older one. `on_wait` is called if another process keeps this one waiting.
@@ -65,6 +67,7 @@ class WriteSession {
    public:
     Turn(std::string path, const std::function<void()>& on_wait);
     ~Turn();
+    const Descriptor& file() const { return file_; }
 
    private:
     std::string path_;
@@ -75,6 +78,7 @@ class WriteSession {
   OrderlyStop orderly_stop_;
   // Closing any descriptor of the file drops SQLite's locks, so the turn outlives the connection.
   std::unique_ptr<Turn> turn_;
+  std::optional<EarlyWriteback> writeback_;
   std::unique_ptr<Database> database_;
 };
 

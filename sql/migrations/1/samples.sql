@@ -38,7 +38,7 @@ CREATE TABLE latdb_sample (
   ts,
   mem_read,
   mem_write,
-  failed,
+  failed    DEFAULT 0,
   extra
 );
 
