@@ -4,6 +4,7 @@ project(latdb VERSION 0.1.0 DESCRIPTION "A latency warehouse on SQLite" LANGUAGE
 option(LATDB_TESTS "Build the tests" OFF)
 option(LATDB_BENCH "Build the benchmarks" OFF)
 option(LATDB_FUZZ "Build the fuzz targets with libFuzzer, which needs clang" OFF)
+option(LATDB_STATIC_SQLITE "Link SQLite into the program, where a static library is installed" ON)
 option(LATDB_WERROR "Treat warnings as errors" OFF)
 set(LATDB_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

@@ -5,6 +5,15 @@ find_package(SQLite3 3.40 REQUIRED)
 if(NOT TARGET SQLite3::SQLite3)  # As in older versions of CMake.
   add_library(SQLite3::SQLite3 ALIAS SQLite::SQLite3)
 endif()
+if(LATDB_STATIC_SQLITE)
+  # The shared library calls its own functions through a table, which costs an ingest a tenth.
+  include(CheckCSourceCompiles)
+  string(REGEX REPLACE "\\.so$" ".a" sqlite_archive "${SQLite3_LIBRARY}")
+  set(CMAKE_REQUIRED_LIBRARIES ${sqlite_archive} m)
+  check_c_source_compiles("int sqlite3_initialize(void); int main(void) { return sqlite3_initialize(); }"
+                          SQLITE_ARCHIVE_LINKS)
+  unset(CMAKE_REQUIRED_LIBRARIES)
+endif()
 find_package(SQLiteCpp REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(FastFloat REQUIRED)

@@ -21,6 +21,9 @@ embed_files(latdb_render page_files src/render/html/*.css src/render/html/*.js)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(latdb ${cli_sources})
+if(LATDB_STATIC_SQLITE AND SQLITE_ARCHIVE_LINKS)
+  target_link_libraries(latdb PRIVATE ${sqlite_archive})  # First, so that it supplies every symbol.
+endif()
 target_link_libraries(latdb PRIVATE latdb_store latdb_render CLI11::CLI11)
 file(RELATIVE_PATH library_from_program ${CMAKE_INSTALL_FULL_BINDIR}
      ${CMAKE_INSTALL_FULL_LIBDIR}/latdb/latdb.so)
