@@ -25,6 +25,8 @@ class Number {
   constexpr bool is_integer() const { return is_integer_; }
   // Only for integers.
   constexpr std::int64_t as_integer() const { return bits_; }
+  // Those of the integer or of the real.
+  constexpr std::int64_t bits() const { return bits_; }
   // Rounds integers beyond 2^53.
   constexpr double as_real() const {
     return is_integer_ ? static_cast<double>(bits_) : std::bit_cast<double>(bits_);

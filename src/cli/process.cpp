@@ -46,6 +46,8 @@ void prepare_process() {
     if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
   }
   std::signal(SIGXFSZ, [](int) { met_file_size_limit = true; });
+  // Keeping these statistics takes a lock for every allocation.
+  sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 }
 
 std::string explain_failure(const std::exception& error, const std::string& database_path) {

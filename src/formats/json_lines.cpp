@@ -68,6 +68,7 @@ void read_json_lines(Reading& reading) {
     if (pattern.match(*text)) {
       if (!std::exchange(fields_are_patterns, true)) mapper.set_fields(pattern.paths());
       mapper.add(pattern.cells(), {position.line, false});
+      lines.count_lines(mapper.add_plain_lines(*text, [&] { return pattern.locate_cells(*text); }));
       continue;
     }
     fields_are_patterns = false;

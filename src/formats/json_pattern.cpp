@@ -3,14 +3,10 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace latdb {
 namespace {
-
-const char* skip_digits(const char* at, const char* end) {
-  while (at != end && is_digit(*at)) ++at;
-  return at;
-}
 
 // Each of these reads the value at `at`, and returns its end, or null if it is not of the simple
 // kind that it knows.
@@ -24,21 +20,22 @@ const char* take_plain_string(const char* at, const char* end, Cell& cell) {
   return close + 1;
 }
 
-// No sign and no exponent.
+// Any number without a sign. It must be taken whole: what is left would count as text between
+// values.
 const char* take_plain_number(const char* at, const char* end, Cell& cell) {
-  constexpr std::ptrdiff_t most_digits = 18;
   const char* const start = at;
   std::uint64_t whole = 0;
   for (; at != end && is_digit(*at); ++at) whole = whole * 10 + static_cast<unsigned>(*at - '0');
-  if (at - start > most_digits || (*start == '0' && at - start > 1)) return nullptr;
+  if (at - start > most_whole_digits || (*start == '0' && at - start > 1)) return nullptr;
   cell.kind = Cell::Kind::number;
   cell.text = {};
   cell.number = Number::integer(static_cast<std::int64_t>(whole));
-  if (at == end || *at != '.') return at;
+  if (at == end || (*at != '.' && *at != 'e' && *at != 'E')) return at;
 
-  const char* const last = skip_digits(at + 1, end);
   double real = 0;
-  if (last == at + 1 || fast_float::from_chars(start, last, real).ec != std::errc()) return nullptr;
+  const auto [last, error] = fast_float::from_chars(start, end, real);
+  const bool lacks_fraction = *at == '.' && (at + 1 == end || !is_digit(at[1]));
+  if (error != std::errc() || lacks_fraction || !std::isfinite(real)) return nullptr;
   cell.number = Number::real(real);
   return last;
 }
@@ -104,6 +101,19 @@ bool JsonPattern::match(std::string_view line) {
     if (at == nullptr) return false;
   }
   return std::string_view(at, end) == gaps_.back();
+}
+
+std::vector<std::string_view> JsonPattern::locate_cells(std::string_view line) const {
+  std::vector<std::string_view> places;
+  const char* at = line.data();
+  for (std::size_t i = 0; i < cells_.size(); ++i) {
+    Cell cell;
+    const char* const start = at + gaps_[i].size();
+    at = take_simple_value(start, line.data() + line.size(), cell);
+    if (cell.kind == Cell::Kind::json) return {};
+    places.push_back(cell.kind == Cell::Kind::string ? cell.text : std::string_view(start, at));
+  }
+  return places;
 }
 
 }  // namespace latdb

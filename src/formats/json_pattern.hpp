@@ -21,6 +21,9 @@ class JsonPattern {
   bool match(std::string_view line);
   std::span<const std::string_view> paths() const { return path_views_; }
   std::span<const Cell> cells() const { return cells_; }
+  // Where the cells stand in the `line` that matched: numbers, and strings inside their quotes.
+  // Empty if one is neither.
+  std::vector<std::string_view> locate_cells(std::string_view line) const;
 
  private:
   std::vector<std::string> gaps_;  // Before each value, and after the last. Empty if no pattern.

@@ -46,6 +46,17 @@ class PairScanner {
   std::span<const std::string_view> values() const { return values_; }
   bool quote_is_open() const { return quote_is_open_; }
 
+  // The values of the scanned `line`, or none unless it ends in pairs with nothing between them.
+  // Other words might join a value, as in "12 ms".
+  std::vector<std::string_view> locate_values(std::string_view line) const {
+    for (std::size_t i = 0; i < keys_.size(); ++i) {
+      const char* const next =
+          i + 1 < keys_.size() ? keys_[i + 1].data() - 1 : line.data() + line.size();
+      if (values_[i].data() + values_[i].size() != next) return {};
+    }
+    return values_;
+  }
+
  private:
   void add(std::string_view key, std::string_view value) {
     keys_.push_back(key);
@@ -164,6 +175,7 @@ void read_key_value_log(Reading& reading) {
     } else {
       mapper.set_fields(pairs.keys());
       mapper.add(pairs.values(), lines.position());
+      lines.count_lines(mapper.add_plain_lines(*text, [&] { return pairs.locate_values(line); }));
     }
   }
   mapper.finish();

@@ -11,6 +11,13 @@ using Use = Layout::Use;
 
 constexpr std::string_view no_unit = "has no unit";
 
+// A number that is whole and not negative, as nearly every id or size is.
+std::optional<std::int64_t> whole_number(const Cell& cell) {
+  if (cell.kind != Cell::Kind::number) return parse_digits(cell.text);
+  if (!cell.number.is_integer() || cell.number.as_integer() < 0) return std::nullopt;
+  return cell.number.as_integer();
+}
+
 std::optional<std::int64_t> integer_in(const std::optional<Number>& number) {
   if (!number) return std::nullopt;
   const Number narrow = number->is_integer() ? *number : Number::narrowest(number->as_real());
@@ -52,26 +59,34 @@ void RecordMapper::require_few_fields(Position position) const {
                                                  with_commas(limits::fields_per_record)));
 }
 
-// The first record of a shape takes the long way, which remembers it for is_cut_short().
-template <typename AnyCell>
-bool RecordMapper::add_if_plain(std::span<const AnyCell> cells, Position position) {
-  if (!shape_->plain || position.unterminated || previous_fields_ != shape_->fields ||
-      !shape_->plain->add(cells, reading_.sink)) {
-    return false;
+std::int64_t RecordMapper::take_plain_lines(std::string_view line, const Locator& locate) {
+  // Only a record that was stored shows what lines like it mean.
+  if (!shape_->layout || last_stored_line_ != line_) return 0;
+  const auto take = [this] {
+    if (!plain_lines_ || plain_fields_ != shape_->fields) return std::int64_t{0};
+    const PlainLines::Taken taken =
+        plain_lines_->add(reading_.input.window(), numbers_.points_are_decimal(), reading_.sink);
+    reading_.input.consume(taken.bytes);
+    previous_ended_in_value_ |= taken.lines > 0;
+    return taken.lines;
+  };
+  // Learning from every line would slow a file in which no two lines are alike.
+  if (const std::int64_t lines = take(); lines > 0 || records_until_lesson_-- > 0) return lines;
+  records_until_lesson_ = 256;
+  if (auto learned = PlainLines::learn(*shape_->layout, reading_.options, line, locate())) {
+    plain_lines_ = std::move(learned);
+    plain_fields_ = shape_->fields;
   }
-  previous_ended_in_value_ = true;
-  return true;
+  return take();
 }
 
 void RecordMapper::add(std::span<const std::string_view> texts, Position position) {
-  if (add_if_plain(texts, position)) return;
   cells_.resize(texts.size());
   for (std::size_t i = 0; i < texts.size(); ++i) cells_[i].text = texts[i];
   add(cells_, position);
 }
 
 void RecordMapper::add(std::span<const Cell> cells, Position position) {
-  if (add_if_plain(cells, position)) return;
   if (!value_) {
     require_few_fields(position);
     survey_.add(shape_->fields, cells, position);
@@ -81,7 +96,7 @@ void RecordMapper::add(std::span<const Cell> cells, Position position) {
   if (!shape_->layout) {
     require_few_fields(position);
     shape_->layout.emplace(shape_->fields, *value_, reading_.options);
-    if (jobs_field_.empty()) shape_->plain = PlainRecords::of(*shape_->layout, reading_.options);
+    shape_->may_be_plain = PlainLines::suit(*shape_->layout, reading_.options);
   }
   map(*shape_->layout, cells, position);
 }
@@ -186,6 +201,7 @@ void RecordMapper::map(const Layout& layout, std::span<const Cell> cells, Positi
     if (const auto jobs = whole_number(cells[i])) reading_.sink.declare_jobs(series, *jobs);
   }
   if (previous_fields_ != layout.fields) previous_fields_ = layout.fields;
+  last_stored_line_ = line_;
   previous_ended_in_value_ = !cells.back().text.empty();
 }
 
@@ -197,8 +213,8 @@ std::optional<Unit> RecordMapper::wall_unit(const Layout& layout,
 // Returns what is wrong with the cell, if anything.
 inline std::string_view RecordMapper::read_time(const Cell& cell, std::optional<Unit> unit,
                                                 std::optional<Number>& time) {
-  if (read_whole_time(cell, unit, time)) return {};
-  if (numbers_.points_are_decimal()) time = cell.as_duration(unit);
+  if (numbers_.points_are_decimal() || cell.kind == Cell::Kind::number)
+    time = cell.as_duration(unit);
   if (!time) return read_respelled_time(cell, unit, time);
   return time->as_real() < 0 ? "is negative" : std::string_view();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <span>
 #include <string>
@@ -8,7 +9,7 @@
 #include "src/formats/extra_writer.hpp"
 #include "src/formats/layout.hpp"
 #include "src/formats/number_style.hpp"
-#include "src/formats/plain_records.hpp"
+#include "src/formats/plain_lines.hpp"
 
 namespace latdb {
 
@@ -26,6 +27,14 @@ class RecordMapper {
   void add(std::span<const Cell> cells, Position position);
   // For untyped cells.
   void add(std::span<const std::string_view> texts, Position position);
+  // After a record, adds the lines that follow it in the input for as long as PlainLines can, and
+  // counts them. `line` is the record's own. Now and then `locate` is asked for the parts of it
+  // that hold the cells; it returns none if other values there could change what the rest of it
+  // means.
+  template <typename Locate>
+  std::int64_t add_plain_lines(std::string_view line, Locate locate) {
+    return shape_->may_be_plain ? take_plain_lines(line, Locator(std::ref(locate))) : 0;
+  }
   // Must follow the last record.
   void finish();
 
@@ -33,10 +42,11 @@ class RecordMapper {
   void take_jobs_from(std::string name) { jobs_field_ = std::move(name); }
 
  private:
+  using Locator = std::function<std::vector<std::string_view>()>;
   struct Shape {
     std::shared_ptr<const Fields> fields;
     std::optional<Layout> layout;
-    std::optional<PlainRecords> plain;
+    bool may_be_plain = false;
   };
   // A cell that cannot be used, and why.
   struct BadCell {
@@ -44,8 +54,7 @@ class RecordMapper {
     std::string_view problem;
   };
 
-  template <typename AnyCell>
-  bool add_if_plain(std::span<const AnyCell> cells, Position position);
+  std::int64_t take_plain_lines(std::string_view line, const Locator& locate);
   void require_few_fields(Position position) const;
   void conclude_survey();
   void observe_styles();
@@ -75,6 +84,9 @@ class RecordMapper {
   std::optional<Field> value_;
   NumberStyle numbers_;
   DateStyle dates_;
+  std::optional<PlainLines> plain_lines_;
+  std::shared_ptr<const Fields> plain_fields_;  // Those that it was learned for.
+  int records_until_lesson_ = 0;
 
   // The record being mapped.
   std::int64_t line_ = 0;
@@ -88,6 +100,7 @@ class RecordMapper {
   // The record before it, to tell whether a last line is cut short.
   std::shared_ptr<const Fields> previous_fields_;
   bool previous_ended_in_value_ = false;
+  std::int64_t last_stored_line_ = 0;
 };
 
 }  // namespace latdb

@@ -46,7 +46,9 @@ class TableReader {
       const Cells cells = rows_.cells();
       if (cells.size() == names_.size() && !is_below_header_ && looks_like_record(cells) &&
           !rows_.is_cut_short()) {
-        records_.add(cells, rows_.position());
+        if (!records_.add(cells, rows_.position())) continue;
+        rows_.count_lines(
+            mapper_.add_plain_lines(rows_.text(), [this] { return rows_.locate_cells(); }));
       } else if (!is_blank_row(cells)) {
         read_unusual_row(cells, rows_.position());
       }

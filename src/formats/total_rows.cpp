@@ -64,24 +64,27 @@ void TotalRowFilter::start_table(std::span<const std::string> names) {
   }
 }
 
-void TotalRowFilter::add_carefully(std::span<const std::string_view> cells, Position position) {
+bool TotalRowFilter::add(std::span<const std::string_view> cells, Position position) {
   const std::optional<Caption> caption = caption_of(cells);
   if (caption && first_record_.empty()) captions_in_data_ |= 1U << caption->word;
   if (!caption || (captions_in_data_ >> caption->word & 1U) != 0) {
     if (!held_.empty()) release_held();
-    return pass(cells, position);
+    pass(cells, position);
+    return true;
   }
   // Where a number or a date belongs, the word is no name.
   const std::string& usual = first_record_[caption->column];
   if (spells_quantity(usual) || parse_timestamp(usual, DateOrder::day_first) ||
       parse_timestamp(usual, DateOrder::month_first)) {
-    return leave_out(cells[caption->column], position);
+    leave_out(cells[caption->column], position);
+    return false;
   }
   const bool comes_again = std::any_of(held_.begin(), held_.end(), [&](const HeldRow& row) {
     return caption_of(row.cells).value_or(*caption).word == caption->word;
   });
   held_.push_back({{cells.begin(), cells.end()}, position});
   if (comes_again) release_held();
+  return comes_again;
 }
 
 void TotalRowFilter::pass(std::span<const std::string_view> cells, Position position) {

@@ -18,14 +18,8 @@ class TotalRowFilter {
 
   // Ends the table before, if any.
   void start_table(std::span<const std::string> names);
-  void add(std::span<const std::string_view> cells, Position position) {
-    const bool starts_with_digit = !cells[0].empty() && is_digit(cells[0][0]);
-    if (starts_with_digit && held_.empty() && !first_record_.empty()) {
-      mapper_.add(cells, position);
-    } else {
-      add_carefully(cells, position);
-    }
-  }
+  // Returns whether the row went to the mapper, so that none is held.
+  bool add(std::span<const std::string_view> cells, Position position);
   void end_table();
 
   // Whether the row's first text is a word such as "Total" or "Average".
@@ -37,7 +31,6 @@ class TotalRowFilter {
     Position position;
   };
 
-  void add_carefully(std::span<const std::string_view> cells, Position position);
   void pass(std::span<const std::string_view> cells, Position position);
   void release_held();
   void leave_out(std::string_view caption, Position position);

@@ -82,6 +82,7 @@ void read_value_list(Reading& reading) {
         mapper->add({&cell, 1}, {line_number, false});
       }
       mapper->add({&line, 1}, position);
+      lines.count_lines(mapper->add_plain_lines(*text, [&] { return std::vector{line}; }));
     } else if (is_heading(line, reading.options) &&
                (!mapper || Field(line).stem == Field(name).stem)) {
       // A heading that comes again may have another unit.

@@ -5,6 +5,7 @@
 
 #include <future>
 #include <optional>
+#include <utility>
 
 #include "src/error.hpp"
 #include "src/input/decompress.hpp"
@@ -17,6 +18,8 @@ namespace {
 constexpr std::size_t stretch_bytes = limits::mebibyte;
 // Small enough to stay in the processor's cache while it is hashed and checked.
 constexpr std::size_t piece_bytes = std::size_t{128} << 10;
+// Room before a stretch for the unfinished line of the one before.
+constexpr std::size_t lead_bytes = 4096;
 
 }  // namespace
 
@@ -36,7 +39,7 @@ struct Input::Supply {
   }
 
   void decode_stretch() {
-    stretch.clear();
+    stretch.resize(lead_bytes);
     for (std::size_t done = 0; done < stretch_bytes && !is_drained; done += piece_bytes) {
       const std::string_view bytes = read();
       decoder->decode(bytes, is_drained, stretch);
@@ -69,19 +72,29 @@ void Input::pad() {
   text_.resize(text_.size() - padding);
 }
 
+void Input::take_stretch(std::string& stretch) {
+  const std::string_view left = window();
+  if (left.size() <= lead_bytes) {
+    consumed_ = lead_bytes - left.size();
+    left.copy(stretch.data() + consumed_, left.size());
+    text_.swap(stretch);
+  } else {
+    text_.erase(0, std::exchange(consumed_, 0));
+    text_.append(stretch, lead_bytes);
+  }
+}
+
 bool Input::extend() {
   if (at_end_) return false;
-  text_.erase(0, consumed_);
-  consumed_ = 0;
   // Growing by half keeps a reader that rescans a long record linear.
-  const std::size_t wanted = text_.size() + std::min(text_.size() / 2, limits::record_bytes);
+  const std::size_t wanted = window().size() + std::min(window().size() / 2, limits::record_bytes);
   Supply& supply = *supply_;
   do {
     supply.ahead.valid() ? supply.ahead.get() : supply.decode_stretch();
-    text_ += supply.stretch;
+    take_stretch(supply.stretch);
     at_end_ = supply.is_drained;
     if (!at_end_) supply.ahead = std::async(std::launch::async, &Supply::decode_stretch, &supply);
-  } while (!at_end_ && text_.size() <= wanted);
+  } while (!at_end_ && window().size() <= wanted);
   pad();
   return true;
 }

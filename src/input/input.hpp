@@ -14,7 +14,7 @@ namespace latdb {
 // See TextDecoder for the form of that text.
 class Input {
  public:
-  // Bytes after the end of the window that may be read, as vectorised parsers need.
+  // Zeros after the end of the window that may be read, as vectorised parsers need.
   static constexpr std::size_t padding = 64;
 
   // `name` is the file as messages should call it.
@@ -55,6 +55,7 @@ class Input {
   struct Supply;
 
   [[noreturn]] void fail_too_long(std::int64_t line) const;
+  void take_stretch(std::string& stretch);
   void pad();
   void check_document_size(std::size_t size) const;
 

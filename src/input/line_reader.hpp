@@ -22,6 +22,8 @@ class LineReader {
   // The next line without its line break, valid until the next call.
   std::optional<std::string_view> next();
   Position position() const { return position_; }
+  // For lines that someone else has consumed from the input.
+  void count_lines(std::int64_t count) { position_.line += count; }
 
  private:
   Input& input_;

@@ -113,6 +113,26 @@ std::optional<Number> scaled(Decimal decimal, const Scale& scale) {
   return Number::narrowest(decimal.negative ? -real : real);
 }
 
+// The usual case of the two functions above: a few digits, perhaps with a point, and nothing else.
+std::optional<Number> scale_short_decimal(std::string_view text, const Scale& scale) {
+  if (text.empty() || text.size() > most_exact_digits || !is_digit(text.front())) {
+    return std::nullopt;
+  }
+  std::uint64_t digits = 0;
+  std::size_t places = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (is_digit(text[i])) {
+      digits = digits * 10 + static_cast<unsigned>(text[i] - '0');
+    } else if (text[i] == '.' && places == 0 && i + 1 < text.size()) {
+      places = text.size() - i - 1;
+    } else {
+      return std::nullopt;
+    }
+  }
+  return scale_quickly(digits * static_cast<unsigned>(scale.factor),
+                       scale.exponent - static_cast<int>(places));
+}
+
 std::optional<Number> sum_of(std::optional<Number> a, std::optional<Number> b) {
   if (!a || !b) return std::nullopt;
   const double sum = a->as_real() + b->as_real();
@@ -172,6 +192,10 @@ std::optional<Unit> parse_unit(std::string_view text) {
 
 std::string_view unit_name(Unit unit) { return scale_of(unit).name; }
 
+std::optional<int> power_of_ten(Unit unit) {
+  return scale_of(unit).factor == 1 ? std::optional(scale_of(unit).exponent) : std::nullopt;
+}
+
 std::optional<Number> parse_number(std::string_view text) {
   if (const auto whole = parse_digits(text)) return Number::integer(*whole);
   const std::optional<Decimal> decimal = take_decimal(text);
@@ -184,6 +208,9 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
 }
 
 std::optional<Number> parse_duration(std::string_view text, std::optional<Unit> unit) {
+  if (unit) {
+    if (const std::optional<Number> time = scale_short_decimal(text, scale_of(*unit))) return time;
+  }
   std::string_view rest = text;
   const std::optional<Decimal> amount = take_decimal(rest);
   if (!amount) return std::nullopt;
@@ -195,6 +222,7 @@ std::optional<Number> to_microseconds(Number amount, Unit unit) {
   if (amount.is_integer()) {
     const auto bits = static_cast<std::uint64_t>(amount.as_integer());
     const bool negative = amount.as_integer() < 0;
+    if (unit == Unit::us) return amount;
     return scaled({negative ? 0 - bits : bits, 0, negative}, scale_of(unit));
   }
   if (!std::isfinite(amount.as_real())) return std::nullopt;

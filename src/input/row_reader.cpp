@@ -127,8 +127,22 @@ bool RowReader::next() {
     input_.fail(position_.line,
                 "a quote opens here, and the next one, on a later line, does not end a cell");
   }
+  text_ = input_.window().substr(0, position_.unterminated ? length : length - 1);
   input_.consume(length);
   return length > 0;
+}
+
+std::vector<std::string_view> RowReader::locate_cells() const {
+  const std::string between_cells{delimiter_, ' ', '"'};
+  std::vector<std::string_view> places;
+  std::string_view rest = text_;
+  for (const std::string_view cell : cells()) {
+    rest.remove_prefix(std::min(rest.find_first_not_of(between_cells), rest.size()));
+    if (cell.empty() || !rest.starts_with(cell)) return {};
+    places.push_back(rest.substr(0, cell.size()));
+    rest.remove_prefix(cell.size());
+  }
+  return places;
 }
 
 }  // namespace latdb

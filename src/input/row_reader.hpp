@@ -46,18 +46,27 @@ class RowSplitter {
 // The rows of a delimited file.
 class RowReader {
  public:
-  RowReader(Input& input, char delimiter) : input_(input), splitter_(delimiter) {}
+  RowReader(Input& input, char delimiter)
+      : input_(input), delimiter_(delimiter), splitter_(delimiter) {}
 
   // Moves to the next row. Returns false at the end of the file.
   bool next();
   std::span<const std::string_view> cells() const { return splitter_.cells(); }
   Position position() const { return position_; }
+  // The row as the file has it, without its line break.
+  std::string_view text() const { return text_; }
+  // Where the cells stand in text(). Empty if one stands there differently, as with doubled quotes.
+  std::vector<std::string_view> locate_cells() const;
+  // For lines that someone else has consumed from the input.
+  void count_lines(std::int64_t count) { position_.line += count; }
   // Whether the file ends inside quotes on its last line.
   bool is_cut_short() const { return splitter_.quote_is_open(); }
 
  private:
   Input& input_;
+  char delimiter_;
   RowSplitter splitter_;
+  std::string_view text_;
   Position position_;
 };
 

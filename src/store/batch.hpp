@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "src/store/packed_samples.hpp"
+#include "src/rows.hpp"
+#include "src/store/sample_rows.hpp"
 
 namespace latdb {
 
@@ -43,19 +44,9 @@ struct Batch {
     SeriesId series;
     std::int64_t count;
   };
-  // A row of latdb_distribution.
-  struct Totals {
-    std::int64_t n_samples = 0;
-    std::int64_t n = 0;
-    std::int64_t n_failed = 0;
-    std::optional<double> mem_read_sum;
-    std::optional<double> mem_write_sum;
-  };
-  struct Distribution {
+  struct Piece {
     SeriesId series;
-    Totals totals;
-    std::string wall_order;
-    std::string wall_dist;
+    std::vector<Value> values;  // Of `piece_columns`.
   };
   struct Jobs {
     SeriesId series;
@@ -64,11 +55,10 @@ struct Batch {
 
   std::vector<Series> series;
   std::vector<Segment> segments;
-  packed::Buffer samples;  // Those of each segment in turn.
-  std::vector<Distribution> distributions;
+  SampleRows rows;  // Those of each segment in turn.
+  std::vector<Piece> pieces;
   std::vector<Jobs> jobs;
   std::shared_ptr<const Profile> profile;
-  packed::ColumnSet columns = 0;  // Those that any sample has.
   std::size_t bytes = 0;
 };
 

@@ -6,103 +6,121 @@
 #include <new>
 
 namespace latdb {
+
+// The table only steps through the rows. Each value comes from a function that reads the current
+// row, since SQLite calls a function in fewer steps than it reads a virtual column.
+struct BatchTable::Walk : sqlite3_vtab_cursor {
+  const SampleRows* rows = nullptr;
+  const SampleRows::Word* row = nullptr;
+};
+
 namespace {
 
-struct BatchTable : sqlite3_vtab {
-  const Batch* batch = nullptr;
-};
+using Walk = BatchTable::Walk;
 
-struct BatchCursor : sqlite3_vtab_cursor {
-  const char* at = nullptr;
-  const char* end = nullptr;
-  packed::Unpacked sample;
-  bool at_end = false;
-};
+constexpr const char* walk_name = "latdb_batch";
 
-int connect_table(sqlite3* connection, void* batch, int, const char* const*, sqlite3_vtab** out,
-                  char**) {
-  const int status = sqlite3_declare_vtab(
-      connection,
-      "CREATE TABLE x (wall_us, kernel_us, sample_id, ts, mem_read, mem_write, failed, extra)");
-  if (status != SQLITE_OK) return status;
-  *out = new (std::nothrow) BatchTable{{}, static_cast<const Batch*>(batch)};
-  return *out != nullptr ? SQLITE_OK : SQLITE_NOMEM;
-}
-
-int next_sample(sqlite3_vtab_cursor* base) {
-  auto& cursor = *static_cast<BatchCursor*>(base);
-  cursor.at_end = cursor.at == cursor.end;
-  if (!cursor.at_end) cursor.at = cursor.sample.read(cursor.at);
-  return SQLITE_OK;
-}
-
-int read_column(sqlite3_vtab_cursor* base, sqlite3_context* result, int index) {
-  const packed::Unpacked& sample = static_cast<BatchCursor*>(base)->sample;
-  const auto column = static_cast<std::size_t>(index);
-  const bool is_present = sample.has(column);
-  if (column == packed::failed) {
-    sqlite3_result_int(result, is_present ? 1 : 0);
-  } else if (!is_present) {
+template <SampleRows::Column column>
+void read_column(sqlite3_context* result, int, sqlite3_value**) {
+  const Walk& walk = *static_cast<const Walk*>(sqlite3_user_data(result));
+  if (column == SampleRows::failed) {
+    sqlite3_result_int(result, SampleRows::has(walk.row, column) ? 1 : 0);
+  } else if (!SampleRows::has(walk.row, column)) {
     sqlite3_result_null(result);
-  } else if (column == packed::extra) {
-    sqlite3_result_text(result, sample.extra_text, static_cast<int>(sample.bits[column]),
-                        SQLITE_STATIC);
-  } else if (packed::contains(sample.reals, column)) {
-    sqlite3_result_double(result, std::bit_cast<double>(sample.bits[column]));
+  } else if (column == SampleRows::extra) {
+    const std::string_view text = walk.rows->extra_text(walk.row);
+    sqlite3_result_text(result, text.data(), static_cast<int>(text.size()), SQLITE_STATIC);
+  } else if (const Number number = walk.rows->number(walk.row, column); number.is_integer()) {
+    sqlite3_result_int64(result, number.as_integer());
   } else {
-    sqlite3_result_int64(result, sample.bits[column]);
+    sqlite3_result_double(result, number.as_real());
   }
-  return SQLITE_OK;
 }
 
-constexpr sqlite3_module batch_module = [] {
+constexpr std::array column_readers{
+    read_column<SampleRows::wall_us>,   read_column<SampleRows::kernel_us>,
+    read_column<SampleRows::sample_id>, read_column<SampleRows::ts>,
+    read_column<SampleRows::mem_read>,  read_column<SampleRows::mem_write>,
+    read_column<SampleRows::failed>,    read_column<SampleRows::extra>};
+
+std::string reader_name(std::size_t column) {
+  return fmt::format("{}_{}", walk_name, SampleRows::column_names[column]);
+}
+
+struct WalkTable : sqlite3_vtab {
+  Walk* walk = nullptr;
+};
+
+constexpr sqlite3_module walk_module = [] {
   sqlite3_module module{};
-  module.xConnect = connect_table;
-  module.xBestIndex = [](sqlite3_vtab*, sqlite3_index_info*) { return SQLITE_OK; };
-  module.xDisconnect = [](sqlite3_vtab* table) {
-    delete static_cast<BatchTable*>(table);
-    return SQLITE_OK;
-  };
-  module.xOpen = [](sqlite3_vtab*, sqlite3_vtab_cursor** out) {
-    *out = new (std::nothrow) BatchCursor{};
+  module.xConnect = [](sqlite3* connection, void* walk, int, const char* const*, sqlite3_vtab** out,
+                       char**) {
+    const int status = sqlite3_declare_vtab(connection, "CREATE TABLE x (unused)");
+    if (status != SQLITE_OK) return status;
+    *out = new (std::nothrow) WalkTable{{}, static_cast<Walk*>(walk)};
     return *out != nullptr ? SQLITE_OK : SQLITE_NOMEM;
   };
-  module.xClose = [](sqlite3_vtab_cursor* cursor) {
-    delete static_cast<BatchCursor*>(cursor);
+  module.xBestIndex = [](sqlite3_vtab*, sqlite3_index_info*) { return SQLITE_OK; };
+  module.xDisconnect = [](sqlite3_vtab* table) {
+    delete static_cast<WalkTable*>(table);
     return SQLITE_OK;
   };
-  module.xFilter = [](sqlite3_vtab_cursor* base, int, const char*, int, sqlite3_value**) {
-    auto& cursor = *static_cast<BatchCursor*>(base);
-    const packed::Buffer& samples = static_cast<BatchTable*>(base->pVtab)->batch->samples;
-    cursor.at = samples.data();
-    cursor.end = samples.data() + samples.size();
-    return next_sample(base);
+  module.xOpen = [](sqlite3_vtab* table, sqlite3_vtab_cursor** out) {
+    *out = static_cast<WalkTable*>(table)->walk;
+    return SQLITE_OK;
   };
-  module.xNext = next_sample;
+  module.xClose = [](sqlite3_vtab_cursor*) { return SQLITE_OK; };
+  module.xFilter = [](sqlite3_vtab_cursor* cursor, int, const char*, int, sqlite3_value**) {
+    Walk& walk = *static_cast<Walk*>(cursor);
+    walk.row = walk.rows->begin();
+    return SQLITE_OK;
+  };
+  module.xNext = [](sqlite3_vtab_cursor* cursor) {
+    Walk& walk = *static_cast<Walk*>(cursor);
+    walk.row += walk.rows->width();
+    return SQLITE_OK;
+  };
   module.xEof = [](sqlite3_vtab_cursor* cursor) {
-    return static_cast<BatchCursor*>(cursor)->at_end ? 1 : 0;
+    const Walk& walk = *static_cast<Walk*>(cursor);
+    return walk.row == walk.rows->end() ? 1 : 0;
   };
-  module.xColumn = read_column;
+  module.xColumn = [](sqlite3_vtab_cursor*, sqlite3_context*, int) { return SQLITE_OK; };
   return module;
 }();
 
+// Registers the table and its functions, or with a null `walk` removes them.
+int register_walk(sqlite3* connection, Walk* walk) {
+  int status =
+      sqlite3_create_module(connection, walk_name, walk != nullptr ? &walk_module : nullptr, walk);
+  for (std::size_t column = 0; column < column_readers.size() && status == SQLITE_OK; ++column) {
+    status = sqlite3_create_function(
+        connection, reader_name(column).c_str(), 0, SQLITE_UTF8 | SQLITE_DIRECTONLY, walk,
+        walk != nullptr ? column_readers[column] : nullptr, nullptr, nullptr);
+  }
+  return status;
+}
+
 }  // namespace
 
-void append_samples(Database& database, const Batch& batch) {
+BatchTable::BatchTable(Database& database) : database_(database), walk_(std::make_unique<Walk>()) {
+  database_.connection().check(register_walk(database_.handle(), walk_.get()));
+}
+
+BatchTable::~BatchTable() { register_walk(database_.handle(), nullptr); }
+
+void BatchTable::append_samples(const SampleRows& rows) {
   // Columns that no sample has are left out, since SQLite's cost is mostly per value.
-  std::string names(packed::column_names[packed::wall_us]);
-  for (std::size_t column = packed::wall_us + 1; column < packed::column_names.size(); ++column) {
-    if (packed::contains(batch.columns, column)) (names += ',') += packed::column_names[column];
+  std::vector<std::string> names;
+  std::vector<std::string> values;
+  for (std::size_t column = 0; column < column_readers.size(); ++column) {
+    if (!rows.holds(static_cast<SampleRows::Column>(column))) continue;
+    names.emplace_back(SampleRows::column_names[column]);
+    values.push_back(reader_name(column) + "()");
   }
-  database.connection().check(sqlite3_create_module(database.handle(), "latdb_batch", &batch_module,
-                                                    const_cast<Batch*>(&batch)));
-  const auto drop = [](sqlite3* handle) {
-    sqlite3_create_module(handle, "latdb_batch", nullptr, nullptr);
-  };
-  const std::unique_ptr<sqlite3, decltype(drop)> drop_module(database.handle(), drop);
-  // OR FAIL needs no statement journal; after a failure the whole transaction is dropped anyway.
-  database.execute_script(
-      fmt::format("INSERT OR FAIL INTO latdb_sample ({0}) SELECT {0} FROM latdb_batch", names));
+  walk_->rows = &rows;
+  // After a failure the whole transaction is dropped, so there is no need to undo the statement.
+  database_.execute_script(fmt::format("INSERT OR FAIL INTO latdb_sample ({}) SELECT {} FROM {}",
+                                       join(names, ", "), join(values, ", "), walk_name));
 }
 
 }  // namespace latdb

@@ -12,7 +12,7 @@
 namespace latdb {
 
 // The sink of an ingest. It gathers one file's samples, a bounded number at a time, and has a
-// Grouper turn each lot into a batch on another thread. It applies --name.
+// Grouper turn each lot into a batch on another thread. It applies --name and --warmup.
 class Collector final : public Sink {
  public:
   // `deliver` is called on either thread, but never on both at once.
@@ -29,19 +29,26 @@ class Collector final : public Sink {
 
  private:
   void announce(SeriesId id, const SeriesKey& key);
+  void add_with_more_columns(SeriesId id, const Sample& sample, SampleRows::ColumnSet more);
   void hand_over();
 
   std::string file_;
   const ReadOptions& options_;
-  Detail detail_;
+  SampleRows::ColumnSet wanted_columns_;
   std::function<void(Batch)> deliver_;
   SeriesIndex index_;
-  std::vector<bool> has_jobs_;  // For each series so far.
+  std::vector<std::int64_t> warmup_left_;  // For each series, if there is a warm-up.
+  std::int64_t left_out_ = 0;
+  std::vector<bool> has_jobs_;  // For each series.
+  std::vector<Batch::Jobs> jobs_;
   std::shared_ptr<const Profile> profile_;
-  Arrivals arriving_;
+
+  // Since the last hand-over.
+  std::vector<Batch::Series> new_series_;
+  SampleRows rows_{1U << SampleRows::wall_us};
   std::size_t bytes_wanted_;
 
-  Arrivals being_grouped_;
+  SampleRows being_grouped_;
   Grouper grouper_;
   std::future<void> grouping_;  // Last, so that it is waited for before what it uses is destroyed.
 };

@@ -1,6 +1,6 @@
 #include "src/store/early_writeback.hpp"
 
-#include <fcntl.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <condition_variable>
@@ -21,7 +21,8 @@ EarlyWriteback::EarlyWriteback(const Descriptor& file)
         std::condition_variable_any pause;
         while (!pause.wait_for(lock, stop, std::chrono::milliseconds(100),
                                [&] { return stop.stop_requested(); })) {
-          sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+          // A failure is also reported to SQLite, which has opened the file for itself.
+          fdatasync(descriptor);
         }
       }) {}
 

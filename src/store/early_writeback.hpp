@@ -6,7 +6,7 @@
 
 namespace latdb {
 
-// While this lives, the system is asked every so often to start writing `file` to the disk. The
+// While this lives, another thread flushes `file` to the disk every so often. The
 // commit still waits until all of it is there, but finds little left to wait for.
 class EarlyWriteback {
  public:

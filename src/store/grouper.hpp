@@ -1,67 +1,40 @@
 #pragma once
 
 #include <functional>
-#include <string>
 #include <vector>
 
-#include "ext/stats/value_list.hpp"
 #include "src/store/batch.hpp"
+#include "src/store/piece.hpp"
 
 namespace latdb {
 
-// Samples in the order of their file.
-struct Arrivals {
-  struct Entry {
-    SeriesId series;
-    std::uint32_t bytes;
-  };
-
-  void clear();
-
-  std::vector<Batch::Series> new_series;  // Their ids continue those before.
-  std::vector<Entry> entries;
-  packed::Buffer samples;
-  packed::ColumnSet columns = 0;
-  std::vector<Batch::Jobs> jobs;
-};
-
-// Sorts arrivals by series into batches, leaving out the warm-up, and builds each series'
-// distributions on the way.
+// Sorts samples by series into batches, and builds each series' pieces on the way.
 class Grouper {
  public:
-  Grouper(std::int64_t warmup, Detail detail, std::function<void(Batch)> deliver);
+  Grouper(Detail detail, std::function<void(Batch)> deliver);
 
-  void add(Arrivals& arrivals);
-  // Delivers the remaining distributions.
-  SampleCounts finish();
+  // `new_series` continue the ids of those before. Leaves `rows` empty, with their memory.
+  void add(std::vector<Batch::Series> new_series, SampleRows& rows);
+  // Delivers the remaining pieces, and the `jobs` of the first series of each name.
+  SampleCounts finish(const std::vector<Batch::Jobs>& jobs);
 
  private:
-  // What sorting touches for every sample, apart from the rest so that it stays in the cache.
-  struct Tally {
-    std::uint32_t count = 0;
-    std::uint32_t bytes = 0;  // And then the place of the series' next sample.
-  };
   struct Series {
     Batch::Series key;
     bool is_delivered = false;
-    std::int64_t warmup_left = 0;
-    // Since its last distribution:
-    stats::ValueList times;
-    Batch::Totals totals;
+    PieceBuilder piece;
   };
 
-  void drop_warmup(Arrivals& arrivals);
-  Batch sort_by_series(const Arrivals& arrivals);
+  Batch sort_by_series(SampleRows& rows);
   void accumulate(Batch& batch);
-  void deliver_distributions();
+  void deliver_pieces();
 
-  std::int64_t warmup_;
   Detail detail_;
   std::function<void(Batch)> deliver_;
   std::vector<Series> series_;
-  std::vector<Tally> tallies_;
-  std::vector<Batch::Jobs> jobs_;
-  std::size_t times_held_ = 0;
+  // For each series, zero between batches. Apart from the rest, so that it stays in the cache.
+  std::vector<std::uint32_t> tallies_;
+  std::int64_t times_held_ = 0;
   SampleCounts counts_;
 };
 

@@ -1,5 +1,6 @@
 #include "src/store/run_copier.hpp"
 
+#include "src/store/piece.hpp"
 #include "src/store/profiles.hpp"
 #include "src/store/sample_mover.hpp"
 #include "src/store/source_writer.hpp"
@@ -43,19 +44,14 @@ std::int64_t RunCopier::copy_samples(RunId from_run, SourceId from_source, RunId
                    {from_run, from_source})) {
     const auto to_part =
         writer.add_part(part["name"].text(), part["seq_len"], part["labels"].text());
-    if (!part["jobs"].is_null()) {
-      to_.execute("UPDATE latdb_part SET jobs = ?2 WHERE id = ?1", {to_part, part["jobs"]});
-    }
+    if (!part["jobs"].is_null()) writer.set_jobs(to_part, part["jobs"]);
     std::int64_t cached = 0;
-    from_.for_each(
-        "SELECT ?2, n_samples, n, n_failed, mem_read_sum, mem_write_sum, wall_order, wall_dist "
-        "FROM latdb_piece WHERE part_id = ?1",
-        {part["id"], to_part}, [&](std::span<const Value> piece) {
-          to_.execute(
-              "INSERT INTO latdb_distribution VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
-              {piece.begin(), piece.end()});
-          cached += piece[1].integer();
-        });
+    static const std::string select_pieces =
+        std::string("SELECT ") + piece_columns + " FROM latdb_piece WHERE part_id = ?1";
+    from_.for_each(select_pieces, {part["id"]}, [&](std::span<const Value> piece) {
+      insert_piece(to_, to_part, {piece.begin(), piece.end()});
+      cached += piece[0].integer();
+    });
     total += cached;
     if (detail_ == Detail::distributions) continue;
     const std::int64_t count = mover.append_part(part["id"].integer());

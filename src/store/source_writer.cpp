@@ -1,16 +1,9 @@
 #include "src/store/source_writer.hpp"
 
-#include "src/store/batch_table.hpp"
+#include "src/store/piece.hpp"
 #include "src/store/profiles.hpp"
 
 namespace latdb {
-namespace {
-
-Value blob_or_null(std::string bytes) {
-  return bytes.empty() ? Value() : Value::blob(std::move(bytes));
-}
-
-}  // namespace
 
 SourceWriter::SourceWriter(Database& database, RunId run, SourceId source)
     : database_(database),
@@ -47,6 +40,10 @@ SourceWriter::PartId SourceWriter::add_part(const std::string& name, const Value
                           {series, source_});
 }
 
+void SourceWriter::set_jobs(PartId part, const Value& jobs) {
+  database_.execute("UPDATE latdb_part SET jobs = ?2 WHERE id = ?1", {part, jobs});
+}
+
 void SourceWriter::add_segment(PartId part, std::int64_t count) {
   static const std::string sql = "INSERT INTO latdb_segment VALUES (?1, ?2, ?3)";
   database_.execute(sql, {last_sample_id_ + 1, last_sample_id_ + count, part});
@@ -59,22 +56,16 @@ void SourceWriter::write(Batch batch) {
     if (series.id >= parts_.size()) parts_.resize(series.id + std::size_t{1});
     parts_[series.id] = add_part(series.name, series.seq_len, series.labels);
   }
-  for (const Batch::Jobs& jobs : batch.jobs) {
-    database_.execute("UPDATE latdb_part SET jobs = ?2 WHERE id = ?1",
-                      {parts_[jobs.series], jobs.count});
-  }
+  for (const Batch::Jobs& jobs : batch.jobs) set_jobs(parts_[jobs.series], jobs.count);
   for (const Batch::Segment& segment : batch.segments) {
     add_segment(parts_[segment.series], segment.count);
   }
-  if (!batch.segments.empty()) append_samples(database_, batch);
-  for (Batch::Distribution& distribution : batch.distributions) {
-    const Batch::Totals& totals = distribution.totals;
-    Parameters row{parts_[distribution.series], totals.n_samples,    totals.n, totals.n_failed,
-                   totals.mem_read_sum,         totals.mem_write_sum};
-    row.push_back(blob_or_null(std::move(distribution.wall_order)));
-    row.push_back(blob_or_null(std::move(distribution.wall_dist)));
-    database_.execute(
-        "INSERT INTO latdb_distribution VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)", row);
+  if (!batch.segments.empty()) {
+    if (!batch_table_) batch_table_.emplace(database_);
+    batch_table_->append_samples(batch.rows);
+  }
+  for (Batch::Piece& piece : batch.pieces) {
+    insert_piece(database_, parts_[piece.series], std::move(piece.values));
   }
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "src/store/batch.hpp"
+#include "src/store/batch_table.hpp"
 #include "src/store/runs.hpp"
 
 namespace latdb {
@@ -18,6 +20,7 @@ class SourceWriter {
 
   // For a caller that copies rows with SQL.
   PartId add_part(const std::string& name, const Value& seq_len, const std::string& labels);
+  void set_jobs(PartId part, const Value& jobs);
   // Records that the next `count` rows appended to latdb_sample belong to `part`.
   void add_segment(PartId part, std::int64_t count);
 
@@ -29,6 +32,7 @@ class SourceWriter {
   bool run_had_series_;
   std::int64_t last_sample_id_;
   std::vector<PartId> parts_;  // By SeriesId.
+  std::optional<BatchTable> batch_table_;
 };
 
 }  // namespace latdb

@@ -31,10 +31,11 @@ CREATE INDEX latdb_segment_by_part ON latdb_segment (part_id, first_id, last_id)
 
 CREATE TABLE latdb_sample (
   -- Within a part, ids rise in the file's order. The columns are those of `samples`.
-  id        INTEGER PRIMARY KEY,
+  -- The usual ones come first, even before the id: SQLite inserts leading columns without a copy.
   wall_us   NUMERIC,
   kernel_us NUMERIC,
   sample_id,
+  id        INTEGER PRIMARY KEY,
   ts,
   mem_read,
   mem_write,
