@@ -47,8 +47,9 @@ std::string enclosed(std::string_view text, char quote) {
 
 }  // namespace
 
-Database::Database(const std::string& path, int flags, std::function<void()> on_wait)
-    : connection_(path, flags | SQLITE_OPEN_NOMUTEX), on_wait_(std::move(on_wait)) {
+Database::Database(const std::string& path, int flags, std::function<void()> on_wait,
+                   const std::string& file_system)
+    : connection_(path, flags | SQLITE_OPEN_NOMUTEX, 0, file_system), on_wait_(std::move(on_wait)) {
   sqlite3_busy_handler(handle(), wait_for_lock, this);
   connection_.check(ext::register_functions(handle()));
 }

@@ -22,8 +22,10 @@ using Parameters = std::vector<Value>;
 // src/store/warehouse.hpp opens one on a latdb file.
 class Database {
  public:
-  // `flags` are SQLite's. `on_wait` is called once if another process keeps this one waiting.
-  Database(const std::string& path, int flags, std::function<void()> on_wait = {});
+  // `flags` and `file_system` are SQLite's. `on_wait` is called once if another process keeps this
+  // one waiting.
+  Database(const std::string& path, int flags, std::function<void()> on_wait = {},
+           const std::string& file_system = {});
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
 

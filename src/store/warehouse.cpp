@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "src/store/schema.hpp"
+#include "src/store/write_behind.hpp"
 #include "src/text.hpp"
 
 namespace latdb {
@@ -43,9 +44,9 @@ bool has_journal(const std::string& path) {
   return access((real_path(path) + "-journal").c_str(), F_OK) == 0;
 }
 
-std::unique_ptr<Database> connect(const std::string& path, int flags,
-                                  std::function<void()> on_wait) {
-  auto database = std::make_unique<Database>(path, flags, std::move(on_wait));
+std::unique_ptr<Database> connect(const std::string& path, int flags, std::function<void()> on_wait,
+                                  const std::string& file_system = {}) {
+  auto database = std::make_unique<Database>(path, flags, std::move(on_wait), file_system);
   constexpr int steps_between_looks = 100'000;
   sqlite3_progress_handler(
       database->handle(), steps_between_looks, [](void*) { return stop_signal(); }, nullptr);
@@ -244,7 +245,8 @@ WriteSession::WriteSession(const std::string& path, IfMissing if_missing,
   if (if_missing == IfMissing::fail && !warehouse_exists(path)) fail_without_warehouse(path);
   turn_ = std::make_unique<Turn>(path, on_wait);
   naming_file(path, [&] {
-    database_ = connect(as_plain_path(path), SQLITE_OPEN_READWRITE, on_wait);
+    database_ =
+        connect(as_plain_path(path), SQLITE_OPEN_READWRITE, on_wait, write_behind_file_system());
     if (database_->value("PRAGMA page_count").integer() > 0) {
       database_->execute(readers == Readers::let_in ? "BEGIN IMMEDIATE" : "BEGIN EXCLUSIVE");
     } else if (if_missing == IfMissing::fail) {

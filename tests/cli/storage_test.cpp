@@ -189,3 +189,17 @@ TEST_CASE("a file of many batches keeps each series in its order") {
                       "FROM samples)") == "300000|300000");
   CHECK(sandbox.query("SELECT p50_us FROM latency_report") == "149997\n149998\n149999");
 }
+
+TEST_CASE("columns that first appear late in a file are stored, and leave earlier rows empty") {
+  const Sandbox sandbox;
+  sandbox.ok(R"(awk 'BEGIN {
+      print "wall_us,seq_len,kernel_us,mem_read,failed,note"
+      for (i = 1; i <= 200000; i++)
+        print (i % 50000 ? i : "") "," i % 2 "," (i > 70000 ? "0.5" : "") "," (i == 150001 ? 9 : "") \
+          "," (i > 199990) "," (i % 90000 ? "" : "n" i)
+    }' | latdb ingest - --warmup 3; latdb check)");
+  CHECK(
+      sandbox.query("SELECT count(*), count(wall_us), sum(kernel_us), sum(mem_read), sum(failed), "
+                    "group_concat(wall_us || extra) FROM samples") ==
+      R"(199994|199990|65000.0|9|10|90000{"note":"n90000"},180000{"note":"n180000"})");
+}
