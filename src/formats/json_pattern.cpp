@@ -20,8 +20,7 @@ const char* take_plain_string(const char* at, const char* end, Cell& cell) {
   return close + 1;
 }
 
-// Any number without a sign. It must be taken whole: what is left would count as text between
-// values.
+// Any number without a sign.
 const char* take_plain_number(const char* at, const char* end, Cell& cell) {
   const char* const start = at;
   std::uint64_t whole = 0;
@@ -63,6 +62,8 @@ std::vector<std::string> gaps_of(std::string_view line) {
     if (after_colon && *at != '{' && *at != ' ') {
       gaps.emplace_back(gap, at);
       gap = at = take_simple_value(at, end, cell);
+      // Or the rest of the value would count as text between values.
+      if (at != nullptr && at != end && *at != ',' && *at != '}' && !is_space(*at)) return {};
       after_colon = false;
     } else if (*at == '"') {
       at = take_plain_string(at, end, cell);
@@ -80,15 +81,20 @@ std::vector<std::string> gaps_of(std::string_view line) {
 
 void JsonPattern::learn(std::string_view line, std::span<const std::string_view> paths,
                         std::span<const Cell> cells) {
-  // An inner object that JsonRecord kept whole is one cell, however many values it holds.
-  const bool is_flat = std::none_of(cells.begin(), cells.end(), [](const Cell& cell) {
-    return cell.kind == Cell::Kind::json && cell.text.starts_with('{');
-  });
   gaps_ = gaps_of(line);
-  if (!is_flat || gaps_.size() != cells.size() + 1) gaps_.clear();
   paths_.assign(paths.begin(), paths.end());
   path_views_.assign(paths_.begin(), paths_.end());
   cells_.resize(paths.size());
+  // The pattern holds only if it reads this line as the parser did. It may not where the parser
+  // kept an inner object whole, or took a value that strict JSON lacks.
+  const auto same_cell = [](const Cell& a, const Cell& b) {
+    return a.kind == b.kind && a.text == b.text &&
+           (a.kind != Cell::Kind::number || a.number == b.number);
+  };
+  if (gaps_.size() != cells.size() + 1 || !match(line) ||
+      !std::ranges::equal(cells_, cells, same_cell)) {
+    gaps_.clear();
+  }
 }
 
 bool JsonPattern::match(std::string_view line) {

@@ -13,7 +13,7 @@ namespace latdb {
 // a parser's cost. Whatever does not fit is left to the parser.
 class JsonPattern {
  public:
-  // Takes the pattern of `line`, a valid object that JsonRecord flattens to `paths` and `cells`.
+  // Takes the pattern of `line`, an object that JsonRecord flattens to `paths` and `cells`.
   void learn(std::string_view line, std::span<const std::string_view> paths,
              std::span<const Cell> cells);
 

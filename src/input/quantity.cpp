@@ -227,6 +227,12 @@ std::optional<Number> to_microseconds(Number amount, Unit unit) {
   }
   if (!std::isfinite(amount.as_real())) return std::nullopt;
   if (unit == Unit::us) return Number::narrowest(amount.as_real());
+  // Most amounts have few places. A short decimal that gives the real back is its shortest form.
+  constexpr int places = 6;
+  const double millionths = std::rint(amount.as_real() * 1e6);
+  if (millionths >= 0 && millionths < 1e15 && millionths / 1e6 == amount.as_real()) {
+    return scaled({static_cast<std::uint64_t>(millionths), -places, false}, scale_of(unit));
+  }
   std::array<char, 32> text{};
   char* const last = std::to_chars(text.data(), text.data() + text.size(), amount.as_real()).ptr;
   return parse_duration({text.data(), last}, unit);

@@ -25,14 +25,12 @@ class DateScanner {
   std::string_view rest() const { return rest_; }
 
   bool take(std::string_view word) {
-    if (!rest_.starts_with(word)) return false;
-    rest_.remove_prefix(word.size());
-    return true;
+    const auto same = [](char a, char b) { return a == b; };  // Inlined, as memcmp is not.
+    return std::ranges::equal(word, rest_.substr(0, word.size()), same) && skip(word.size());
   }
 
   bool take_any(std::string_view characters) {
-    return !rest_.empty() && characters.find(rest_.front()) != std::string_view::npos &&
-           take(rest_.substr(0, 1));
+    return !rest_.empty() && std::ranges::count(characters, rest_.front()) > 0 && skip(1);
   }
 
   bool take_number(std::size_t fewest_digits, std::size_t most_digits, int& value) {
@@ -41,7 +39,7 @@ class DateScanner {
     for (; count < std::min(most_digits, rest_.size()) && is_digit(rest_[count]); ++count) {
       value = value * 10 + (rest_[count] - '0');
     }
-    return count >= fewest_digits && take(rest_.substr(0, count));
+    return count >= fewest_digits && skip(count);
   }
 
   // The letters here, whatever follows them.
@@ -58,7 +56,8 @@ class DateScanner {
     number = 0;
     for (const std::string_view name : names) {
       ++number;
-      if (std::ranges::equal(word, name.substr(0, word.size()), same_letter)) return take(word);
+      if (std::ranges::equal(word, name.substr(0, word.size()), same_letter))
+        return skip(word.size());
     }
     return false;
   }
@@ -81,6 +80,11 @@ class DateScanner {
   }
 
  private:
+  bool skip(std::size_t count) {
+    rest_.remove_prefix(count);
+    return true;
+  }
+
   std::string_view rest_;
 };
 
@@ -159,7 +163,7 @@ std::optional<double> take_zone_name(DateScanner& scanner) {
   scanner.take(" ");
   const std::string_view word = scanner.next_word();
   for (const auto& [name, hours] : zones) {
-    if (word == name && scanner.take(word)) return hours * 3600;
+    if (word.size() == name.size() && scanner.take(name)) return hours * 3600;
   }
   return std::nullopt;
 }
@@ -182,6 +186,7 @@ std::optional<double> take_zone_offset(DateScanner& scanner) {
 std::optional<double> take_time_in_zone(DateScanner& scanner) {
   const std::optional<double> time = take_time_of_day(scanner);
   if (!time) return std::nullopt;
+  if (scanner.rest().empty() || (scanner.rest() == "Z" && scanner.take("Z"))) return time;
   const std::optional<double> named = attempt(scanner, take_zone_name);
   const std::optional<double> offset = attempt(scanner, take_zone_offset);
   if (offset) attempt(scanner, take_zone_name);  // Go writes both: "+0100 CET".
@@ -194,7 +199,7 @@ std::optional<double> with_time(DateScanner& scanner, std::optional<double> midn
 }
 
 // "2026-12-25" or "20261225T113540".
-std::optional<double> take_year_first(DateScanner& scanner) {
+[[gnu::flatten]] std::optional<double> take_year_first(DateScanner& scanner) {
   int year = 0;
   int month = 0;
   int day = 0;

@@ -1,1 +1,1 @@
-add_test_program(unit latdb_input rapidcheck)
+add_test_program(unit latdb_formats rapidcheck)
