@@ -17,8 +17,8 @@ namespace fs = std::filesystem;
 
 constexpr const char* usage = R"(usage: ./dev bench [--records N] [--rounds N] [PART...]
 
-PART is main, distinct, series, runs or large; the default is all of them. `large` takes ten times
-the records (default 10,000,000), and about 5 GB of disk. Times are medians of 3 rounds.
+PART is main, requests, distinct, series, runs or large; the default is all of them. `large` takes
+ten times the records (default 10,000,000), and about 6 GB of disk. Times are medians of 5 rounds.
 DuckDB and SQLite are $LATDB_DUCKDB and $LATDB_NEWEST_SQLITE, or else found on PATH.
 )";
 
@@ -82,7 +82,6 @@ class Benchmark {
          ".import --csv --skip 1 big.csv s"},
         "imported.db"};
     scores = contest({ingest("big.csv"), duckdb_ingest("big.csv"), import});
-    plain_ingest_ = scores[0];
     print_result("Ingest CSV", scores[0], "DuckDB", scores[1]);
     print_result("", scores[0], "SQLite `.import`", scores[2]);
     const std::string sizes = fmt::format("latdb {}, DuckDB {}, SQLite {}", size_of("latency.db"),
@@ -93,14 +92,20 @@ class Benchmark {
     check_agreement(scores[0], theirs);
     print_result("`latency_report` in the `sqlite3` shell", scores[0], "DuckDB", theirs);
 
-    scores = contest({latdb({"report", "big.csv", "--format", "csv"}),
-                      {{duckdb_, "-csv", ":memory:", duckdb_report("'big.csv'")}}});
-    check_agreement(scores[0], scores[1]);
-    print_result("`latdb report big.csv`, storing nothing", scores[0], "DuckDB", scores[1]);
-
+    contest_file_reports(duckdb_report("'big.csv'"));
     percentile_from_rows();
     diff();
     fmt::print("\nBytes a sample: {}.\n", sizes);
+  }
+
+  void requests() {
+    print_heading("A log of requests");
+    write_requests("big.csv", records_);
+    const auto scores = contest({ingest("big.csv"), duckdb_ingest("big.csv")});
+    print_result("Ingest", scores[0], "DuckDB", scores[1]);
+    constexpr std::string_view microseconds = "round(latency_ms * 1000)";
+    contest_reports("Report", duckdb_report("s", "name", microseconds));
+    contest_file_reports(duckdb_report("'big.csv'", "name", microseconds));
   }
 
   void distinct_times() {
@@ -114,14 +119,14 @@ class Benchmark {
   }
 
   void many_series() {
-    const Score eight_series = plain_ingest();
+    const Entry eight_series = plain_ingest();
     print_heading("Many series");
     for (const bool as_names : {false, true}) {
       const Records records{records_, 1, as_names ? 10'000U : 30'000U, as_names};
       const std::string title = as_names ? "10,000 names" : "30,000 values of `seq_len`";
       write_records("big.csv", records);
-      print_result("Ingest, " + title, contest({ingest("big.csv")})[0], "latdb, 8 series",
-                   eight_series);
+      const auto scores = contest({ingest("big.csv"), eight_series});
+      print_result("Ingest, " + title, scores[0], "latdb, 8 series", scores[1]);
       hold_contest({duckdb_ingest("big.csv")}, 1);
       contest_reports("Report, " + title, duckdb_report("s", as_names ? "name" : "seq_len"));
     }
@@ -150,14 +155,12 @@ class Benchmark {
   }
 
   void ten_times_the_records() {
-    Score scaled = plain_ingest();
-    scaled.seconds *= 10;
     print_heading(with_commas(records_ * 10) + " records");
     write_records("big.csv", {records_ * 10});
-    print_result("Ingest", hold_contest({ingest("big.csv")}, 1)[0], "latdb on a tenth, times ten",
-                 scaled);
+    auto scores = contest({ingest("big.csv"), plain_ingest()});
+    scores[1].seconds *= 10;
+    print_result("Ingest", scores[0], "latdb on a tenth, times ten", scores[1]);
     hold_contest({duckdb_ingest("big.csv")}, 1);
-    rounds_ = 1;
     contest_reports("Report", duckdb_report("s"));
   }
 
@@ -186,12 +189,10 @@ class Benchmark {
                        static_cast<double>(fs::file_size(file)) / static_cast<double>(records_));
   }
 
-  Score plain_ingest() {
-    if (plain_ingest_.seconds == 0) {
-      write_records("big.csv", {records_});
-      plain_ingest_ = contest({ingest("big.csv")})[0];
-    }
-    return plain_ingest_;
+  // The host's speed drifts, so this is timed in turn with whatever it is the yardstick for.
+  Entry plain_ingest() const {
+    write_records("plain.csv", {records_});
+    return {{latdb_, "ingest", "--db", "plain.db", "plain.csv"}, "plain.db"};
   }
 
   // Returns DuckDB's score. Without a `title`, only checks the answers.
@@ -200,6 +201,13 @@ class Benchmark {
     check_agreement(scores[0], scores[1]);
     if (!title.empty()) print_result(title, scores[0], "DuckDB", scores[1]);
     return scores[1];
+  }
+
+  void contest_file_reports(const std::string& duckdb_sql) const {
+    const auto scores = contest({latdb({"report", "big.csv", "--format", "csv"}),
+                                 {{duckdb_, "-csv", ":memory:", duckdb_sql}}});
+    check_agreement(scores[0], scores[1]);
+    print_result("`latdb report big.csv`, storing nothing", scores[0], "DuckDB", scores[1]);
   }
 
   void percentile_from_rows() const {
@@ -241,18 +249,15 @@ class Benchmark {
   std::string sqlite_with_percentile_;
   std::int64_t records_;
   int rounds_;
-  Score plain_ingest_;
 };
 
 int run(const Words& arguments) {
   const std::pair<std::string, void (Benchmark::*)()> parts[] = {
-      {"main", &Benchmark::main_job},
-      {"distinct", &Benchmark::distinct_times},
-      {"series", &Benchmark::many_series},
-      {"runs", &Benchmark::many_runs},
-      {"large", &Benchmark::ten_times_the_records}};
+      {"main", &Benchmark::main_job},           {"requests", &Benchmark::requests},
+      {"distinct", &Benchmark::distinct_times}, {"series", &Benchmark::many_series},
+      {"runs", &Benchmark::many_runs},          {"large", &Benchmark::ten_times_the_records}};
   std::int64_t records = 10'000'000;
-  int rounds = 3;
+  int rounds = 5;
   Words chosen;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const std::string& word = arguments[i];

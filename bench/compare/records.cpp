@@ -2,6 +2,7 @@
 
 #include <fmt/compile.h>
 
+#include <array>
 #include <cmath>
 #include <fstream>
 #include <random>
@@ -40,6 +41,24 @@ void write_records(const std::string& path, const Records& records) {
                      records.series_are_names ? "op" : "", seq_len);
     }
     file.write(line.data(), static_cast<std::streamsize>(line.size()));
+  }
+  if (!file.flush()) throw Error("cannot write {}", path);
+}
+
+void write_requests(const std::string& path, std::int64_t count) {
+  constexpr std::array<std::string_view, 5> routes{"/login", "/search", "/api/users", "/api/orders",
+                                                   "/api/items/list"};
+  std::ofstream file(path, std::ios::binary);
+  file << "timestamp,name,status,latency_ms,request_id\n";
+  std::mt19937_64 random(1);
+  std::lognormal_distribution<double> milliseconds(2.5, 0.6);
+  for (std::int64_t i = 0; i < count; ++i) {
+    const std::string_view route = routes[random() % routes.size()];
+    const int status = random() % 100 == 0 ? 503 : 200;
+    const double latency = milliseconds(random);
+    file << fmt::format(FMT_COMPILE("2026-03-01T{:02}:{:02}:{:02}.{:03}Z,{},{},{:.3f},{:012x}\n"),
+                        i / 3'600'000 % 24, i / 60'000 % 60, i / 1000 % 60, i % 1000, route, status,
+                        latency, random() >> 16);
   }
   if (!file.flush()) throw Error("cannot write {}", path);
 }

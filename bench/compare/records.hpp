@@ -17,4 +17,7 @@ struct Records {
 // Writes CSV, or JSON Lines if `path` ends in .jsonl.
 void write_records(const std::string& path, const Records& records);
 
+// Writes a web service's log as CSV: timestamp,name,status,latency_ms,request_id.
+void write_requests(const std::string& path, std::int64_t count);
+
 }  // namespace latdb::bench
