@@ -82,6 +82,8 @@ int run_command_line(int argc, char** argv, Output& out, std::string& database_p
   std::vector<std::pair<CLI::App*, Command*>> choices;
   for (const std::unique_ptr<Command>& command : commands) {
     CLI::App& subcommand = add_command(app, command->help(), database_path);
+    // Declaring the options of every command would take a tenth of the time of a report.
+    if (std::find(argv, argv + argc, subcommand.get_name()) == argv + argc) continue;
     Cli11Arguments arguments(subcommand);
     declare_database(arguments, database_path);
     command->declare(arguments);

@@ -49,7 +49,7 @@ bool take_word(const char*& at, std::string_view& name) {
     std::array<bool, 256> table{};
     for (char c = '-'; c <= 'z'; ++c) {
       // From '-' to ':' are "-./", the digits and the colon.
-      table[static_cast<std::size_t>(c)] = c <= ':' || c == '_' || is_letter(c);
+      table[static_cast<unsigned char>(c)] = c <= ':' || c == '_' || is_letter(c);
     }
     return table;
   }();

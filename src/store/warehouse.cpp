@@ -51,8 +51,9 @@ std::unique_ptr<Database> connect(const std::string& path, int flags, std::funct
   sqlite3_progress_handler(
       database->handle(), steps_between_looks, [](void*) { return stop_signal(); }, nullptr);
   // The page size applies only to a new file. Large pages cut the system calls of a bulk write and
-  // of reading a long distribution.
-  database->execute_script("PRAGMA page_size = 16384; PRAGMA secure_delete = FAST");
+  // of reading a long distribution. The cache holds the indexes of tens of thousands of series.
+  database->execute_script(
+      "PRAGMA page_size = 16384; PRAGMA cache_size = -16384; PRAGMA secure_delete = FAST");
   return database;
 }
 

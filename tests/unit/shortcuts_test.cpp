@@ -139,7 +139,7 @@ TEST_CASE("runs of like lines give the values that were written") {
                                        microseconds_by_libc(values[4], exponent)));
       }
       expected.emplace_back("0 skipped, 0 bad");
-      CHECK_MESSAGE(first_difference(read_described(text), expected) == "", syntax.record, unit);
+      CHECK_MESSAGE(first_difference(read_described(text), expected) == "", text.substr(0, 99));
     }
   }
 }
