@@ -1,6 +1,7 @@
 // Change::judge(): from the evidence of two sides to a verdict.
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "ext/stats/change.hpp"
 #include "ext/stats/probability.hpp"
@@ -47,10 +48,20 @@ bool fails_more_often(const Evidence& base, const Evidence& head) {
   // With enough samples any difference is significant, so the odds must also rise by a tenth.
   const bool is_material =
       after.estimate * (1 - before.estimate) > 1.1 * before.estimate * (1 - after.estimate);
-  if (!is_material || difference(before, after).low <= 0) return false;
-  // Failures come in bursts, so where executions can be compared, they have to agree.
-  return std::min(base.failed_shares.size(), head.failed_shares.size()) < 3 ||
-         welch(base.failed_shares, head.failed_shares, 0.05).low > 0;
+  return is_material && difference(before, after).low > 0;
+}
+
+// Failures come in bursts, so where executions can be compared, a rise must not be the luck of one.
+bool executions_confirm_failures(const Evidence& base, const Evidence& head) {
+  const std::vector<double>& before = base.failed_shares;
+  const std::vector<double>& after = head.failed_shares;
+  if (base.n_failed == 0 || std::min(before.size(), after.size()) < 3) return true;
+  if (welch(before, after, 0.05).low > 0) return true;
+  // Welch's interval widens as head's executions fail more unevenly, so base's spread alone also
+  // gets a say: could one of its executions fail as often as head's do, the worst aside?
+  const double rest = (std::reduce(after.begin(), after.end()) - std::ranges::max(after)) /
+                      static_cast<double>(after.size() - 1);
+  return rest > failed_share(base).high && welch(before, {&rest, 1}, 0.05).low > 0;
 }
 
 std::string failure_note(const Evidence& base, const Evidence& head) {
@@ -84,7 +95,7 @@ class Comparison {
 
     const bool is_limit = budget.kind == Budget::Kind::limit;
     // What the budget bounds: head's own value, or the shift.
-    const Interval bounded = is_limit ? own_interval(head_) : shift_;
+    const Interval bounded = is_limit ? typical_of_head() : shift_;
     const double allowed = is_limit ? scaled(budget.amount) : allowed_shift(budget);
     const double gain = is_limit ? allowed_shift(Budget::default_for(p_)) : allowed;
     const bool is_over = exceeds(bounded.estimate, allowed);
@@ -166,11 +177,23 @@ class Comparison {
     return is_percent ? base * budget.amount / 100 : budget.amount;
   }
 
+  // For a side with few executions.
   Interval own_interval(const Side& side) const {
-    if (method_ != Method::order_statistics && side.scaled.size() > 1) {
-      return mean_interval(side.scaled, alpha_);
-    }
     return {sorted_median(side.scaled), scaled(side.quantile.low), scaled(side.quantile.high)};
+  }
+
+  // The median of head's executions, which is the value that the user sees beside a limit.
+  Interval typical_of_head() const {
+    const std::vector<double>& values = head_.scaled;
+    const double median = scaled(head_.typical());
+    if (const RankInterval ranks = quantile_ranks(values.size(), Fraction(0.5), alpha_);
+        ranks.low && ranks.high) {
+      return {median, values[*ranks.low - 1], values[*ranks.high - 1]};
+    }
+    const Interval around = method_ == Method::order_statistics || values.size() == 1
+                                ? own_interval(head_)
+                                : mean_interval(values, alpha_);
+    return {median, std::min(around.low, median), std::max(around.high, median)};
   }
 
   Interval estimate_shift() const {
@@ -276,9 +299,13 @@ Change Change::judge(const std::optional<Evidence>& base, const std::optional<Ev
                   : head->n > 0 ? "base has no times"
                                 : "neither side has times";
   }
-  if (fails_more_often(*base, *head)) {
+  if (!fails_more_often(*base, *head)) return change;
+  if (executions_confirm_failures(*base, *head)) {
     change.verdict = Verdict::now_failing;
     change.note = failure_note(*base, *head);
+  } else if (change.verdict != Verdict::regressed) {
+    change.verdict = Verdict::inconclusive;
+    change.note = failure_note(*base, *head) + ", but the executions disagree";
   }
   return change;
 }

@@ -132,6 +132,20 @@ TEST_CASE_FIXTURE(Sides, "a limit bounds head's own value") {
   CHECK(verdict(samples("x", 3), samples("x", 3), "0.5, '1s'") == "too_few_samples");
 }
 
+// At 95%, the median of ten values lies between the 2nd and the 9th.
+TEST_CASE_FIXTURE(Sides, "a limit bounds the median of the executions, whatever one of them took") {
+  const auto against_limit = [&](const char* list) {
+    return change("change_value(c, 'verdict'), change_value(c, 'over_budget')", executions(list),
+                  executions(list), "0.5, '250us'");
+  };
+  CHECK(against_limit("235, 235, 235, 235, 235, 235, 235, 235, 235, 500") == "ok|0");
+  CHECK(against_limit("235, 235, 235, 235, 235, 235, 235, 235, 500, 500") == "inconclusive|0");
+  CHECK(against_limit("300, 300, 300, 300, 300, 300, 300, 300, 300, 40") == "regressed|1");
+  CHECK(against_limit("235, 235, 235, 235, 500") == "inconclusive|0");
+  CHECK(against_limit("300, 300, 300, 300, 40") == "inconclusive|1");
+  CHECK(against_limit("200, 200, 310, 310") == "inconclusive|1");
+}
+
 TEST_CASE_FIXTURE(Sides, "one tick of the clock is no regression") {
   const std::string base = samples("iif(x <= 700, 4000, 5000)", 1000);
   const std::string head = samples("iif(x <= 300, 4000, 5000)", 1000);
@@ -187,6 +201,21 @@ TEST_CASE_FIXTURE(Sides, "failures count when they are new or clearly more frequ
   CHECK_FALSE(fails("10, 12, 9", "10, 300, 11", 1000));
   CHECK(note(failures("0", 1000), failures("3", 1000)) ==
         "3 of 1,000 failed, against 0 of 1,000 in base");
+}
+
+TEST_CASE_FIXTURE(Sides, "uneven failures fail the gate, and one burst is never ok") {
+  const auto judged = [&](const char* base, const char* head) {
+    return verdict(failures(base, 1000), failures(head, 1000));
+  };
+  CHECK(judged("1, 0, 0", "1000, 1000, 100") == "now_failing");
+  CHECK(judged("1, 0, 0, 0, 0, 0, 0, 0, 0, 0", "1000, 1000, 1000, 0, 0, 0, 0, 0, 0, 0") ==
+        "now_failing");
+  CHECK(judged("0, 0, 0", "0, 0, 1") == "now_failing");
+  CHECK(judged("10, 12, 9", "10, 300, 11") == "inconclusive");
+  CHECK(judged("1, 1, 1", "1, 2, 300") == "inconclusive");
+  CHECK(judged("10, 200, 9", "150, 300, 11") == "inconclusive");
+  CHECK(note(failures("10, 12, 9", 1000), failures("10, 300, 11", 1000)) ==
+        "321 of 3,000 failed, against 31 of 3,000 in base, but the executions disagree");
 }
 
 TEST_CASE_FIXTURE(Sides, "the gate's functions name a bad argument") {
