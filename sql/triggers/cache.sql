@@ -7,10 +7,6 @@ END;
 
 CREATE TRIGGER latdb_sample_updated AFTER UPDATE ON latdb_sample BEGIN
   SELECT RAISE(ABORT, 'the id of a sample cannot change') WHERE NEW.id <> OLD.id;
-  -- Text and blobs sort above every number.
-  SELECT RAISE(ABORT, 'wall_us and kernel_us must be NULL or finite numbers, not negative')
-  WHERE NEW.wall_us NOT BETWEEN 0 AND 1.7e308 OR NEW.kernel_us NOT BETWEEN 0 AND 1.7e308;
-  SELECT RAISE(ABORT, 'failed must be 0 or 1') WHERE NEW.failed IS NOT 0 AND NEW.failed IS NOT 1;
   DELETE FROM latdb_distribution WHERE part_id = (
     SELECT part_id FROM latdb_segment WHERE first_id <= OLD.id ORDER BY first_id DESC LIMIT 1);
 END;

@@ -14,13 +14,13 @@ namespace latdb {
 namespace {
 
 // A query that counts the rows that break a rule of docs/format.md.
-struct StructureRule {
+struct FormatRule {
   std::string_view noun;
   std::string_view fault;
   const char* count;
 };
 
-constexpr StructureRule structure_rules[] = {
+constexpr FormatRule structure_rules[] = {
     {"segment", "ending before it starts",
      "SELECT count(*) FROM latdb_segment WHERE last_id < first_id"},
     {"segment", "overlapping the next",
@@ -38,11 +38,33 @@ constexpr StructureRule structure_rules[] = {
     {"series name", "used twice in a run",
      "SELECT count(*) FROM (SELECT 1 FROM latdb_series GROUP BY run_id, name, seq_len, labels "
      "HAVING count(*) > 1)"},
-    {"run", "with tags that are not a JSON object",
-     "SELECT count(*) FROM latdb_run WHERE iif(json_valid(tags), json_type(tags), '') <> 'object'"},
-    {"set", "of labels that is not a JSON object",
-     "SELECT count(*) FROM latdb_series "
-     "WHERE iif(json_valid(labels), json_type(labels), '') <> 'object'"},
+};
+
+// The JSON functions fail on what is not JSON, so each stands behind a json_valid().
+constexpr FormatRule value_rules[] = {
+    {"run", "with tags that are not a JSON object of strings",
+     "SELECT count(*) FROM latdb_run WHERE iif(json_valid(tags), json_type(tags) <> 'object' OR "
+     "EXISTS (SELECT 1 FROM json_each(tags) WHERE type <> 'text'), 1)"},
+    {"run", "with an empty name, or a created_at unlike 2026-03-01T09:30:00.250Z",
+     "SELECT count(*) FROM latdb_run "
+     "WHERE name = '' OR created_at IS NOT strftime('%Y-%m-%dT%H:%M:%fZ', created_at)"},
+    {"source", "with an empty name, or a context that is not a JSON object",
+     "SELECT count(*) FROM latdb_source "
+     "WHERE name = '' OR iif(json_valid(context), json_type(context), '') <> 'object'"},
+    {"set", "of labels that is not a JSON object of strings with sorted keys and no white space",
+     "SELECT count(*) FROM (SELECT DISTINCT labels FROM latdb_series) "
+     "WHERE iif(json_valid(labels), json_type(labels) <> 'object' OR labels <> json(labels) OR "
+     "EXISTS (SELECT 1 FROM json_each(labels) AS a, json_each(labels) AS b "
+     "  WHERE a.type <> 'text' OR a.id < b.id AND a.key >= b.key), 1)"},
+    {"part", "with a seq_len or jobs that is not an integer",
+     "SELECT count(*) FROM latdb_part JOIN latdb_series AS series ON series.id = series_id "
+     "WHERE typeof(seq_len) NOT IN ('null', 'integer') OR typeof(jobs) NOT IN ('null', 'integer')"},
+    {"sample", "with an unusable kernel_us, ts, mem_read, mem_write, sample_id or extra",
+     "SELECT count(*) FROM latdb_sample WHERE kernel_us NOT BETWEEN 0 AND 1.7e308 "
+     "OR ts NOT BETWEEN -1.7e308 AND 1.7e308 OR mem_read NOT BETWEEN -1.7e308 AND 1.7e308 "
+     "OR mem_write NOT BETWEEN -1.7e308 AND 1.7e308 OR typeof(sample_id) NOT IN ('null', "
+     "'integer') "
+     "OR extra NOT NULL AND iif(json_valid(extra), json_type(extra), '') <> 'object'"},
 };
 
 class Checker {
@@ -53,6 +75,7 @@ class Checker {
     try {
       if (!check_file() || !check_schema()) return checkup_;
       const bool is_sound = check_structure();
+      check_rules("values", value_rules);
       check_caches(is_sound);
       check_profiles();
     } catch (const SQLite::Exception& error) {
@@ -92,6 +115,14 @@ class Checker {
     return is_repairable;
   }
 
+  void check_rules(const char* kind, std::span<const FormatRule> rules) {
+    for (const FormatRule& rule : rules) {
+      if (const std::int64_t count = database_.value(rule.count).integer(); count > 0) {
+        add(kind, fmt::format("{} {}", counted(count, rule.noun), rule.fault));
+      }
+    }
+  }
+
   bool check_structure() {
     const std::size_t before = checkup_.findings.size();
     const Value stray_caches = database_.value(
@@ -105,11 +136,7 @@ class Checker {
           fmt::format("{} of {} without a row of {}", counted(broken["n"].integer(), "row"),
                       broken["name"].text(), broken["parent"].text()));
     }
-    for (const StructureRule& rule : structure_rules) {
-      if (const std::int64_t count = database_.value(rule.count).integer(); count > 0) {
-        add("structure", fmt::format("{} {}", counted(count, rule.noun), rule.fault));
-      }
-    }
+    check_rules("structure", structure_rules);
     const bool is_sound = checkup_.findings.size() == before;
     if (stray_caches.integer() > 0) {
       add("cache", counted(stray_caches.integer(), "distribution") + " of no part", true);

@@ -105,6 +105,47 @@ TEST_CASE_FIXTURE(Checking, "check finds broken structure, which a repair leaves
   }
 }
 
+TEST_CASE_FIXTURE(Checking,
+                  "each shell refuses a value that would break a command, and check finds it") {
+  const auto edit = [&](const std::string& shell, const std::string& sql) {
+    return run(fmt::format("cp good.db latency.db; {} latency.db 'PRAGMA trusted_schema = 0' {}",
+                           shell, shell_quote(sql)));
+  };
+  const std::string shells[] = {"sqlite3", "${LATDB_NEWEST_SQLITE:-sqlite3}"};
+  for (const std::string sql :
+       {R"(latdb_run SET tags = '{"build":42}')", "latdb_run SET tags = '[]'",
+        "latdb_run SET tags = ''", "latdb_run SET name = '' WHERE id = 1",
+        "latdb_sample SET ts = 'noon'", "latdb_sample SET sample_id = 1.5",
+        "latdb_sample SET mem_read = 'x'", "latdb_sample SET mem_write = 1e999",
+        "latdb_sample SET extra = 'x'", "latdb_sample SET extra = '[1]'",
+        "latdb_series SET labels = '{ }'", "latdb_series SET seq_len = 'x'",
+        R"(latdb_series SET labels = '{"a":1}')",
+        R"(latdb_series SET labels = '{"b":"1","a":"2"}')"}) {
+    CAPTURE(sql);
+    for (const std::string& shell : shells) {
+      CHECK(edit(shell, "UPDATE " + sql).status != 0);
+      ok("cmp good.db latency.db");
+    }
+    damage("UPDATE " + sql);
+    CHECK(findings().starts_with("values: "));
+  }
+  for (const std::string& shell : shells) {
+    const std::string insert = "INSERT INTO latdb_budget (pattern, stat, budget) VALUES ";
+    for (const char* budget :
+         {"'p99', 'junk'", "'p99', '5'", "'p99', '-5%'", "'p99', '1.2.3s'", "'mean', '5%'",
+          "'p100', '5%'", "'p0', '5%'", "'p50.0', '5%'", "'p.5', '5%'"}) {
+      CHECK_CONTAINS(edit(shell, insert + "('*', " + budget + ")").err, "is written as");
+    }
+    const Outcome sound = edit(shell, insert + R"(('*', 'p0.05', '+1.5ms'), ('*', 'p99.9', '5%');
+        UPDATE runs SET tags = '{"z": "1", "build": "42"}';
+        UPDATE samples SET ts = 1.5, sample_id = 3, mem_read = 8, extra = '{"a":[1]}';
+        UPDATE latdb_series SET labels = '{"a":"x y","b":"2"}' WHERE id = 1;
+        UPDATE latdb_series SET labels = '{"a":"\"x\""}' WHERE id = 2)");
+    CHECK_MESSAGE(sound.status == 0, sound.err);
+    ok("latdb check && latdb diff a b && latdb report build=42 && latdb export a | latdb report -");
+  }
+}
+
 TEST_CASE_FIXTURE(Checking, "a repair adds up a profile again") {
   damage("UPDATE latdb_frame_weight SET self_weight = 1; UPDATE latdb_profile SET weight = 7");
   CHECK_CONTAINS(findings(), "the sums of the profile differ");
