@@ -10,6 +10,7 @@ add_library(latdb_stats STATIC ${stats_sources})
 # The SQL functions, which reach SQLite only through host/ and so are compiled once.
 file(GLOB family_sources CONFIGURE_DEPENDS *.cpp)
 add_library(latdb_families OBJECT ${family_sources})
+target_compile_definitions(latdb_families PRIVATE LATDB_VERSION="${PROJECT_VERSION}")
 file(GLOB host_sources CONFIGURE_DEPENDS host/*.cpp)
 
 # For programs that link SQLite.

@@ -13,5 +13,6 @@ Family histogram_functions();
 Family percentile_functions();
 Family summary_functions();
 Family trend_functions();
+Family version_functions();
 
 }  // namespace latdb::ext
