@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "ext/stats/budget.hpp"
 #include "src/text.hpp"
 
 namespace latdb {
@@ -72,7 +73,7 @@ std::string readable_change(const Value& percent) {
   return fmt::format("{:+.{}f}%", percent.real(), std::abs(percent.real()) < 999.95 ? 1 : 0);
 }
 
-std::string percentile_name(double fraction) { return fmt::format("p{:.12g}", fraction * 100); }
+std::string percentile_name(double fraction) { return stats::stat_name(fraction); }
 
 std::string readable_pairs(std::string_view json) {
   std::string pairs;

@@ -16,6 +16,13 @@ bool is_json_object(const std::string& text) {
   return text == "{}" || (text.starts_with('{') && parser.parse(text).error() == simdjson::SUCCESS);
 }
 
+// A column without an alias is named by its expression, and 1e6/mean_us is no time.
+bool names_a_time(std::string_view column) {
+  return column.ends_with("_us") && std::ranges::all_of(column, [](char c) {
+           return is_letter(c) || is_digit(c) || c == '_' || (c & 0x80) != 0;
+         });
+}
+
 // A backslash starts each escape, as in PostgreSQL's text format.
 void append_tsv_text(std::string& out, std::string_view text, const Screen&) {
   std::string doubled;
@@ -121,7 +128,7 @@ class TableWriter final : public RowWriter {
     if (value.type() == Value::Type::blob) {
       return {counted(std::ssize(value.text()), "byte"), Style::faint};
     }
-    return column.ends_with("_us") ? readable_duration(value) : value.to_string();
+    return names_a_time(column) ? readable_duration(value) : value.to_string();
   }
 
   Output& out_;

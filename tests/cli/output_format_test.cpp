@@ -27,6 +27,11 @@ TEST_CASE("the formats for programs keep full precision, and the table is readab
         "| name |   n |\n| ---- | --: |\n| a    |  12 |\n");
 }
 
+TEST_CASE("an expression that ends in a time's name is no time") {
+  CHECK(printed("table", "SELECT 1e6/mean_us, t.mean_us FROM (SELECT 2000 AS mean_us) AS t") ==
+        "1e6/mean_us  mean_us\n      500.0  2.00 ms\n");
+}
+
 TEST_CASE("no rows still give a header or an empty array") {
   CHECK(printed("csv", "SELECT 1 AS a WHERE 0") == "a\n");
   CHECK(printed("json", "SELECT 1 AS a WHERE 0") == "[]\n");
