@@ -1,9 +1,12 @@
 #include "src/formats/export_layout.hpp"
 
+#define XXH_INLINE_ALL
 #include <fmt/format.h>
 #include <simdjson.h>
+#include <xxhash.h>
 
 #include <charconv>
+#include <utility>
 
 #include "src/text.hpp"
 
@@ -19,6 +22,17 @@ std::size_t fragile_length(std::string_view text) {
 }
 
 }  // namespace
+
+void Checksum::set(std::size_t column, std::string_view text) {
+  if (column < name || column > extra) return;
+  if (column != name && text.ends_with(".0")) text.remove_suffix(2);
+  cells_[column - name] = text.empty() ? 0 : XXH3_64bits(text.data(), text.size());
+}
+
+void Checksum::add_row() { sum_ += XXH3_64bits(cells_.data(), sizeof cells_); }
+
+// The letter keeps other tools from reading it as a number.
+std::string Checksum::take() { return fmt::format("x{:016x}", std::exchange(sum_, 0)); }
 
 bool needs_guard(std::string_view text) {
   if (text.empty() || std::string_view("=+-@'\"#").find(text.front()) != std::string_view::npos ||

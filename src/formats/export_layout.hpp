@@ -23,16 +23,36 @@ enum Column : std::uint8_t {
   mem_write,
   failed,
   extra,
-  jobs,   // On the first row of a series in a source, if its file declared a number.
-  origin  // On the first row of a source: a JSON object about it and its run.
+  // These three are on every row, so that they survive any filter.
+  created_at,
+  tags,
+  fingerprint,
+  jobs,     // On the first row of a series in a source, if its file declared a number.
+  origin,   // On the first row of a source: a JSON object about it.
+  checksum  // On the last row of a source: the Checksum of its rows.
 };
-constexpr std::array<std::string_view, 15> column_names{
-    "run",       "source",   "name",      "seq_len", "labels", "sample_id", "ts",    "wall_us",
-    "kernel_us", "mem_read", "mem_write", "failed",  "extra",  "jobs",      "origin"};
+constexpr std::array<std::string_view, 19> column_names{
+    "run",     "source",      "name",     "seq_len",   "labels",  "sample_id", "ts",
+    "wall_us", "kernel_us",   "mem_read", "mem_write", "failed",  "extra",     "created_at",
+    "tags",    "fingerprint", "jobs",     "origin",    "checksum"};
 
 constexpr bool holds_object(std::size_t column) {
-  return column == labels || column == extra || column == origin;
+  return column == labels || column == extra || column == tags || column == origin;
 }
+
+// Tells whether a source's samples are still those that were exported, in any order.
+class Checksum {
+ public:
+  // `text` is as a reader gets it, without quotes or escapes. It stays until it is set again.
+  void set(std::size_t column, std::string_view text);
+  void add_row();
+  // Returns the sum of the rows since the last call.
+  std::string take();
+
+ private:
+  std::array<std::uint64_t, extra - name + 1> cells_{};
+  std::uint64_t sum_ = 0;
+};
 
 // Spreadsheets run some text as a formula, and readers trim cells and change line ends. Such text
 // is written behind an apostrophe, with \xHH for each byte that is at risk.

@@ -1,6 +1,6 @@
 // What `latdb export` writes, as CSV, TSV, JSON Lines or a JSON array:
 //
-//   run,source,name,seq_len,labels,sample_id,ts,wall_us,kernel_us,...,jobs,origin
+//   run,source,name,seq_len,labels,sample_id,ts,wall_us,kernel_us,...,origin,checksum
 //   base,base.log,attention,128,{},7,,412,380,...,,
 
 #include "src/formats/export_reader.hpp"
@@ -69,7 +69,7 @@ struct ExportReader::State {
   Reading reading;
   std::unique_ptr<ExportRows> rows;
   bool has_row = false;
-  std::set<std::pair<std::string, std::string>> sources_seen;
+  std::set<std::array<std::string, 3>> sources_seen;
   simdjson::dom::parser parser;
   std::string labels_cell = "{}";
   std::string labels = "{}";
@@ -98,7 +98,10 @@ std::optional<ExportReader::Source> ExportReader::next_source() {
   source.run = row.cells[exported::run];
   source.name = row.cells[exported::source];
   if (source.run.empty() || source.name.empty()) input.fail(row.line, "run or source is empty");
-  const bool is_new = state_->sources_seen.emplace(source.run, source.name).second;
+  source.fingerprint = row.cells[exported::fingerprint];
+  read_run(source);
+  const bool is_new =
+      state_->sources_seen.insert({source.run, source.name, source.fingerprint}).second;
   if (!row.cells[exported::origin].empty()) {
     read_origin(source);
   } else if (!is_new) {
@@ -109,19 +112,30 @@ std::optional<ExportReader::Source> ExportReader::next_source() {
   return source;
 }
 
+void ExportReader::read_run(Source& source) {
+  const ExportRows& row = *state_->rows;
+  const Input& input = state_->reading.input;
+  if (const std::string_view time = row.cells[exported::created_at]; !time.empty()) {
+    source.created_at = parse_timestamp(time);
+    if (!source.created_at) input.fail(row.line, "created_at is not a time: " + in_quotes(time));
+  }
+  if (!row.cells[exported::tags].empty()) {
+    const auto tags = state_->parse_object(row.cells[exported::tags]);
+    if (!tags) input.fail(row.line, "tags is not a JSON object");
+    source.tags = members_as_strings(*tags);
+  }
+}
+
 void ExportReader::read_origin(Source& source) {
   const ExportRows& row = *state_->rows;
   const auto origin = state_->parse_object(row.cells[exported::origin]);
   if (!origin) state_->reading.input.fail(row.line, "origin is not a JSON object");
   for (const auto [key, value] : *origin) {
     if (simdjson::dom::object object; value.get(object) == simdjson::SUCCESS) {
-      if (key == "tags") source.tags = members_as_strings(object);
       if (key == "context") source.context = json_object(members_as_strings(object));
     } else if (std::string_view text; value.get(text) == simdjson::SUCCESS) {
-      if (key == "created_at") source.created_at = parse_timestamp(text);
       if (key == "format") source.format = text;
       if (key == "value_field") source.value_field = text;
-      if (key == "fingerprint") source.fingerprint = text;
     } else if (key == "samples" && value.is_int64()) {
       source.samples = value.get_int64().value_unsafe();
     }
@@ -131,22 +145,34 @@ void ExportReader::read_origin(Source& source) {
 void ExportReader::read_samples(Source& source, Sink& sink) {
   ExportRows& row = *state_->rows;
   std::int64_t count = 0;
-  XXH64_hash_t hash = 0;
+  exported::Checksum checksum;
+  std::string exported_sum;
   do {
     if (const std::string cause = read_row(sink); !cause.empty()) {
       state_->reading.reject(row.line, cause);
     } else {
       ++count;
-      for (const std::string_view cell : row.cells) {
-        if (!cell.empty()) hash = XXH3_64bits_withSeed(cell.data(), cell.size(), hash);
-      }
+      for (std::size_t i = 0; i < row.cells.size(); ++i) checksum.set(i, row.cells[i]);
+      checksum.add_row();
     }
+    if (!row.cells[exported::checksum].empty()) exported_sum = row.cells[exported::checksum];
     state_->has_row = row.next();
   } while (state_->has_row && row.cells[exported::origin].empty() &&
-           row.cells[exported::run] == source.run && row.cells[exported::source] == source.name);
+           row.cells[exported::run] == source.run && row.cells[exported::source] == source.name &&
+           row.cells[exported::fingerprint] == source.fingerprint);
 
-  if (count == source.samples && !source.fingerprint.empty()) return;
-  source.fingerprint = fmt::format("{:016x}{:016x}", count, hash);
+  std::string content = checksum.take();
+  // These options change the samples on their way to the store.
+  if (const ReadOptions& options = state_->reading.options;
+      options.warmup > 0 || !options.name.empty()) {
+    content += fmt::format(" {} {}", options.warmup, options.name);
+  }
+  if (content == exported_sum && !source.fingerprint.empty()) return;
+  // The file's own fingerprint stays in front, so that its versions can be told from other files.
+  if (source.fingerprint.empty()) content += source.name;
+  source.fingerprint =
+      fmt::format("{}-{:016x}", source.fingerprint.substr(0, source.fingerprint.find('-')),
+                  XXH3_64bits(content.data(), content.size()));
   if (source.samples > 0 && count != source.samples) {
     state_->reading.note(fmt::format("source {} of run {} was exported with {}, and has {} here",
                                      in_quotes(source.name), in_quotes(source.run),

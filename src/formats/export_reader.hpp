@@ -14,7 +14,8 @@ bool is_export(const Input& input, const ReadOptions& options);
 // Reads what `latdb export` wrote. Unlike other files, an export holds many sources.
 class ExportReader {
  public:
-  // What an export says about a source. Without its first row, only the names are known.
+  // What an export says about a source. Its format, field, context and size are on its first row
+  // only.
   struct Source {
     std::string run;
     std::string name;
@@ -32,7 +33,7 @@ class ExportReader {
 
   // Describes the source that read_samples() will read next.
   std::optional<Source> next_source();
-  // Gives `source` a fingerprint of its own if its rows are not all those that were exported.
+  // Gives `source` a fingerprint of its own if its samples are not those that were exported.
   void read_samples(Source& source, Sink& sink);
 
   Receipt& receipt();
@@ -40,6 +41,7 @@ class ExportReader {
  private:
   struct State;
 
+  void read_run(Source& source);
   void read_origin(Source& source);
   // Returns why the row is unusable, or nothing.
   std::string read_row(Sink& sink);

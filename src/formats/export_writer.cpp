@@ -65,7 +65,9 @@ void ExportWriter::set(exported::Column column, const Value& value) {
   cell.resize(lead_lengths_[column]);
   if (value.is_null()) {
     if (is_json()) cell += "null";
-  } else if (value.type() == Value::Type::integer) {
+    return checksum_.set(column, {});
+  }
+  if (value.type() == Value::Type::integer) {
     append_number(cell, Number::integer(value.integer()));
     if (shown_as_real_[column]) cell += ".0";
   } else if (value.is_number()) {
@@ -75,9 +77,14 @@ void ExportWriter::set(exported::Column column, const Value& value) {
   } else {
     append_export_cell(cell, value.to_string(), syntax_ == ExportSyntax::csv);
   }
+  const std::string_view written = std::string_view(cell).substr(lead_lengths_[column]);
+  const bool is_read_as_written = value.is_number() || (is_json() && written.starts_with('{'));
+  checksum_.set(column, is_read_as_written ? written : std::string_view(value.text()));
 }
 
-void ExportWriter::write_row() {
+void ExportWriter::write_row(bool ends_source) {
+  checksum_.add_row();
+  set(exported::checksum, ends_source ? Value(checksum_.take()) : Value());
   const bool is_array = syntax_ == ExportSyntax::json;
   row_ = !is_array ? "" : row_.empty() ? "[" : ",\n";
   for (const std::string& cell : cells_) row_ += cell;

@@ -20,7 +20,8 @@ class ExportWriter {
   // first rows would otherwise round the fractions that come later.
   void show_as_real(exported::Column column) { shown_as_real_[column] = true; }
   void set(exported::Column column, const Value& value);
-  void write_row();
+  // The last row of a source gets the checksum.
+  void write_row(bool ends_source);
   void finish();
 
  private:
@@ -32,6 +33,7 @@ class ExportWriter {
   std::array<std::string, exported::column_names.size()> cells_;
   std::array<std::size_t, exported::column_names.size()> lead_lengths_{};
   std::array<bool, exported::column_names.size()> shown_as_real_{};
+  exported::Checksum checksum_;
   std::string row_;
 };
 

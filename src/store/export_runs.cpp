@@ -38,13 +38,15 @@ std::int64_t export_source(Database& database, const Row& source, ExportWriter& 
   std::int64_t samples = 0;
   for (const Row& part : parts) samples += part["samples"].integer();
   writer.set(exported::source, source["name"]);
+  for (const auto column : {exported::created_at, exported::tags, exported::fingerprint}) {
+    writer.set(column, source[exported::column_names[column]]);
+  }
   writer.set(exported::origin,
-             database.value("SELECT json_object('created_at', created_at, 'tags', json(tags), "
-                            "  'format', format, 'value_field', value_field, 'context', "
-                            "  json(context), 'fingerprint', fingerprint, 'samples', ?3) "
-                            "FROM latdb_run AS run, latdb_source AS source "
-                            "WHERE run.id = ?1 AND source.id = ?2",
-                            {ids[0], ids[1], samples}));
+             database.value("SELECT json_object('format', format, 'value_field', value_field, "
+                            "  'context', json(context), 'samples', ?2) "
+                            "FROM latdb_source WHERE id = ?1",
+                            {source["id"], samples}));
+  std::int64_t written = 0;
   for (const Row& part : parts) {
     for (const auto column :
          {exported::name, exported::seq_len, exported::labels, exported::jobs}) {
@@ -57,7 +59,7 @@ std::int64_t export_source(Database& database, const Row& source, ExportWriter& 
           for (std::size_t i = 0; i < row.size(); ++i) {
             writer.set(static_cast<exported::Column>(exported::sample_id + i), row[i]);
           }
-          writer.write_row();
+          writer.write_row(++written == samples);
           writer.set(exported::jobs, {});
           writer.set(exported::origin, {});
         });
@@ -75,8 +77,9 @@ std::vector<std::int64_t> export_runs(Database& database, std::span<const std::s
     writer.set(exported::run, run);
     counts.push_back(0);
     for (const Row& source :
-         database.query("SELECT id, run_id, name FROM latdb_source "
-                        "WHERE run_id = (SELECT id FROM latdb_run WHERE name = ?1) ORDER BY id",
+         database.query("SELECT source.id, run_id, source.name, fingerprint, created_at, tags "
+                        "FROM latdb_run AS run JOIN latdb_source AS source ON run_id = run.id "
+                        "WHERE run.name = ?1 ORDER BY source.id",
                         {run})) {
       counts.back() += export_source(database, source, writer);
     }
