@@ -50,7 +50,11 @@ class DiffCommand final : public Command {
       throw Error("base and head are the same run, {}, so the gate has nothing to compare",
                   in_quotes(base));
     }
+    workspace.warn_of_unlike_fields();
     override_gate(database, fractions_, budgets_);
+    if (const std::vector<std::string> unused = budgets_left_out(database, head); !unused.empty()) {
+      tell("warning: -p leaves out the stored budgets " + listed(unused));
+    }
     const Rows gate =
         database.query(fmt::format("SELECT {} FROM latency_gate WHERE base = ?1 AND head = ?2 "
                                    "ORDER BY name, seq_len, labels, substr(stat, 2) + 0",

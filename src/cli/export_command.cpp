@@ -33,7 +33,7 @@ class ExportCommand final : public Command {
   int run(const Session& session) override {
     if (all_ && !runs_.empty()) throw Error("name runs or pass --all, not both");
     std::optional<OutputFile> file;
-    if (path_ != "-") file.emplace(path_, session.database_path);
+    if (path_ != "-") file.emplace(path_, session.database_path, runs_);
     Output& out = file ? *file : session.out;
     wants_stacks() ? write_stacks(session, out) : write_samples(session, chosen_syntax(), out);
     if (file) file->commit();
@@ -42,6 +42,8 @@ class ExportCommand final : public Command {
 
  private:
   // Without --format, the name of the output file may say.
+  std::string wanted_format() const { return format_.empty() ? extension_of(path_) : format_; }
+
   ExportSyntax chosen_syntax() const {
     constexpr std::pair<std::string_view, ExportSyntax> syntaxes[] = {
         {"csv", ExportSyntax::csv},
@@ -49,18 +51,20 @@ class ExportCommand final : public Command {
         {"jsonl", ExportSyntax::jsonl},
         {"ndjson", ExportSyntax::jsonl},
         {"json", ExportSyntax::json}};
-    const std::string wanted = format_.empty() ? path_.substr(path_.rfind('.') + 1) : format_;
+    const std::string wanted = wanted_format();
     for (const auto& [name, syntax] : syntaxes) {
       if (name == wanted) return syntax;
     }
-    if (format_.empty()) return ExportSyntax::csv;
+    if (wanted.empty()) return ExportSyntax::csv;
+    if (format_.empty()) {
+      throw Error(
+          "{} names no format of an export; pass --format csv, tsv, jsonl, json or collapsed",
+          path_);
+    }
     throw Error("--format takes csv, tsv, jsonl, json or collapsed, not {}", in_quotes(format_));
   }
 
-  bool wants_stacks() const {
-    return is_one_of(format_.empty() ? path_.substr(path_.rfind('.') + 1) : format_,
-                     {"collapsed", "folded"});
-  }
+  bool wants_stacks() const { return is_one_of(wanted_format(), {"collapsed", "folded"}); }
 
   void write_stacks(const Session& session, Output& out) const {
     if (all_ || runs_.size() > 1) throw Error("collapsed stacks hold the profile of one run");

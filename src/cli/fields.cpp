@@ -16,13 +16,15 @@ struct JsonField {
   std::string path;  // As json_extract() takes it.
 };
 
-// The fields in the JSON `column` of the first rows of each series, or with `in_all_rows` of all.
+// The fields in the JSON `column` of the run's first rows, or with `in_all_rows` of all that meet
+// `condition`.
 std::vector<JsonField> json_fields(Database& database, const std::string& run,
-                                   std::string_view column, bool in_all_rows) {
-  const std::string_view objects =
+                                   std::string_view column, bool in_all_rows,
+                                   std::string_view condition = "1") {
+  const std::string objects =
       column == "labels" ? "SELECT DISTINCT labels AS object FROM distributions WHERE run = ?1"
       : in_all_rows
-          ? "SELECT extra AS object FROM samples WHERE run = ?1"
+          ? fmt::format("SELECT extra AS object FROM samples WHERE run = ?1 AND {}", condition)
           : "SELECT extra AS object FROM samples WHERE run = ?1 AND extra NOT NULL LIMIT 1000";
   std::vector<JsonField> fields;
   for (std::string& path :
@@ -51,6 +53,23 @@ const JsonField* find_json_field(const std::vector<JsonField>& fields, const std
     const Field field(f.name);
     return field.unit && Field(field.stem).is_called(name);
   });
+}
+
+// Sources read without --label have the field in `extra`, from where it is spelled as a label is.
+FieldSql label_sql(Database& database, const std::vector<std::string>& runs,
+                   const JsonField& label) {
+  const std::string in_labels = fmt::format("json_extract(labels, {})", quote_text(label.path));
+  for (const std::string& run : runs) {
+    const std::vector<JsonField> extras =
+        json_fields(database, run, "extra", true, in_labels + " IS NULL");
+    if (const JsonField* extra = find_json_field(extras, label.name)) {
+      return {fmt::format("coalesce({0}, iif(json_type(extra, {1}) IN ('text', 'null'), "
+                          "extra ->> {1}, extra -> {1}))",
+                          in_labels, quote_text(extra->path)),
+              false, label.name};
+    }
+  }
+  return {in_labels, true, label.name};
 }
 
 // The column of `samples` that a field of this name was read into.
@@ -105,8 +124,9 @@ FieldSql resolve_field(Database& database, const std::vector<std::string>& runs,
     for (const std::string& run : runs) {
       const std::vector<JsonField> fields = json_fields(database, run, column, in_all_rows);
       if (const JsonField* field = find_json_field(fields, name)) {
-        return {fmt::format("json_extract({}, {})", column, quote_text(field->path)),
-                std::string_view(column) == "labels", field->name};
+        if (std::string_view(column) == "labels") return label_sql(database, runs, *field);
+        return {fmt::format("json_extract(extra, {})", quote_text(field->path)), false,
+                field->name};
       }
       for (const JsonField& field : fields) {
         if (std::find(known.begin(), known.end(), field.name) == known.end())
@@ -131,10 +151,29 @@ FieldSql resolve_field(Database& database, const std::vector<std::string>& runs,
               join(runs, " or "), listed(known));
 }
 
+std::vector<std::string> distinct_fields(const std::vector<std::string>& names) {
+  std::vector<std::string> distinct;
+  for (const std::string& name : names) {
+    if (std::ranges::count(distinct, name) == 0) distinct.push_back(name);
+  }
+  return distinct;
+}
+
+ColumnNames field_columns(const std::vector<std::string>& fields, const ColumnNames& taken) {
+  ColumnNames columns;
+  for (std::string name : fields) {
+    while (std::ranges::count(taken, name) + std::ranges::count(columns, name) > 0) {
+      name.insert(0, "by_");
+    }
+    columns.push_back(std::move(name));
+  }
+  return columns;
+}
+
 Metric resolve_metric(Database& database, const std::string& run, const std::string& name) {
   const FieldSql field = resolve_field(database, {run}, "--metric", name);
   const std::string& expression = field.expression;
-  if (!expression.starts_with("json_extract")) return {expression, expression.ends_with("_us")};
+  if (field.stored_name.empty()) return {expression, expression.ends_with("_us")};
 
   const std::optional<Unit> unit = unit_in_name(field.stored_name);
   const Value example = database.value(

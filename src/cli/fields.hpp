@@ -24,6 +24,11 @@ FieldSql resolve_field(Database& database, const std::vector<std::string>& runs,
 // Whether resolve_field() can do without samples for `name`, whatever the data.
 bool is_series_column(std::string_view name);
 
+// `names` without repeats.
+std::vector<std::string> distinct_fields(const std::vector<std::string>& names);
+// The columns that show `fields`. One whose name is among the `taken` gets the prefix "by_".
+ColumnNames field_columns(const std::vector<std::string>& fields, const ColumnNames& taken);
+
 // A value to report on instead of wall_us. Times are converted to microseconds.
 struct Metric {
   std::string expression;

@@ -45,11 +45,12 @@ class HistCommand final : public Command {
                         needs_samples ? Detail::samples : Detail::distributions);
     runs_ = workspace.runs();
     choice_.check(workspace.database(), runs_);
-    keys_ = by_.empty() ? ColumnNames{"name", "seq_len", "labels"} : by_;
+    workspace.warn_of_unlike_fields();
+    keys_ = by_.empty() ? ColumnNames{"name", "seq_len", "labels"} : distinct_fields(by_);
     if (!is_for_people(format_)) {
-      ColumnNames columns{"run"};
-      columns.insert(columns.end(), keys_.begin(), keys_.end());
-      columns.insert(columns.end(), {"lower_us", "upper_us", "n", "cumulative_pct"});
+      ColumnNames columns{"run", "lower_us", "upper_us", "n", "cumulative_pct"};
+      const ColumnNames keys = field_columns(keys_, columns);
+      columns.insert(columns.begin() + 1, keys.begin(), keys.end());
       writer_ = make_row_writer(session.out, format_, std::move(columns));
     }
     workspace.database().for_each(group_query(workspace.database()), {runs_.front(), runs_.back()},
@@ -133,7 +134,7 @@ class HistCommand final : public Command {
     }
     std::vector<std::string> pairs;
     for (std::size_t i = 0; i < keys.size(); ++i) {
-      pairs.push_back(by_[i] + '=' + (keys[i].is_null() ? "-" : keys[i].to_string()));
+      pairs.push_back(keys_[i] + '=' + (keys[i].is_null() ? "-" : keys[i].to_string()));
     }
     return join(pairs, " ");
   }

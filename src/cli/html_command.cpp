@@ -1,5 +1,3 @@
-#include <sys/stat.h>
-
 #include <limits>
 
 #include "src/cli/page_plots.hpp"
@@ -51,10 +49,10 @@ class HtmlCommand final : public Command {
   }
 
   int run(const Session& session) override {
-    for (const std::string& input : runs_) refuse_overwriting(input);
-    OutputFile file(path_, session.database_path);
+    OutputFile file(path_, session.database_path, runs_);
     Workspace workspace(session, runs_, one_or_two_runs(runs_), options_, Detail::samples);
     choice_.check(workspace.database(), workspace.runs());
+    workspace.warn_of_unlike_fields();
     write_page(file, page_data(workspace.database(), workspace.runs()));
     file.commit();
     if (path_ != "-") tell("wrote " + path_);
@@ -62,16 +60,6 @@ class HtmlCommand final : public Command {
   }
 
  private:
-  void refuse_overwriting(const std::string& input) const {
-    struct stat read {};
-    struct stat written {};
-    if (stat(input == "-" ? "/dev/stdin" : input.c_str(), &read) == 0 && S_ISREG(read.st_mode) &&
-        stat(path_.c_str(), &written) == 0 && read.st_dev == written.st_dev &&
-        read.st_ino == written.st_ino) {
-      throw Error("{} is an input, and was left untouched; name another file", path_);
-    }
-  }
-
   // The worst series come first, and so are the ones kept when there is no room for all.
   JsonText page_data(Database& database, const std::vector<std::string>& runs) const {
     const JsonText profile = page_profile(database, runs);

@@ -1,5 +1,8 @@
+#include <algorithm>
+
 #include "src/cli/reading_files.hpp"
 #include "src/input/timestamp.hpp"
+#include "src/store/mixtures.hpp"
 #include "src/store/warehouse.hpp"
 
 namespace latdb {
@@ -37,12 +40,70 @@ class IngestCommand final : public Command {
     std::vector<Ingested> results;
     results.reserve(files.size());
     for (std::size_t i = 0; i < files.size(); ++i) results.push_back(files.ingest(i, ingester));
+    std::vector<std::string> remarks = advice_on_duplicates(writing.database(), results);
+    for (const std::string& run : ingester.runs_written()) {
+      for (const std::string& warning : mixture_warnings(writing.database(), run)) {
+        remarks.push_back("warning: " + warning);
+      }
+    }
     writing.commit();
     for (std::size_t i = 0; i < files.size(); ++i) tell_receipt(files.name(i), results[i], true);
+    for (const std::string& remark : remarks) tell(remark);
     return exit_success;
   }
 
  private:
+  // For each run that held something already: what the command therefore left undone.
+  std::vector<std::string> advice_on_duplicates(Database& database,
+                                                const std::vector<Ingested>& results) const {
+    std::vector<std::string> lines;
+    std::set<std::string> advised;
+    for (const Ingested& result : results) {
+      const bool was_here = result.is_duplicate && result.twin.empty();
+      const bool keeps_names = destination_.run.empty() && !result.exported_runs.empty();
+      for (const std::string& run : keeps_names ? result.exported_runs : std::vector{result.run}) {
+        const std::optional<RunId> id = find_run(database, run);
+        if (!id || advised.contains(run)) continue;
+        const std::size_t before = lines.size();
+        if (const std::vector<std::string> unmet = unmet_run_options(database, *id);
+            !unmet.empty()) {
+          lines.push_back(fmt::format("not applied to run {}: {}; latdb sql can UPDATE runs",
+                                      in_quotes(run), listed(unmet)));
+        }
+        if (const auto unused = given_read_options(options_); was_here && !unused.empty()) {
+          lines.push_back(fmt::format("not applied to what run {} already held: {}", in_quotes(run),
+                                      join(unused, ", ")));
+        }
+        if (was_here) lines.push_back(advice_on_reading_again(database, run, *id, keeps_names));
+        if (lines.size() > before) advised.insert(run);
+      }
+    }
+    return lines;
+  }
+
+  std::vector<std::string> unmet_run_options(Database& database, RunId run) const {
+    std::vector<std::string> unmet;
+    if (!std::ranges::includes(tags_of(database, run), destination_.tags))
+      unmet.emplace_back("--tag");
+    if (destination_.at &&
+        database.value("SELECT created_at FROM latdb_run WHERE id = ?1", {run}).text() !=
+            format_timestamp(*destination_.at)) {
+      unmet.emplace_back("--at");
+    }
+    return unmet;
+  }
+
+  // An export names its own runs, and --run would make them one.
+  static std::string advice_on_reading_again(Database& database, const std::string& run, RunId id,
+                                             bool keeps_names) {
+    return fmt::format(
+        "to read again, give --run a new name, or pass {}--replace, which first deletes all of run "
+        "{}: {}{}",
+        keeps_names ? "" : fmt::format("--run {} ", in_quotes(run)), in_quotes(run),
+        listed(database.texts("SELECT name FROM latdb_source WHERE run_id = ?1 ORDER BY id", {id})),
+        tags_of(database, id).empty() ? "" : " and its tags");
+  }
+
   void take_tag(const std::string& tag) {
     const std::size_t sign = tag.find('=');
     if (sign == 0 || sign == std::string::npos)

@@ -42,6 +42,27 @@ void declare_read_options(Arguments& arguments, ReadOptions& options, bool with_
   arguments.flag("--skip-bad", options.skip_bad, "Count records with an unusable value, and go on");
 }
 
+std::vector<std::string> given_read_options(const ReadOptions& options) {
+  const std::pair<const char*, bool> all[] = {
+      {"--from", !options.from.empty()},
+      {"--value", !options.value.empty()},
+      {"--unit", options.unit.has_value()},
+      {"--decimal-mark", options.decimal_mark != DecimalMark::unknown},
+      {"--name", !options.name.empty()},
+      {"--name-field", !options.name_field.empty()},
+      {"--label", !options.labels.empty()},
+      {"--columns", !options.columns.empty()},
+      {"--regex", !options.regex.empty()},
+      {"--event", !options.event.empty()},
+      {"--warmup", options.warmup > 0},
+      {"--skip-bad", options.skip_bad}};
+  std::vector<std::string> names;
+  for (const auto& [name, is_given] : all) {
+    if (is_given) names.emplace_back(name);
+  }
+  return names;
+}
+
 InputFiles::InputFiles(std::vector<std::string> paths) : paths_(std::move(paths)) {
   for (std::size_t i = 0; i < paths_.size(); ++i) {
     if (paths_[i] == "-" && isatty(STDIN_FILENO) == 1) tell("reading stdin; end it with Ctrl-D");
@@ -74,10 +95,15 @@ Ingested InputFiles::ingest(std::size_t index, Ingester& ingester) {
 }
 
 void tell_receipt(const std::string& file, const Ingested& ingested, bool stored) {
+  const bool names_several_runs =
+      ingested.exported_runs.size() > 1 && ingested.run == ingested.exported_runs.back();
   if (ingested.is_duplicate) {
-    return tell(fmt::format(
-        "{}: nothing added: the same bytes are already in run {} (--replace reads them again)",
-        file, in_quotes(ingested.run)));
+    std::string place = "run " + in_quotes(ingested.run);
+    if (names_several_runs) place = "the runs " + listed(ingested.exported_runs);
+    if (!ingested.twin.empty()) {
+      place += fmt::format(", from {}; identical files count as one execution", ingested.twin);
+    }
+    return tell(fmt::format("{}: nothing added: the same bytes are already in {}", file, place));
   }
   const SampleCounts& counts = ingested.counts;
   const Receipt& receipt = ingested.receipt;
@@ -86,13 +112,15 @@ void tell_receipt(const std::string& file, const Ingested& ingested, bool stored
       profile ? fmt::format("{}: a profile of {}", file, counted(profile->stacks, "stack"))
               : fmt::format("{}: {} in {}", file, counted(counts.samples, "sample"),
                             counted(counts.series, "series", "series"));
-  if (stored && ingested.exported_runs.size() > 1 &&
-      ingested.run == ingested.exported_runs.back()) {
+  if (stored && names_several_runs) {
     summary += " -> " + counted(std::ssize(ingested.exported_runs), "run");
   } else if (stored) {
     summary += fmt::format(" -> run {}", in_quotes(ingested.run));
   }
-  if (ingested.replaced_run) summary += " (replaced)";
+  if (ingested.replaced_sources > 0) {
+    summary += fmt::format(" (replacing {} of {})", counted(ingested.replaced_sources, "source"),
+                           counted(ingested.replaced_samples, "sample"));
+  }
   tell(summary);
 
   std::string details = "  format " + receipt.format;

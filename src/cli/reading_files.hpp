@@ -14,6 +14,9 @@ namespace latdb {
 // The options that say how to read a file. Without `with_name`, --name is left to the command.
 void declare_read_options(Arguments& arguments, ReadOptions& options, bool with_name = true);
 
+// The names of those that were given.
+std::vector<std::string> given_read_options(const ReadOptions& options);
+
 // The files of one command. Constructing this finds a missing one, and waits for pipes to end.
 class InputFiles {
  public:

@@ -58,7 +58,6 @@ class ReportCommand final : public Command {
  private:
   // 0.999 is the column p99_9_us.
   void lay_out() {
-    layout_.keys = by_.empty() ? std::vector<std::string>{"name", "seq_len", "labels"} : by_;
     layout_.percentiles = {{0.5, "p50_us"}, {0.95, "p95_us"}, {0.99, "p99_us"}};
     for (const double fraction : fractions_) {
       std::string column = percentile_name(fraction) + "_us";
@@ -71,6 +70,12 @@ class ReportCommand final : public Command {
     }
     std::sort(layout_.percentiles.begin(), layout_.percentiles.end(),
               [](const auto& a, const auto& b) { return a.fraction < b.fraction; });
+
+    ColumnNames taken{"run", "n", "n_failed", "min_us", "max_us", "mean_us", "std_us"};
+    for (const auto& percentile : layout_.percentiles) taken.push_back(percentile.column);
+    if (!metric_.empty()) taken.emplace_back("metric");
+    fields_ = by_.empty() ? ColumnNames{"name", "seq_len", "labels"} : distinct_fields(by_);
+    layout_.keys = field_columns(fields_, taken);
   }
 
   // The run is ?1, and the added percentiles follow.
@@ -101,12 +106,12 @@ class ReportCommand final : public Command {
     std::vector<std::string> aliases;
     std::string titles;
     bool from_distributions = metric_.empty();
-    for (const std::string& name : layout_.keys) {
-      const FieldSql field = resolve_field(database, {run}, "--by", name);
+    for (std::size_t i = 0; i < fields_.size(); ++i) {
+      const FieldSql field = resolve_field(database, {run}, "--by", fields_[i]);
       from_distributions = from_distributions && field.is_per_source;
-      aliases.push_back(fmt::format("key{}", keys.size()));
+      aliases.push_back(fmt::format("key{}", i));
       keys.push_back(fmt::format("{} AS {}", field.expression, aliases.back()));
-      titles += fmt::format(", {} AS {}", aliases.back(), quote_identifier(name));
+      titles += fmt::format(", {} AS {}", aliases.back(), quote_identifier(layout_.keys[i]));
     }
     const Metric metric = metric_.empty() ? Metric{from_distributions ? "wall_dist" : "wall_us"}
                                           : resolve_metric(database, run, metric_);
@@ -171,6 +176,7 @@ class ReportCommand final : public Command {
   bool jobs_ = false;
   OutputFormat format_ = OutputFormat::table;
   ReadOptions options_;
+  std::vector<std::string> fields_;  // Those that the keys of `layout_` show.
   ReportLayout layout_;
   std::vector<ReportLayout::Percentile> added_;
 };

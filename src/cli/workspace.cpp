@@ -6,6 +6,7 @@
 
 #include "src/cli/reading_files.hpp"
 #include "src/store/budgets.hpp"
+#include "src/store/mixtures.hpp"
 #include "src/store/run_copier.hpp"
 #include "src/store/warehouse.hpp"
 
@@ -46,6 +47,13 @@ Workspace::Workspace(const Session& session, const std::vector<std::string>& arg
   } else if (options != ReadOptions()) {
     throw Error("options for reading a file do not apply to the stored run {}",
                 in_quotes(runs_.front()));
+  }
+}
+
+void Workspace::warn_of_unlike_fields() {
+  for (const std::string& warning :
+       unlike_field_warnings(database(), runs_.front(), runs_.back())) {
+    tell("warning: " + warning);
   }
 }
 

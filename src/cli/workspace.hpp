@@ -25,6 +25,8 @@ class Workspace {
   Database& database() { return scratch_ ? *scratch_ : *stored_; }
   // The runs' names in database(), in the order of the arguments.
   const std::vector<std::string>& runs() const { return runs_; }
+  // For a command that sets the samples of two runs side by side.
+  void warn_of_unlike_fields();
 
  private:
   void take_latest(std::size_t count);

@@ -4,12 +4,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 #include <random>
 
 #include "src/error.hpp"
+#include "src/text.hpp"
 
 namespace latdb {
 namespace {
@@ -38,12 +41,40 @@ std::string draft_name_beside(const std::string& path) {
   return fmt::format("{}.latdb-{:08x}{:08x}", folder_of(path), random(), random());
 }
 
+bool is_sqlite_file(const std::string& path) {
+  std::string opening(15, '\0');
+  std::ifstream(path, std::ios::binary).read(opening.data(), std::ssize(opening));
+  return opening == "SQLite format 3";
+}
+
+void refuse_overwriting(const std::string& path, const std::string& database_path,
+                        std::span<const std::string> inputs) {
+  std::error_code is_missing;
+  if (!std::filesystem::is_regular_file(path, is_missing)) return;
+  const auto is_same = [&](const std::string& other) {
+    return std::filesystem::equivalent(path, other == "-" ? "/dev/stdin" : other, is_missing);
+  };
+  const std::string_view what = is_same(database_path)                 ? "the database"
+                                : std::ranges::any_of(inputs, is_same) ? "an input"
+                                : is_sqlite_file(path)                 ? "a SQLite database"
+                                                                       : "";
+  if (!what.empty()) throw Error("{} is {}, and was left untouched; name another file", path, what);
+}
+
 }  // namespace
 
-OutputFile::OutputFile(const std::string& path, const std::string& database_path) : path_(path) {
+std::string extension_of(const std::string& path) {
+  const std::string extension = std::filesystem::path(path).extension();
+  return extension.empty() ? extension : lowered(extension.substr(1));
+}
+
+OutputFile::OutputFile(const std::string& path, const std::string& database_path,
+                       std::span<const std::string> inputs)
+    : path_(path) {
   if (path == "-") return;
-  if (std::error_code ignored; std::filesystem::equivalent(path, database_path, ignored)) {
-    throw Error("{} is the database, and was left untouched; name another file", path);
+  refuse_overwriting(path, database_path, inputs);
+  if (is_one_of(extension_of(path), {"gz", "zst", "bz2", "xz", "lz4", "zip"})) {
+    throw Error("{} would not be compressed; pass -o - and pipe the output to a compressor", path);
   }
   const std::string target = link_target(path);
   if (target == "/proc/self/fd/1" || target == "/dev/fd/1") return;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "src/render/output.hpp"
@@ -10,7 +11,7 @@ namespace latdb {
 
 // An Output to the file that the user named, which appears whole or not at all.
 //
-//   OutputFile file(path, session.database_path);
+//   OutputFile file(path, session.database_path, inputs);
 //   write_page(file);
 //   file.commit();
 //
@@ -18,8 +19,10 @@ namespace latdb {
 // "-" is stdout; it, /dev/stdout, a device or a FIFO is written as the text comes.
 class OutputFile final : public Output {
  public:
-  // Throws if `path` cannot be written, or is the file at `database_path`.
-  OutputFile(const std::string& path, const std::string& database_path);
+  // Throws if `path` cannot be written, is that or another database, is one of `inputs` (where "-"
+  // is stdin), or has the name of a compressed file.
+  OutputFile(const std::string& path, const std::string& database_path,
+             std::span<const std::string> inputs);
   ~OutputFile() override;
 
   void commit();
@@ -34,5 +37,8 @@ class OutputFile final : public Output {
   std::optional<OrderlyStop> orderly_stop_;
   Descriptor file_;
 };
+
+// What follows the last dot of the file's name, in lower case.
+std::string extension_of(const std::string& path);
 
 }  // namespace latdb

@@ -86,4 +86,13 @@ void override_gate(Database& database, const std::vector<double>& fractions,
   copy_view_to_temp(database, "latency_gate");
 }
 
+std::vector<std::string> budgets_left_out(Database& database, const std::string& run) {
+  return database.texts(
+      "SELECT stat || '=' || budget || ' for ' || quote(pattern) FROM latdb_budget "
+      "WHERE stat NOT IN (SELECT stat FROM latdb_gate_stat) AND EXISTS (SELECT 1 FROM latdb_series "
+      "  WHERE run_id = (SELECT id FROM latdb_run WHERE name = ?1) AND name GLOB as_glob) ORDER BY "
+      "id",
+      {run});
+}
+
 }  // namespace latdb

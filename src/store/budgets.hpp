@@ -28,5 +28,8 @@ void copy_budgets(Database& from, Database& to);
 // unless that is empty, and apply `budgets` to every series. Writes nothing to the file.
 void override_gate(Database& database, const std::vector<double>& fractions,
                    const std::vector<StatBudget>& budgets);
+// The stored budgets that match a series of `run`, but whose statistic the gate no longer judges.
+// Each is as "p99=25ms for 'dec*'".
+std::vector<std::string> budgets_left_out(Database& database, const std::string& run);
 
 }  // namespace latdb

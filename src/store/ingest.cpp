@@ -72,10 +72,8 @@ Ingested Ingester::add(Input& input) {
   }
 
   const std::string fingerprint = input.fingerprint();
-  if (std::optional<std::string> holder = run_holding(fingerprint, run)) {
+  if (find_duplicate(fingerprint, run, result)) {
     database_.execute("ROLLBACK TO file");
-    result.run = std::move(*holder);
-    result.is_duplicate = true;
   } else {
     const Receipt& receipt = result.receipt;
     database_.execute(
@@ -83,6 +81,7 @@ Ingested Ingester::add(Input& input) {
         "WHERE id = ?1",
         {source, fingerprint, receipt.format, receipt.value_field, json_object(receipt.context)});
     runs_written_.insert(result.run);
+    files_written_[source] = input.name();
   }
   database_.execute("RELEASE file");
   return result;
@@ -90,12 +89,19 @@ Ingested Ingester::add(Input& input) {
 
 RunId Ingester::prepare_run(const std::string& file, Ingested& result) {
   result.run = destination_.run.empty() ? run_name_for(file) : destination_.run;
-  if (const std::optional<RunId> existing = find_run(database_, result.run)) {
-    result.replaced_run = destination_.replace && !runs_written_.contains(result.run);
-    if (result.replaced_run) remove_run(database_, *existing);
-  }
+  remove_if_replaced(result.run, result);
   if (destination_.run.empty()) result.run = unused_run_name(database_, result.run);
   return open_run(result.run, std::nullopt);
+}
+
+void Ingester::remove_if_replaced(const std::string& run, Ingested& result) {
+  if (!destination_.replace || runs_written_.contains(run)) return;
+  for (const Row& old :
+       database_.query("SELECT sources, samples FROM runs WHERE name = ?1", {run})) {
+    result.replaced_sources += old["sources"].integer();
+    result.replaced_samples += old["samples"].integer();
+    remove_run(database_, find_run(database_, run).value_or(0));
+  }
 }
 
 RunId Ingester::open_run(const std::string& name, std::optional<double> time_if_new) {
@@ -140,13 +146,18 @@ SampleCounts Ingester::store_samples(const Input& input, RunId run, SourceId sou
   return reader.get();
 }
 
-std::optional<std::string> Ingester::run_holding(const std::string& fingerprint, RunId run) {
+bool Ingester::find_duplicate(const std::string& fingerprint, RunId run, Ingested& result) {
   const bool in_any_run = destination_.run.empty() && !destination_.replace;
-  const Value name = database_.value(
-      "SELECT run.name FROM latdb_source CROSS JOIN latdb_run AS run ON run.id = run_id "
-      "WHERE fingerprint = ?1 AND (?2 OR run_id = ?3) LIMIT 1",
-      {fingerprint, in_any_run, run});
-  return name.is_null() ? std::nullopt : std::optional(name.text());
+  for (const Row& holder : database_.query("SELECT source.id, run.name FROM latdb_source AS source "
+                                           "CROSS JOIN latdb_run AS run ON run.id = run_id "
+                                           "WHERE fingerprint = ?1 AND (?2 OR run_id = ?3) LIMIT 1",
+                                           {fingerprint, in_any_run, run})) {
+    result.is_duplicate = true;
+    result.run = holder["name"].text();
+    const auto twin = files_written_.find(holder["id"].integer());
+    if (twin != files_written_.end()) result.twin = twin->second;
+  }
+  return result.is_duplicate;
 }
 
 }  // namespace latdb

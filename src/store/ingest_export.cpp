@@ -14,18 +14,17 @@ Ingested Ingester::add_export(Input& input) {
   std::set<std::string> runs_seen;
   std::optional<SourceId> first_added;
   std::int64_t duplicates = 0;
+  std::set<std::string> notes;
   while (std::optional<ExportReader::Source> source = reader.next_source()) {
     if (runs_seen.insert(source->run).second) all.exported_runs.push_back(source->run);
-    database_.execute("SAVEPOINT source");
     const bool keeps_name = destination_.run.empty();
     const std::string& name = keeps_name ? source->run : destination_.run;
-    if (const std::optional<RunId> old = find_run(database_, name);
-        old && destination_.replace && !runs_written_.contains(name)) {
-      remove_run(database_, *old);
-      all.replaced_run = true;
-    }
+    database_.execute("SAVEPOINT source");
+    Ingested removal;  // Undone with the source, if that is not kept.
+    remove_if_replaced(name, removal);
+    const bool joins_run = keeps_name && !runs_written_.contains(name) && find_run(database_, name);
     const RunId run = open_run(name, keeps_name ? source->created_at : std::nullopt);
-    add_missing_tags(database_, run, source->tags);
+    const StringMap tags_left_out = add_missing_tags(database_, run, source->tags);
     const SourceId id = add_source(run, source->name);
     const SampleCounts counts =
         store_samples(input, run, id, [&](Sink& sink) { reader.read_samples(*source, sink); });
@@ -42,7 +41,16 @@ Ingested Ingester::add_export(Input& input) {
           "WHERE id = ?1",
           {id, source->fingerprint, source->format, source->value_field, source->context});
       runs_written_.insert(name);
+      if (joins_run) {
+        notes.insert(fmt::format("added to the run {} that was already here; --run names another",
+                                 in_quotes(name)));
+      }
+      for (const auto& [key, value] : tags_left_out) {
+        if (!destination_.tags.contains(key)) notes.insert(tag_left_out_note(name, key, value));
+      }
       first_added = first_added.value_or(id);
+      all.replaced_sources += removal.replaced_sources;
+      all.replaced_samples += removal.replaced_samples;
       all.counts.samples += counts.samples;
       all.counts.failed += counts.failed;
       all.counts.without_time += counts.without_time;
@@ -51,6 +59,7 @@ Ingested Ingester::add_export(Input& input) {
   }
 
   all.receipt = std::move(reader.receipt());
+  all.receipt.notes.insert(all.receipt.notes.end(), notes.begin(), notes.end());
   all.is_duplicate = !first_added && duplicates > 0;
   all.counts.series =
       database_

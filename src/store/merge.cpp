@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "src/store/budgets.hpp"
+#include "src/store/mixtures.hpp"
 #include "src/store/run_copier.hpp"
 
 namespace latdb {
@@ -37,9 +38,11 @@ Merged merge_warehouse(Database& from, Database& to) {
     merged.sources_skipped += copied.sources_skipped;
     merged.samples += copied.samples;
     for (const auto& [key, value] : copied.tags_left_out) {
-      merged.notes.push_back(fmt::format("run {} keeps its tag {}, so {} is left out",
-                                         in_quotes(run), key, in_quotes(key + '=' + value)));
+      merged.notes.push_back(tag_left_out_note(run, key, value));
     }
+    if (copied.sources_added == 0) continue;
+    for (std::string& warning : mixture_warnings(to, run))
+      merged.notes.push_back(std::move(warning));
   }
   merge_budgets(from, to, merged);
   return merged;

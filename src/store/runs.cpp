@@ -81,6 +81,12 @@ StringMap add_missing_tags(Database& database, RunId run, const StringMap& tags)
   return conflicting;
 }
 
+std::string tag_left_out_note(const std::string& run, const std::string& key,
+                              const std::string& value) {
+  return fmt::format("run {} keeps its tag {}, so {} is left out", in_quotes(run), key,
+                     in_quotes(key + '=' + value));
+}
+
 bool run_has_source(Database& database, RunId run, const std::string& fingerprint) {
   return !database
               .value("SELECT 1 FROM latdb_source WHERE fingerprint = ?1 AND +run_id = ?2",

@@ -28,6 +28,8 @@ RunId find_or_create_run(Database& database, const std::string& name,
 void tag_run(Database& database, RunId run, const StringMap& tags);
 // Adds those of `tags` whose keys the run lacks. Returns those for which it has another value.
 StringMap add_missing_tags(Database& database, RunId run, const StringMap& tags);
+std::string tag_left_out_note(const std::string& run, const std::string& key,
+                              const std::string& value);
 StringMap tags_of(Database& database, RunId run);
 bool run_has_source(Database& database, RunId run, const std::string& fingerprint);
 void remove_run(Database& database, RunId run);

@@ -27,7 +27,7 @@ void require_round_trip(const Sandbox& box, std::string_view format,
 
 constexpr std::string_view export_header =
     "run,source,name,seq_len,labels,sample_id,ts,wall_us,kernel_us,mem_read,mem_write,failed,"
-    "extra,jobs,origin\n";
+    "extra,created_at,tags,fingerprint,jobs,origin,checksum\n";
 
 }  // namespace
 
@@ -64,16 +64,20 @@ TEST_CASE("odd text survives an export exactly, and no cell starts a formula") {
 
 TEST_CASE("an export has one row a sample, and a column with a fraction is real throughout") {
   const Sandbox box;
-  box.ok("printf '7\\n2.5\\n' > a.txt; latdb ingest a.txt --unit us");
+  box.ok("printf '7\\n2.5\\n' > a.txt; latdb ingest a.txt --unit us --at 2026-03-01");
+  const std::string fingerprint = box.query("SELECT fingerprint FROM sources");
+  const std::string shared = "2026-03-01T00:00:00.000Z,{}," + fingerprint;
   const std::vector<std::string> lines = split(box.ok("latdb export"), '\n');
   CHECK(lines.at(0) + '\n' == export_header);
-  CHECK(lines.at(1).starts_with("a,a.txt,latency,,{},,,7.0,,,,0,,,\"{"));
-  CHECK(lines.at(2) == "a,a.txt,latency,,{},,,2.5,,,,0,,,");
+  CHECK(lines.at(1).starts_with("a,a.txt,latency,,{},,,7.0,,,,0,," + shared + ",,\"{"));
+  CHECK(lines.at(2).starts_with("a,a.txt,latency,,{},,,2.5,,,,0,," + shared + ",,,x"));
   CHECK(box.ok("latdb export -o a.jsonl; tail -n 1 a.jsonl") ==
         R"({"run":"a","source":"a.txt","name":"latency","seq_len":null,"labels":{},)"
         R"("sample_id":null,"ts":null,"wall_us":2.5,"kernel_us":null,"mem_read":null,)"
-        R"("mem_write":null,"failed":0,"extra":null,"jobs":null,"origin":null})"
-        "\n");
+        R"("mem_write":null,"failed":0,"extra":null,"created_at":"2026-03-01T00:00:00.000Z",)"
+        R"("tags":{},"fingerprint":")" +
+            fingerprint + R"(","jobs":null,"origin":null,"checksum":")" +
+            split(lines.at(2), ',').back() + "\"}\n");
 }
 
 TEST_CASE("reading an export twice, or beside its original, adds nothing") {
@@ -104,17 +108,73 @@ TEST_CASE("an export that has lost rows says so, and is a source of its own") {
   CHECK(box.query("SELECT count(DISTINCT fingerprint) FROM sources") == "2");
 }
 
+TEST_CASE("any rows of an export bring their run's time and tags") {
+  const Sandbox box;
+  box.ok(
+      "seq 10 > a.txt; latdb ingest a.txt --unit us --at 2026-03-01 --tag k=v; latdb export > "
+      "a.csv;"
+      "rm latency.db; sed -n '1p;5,7p' a.csv | latdb ingest -");
+  CHECK(box.query("SELECT created_at, tags, samples FROM runs") ==
+        R"(2026-03-01T00:00:00.000Z|{"k":"v"}|3)");
+}
+
+TEST_CASE("a changed export is added once, with a warning beside its original") {
+  const Sandbox box;
+  box.ok(
+      "seq 10 > a.txt; latdb ingest a.txt --unit us; latdb export > a.csv; mv latency.db whole.db");
+  for (const auto& [change, sum] : std::map<std::string, std::string>{
+           {"sed -n '1p;5,7p' a.csv | latdb ingest -", "70"},
+           {"awk -F, -v OFS=, 'NR > 1 { $8 *= 2 } 1' a.csv | latdb ingest -", "165"},
+           {"latdb ingest a.csv --warmup 9", "65"},
+           {"latdb ingest a.csv --name other", "110"}}) {
+    for (const std::string original :
+         {"ingest a.csv", "ingest a.txt --run a --unit us", "merge whole.db"}) {
+      CAPTURE(change);
+      box.ok("rm -f latency.db; " + change);
+      CHECK_CONTAINS(box.run(change).err, "nothing added");
+      CHECK_CONTAINS(box.run("latdb " + original).err, "are versions of one file");
+      CHECK(box.query("SELECT sum(wall_us) FROM samples") == sum);
+    }
+  }
+}
+
+TEST_CASE("an export says when it joins a run, and which tags it could not bring") {
+  const Sandbox box;
+  box.ok(
+      "seq 10 | latdb --db other.db ingest - --unit us --tag commit=1;"
+      "seq 20 | latdb ingest - --unit us --tag commit=2");
+  const std::string said = box.ok("latdb --db other.db export | latdb ingest - 2>&1");
+  CHECK_CONTAINS(said, "added to the run 'stdin' that was already here");
+  CHECK_CONTAINS(said, "run 'stdin' keeps its tag commit, so 'commit=1' is left out");
+}
+
+TEST_CASE("-o spares inputs and databases, and never belies its name") {
+  const Sandbox box;
+  box.ok(
+      "echo 5ms > a.csv; latdb ingest a.csv; sqlite3 other.db 'CREATE TABLE t (x)'; md5sum a.csv "
+      "other.db > sums");
+  for (const std::string command : {"latdb export --format csv ", "latdb html "}) {
+    CHECK_CONTAINS(box.error(command + "a.csv -o ./a.csv"), "is an input");
+    CHECK_CONTAINS(box.error(command + "-o other.db"), "is a SQLite database");
+    CHECK_CONTAINS(box.error(command + "-o x.csv.zst"), "would not be compressed");
+  }
+  CHECK_CONTAINS(box.error("latdb export -o x.parquet"), "pass --format");
+  CHECK(box.ok("md5sum --quiet -c sums && ls") == "a.csv\nlatency.db\nother.db\nsums\n");
+  CHECK(box.ok("latdb export -o X.JSON; cat X.JSON").starts_with("[{"));
+  CHECK(box.ok("mkdir d.json; latdb export -o d.json/x; cat d.json/x").starts_with(export_header));
+}
+
 TEST_CASE("a bad row of an export is named") {
   const Sandbox box;
   const auto refusal = [&](std::string_view rows) {
-    box.write("x.csv", fmt::format("{}r,s,n,,{{}},,,1,,,,0,,,\n{}", export_header, rows));
+    box.write("x.csv", fmt::format("{}r,s,n,,{{}},,,1,,,,0,,,,,,,\n{}", export_header, rows));
     return box.error("latdb ingest x.csv");
   };
-  CHECK_CONTAINS(refusal("r,s,n,,{},,,-1,,,,0,,,\n"), "x.csv:3: wall_us is '-1', not a time");
-  CHECK_CONTAINS(refusal("r,s,n,1.5,{},,,1,,,,0,,,\n"), "x.csv:3: seq_len is '1.5'");
-  CHECK_CONTAINS(refusal("r,s,n,,oops,,,1,,,,0,,,\n"), "x.csv:3: labels is 'oops'");
-  CHECK_CONTAINS(refusal("r,s,n\n"), "x.csv:3: 3 fields where an export has 15");
-  CHECK_CONTAINS(refusal("r,t,n,,{},,,1,,,,0,,,\nr,s,n,,{},,,1,,,,0,,,\n"),
+  CHECK_CONTAINS(refusal("r,s,n,,{},,,-1,,,,0,,,,,,,\n"), "x.csv:3: wall_us is '-1', not a time");
+  CHECK_CONTAINS(refusal("r,s,n,1.5,{},,,1,,,,0,,,,,,,\n"), "x.csv:3: seq_len is '1.5'");
+  CHECK_CONTAINS(refusal("r,s,n,,oops,,,1,,,,0,,,,,,,\n"), "x.csv:3: labels is 'oops'");
+  CHECK_CONTAINS(refusal("r,s,n\n"), "x.csv:3: 3 fields where an export has 19");
+  CHECK_CONTAINS(refusal("r,t,n,,{},,,1,,,,0,,,,,,,\nr,s,n,,{},,,1,,,,0,,,,,,,\n"),
                  "x.csv:4: the rows of source 's' in run 'r' are not together");
   CHECK(box.ok("ls") == "x.csv\n");
 }

@@ -132,6 +132,10 @@ TEST_CASE_FIXTURE(MixedBuilds, "-p replaces the statistics, and a budget adds it
   CHECK(stats("") == "p50=5% p95=7% p99=10% ");
   CHECK(stats("-p 0.95") == "p95=7% ");
   CHECK(stats("-p 0.5") == "p50=5% ");
+  ok("latdb budget unmatched p99=1%");
+  CHECK(run("latdb diff -p 0.5").err ==
+        "warning: -p leaves out the stored budgets p95=7% for 'slow'\n");
+  CHECK(run("latdb diff; latdb diff -p 0.95").err.empty());
   CHECK(verdicts("", "p95_verdict") == "fast= gone= new= same= slow=regressed worst=");
   CHECK(query("SELECT DISTINCT round(0.05 / (1 - confidence)) FROM latency_gate") ==
         query("VALUES (11.0), (9.0)"));
@@ -271,4 +275,15 @@ TEST_CASE_FIXTURE(Builds, "the documented CI script interleaves executions and g
   CHECK(query("SELECT sources FROM runs") == "5\n5");
   CHECK(gate("'sh bench h 1200' --budget p50=30%,p99=30%").status == 0);
   CHECK(gate("false").status == 2);
+}
+
+TEST_CASE_FIXTURE(Builds, "the CI script keeps executions with equal results, or stops") {
+  const std::string gate = R"(ROUNDS=5 sh "$ROOT/examples/gate.sh" )";
+  CHECK(run(gate + "'echo 12ms' 'echo 95ms' -p 0.5").status == 1);
+  CHECK(query("SELECT sources, samples FROM runs") == "5|5\n5|5");
+  CHECK(run(gate + "'echo 12ms' 'echo 12ms' -p 0.5 --strict").status == 0);
+  error(gate + "'echo 12ms | gzip' 'echo 95ms | gzip' -p 0.5");
+  // Each archive holds another name, but the same text.
+  CHECK_CONTAINS(error(gate + "'echo 12ms >$$; gzip -c $$' 'echo 95ms' -p 0.5"),
+                 "only 1 of 5 executions differ");
 }

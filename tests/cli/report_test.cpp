@@ -34,6 +34,8 @@ TEST_CASE_FIXTURE(Requests, "-p adds a percentile") {
   TsvRow get = report("-p 0.07 -p 0.999").at(0);
   CHECK(get["p7_us"] == "7");
   CHECK(get["p99_9_us"] == "100");
+  CHECK(report("-p 1e-9").at(0)["p0_0000001_us"] == "1");
+  CHECK(report("-p 0").at(0)["p0_us"] == "1");
   CHECK(report("--by name -p 0.55").at(0)["p55_us"] == "55");
   CHECK_CONTAINS(error("latdb report -p 99"), "such as 0.99");
 }
@@ -49,6 +51,27 @@ TEST_CASE_FIXTURE(Requests, "--by regroups by a column, an extra field or a labe
     CHECK(rows[1]["p50_us"] == "50");
   }
   CHECK(report("labelled").at(0)["labels"] == R"({"zone":"a"})");
+}
+
+TEST_CASE_FIXTURE(Requests, "--by gives each field one column, with a name of its own") {
+  write("n.csv", "wall_us,n,run\n5,70,x\n6,70,x\n");
+  for (const std::string command : {"report", "hist"}) {
+    const std::string call = "latdb " + command + " n.csv --by n,run,n --format csv";
+    CHECK(ok(call).starts_with(command == "hist" ? "run,by_n,by_run,lower_us,"
+                                                 : "run,by_n,by_run,n,"));
+    CHECK_CONTAINS(ok(call), "\nn.csv,70,x,");
+  }
+  CHECK_CONTAINS(ok("latdb report n.csv --by n"), "\n  70  2  5.00 us");
+}
+
+TEST_CASE_FIXTURE(Requests, "--by finds a field that only some sources have as a label") {
+  write("a.jsonl", R"({"wall_us":1,"gpu":0,"hot":true,"zone":"a"})"
+                   "\n");
+  write("b.jsonl", R"({"wall_us":2,"gpu":0,"hot":true,"zone":"a"})"
+                   "\n");
+  ok("latdb ingest a.jsonl --run m --label gpu,hot,zone; latdb ingest b.jsonl --run m");
+  CHECK(ok("latdb report m --by gpu,hot,zone --format csv | cut -d, -f2-5") ==
+        "gpu,hot,zone,n\n0,true,a,2\n");
 }
 
 TEST_CASE_FIXTURE(Requests, "--metric reports another value, with times in microseconds") {
@@ -94,7 +117,7 @@ TEST_CASE("every command's help has an example") {
   for (const std::string& command : split(commands, '\n')) {
     CHECK_CONTAINS(sandbox.ok("latdb " + command + " --help"), "Example:");
   }
-  CHECK(sandbox.ok("latdb --version").starts_with("latdb "));
+  CHECK(sandbox.ok("latdb --version") == "latdb " + sandbox.query("SELECT latdb_version()") + "\n");
 }
 
 TEST_CASE_FIXTURE(Requests, "shell starts sqlite3 with the functions loaded") {

@@ -41,6 +41,40 @@ TEST_CASE_FIXTURE(ThreeLogs, "the same bytes add nothing, and say so") {
   CHECK(run_list() == "a|1|2\nsecond|1|2");
 }
 
+TEST_CASE_FIXTURE(ThreeLogs, "a duplicate names the run to replace, and what that would delete") {
+  ok("echo wall_us=7 | latdb ingest - --run a; latdb ingest a.log; latdb ingest b.log --run a.2");
+  const std::string said =
+      ok("latdb ingest a.log --name x --warmup 1 --tag k=v --at 2026-03-01 2>&1");
+  for (const char* part :
+       {"not applied to run 'a.2': --tag, --at", "already held: --name, --warmup",
+        "--run 'a.2' --replace, which first deletes all of run 'a.2': a.log, b.log\n"}) {
+    CHECK_CONTAINS(said, part);
+  }
+  CHECK(run("latdb ingest a.log").err.find("not applied") == std::string::npos);
+  CHECK_CONTAINS(run("latdb ingest a.log --run a.2 --replace").err,
+                 "(replacing 2 sources of 3 samples)");
+  CHECK(run_list() == "a|1|1\na.2|1|2");
+}
+
+TEST_CASE_FIXTURE(ThreeLogs, "identical files of one call are named together") {
+  const std::string said = ok("cp a.log c.log; latdb ingest --run r --tag k=v a.log c.log 2>&1");
+  CHECK(
+      said.ends_with("c.log: nothing added: the same bytes are already in run 'r', from a.log; "
+                     "identical files count as one execution\n"));
+}
+
+TEST_CASE_FIXTURE(ThreeLogs, "one series read from unlike fields draws a warning") {
+  ok(R"(for t in 1 2 3 4; do printf 'real_ms,cpu_ms,real_us\n%s,1,1\n' $t >$t.csv; done
+        latdb ingest 1.csv --value real_ms; latdb ingest 2.csv --value cpu_ms
+        latdb ingest 3.csv --value real_us; latdb ingest 4.csv --value cpu_ms --name other
+        latdb ingest a.log)");
+  CHECK(run("latdb diff 1 2").err ==
+        "warning: the times of '1' are from the field real_ms, those of '2' from cpu_ms\n");
+  for (const std::string alike : {"3", "4", "a"}) CHECK(run("latdb diff 1 " + alike).err.empty());
+  CHECK_CONTAINS(run("latdb ingest 2.csv --value cpu_ms --run 1").err,
+                 "warning: run '1' mixes times from the fields cpu_ms and real_ms");
+}
+
 TEST_CASE_FIXTURE(ThreeLogs, "--run adds to a run, and --replace replaces it") {
   ok("latdb ingest --run r --tag os=linux a.log && latdb ingest --run r --tag commit=3f2a b.log");
   CHECK(query("SELECT sources, samples, tags FROM runs") ==

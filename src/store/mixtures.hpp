@@ -1,0 +1,18 @@
+// Warnings about sources that should probably not be pooled or compared.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "src/store/database.hpp"
+
+namespace latdb {
+
+// Where the two runs read one series from different fields. Formats have their own names for the
+// same thing, so only the fields of one format are compared.
+std::vector<std::string> unlike_field_warnings(Database& database, const std::string& base,
+                                               const std::string& head);
+// The same among the sources of `run`, and where several of them derive from one file.
+std::vector<std::string> mixture_warnings(Database& database, const std::string& run);
+
+}  // namespace latdb
