@@ -129,7 +129,6 @@ TEST_CASE("a changed export is added once, with a warning beside its original") 
            {"latdb ingest a.csv --name other", "110"}}) {
     for (const std::string original :
          {"ingest a.csv", "ingest a.txt --run a --unit us", "merge whole.db"}) {
-      CAPTURE(change);
       box.ok("rm -f latency.db; " + change);
       CHECK_CONTAINS(box.run(change).err, "nothing added");
       CHECK_CONTAINS(box.run("latdb " + original).err, "are versions of one file");
