@@ -2,6 +2,13 @@
 
 namespace latdb {
 
+std::string_view take_log_time(std::string_view& line) {
+  if (line.starts_with('[')) line.remove_prefix(1);
+  const std::string_view start = line;
+  if (!take_timestamp(line, DateOrder::day_first)) take_timestamp(line, DateOrder::month_first);
+  return start.substr(0, start.size() - line.size());
+}
+
 void DateStyle::observe(const Cell& cell) {
   const std::string_view text = trim(cell.text);
   const bool may_end_in_year = text.substr(0, 3).find_first_of("/-") != std::string_view::npos;

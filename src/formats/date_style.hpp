@@ -9,6 +9,11 @@
 
 namespace latdb {
 
+// The field for the date that starts a log line.
+constexpr std::string_view log_time_field = "log_time";
+// Removes that date, with a bracket before it, from `line`. Empty if there is none.
+std::string_view take_log_time(std::string_view& line);
+
 // Reads one file's timestamps, in the order of day and month that its dates show.
 class DateStyle {
  public:

@@ -32,9 +32,11 @@ constexpr Vocabulary vocabularies[] = {
     {Role::mem_read, true, " memread "},
     {Role::mem_write, true, " memwrite "},
     {Role::failed, false, " failed failure fail iserror "},
-    {Role::error, false, " error err errormessage exception "},
+    {Role::error, false, " error err errormessage errormsg errorcode exception timedout "},
     {Role::success, false, " ok success succeeded successful "},
-    {Role::status, true, " status statuscode httpstatus responsecode "},
+    {Role::status, true,
+     " status statuscode httpstatus httpstatuscode httpcode responsecode responsestatus "
+     "grpcstatus grpccode "},
     {Role::result, false, " result outcome "},
     {Role::exit_code, false, " exitcode exitstatus returncode "},
 };
@@ -110,6 +112,28 @@ Role role_from_words(const std::vector<std::string>& words, bool has_unit) {
                                                                          : Role::other;
 }
 
+// The letters of a word for an outcome: "timedout" from `TIMED_OUT` or `Status.TimedOut`.
+std::string outcome_word(std::string_view text) {
+  if (text.ends_with('.')) text.remove_suffix(1);
+  std::string word = lowered(text.substr(text.rfind('.') + 1));
+  std::erase_if(word, [](char c) { return !is_letter(c); });
+  return word;
+}
+
+bool says_failure(std::string_view word) {
+  return (word.ends_with("error") && !word.ends_with("noerror")) ||
+         is_one_of(word, {"err", "errored", "fail", "failed", "failure", "timeout", "timedout",
+                          "ko", "exception", "crashed", "refused", "aborted", "cancelled",
+                          "canceled", "deadlineexceeded", "unavailable"});
+}
+
+// The rest of gRPC's. As a result, "not found" may be a good answer.
+bool is_failing_status(std::string_view word) {
+  return is_one_of(word, {"invalidargument", "notfound", "alreadyexists", "permissiondenied",
+                          "resourceexhausted", "failedprecondition", "outofrange", "unimplemented",
+                          "internal", "dataloss", "unauthenticated"});
+}
+
 }  // namespace
 
 Field::Field(std::string_view field_path) : path(field_path), name(field_path) {
@@ -156,6 +180,14 @@ std::string Cell::as_text() const {
   return kind == Kind::number ? number_text(number) : std::string(text);
 }
 
+bool is_spreadsheet_error(std::string_view text) {
+  if (text.size() < 3 || text.front() != '#') return false;
+  const auto is_in_code = [](char c) { return is_upper(c) || c == '/' || c == '0'; };
+  return is_one_of(text, {"#N/A", "#NV"}) ||
+         ((text.back() == '!' || text.back() == '?') &&
+          std::all_of(text.begin() + 1, text.end() - 1, is_in_code));
+}
+
 bool marks_failure(Role role, const Cell& cell) {
   if (cell.is_missing()) return false;
   if (const std::optional<Number> number = cell.as_number()) {
@@ -170,14 +202,17 @@ bool marks_failure(Role role, const Cell& cell) {
   switch (role) {
     case Role::failed:
     case Role::error:
-      return !says_no && !is_one_of(word, {"<nil>", "[]", "{}", "ok"});
+      return !says_no && !is_one_of(word, {"<nil>", "[]", "{}", "nan", "<na>", "#n/a", "\\n",
+                                           "undefined", "(null)", "<null>", "<none>", "ok",
+                                           "success", "no error", "no_error", "noerror"});
     case Role::success:
-      return says_no;
+      return says_no || says_failure(outcome_word(word));
     default:
       if (word.size() > 4 && is_digits(word.substr(0, 3)) && word[3] == ' ') {
         return role == Role::status && (word[0] == '4' || word[0] == '5');  // "503 Unavailable"
       }
-      return is_one_of(word, {"error", "err", "fail", "failed", "failure", "timeout", "ko"});
+      const std::string outcome = outcome_word(word);
+      return says_failure(outcome) || (role == Role::status && is_failing_status(outcome));
   }
 }
 

@@ -32,6 +32,9 @@ struct Cell {
   std::string as_text() const;
 };
 
+// Whether `text` is what a spreadsheet shows for a formula that failed, such as #DIV/0!.
+bool is_spreadsheet_error(std::string_view text);
+
 // What a field is taken for, going by its name.
 enum class Role : std::uint8_t {
   other,

@@ -68,6 +68,23 @@ const Format& choose_format(const Input& input, const ReadOptions& options) {
       input.name(), in_quotes(lines.empty() ? input.window() : lines.front()));
 }
 
+void note_idle_options(const Format& format, Reading& reading) {
+  const ReadOptions& options = reading.options;
+  const bool is_profile = format.holds != Format::Holds::samples;
+  const std::pair<std::string_view, bool> idle_options[] = {
+      {"--event", !is_profile && !options.event.empty()},
+      {"--unit", format.holds == Format::Holds::profile && options.unit},
+      {"--value", is_profile && !options.value.empty()},
+      {"--name", is_profile && !options.name.empty()},
+      {"--name-field", is_profile && !options.name_field.empty()},
+      {"--label", is_profile && !options.labels.empty()},
+      {"--warmup", is_profile && options.warmup > 0}};
+  for (const auto& [option, is_idle] : idle_options) {
+    if (is_idle)
+      reading.note(fmt::format("{} has no effect on the {} format", option, format.name));
+  }
+}
+
 }  // namespace
 
 Receipt read_input(Input& input, const ReadOptions& options, Sink& sink) {
@@ -78,6 +95,7 @@ Receipt read_input(Input& input, const ReadOptions& options, Sink& sink) {
   const Format& format = choose_format(input, options);
   Reading reading{input, options, sink};
   reading.receipt.format = format.name;
+  note_idle_options(format, reading);
   format.read(reading);
   return std::move(reading.receipt);
 }

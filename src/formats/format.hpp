@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,7 @@ struct Format {
   // Whether the file's opening is in this format. Consumes nothing.
   bool (*detect)(const Input&, const ReadOptions&);
   void (*read)(Reading&);
+  enum class Holds : std::uint8_t { samples, profile, profile_without_unit } holds = Holds::samples;
 };
 
 // Reads `input` into `sink`, in the format that the options name or else the content shows.

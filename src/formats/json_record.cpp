@@ -4,11 +4,21 @@
 
 namespace latdb {
 
-void JsonRecord::assign(simdjson::dom::object object) {
+void JsonRecord::clear() {
   paths_.clear();
   cells_.clear();
   texts_used_ = 0;
+}
+
+void JsonRecord::assign(simdjson::dom::object object) {
+  clear();
   add_members(object, {});
+}
+
+void JsonRecord::assign(Json value, std::string_view name) {
+  if (simdjson::dom::object object; value.get(object) == simdjson::SUCCESS) return assign(object);
+  clear();
+  append(name, cell_of(value));
 }
 
 void JsonRecord::add_members(simdjson::dom::object object, std::string_view parent) {

@@ -15,6 +15,13 @@ class JsonRecord {
   // The paths and cells last as long as `object`, and until the next call. They stop one past
   // the limit on fields, where RecordMapper refuses the record.
   void assign(simdjson::dom::object object);
+  // Adds a field from outside the object. Its texts must last as long as the others.
+  void append(std::string_view path, const Cell& cell) {
+    paths_.push_back(path);
+    cells_.push_back(cell);
+  }
+  // As assign(), where a `value` that is no object is a record with the one field `name`.
+  void assign(Json value, std::string_view name);
   std::span<const std::string_view> paths() const { return paths_; }
   std::span<const Cell> cells() const { return cells_; }
 
@@ -22,6 +29,7 @@ class JsonRecord {
   Cell cell_of(Json value);
 
  private:
+  void clear();
   void add_members(simdjson::dom::object object, std::string_view parent);
   std::string& spare_text();
 

@@ -2,6 +2,8 @@
 //
 //   2026-03-01T09:30:00Z INFO request done op=decode seq_len=128 wall_us=1204 note="cold start"
 
+#include <algorithm>
+#include <array>
 #include <deque>
 
 #include "src/formats/format.hpp"
@@ -11,13 +13,28 @@
 namespace latdb {
 namespace {
 
-bool is_key_character(char c) {
-  return is_letter(c) || is_digit(c) || c == '_' || c == '.' || c == '-' || c == '@' ||
-         (c & 0x80) != 0;
-}
+// A set of characters that costs one look-up to test.
+class CharacterSet {
+ public:
+  constexpr explicit CharacterSet(std::string_view members, bool with_words = false) {
+    for (std::size_t i = 0; with_words && i < has_.size(); ++i) {
+      has_[i] = i >= 0x80 || is_letter(static_cast<char>(i)) || is_digit(static_cast<char>(i));
+    }
+    for (const char c : members) has_[static_cast<unsigned char>(c)] = true;
+  }
+  constexpr bool operator()(char c) const { return has_[static_cast<unsigned char>(c)]; }
+
+ private:
+  std::array<bool, 256> has_{};
+};
+
+constexpr CharacterSet is_key_character("_.-@", true);
+constexpr CharacterSet may_precede_key(" \t,;|:([{");
+constexpr CharacterSet may_end_value(" \t\n\v\f\r,;|");
+constexpr CharacterSet may_be_punctuation(",;)]}.!");
 
 bool is_number_and_unit(std::string_view text) {
-  return !is_digit(text.back()) && spells_quantity(text);
+  return spells_quantity(text) && !is_digit(text.back());
 }
 
 class PairScanner {
@@ -30,16 +47,12 @@ class PairScanner {
     quote_is_open_ = false;
     rest_ = line;
     if (rest_.starts_with('#')) return;
-    if (rest_.starts_with('[')) rest_.remove_prefix(1);
-    const std::string_view start = rest_;
-    const bool has_time = take_timestamp(rest_, DateOrder::day_first) ||
-                          take_timestamp(rest_, DateOrder::month_first);
-    const std::string_view time = start.substr(0, start.size() - rest_.size());
-    if (has_time) add("log_time", time);
+    const std::string_view time = key_starts_at(0) ? std::string_view() : take_log_time(rest_);
+    if (!time.empty()) add(log_time_field, time);
     while (const std::optional<std::string_view> key = take_key()) {
       add(*key, rest_.starts_with('"') || rest_.starts_with('\'') ? take_quoted() : take_bare());
     }
-    if (has_time && keys_.size() == 1) keys_.clear();
+    if (!time.empty() && keys_.size() == 1) keys_.clear();
   }
 
   std::span<const std::string_view> keys() const { return keys_; }
@@ -66,14 +79,11 @@ class PairScanner {
   // A key stands at the start of a word, so the query of a URL holds none.
   std::optional<std::string_view> take_key() {
     for (std::size_t sign = 0; (sign = rest_.find('=', sign)) != std::string_view::npos; ++sign) {
-      const bool is_spaced = sign > 0 && rest_.substr(sign - 1).starts_with(" = ");
+      const bool is_spaced = sign > 0 && has_spaced_sign_at(sign - 1);
       const std::size_t end = is_spaced ? sign - 1 : sign;
       std::size_t start = end;
       while (start > 0 && is_key_character(rest_[start - 1])) --start;
-      constexpr std::string_view before_key = " \t,;|:([{";
-      if (start == end || (start > 0 && before_key.find(rest_[start - 1]) == before_key.npos)) {
-        continue;
-      }
+      if (start == end || (start > 0 && !may_precede_key(rest_[start - 1]))) continue;
       const std::string_view key = rest_.substr(start, end - start);
       rest_.remove_prefix(sign + (is_spaced ? 2 : 1));
       return key;
@@ -101,40 +111,65 @@ class PairScanner {
     return plain;
   }
 
+  bool has_spaced_sign_at(std::size_t at) const {
+    return at + 2 < rest_.size() && rest_[at] == ' ' && rest_[at + 1] == '=' &&
+           rest_[at + 2] == ' ';
+  }
+
   bool key_starts_at(std::size_t at) const {
     std::size_t end = at;
     while (end < rest_.size() && is_key_character(rest_[end])) ++end;
-    return end > at && !is_digit(rest_[at]) &&
-           (rest_.substr(end).starts_with('=') || rest_.substr(end).starts_with(" = "));
+    return end > at && end < rest_.size() && !is_digit(rest_[at]) &&
+           (rest_[end] == '=' || has_spaced_sign_at(end));
   }
 
   std::size_t word_end(std::size_t at) const {
-    for (; at < rest_.size() && !is_space(rest_[at]); ++at) {
-      if ((rest_[at] == ',' || rest_[at] == ';' || rest_[at] == '|') && key_starts_at(at + 1))
-        break;
+    for (; at < rest_.size(); ++at) {
+      if (may_end_value(rest_[at]) && (is_space(rest_[at]) || key_starts_at(at + 1))) break;
     }
     return at;
   }
 
-  // Drops the punctuation of the sentence around a value: "(took=3ms)," gives 3ms.
+  // Drops the punctuation of the sentence around a value: "(took=3ms)," gives 3ms. A name may end
+  // in a full stop, so only a quantity loses that.
   static std::string_view without_punctuation(std::string_view value) {
+    if (value.empty() || !may_be_punctuation(value.back())) return value;
+    const std::string_view quantity = value.substr(0, value.find_last_not_of(",;)]}.!") + 1);
+    if (spells_quantity(quantity)) return quantity;
     const bool has_bracket = value.find_first_of("([{") != std::string_view::npos;
-    const std::size_t last = value.find_last_not_of(has_bracket ? ",;" : ",;)]}");
-    return value.substr(0, last + 1);
+    return value.substr(0, value.find_last_not_of(has_bracket ? ",;" : ",;)]}") + 1);
+  }
+
+  // The end of the word one space after `end`, or `end` if there is none or it is a key.
+  std::size_t next_word_end(std::size_t end) const {
+    if (end + 1 >= rest_.size() || rest_[end] != ' ' || key_starts_at(end + 1)) return end;
+    const std::size_t next = word_end(end + 1);
+    return next > end + 1 ? next : end;
+  }
+
+  // A value may go on past spaces: "12.5 ms", "1m 30s", "1 min 30 s", "2026-03-01 09:30:00".
+  std::size_t value_end() const {
+    const auto up_to = [this](std::size_t end) {
+      return without_punctuation(rest_.substr(0, end));
+    };
+    std::size_t end = word_end(0);
+    for (std::size_t next = 0; end > 0 && (next = next_word_end(end)) > end; end = next) {
+      if (is_digit(rest_[end - 1])) {
+        const std::string_view both = up_to(next);
+        if (is_number_and_unit(both)) continue;
+        const bool is_date = parse_timestamp(both, DateOrder::day_first) ||
+                             parse_timestamp(both, DateOrder::month_first);
+        return is_date ? next : end;
+      }
+      if (!is_digit(rest_[end + 1])) break;
+      if (is_digit(rest_[next - 1])) next = next_word_end(next);
+      if (!is_number_and_unit(up_to(next))) break;
+    }
+    return end;
   }
 
   std::string_view take_bare() {
-    std::size_t end = word_end(0);
-    if (end > 0 && end + 1 < rest_.size() && is_digit(rest_[end - 1]) && rest_[end] == ' ') {
-      // The value may go on past a space: "12.5 ms", "2026-03-01 09:30:00".
-      const std::size_t longer = word_end(end + 1);
-      const std::string_view both = without_punctuation(rest_.substr(0, longer));
-      if (longer > end + 1 && both.back() != '=' && !key_starts_at(end + 1) &&
-          (is_number_and_unit(both) || parse_timestamp(both, DateOrder::day_first) ||
-           parse_timestamp(both, DateOrder::month_first))) {
-        end = longer;
-      }
-    }
+    const std::size_t end = value_end();
     const std::string_view value = without_punctuation(rest_.substr(0, end));
     rest_.remove_prefix(end);
     return value;

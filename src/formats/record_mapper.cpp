@@ -95,7 +95,7 @@ void RecordMapper::add(std::span<const Cell> cells, Position position) {
   }
   if (!shape_->layout) {
     require_few_fields(position);
-    shape_->layout.emplace(shape_->fields, *value_, reading_.options);
+    shape_->layout = lay_out(shape_->fields);
     shape_->may_be_plain = PlainLines::suit(*shape_->layout, reading_.options);
   }
   map(*shape_->layout, cells, position);
@@ -128,6 +128,7 @@ void RecordMapper::conclude_survey() {
     for (const std::string& label : options.labels) require_field("--label", label);
     describe_value();
     observe_styles();
+    observe_names();
   }
   std::optional<Layout> layout;
   for (const Survey::Record& record : survey_.records()) {
@@ -135,7 +136,7 @@ void RecordMapper::conclude_survey() {
       reading_.skip(record.position.line);
       continue;
     }
-    if (!layout || layout->fields != record.fields) layout.emplace(record.fields, *value_, options);
+    if (!layout || layout->fields != record.fields) layout = lay_out(record.fields);
     map(*layout, record.cells, record.position);
   }
   survey_.clear();
@@ -176,10 +177,54 @@ void RecordMapper::describe_value() {
   const std::optional<Unit> unit = given ? given : value_->unit;
   reading_.receipt.value_field = value_->name;
   reading_.receipt.unit = unit ? unit_name(*unit) : "";
-  if (given && value_->unit && given != value_->unit) {
-    reading_.note(fmt::format("--unit {} overrides the {} in the name {}", unit_name(*given),
-                              unit_name(*value_->unit), in_quotes(value_->name)));
+}
+
+void RecordMapper::observe_names() {
+  const ReadOptions& options = reading_.options;
+  std::set<const Fields*> seen;
+  const Field* name = nullptr;
+  for (const Survey::Record& record : survey_.records()) {
+    if (!seen.insert(record.fields.get()).second) continue;
+    const Layout layout(record.fields, *value_, options);
+    if (!layout.wall_column) continue;
+    const auto use = std::find(layout.uses.begin(), layout.uses.end(), Use::name);
+    if (use == layout.uses.end()) {
+      for (const Field& field : *record.fields) fields_of_unnamed_.insert(field.name);
+    } else if (name == nullptr) {
+      name = &(*record.fields)[static_cast<std::size_t>(use - layout.uses.begin())];
+    }
   }
+  if (name == nullptr || !options.name_field.empty() || !options.labels.empty()) return;
+  if (const std::optional<std::string> finer = survey_.find_finer_name(*name)) {
+    reading_.note(
+        fmt::format("series go by {0}, which pools records of different {1}; "
+                    "--name-field {1} goes by that",
+                    name->name, *finer));
+  }
+}
+
+Layout RecordMapper::lay_out(std::shared_ptr<const Fields> fields) {
+  Layout layout(std::move(fields), *value_, reading_.options);
+  if (!layout.wall_column) return layout;
+  const Field& wall = (*layout.fields)[*layout.wall_column];
+  if (const std::optional<Unit> given = reading_.options.unit;
+      given && wall.unit && given != wall.unit) {
+    reading_.note(fmt::format("--unit {} overrides the {} in the name {}", unit_name(*given),
+                              unit_name(*wall.unit), in_quotes(wall.name)));
+  }
+  return layout;
+}
+
+// Whether the record being mapped, which has no latency field, is a sample all the same. A log's
+// other errors differ from those by having no name, or where samples have none, fields of their
+// own.
+bool RecordMapper::is_failed_attempt(const Layout& layout) const {
+  if (!sample_.failed) return false;
+  if (key_.name != default_series_name) return true;
+  return !fields_of_unnamed_.empty() &&
+         std::all_of(layout.fields->begin(), layout.fields->end(), [this](const Field& field) {
+           return field.role >= Role::failed || fields_of_unnamed_.contains(field.name);
+         });
 }
 
 void RecordMapper::map(const Layout& layout, std::span<const Cell> cells, Position position) {
@@ -188,10 +233,8 @@ void RecordMapper::map(const Layout& layout, std::span<const Cell> cells, Positi
   if (position.unterminated && is_cut_short(layout, cells, bad)) {
     return reading_.skip_cut_short(position.line);
   }
-  // Without the latency field, only a named failure is a sample.
-  if (!layout.wall_column && (!sample_.failed || key_.name == default_series_name)) {
+  if (!layout.wall_column && !is_failed_attempt(layout))
     return skip_record(layout, cells, position);
-  }
   if (bad) return refuse(layout, cells, position, *bad);
 
   const SeriesId series = reading_.sink.series(key_);
@@ -324,16 +367,28 @@ bool RecordMapper::is_cut_short(const Layout& layout, std::span<const Cell> cell
                                 const std::optional<BadCell>& bad) const {
   if (!previous_fields_ || cells.empty()) return false;
   const std::string_view last = cells.back().text;
-  if (last.empty()) return previous_ended_in_value_;
+  const bool ends_in_wall = layout.wall_column == cells.size() - 1;
+  const auto is_essential = [](Use use) {
+    return use == Use::wall || use == Use::unit || use == Use::name || use == Use::label ||
+           use == Use::seq_len;
+  };
+  if (last.empty()) {
+    if (previous_ended_in_value_ && is_essential(layout.uses.back())) return true;
+  } else if (is_digit(last.front()) &&
+             ((bad && bad->column + 1 == cells.size()) || (ends_in_wall && last.ends_with('m')))) {
+    return true;  // "12.5m" would otherwise be read as minutes.
+  }
   const bool lacks_later_fields =
       cells.size() < previous_fields_->size() &&
       std::equal(layout.fields->begin(), layout.fields->end(), previous_fields_->begin(),
                  [](const Field& a, const Field& b) { return a.path == b.path; });
-  // "12.5m" would otherwise be read as minutes.
-  const bool ends_inside_value =
-      is_digit(last.front()) && ((bad && bad->column + 1 == cells.size()) ||
-                                 (layout.wall_column == cells.size() - 1 && last.ends_with('m')));
-  return lacks_later_fields || ends_inside_value;
+  if (!lacks_later_fields) return false;
+  // The line may as well be whole, and is kept if a cut could not have changed its time or series.
+  const bool may_end_early =
+      ends_in_wall ? !last.ends_with('s') : !last.empty() && layout.uses.back() != Use::extra;
+  const Layout previous(previous_fields_, *value_, reading_.options);
+  return may_end_early ||
+         std::any_of(previous.uses.begin() + std::ssize(cells), previous.uses.end(), is_essential);
 }
 
 void RecordMapper::refuse(const Layout& layout, std::span<const Cell> cells, Position position,
@@ -349,6 +404,10 @@ void RecordMapper::refuse(const Layout& layout, std::span<const Cell> cells, Pos
 void RecordMapper::skip_record(const Layout& layout, std::span<const Cell> cells,
                                Position position) {
   reading_.skip(position.line);
+  if (sample_.failed) {
+    reading_.note(
+        fmt::format("lines with a failure but no {} and no name were skipped", value_->name));
+  }
   if (!wanted_value_.empty()) return;
   for (std::size_t i = 0; i < cells.size(); ++i) {
     const Field& field = (*layout.fields)[i];

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 
@@ -60,6 +61,9 @@ class RecordMapper {
   void observe_styles();
   void require_field(std::string_view option, const std::string& typed) const;
   void describe_value();
+  void observe_names();
+  Layout lay_out(std::shared_ptr<const Fields> fields);
+  bool is_failed_attempt(const Layout& layout) const;
   void map(const Layout& layout, std::span<const Cell> cells, Position position);
   std::optional<BadCell> read_cells(const Layout& layout, std::span<const Cell> cells);
   std::string_view read_time(const Cell& cell, std::optional<Unit> unit,
@@ -82,6 +86,7 @@ class RecordMapper {
   Survey survey_;
   std::vector<std::string> names_seen_;
   std::optional<Field> value_;
+  std::set<std::string> fields_of_unnamed_;  // Of surveyed records with a latency and no name.
   NumberStyle numbers_;
   DateStyle dates_;
   std::optional<PlainLines> plain_lines_;

@@ -51,6 +51,27 @@ void drop_chatter(std::vector<Candidate>& candidates) {
   });
 }
 
+// Whether the numbers in the field called `name` never fall, as those of a clock.
+bool only_rises(const std::vector<Survey::Record>& records, std::string_view name) {
+  std::vector<double> values;
+  for (const Survey::Record& record : records) {
+    for (std::size_t i = 0; i < record.cells.size(); ++i) {
+      if ((*record.fields)[i].name != name) continue;
+      Cell cell = record.cells[i];
+      std::string text(cell.text);
+      std::replace(text.begin(), text.end(), ',', '.');
+      cell.text = text;
+      if (const auto value = cell.as_duration(Unit::us)) values.push_back(value->as_real());
+    }
+  }
+  return values.size() >= 3 && values.front() < values.back() && std::ranges::is_sorted(values);
+}
+
+bool may_name_clock(const Field& field) {
+  return field.role == Role::time ||
+         is_one_of(field.stem, {"elapsed", "elapsedtime", "timeelapsed", "runtime", "offset"});
+}
+
 }  // namespace
 
 bool could_be_latency(const Field& field, const Cell& written) {
@@ -119,17 +140,59 @@ std::optional<Field> Survey::choose_latency(const std::string& file, bool has_ch
   });
   if (candidates.empty()) return std::nullopt;
   drop_chatter(candidates);
+  std::vector<std::string> rivals;
+  rivals.reserve(candidates.size());
+  for (const Candidate& candidate : candidates) rivals.push_back(candidate.field->name);
   const auto is_plain = [](const Candidate& c) { return c.field->role == Role::latency; };
   if (std::any_of(candidates.begin(), candidates.end(), is_plain)) {
     std::erase_if(candidates, std::not_fn(is_plain));
   }
-  if (candidates.size() == 1) return *candidates.front().field;
+  if (candidates.size() == 1) {
+    const Field& field = *candidates.front().field;
+    if (!may_name_clock(field) || !only_rises(records_, field.name)) return field;
+    for (const std::string_view vague : {"value", "lat"}) {
+      if (const std::optional<Field> rival = find(vague)) rivals.push_back(rival->name);
+    }
+    for (const std::string& rival : rivals) {
+      if (only_rises(records_, rival)) continue;
+      throw Error(
+          "{}: {} only rises, as a clock does, so {} could be the latency. Choose one with "
+          "--value FIELD",
+          file, field.name, rival);
+    }
+    return field;
+  }
 
   std::vector<std::string> names;
   names.reserve(candidates.size());
   for (const Candidate& candidate : candidates) names.push_back(candidate.field->name);
   throw Error("{}: several fields could be the latency: {}. Choose one with --value FIELD", file,
               listed(names));
+}
+
+std::optional<std::string> Survey::find_finer_name(const Field& name) const {
+  // To a logger, `name` is the program's, and the request has a path.
+  const auto could_name = [&](const Field& field) {
+    return field.role == Role::name ||
+           (name.stem == "name" && (field.stem.ends_with("url") || field.stem.ends_with("path") ||
+                                    field.stem.ends_with("route")));
+  };
+  std::map<std::pair<std::string, std::string_view>, std::string> first_values;
+  for (const Record& record : records_) {
+    const Fields& fields = *record.fields;
+    const auto named = std::ranges::find(fields, name.path, &Field::path);
+    if (named == fields.end()) continue;
+    const Cell& series = record.cells[static_cast<std::size_t>(named - fields.begin())];
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+      if (fields[i].path == name.path || !could_name(fields[i])) continue;
+      const std::string value = record.cells[i].as_text();
+      if (first_values.try_emplace({series.as_text(), fields[i].name}, value).first->second !=
+          value) {
+        return fields[i].name;
+      }
+    }
+  }
+  return std::nullopt;
 }
 
 std::vector<std::string> Survey::names() const {

@@ -40,6 +40,8 @@ class Survey {
   // The one field that is plainly the latency, if there is any candidate. Throws if several could
   // be; `file` is for that message. `has_chatter` says that it has lines which are no records.
   std::optional<Field> choose_latency(const std::string& file, bool has_chatter) const;
+  // Another field that could name the series, and that differs among records of one `name`.
+  std::optional<std::string> find_finer_name(const Field& name) const;
   // The names of the fields, in order of appearance.
   std::vector<std::string> names() const;
 

@@ -46,6 +46,7 @@ class TableReader {
       const Cells cells = rows_.cells();
       if (cells.size() == names_.size() && !is_below_header_ && looks_like_record(cells) &&
           !rows_.is_cut_short()) {
+        remember_opener(cells);
         if (!records_.add(cells, rows_.position())) continue;
         rows_.count_lines(
             mapper_.add_plain_lines(rows_.text(), [this] { return rows_.locate_cells(); }));
@@ -66,18 +67,41 @@ class TableReader {
     return false;
   }
 
+  void remember_opener(Cells cells) {
+    if (rows_remembered_ == 1000 || cells.front().empty() || cells.front().size() > 200) return;
+    ++rows_remembered_;
+    openers_.emplace(cells.front());
+  }
+
   void start_table(std::vector<std::string> names) {
     if (names.front().starts_with('#')) names.front() = std::string(trim(names.front()).substr(1));
     for (std::size_t i = 0; i < names.size(); ++i) {
       names[i] = std::string(trim(names[i]));
       if (is_one_of(names[i], {"", "-", "_"})) names[i] = fmt::format("column{}", i + 1);
     }
-    stems_.clear();
-    for (const std::string& name : names) stems_.insert(Field(name).stem);
+    fields_ = Fields(names.begin(), names.end());
     records_.start_table(names);
     names_ = std::move(names);
     mapper_.set_fields(std::vector<std::string_view>(names_.begin(), names_.end()));
     is_below_header_ = true;
+  }
+
+  // In a record without a time, "us" may be a region and "s" a size.
+  bool gives_units(Cells cells) const {
+    if (!is_units_row(cells)) return false;
+    bool has_latency = false;
+    bool has_word = false;
+    for (std::size_t i = 0; i < fields_.size(); ++i) {
+      const bool is_latency = names_latency(fields_[i], reading_.options);
+      const bool is_unit = Field(cells[i]).unit.has_value();
+      if (is_unit &&
+          (is_latency || fields_[i].role == Role::timing || fields_[i].role == Role::kernel)) {
+        return true;
+      }
+      has_latency |= is_latency && fields_[i].role != Role::time;
+      has_word |= !is_unit && !is_one_of(cells[i], {"", "-"});
+    }
+    return !has_latency || !has_word;
   }
 
   void take_units(Cells cells) {
@@ -91,15 +115,23 @@ class TableReader {
   }
 
   // Files joined end to end need not have the same columns, but their headers have a name in
-  // common.
+  // common. A failure has no number either, and may well say "error" under `error`.
   bool is_another_header(Cells cells) const {
     if (!reading_.options.columns.empty() || cells.size() < 2 ||
         !is_header_row(cells, reading_.options)) {
       return false;
     }
     const auto shared = std::count_if(cells.begin(), cells.end(), [this](std::string_view cell) {
-      return stems_.contains(Field(cell).stem);
+      const Field field(cell);
+      return !cell.empty() && field.role != Role::error && field.role != Role::failed &&
+             std::ranges::find(fields_, field.stem, &Field::stem) != fields_.end();
     });
+    const bool has_index_column = cells.front().empty() && shared > 1;
+    if (cells.size() == names_.size() && !has_index_column &&
+        lacks_latency(cells, std::vector<std::string_view>(names_.begin(), names_.end()),
+                      reading_.options)) {
+      return false;
+    }
     // Between white space, prose would have one in common too.
     return shared >= (delimiter_ == white_space ? std::max(2L, std::ssize(cells) / 2) : 1);
   }
@@ -113,9 +145,11 @@ class TableReader {
       records_.end_table();
       is_below_header_ = true;
       reading_.skip(position.line);
-    } else if (cells.front().starts_with('#') || is_rule_row(cells)) {
+    } else if (is_comment_row(cells, width) || is_rule_row(cells)) {
       reading_.skip(position.line);
-    } else if (fits && is_below_header_ && is_units_row(cells)) {
+    } else if (cells.front().starts_with('#')) {
+      read_hash_row(cells.first(width), position);
+    } else if (fits && is_below_header_ && gives_units(cells)) {
       take_units(cells);
     } else if (is_another_header(cells)) {
       header_.assign(cells.begin(), cells.end());
@@ -123,18 +157,54 @@ class TableReader {
       reading_.skip(position.line);
     } else if (fits) {
       is_below_header_ = false;
+      remember_opener(cells);
       records_.add(cells.first(width), position);
     } else {
       read_misfit(cells, position);
     }
   }
 
-  void read_misfit(Cells cells, Position position) {
-    // Prose has numbers in it too, so between white space a record needs several.
+  // A record that was commented out must not join a series. As a name, it makes one of its own.
+  void read_hash_row(Cells cells, Position position) {
+    is_below_header_ = false;
+    if (is_spreadsheet_error(cells.front())) {
+      records_.add(cells, position);
+    } else if (records_.names_series(0)) {
+      reading_.note(
+          fmt::format("rows whose {} starts with # were read as records; a comment "
+                      "needs a space after its #",
+                      names_.front()));
+      records_.add(cells, position);
+    } else {
+      reading_.reject(
+          position.line,
+          fmt::format(
+              "{} could start a record or a comment: pass --name-field {} for a record, or put a "
+              "space after the #",
+              in_quotes(cells.front()), names_.front()));
+    }
+  }
+
+  // Whether a row of the wrong width is a damaged record rather than prose.
+  bool is_meant_as_record(Cells cells) const {
     const auto numbers = std::count_if(cells.begin(), cells.end(), spells_quantity);
-    const bool is_record =
-        delimiter_ == white_space ? numbers * 2 > std::ssize(cells) : numbers > 0;
-    if (!is_record || (cells.size() < names_.size() && TotalRowFilter::has_caption(cells))) {
+    const bool opens_as_record = cells.size() > 1 && openers_.contains(cells.front());
+    const bool ends_in_failure =
+        cells.size() > 1 && marks_failure(Role::result, {Cell::Kind::text, cells.back(), {}});
+    if (delimiter_ != white_space) return numbers > 0 || opens_as_record || ends_in_failure;
+    // Prose has numbers in it too, so between white space a record needs more than one.
+    if (numbers * 2 > std::ssize(cells)) return true;
+    if (opens_as_record && !spells_quantity(cells.front())) return numbers > 0 || ends_in_failure;
+    if (cells.size() > fields_.size() || cells.front().ends_with(':')) return false;
+    for (std::size_t i = 1; i < cells.size(); ++i) {
+      if (spells_quantity(cells[i]) && names_latency(fields_[i], reading_.options)) return true;
+    }
+    return false;
+  }
+
+  void read_misfit(Cells cells, Position position) {
+    if (!is_meant_as_record(cells) ||
+        (cells.size() < names_.size() && TotalRowFilter::has_caption(cells))) {
       return reading_.skip(position.line);
     }
     reading_.reject(position.line, fmt::format("{} where there should be {}",
@@ -148,7 +218,9 @@ class TableReader {
   TotalRowFilter records_;
   std::vector<std::string> header_;  // As the file has it.
   std::vector<std::string> names_;
-  std::set<std::string> stems_;
+  Fields fields_;
+  std::set<std::string, std::less<>> openers_;  // The first cells of the first records.
+  int rows_remembered_ = 0;
   bool is_below_header_ = false;
 };
 

@@ -57,6 +57,9 @@ bool is_title(const OpeningRow& row, std::span<const OpeningRow> below,
     if (next.cells == row.cells || next.cells.front().starts_with('#')) continue;
     if (next.has_number || is_units_row(next.cells)) return false;
     if (next.cells.size() != row.cells.size()) continue;
+    // A title is padded with empty cells, and a header may start with one.
+    const bool is_padded_title = row.cells.back().empty() && next.cells.front().empty();
+    if (!is_padded_title && lacks_latency(next.cells, row.cells, options)) return false;
     if (is_header_row(next.cells, options)) return true;
     if (!could_head && is_all_words(next) && below.size() > 1) return true;
   }
@@ -130,6 +133,29 @@ bool is_header_row(std::span<const std::string_view> cells, const ReadOptions& o
   return std::all_of(cells.begin(), cells.end(), is_column_name) &&
          std::any_of(cells.begin(), cells.end(), [&](std::string_view name) {
            return name.size() <= 200 && names_latency(Field(name), options);
+         });
+}
+
+bool lacks_latency(std::span<const std::string_view> row, std::span<const std::string_view> header,
+                   const ReadOptions& options) {
+  for (std::size_t i = 0; i < std::min(row.size(), header.size()); ++i) {
+    if (Cell{Cell::Kind::text, row[i], {}}.is_missing() &&
+        names_latency(Field(header[i]), options)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool is_comment_row(std::span<const std::string_view> cells, std::size_t width) {
+  const std::string_view first = cells.front();
+  if (!first.starts_with('#')) return false;
+  if (cells.size() < width || !is_blank_row(cells.subspan(width))) return true;
+  if (is_spreadsheet_error(first)) return false;
+  if (first.size() == 1 || is_space(first[1]) || first[1] == '#') return true;
+  const std::span<const std::string_view> rest = cells.subspan(1, width - 1);
+  return is_blank_row(rest) || std::none_of(rest.begin(), rest.end(), [](std::string_view cell) {
+           return cell.empty() || spells_quantity(cell);
          });
 }
 

@@ -31,6 +31,11 @@ constexpr std::string_view table_delimiters = "\t;|, ";
 bool is_blank_row(std::span<const std::string_view> cells);
 // Whether the row is all names, one of them a latency's.
 bool is_header_row(std::span<const std::string_view> cells, const ReadOptions& options);
+// Whether `row` has no value in a column that `header` names as a latency, as a failure has none.
+bool lacks_latency(std::span<const std::string_view> row, std::span<const std::string_view> header,
+                   const ReadOptions& options);
+// Whether the row starts with '#' and, unlike "#general,5" or "#N/A,get", is no record of `width`.
+bool is_comment_row(std::span<const std::string_view> cells, std::size_t width);
 // Whether the row gives units for the header above it: ",ms,bytes".
 bool is_units_row(std::span<const std::string_view> cells);
 // Whether the row is a line drawn across the table, as in Markdown.

@@ -19,10 +19,27 @@ std::string_view unquoted(std::string_view line) {
 
 bool is_one_word(std::string_view line) { return std::none_of(line.begin(), line.end(), is_space); }
 
+// "12" from "12 # slow".
+std::string_view without_remark(std::string_view line) {
+  const std::size_t mark = line.find('#');
+  if (mark == std::string_view::npos) return line;
+  const std::string_view value = trim(line.substr(0, mark));
+  return spells_quantity(value) ? value : line;
+}
+
+// ">5000" or "~12".
+bool is_rough_value(std::string_view line) {
+  for (const std::string_view sign : {"<=", ">=", "<", ">", "~", "≤", "≥", "≈"}) {
+    if (line.starts_with(sign)) return spells_quantity(trim(line.substr(sign.size())));
+  }
+  return false;
+}
+
 // Includes values that are unusable, so that they are reported and not passed over.
 bool is_meant_as_value(std::string_view line) {
   if (parse_duration(line, Unit::us) || spells_quantity(line) ||
-      Cell{Cell::Kind::text, line, {}}.is_missing())
+      Cell{Cell::Kind::text, line, {}}.is_missing() || is_rough_value(line) ||
+      is_spreadsheet_error(line))
     return true;
   if (line.starts_with('-') || line.starts_with('+')) line.remove_prefix(1);
   return is_one_of(lowered(line), {"nan", "inf", "infinity"}) ||
@@ -38,10 +55,19 @@ bool is_heading(std::string_view line, const ReadOptions& options) {
   return names_latency(Field(line), options);
 }
 
+// Whether the line announces durations, whatever --value asks for: "p99 of writes (us):".
+bool announces_durations(std::string_view line) {
+  if (line.ends_with(':')) line.remove_suffix(1);
+  const std::size_t bracket = line.find_last_of("([");
+  return is_heading(line, {}) || lowered(line).ends_with(" latency") ||
+         (bracket != std::string_view::npos &&
+          parse_unit(line.substr(bracket + 1, line.size() - bracket - 2)));
+}
+
 bool is_value_list(const Input& input, const ReadOptions& options) {
   const std::vector<std::string_view> lines = opening_lines(input, 200);
   const auto values = std::count_if(lines.begin(), lines.end(), [](std::string_view line) {
-    return spells_quantity(unquoted(line)) || line.starts_with('#');
+    return spells_quantity(without_remark(unquoted(line))) || line.starts_with('#');
   });
   return !lines.empty() &&
          (values * 3 >= std::ssize(lines) ||
@@ -67,12 +93,18 @@ void read_value_list(Reading& reading) {
   std::optional<RecordMapper> mapper;
   // A lone word is chatter after the last value, but a bad value between two.
   std::vector<std::pair<std::int64_t, std::string>> words;
+  std::optional<std::pair<std::int64_t, std::string>> other_heading;
   while (const std::optional<std::string_view> text = lines.next()) {
     if (trim(*text).empty()) continue;
-    const std::string_view line = unquoted(trim(*text));
+    const std::string_view line = without_remark(unquoted(trim(*text)));
     const Position position = lines.position();
     if (is_meant_as_value(line)) {
-      if (name == "value") require_one_column(reading, trim(*text), position);
+      if (other_heading) {
+        reading.input.fail(other_heading->first,
+                           in_quotes(other_heading->second) +
+                               " starts a list of something else; give each list its own file");
+      }
+      if (name == "value") require_one_column(reading, without_remark(trim(*text)), position);
       if (!mapper) {
         const std::string_view field = name;
         mapper.emplace(reading, name).set_fields({&field, 1});
@@ -89,6 +121,10 @@ void read_value_list(Reading& reading) {
       name = trim(line.substr(line.starts_with('#') ? 1 : 0));
       const std::string_view field = name;
       if (mapper) mapper->set_fields({&field, 1});
+      other_heading.reset();
+    } else if (mapper && announces_durations(line)) {
+      other_heading.emplace(position.line, line);
+      reading.skip(position.line);
     } else if (mapper && is_one_word(line) && is_letter(line.front()) && words.size() < 100) {
       words.emplace_back(position.line, line);
     } else {

@@ -206,3 +206,66 @@ TEST_CASE("one duration in a page of text is no sample") {
                  "no field looks like a latency");
   CHECK(IngestedFile("starting\nttft=5s\nttft=6s\n").rows("wall_us") == "5000000 6000000");
 }
+
+TEST_CASE("a duration in a log may have several parts, or end a sentence") {
+  CHECK(IngestedFile("took=1s 200ms op=a\ntook=1m 30s\ntook=2 min 1 s\ntook=3s 200 OK\n")
+            .rows("wall_us") == "1200000 3000000 90000000 121000000");
+  CHECK(IngestedFile("op=a. took=12ms.\nop=b (took=13 ms).\n").rows() == "a.|12000 b|13000");
+}
+
+TEST_CASE("--unit says so for every name that it overrides") {
+  CHECK_CONTAINS(IngestedFile("latency_ms=1\nlatency_us=4000\n", "--unit ms").receipt(),
+                 "--unit ms overrides the us in the name 'latency_us'");
+}
+
+TEST_CASE("words for no error and for failure are told apart") {
+  for (const std::string pair : {"error=NaN", "error=<NA>", "error=\\N", "error=undefined",
+                                 "error=success", "status=NOERROR", "result=not_found"}) {
+    CHECK_MESSAGE(IngestedFile("ms=1 " + pair + "\n").rows("failed") == "0", pair);
+  }
+  for (const std::string pair :
+       {"success=FAILED", "success=error", "ok=failed", "status=DEADLINE_EXCEEDED",
+        "status=StatusCode.UNAVAILABLE", "status=timed_out", "status=NOT_FOUND",
+        "http_status_code=500", "http_code=500"}) {
+    CHECK_MESSAGE(IngestedFile("ms=1 " + pair + "\n").rows("failed") == "1", pair);
+  }
+}
+
+TEST_CASE("a failure needs no name where the samples have none") {
+  CHECK(
+      IngestedFile("ms=1\nerror=timeout\nconfig=a.toml error=missing\n").rows("wall_us, failed") ==
+      "|1 1000|0");
+  const IngestedFile named("op=a ms=1\nerror=timeout\n");
+  CHECK(named.rows() == "a|1000");
+  CHECK_CONTAINS(named.receipt(), "lines with a failure but no ms and no name were skipped");
+}
+
+TEST_CASE("a last line without a line break is kept if its time and series are whole") {
+  CHECK(IngestedFile("op,ms,error\na,1,boom\na,2,").rows() == "a|1000 a|2000");
+  CHECK(IngestedFile("op=a took=1ms user=x\nop=a took=2ms").rows() == "a|1000 a|2000");
+  for (const char* content : {"op=a ms=1 user=x\nop=a ms=2", "took=1ms op=a\ntook=2ms",
+                              "ms=1 op=ab user=x\nms=2 op=a", "op,ms\na,1\na,", "ms,op\n1,a\n2,"}) {
+    CHECK_MESSAGE(IngestedFile(content).rows("wall_us") == "1000", std::string(content));
+  }
+}
+
+TEST_CASE("a column that only rises is not preferred to another candidate") {
+  CHECK_CONTAINS(IngestedFile("elapsed_s,request_ms\n0,5\n1,7\n2,6\n").refusal(),
+                 "elapsed_s only rises, as a clock does, so request_ms could be the latency");
+  CHECK_CONTAINS(IngestedFile("time_ms,value\n0,5\n1,7\n2,6\n").refusal(), "so value could be");
+  CHECK(IngestedFile("elapsed_us,cpu_us\n1,1\n2,2\n4,3\n").rows("wall_us") == "1 2 4");
+}
+
+TEST_CASE("the receipt names a field that would part the series more finely") {
+  const std::string log = "name=app route=/a ms=1\nname=app route=/b ms=2\n";
+  CHECK_CONTAINS(IngestedFile(log).receipt(), "--name-field route");
+  CHECK(IngestedFile("name=a route=/a ms=1\nname=b route=/b ms=2\n").receipt().find("note") ==
+        std::string::npos);
+}
+
+TEST_CASE("the receipt names an option that has no effect") {
+  CHECK_CONTAINS(IngestedFile("op,ms\na,1\n", "--event x").receipt(), "--event has no effect");
+  const IngestedFile profile("main;a 3\n", "--warmup 1 --unit ms");
+  CHECK_CONTAINS(profile.receipt(), "--warmup has no effect on the collapsed format");
+  CHECK(profile.receipt().find("--unit has") == std::string::npos);
+}

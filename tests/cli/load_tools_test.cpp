@@ -184,3 +184,17 @@ TEST_CASE_FIXTURE(ToolFiles, "nginx: a last line that is cut short is no sample"
     CHECK(samples("wall_us") == "12345000");
   }
 }
+
+TEST_CASE_FIXTURE(ToolFiles, "JMeter: a spreadsheet's totals and units are no requests") {
+  ingest_text(
+      "timeStamp,elapsed,label,responseCode,success\nms,ms,-,-,-\n1767225600123,7,Home,200,true\n"
+      "Total,9356,,1600,\n");
+  CHECK(samples("name, wall_us") == "Home|7000");
+  ingest_text("label,elapsed,responseCode\n#1 Login,10,200\nTotal,5,200\n");
+  CHECK(samples("name, wall_us") == "#1 Login|10000\nTotal|5000");
+}
+
+TEST_CASE_FIXTURE(ToolFiles, "hey: a spreadsheet's error is no comment") {
+  CHECK_CONTAINS(refusal_of_text("response-time,DNS+dialup,Response-delay\n1,0,0\n#N/A,0,0\n"),
+                 "input:3: ");
+}

@@ -227,3 +227,21 @@ TEST_CASE("a profile that is cut short or corrupt is an error, and stores nothin
   box.ok("test ! -e latency.db");
   CHECK(stacks_of(box, "frame.json --skip-bad") == "b 1\n");
 }
+
+TEST_CASE("collapsed stacks may start with a thread or a process") {
+  const Sandbox box;
+  for (const std::string stack : {"[main tid=123];java/lang/Thread.run;a.b 30\n",
+                                  "process 12:\"python app.py\";main (app.py:3) 30\n"}) {
+    box.write("in", stack);
+    CHECK_CONTAINS(stacks_of(box, "in"), stack.substr(0, stack.size() - 1));
+  }
+}
+
+TEST_CASE("--event finds an event behind the name of its PMU") {
+  const Sandbox box;
+  box.write("in",
+            "app 1 1.000000: 7 cpu_core/cycles/P: \n\t11a4 f+0x1 (/a)\n\n"
+            "app 1 1.000001: 9 cpu_core/instructions/P: \n\t11a4 f+0x1 (/a)\n\n");
+  CHECK_CONTAINS(stacks_of(box, "in --event cycles"), ";f 7");
+  CHECK_CONTAINS(stacks_of(box, "in --event instructions"), ";f 9");
+}

@@ -117,3 +117,61 @@ TEST_CASE("an ambiguous or unreadable date stays in extra, with a note") {
   CHECK(unreadable.rows("ts, extra") == R"(|{"timestamp":"yesterday"})");
   CHECK_CONTAINS(unreadable.receipt(), "is not a date");
 }
+
+TEST_CASE("a second list under another heading is refused") {
+  for (const std::string heading : {"write latency (us)", "# p99 of writes [us]:", "write_us"}) {
+    const std::string lists = "read latency (ms)\n1\n\n" + heading + "\n100\n";
+    for (const char* options : {"--skip-bad", "--value 'read latency (ms)'"}) {
+      CHECK_CONTAINS(IngestedFile(lists, options).refusal(),
+                     "in:4: '" + heading + "' starts a list");
+    }
+  }
+  CHECK(IngestedFile("latency_us\n1\nwill try once more (5 s)\n2 # slow\nwrite latency (us)\n")
+            .rows("wall_us") == "1 2");
+}
+
+TEST_CASE("a failure without a time is no header, title or row of units") {
+  for (const std::string name : {"/time", "latency", "get"}) {
+    for (const std::string rest : {",,eu,error\n", ",,us,timeout\n", ",null,eu,refused\n"}) {
+      for (const std::string& rows : {name + rest + "a,1,eu,\n", "a,1,eu,\n" + name + rest}) {
+        CHECK_MESSAGE(IngestedFile("op,wall_us,region,error\n" + rows + "a,2,eu,\n")
+                              .rows("name, wall_us, failed") == name + "||1 a|1|0 a|2|0",
+                      rows);
+      }
+    }
+  }
+}
+
+TEST_CASE("summaries in several words, and repeated subtotals, are no samples") {
+  for (const char* content :
+       {"iter,wall_us\n1,4\n2,6\np99,6\nTotal time,10\nMean (us),5\n99th percentile,6\n",
+        "host,wall_us\na,4\nSubtotal,4\nb,6\nSubtotal,6\nMean latency,5\n",
+        "query,wall_us\ntotal sales,4\ncount users,6\n"}) {
+    CHECK_MESSAGE(IngestedFile(content).rows("wall_us") == "4 6", std::string(content));
+  }
+}
+
+TEST_CASE("--name-field keeps a last row called total") {
+  const std::string csv = "op,wall_us\nparse,1\ntotal,3\n";
+  CHECK_CONTAINS(IngestedFile(csv).receipt(), "--name-field op keeps them");
+  CHECK(IngestedFile(csv, "--name-field op").rows() == "parse|1 total|3");
+}
+
+TEST_CASE("a damaged record is not passed over as chatter") {
+  for (const char* content :
+       {"ms,op\n1,a\n#N/A,b\n", "ms,op\n1,a\n#DIV/0!,b\n", "id,ms\n1,1\n#2,5\n",
+        "op,ms,status\nget,1,200\nput,timeout\n", "op,host,ms\nget,a,1\nget,b\n",
+        "op ms host\nget 1 a\nput 900\nget 2 a\n", "op ms host\nget 1 a\nget user 900 a\nget 2 a\n",
+        "latency_ms\n1\n>5000\n", "latency_ms\n1\n< 1\n", "latency_ms\n1\n#N/A\n",
+        "I {\"ms\":1}\n\nI {\"ms\":9\n", "I {\"ms\":1}\n\nI {\"id\":1} {\"ms\":9}\n"}) {
+    CHECK_CONTAINS(IngestedFile(content).refusal(), "in:3: ");
+  }
+}
+
+TEST_CASE("a name may start with #, and comments and chatter stay skipped") {
+  CHECK(IngestedFile("op,wall_us\n#general,1\n# get,2\n#paused,\n#a,b\nb,3\n").rows() ==
+        "#general|1 b|3");
+  CHECK(IngestedFile("op,id,wall_us\na,1,1\nDone, exiting\n").rows() == "a|1");
+  CHECK(IngestedFile("op wall_us host\na 1 x\nran for 5 seconds\nErrors: 0\na 2 x\na 3 x\n")
+            .rows("wall_us") == "1 2 3");
+}

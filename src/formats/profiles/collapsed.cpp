@@ -31,6 +31,12 @@ bool is_folded_comment(std::string_view line) {
   return line.starts_with('#') && !line.starts_with("#<");
 }
 
+// async-profiler's "[main tid=123]" and py-spy's `process 12:"python app.py"`.
+bool names_thread_or_process(std::string_view root) {
+  return (root.starts_with('[') && root.ends_with(']') && root.find("tid=") != root.npos) ||
+         (root.starts_with("process ") && root.find(":\"") != root.npos);
+}
+
 // Logs and tables have lines with semicolons that end in a number too, but theirs start with a
 // time, an address or a key, or put a space after the semicolon.
 bool looks_like_frames(std::string_view stack) {
@@ -39,7 +45,7 @@ bool looks_like_frames(std::string_view stack) {
   const std::string_view root = stack.substr(0, end);
   const std::string_view word = root.substr(0, root.find(' '));
   return end + 1 < stack.size() && stack[end + 1] != ' ' &&
-         root.find_first_of("=\"") == std::string_view::npos &&
+         (root.find_first_of("=\"") == std::string_view::npos || names_thread_or_process(root)) &&
          std::any_of(word.begin(), word.end(), [](char c) {
            return (is_letter(c) && c != 'T' && c != 'Z') || c == '?' || (c & 0x80) != 0;
          });
@@ -163,8 +169,9 @@ std::vector<std::string> write_collapsed(const Profile& profile,
   return unfit;
 }
 
-extern const Format collapsed_format{"collapsed", is_collapsed, [](Reading& reading) {
-                                       reading.sink.add_profile(CollapsedReader(reading).read());
-                                     }};
+extern const Format collapsed_format{
+    "collapsed", is_collapsed,
+    [](Reading& reading) { reading.sink.add_profile(CollapsedReader(reading).read()); },
+    Format::Holds::profile_without_unit};
 
 }  // namespace latdb

@@ -23,7 +23,7 @@ std::size_t choose_event(Reading& reading, std::span<const std::string> events,
   const std::string& wanted = reading.options.event;
   if (!wanted.empty()) {
     if (const std::optional<std::size_t> found = find_event(events, wanted)) return *found;
-    throw Error("{}: --event {} is not one of its events: {}", file, in_quotes(wanted),
+    throw Error("{}: --event {} does not single out one of its events: {}", file, in_quotes(wanted),
                 listed(events));
   }
   if (events.size() == 1) return 0;
@@ -40,7 +40,12 @@ std::size_t choose_event(Reading& reading, std::span<const std::string> events,
 }
 
 std::string_view event_stem(std::string_view event) {
-  return event.substr(0, event.find_first_of(":/"));
+  const std::string_view first = event.substr(0, event.find_first_of(":/"));
+  const bool is_pmu = first == "cpu" || first.find('_') != std::string_view::npos;
+  if (!is_pmu || !event.substr(first.size()).starts_with('/')) return first;
+  event.remove_prefix(first.size() + 1);
+  event = event.substr(0, event.find_first_of(":/,"));
+  return event.empty() || event.find('=') != std::string_view::npos ? first : event;
 }
 
 std::string unsymbolised_name(std::string_view binary) {

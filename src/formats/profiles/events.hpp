@@ -14,7 +14,7 @@ namespace latdb {
 std::size_t choose_event(Reading& reading, std::span<const std::string> events,
                          std::optional<std::size_t> usual);
 
-// "cycles" for "cycles:u" and "cycles/period=1000/".
+// "cycles" for "cycles:u", "cycles/period=1000/" and "cpu_core/cycles/P".
 std::string_view event_stem(std::string_view event);
 
 // The name for code without a symbol: "[libc.so.6]" in `binary`, or "[unknown]" if that is empty.

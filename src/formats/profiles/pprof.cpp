@@ -345,6 +345,6 @@ void read_pprof(Reading& reading) {
 
 }  // namespace
 
-extern const Format pprof_format{"pprof", is_pprof, read_pprof};
+extern const Format pprof_format{"pprof", is_pprof, read_pprof, Format::Holds::profile};
 
 }  // namespace latdb

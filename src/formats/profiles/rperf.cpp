@@ -194,8 +194,9 @@ class RperfReader {
 
 }  // namespace
 
-extern const Format rperf_format{"rperf", is_rperf, [](Reading& reading) {
-                                   reading.sink.add_profile(RperfReader(reading).read());
-                                 }};
+extern const Format rperf_format{
+    "rperf", is_rperf,
+    [](Reading& reading) { reading.sink.add_profile(RperfReader(reading).read()); },
+    Format::Holds::profile};
 
 }  // namespace latdb

@@ -4,8 +4,10 @@
 //   1767225600123,291,Home,200,OK,Users 1-2,text,true,...
 
 #include "src/formats/format.hpp"
+#include "src/formats/table_header.hpp"
 #include "src/formats/tools/requests.hpp"
 #include "src/formats/tools/tool_table.hpp"
+#include "src/formats/total_rows.hpp"
 
 namespace latdb {
 namespace {
@@ -41,6 +43,19 @@ std::optional<ToolColumns> jmeter_columns(const Input& input) {
   return columns;
 }
 
+// A spreadsheet's totals or units. It sums the response codes too, and a request may be labelled
+// "Total".
+bool is_added_row(const ToolTable& table) {
+  const auto text = [&](std::string_view name) { return table.text(table.column(name)); };
+  if (is_one_of(lowered(text("success")), {"true", "false"})) return false;
+  const std::string_view code = text("responseCode");
+  if (code.empty() && text("success").empty() && text("threadName").empty()) return true;
+  const bool is_labelled_result =
+      table.column("label") == 0 && (code.size() == 3 || !text("threadName").empty());
+  return is_units_row(table.cells()) ||
+         (TotalRowFilter::has_caption(table.cells()) && !is_labelled_result);
+}
+
 void read_jmeter(Reading& reading) {
   std::optional<ToolColumns> columns = jmeter_columns(reading.input);
   if (!columns) {
@@ -51,12 +66,11 @@ void read_jmeter(Reading& reading) {
   const std::size_t code = table.column("responseCode");
   const std::size_t message = table.column("responseMessage");
   const std::size_t success = table.column("success");
-  const std::size_t thread = table.column("threadName");
   const std::size_t sample_count = table.column("SampleCount");
   std::string route;
   while (table.next()) {
-    if (table.text(code).empty() && table.text(success).empty() && table.text(thread).empty()) {
-      reading.skip(table.line());  // A spreadsheet's totals or units.
+    if (is_added_row(table)) {
+      reading.skip(table.line());
       continue;
     }
     if (table.cell(sample_count).as_number() > Number::integer(1)) {

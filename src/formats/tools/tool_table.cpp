@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "src/formats/table_header.hpp"
+
 namespace latdb {
 namespace {
 
@@ -18,6 +20,12 @@ std::string letters_of(std::string_view name) {
 
 bool are_empty(Texts cells) {
   return std::all_of(cells.begin(), cells.end(), [](std::string_view c) { return c.empty(); });
+}
+
+// No tool writes '#' before a number, so such a row was commented out.
+bool is_tool_comment(Texts cells, std::size_t width) {
+  return cells[0].starts_with('#') &&
+         (spells_quantity(cells[0].substr(1)) || is_comment_row(cells, width));
 }
 
 // The delimiter at which one of the first lines `fits`.
@@ -93,7 +101,7 @@ bool ToolTable::next() {
       if (std::exchange(is_past_header_, true)) reading_.skip(line());
     } else if (rows_.is_cut_short() || (rows_.position().unterminated && cells.size() < width)) {
       reading_.skip_cut_short(line());
-    } else if (!is_past_header_ || cells[0].starts_with('#') ||
+    } else if (!is_past_header_ || is_tool_comment(cells, width) ||
                (!is_digits(cells[0]) && !parse_number(cells[0]) && are_empty(cells.subspan(1)))) {
       reading_.skip(line());
     } else if (fits) {

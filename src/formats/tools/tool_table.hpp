@@ -36,6 +36,7 @@ class ToolTable {
   std::int64_t line() const { return rows_.position().line; }
 
   const std::vector<std::string>& names() const { return columns_.names; }
+  std::span<const std::string_view> cells() const { return rows_.cells(); }
   // The number of columns if there is none of that name.
   std::size_t column(std::string_view name) const;
   // Empty past the last column.
