@@ -124,9 +124,11 @@ std::optional<std::string_view> NumberStyle::measured(std::string_view text, std
 
 Cell NumberStyle::incidental(const Cell& cell) {
   const std::string_view text = cell.text;
-  const auto is_plain = [this](char c) { return is_digit(c) || (c == '.' && points_are_decimal_); };
+  const auto may_need_respelling = [this](char c) {
+    return c == ',' || (c == '.' && !points_are_decimal_) || (c & 0x80) != 0;
+  };
   if (cell.kind != Cell::Kind::text || text.empty() || is_letter(text.front()) ||
-      !is_digit(text.back()) || std::all_of(text.begin() + 1, text.end(), is_plain) ||
+      !is_digit(text.back()) || std::none_of(text.begin() + 1, text.end(), may_need_respelling) ||
       may_be_address_or_list(text) || text.find_first_of("'_:") != std::string_view::npos) {
     return cell;
   }

@@ -9,28 +9,12 @@ namespace {
 
 using Use = Layout::Use;
 
-constexpr std::string_view no_unit = "has no unit";
-
-// A number that is whole and not negative, as nearly every id or size is.
-std::optional<std::int64_t> whole_number(const Cell& cell) {
-  if (cell.kind != Cell::Kind::number) return parse_digits(cell.text);
-  if (!cell.number.is_integer() || cell.number.as_integer() < 0) return std::nullopt;
-  return cell.number.as_integer();
-}
-
-std::optional<std::int64_t> integer_in(const std::optional<Number>& number) {
-  if (!number) return std::nullopt;
-  const Number narrow = number->is_integer() ? *number : Number::narrowest(number->as_real());
-  return narrow.is_integer() ? std::optional(narrow.as_integer()) : std::nullopt;
-}
-
 }  // namespace
 
 RecordMapper::RecordMapper(Reading& reading, const std::string& default_value, char delimiter)
     : reading_(reading),
       wanted_value_(reading.options.value.empty() ? default_value : reading.options.value),
-      numbers_(reading, delimiter),
-      dates_(reading) {}
+      reader_(reading, delimiter) {}
 
 void RecordMapper::set_fields(std::span<const std::string_view> paths) {
   if (shape_ != nullptr &&
@@ -61,11 +45,11 @@ void RecordMapper::require_few_fields(Position position) const {
 
 std::int64_t RecordMapper::take_plain_lines(std::string_view line, const Locator& locate) {
   // Only a record that was stored shows what lines like it mean.
-  if (!shape_->layout || last_stored_line_ != line_) return 0;
+  if (!shape_->layout || !was_stored_) return 0;
   const auto take = [this] {
     if (!plain_lines_ || plain_fields_ != shape_->fields) return std::int64_t{0};
     const PlainLines::Taken taken =
-        plain_lines_->add(reading_.input.window(), numbers_.points_are_decimal(), reading_.sink);
+        plain_lines_->add(reading_.input.window(), reader_.points_are_decimal(), reading_.sink);
     reading_.input.consume(taken.bytes);
     previous_ended_in_value_ |= taken.lines > 0;
     return taken.lines;
@@ -127,7 +111,7 @@ void RecordMapper::conclude_survey() {
     if (!options.name_field.empty()) require_field("--name-field", options.name_field);
     for (const std::string& label : options.labels) require_field("--label", label);
     describe_value();
-    observe_styles();
+    reader_.observe_styles(survey_, *value_);
     observe_names();
   }
   std::optional<Layout> layout;
@@ -140,30 +124,6 @@ void RecordMapper::conclude_survey() {
     map(*layout, record.cells, record.position);
   }
   survey_.clear();
-}
-
-void RecordMapper::observe_styles() {
-  std::vector<std::string_view> measurements;
-  std::vector<std::string_view> whole_numbers;
-  std::map<std::string_view, std::vector<std::string_view>> others;
-  for (const Survey::Record& record : survey_.records()) {
-    for (std::size_t i = 0; i < record.cells.size(); ++i) {
-      const Field& field = (*record.fields)[i];
-      const Cell& cell = record.cells[i];
-      if (value_ && field.stem == value_->stem) {
-        measurements.push_back(trim(cell.text));
-      } else if (field.role == Role::seq_len) {
-        whole_numbers.push_back(cell.text);
-      } else if (field.role == Role::timestamp || field.role == Role::time) {
-        dates_.observe(cell);
-      } else if (cell.kind == Cell::Kind::text) {
-        others[field.name].push_back(cell.text);
-      }
-    }
-  }
-  for (const auto& [name, column] : others) numbers_.observe_other(column);
-  numbers_.observe_whole_numbers(whole_numbers);
-  numbers_.observe_measurements(measurements);
 }
 
 void RecordMapper::require_field(std::string_view option, const std::string& typed) const {
@@ -219,8 +179,8 @@ Layout RecordMapper::lay_out(std::shared_ptr<const Fields> fields) {
 // other errors differ from those by having no name, or where samples have none, fields of their
 // own.
 bool RecordMapper::is_failed_attempt(const Layout& layout) const {
-  if (!sample_.failed) return false;
-  if (key_.name != default_series_name) return true;
+  if (!reader_.sample().failed) return false;
+  if (reader_.key().name != default_series_name) return true;
   return !fields_of_unnamed_.empty() &&
          std::all_of(layout.fields->begin(), layout.fields->end(), [this](const Field& field) {
            return field.role >= Role::failed || fields_of_unnamed_.contains(field.name);
@@ -228,8 +188,8 @@ bool RecordMapper::is_failed_attempt(const Layout& layout) const {
 }
 
 void RecordMapper::map(const Layout& layout, std::span<const Cell> cells, Position position) {
-  line_ = position.line;
-  const std::optional<BadCell> bad = read_cells(layout, cells);
+  was_stored_ = false;
+  const std::optional<BadCell> bad = reader_.read(layout, cells, position.line);
   if (position.unterminated && is_cut_short(layout, cells, bad)) {
     return reading_.skip_cut_short(position.line);
   }
@@ -237,130 +197,15 @@ void RecordMapper::map(const Layout& layout, std::span<const Cell> cells, Positi
     return skip_record(layout, cells, position);
   if (bad) return refuse(layout, cells, position, *bad);
 
-  const SeriesId series = reading_.sink.series(key_);
-  reading_.sink.add(series, sample_);
+  const SeriesId series = reading_.sink.series(reader_.key());
+  reading_.sink.add(series, reader_.sample());
   for (std::size_t i = 0; !jobs_field_.empty() && i < cells.size(); ++i) {
     if ((*layout.fields)[i].name != jobs_field_) continue;
     if (const auto jobs = whole_number(cells[i])) reading_.sink.declare_jobs(series, *jobs);
   }
   if (previous_fields_ != layout.fields) previous_fields_ = layout.fields;
-  last_stored_line_ = line_;
+  was_stored_ = true;
   previous_ended_in_value_ = !cells.back().text.empty();
-}
-
-std::optional<Unit> RecordMapper::wall_unit(const Layout& layout,
-                                            std::span<const Cell> cells) const {
-  return layout.unit_column ? parse_unit(cells[*layout.unit_column].text) : layout.wall_unit;
-}
-
-// Returns what is wrong with the cell, if anything.
-inline std::string_view RecordMapper::read_time(const Cell& cell, std::optional<Unit> unit,
-                                                std::optional<Number>& time) {
-  if (numbers_.points_are_decimal() || cell.kind == Cell::Kind::number)
-    time = cell.as_duration(unit);
-  if (!time) return read_respelled_time(cell, unit, time);
-  return time->as_real() < 0 ? "is negative" : std::string_view();
-}
-
-std::string_view RecordMapper::read_respelled_time(const Cell& cell, std::optional<Unit> unit,
-                                                   std::optional<Number>& time) {
-  if (cell.is_missing()) return {};
-  Cell plain = cell;
-  if (cell.kind != Cell::Kind::number) {
-    plain.text = numbers_.measured(cell.text, line_).value_or("");
-    if (plain.text.empty() && spells_quantity(cell.text)) {
-      return "does not have the file's decimal mark";
-    }
-  }
-  time = plain.as_duration(unit);
-  if (time) return time->as_real() < 0 ? "is negative" : std::string_view();
-  return !unit && plain.as_number() ? no_unit : "is not a number or a duration";
-}
-
-std::optional<Number> RecordMapper::read_number(const Cell& cell) {
-  if (cell.kind == Cell::Kind::number) return cell.number;
-  const std::optional<std::string_view> plain = numbers_.measured(cell.text, line_);
-  return plain ? parse_number(*plain) : std::nullopt;
-}
-
-std::optional<RecordMapper::BadCell> RecordMapper::read_cells(const Layout& layout,
-                                                              std::span<const Cell> cells) {
-  // A copy compiles to a few moves, where `= {}` becomes a slow string instruction.
-  static constinit Sample blank;
-  sample_ = blank;
-  key_ = {};
-  extra_.clear();
-  if (!labels_.empty()) labels_.clear();
-  std::optional<BadCell> bad;
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    const Cell& cell = cells[i];
-    const Field& field = (*layout.fields)[i];
-    std::string_view problem;
-    bool is_extra = false;  // A cell that does not fit its column is kept all the same.
-    switch (layout.uses[i]) {
-      case Use::wall:
-        problem = read_time(cell, wall_unit(layout, cells), sample_.wall_us);
-        break;
-      case Use::kernel:
-        problem =
-            read_time(cell, field.unit ? field.unit : reading_.options.unit, sample_.kernel_us);
-        is_extra = !problem.empty() && (!field.unit || problem == no_unit);
-        if (is_extra) sample_.kernel_us.reset(), problem = {};
-        break;
-      case Use::seq_len:
-        key_.seq_len = whole_number(cell);
-        if (!key_.seq_len) key_.seq_len = integer_in(read_number(cell));
-        if (!key_.seq_len && !cell.is_missing()) problem = "is not a whole number";
-        break;
-      case Use::sample_id:
-        sample_.sample_id = whole_number(cell);
-        if (!sample_.sample_id)
-          sample_.sample_id = integer_in(numbers_.incidental(cell).as_number());
-        is_extra = !sample_.sample_id;
-        break;
-      case Use::name:
-        if (cell.kind == Cell::Kind::number) {
-          key_.name = name_ = cell.as_text();
-        } else if (!cell.text.empty() && (cell.kind != Cell::Kind::json || cell.text != "null")) {
-          key_.name = cell.kind == Cell::Kind::string ? trim(cell.text) : cell.text;
-        }
-        break;
-      case Use::label:
-        if (cell.kind == Cell::Kind::number ||
-            (!cell.text.empty() && (cell.kind != Cell::Kind::json || cell.text != "null"))) {
-          labels_[field.name] = numbers_.incidental(cell).as_text();
-        }
-        sample_.failed |= field.role >= Role::failed && marks_failure(field.role, cell);
-        break;
-      case Use::timestamp:
-        sample_.ts =
-            dates_.read(field, numbers_.incidental(cell),
-                        layout.clock_column ? &cells[*layout.clock_column] : nullptr, line_);
-        is_extra = !sample_.ts;
-        break;
-      case Use::mem_read:
-      case Use::mem_write: {
-        auto& amount = layout.uses[i] == Use::mem_read ? sample_.mem_read : sample_.mem_write;
-        amount = read_number(cell);
-        if (!amount && !cell.is_missing()) problem = "is not a number";
-        break;
-      }
-      case Use::outcome:
-        sample_.failed |= marks_failure(field.role, cell);
-        is_extra = field.role != Role::failed;
-        break;
-      case Use::unit:
-        break;
-      case Use::extra:
-        is_extra = true;
-        break;
-    }
-    if (is_extra) extra_.add(field.path, numbers_.incidental(cell));
-    if (!problem.empty() && !bad) bad = BadCell{i, problem};
-  }
-  sample_.extra = extra_.finish();
-  if (!labels_.empty()) key_.labels = labels_json_ = json_object(labels_);
-  return bad;
 }
 
 bool RecordMapper::is_cut_short(const Layout& layout, std::span<const Cell> cells,
@@ -395,7 +240,7 @@ void RecordMapper::refuse(const Layout& layout, std::span<const Cell> cells, Pos
                           BadCell bad) {
   const std::string cause = fmt::format("{} {} {}", (*layout.fields)[bad.column].name,
                                         in_quotes(cells[bad.column].as_text()), bad.problem);
-  if (bad.problem == no_unit && !previous_fields_) {
+  if (bad.problem == CellReader::no_unit && !previous_fields_) {
     reading_.input.fail(position.line, cause + "; pass --unit ns, us, ms or s");
   }
   reading_.reject(position.line, cause);
@@ -404,7 +249,7 @@ void RecordMapper::refuse(const Layout& layout, std::span<const Cell> cells, Pos
 void RecordMapper::skip_record(const Layout& layout, std::span<const Cell> cells,
                                Position position) {
   reading_.skip(position.line);
-  if (sample_.failed) {
+  if (reader_.sample().failed) {
     reading_.note(
         fmt::format("lines with a failure but no {} and no name were skipped", value_->name));
   }

@@ -6,10 +6,7 @@
 #include <span>
 #include <string>
 
-#include "src/formats/date_style.hpp"
-#include "src/formats/extra_writer.hpp"
-#include "src/formats/layout.hpp"
-#include "src/formats/number_style.hpp"
+#include "src/formats/cell_reader.hpp"
 #include "src/formats/plain_lines.hpp"
 
 namespace latdb {
@@ -49,29 +46,17 @@ class RecordMapper {
     std::optional<Layout> layout;
     bool may_be_plain = false;
   };
-  // A cell that cannot be used, and why.
-  struct BadCell {
-    std::size_t column;
-    std::string_view problem;
-  };
+  using BadCell = CellReader::BadCell;
 
   std::int64_t take_plain_lines(std::string_view line, const Locator& locate);
   void require_few_fields(Position position) const;
   void conclude_survey();
-  void observe_styles();
   void require_field(std::string_view option, const std::string& typed) const;
   void describe_value();
   void observe_names();
   Layout lay_out(std::shared_ptr<const Fields> fields);
   bool is_failed_attempt(const Layout& layout) const;
   void map(const Layout& layout, std::span<const Cell> cells, Position position);
-  std::optional<BadCell> read_cells(const Layout& layout, std::span<const Cell> cells);
-  std::string_view read_time(const Cell& cell, std::optional<Unit> unit,
-                             std::optional<Number>& time);
-  std::string_view read_respelled_time(const Cell& cell, std::optional<Unit> unit,
-                                       std::optional<Number>& time);
-  std::optional<Number> read_number(const Cell& cell);
-  std::optional<Unit> wall_unit(const Layout& layout, std::span<const Cell> cells) const;
   bool is_cut_short(const Layout& layout, std::span<const Cell> cells,
                     const std::optional<BadCell>& bad) const;
   void refuse(const Layout& layout, std::span<const Cell> cells, Position position, BadCell bad);
@@ -87,25 +72,16 @@ class RecordMapper {
   std::vector<std::string> names_seen_;
   std::optional<Field> value_;
   std::set<std::string> fields_of_unnamed_;  // Of surveyed records with a latency and no name.
-  NumberStyle numbers_;
-  DateStyle dates_;
+  CellReader reader_;
   std::optional<PlainLines> plain_lines_;
   std::shared_ptr<const Fields> plain_fields_;  // Those that it was learned for.
   int records_until_lesson_ = 0;
 
-  // The record being mapped.
-  std::int64_t line_ = 0;
   std::vector<Cell> cells_;
-  Sample sample_;
-  SeriesKey key_;
-  std::string name_;
-  StringMap labels_;
-  std::string labels_json_;
-  ExtraWriter extra_;
-  // The record before it, to tell whether a last line is cut short.
+  bool was_stored_ = false;  // Of the record last mapped.
+  // The last that was stored, to tell whether a last line is cut short.
   std::shared_ptr<const Fields> previous_fields_;
   bool previous_ended_in_value_ = false;
-  std::int64_t last_stored_line_ = 0;
 };
 
 }  // namespace latdb

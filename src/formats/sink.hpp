@@ -40,6 +40,8 @@ class Sink {
   // Equal keys give equal ids. A series that gets no sample is not stored.
   virtual SeriesId series(const SeriesKey& key) = 0;
   virtual void add(SeriesId series, const Sample& sample) = 0;
+  // If not, a reader may spare itself the work of `ts` and `extra`.
+  virtual bool wants_details() const { return true; }
   // How many jobs a harness was asked to run. The first call for a name counts.
   virtual void declare_jobs(SeriesId series, std::int64_t jobs) = 0;
   // A file holds at most one. A sink that is only for samples drops it.

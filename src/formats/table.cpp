@@ -80,6 +80,8 @@ class TableReader {
       if (is_one_of(names[i], {"", "-", "_"})) names[i] = fmt::format("column{}", i + 1);
     }
     fields_ = Fields(names.begin(), names.end());
+    stems_.clear();
+    for (const Field& field : fields_) stems_.insert(field.stem);
     records_.start_table(names);
     names_ = std::move(names);
     mapper_.set_fields(std::vector<std::string_view>(names_.begin(), names_.end()));
@@ -124,7 +126,7 @@ class TableReader {
     const auto shared = std::count_if(cells.begin(), cells.end(), [this](std::string_view cell) {
       const Field field(cell);
       return !cell.empty() && field.role != Role::error && field.role != Role::failed &&
-             std::ranges::find(fields_, field.stem, &Field::stem) != fields_.end();
+             stems_.contains(field.stem);
     });
     const bool has_index_column = cells.front().empty() && shared > 1;
     if (cells.size() == names_.size() && !has_index_column &&
@@ -219,6 +221,7 @@ class TableReader {
   std::vector<std::string> header_;  // As the file has it.
   std::vector<std::string> names_;
   Fields fields_;
+  std::set<std::string> stems_;
   std::set<std::string, std::less<>> openers_;  // The first cells of the first records.
   int rows_remembered_ = 0;
   bool is_below_header_ = false;

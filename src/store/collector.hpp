@@ -21,6 +21,7 @@ class Collector final : public Sink {
 
   SeriesId series(const SeriesKey& key) override;
   void add(SeriesId id, const Sample& sample) override;
+  bool wants_details() const override { return wanted_columns_ == SampleRows::all_columns; }
   void declare_jobs(SeriesId id, std::int64_t jobs) override;
   void add_profile(Profile&& profile) override;
 
