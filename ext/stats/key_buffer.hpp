@@ -26,7 +26,7 @@ class KeyBuffer {
 
   void push_back(Key key) {
     if (size_ == capacity_) [[unlikely]]
-      reserve(size_ == 0 ? 3 : 2 * size_);
+      reserve(size_ + size_ / 2 + 3);
     data_[size_++] = key;
   }
   void reserve(std::size_t capacity);
