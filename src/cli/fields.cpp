@@ -7,6 +7,7 @@
 #include "src/error.hpp"
 #include "src/formats/field.hpp"
 #include "src/formats/tools/names.hpp"
+#include "src/render/output.hpp"
 
 namespace latdb {
 namespace {
@@ -79,6 +80,26 @@ std::optional<std::string> sample_column(const std::string& name) {
     return name;
   }
   return std::nullopt;
+}
+
+// Or in spelling, or not at all.
+bool differ_only_in_unit(const Field& one, const Field& other) {
+  return one.name == other.name || (!one.stem.empty() && one.stem == other.stem);
+}
+
+// wall_us, in those sources of `run` that read it from `field` in any unit. Nothing if none did.
+std::optional<std::string> latency_read_from(Database& database, const std::string& run,
+                                             const Field& field) {
+  const Rows sources =
+      database.query("SELECT source, value_field FROM sources WHERE run = ?1", {run});
+  std::vector<std::string> names;
+  for (const Row& source : sources) {
+    if (differ_only_in_unit(Field(source["value_field"].text()), field)) {
+      names.push_back(quote_text(source["source"].text()));
+    }
+  }
+  if (names.empty()) return std::nullopt;
+  return fmt::format("iif(source IN ({}), wall_us, NULL)", join(names, ", "));
 }
 
 // microseconds(x, unit): x as ingest would read a time, with `unit` (or NULL) for bare numbers.
@@ -173,15 +194,43 @@ ColumnNames field_columns(const std::vector<std::string>& fields, const ColumnNa
 Metric resolve_metric(Database& database, const std::string& run, const std::string& name) {
   const FieldSql field = resolve_field(database, {run}, "--metric", name);
   const std::string& expression = field.expression;
-  if (field.stored_name.empty()) return {expression, expression.ends_with("_us")};
+  const bool is_latency = expression == "wall_us";
+  if (field.stored_name.empty() && !is_latency) return {expression, expression.ends_with("_us")};
 
-  const std::optional<Unit> unit = unit_in_name(field.stored_name);
-  const Value example = database.value(
-      fmt::format("SELECT {0} FROM samples WHERE run = ?1 AND {0} NOT NULL LIMIT 1", expression),
-      {run});
-  if (!unit && !parse_duration(example.text())) return {expression, false};
+  const Field wanted(is_latency ? name : field.stored_name);
+  const std::optional<Unit> unit = unit_in_name(wanted.name);
+  const std::string example =
+      fmt::format("SELECT {0} FROM samples WHERE run = ?1 AND {0} NOT NULL LIMIT 1", expression);
+  const bool is_time = is_latency || unit || parse_duration(database.value(example, {run}).text());
   database.connection().createFunction("microseconds", 2, true, nullptr, to_microseconds_sql);
-  return {fmt::format("microseconds({}, '{}')", expression, unit ? unit_name(*unit) : ""), true};
+  const auto converted = [&](const std::string& value, std::optional<Unit> from) {
+    return is_time ? fmt::format("microseconds({}, '{}')", value, from ? unit_name(*from) : "")
+                   : value;
+  };
+
+  // Files differ in where the value went, in its unit and in its spelling.
+  std::vector<std::string> places;
+  if (!is_latency) places.push_back(converted(expression, unit));
+  if (is_time) {
+    if (const auto latency = latency_read_from(database, run, wanted)) places.push_back(*latency);
+  }
+  const auto first_found = [&] {
+    return places.size() == 1 ? places.front() : fmt::format("coalesce({})", join(places, ", "));
+  };
+  const std::string lacking = "extra NOT NULL AND " + first_found() + " IS NULL";
+  for (const JsonField& extra : json_fields(database, run, "extra", true, lacking)) {
+    const Field other(extra.name);
+    const std::string value = fmt::format("json_extract(extra, {})", quote_text(extra.path));
+    if (value == expression || !differ_only_in_unit(other, wanted)) continue;
+    const std::optional<Unit> other_unit = unit_in_name(other.name);
+    if (is_time && (other_unit || !unit)) {
+      places.push_back(converted(value, other_unit));
+    } else if (!unit_in_name(name)) {
+      tell(fmt::format("warning: --metric reads {}, and leaves out the samples that have only {}",
+                       wanted.name, other.name));
+    }
+  }
+  return {first_found(), is_time};
 }
 
 }  // namespace latdb

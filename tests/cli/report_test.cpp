@@ -81,6 +81,31 @@ TEST_CASE_FIXTURE(Requests, "--metric reports another value, with times in micro
   CHECK_CONTAINS(ok("latdb report --metric bytes"), " 8,080");
 }
 
+TEST_CASE_FIXTURE(Requests, "--metric finds its field in every source, whatever the unit") {
+  write("1.csv", "wall_us,q_ms\n1,5\n");
+  write("2.csv", "wall_us,q_us\n1,7000\n");
+  write("3.csv", "wall_us,qMs\n1,9\n");
+  write("4.csv", "wait_ms\n11\n");
+  write("5.csv", "wall_us,wait_us\n1,13000\n");
+  write("6.csv", "wall_us,q\n1,3\n");
+  ok("latdb ingest --run m 1.csv 2.csv 3.csv 4.csv 5.csv");
+  for (const std::string name : {"q", "q_ms", "q_us"}) {
+    const TsvRow row = report("m --metric " + name).at(0);
+    CHECK(row.at("n") == "3");
+    CHECK(row.at("p50_us") == "7000");
+  }
+  for (const std::string name : {"wait", "wait_ms", "wait_us"}) {
+    const TsvRow row = report("m --metric " + name).at(0);
+    CHECK(row.at("n") == "2");
+    CHECK(row.at("min_us") == "11000");
+    CHECK(row.at("max_us") == "13000");
+  }
+  ok("latdb ingest --run m 6.csv");
+  CHECK_CONTAINS(run("latdb report m --metric q").err,
+                 "leaves out the samples that have only q_ms");
+  CHECK(run("latdb report m --metric q_ms").err.empty());
+}
+
 TEST_CASE_FIXTURE(Requests, "a mistyped run or field gets the names that exist") {
   CHECK_CONTAINS(error("latdb report rr"), "no run is called 'rr'; the runs are r");
   CHECK_CONTAINS(error("latdb report --by zon"), "zone, queue_ms, bytes");
