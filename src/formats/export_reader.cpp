@@ -17,9 +17,11 @@
 namespace latdb {
 namespace {
 
+// A tool that gives all objects the same keys, as DuckDB does, fills in the absent ones with null.
 StringMap members_as_strings(simdjson::dom::object object) {
   StringMap members;
   for (const auto [key, value] : object) {
+    if (value.is_null()) continue;
     members.emplace(key, value.is_string() ? std::string(value.get_string().value_unsafe())
                                            : simdjson::minify(value));
   }

@@ -177,3 +177,14 @@ TEST_CASE("a bad row of an export is named") {
                  "x.csv:4: the rows of source 's' in run 'r' are not together");
   CHECK(box.ok("ls") == "x.csv\n");
 }
+
+TEST_CASE_FIXTURE(Sandbox, "labels and tags that another tool filled in with null stay absent") {
+  write("a.csv", "wall_us,gpu\n1,x\n");
+  ok(R"(latdb ingest --db from.db a.csv --label gpu --tag build=7
+        latdb export --db from.db --format jsonl |
+          sed 's/"labels":{/&"cpu":null,/; s/"tags":{/&"arch":null,/' >filled.jsonl
+        latdb ingest filled.jsonl)");
+  CHECK_CONTAINS(read("filled.jsonl"), R"("cpu":null)");
+  CHECK_CONTAINS(read("filled.jsonl"), R"("arch":null)");
+  CHECK(query("SELECT labels, tags FROM samples, runs") == R"({"gpu":"x"}|{"build":"7"})");
+}
