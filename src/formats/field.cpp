@@ -35,8 +35,8 @@ constexpr Vocabulary vocabularies[] = {
     {Role::error, false, " error err errormessage errormsg errorcode exception timedout "},
     {Role::success, false, " ok success succeeded successful "},
     {Role::status, true,
-     " status statuscode httpstatus httpstatuscode httpcode responsecode responsestatus "
-     "grpcstatus grpccode "},
+     " status statuscode httpstatus httpstatuscode httpcode responsecode responsestatus "},
+    {Role::grpc_status, true, " grpcstatus grpccode grpcstatuscode "},
     {Role::result, false, " result outcome "},
     {Role::exit_code, false, " exitcode exitstatus returncode "},
 };
@@ -120,8 +120,16 @@ std::string outcome_word(std::string_view text) {
   return word;
 }
 
+// Whether a word, in lower case, says that there was no error: `S_OK`, `ERR_NONE`, "no error".
+bool denies_error(std::string_view word) {
+  const std::string letters = outcome_word(word);
+  return letters.ends_with("noerror") || letters.ends_with("withouterror") ||
+         is_one_of(word, {"ok", "success", "0x0", "0x00000000", "s_ok", "e_ok", "err_ok",
+                          "err_none", "error_none", "error_success"});
+}
+
 bool says_failure(std::string_view word) {
-  return (word.ends_with("error") && !word.ends_with("noerror")) ||
+  return (word.ends_with("error") && !denies_error(word)) ||
          is_one_of(word, {"err", "errored", "fail", "failed", "failure", "timeout", "timedout",
                           "ko", "exception", "crashed", "refused", "aborted", "cancelled",
                           "canceled", "deadlineexceeded", "unavailable"});
@@ -193,6 +201,7 @@ bool marks_failure(Role role, const Cell& cell) {
   if (const std::optional<Number> number = cell.as_number()) {
     const double code = number->as_real();
     if (role == Role::status) return code >= 400 && code < 600;
+    if (role == Role::error && code == 200) return false;  // HTTP's OK, as an `error_code`.
     // `error=0.003` measures an error rather than reports one.
     if (role == Role::result || code != std::trunc(code)) return false;
     return (code == 0) == (role == Role::success);
@@ -202,9 +211,9 @@ bool marks_failure(Role role, const Cell& cell) {
   switch (role) {
     case Role::failed:
     case Role::error:
-      return !says_no && !is_one_of(word, {"<nil>", "[]", "{}", "nan", "<na>", "#n/a", "\\n",
-                                           "undefined", "(null)", "<null>", "<none>", "ok",
-                                           "success", "no error", "no_error", "noerror"});
+      return !says_no && !denies_error(word) &&
+             !is_one_of(word, {"<nil>", "[]", "{}", "nan", "<na>", "#n/a", "\\n", "undefined",
+                               "(null)", "<null>", "<none>"});
     case Role::success:
       return says_no || says_failure(outcome_word(word));
     default:
@@ -212,7 +221,8 @@ bool marks_failure(Role role, const Cell& cell) {
         return role == Role::status && (word[0] == '4' || word[0] == '5');  // "503 Unavailable"
       }
       const std::string outcome = outcome_word(word);
-      return says_failure(outcome) || (role == Role::status && is_failing_status(outcome));
+      const bool is_status = role == Role::status || role == Role::grpc_status;
+      return says_failure(outcome) || (is_status && is_failing_status(outcome));
   }
 }
 

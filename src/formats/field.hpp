@@ -54,7 +54,8 @@ enum class Role : std::uint8_t {
   error,
   success,
   status,
-  result,  // As a status, but a number in it is no code.
+  grpc_status,  // As a status, but any number except 0 is a failure.
+  result,       // As a status, but a number in it is no code.
   exit_code,
 };
 

@@ -34,6 +34,7 @@ class TableReader {
   void skip_to(std::vector<std::string> header) {
     header_ = std::move(header);
     while (rows_.next() && !std::ranges::equal(rows_.cells(), header_)) {
+      require_same_delimiter(rows_.cells(), rows_.position());
       if (!is_blank_row(rows_.cells())) reading_.skip(rows_.position().line);
     }
   }
@@ -204,7 +205,21 @@ class TableReader {
     return false;
   }
 
+  // The rows below such a header would pass for titles or prose, or be cut at a decimal comma.
+  void require_same_delimiter(Cells cells, Position position) const {
+    if (cells.size() != 1) return;
+    for (const char delimiter : {',', ';', '\t'}) {
+      RowSplitter splitter(delimiter);
+      splitter.split(rows_.text());
+      if (!std::ranges::equal(splitter.cells(), header_)) continue;
+      reading_.input.fail(
+          position.line,
+          "the header also comes with another delimiter; give each table its own file");
+    }
+  }
+
   void read_misfit(Cells cells, Position position) {
+    require_same_delimiter(cells, position);
     if (!is_meant_as_record(cells) ||
         (cells.size() < names_.size() && TotalRowFilter::has_caption(cells))) {
       return reading_.skip(position.line);

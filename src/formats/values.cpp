@@ -94,6 +94,7 @@ void read_value_list(Reading& reading) {
   // A lone word is chatter after the last value, but a bad value between two.
   std::vector<std::pair<std::int64_t, std::string>> words;
   std::optional<std::pair<std::int64_t, std::string>> other_heading;
+  std::string title;  // What announced this list, and may do so again.
   while (const std::optional<std::string_view> text = lines.next()) {
     if (trim(*text).empty()) continue;
     const std::string_view line = without_remark(unquoted(trim(*text)));
@@ -122,8 +123,9 @@ void read_value_list(Reading& reading) {
       const std::string_view field = name;
       if (mapper) mapper->set_fields({&field, 1});
       other_heading.reset();
-    } else if (mapper && announces_durations(line)) {
-      other_heading.emplace(position.line, line);
+    } else if (announces_durations(line)) {
+      if (!mapper) title = line;
+      if (line != title) other_heading.emplace(position.line, line);
       reading.skip(position.line);
     } else if (mapper && is_one_word(line) && is_letter(line.front()) && words.size() < 100) {
       words.emplace_back(position.line, line);

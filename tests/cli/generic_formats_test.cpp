@@ -249,6 +249,39 @@ TEST_CASE("a last line without a line break is kept if its time and series are w
   }
 }
 
+TEST_CASE("a code or a phrase for success is no failure") {
+  CHECK(IngestedFile("ms,error_code\n1,200\n2,S_OK\n3,0x0\n4,500\n5,E_FAIL\n").rows("failed") ==
+        "0 0 0 1 1");
+  CHECK(IngestedFile("ms,status\n1,done without error\n2,server error\n").rows("failed") == "0 1");
+}
+
+TEST_CASE("a gRPC code other than 0 is a failure") {
+  CHECK(IngestedFile("ms,grpc_code\n1,0\n2,14\n3,OK\n4,NotFound\n").rows("failed") == "0 1 0 1");
+}
+
+TEST_CASE("a list of values may repeat its title") {
+  CHECK(IngestedFile("# read latency\n1ms\n2ms\n# read latency\n3ms\n").rows("wall_us") ==
+        "1000 2000 3000");
+  CHECK_CONTAINS(IngestedFile("# read latency\n1ms\n2ms\n# write latency\n3ms\n").refusal(),
+                 "a list of something else");
+}
+
+TEST_CASE("a header that comes again late with another delimiter stops the ingest") {
+  CHECK_CONTAINS(IngestedFile("op,ms\na,1\na,2\na,3\nop;ms\na;1,5\n").refusal(),
+                 "another delimiter");
+  std::string table = "op,ms\n";
+  for (int i = 0; i < 1500; ++i) table += "a,1\n";
+  CHECK_CONTAINS(IngestedFile(table + "op;ms\na;1,5\n").refusal(), "another delimiter");
+}
+
+TEST_CASE("an access log's time is not taken from the wrong place when its format changes") {
+  const std::string request =
+      R"(::1 - - [25/Dec/2026:11:35:40 +0000] "GET /a HTTP/1.1" 200 5 "-" "c" )";
+  const std::string opening = request + "0.009\n";
+  CHECK(IngestedFile(opening + request + "0.004 0.001\n").rows("wall_us") == "4000 9000");
+  CHECK_CONTAINS(IngestedFile(opening + request + "0.001 0.004\n").refusal(), "another log_format");
+}
+
 TEST_CASE("a column that only rises is not preferred to another candidate") {
   CHECK_CONTAINS(IngestedFile("elapsed_s,request_ms\n0,5\n1,7\n2,6\n").refusal(),
                  "elapsed_s only rises, as a clock does, so request_ms could be the latency");

@@ -92,7 +92,26 @@ class NginxReader {
     return time_.is_nginx_spelling && !is_nginx_time(last) && (last.empty() || is_digit(last[0]));
   }
 
+  // Whether a line in another log_format has a bare time above that in the request time's place.
+  bool has_longer_time() const {
+    const auto& items = entry_.items;
+    if (items.size() == first_item_count_ || time_.name != "request_time" || !time_.item ||
+        *time_.item >= items.size() || !is_nginx_time(items[*time_.item].text)) {
+      return false;
+    }
+    return std::any_of(items.begin(), items.end(), [&](const Item& item) {
+      return item.key.empty() && is_nginx_time(item.text) &&
+             parse_number(item.text) > parse_number(items[*time_.item].text);
+    });
+  }
+
   void add(std::int64_t line) {
+    if (!first_item_count_) first_item_count_ = entry_.items.size();
+    if (has_longer_time()) {
+      return reading_.reject(line,
+                             "the line has another log_format, and its longest time stands "
+                             "elsewhere; give each format its own file");
+    }
     // A line in another log_format may have a size or a port in the time's place.
     if (time_.is_nginx_spelling && time_.item && *time_.item < entry_.items.size() &&
         is_digits(entry_.items[*time_.item].text)) {
@@ -144,6 +163,7 @@ class NginxReader {
   AccessTime time_;
   ToolMapper mapper_;
   std::vector<std::string> item_names_;
+  std::optional<std::size_t> first_item_count_;
   std::string route_;
   std::string date_;
   std::optional<double> timestamp_;
