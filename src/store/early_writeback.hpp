@@ -6,8 +6,8 @@
 
 namespace latdb {
 
-// While this lives, another thread flushes `file` to the disk every so often. The
-// commit still waits until all of it is there, but finds little left to wait for.
+// While this lives, another thread flushes `file` to the disk every so often. The commit still
+// waits until all of it is there, but finds little left to wait for.
 class EarlyWriteback {
  public:
   explicit EarlyWriteback(const Descriptor& file);

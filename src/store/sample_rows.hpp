@@ -12,8 +12,8 @@
 
 namespace latdb {
 
-// Samples on their way from the reading thread to the writing one. Each
-// is a row of words: a head, and one for each of a fixed set of columns. Never stored.
+// Samples on their way from the reading thread to the writing one. Each is a row of words: a head,
+// and one for each of a fixed set of columns. Never stored.
 class SampleRows {
  public:
   using Word = std::int64_t;
