@@ -44,6 +44,7 @@ bool has_journal(const std::string& path) {
   return access((real_path(path) + "-journal").c_str(), F_OK) == 0;
 }
 
+// Takes no lock, so that the caller can still choose how long to wait for one.
 std::unique_ptr<Database> connect(const std::string& path, int flags, std::function<void()> on_wait,
                                   const std::string& file_system = {}) {
   auto database = std::make_unique<Database>(path, flags, std::move(on_wait), file_system);
@@ -51,11 +52,13 @@ std::unique_ptr<Database> connect(const std::string& path, int flags, std::funct
   sqlite3_progress_handler(
       database->handle(), steps_between_looks, [](void*) { return stop_signal(); }, nullptr);
   // The page size applies only to a new file. Large pages cut the system calls of a bulk write and
-  // of reading a long distribution. The cache holds the indexes of tens of thousands of series.
-  database->execute_script(
-      "PRAGMA page_size = 16384; PRAGMA cache_size = -16384; PRAGMA secure_delete = FAST");
+  // of reading a long distribution.
+  database->execute_script("PRAGMA page_size = 16384; PRAGMA secure_delete = FAST");
   return database;
 }
+
+// Enough for the indexes of tens of thousands of series. This reads the file, and so may wait.
+void enlarge_cache(Database& database) { database.execute_script("PRAGMA cache_size = -16384"); }
 
 // Any read rolls back what a dead writer left in the file. If it died before it changed the file,
 // its journal is only litter, which leaving the TRUNCATE mode deletes unless a writer is using it.
@@ -157,6 +160,7 @@ std::unique_ptr<Database> open_warehouse_if_any(const std::string& path,
     auto database = connect(as_plain_path(path), SQLITE_OPEN_READWRITE, std::move(on_wait));
     clear_journal(*database, path);
     database->execute("BEGIN");
+    enlarge_cache(*database);
     const int version = stored_version(*database, path);
     database->execute("COMMIT");
     if (version == 0) return nullptr;
@@ -256,6 +260,7 @@ WriteSession::WriteSession(const std::string& path, IfMissing if_missing,
       // The setting must be a file's first write, and takes the same lock.
       database_->execute_script("BEGIN; PRAGMA auto_vacuum = INCREMENTAL");
     }
+    enlarge_cache(*database_);
     upgrade_schema(*database_, stored_version(*database_, path));
   });
   writeback_.emplace(turn_->file());
