@@ -33,7 +33,7 @@ class IngestCommand final : public Command {
   }
 
   int run(const Session& session) override {
-    InputFiles files(paths_);
+    InputFiles files(paths_, session.database_path);
     WriteSession writing(session.database_path, WriteSession::IfMissing::create,
                          session.waiting_notice());
     Ingester ingester(writing.database(), destination_, options_);

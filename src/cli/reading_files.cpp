@@ -3,6 +3,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <filesystem>
+
 #include "src/formats/format.hpp"
 #include "src/render/readable.hpp"
 #include "src/stop_signal.hpp"
@@ -63,7 +65,16 @@ std::vector<std::string> given_read_options(const ReadOptions& options) {
   return names;
 }
 
-InputFiles::InputFiles(std::vector<std::string> paths) : paths_(std::move(paths)) {
+InputFiles::InputFiles(std::vector<std::string> paths, const std::string& database_path)
+    : paths_(std::move(paths)) {
+  // Closing any descriptor of the database would drop the locks that SQLite holds on it.
+  for (std::size_t i = 0; i < paths_.size(); ++i) {
+    std::error_code is_missing;
+    if (std::filesystem::equivalent(paths_[i] == "-" ? "/dev/stdin" : paths_[i], database_path,
+                                    is_missing)) {
+      throw Error("{} is the database itself; leave it out of the files to read", name(i));
+    }
+  }
   for (std::size_t i = 0; i < paths_.size(); ++i) {
     if (paths_[i] == "-" && isatty(STDIN_FILENO) == 1) tell("reading stdin; end it with Ctrl-D");
     // Ordinary files are opened one at a time, since there may be thousands.

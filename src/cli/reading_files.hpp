@@ -17,10 +17,11 @@ void declare_read_options(Arguments& arguments, ReadOptions& options, bool with_
 // The names of those that were given.
 std::vector<std::string> given_read_options(const ReadOptions& options);
 
-// The files of one command. Constructing this finds a missing one, and waits for pipes to end.
+// The files of one command. Constructing this refuses one that is missing or is the database, and
+// waits for pipes to end.
 class InputFiles {
  public:
-  explicit InputFiles(std::vector<std::string> paths);
+  InputFiles(std::vector<std::string> paths, const std::string& database_path);
 
   // Reads file `index` under a progress bar.
   Ingested ingest(std::size_t index, Ingester& ingester);

@@ -43,7 +43,7 @@ Workspace::Workspace(const Session& session, const std::vector<std::string>& arg
     }
   }
   if (!files.empty()) {
-    read_files(files, options, detail);
+    read_files(session, files, options, detail);
   } else if (options != ReadOptions()) {
     throw Error("options for reading a file do not apply to the stored run {}",
                 in_quotes(runs_.front()));
@@ -66,8 +66,8 @@ void Workspace::take_latest(std::size_t count) {
   }
 }
 
-void Workspace::read_files(const std::vector<std::size_t>& files, const ReadOptions& options,
-                           Detail detail) {
+void Workspace::read_files(const Session& session, const std::vector<std::size_t>& files,
+                           const ReadOptions& options, Detail detail) {
   scratch_ = open_scratch_warehouse();
   scratch_->execute("BEGIN");
   std::vector<std::string> paths;
@@ -81,7 +81,7 @@ void Workspace::read_files(const std::vector<std::size_t>& files, const ReadOpti
   if (stored_) copy_budgets(*stored_, *scratch_);
   stored_.reset();
 
-  InputFiles inputs(std::move(paths));
+  InputFiles inputs(std::move(paths), session.database_path);
   for (std::size_t i = 0; i < files.size(); ++i) {
     Destination destination;
     destination.run = runs_[files[i]] = unused_run_name(*scratch_, inputs.name(i));

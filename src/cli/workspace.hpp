@@ -30,7 +30,8 @@ class Workspace {
 
  private:
   void take_latest(std::size_t count);
-  void read_files(const std::vector<std::size_t>& files, const ReadOptions& options, Detail detail);
+  void read_files(const Session& session, const std::vector<std::size_t>& files,
+                  const ReadOptions& options, Detail detail);
 
   std::unique_ptr<Database> stored_;
   std::unique_ptr<Database> scratch_;

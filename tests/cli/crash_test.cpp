@@ -196,11 +196,25 @@ TEST_CASE_FIXTURE(Crashing, "a file that is not a warehouse, or is too new, is l
   ok("sqlite3 theirs.db 'CREATE TABLE t (x)'; cp latency.db newer.db;"
      "sqlite3 newer.db 'PRAGMA user_version = 999'; cksum *.db old.txt > ../sums");
   for (const char* command :
-       {"ingest old.txt --unit us", "runs", "check --repair", "rm --keep 0"}) {
+       {"ingest - --unit us <<< 1", "runs", "check --repair", "rm --keep 0"}) {
     CHECK_CONTAINS(error(fmt::format("latdb --db theirs.db {}", command)), "not a latdb database");
     CHECK_CONTAINS(error(fmt::format("latdb --db old.txt {}", command)), "not a latdb database");
     CHECK_CONTAINS(error(fmt::format("latdb --db newer.db {}", command)), "upgrade latdb");
     CHECK_CONTAINS(error(fmt::format("latdb --db . {}", command)), "is a directory");
   }
   ok("cksum *.db old.txt | cmp - ../sums");
+}
+
+TEST_CASE("the database among the inputs is refused before any file is opened") {
+  const Sandbox box;
+  box.ok(
+      "seq 9 > a.txt; latdb ingest a.txt --unit us; cp latency.db before; ln latency.db hard;"
+      "ln -s latency.db soft; mkfifo never");
+  // Opening the pipe would wait for ever, and the missing file would be the error.
+  for (const std::string files : {"latency.db", "hard", "soft", "- < latency.db"}) {
+    CHECK_CONTAINS(box.error("timeout 20 latdb ingest --unit us never missing " + files),
+                   "is the database itself");
+  }
+  CHECK_CONTAINS(box.error("latdb diff a hard"), "hard is the database itself");
+  box.ok("cmp before latency.db");
 }
