@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "src/error.hpp"
-#include "src/formats/field.hpp"
-#include "src/formats/tools/names.hpp"
+#include "src/read/field.hpp"
+#include "src/read/tools/names.hpp"
 #include "src/render/output.hpp"
 
 namespace latdb {

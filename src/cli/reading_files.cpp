@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include "src/formats/format.hpp"
+#include "src/read/format.hpp"
 #include "src/render/readable.hpp"
 #include "src/stop_signal.hpp"
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "src/cli/command.hpp"
-#include "src/formats/reading.hpp"
+#include "src/read/reading.hpp"
 #include "src/store/collector.hpp"
 #include "src/store/database.hpp"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "src/formats/profiles/profile.hpp"
 #include "src/limits.hpp"
+#include "src/read/profiles/profile.hpp"
 
 namespace latdb {
 namespace {

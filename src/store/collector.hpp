@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "src/formats/reading.hpp"
+#include "src/read/reading.hpp"
 #include "src/store/grouper.hpp"
 #include "src/store/series_index.hpp"
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "src/formats/export_writer.hpp"
+#include "src/export/export_writer.hpp"
 #include "src/store/database.hpp"
 
 namespace latdb {

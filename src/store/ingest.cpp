@@ -5,9 +5,9 @@
 #include <future>
 #include <tuple>
 
-#include "src/formats/export_reader.hpp"
-#include "src/formats/format.hpp"
+#include "src/export/export_reader.hpp"
 #include "src/input/timestamp.hpp"
+#include "src/read/format.hpp"
 #include "src/store/batch_queue.hpp"
 #include "src/store/source_writer.hpp"
 

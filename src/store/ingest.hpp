@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "src/formats/reading.hpp"
+#include "src/read/reading.hpp"
 #include "src/store/collector.hpp"
 #include "src/store/runs.hpp"
 

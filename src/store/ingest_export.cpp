@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "src/formats/export_reader.hpp"
+#include "src/export/export_reader.hpp"
 #include "src/input/timestamp.hpp"
 #include "src/store/ingest.hpp"
 

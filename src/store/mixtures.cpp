@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "src/formats/field.hpp"
+#include "src/read/field.hpp"
 #include "src/text.hpp"
 
 namespace latdb {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "src/formats/profiles/profile.hpp"
+#include "src/read/profiles/profile.hpp"
 #include "src/store/runs.hpp"
 
 namespace latdb {

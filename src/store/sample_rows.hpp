@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "ext/stats/key_buffer.hpp"
-#include "src/formats/sink.hpp"
+#include "src/read/sink.hpp"
 
 namespace latdb {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "src/formats/sink.hpp"
+#include "src/read/sink.hpp"
 
 namespace latdb {
 

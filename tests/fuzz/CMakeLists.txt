@@ -17,7 +17,7 @@ function(add_fuzzer name library)
   endif()
 endfunction()
 
-add_fuzzer(formats latdb_formats ${PROJECT_SOURCE_DIR}/tests/data)
+add_fuzzer(formats latdb_read ${PROJECT_SOURCE_DIR}/tests/data)
 add_fuzzer(timestamp latdb_input)
 add_fuzzer(quantity latdb_input)
 add_fuzzer(blob latdb_stats)

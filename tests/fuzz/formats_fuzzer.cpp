@@ -5,8 +5,8 @@
 
 #include <cmath>
 
-#include "src/formats/format.hpp"
 #include "src/input/decompress.hpp"
+#include "src/read/format.hpp"
 #include "tests/fuzz/fuzzer.hpp"
 
 namespace latdb {

@@ -1,1 +1,1 @@
-add_test_program(unit latdb_formats rapidcheck)
+add_test_program(unit latdb_read rapidcheck)

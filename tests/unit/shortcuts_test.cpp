@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <random>
 
-#include "src/formats/format.hpp"
+#include "src/read/format.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace latdb {

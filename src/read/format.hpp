@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "src/read/reading.hpp"
+
+namespace latdb {
+
+struct Format {
+  std::string_view name;  // For --from and the receipt. Empty if `read` only refuses the file.
+  // Whether the file's opening is in this format. Consumes nothing.
+  bool (*detect)(const Input&, const ReadOptions&);
+  void (*read)(Reading&);
+  enum class Holds : std::uint8_t { samples, profile, profile_without_unit } holds = Holds::samples;
+};
+
+// Reads `input` into `sink`, in the format that the options name or else the content shows.
+Receipt read_input(Input& input, const ReadOptions& options, Sink& sink);
+
+std::vector<std::string> format_names();
+
+}  // namespace latdb

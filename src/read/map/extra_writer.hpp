@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "src/read/field.hpp"
+
+namespace latdb {
+
+// Builds a sample's `extra` object. Nested fields are nested again, if added in their file's order.
+class ExtraWriter {
+ public:
+  void clear() {
+    json_.clear();
+    open_path_.clear();
+  }
+  // Leaves out an empty cell.
+  void add(std::string_view path, const Cell& cell);
+  // The object, or nothing if it has no members. Lasts until clear().
+  std::string_view finish() { return json_.empty() ? std::string_view() : close(); }
+
+ private:
+  void close_one();
+  std::string_view close();
+
+  std::string json_;
+  std::string open_path_;  // The keys of the open inner objects, each with its separator.
+};
+
+}  // namespace latdb

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "src/error.hpp"
+#include "src/input/decimal_mark.hpp"
+#include "src/input/input.hpp"
+#include "src/input/quantity.hpp"
+#include "src/read/sink.hpp"
+
+namespace latdb {
+
+// How to read a file: the command-line options of the same names. Empty means not given.
+struct ReadOptions {
+  std::string from;
+  std::string value;
+  std::optional<Unit> unit;
+  std::string name;
+  std::string name_field;
+  std::vector<std::string> labels;
+  std::vector<std::string> columns;
+  std::string regex;
+  std::string event;
+  std::int64_t warmup = 0;
+  bool skip_bad = false;
+  DecimalMark decimal_mark = DecimalMark::unknown;
+
+  bool operator==(const ReadOptions&) const = default;
+};
+
+// What a reader has to say about a file, besides its samples.
+struct Receipt {
+  std::string format;
+  std::string value_field;
+  std::string unit;
+  std::int64_t skipped_lines = 0;
+  std::int64_t first_skipped_line = 0;
+  std::int64_t bad_records = 0;
+  std::vector<std::string> notes;
+  StringMap context;  // What the tool recorded about the execution: host, commit, date.
+};
+
+// The file holds nothing but white space.
+class EmptyFile : public Error {
+ public:
+  using Error::Error;
+};
+
+// The reading of one file: all that a format's reader works with.
+struct Reading {
+  Input& input;
+  const ReadOptions& options;
+  Sink& sink;
+  Receipt receipt{};
+
+  // The line is no record: chatter or a comment.
+  void skip(std::int64_t line);
+  // The line is the last, and its writer was cut off.
+  void skip_cut_short(std::int64_t line);
+  // The record is unusable. Throws, or with --skip-bad counts it and returns.
+  void reject(std::int64_t line, std::string_view cause);
+  // Adds a remark to the receipt, once however often it is made.
+  void note(std::string text);
+};
+
+}  // namespace latdb

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "src/read/reading.hpp"
+
+// Finds out from a delimited file's opening how it is split and what its columns are called.
+namespace latdb {
+
+struct TableHeader {
+  char delimiter;
+  std::vector<std::string> names;
+};
+
+// The first row that names a latency and heads the rows below; failing that, a first row that just
+// heads them. `delimiters` are tried in order.
+std::optional<TableHeader> find_table_header(const Input& input, const ReadOptions& options,
+                                             std::string_view delimiters);
+
+// The names of --columns, filled up to the usual width of the file's rows. If the file has a header
+// of its own, that goes to `replaced`.
+TableHeader header_from_options(const Input& input, const ReadOptions& options,
+                                std::optional<std::vector<std::string>>& replaced);
+
+// The rarer in text first, since decimal commas split any file at commas too.
+constexpr std::string_view table_delimiters = "\t;|, ";
+
+bool is_blank_row(std::span<const std::string_view> cells);
+// Whether the row is all names, one of them a latency's.
+bool is_header_row(std::span<const std::string_view> cells, const ReadOptions& options);
+// Whether `row` has no value in a column that `header` names as a latency, as a failure has none.
+bool lacks_latency(std::span<const std::string_view> row, std::span<const std::string_view> header,
+                   const ReadOptions& options);
+// Whether the row starts with '#' and, unlike "#general,5" or "#N/A,get", is no record of `width`.
+bool is_comment_row(std::span<const std::string_view> cells, std::size_t width);
+// Whether the row gives units for the header above it: ",ms,bytes".
+bool is_units_row(std::span<const std::string_view> cells);
+// Whether the row is a line drawn across the table, as in Markdown.
+bool is_rule_row(std::span<const std::string_view> cells);
+
+}  // namespace latdb

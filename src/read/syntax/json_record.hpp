@@ -1,0 +1,42 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "src/input/json_parser.hpp"
+#include "src/read/field.hpp"
+
+namespace latdb {
+
+// A JSON object as a flat record, with nested fields named by their paths.
+class JsonRecord {
+ public:
+  // The paths and cells last as long as `object`, and until the next call. They stop one past
+  // the limit on fields, where RecordMapper refuses the record.
+  void assign(simdjson::dom::object object);
+  // Adds a field from outside the object. Its texts must last as long as the others.
+  void append(std::string_view path, const Cell& cell) {
+    paths_.push_back(path);
+    cells_.push_back(cell);
+  }
+  // As assign(), where a `value` that is no object is a record with the one field `name`.
+  void assign(Json value, std::string_view name);
+  std::span<const std::string_view> paths() const { return paths_; }
+  std::span<const Cell> cells() const { return cells_; }
+
+  // Any other value as a cell, which lasts as long as those do.
+  Cell cell_of(Json value);
+
+ private:
+  void clear();
+  void add_members(simdjson::dom::object object, std::string_view parent);
+  std::string& spare_text();
+
+  std::vector<std::string_view> paths_;
+  std::vector<Cell> cells_;
+  std::deque<std::string> texts_;  // Reused, so that a record allocates nothing.
+  std::size_t texts_used_ = 0;
+};
+
+}  // namespace latdb

@@ -1,0 +1,239 @@
+// What `go test -bench` prints, also inside the events of `go test -json`:
+//
+//   pkg: example.com/codec
+//   BenchmarkEncode/size=64-2    35757    821.6 ns/op    248 B/op    5 allocs/op
+
+#include <algorithm>
+#include <utility>
+
+#include "src/input/line_reader.hpp"
+#include "src/limits.hpp"
+#include "src/read/format.hpp"
+#include "src/read/map/tool_mapper.hpp"
+#include "src/read/tools/tool_json.hpp"
+
+namespace latdb {
+namespace {
+
+using Words = std::span<const std::string_view>;
+
+// As in Go, "Benchmarking" is not a benchmark's name.
+bool is_benchmark_name(std::string_view word) {
+  constexpr std::string_view prefix = "Benchmark";
+  if (!word.starts_with(prefix)) return false;
+  word.remove_prefix(prefix.size());
+  return word.empty() || is_upper(word[0]) || !(is_letter(word[0]) || word[0] == ':');
+}
+
+// An iteration count, and then values with their units.
+bool is_measurement(Words words) {
+  if (words.size() < 3 || !is_digits(words[0])) return false;
+  return std::any_of(words.begin() + 2, words.end(),
+                     [](std::string_view word) {
+                       return word.find('/') != std::string_view::npos && is_letter(word[0]) &&
+                              is_letter(word.back());
+                     }) ||
+         (words.size() % 2 == 1 && parse_number(words[1]) && !parse_number(words[2]));
+}
+
+bool is_test_event(JsonOutline line) { return line.has({"Action", "Package"}); }
+
+bool is_gobench(const Input& input, const ReadOptions&) {
+  if (opens_with_object(input, is_test_event)) {
+    return input.window().find("\"Benchmark") != std::string_view::npos;
+  }
+  std::vector<std::string_view> words;
+  for (const std::string_view line : opening_lines(input, 20'000)) {
+    if (line.starts_with("--- FAIL: Benchmark")) return true;
+    if (!line.starts_with("Benchmark") && !line.ends_with("/op")) continue;
+    split_words(line, words);
+    const Words rest = Words(words).subspan(is_benchmark_name(words[0]) ? 1 : 0);
+    if (is_measurement(rest) && line.find('/') != std::string_view::npos &&
+        (rest.size() < words.size() || input.window().find("goos: ") != std::string_view::npos)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// The "-8" that gives GOMAXPROCS, if the name ends in one.
+std::string_view procs_suffix(std::string_view name) {
+  const std::size_t dash = name.rfind('-');
+  const bool is_suffix =
+      dash != std::string_view::npos && name[dash - 1] != '=' && is_digits(name.substr(dash + 1));
+  return is_suffix ? name.substr(dash) : std::string_view();
+}
+
+class GoReader {
+ public:
+  explicit GoReader(Reading& reading) : reading_(reading), mapper_(reading, "ns/op") {}
+
+  void read() {
+    opens_with_object(reading_.input, is_test_event) ? read_events() : read_text();
+    end_package();
+    mapper_.finish();
+  }
+
+ private:
+  struct Failure {
+    std::string name;
+    std::int64_t line;
+  };
+
+  void read_text() {
+    LineReader lines(reading_.input);
+    while (const std::optional<std::string_view> line = lines.next()) {
+      read_line(trim(*line), lines.position());
+    }
+  }
+
+  // A line of output may be spread over several events.
+  void read_events() {
+    std::string output;
+    read_objects(reading_, [&](Json event, std::int64_t line) {
+      output += string_of(member(event, "Output"));
+      if (output.size() > limits::record_bytes) output += '\n';
+      if (!output.ends_with('\n')) return;
+      for (const std::string_view text : split(output, '\n')) read_line(trim(text), {line, false});
+      output.clear();
+    });
+  }
+
+  void read_line(std::string_view line, Position position) {
+    split_words(line, words_);
+    Words words = words_;
+    if (words.empty()) return;
+    // Whatever a benchmark prints comes between its name and its figures.
+    const bool is_named = is_benchmark_name(words[0]);
+    if (is_named) {
+      running_ = words[0];
+      words = words.subspan(1);
+    }
+    if (!running_.empty() && is_measurement(words) &&
+        (is_named || line.find("/op") != std::string_view::npos)) {
+      add_result(words, position);
+    } else if (const auto fail = std::find(words.begin(), words.end(), "FAIL:");
+               words.end() - fail > 1 && is_benchmark_name(fail[1])) {
+      hold_failure(fail[1], position.line);
+    } else if (!running_.empty() && (line.starts_with("panic: ") ||
+                                     (is_named && !words.empty() && words[0] == "panic:"))) {
+      hold_failure(running_, position.line);
+    } else if (is_named && position.unterminated) {
+      reading_.skip_cut_short(position.line);
+    } else if (is_named && !words.empty() && is_digits(words[0]) && words.back().ends_with("/op")) {
+      reading_.reject(position.line, "a result needs a value and a unit after its iterations");
+    } else if (is_named || !read_setting(line)) {
+      reading_.skip(position.line);
+    }
+  }
+
+  // Reads "key: value", or the verdict that ends a package.
+  bool read_setting(std::string_view line) {
+    if (is_one_of(words_[0], {"ok", "FAIL", "PASS"})) {
+      if (words_.size() == 3 && words_[2].ends_with('s')) {
+        if (package_.empty()) package_ = words_[1];
+        end_package();
+      }
+      return true;
+    }
+    const std::string_view key = words_[0].substr(0, words_[0].size() - 1);
+    if (!words_[0].ends_with(':') || key.empty() || !is_letter(key[0]) || lowered(key) != key ||
+        key.find(':') != std::string_view::npos) {
+      return false;
+    }
+    const std::string_view value = trim(line.substr(words_[0].size()));
+    if (key == "pkg") {
+      if (!package_.empty()) end_package();
+      package_ = value;
+    } else if (running_.empty() && key != "panic") {
+      set_context(std::string(key), value);
+    }
+    return true;
+  }
+
+  // A benchmark's own output may look like a setting, so those at the file's start declare them.
+  void set_context(const std::string& key, std::string_view value) {
+    constexpr std::size_t most_settings = 50;
+    StringMap& context = reading_.receipt.context;
+    const auto known = context.find(key);
+    if (known == context.end() && (has_results_ || context.size() == most_settings)) return;
+    const std::vector<std::string>& labels = reading_.options.labels;
+    if (known != context.end() && has_results_ && known->second != value &&
+        std::find(labels.begin(), labels.end(), key) == labels.end()) {
+      reading_.note(
+          fmt::format("{0} changes within the file; --label {0} keeps its results apart", key));
+    }
+    context[key] = value;
+  }
+
+  void start_record(std::string_view name, std::int64_t line) {
+    mapper_.start(line);
+    mapper_.name("name", name);
+    mapper_.label("pkg", string_cell(package_));
+    for (const auto& [key, value] : reading_.receipt.context) mapper_.offer(key, value);
+    name.remove_suffix(procs_suffix(name).size());
+    mapper_.offer("family", name.substr(0, name.find('/')));
+    for (const std::string_view part : split(name, '/')) {
+      const std::size_t sign = part.find('=');
+      if (sign != 0 && sign != std::string_view::npos) {
+        mapper_.label(part.substr(0, sign), text_cell(part.substr(sign + 1)));
+      }
+    }
+  }
+
+  void add_result(Words words, Position position) {
+    const std::string name = std::exchange(running_, {});
+    has_results_ = true;
+    suffix_ = procs_suffix(name);
+    if (words[0] == "0") return hold_failure(name, position.line);  // It panicked.
+    if (words.size() % 2 == 0) {
+      return position.unterminated ? reading_.skip_cut_short(position.line)
+                                   : reading_.reject(position.line, "a value lacks its unit");
+    }
+    start_record(name, position.line);
+    mapper_.detail("iterations", text_cell(words[0]));
+    for (std::size_t i = 1; i < words.size(); i += 2) {
+      mapper_.counter(words[i + 1], text_cell(words[i]));
+    }
+    mapper_.add();
+    if (words[0] != "1" && mapper_.value().ends_with("/op")) {
+      mapper_.note_means("a line's iterations");
+    }
+  }
+
+  // A benchmark that fails at once is named without its suffix, and perhaps before its package.
+  void hold_failure(std::string_view name, std::int64_t line) {
+    const bool is_parent =
+        !failures_.empty() && failures_.back().name.starts_with(std::string(name) + '/');
+    if (!is_parent) failures_.push_back({std::string(name), line});
+    running_.clear();
+  }
+
+  void end_package() {
+    for (Failure& failure : failures_) {
+      if (procs_suffix(failure.name).empty()) failure.name += suffix_;
+      start_record(failure.name, failure.line);
+      mapper_.set_failed_without_time();
+      mapper_.add();
+    }
+    failures_.clear();
+    package_.clear();
+    running_.clear();
+  }
+
+  Reading& reading_;
+  ToolMapper mapper_;
+  std::vector<std::string_view> words_;
+  std::string package_;
+  std::string running_;  // The benchmark that has been named and has not reported.
+  std::string suffix_;
+  bool has_results_ = false;
+  std::vector<Failure> failures_;
+};
+
+}  // namespace
+
+extern const Format gobench_format{"gobench", is_gobench,
+                                   [](Reading& reading) { GoReader(reading).read(); }};
+
+}  // namespace latdb

@@ -1,0 +1,188 @@
+// JMH's -rf json. `rawData` has a score for each fork and iteration; in sample mode,
+// `rawDataHistogram` has [value, count] pairs in place of each score:
+//
+//   [{"benchmark": "demo.Codec.encode", "mode": "avgt", "params": {"size": "64"},
+//     "primaryMetric": {"scoreUnit": "ns/op", "rawData": [[81.2, 80.9], [83.0, 82.4]]}}, ...]
+
+#include <algorithm>
+#include <cmath>
+
+#include "src/limits.hpp"
+#include "src/read/format.hpp"
+#include "src/read/map/tool_mapper.hpp"
+#include "src/read/tools/names.hpp"
+#include "src/read/tools/tool_json.hpp"
+
+namespace latdb {
+namespace {
+
+bool is_jmh(const Input& input, const ReadOptions&) {
+  return opening_document(input).first_element().has({"benchmark", "mode", "primaryMetric"});
+}
+
+// The time in "us/op" or "ops/us".
+std::optional<Unit> jmh_time_unit(std::string_view unit) {
+  if (unit.starts_with("ops/")) unit.remove_prefix(4);
+  if (unit.ends_with("/op")) unit.remove_suffix(3);
+  return parse_unit(unit);
+}
+
+// A profiler's figure, or one method's share of a group, for each fork and iteration.
+struct SecondaryMetric {
+  std::string_view name;
+  std::optional<Unit> unit;
+  std::vector<std::vector<Json>> scores;
+};
+
+std::vector<SecondaryMetric> secondary_metrics(Json benchmark) {
+  std::vector<SecondaryMetric> metrics;
+  for (const auto [key, value] : members_of(member(benchmark, "secondaryMetrics"))) {
+    constexpr std::string_view old_prefix = "\u00b7";
+    const std::string_view name = key.substr(key.starts_with(old_prefix) ? old_prefix.size() : 0);
+    const bool is_percentile =
+        name.find("p0.") != std::string_view::npos || name.ends_with("p1.00");
+    if (is_percentile) continue;
+    const std::string_view unit = string_of(member(value, "scoreUnit"));
+    metrics.push_back({name, unit.starts_with("ops/") ? std::nullopt : jmh_time_unit(unit), {}});
+    for (const Json fork : elements_of(member(value, "rawData"))) {
+      std::vector<Json>& scores = metrics.back().scores.emplace_back();
+      for (const Json score : elements_of(fork)) scores.push_back(score);
+    }
+  }
+  return metrics;
+}
+
+class JmhReader {
+ public:
+  explicit JmhReader(Reading& reading) : reading_(reading), mapper_(reading, "score") {}
+
+  void read() {
+    reading_.input.whole_text();  // One benchmark's histograms may pass the limit on a record.
+    read_results(reading_, "", [this](Json benchmark, std::int64_t line) {
+      benchmark_ = benchmark;
+      line_ = line;
+      read_benchmark();
+    });
+    mapper_.finish();
+  }
+
+ private:
+  void read_benchmark() {
+    for (const char* key : {"jmhVersion", "jdkVersion", "vmName", "vmVersion"}) {
+      keep_context(reading_, key, member(benchmark_, key));
+    }
+    const Json metric = member(benchmark_, "primaryMetric");
+    score_unit_ = string_of(member(metric, "scoreUnit"));
+    const std::optional<Unit> unit = jmh_time_unit(score_unit_);
+    if (!unit) {
+      return reading_.reject(line_, "scoreUnit " + in_quotes(score_unit_) + " has no unit of time");
+    }
+    unit_ = *unit;
+    threads_ = json_cell(member(benchmark_, "threads")).as_number().value_or(Number::integer(1));
+    secondaries_ = secondary_metrics(benchmark_);
+
+    const Json histograms = member(metric, "rawDataHistogram");
+    const bool is_sampled = elements_of(histograms).size() > 0;
+    const simdjson::dom::array forks =
+        elements_of(is_sampled ? histograms : member(metric, "rawData"));
+    if (forks.size() == 0) {
+      return reading_.note(
+          "JMH saved summaries without raw data; record it with -rf json, leaving "
+          "jmh.json.rawData on");
+    }
+    const bool is_batch =
+        json_cell(member(benchmark_, "measurementBatchSize")).as_number() > Number::integer(1);
+    if (is_batch) reading_.note("with a batch size above 1, each value is a whole batch's time");
+    if (!is_sampled && string_of(member(benchmark_, "mode")) != "ss") {
+      reading_.note(
+          "in modes avgt and thrpt each value is a mean over an iteration, so their p99 is not one "
+          "operation's p99; -bm sample times single operations");
+    }
+    fork_ = 0;
+    for (const Json fork : forks) {
+      iteration_ = 0;
+      for (const Json scores : elements_of(fork)) {
+        is_sampled ? add_histogram(scores) : add_score(scores, 1);
+        ++iteration_;
+      }
+      ++fork_;
+    }
+  }
+
+  void add_histogram(Json buckets) {
+    for (const Json bucket : elements_of(buckets)) {
+      const simdjson::dom::array pair = elements_of(bucket);
+      const std::optional<std::int64_t> count =
+          pair.size() == 2 ? parse_integer(json_cell(pair.at(1).value_unsafe()).as_text())
+                           : std::nullopt;
+      if (!count || *count < 0) {
+        reading_.reject(line_, "a histogram's bucket is not a value and a count");
+        continue;
+      }
+      if (*count > limits::samples_from_counts - counted_samples_) {
+        reading_.input.fail(line_, "the histograms count more samples than the limit of " +
+                                       with_commas(limits::samples_from_counts));
+      }
+      counted_samples_ += *count;
+      add_score(pair.at(0).value_unsafe(), *count);
+    }
+  }
+
+  void add_score(Json score, std::int64_t count) {
+    mapper_.start(line_);
+    mapper_.name("benchmark", string_of(member(benchmark_, "benchmark")));
+    mapper_.label("mode", json_cell(member(benchmark_, "mode")));
+    if (threads_ > Number::integer(1)) mapper_.label("threads", number_cell(threads_));
+    for (const auto [key, value] : members_of(member(benchmark_, "params"))) {
+      const bool is_taken = key == "mode" || (key == "threads" && threads_ > Number::integer(1));
+      mapper_.label(is_taken ? "params." + std::string(key) : std::string(key), json_cell(value));
+    }
+    if (score_unit_.starts_with("ops/")) {
+      map_throughput(json_cell(score));
+    } else {
+      mapper_.time("score", json_cell(score), unit_);
+    }
+    mapper_.detail("fork", number_cell(Number::integer(static_cast<std::int64_t>(fork_) + 1)));
+    for (const SecondaryMetric& metric : secondaries_) {
+      if (fork_ >= metric.scores.size() || iteration_ >= metric.scores[fork_].size()) continue;
+      const Cell cell = json_cell(metric.scores[fork_][iteration_]);
+      metric.unit ? mapper_.time(metric.name, cell, *metric.unit)
+                  : mapper_.detail(metric.name, cell);
+    }
+    mapper_.add(count);
+  }
+
+  // The score sums over the threads, each of which took `threads / score` for an operation.
+  void map_throughput(const Cell& score) {
+    reading_.note("throughput was turned into time per operation: threads / score");
+    const std::optional<Number> rate = score.as_number();
+    const double time = rate ? threads_.as_real() / rate->as_real() : 0;
+    if (!std::isfinite(time)) mapper_.set_failed_without_time();
+    mapper_.time("score",
+                 !rate                 ? score
+                 : std::isfinite(time) ? number_cell(Number::real(time))
+                                       : Cell(),
+                 unit_);
+    mapper_.detail(score_unit_, score);
+  }
+
+  Reading& reading_;
+  ToolMapper mapper_;
+  std::int64_t counted_samples_ = 0;
+
+  // The benchmark being read.
+  Json benchmark_;
+  std::int64_t line_ = 0;
+  std::string_view score_unit_;
+  Unit unit_ = Unit::ns;
+  Number threads_;
+  std::vector<SecondaryMetric> secondaries_;
+  std::size_t fork_ = 0;
+  std::size_t iteration_ = 0;
+};
+
+}  // namespace
+
+extern const Format jmh_format{"jmh", is_jmh, [](Reading& reading) { JmhReader(reading).read(); }};
+
+}  // namespace latdb

@@ -1,0 +1,177 @@
+// nginx's access log: the combined format, then $request_time, bare or as rt=. See AccessLine.
+
+#include <algorithm>
+
+#include "src/input/line_reader.hpp"
+#include "src/input/timestamp.hpp"
+#include "src/read/format.hpp"
+#include "src/read/map/tool_mapper.hpp"
+#include "src/read/sniff/access_time.hpp"
+#include "src/read/tools/access_line.hpp"
+#include "src/read/tools/names.hpp"
+
+namespace latdb {
+namespace {
+
+using Item = AccessLine::Item;
+
+bool is_nginx(const Input& input, const ReadOptions&) {
+  const std::vector<std::string_view> lines = opening_lines(input, 200);
+  AccessLine entry;
+  const auto requests = std::count_if(lines.begin(), lines.end(), [&](std::string_view line) {
+    return entry.parse(line) && !entry.method.empty();
+  });
+  return requests > 0 && requests * 5 >= std::ssize(lines);
+}
+
+bool is_upstream_time_key(std::string_view key) {
+  return is_one_of(key, {"uct", "uht", "urt"}) ||
+         (key.starts_with("upstream_") && key.ends_with("_time"));
+}
+
+// The total of "0.002, 0.004 : 0.001", one time for each upstream server that was tried.
+std::optional<Number> total_of_attempts(std::string_view text) {
+  std::optional<std::int64_t> total_us;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find_first_of(",:"), text.size());
+    const std::string_view part = trim(text.substr(0, end));
+    if (is_nginx_time(part)) {
+      total_us =
+          total_us.value_or(0) + parse_duration(part, Unit::s).value_or(Number()).as_integer();
+      if (total_us > std::int64_t{1} << 52) return std::nullopt;
+    } else if (part != "-") {
+      return std::nullopt;
+    }
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  if (!total_us) return std::nullopt;
+  return Number::real(static_cast<double>(*total_us) / 1e6);
+}
+
+class NginxReader {
+ public:
+  explicit NginxReader(Reading& reading)
+      : reading_(reading), time_(find_access_time(reading)), mapper_(reading, time_.name) {}
+
+  void read() {
+    LineReader lines(reading_.input);
+    std::size_t previous_items = 0;
+    while (const std::optional<std::string_view> text = lines.next()) {
+      const std::string_view line = trim(*text);
+      const Position position = lines.position();
+      if (line.empty()) continue;
+      const bool is_request = !line.starts_with('#') && entry_.parse(line);
+      if (position.unterminated && (!is_request || is_cut_short(previous_items))) {
+        reading_.skip_cut_short(position.line);
+      } else if (is_request) {
+        add(position.line);
+        previous_items = entry_.items.size();
+      } else {
+        reading_.skip(position.line);
+      }
+    }
+    mapper_.finish();
+  }
+
+ private:
+  const std::string& item_name(std::size_t index) {
+    while (item_names_.size() <= index)
+      item_names_.push_back(name_of_access_item(item_names_.size()));
+    return item_names_[index];
+  }
+
+  bool is_request_time(std::size_t index) const {
+    const std::string_view key = entry_.items[index].key;
+    return time_.item ? key.empty() && index == time_.item : key == time_.name;
+  }
+
+  bool is_cut_short(std::size_t previous_items) const {
+    if (entry_.items.size() < previous_items) return true;
+    if (entry_.items.empty() || !is_request_time(entry_.items.size() - 1)) return false;
+    const std::string_view last = entry_.items.back().text;
+    return time_.is_nginx_spelling && !is_nginx_time(last) && (last.empty() || is_digit(last[0]));
+  }
+
+  // Whether a line in another log_format has a bare time above that in the request time's place.
+  bool has_longer_time() const {
+    const auto& items = entry_.items;
+    if (items.size() == first_item_count_ || time_.name != "request_time" || !time_.item ||
+        *time_.item >= items.size() || !is_nginx_time(items[*time_.item].text)) {
+      return false;
+    }
+    return std::any_of(items.begin(), items.end(), [&](const Item& item) {
+      return item.key.empty() && is_nginx_time(item.text) &&
+             parse_number(item.text) > parse_number(items[*time_.item].text);
+    });
+  }
+
+  void add(std::int64_t line) {
+    if (!first_item_count_) first_item_count_ = entry_.items.size();
+    if (has_longer_time()) {
+      return reading_.reject(line,
+                             "the line has another log_format, and its longest time stands "
+                             "elsewhere; give each format its own file");
+    }
+    // A line in another log_format may have a size or a port in the time's place.
+    if (time_.is_nginx_spelling && time_.item && *time_.item < entry_.items.size() &&
+        is_digits(entry_.items[*time_.item].text)) {
+      return reading_.reject(line, in_quotes(entry_.items[*time_.item].text) +
+                                       " stands where other lines have a time with three decimals");
+    }
+    mapper_.start(line);
+    assign_route(route_, entry_.method.empty() ? "(bad request)" : path_of(entry_.target));
+    mapper_.name("path", route_);
+    mapper_.label("method", string_cell(entry_.method));
+    if (entry_.status >= "400") mapper_.set_failed();
+    if (entry_.date != date_) timestamp_ = parse_timestamp(date_ = entry_.date);
+    mapper_.set_timestamp(timestamp_);
+    if (!timestamp_) mapper_.detail("date", string_cell(entry_.date));
+    mapper_.detail("status", text_cell(entry_.status));
+    mapper_.detail("client", string_cell(entry_.client));
+    entry_.target == route_ ? mapper_.offer("url", entry_.target)
+                            : mapper_.detail("url", string_cell(entry_.target));
+    for (std::size_t i = 0; i < entry_.items.size(); ++i) map_item(entry_.items[i], i);
+    mapper_.add();
+  }
+
+  void map_item(const Item& item, std::size_t index) {
+    const Cell cell = text_cell(item.text == "-" ? std::string_view() : item.text);
+    if (time_.unit && is_request_time(index)) return mapper_.time(time_.name, cell, *time_.unit);
+    if (item.key.empty() && index == 0) return mapper_.detail("bytes", cell);
+    if (item.key.empty() && item.is_quoted && index <= 2) {
+      return mapper_.detail(index == 1 ? "referer" : "user_agent", cell);
+    }
+    const std::string_view name = item.key.empty() ? item_name(index) : item.key;
+    const bool is_upstream = is_upstream_time_key(item.key);
+    const std::optional<Number> total = is_upstream || (item.key.empty() && time_.is_nginx_spelling)
+                                            ? total_of_attempts(item.text)
+                                            : std::nullopt;
+    if (total) {
+      mapper_.time(name, number_cell(*total), Unit::s);
+    } else if (cell.text.empty()) {
+      // No time, in whatever unit: nothing was proxied.
+      mapper_.time(name, cell, reading_.options.unit.value_or(Unit::s));
+    } else if (is_upstream || (!cell.as_number() && cell.as_duration(std::nullopt))) {
+      mapper_.time(name, cell, Unit::s);
+    } else {
+      mapper_.counter(name, cell);
+    }
+  }
+
+  Reading& reading_;
+  AccessLine entry_;
+  AccessTime time_;
+  ToolMapper mapper_;
+  std::vector<std::string> item_names_;
+  std::optional<std::size_t> first_item_count_;
+  std::string route_;
+  std::string date_;
+  std::optional<double> timestamp_;
+};
+
+}  // namespace
+
+extern const Format nginx_format{"nginx", is_nginx,
+                                 [](Reading& reading) { NginxReader(reading).read(); }};
+
+}  // namespace latdb

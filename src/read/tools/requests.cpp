@@ -1,0 +1,25 @@
+#include "src/read/tools/requests.hpp"
+
+#include "src/read/tools/names.hpp"
+
+namespace latdb {
+
+void name_request(ToolMapper& mapper, std::string_view field, std::string_view url,
+                  std::string& buffer) {
+  assign_route(buffer, url);
+  mapper.name(field, buffer);
+  mapper.offer("path", path_of(buffer));
+}
+
+void fail_unanswered(ToolMapper& mapper, std::string_view error) {
+  // Go's errors quote the URL first, and that may hold any word.
+  const std::size_t after_url = error.find("\": ");
+  const std::string cause =
+      lowered(error.substr(after_url == std::string_view::npos ? 0 : after_url));
+  for (const std::string_view sign : {"timeout", "timed out", "deadline exceeded"}) {
+    if (cause.find(sign) != std::string::npos) return mapper.set_failed();
+  }
+  mapper.set_failed_without_time();
+}
+
+}  // namespace latdb
