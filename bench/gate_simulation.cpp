@@ -13,8 +13,8 @@
 #include "ext/stats/sample_order.hpp"
 #include "ext/stats/steps.hpp"
 #include "src/input/quantity.hpp"
-#include "src/store/source_writer.hpp"
-#include "src/store/warehouse.hpp"
+#include "src/store/file/warehouse.hpp"
+#include "src/store/ingest/source_writer.hpp"
 
 namespace latdb {
 namespace {

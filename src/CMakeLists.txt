@@ -12,7 +12,7 @@ add_layer(latdb_input input latdb_base simdjson::simdjson FastFloat::fast_float 
 target_include_directories(latdb_input SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 add_layer(latdb_read "read;read/*;export" latdb_input PkgConfig::re2)
 target_include_directories(latdb_read SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR} ${xxhash_INCLUDE_DIRS})
-add_layer(latdb_store store latdb_read latdb_functions SQLiteCpp SQLite3::SQLite3 Threads::Threads)
+add_layer(latdb_store "store;store/*" latdb_read latdb_functions SQLiteCpp SQLite3::SQLite3 Threads::Threads)
 target_include_directories(latdb_store SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 embed_files(latdb_store sql_files sql/*.sql)
 add_layer(latdb_render render latdb_base simdjson::simdjson)

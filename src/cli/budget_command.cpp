@@ -5,7 +5,7 @@
 #include "src/cli/series_choice.hpp"
 #include "src/error.hpp"
 #include "src/store/budgets.hpp"
-#include "src/store/warehouse.hpp"
+#include "src/store/file/warehouse.hpp"
 #include "src/text.hpp"
 
 namespace latdb {

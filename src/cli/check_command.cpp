@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "src/cli/command.hpp"
-#include "src/store/check.hpp"
-#include "src/store/warehouse.hpp"
+#include "src/store/file/warehouse.hpp"
+#include "src/store/maintain/check.hpp"
 #include "src/text.hpp"
 
 namespace latdb {

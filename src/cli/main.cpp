@@ -7,7 +7,7 @@
 #include "src/cli/catalog.hpp"
 #include "src/cli/process.hpp"
 #include "src/error.hpp"
-#include "src/store/warehouse.hpp"
+#include "src/store/file/warehouse.hpp"
 #include "src/text.hpp"
 
 namespace latdb {

@@ -3,8 +3,8 @@
 #include <filesystem>
 
 #include "src/cli/command.hpp"
-#include "src/store/merge.hpp"
-#include "src/store/warehouse.hpp"
+#include "src/store/file/warehouse.hpp"
+#include "src/store/maintain/merge.hpp"
 #include "src/text.hpp"
 
 namespace latdb {

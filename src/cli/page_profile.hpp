@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "src/render/json_text.hpp"
-#include "src/store/database.hpp"
+#include "src/store/file/database.hpp"
 
 namespace latdb {
 

@@ -7,7 +7,7 @@
 
 #include "ext/stats/verdict.hpp"
 #include "src/render/json_text.hpp"
-#include "src/store/database.hpp"
+#include "src/store/file/database.hpp"
 
 namespace latdb {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "src/store/file/warehouse.hpp"
 #include "src/store/profiles.hpp"
-#include "src/store/warehouse.hpp"
 
 namespace latdb {
 

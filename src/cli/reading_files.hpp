@@ -6,7 +6,7 @@
 
 #include "src/cli/command.hpp"
 #include "src/render/progress_bar.hpp"
-#include "src/store/ingest.hpp"
+#include "src/store/ingest/ingest.hpp"
 
 // What `ingest` shares with the commands in which a file may stand for a run.
 namespace latdb {

@@ -2,8 +2,8 @@
 
 #include "src/cli/command.hpp"
 #include "src/input/timestamp.hpp"
+#include "src/store/file/warehouse.hpp"
 #include "src/store/runs.hpp"
-#include "src/store/warehouse.hpp"
 
 namespace latdb {
 namespace {

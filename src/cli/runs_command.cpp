@@ -1,6 +1,6 @@
 #include "src/cli/command.hpp"
 #include "src/render/readable.hpp"
-#include "src/store/warehouse.hpp"
+#include "src/store/file/warehouse.hpp"
 
 namespace latdb {
 namespace {

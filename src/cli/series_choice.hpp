@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "src/cli/command.hpp"
-#include "src/store/database.hpp"
+#include "src/store/file/database.hpp"
 
 // Which runs and series a picture shows.
 namespace latdb {

@@ -8,7 +8,7 @@
 
 #include "src/cli/command.hpp"
 #include "src/error.hpp"
-#include "src/store/warehouse.hpp"
+#include "src/store/file/warehouse.hpp"
 
 namespace latdb {
 namespace {

@@ -3,7 +3,7 @@
 #include "src/error.hpp"
 #include "src/render/series_rows.hpp"
 #include "src/render/trend_table.hpp"
-#include "src/store/warehouse.hpp"
+#include "src/store/file/warehouse.hpp"
 #include "src/text.hpp"
 
 namespace latdb {

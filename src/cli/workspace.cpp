@@ -6,9 +6,9 @@
 
 #include "src/cli/reading_files.hpp"
 #include "src/store/budgets.hpp"
+#include "src/store/file/warehouse.hpp"
+#include "src/store/maintain/run_copier.hpp"
 #include "src/store/mixtures.hpp"
-#include "src/store/run_copier.hpp"
-#include "src/store/warehouse.hpp"
 
 namespace latdb {
 

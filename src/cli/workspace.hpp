@@ -6,8 +6,8 @@
 
 #include "src/cli/command.hpp"
 #include "src/read/reading.hpp"
-#include "src/store/collector.hpp"
-#include "src/store/database.hpp"
+#include "src/store/file/database.hpp"
+#include "src/store/ingest/collector.hpp"
 
 namespace latdb {
 

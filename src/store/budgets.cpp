@@ -4,7 +4,7 @@
 
 #include "ext/stats/budget.hpp"
 #include "src/error.hpp"
-#include "src/store/schema.hpp"
+#include "src/store/file/schema.hpp"
 #include "src/text.hpp"
 
 namespace latdb {

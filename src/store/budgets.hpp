@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "src/store/database.hpp"
+#include "src/store/file/database.hpp"
 
 namespace latdb {
 

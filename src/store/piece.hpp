@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "ext/stats/value_list.hpp"
-#include "src/store/database.hpp"
+#include "src/store/file/database.hpp"
 
 // A piece is a row of latdb_distribution: the cached summary of consecutive samples of one part.
 namespace latdb {

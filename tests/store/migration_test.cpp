@@ -5,7 +5,7 @@
 
 #include <ostream>
 
-#include "src/store/schema.hpp"
+#include "src/store/file/schema.hpp"
 #include "src/text.hpp"
 
 namespace {

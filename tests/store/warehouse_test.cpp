@@ -1,4 +1,4 @@
-#include "src/store/warehouse.hpp"
+#include "src/store/file/warehouse.hpp"
 
 #include <doctest/doctest.h>
 

@@ -1,4 +1,4 @@
-#include "src/store/write_behind.hpp"
+#include "src/store/file/write_behind.hpp"
 
 #include <doctest/doctest.h>
 #include <sqlite3.h>
@@ -6,7 +6,7 @@
 
 #include <csignal>
 
-#include "src/store/database.hpp"
+#include "src/store/file/database.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace latdb {

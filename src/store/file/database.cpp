@@ -1,0 +1,171 @@
+#include "src/store/file/database.hpp"
+
+#include <sqlite3.h>
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "ext/register.hpp"
+#include "src/stop_signal.hpp"
+
+namespace latdb {
+namespace {
+
+int bind_value(sqlite3_stmt* statement, int index, const Value& value) {
+  const std::string& bytes = value.text();
+  switch (value.type()) {
+    case Value::Type::integer:
+      return sqlite3_bind_int64(statement, index, value.integer());
+    case Value::Type::real:
+      return sqlite3_bind_double(statement, index, value.real());
+    case Value::Type::text:
+      return sqlite3_bind_text64(statement, index, bytes.data(), bytes.size(), SQLITE_STATIC,
+                                 SQLITE_UTF8);
+    case Value::Type::blob:
+      return sqlite3_bind_blob64(statement, index, bytes.data(), bytes.size(), SQLITE_STATIC);
+    default:
+      return sqlite3_bind_null(statement, index);
+  }
+}
+
+Value column_value(sqlite3_stmt* statement, int column) {
+  const int type = sqlite3_column_type(statement, column);
+  if (type == SQLITE_NULL) return {};
+  if (type == SQLITE_INTEGER) return sqlite3_column_int64(statement, column);
+  if (type == SQLITE_FLOAT) return sqlite3_column_double(statement, column);
+  const auto* const start = static_cast<const char*>(sqlite3_column_blob(statement, column));
+  std::string bytes(start, start + sqlite3_column_bytes(statement, column));
+  return type == SQLITE_BLOB ? Value::blob(std::move(bytes)) : Value(std::move(bytes));
+}
+
+std::string enclosed(std::string_view text, char quote) {
+  std::string quoted(1, quote);
+  for (const char c : text) quoted.append(c == quote ? 2 : 1, c);
+  return quoted + quote;
+}
+
+}  // namespace
+
+Database::Database(const std::string& path, int flags, std::function<void()> on_wait,
+                   const std::string& file_system)
+    : connection_(path, flags | SQLITE_OPEN_NOMUTEX, 0, file_system), on_wait_(std::move(on_wait)) {
+  sqlite3_busy_handler(handle(), wait_for_lock, this);
+  connection_.check(ext::register_functions(handle()));
+}
+
+int Database::wait_for_lock(void* self, int attempts) {
+  constexpr int attempts_in_silence = 25;
+  std::function<void()>& on_wait = static_cast<Database*>(self)->on_wait_;
+  if (attempts >= attempts_in_silence && on_wait) std::exchange(on_wait, nullptr)();
+  sqlite3_sleep(std::min(attempts + 1, 50));
+  return stop_signal() == 0 ? 1 : 0;
+}
+
+void Database::run(sqlite3_stmt* statement, const Parameters& parameters,
+                   const Listener& listener) {
+  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> reset(statement, sqlite3_reset);
+  const int used = sqlite3_bind_parameter_count(statement);
+  for (int i = 0; i < used; ++i) {
+    const auto index = static_cast<std::size_t>(i);
+    connection_.check(index < parameters.size() ? bind_value(statement, i + 1, parameters[index])
+                                                : sqlite3_bind_null(statement, i + 1));
+  }
+  const auto step = [&] {
+    const int status = sqlite3_step(statement);
+    if (status != SQLITE_ROW && status != SQLITE_DONE) throw SQLite::Exception(handle(), status);
+    return status == SQLITE_ROW;
+  };
+
+  bool has_row = step();
+  const int width = listener.row ? sqlite3_column_count(statement) : 0;
+  if (width > 0 && listener.begin) {
+    ColumnNames names;
+    for (int i = 0; i < width; ++i) names.emplace_back(sqlite3_column_name(statement, i));
+    listener.begin(names);
+  }
+  for (std::vector<Value> values; has_row; has_row = step()) {
+    values.clear();
+    for (int i = 0; i < width; ++i) values.push_back(column_value(statement, i));
+    if (width > 0) listener.row(values);
+  }
+  if (width > 0 && listener.end) listener.end();
+}
+
+sqlite3_stmt* Database::prepared(const std::string& sql) {
+  Statement& statement = statements_[sql];
+  if (!statement) {
+    const char* rest = sql.c_str();
+    statement = prepare_next(rest);
+  }
+  return statement.get();
+}
+
+Database::Statement Database::prepare_next(const char*& sql) {
+  sqlite3_stmt* statement = nullptr;
+  connection_.check(sqlite3_prepare_v2(handle(), sql, -1, &statement, &sql));
+  return Statement(statement);
+}
+
+void Database::Finalize::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
+
+void Database::execute(const std::string& sql, const Parameters& parameters) {
+  run(prepared(sql), parameters, {});
+}
+
+std::int64_t Database::insert(const std::string& sql, const Parameters& parameters) {
+  execute(sql, parameters);
+  return connection_.getLastInsertRowid();
+}
+
+Rows Database::query(const std::string& sql, const Parameters& parameters) {
+  Rows result;
+  std::shared_ptr<const ColumnNames> columns;
+  const auto begin = [&](const ColumnNames& names) {
+    result.columns = names;
+    columns = std::make_shared<ColumnNames>(names);
+  };
+  const auto add = [&](std::span<const Value> values) {
+    result.rows.emplace_back(columns, std::vector(values.begin(), values.end()));
+  };
+  run(prepared(sql), parameters, {begin, add, {}});
+  return result;
+}
+
+Value Database::value(const std::string& sql, const Parameters& parameters) {
+  std::optional<Value> first;
+  const auto keep_first = [&](std::span<const Value> values) {
+    if (!first) first = values.front();
+  };
+  run(prepared(sql), parameters, {{}, keep_first, {}});
+  return first.value_or(Value());
+}
+
+std::vector<std::string> Database::texts(const std::string& sql, const Parameters& parameters) {
+  std::vector<std::string> column;
+  const auto add = [&](std::span<const Value> values) { column.push_back(values[0].to_string()); };
+  run(prepared(sql), parameters, {{}, add, {}});
+  return column;
+}
+
+void Database::stream(const std::string& sql, const Parameters& parameters,
+                      const Listener& listener) {
+  for (const char* rest = sql.c_str(); *rest != '\0';) {
+    if (const Statement statement = prepare_next(rest)) run(statement.get(), parameters, listener);
+  }
+}
+
+TriggersOff::TriggersOff(Database& database) : database_(database) {
+  sqlite3_db_config(database_.handle(), SQLITE_DBCONFIG_ENABLE_TRIGGER, -1, &were_on_);
+  sqlite3_db_config(database_.handle(), SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
+}
+
+TriggersOff::~TriggersOff() {
+  sqlite3_db_config(database_.handle(), SQLITE_DBCONFIG_ENABLE_TRIGGER, were_on_, nullptr);
+}
+
+std::string quote_identifier(std::string_view name) { return enclosed(name, '"'); }
+
+std::string quote_text(std::string_view text) { return enclosed(text, '\''); }
+
+}  // namespace latdb

@@ -1,0 +1,293 @@
+#include "src/store/file/warehouse.hpp"
+
+#include <SQLiteCpp/Backup.h>
+#include <SQLiteCpp/Transaction.h>
+#include <fcntl.h>
+#include <sqlite3.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <utility>
+
+#include "src/store/file/schema.hpp"
+#include "src/store/file/write_behind.hpp"
+#include "src/text.hpp"
+
+namespace latdb {
+namespace {
+
+[[noreturn]] void fail_without_warehouse(const std::string& path) {
+  throw Error("there is no database at {}; latdb ingest FILE makes one, and --db names another",
+              path);
+}
+
+void refuse_special_file(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
+    throw Error("{} is {}, not a database", path,
+                S_ISDIR(status.st_mode) ? "a directory" : "a pipe or a device");
+  }
+}
+
+// SQLite follows links, and keeps the journal beside the real file.
+std::string real_path(const std::string& path) {
+  std::error_code failure;
+  const std::filesystem::path real = std::filesystem::canonical(path, failure);
+  return failure ? path : real.native();
+}
+
+bool has_journal(const std::string& path) {
+  return access((real_path(path) + "-journal").c_str(), F_OK) == 0;
+}
+
+// Takes no lock, so that the caller can still choose how long to wait for one.
+std::unique_ptr<Database> connect(const std::string& path, int flags, std::function<void()> on_wait,
+                                  const std::string& file_system = {}) {
+  auto database = std::make_unique<Database>(path, flags, std::move(on_wait), file_system);
+  constexpr int steps_between_looks = 100'000;
+  sqlite3_progress_handler(
+      database->handle(), steps_between_looks, [](void*) { return stop_signal(); }, nullptr);
+  // The page size applies only to a new file. Large pages cut the system calls of a bulk write and
+  // of reading a long distribution.
+  database->execute_script("PRAGMA page_size = 16384; PRAGMA secure_delete = FAST");
+  return database;
+}
+
+// Enough for the indexes of tens of thousands of series. This reads the file, and so may wait.
+void enlarge_cache(Database& database) { database.execute_script("PRAGMA cache_size = -16384"); }
+
+// Any read rolls back what a dead writer left in the file. If it died before it changed the file,
+// its journal is only litter, which leaving the TRUNCATE mode deletes unless a writer is using it.
+void clear_journal(Database& database, const std::string& path) {
+  database.execute("SELECT count(*) FROM sqlite_schema");
+  if (has_journal(path) && sqlite3_db_readonly(database.handle(), "main") == 0 &&
+      database.value("PRAGMA journal_mode").text() == "delete") {
+    database.execute_script("PRAGMA journal_mode = TRUNCATE; PRAGMA journal_mode = DELETE");
+  }
+}
+
+// Runs `open`, giving SQLite's errors the file's name.
+template <typename Open>
+auto naming_file(const std::string& path, Open open) {
+  try {
+    return open();
+  } catch (const SQLite::Exception& error) {
+    const int code = error.getErrorCode() & 0xff;
+    if (code == SQLITE_NOTADB)
+      throw Error("{} is not a latdb database, and was left untouched", path);
+    if (code == SQLITE_CORRUPT) throw DamagedFile("{} is damaged: {}", path, error.what());
+    if (code == SQLITE_FULL) throw;
+    if ((code == SQLITE_READONLY || code == SQLITE_CANTOPEN || code == SQLITE_IOERR) &&
+        has_journal(path)) {
+      throw Error(
+          "{0} has an unfinished change, whose undoing needs to write to it and its directory; run "
+          "latdb check --db {0} where that is allowed, and keep {0}-journal beside it until then",
+          path);
+    }
+    if (error.getExtendedErrorCode() == SQLITE_READONLY_DIRECTORY) {
+      throw Error("cannot write {}: its directory is read-only, and SQLite needs a journal there",
+                  path);
+    }
+    if (code == SQLITE_CANTOPEN && access(path.c_str(), R_OK) != 0) {
+      throw Error("cannot open {}: {}", path, std::strerror(errno));
+    }
+    throw Error("cannot open {}: {}", path, error.what());
+  }
+}
+
+void upgrade_in_place(Database& database, const std::string& path) {
+  const OrderlyStop orderly_stop;
+  SQLite::Transaction upgrade(database.connection(), SQLite::TransactionBehavior::IMMEDIATE);
+  upgrade_schema(database, stored_version(database, path));
+  upgrade.commit();
+}
+
+std::unique_ptr<Database> upgraded_copy(Database& original, const std::string& path) {
+  std::unique_ptr<Database> copy = connect("", SQLITE_OPEN_READWRITE, {});
+  SQLite::Backup(copy->connection(), original.connection()).executeStep();
+  upgrade_in_place(*copy, path);
+  return copy;
+}
+
+// Locks the file's first byte, which SQLite's own locks leave alone. Where the system cannot,
+// SQLite's locks still keep writers apart.
+void lock_first_byte(const Descriptor& file, std::function<void()>& on_wait) {
+#ifdef F_OFD_SETLKW
+  struct flock first_byte {};
+  first_byte.l_type = F_WRLCK;
+  first_byte.l_len = 1;
+  if (fcntl(file.get(), F_OFD_SETLK, &first_byte) == 0 || (errno != EAGAIN && errno != EACCES)) {
+    return;
+  }
+  if (on_wait) std::exchange(on_wait, nullptr)();
+  do {
+    stop_if_asked();
+  } while (fcntl(file.get(), F_OFD_SETLKW, &first_byte) != 0 && errno == EINTR);
+#endif
+}
+
+// Past the limit not even a rollback could write, so the file would be left with its journal.
+void refuse_file_over_limit(const std::string& path, off_t size) {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && static_cast<rlim_t>(size) > limit.rlim_cur) {
+    throw Error("cannot write {}: its {} bytes are over the file-size limit (ulimit -f)", path,
+                with_commas(size));
+  }
+}
+
+}  // namespace
+
+std::string as_plain_path(const std::string& path) {
+  return path.starts_with('/') ? path : "./" + path;
+}
+
+bool warehouse_exists(const std::string& path) {
+  refuse_special_file(path);
+  struct stat status {};
+  if (stat(path.c_str(), &status) == 0) return status.st_size > 0;
+  if (errno == ENOENT || errno == ENOTDIR) return false;
+  throw Error("cannot open {}: {}", path, std::strerror(errno));
+}
+
+std::unique_ptr<Database> open_warehouse_if_any(const std::string& path,
+                                                std::function<void()> on_wait) {
+  if (!warehouse_exists(path)) return nullptr;
+  return naming_file(path, [&]() -> std::unique_ptr<Database> {
+    auto database = connect(as_plain_path(path), SQLITE_OPEN_READWRITE, std::move(on_wait));
+    clear_journal(*database, path);
+    database->execute("BEGIN");
+    enlarge_cache(*database);
+    const int version = stored_version(*database, path);
+    database->execute("COMMIT");
+    if (version == 0) return nullptr;
+    if (version == format_version) return database;
+    try {
+      upgrade_in_place(*database, path);
+      return database;
+    } catch (const SQLite::Exception& error) {
+      if ((error.getErrorCode() & 0xff) != SQLITE_READONLY) throw;
+    }
+    database = upgraded_copy(*database, path);
+    database->execute("PRAGMA query_only = 1");
+    return database;
+  });
+}
+
+std::unique_ptr<Database> open_warehouse(const std::string& path, std::function<void()> on_wait) {
+  std::unique_ptr<Database> database = open_warehouse_if_any(path, std::move(on_wait));
+  if (!database) fail_without_warehouse(path);
+  return database;
+}
+
+std::unique_ptr<Database> open_warehouse_untouched(const std::string& path,
+                                                   std::function<void()> on_wait) {
+  if (!warehouse_exists(path)) throw Error("there is no database at {}", path);
+  const bool may_wait = on_wait != nullptr;
+  return naming_file(path, [&]() -> std::unique_ptr<Database> {
+    auto database = connect(as_plain_path(path), SQLITE_OPEN_READONLY, std::move(on_wait));
+    // Unequal waits keep two processes that block each other from giving up together again.
+    if (!may_wait) database->connection().setBusyTimeout(100 + getpid() % 16 * 25);
+    int version = 0;
+    try {
+      database->execute("BEGIN");
+      version = stored_version(*database, path);
+    } catch (const SQLite::Exception& error) {
+      if (may_wait || (error.getErrorCode() & 0xff) != SQLITE_BUSY) throw;
+      return nullptr;
+    }
+    if (version == 0) throw Error("{} holds no runs", path);
+    return version == format_version ? std::move(database) : upgraded_copy(*database, path);
+  });
+}
+
+std::unique_ptr<Database> open_scratch_warehouse() {
+  std::unique_ptr<Database> database = connect("", SQLITE_OPEN_READWRITE, {});
+  database->execute_script("PRAGMA cache_size = -65536; BEGIN");
+  upgrade_schema(*database, 0);
+  database->execute("COMMIT");
+  return database;
+}
+
+WriteSession::Turn::Turn(std::string path, const std::function<void()>& on_wait)
+    : path_(std::move(path)) {
+  refuse_special_file(path_);
+  std::function<void()> announce = on_wait;
+  struct stat held {};
+  struct stat named {};
+  // The writer before may have removed the file while this one waited for it.
+  do {
+    is_new_ = stat(path_.c_str(), &named) != 0;
+    file_ = Descriptor(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+    if (!file_.is_open()) throw Error("cannot write {}: {}", path_, std::strerror(errno));
+    lock_first_byte(file_, announce);
+    fstat(file_.get(), &held);
+  } while (stat(path_.c_str(), &named) != 0 || named.st_ino != held.st_ino);
+  refuse_file_over_limit(path_, held.st_size);
+}
+
+WriteSession::Turn::~Turn() {
+  if (has_journal(path_)) {
+    try {
+      Database database(as_plain_path(path_), SQLITE_OPEN_READWRITE);
+      database.connection().setBusyTimeout(1000);
+      clear_journal(database, path_);
+    } catch (const std::exception&) {
+      return;  // The next process to open the file will try again.
+    }
+  }
+  struct stat status {};
+  if (is_new_ && fstat(file_.get(), &status) == 0 && status.st_size == 0) {
+    unlink(real_path(path_).c_str());
+  }
+}
+
+WriteSession::WriteSession(const std::string& path, IfMissing if_missing,
+                           const std::function<void()>& on_wait, Readers readers) {
+  if (if_missing == IfMissing::fail && !warehouse_exists(path)) fail_without_warehouse(path);
+  turn_ = std::make_unique<Turn>(path, on_wait);
+  naming_file(path, [&] {
+    database_ =
+        connect(as_plain_path(path), SQLITE_OPEN_READWRITE, on_wait, write_behind_file_system());
+    if (database_->value("PRAGMA page_count").integer() > 0) {
+      database_->execute(readers == Readers::let_in ? "BEGIN IMMEDIATE" : "BEGIN EXCLUSIVE");
+    } else if (if_missing == IfMissing::fail) {
+      fail_without_warehouse(path);
+    } else {
+      // The setting must be a file's first write, and takes the same lock.
+      database_->execute_script("BEGIN; PRAGMA auto_vacuum = INCREMENTAL");
+    }
+    enlarge_cache(*database_);
+    upgrade_schema(*database_, stored_version(*database_, path));
+  });
+  writeback_.emplace(turn_->file());
+}
+
+// Closing the connection rolls back.
+WriteSession::~WriteSession() = default;
+
+void WriteSession::release_free_pages() { database_->execute_script("PRAGMA incremental_vacuum"); }
+
+void WriteSession::commit() {
+  stop_if_asked();
+  database_->execute("COMMIT");
+}
+
+bool WriterWatch::is_waiting_for(const std::string& path) {
+#ifdef F_OFD_GETLK
+  if (!file_.is_open()) file_ = Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  // SQLite's PENDING and RESERVED locks, which every client takes on its way to writing.
+  struct flock writer {};
+  writer.l_type = F_RDLCK;
+  writer.l_start = 0x40000000;
+  writer.l_len = 2;
+  return fcntl(file_.get(), F_OFD_GETLK, &writer) == 0 && writer.l_type != F_UNLCK;
+#else
+  return false;
+#endif
+}
+
+}  // namespace latdb

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "src/descriptor.hpp"
+#include "src/error.hpp"
+#include "src/stop_signal.hpp"
+#include "src/store/file/database.hpp"
+#include "src/store/file/early_writeback.hpp"
+
+// Ways to open a latdb database. Each refuses a file that is someone else's or too new, and
+// upgrades an older one. `on_wait` is called if another process keeps this one waiting.
+namespace latdb {
+
+// SQLite found the file corrupt while opening it.
+class DamagedFile : public Error {
+ public:
+  using Error::Error;
+};
+
+// `path`, so that SQLite takes it for a file even if it is "file:x", ":memory:" or "-x".
+std::string as_plain_path(const std::string& path);
+
+// Whether there is a file at `path` with something in it.
+bool warehouse_exists(const std::string& path);
+
+// Opens an existing database, for writing too where the file allows that. Even a reader needs it,
+// to roll back what a killed writer left.
+std::unique_ptr<Database> open_warehouse(const std::string& path, std::function<void()> on_wait);
+// Likewise, or null if there is none.
+std::unique_ptr<Database> open_warehouse_if_any(const std::string& path,
+                                                std::function<void()> on_wait);
+
+// Opens a database that must not change, in a read transaction. One of an older version is copied
+// and upgraded aside. Without `on_wait`, gives null rather than wait long for a writer.
+std::unique_ptr<Database> open_warehouse_untouched(const std::string& path,
+                                                   std::function<void()> on_wait);
+
+// An empty warehouse that lives in memory, spills to a temporary file, and is never kept.
+std::unique_ptr<Database> open_scratch_warehouse();
+
+// One all-or-nothing change. Writers take turns. Without commit(), the database stays as it was,
+// and a file that this created is removed. Ctrl-C makes the work throw, and so rolls back too.
+class WriteSession {
+ public:
+  enum class IfMissing : std::uint8_t { create, fail };
+
+  // Shutting readers out from the start means that the session never has to wait again.
+  enum class Readers : std::uint8_t { let_in, shut_out };
+
+  WriteSession(const std::string& path, IfMissing if_missing, const std::function<void()>& on_wait,
+               Readers readers = Readers::let_in);
+  ~WriteSession();
+
+  Database& database() { return *database_; }
+  // Returns the pages of deleted rows to the file system, as part of the change.
+  void release_free_pages();
+  void commit();
+
+ private:
+  // This process's turn to write. Releasing it finishes a rollback that a failed write cut off, and
+  // removes the file if that is new and still empty.
+  class Turn {
+   public:
+    Turn(std::string path, const std::function<void()>& on_wait);
+    ~Turn();
+    const Descriptor& file() const { return file_; }
+
+   private:
+    std::string path_;
+    bool is_new_ = false;
+    Descriptor file_;
+  };
+
+  OrderlyStop orderly_stop_;
+  // Closing any descriptor of the file drops SQLite's locks, so the turn outlives the connection.
+  std::unique_ptr<Turn> turn_;
+  std::optional<EarlyWriteback> writeback_;
+  std::unique_ptr<Database> database_;
+};
+
+// Tells a reader whether it is keeping a writer waiting. Make it before any connection to the file,
+// and keep it until after them, for the reason given above.
+class WriterWatch {
+ public:
+  bool is_waiting_for(const std::string& path);
+
+ private:
+  Descriptor file_;
+};
+
+}  // namespace latdb

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "src/rows.hpp"
+#include "src/store/ingest/sample_rows.hpp"
+
+namespace latdb {
+
+// Whether to store the samples themselves, or only their distributions, which is enough for a
+// report on a file that is not kept.
+enum class Detail : std::uint8_t { samples, distributions };
+
+struct ProfileCounts {
+  std::int64_t stacks = 0;
+  std::int64_t weight = 0;
+  std::string event;
+  std::string unit;
+};
+
+struct SampleCounts {
+  std::int64_t samples = 0;
+  std::int64_t series = 0;
+  std::int64_t failed = 0;
+  std::int64_t without_time = 0;
+  std::int64_t warmup = 0;  // Left out.
+  std::optional<ProfileCounts> profile;
+};
+
+// What the reading thread hands to the writing one at a time.
+struct Batch {
+  // A series, before its first samples.
+  struct Series {
+    SeriesId id;
+    std::string name;
+    std::optional<std::int64_t> seq_len;
+    std::string labels;
+  };
+  // Consecutive samples of one series.
+  struct Segment {
+    SeriesId series;
+    std::int64_t count;
+  };
+  struct Piece {
+    SeriesId series;
+    std::vector<Value> values;  // Of `piece_columns`.
+  };
+  struct Jobs {
+    SeriesId series;
+    std::int64_t count;
+  };
+
+  std::vector<Series> series;
+  std::vector<Segment> segments;
+  SampleRows rows;  // Those of each segment in turn.
+  std::vector<Piece> pieces;
+  std::vector<Jobs> jobs;
+  std::shared_ptr<const Profile> profile;
+  std::size_t bytes = 0;
+};
+
+}  // namespace latdb

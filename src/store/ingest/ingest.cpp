@@ -1,0 +1,163 @@
+#include "src/store/ingest/ingest.hpp"
+
+#include <unistd.h>
+
+#include <future>
+#include <tuple>
+
+#include "src/export/export_reader.hpp"
+#include "src/input/timestamp.hpp"
+#include "src/read/format.hpp"
+#include "src/store/ingest/batch_queue.hpp"
+#include "src/store/ingest/source_writer.hpp"
+
+namespace latdb {
+namespace {
+
+// Process substitution gives names such as /dev/fd/63.
+std::string base_name(const std::string& path) {
+  if (path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/")) return "stdin";
+  return path.substr(path.rfind('/') + 1);
+}
+
+// "logs/run.log.gz" gives "run".
+std::string run_name_for(const std::string& path) {
+  std::string name = base_name(path);
+  const auto drop_extension = [&] {
+    const std::size_t dot = name.rfind('.');
+    if (dot != std::string::npos && dot > 0) name.resize(dot);
+  };
+  if (name.ends_with(".gz") || name.ends_with(".zst")) drop_extension();
+  drop_extension();
+  return name;
+}
+
+[[noreturn]] void fail_without_samples(const std::string& file, const Ingested& result) {
+  const Receipt& receipt = result.receipt;
+  if (result.counts.warmup > 0) {
+    throw Error("{}: no samples: --warmup left out all {}", file,
+                with_commas(result.counts.warmup));
+  }
+  std::string cause = fmt::format("read as {}, it has no records", receipt.format);
+  if (receipt.skipped_lines > 0) cause += ", only " + counted(receipt.skipped_lines, "other line");
+  if (receipt.bad_records > 0) cause = "every record is bad";
+  for (const std::string& note : receipt.notes) cause += "; " + note;
+  throw Error("{}: no samples: {}", file, cause);
+}
+
+}  // namespace
+
+Ingester::Ingester(Database& database, Destination destination, const ReadOptions& options,
+                   Detail detail)
+    : database_(database),
+      destination_(std::move(destination)),
+      options_(options),
+      detail_(detail) {}
+
+Ingested Ingester::add(Input& input) {
+  if (is_export(input, options_)) {
+    Ingested all = add_export(input);
+    if (all.counts.samples == 0 && !all.is_duplicate) fail_without_samples(input.name(), all);
+    return all;
+  }
+  // Whether the bytes are new is known only once they have all been read.
+  database_.execute("SAVEPOINT file");
+  Ingested result;
+  const RunId run = prepare_run(input.name(), result);
+  const SourceId source = add_source(run, base_name(input.name()));
+  result.counts = store_samples(
+      input, run, source, [&](Sink& sink) { result.receipt = read_input(input, options_, sink); });
+  if (result.counts.samples == 0 && !result.counts.profile) {
+    fail_without_samples(input.name(), result);
+  }
+
+  const std::string fingerprint = input.fingerprint();
+  if (find_duplicate(fingerprint, run, result)) {
+    database_.execute("ROLLBACK TO file");
+  } else {
+    const Receipt& receipt = result.receipt;
+    database_.execute(
+        "UPDATE latdb_source SET fingerprint = ?2, format = ?3, value_field = ?4, context = ?5 "
+        "WHERE id = ?1",
+        {source, fingerprint, receipt.format, receipt.value_field, json_object(receipt.context)});
+    runs_written_.insert(result.run);
+    files_written_[source] = input.name();
+  }
+  database_.execute("RELEASE file");
+  return result;
+}
+
+RunId Ingester::prepare_run(const std::string& file, Ingested& result) {
+  result.run = destination_.run.empty() ? run_name_for(file) : destination_.run;
+  remove_if_replaced(result.run, result);
+  if (destination_.run.empty()) result.run = unused_run_name(database_, result.run);
+  return open_run(result.run, std::nullopt);
+}
+
+void Ingester::remove_if_replaced(const std::string& run, Ingested& result) {
+  if (!destination_.replace || runs_written_.contains(run)) return;
+  for (const Row& old :
+       database_.query("SELECT sources, samples FROM runs WHERE name = ?1", {run})) {
+    result.replaced_sources += old["sources"].integer();
+    result.replaced_samples += old["samples"].integer();
+    remove_run(database_, find_run(database_, run).value_or(0));
+  }
+}
+
+RunId Ingester::open_run(const std::string& name, std::optional<double> time_if_new) {
+  const std::string time =
+      format_timestamp(destination_.at.value_or(time_if_new.value_or(current_time())));
+  const RunId id = find_or_create_run(database_, name, time);
+  if (destination_.at) {
+    database_.execute("UPDATE latdb_run SET created_at = ?2 WHERE id = ?1", {id, time});
+  }
+  tag_run(database_, id, destination_.tags);
+  return id;
+}
+
+SourceId Ingester::add_source(RunId run, const std::string& name) {
+  return database_.insert(
+      "INSERT INTO latdb_source (run_id, name, ingested_at) VALUES (?1, ?2, ?3)",
+      {run, unused_source_name(database_, run, name), format_timestamp(current_time())});
+}
+
+// Other threads parse, group and sort while this one writes.
+SampleCounts Ingester::store_samples(const Input& input, RunId run, SourceId source,
+                                     const std::function<void(Sink&)>& read) {
+  BatchQueue queue;
+  const auto close = [](BatchQueue* open_queue) { open_queue->close(); };
+  using Closer = std::unique_ptr<BatchQueue, decltype(close)>;
+
+  std::future<SampleCounts> reader = std::async(std::launch::async, [&] {
+    const Closer closer(&queue, close);
+    // The writer is the slowest stage, so where cores are few it goes first. On Linux this applies
+    // to the calling thread and those that it starts.
+    if (detail_ == Detail::samples) std::ignore = nice(5);
+    Collector collector(input.name(), options_, detail_, [&](Batch batch) {
+      if (!queue.push(std::move(batch))) throw Error("the writer has stopped");
+    });
+    read(collector);
+    return collector.finish();
+  });
+  // If writing fails, this stops the reader before `reader` waits for it.
+  const Closer closer(&queue, close);
+  SourceWriter writer(database_, run, source);
+  while (std::optional<Batch> batch = queue.pop()) writer.write(std::move(*batch));
+  return reader.get();
+}
+
+bool Ingester::find_duplicate(const std::string& fingerprint, RunId run, Ingested& result) {
+  const bool in_any_run = destination_.run.empty() && !destination_.replace;
+  for (const Row& holder : database_.query("SELECT source.id, run.name FROM latdb_source AS source "
+                                           "CROSS JOIN latdb_run AS run ON run.id = run_id "
+                                           "WHERE fingerprint = ?1 AND (?2 OR run_id = ?3) LIMIT 1",
+                                           {fingerprint, in_any_run, run})) {
+    result.is_duplicate = true;
+    result.run = holder["name"].text();
+    const auto twin = files_written_.find(holder["id"].integer());
+    if (twin != files_written_.end()) result.twin = twin->second;
+  }
+  return result.is_duplicate;
+}
+
+}  // namespace latdb

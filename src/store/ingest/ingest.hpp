@@ -1,0 +1,64 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "src/read/reading.hpp"
+#include "src/store/ingest/collector.hpp"
+#include "src/store/runs.hpp"
+
+namespace latdb {
+
+// Where an ingest puts its files: the options of the same names.
+struct Destination {
+  std::string run;  // If empty, each file becomes a run named after it.
+  bool replace = false;
+  StringMap tags;
+  std::optional<double> at;
+};
+
+struct Ingested {
+  std::string run;
+  // The same bytes were already in `run`, so nothing was added.
+  bool is_duplicate = false;
+  std::string twin;  // The file that brought those bytes, if the same Ingester stored it.
+  // What --replace deleted.
+  std::int64_t replaced_sources = 0;
+  std::int64_t replaced_samples = 0;
+  Receipt receipt;
+  SampleCounts counts;
+  std::vector<std::string> exported_runs;  // If the file is an export, the runs that it names.
+};
+
+// Stores files. The caller holds a transaction, and must drop it after an exception.
+class Ingester {
+ public:
+  Ingester(Database& database, Destination destination, const ReadOptions& options,
+           Detail detail = Detail::samples);
+
+  Ingested add(Input& input);
+  const std::set<std::string>& runs_written() const { return runs_written_; }
+
+ private:
+  Ingested add_export(Input& input);
+  RunId prepare_run(const std::string& file, Ingested& result);
+  void remove_if_replaced(const std::string& run, Ingested& result);
+  // Finds or makes the run, and gives it the destination's time and tags.
+  RunId open_run(const std::string& name, std::optional<double> time_if_new);
+  SourceId add_source(RunId run, const std::string& name);
+  SampleCounts store_samples(const Input& input, RunId run, SourceId source,
+                             const std::function<void(Sink&)>& read);
+  // Whether the bytes are stored already; if so, tells `result` where.
+  bool find_duplicate(const std::string& fingerprint, RunId run, Ingested& result);
+
+  Database& database_;
+  Destination destination_;
+  const ReadOptions& options_;
+  Detail detail_;
+  std::set<std::string> runs_written_;
+  std::map<SourceId, std::string> files_written_;
+};
+
+}  // namespace latdb

@@ -1,0 +1,72 @@
+#include "src/store/ingest/source_writer.hpp"
+
+#include "src/store/piece.hpp"
+#include "src/store/profiles.hpp"
+
+namespace latdb {
+
+SourceWriter::SourceWriter(Database& database, RunId run, SourceId source)
+    : database_(database),
+      triggers_off_(database),
+      run_(run),
+      source_(source),
+      run_had_series_(
+          database.value("SELECT EXISTS (SELECT 1 FROM latdb_series WHERE run_id = ?1)", {run})
+              .integer() != 0),
+      last_sample_id_(database.value("SELECT max(id) FROM latdb_sample").integer()) {
+  // If the last samples were deleted, SQLite reuses their ids, which their segment must give up.
+  database_.execute("DELETE FROM latdb_segment WHERE first_id > ?1", {last_sample_id_});
+  database_.execute(
+      "UPDATE latdb_segment SET last_id = ?1 "
+      "WHERE first_id = (SELECT max(first_id) FROM latdb_segment) AND last_id > ?1",
+      {last_sample_id_});
+}
+
+SourceWriter::PartId SourceWriter::add_part(const std::string& name, const Value& seq_len,
+                                            const std::string& labels) {
+  const Parameters key{run_, name, seq_len, labels};
+  Value series;
+  if (run_had_series_) {
+    series = database_.value(
+        "SELECT id FROM latdb_series INDEXED BY latdb_series_by_run "
+        "WHERE run_id = ?1 AND name = ?2 AND seq_len IS ?3 AND labels = ?4",
+        key);
+  }
+  if (series.is_null()) {
+    series = database_.insert(
+        "INSERT INTO latdb_series (run_id, name, seq_len, labels) VALUES (?1, ?2, ?3, ?4)", key);
+  }
+  return database_.insert("INSERT INTO latdb_part (series_id, source_id) VALUES (?1, ?2)",
+                          {series, source_});
+}
+
+void SourceWriter::set_jobs(PartId part, const Value& jobs) {
+  database_.execute("UPDATE latdb_part SET jobs = ?2 WHERE id = ?1", {part, jobs});
+}
+
+void SourceWriter::add_segment(PartId part, std::int64_t count) {
+  static const std::string sql = "INSERT INTO latdb_segment VALUES (?1, ?2, ?3)";
+  database_.execute(sql, {last_sample_id_ + 1, last_sample_id_ + count, part});
+  last_sample_id_ += count;
+}
+
+void SourceWriter::write(Batch batch) {
+  if (batch.profile) write_profile(database_, source_, *batch.profile);
+  for (const Batch::Series& series : batch.series) {
+    if (series.id >= parts_.size()) parts_.resize(series.id + std::size_t{1});
+    parts_[series.id] = add_part(series.name, series.seq_len, series.labels);
+  }
+  for (const Batch::Jobs& jobs : batch.jobs) set_jobs(parts_[jobs.series], jobs.count);
+  for (const Batch::Segment& segment : batch.segments) {
+    add_segment(parts_[segment.series], segment.count);
+  }
+  if (!batch.segments.empty()) {
+    if (!batch_table_) batch_table_.emplace(database_);
+    batch_table_->append_samples(batch.rows);
+  }
+  for (Batch::Piece& piece : batch.pieces) {
+    insert_piece(database_, parts_[piece.series], std::move(piece.values));
+  }
+}
+
+}  // namespace latdb

@@ -1,0 +1,87 @@
+#include "src/store/maintain/cache_check.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "src/store/piece.hpp"
+#include "src/text.hpp"
+
+namespace latdb {
+namespace {
+
+// `sample` is wall_us, failed, mem_read and mem_write. Returns false if it is unusable.
+bool add_stored_sample(PieceBuilder& builder, std::span<const Value> sample) {
+  const Value& wall = sample[0];
+  ++builder.n_samples;
+  builder.n_failed += sample[1].integer();
+  if (!sample[2].is_null()) add_to_sum(builder.mem_read_sum, sample[2].real());
+  if (!sample[3].is_null()) add_to_sum(builder.mem_write_sum, sample[3].real());
+  if (sample[1].type() != Value::Type::integer || (sample[1].integer() & ~1) != 0) return false;
+  if (wall.is_null()) return true;
+  if (!wall.is_number() || wall.real() < 0 || std::isinf(wall.real())) return false;
+  builder.times.push(wall.type() == Value::Type::integer ? Number::integer(wall.integer())
+                                                         : Number::real(wall.real()));
+  return true;
+}
+
+// SQLite's versions add reals in different ways, so a sum may differ in its last digits.
+bool same_cached_value(const Value& stored, const Value& wanted) {
+  if (stored.type() != wanted.type()) return false;
+  if (wanted.type() == Value::Type::real) {
+    return stored.real() == wanted.real() ||
+           std::abs(stored.real() - wanted.real()) <= 1e-9 * std::abs(wanted.real());
+  }
+  return stored.integer() == wanted.integer() && stored.text() == wanted.text();
+}
+
+void for_each_cached_column(Database& database, std::int64_t part,
+                            std::function<void(std::span<const Value>)> use) {
+  database.for_each(
+      // Not latdb_part_sample, since a check must work where views are missing.
+      "SELECT wall_us, failed, mem_read, mem_write FROM latdb_segment "
+      "CROSS JOIN latdb_sample ON id BETWEEN first_id AND last_id WHERE part_id = ?1 "
+      "ORDER BY first_id, id",
+      {part}, std::move(use));
+}
+
+}  // namespace
+
+CacheState check_cache(Database& database, std::int64_t part) {
+  const Rows pieces = database.query(
+      "SELECT id, n_samples FROM latdb_distribution WHERE part_id = ?1 ORDER BY id", {part});
+  static const std::string select_piece =
+      std::string("SELECT ") + piece_columns + " FROM latdb_distribution WHERE id = ?1";
+  auto piece = pieces.begin();
+  PieceBuilder builder;
+  bool agrees = true;
+  bool is_usable = true;
+  for_each_cached_column(database, part, [&](std::span<const Value> sample) {
+    is_usable = add_stored_sample(builder, sample) && is_usable;
+    if (piece == pieces.end()) {
+      agrees = false;
+      builder = {};
+    } else if (builder.n_samples == piece->at(1).integer()) {
+      const Parameters wanted = builder.take();
+      database.for_each(select_piece, {piece->at(0)}, [&](std::span<const Value> stored) {
+        agrees = agrees && std::ranges::equal(stored, wanted, same_cached_value);
+      });
+      ++piece;
+    }
+  });
+  if (!is_usable) return CacheState::bad_samples;
+  if (pieces.empty()) return agrees ? CacheState::right : CacheState::dropped;
+  return agrees && piece == pieces.end() ? CacheState::right : CacheState::wrong;
+}
+
+void rebuild_cache(Database& database, std::int64_t part) {
+  database.execute("DELETE FROM latdb_distribution WHERE part_id = ?1", {part});
+  PieceBuilder builder;
+  for_each_cached_column(database, part, [&](std::span<const Value> sample) {
+    add_stored_sample(builder, sample);
+    if (builder.n_samples == most_times_held) insert_piece(database, part, builder.take());
+  });
+  if (builder.n_samples > 0) insert_piece(database, part, builder.take());
+}
+
+}  // namespace latdb

@@ -1,0 +1,70 @@
+#include "src/store/maintain/run_copier.hpp"
+
+#include "src/store/ingest/source_writer.hpp"
+#include "src/store/maintain/sample_mover.hpp"
+#include "src/store/piece.hpp"
+#include "src/store/profiles.hpp"
+
+namespace latdb {
+
+RunCopier::Result RunCopier::copy(const std::string& name) {
+  const Row run = from_.query("SELECT * FROM latdb_run WHERE name = ?1", {name}).rows.at(0);
+  const RunId to_run = find_or_create_run(to_, name, run["created_at"].text());
+  Result result;
+  result.tags_left_out = add_missing_tags(to_, to_run, tags_of(from_, run["id"].integer()));
+  for (const Row& source :
+       from_.query("SELECT * FROM latdb_source WHERE run_id = ?1 ORDER BY id", {run["id"]})) {
+    if (run_has_source(to_, to_run, source["fingerprint"].text())) {
+      ++result.sources_skipped;
+      continue;
+    }
+    const SourceId to_source = to_.insert(
+        "INSERT INTO latdb_source (run_id, name, fingerprint, format, value_field, ingested_at, "
+        "context) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+        {to_run, unused_source_name(to_, to_run, source["name"].text()), source["fingerprint"],
+         source["format"], source["value_field"], source["ingested_at"], source["context"]});
+    result.samples += copy_samples(run["id"].integer(), source["id"].integer(), to_run, to_source);
+    if (const std::optional<Profile> profile = read_profile(from_, source["id"].integer())) {
+      write_profile(to_, to_source, *profile);
+    }
+    ++result.sources_added;
+  }
+  return result;
+}
+
+std::int64_t RunCopier::copy_samples(RunId from_run, SourceId from_source, RunId to_run,
+                                     SourceId to_source) {
+  SourceWriter writer(to_, to_run, to_source);
+  SampleMover mover(from_, to_);
+  std::int64_t total = 0;
+  for (const Row& part :
+       from_.query("SELECT part.id, name, seq_len, labels, jobs FROM latdb_series AS series "
+                   "JOIN latdb_part AS part ON part.series_id = series.id "
+                   "WHERE run_id = ?1 AND source_id = ?2 ORDER BY part.id",
+                   {from_run, from_source})) {
+    const auto to_part =
+        writer.add_part(part["name"].text(), part["seq_len"], part["labels"].text());
+    if (!part["jobs"].is_null()) writer.set_jobs(to_part, part["jobs"]);
+    std::int64_t cached = 0;
+    static const std::string select_pieces =
+        std::string("SELECT ") + piece_columns + " FROM latdb_piece WHERE part_id = ?1";
+    from_.for_each(select_pieces, {part["id"]}, [&](std::span<const Value> piece) {
+      insert_piece(to_, to_part, {piece.begin(), piece.end()});
+      cached += piece[0].integer();
+    });
+    total += cached;
+    if (detail_ == Detail::distributions) continue;
+    const std::int64_t count = mover.append_part(part["id"].integer());
+    if (count != cached) {
+      throw Error(
+          "the samples of {} disagree with their cached distribution; latdb check --repair "
+          "on that database rebuilds it",
+          in_quotes(part["name"].text()));
+    }
+    if (count > 0) writer.add_segment(to_part, count);
+  }
+  mover.finish();
+  return total;
+}
+
+}  // namespace latdb
