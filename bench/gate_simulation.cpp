@@ -10,8 +10,8 @@
 #include <numbers>
 #include <random>
 
+#include "ext/stats/gate/steps.hpp"
 #include "ext/stats/sample_order.hpp"
-#include "ext/stats/steps.hpp"
 #include "src/input/quantity.hpp"
 #include "src/store/file/warehouse.hpp"
 #include "src/store/ingest/source_writer.hpp"

@@ -4,7 +4,7 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 # The mathematics.
-file(GLOB stats_sources CONFIGURE_DEPENDS stats/*.cpp)
+file(GLOB_RECURSE stats_sources CONFIGURE_DEPENDS stats/*.cpp)
 add_library(latdb_stats STATIC ${stats_sources})
 
 # The SQL functions, which reach SQLite only through host/ and so are compiled once.

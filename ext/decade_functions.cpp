@@ -2,7 +2,7 @@
 // a stored view can turn them into rows with SQLite's own json_each().
 #include "ext/families.hpp"
 #include "ext/pooling.hpp"
-#include "ext/stats/decade_scale.hpp"
+#include "ext/stats/histograms/decade_scale.hpp"
 
 namespace latdb::ext {
 namespace {

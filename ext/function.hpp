@@ -13,7 +13,7 @@
 #include <string_view>
 #include <variant>
 
-#include "ext/stats/number.hpp"
+#include "ext/stats/numbers/number.hpp"
 
 struct sqlite3_value;
 

@@ -6,7 +6,7 @@
 
 #include "ext/families.hpp"
 #include "ext/pooling.hpp"
-#include "ext/stats/change.hpp"
+#include "ext/stats/gate/change.hpp"
 
 namespace latdb::ext {
 namespace {

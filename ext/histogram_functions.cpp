@@ -3,10 +3,10 @@
 #include <limits>
 
 #include "ext/families.hpp"
-#include "ext/stats/art_text.hpp"
 #include "ext/stats/distribution.hpp"
-#include "ext/stats/linear_histogram.hpp"
-#include "ext/stats/log_histogram.hpp"
+#include "ext/stats/histograms/art_text.hpp"
+#include "ext/stats/histograms/linear_histogram.hpp"
+#include "ext/stats/histograms/log_histogram.hpp"
 
 namespace latdb::ext {
 namespace {

@@ -2,7 +2,7 @@
 #include <optional>
 
 #include "ext/families.hpp"
-#include "ext/stats/fraction.hpp"
+#include "ext/stats/numbers/fraction.hpp"
 #include "ext/stats/pool.hpp"
 #include "ext/stats/rank_tree.hpp"
 

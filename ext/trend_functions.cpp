@@ -5,7 +5,7 @@
 
 #include "ext/families.hpp"
 #include "ext/stats/blob.hpp"
-#include "ext/stats/steps.hpp"
+#include "ext/stats/gate/steps.hpp"
 
 namespace latdb::ext {
 namespace {

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ext/stats/number.hpp"
+#include "ext/stats/numbers/number.hpp"
 
 namespace latdb {
 

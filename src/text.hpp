@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ext/stats/number.hpp"
+#include "ext/stats/numbers/number.hpp"
 
 // Small operations on UTF-8 text that every layer needs.
 namespace latdb {

@@ -5,7 +5,7 @@
 
 #include "ext/host/api.hpp"
 #include "ext/stats/blob.hpp"
-#include "ext/stats/decimal.hpp"
+#include "ext/stats/numbers/decimal.hpp"
 
 namespace latdb::ext {
 namespace {

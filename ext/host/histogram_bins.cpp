@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "ext/host/api.hpp"
-#include "ext/stats/histogram.hpp"
+#include "ext/stats/histograms/histogram.hpp"
 
 namespace latdb::ext {
 namespace {

@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "ext/stats/number.hpp"
+#include "ext/stats/numbers/number.hpp"
 
 namespace latdb::stats {
 

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <span>
 
-#include "ext/stats/decimal.hpp"
-#include "ext/stats/value_list.hpp"
+#include "ext/stats/numbers/decimal.hpp"
+#include "ext/stats/numbers/value_list.hpp"
 
 namespace latdb::stats {
 

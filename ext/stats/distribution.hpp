@@ -11,8 +11,8 @@
 
 #include "ext/stats/key_sort.hpp"
 #include "ext/stats/moments.hpp"
+#include "ext/stats/numbers/value_list.hpp"
 #include "ext/stats/section.hpp"
-#include "ext/stats/value_list.hpp"
 
 namespace latdb::stats {
 

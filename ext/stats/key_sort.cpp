@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "ext/stats/int128.hpp"
+#include "ext/stats/numbers/int128.hpp"
 
 namespace latdb::stats {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "ext/stats/coding.hpp"
-#include "ext/stats/value_list.hpp"
+#include "ext/stats/numbers/value_list.hpp"
 
 namespace latdb::stats {
 

@@ -3,8 +3,8 @@
 #include <cstdint>
 
 #include "ext/stats/blob.hpp"
-#include "ext/stats/fixed_point.hpp"
-#include "ext/stats/number.hpp"
+#include "ext/stats/numbers/fixed_point.hpp"
+#include "ext/stats/numbers/number.hpp"
 
 namespace latdb::stats {
 

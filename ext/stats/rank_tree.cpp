@@ -5,8 +5,8 @@
 #include <stdexcept>
 
 #include "ext/stats/blob.hpp"
-#include "ext/stats/int128.hpp"
-#include "ext/stats/value_list.hpp"
+#include "ext/stats/numbers/int128.hpp"
+#include "ext/stats/numbers/value_list.hpp"
 
 namespace latdb::stats {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "ext/stats/number.hpp"
+#include "ext/stats/numbers/number.hpp"
 
 namespace latdb::stats {
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "ext/stats/distribution.hpp"
-#include "ext/stats/fraction.hpp"
 #include "ext/stats/key_sort.hpp"
+#include "ext/stats/numbers/fraction.hpp"
 
 namespace latdb::stats {
 namespace {

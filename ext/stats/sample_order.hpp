@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "ext/stats/value_list.hpp"
+#include "ext/stats/numbers/value_list.hpp"
 
 namespace latdb::stats {
 

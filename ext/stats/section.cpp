@@ -4,8 +4,8 @@
 #include <limits>
 #include <numeric>
 
-#include "ext/stats/int128.hpp"
 #include "ext/stats/key_sort.hpp"
+#include "ext/stats/numbers/int128.hpp"
 
 namespace latdb::stats {
 namespace {

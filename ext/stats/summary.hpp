@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "ext/stats/fraction.hpp"
-#include "ext/stats/number.hpp"
+#include "ext/stats/numbers/fraction.hpp"
+#include "ext/stats/numbers/number.hpp"
 
 namespace latdb::stats {
 

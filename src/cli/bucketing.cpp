@@ -3,8 +3,8 @@
 #include <cmath>
 #include <map>
 
-#include "ext/stats/decimal.hpp"
-#include "ext/stats/linear_histogram.hpp"
+#include "ext/stats/histograms/linear_histogram.hpp"
+#include "ext/stats/numbers/decimal.hpp"
 #include "src/error.hpp"
 
 namespace latdb {

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "ext/stats/decade_scale.hpp"
+#include "ext/stats/histograms/decade_scale.hpp"
 #include "src/render/bars.hpp"
 
 // Buckets that the times of one series in several runs share, for `hist` and `html`.

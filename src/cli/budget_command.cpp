@@ -1,6 +1,6 @@
 #include <utility>
 
-#include "ext/stats/budget.hpp"
+#include "ext/stats/gate/budget.hpp"
 #include "src/cli/command.hpp"
 #include "src/cli/series_choice.hpp"
 #include "src/error.hpp"

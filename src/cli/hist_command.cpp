@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "ext/stats/fraction.hpp"
+#include "ext/stats/numbers/fraction.hpp"
 #include "src/cli/bucketing.hpp"
 #include "src/cli/fields.hpp"
 #include "src/cli/reading_files.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ext/stats/fraction.hpp"
+#include "ext/stats/numbers/fraction.hpp"
 #include "src/cli/bucketing.hpp"
 #include "src/render/page.hpp"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "ext/stats/verdict.hpp"
+#include "ext/stats/gate/verdict.hpp"
 #include "src/render/json_text.hpp"
 #include "src/store/file/database.hpp"
 

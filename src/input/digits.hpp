@@ -7,7 +7,7 @@
 #include <optional>
 #include <string_view>
 
-#include "ext/stats/decimal.hpp"
+#include "ext/stats/numbers/decimal.hpp"
 #include "src/text.hpp"
 
 // Runs of digits, which are most of a large file. So these are inline.

@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "ext/stats/fraction.hpp"
+#include "ext/stats/numbers/fraction.hpp"
 #include "src/render/readable.hpp"
 #include "src/text.hpp"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "ext/stats/verdict.hpp"
+#include "ext/stats/gate/verdict.hpp"
 #include "src/render/row_writer.hpp"
 
 // Prints what `diff` finds.

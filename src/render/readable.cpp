@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "ext/stats/budget.hpp"
+#include "ext/stats/gate/budget.hpp"
 #include "src/text.hpp"
 
 namespace latdb {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "ext/stats/budget.hpp"
+#include "ext/stats/gate/budget.hpp"
 #include "src/error.hpp"
 #include "src/store/file/schema.hpp"
 #include "src/text.hpp"

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "ext/stats/value_list.hpp"
+#include "ext/stats/numbers/value_list.hpp"
 #include "src/store/file/database.hpp"
 
 // A piece is a row of latdb_distribution: the cached summary of consecutive samples of one part.

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ext/stats/number.hpp"
+#include "ext/stats/numbers/number.hpp"
 
 struct sqlite3;
 

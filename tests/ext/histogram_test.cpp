@@ -3,7 +3,7 @@
 
 #include <cstdlib>
 
-#include "ext/stats/art_text.hpp"
+#include "ext/stats/histograms/art_text.hpp"
 #include "tests/ext/connection.hpp"
 #include "tests/support/sandbox.hpp"
 

@@ -3,10 +3,10 @@
 
 #include <stdexcept>
 
-#include "ext/stats/art_text.hpp"
-#include "ext/stats/change.hpp"
-#include "ext/stats/linear_histogram.hpp"
-#include "ext/stats/log_histogram.hpp"
+#include "ext/stats/gate/change.hpp"
+#include "ext/stats/histograms/art_text.hpp"
+#include "ext/stats/histograms/linear_histogram.hpp"
+#include "ext/stats/histograms/log_histogram.hpp"
 #include "ext/stats/pool.hpp"
 #include "ext/stats/sample_order.hpp"
 #include "ext/stats/summary.hpp"

@@ -6,9 +6,9 @@
 #include <random>
 #include <vector>
 
-#include "ext/stats/probability.hpp"
-#include "ext/stats/quantile_interval.hpp"
-#include "ext/stats/shift.hpp"
+#include "ext/stats/gate/probability.hpp"
+#include "ext/stats/gate/quantile_interval.hpp"
+#include "ext/stats/gate/shift.hpp"
 
 using namespace latdb::stats;
 

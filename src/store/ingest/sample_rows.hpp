@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "ext/stats/key_buffer.hpp"
+#include "ext/stats/numbers/key_buffer.hpp"
 #include "src/read/sink.hpp"
 
 namespace latdb {

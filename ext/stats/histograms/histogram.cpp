@@ -1,12 +1,12 @@
-#include "ext/stats/histogram.hpp"
+#include "ext/stats/histograms/histogram.hpp"
 
 #include <algorithm>
 #include <stdexcept>
 #include <utility>
 
 #include "ext/stats/distribution.hpp"
-#include "ext/stats/linear_histogram.hpp"
-#include "ext/stats/log_histogram.hpp"
+#include "ext/stats/histograms/linear_histogram.hpp"
+#include "ext/stats/histograms/log_histogram.hpp"
 
 namespace latdb::stats {
 

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "ext/stats/histogram.hpp"
+#include "ext/stats/histograms/histogram.hpp"
 
 namespace latdb::stats {
 

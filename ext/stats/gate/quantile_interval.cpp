@@ -1,10 +1,10 @@
-#include "ext/stats/quantile_interval.hpp"
+#include "ext/stats/gate/quantile_interval.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
-#include "ext/stats/probability.hpp"
+#include "ext/stats/gate/probability.hpp"
 
 namespace latdb::stats {
 namespace {

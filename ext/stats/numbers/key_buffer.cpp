@@ -1,4 +1,4 @@
-#include "ext/stats/key_buffer.hpp"
+#include "ext/stats/numbers/key_buffer.hpp"
 
 #include <algorithm>
 #include <new>

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "ext/stats/distribution.hpp"
-#include "ext/stats/fraction.hpp"
+#include "ext/stats/numbers/fraction.hpp"
 #include "ext/stats/sample_order.hpp"
 
 namespace latdb::stats {

@@ -1,4 +1,4 @@
-#include "ext/stats/fixed_point.hpp"
+#include "ext/stats/numbers/fixed_point.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "ext/stats/log_histogram.hpp"
+#include "ext/stats/histograms/log_histogram.hpp"
 
 #include <algorithm>
 #include <cmath>

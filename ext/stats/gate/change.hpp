@@ -7,9 +7,9 @@
 #include <string>
 #include <string_view>
 
-#include "ext/stats/budget.hpp"
-#include "ext/stats/evidence.hpp"
-#include "ext/stats/verdict.hpp"
+#include "ext/stats/gate/budget.hpp"
+#include "ext/stats/gate/evidence.hpp"
+#include "ext/stats/gate/verdict.hpp"
 
 namespace latdb::stats {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "ext/stats/int128.hpp"
+#include "ext/stats/numbers/int128.hpp"
 
 namespace latdb::stats {
 

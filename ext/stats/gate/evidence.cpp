@@ -1,11 +1,11 @@
-#include "ext/stats/evidence.hpp"
+#include "ext/stats/gate/evidence.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numeric>
 
-#include "ext/stats/int128.hpp"
+#include "ext/stats/numbers/int128.hpp"
 
 namespace latdb::stats {
 namespace {

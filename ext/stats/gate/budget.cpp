@@ -1,9 +1,9 @@
-#include "ext/stats/budget.hpp"
+#include "ext/stats/gate/budget.hpp"
 
 #include <array>
 #include <charconv>
 
-#include "ext/stats/decimal.hpp"
+#include "ext/stats/numbers/decimal.hpp"
 
 namespace latdb::stats {
 namespace {

@@ -1,6 +1,6 @@
-#include "ext/stats/fraction.hpp"
+#include "ext/stats/numbers/fraction.hpp"
 
-#include "ext/stats/int128.hpp"
+#include "ext/stats/numbers/int128.hpp"
 
 namespace latdb::stats {
 

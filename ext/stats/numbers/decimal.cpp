@@ -1,9 +1,9 @@
-#include "ext/stats/decimal.hpp"
+#include "ext/stats/numbers/decimal.hpp"
 
 #include <charconv>
 #include <cmath>
 
-#include "ext/stats/int128.hpp"
+#include "ext/stats/numbers/int128.hpp"
 
 namespace latdb::stats {
 namespace {

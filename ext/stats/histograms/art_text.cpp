@@ -1,11 +1,11 @@
-#include "ext/stats/art_text.hpp"
+#include "ext/stats/histograms/art_text.hpp"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <stdexcept>
 
-#include "ext/stats/linear_histogram.hpp"
+#include "ext/stats/histograms/linear_histogram.hpp"
 
 namespace latdb::stats {
 namespace {

@@ -1,4 +1,4 @@
-#include "ext/stats/number.hpp"
+#include "ext/stats/numbers/number.hpp"
 
 namespace latdb::stats {
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <cstdint>
 
-#include "ext/stats/decimal.hpp"
-#include "ext/stats/value_list.hpp"
+#include "ext/stats/numbers/decimal.hpp"
+#include "ext/stats/numbers/value_list.hpp"
 
 namespace latdb::stats {
 

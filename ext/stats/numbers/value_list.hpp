@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <limits>
 
-#include "ext/stats/key_buffer.hpp"
-#include "ext/stats/number.hpp"
+#include "ext/stats/numbers/key_buffer.hpp"
+#include "ext/stats/numbers/number.hpp"
 
 namespace latdb::stats {
 

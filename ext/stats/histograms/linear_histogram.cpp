@@ -1,4 +1,4 @@
-#include "ext/stats/linear_histogram.hpp"
+#include "ext/stats/histograms/linear_histogram.hpp"
 
 #include <algorithm>
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "ext/stats/moments.hpp"
-#include "ext/stats/number.hpp"
+#include "ext/stats/numbers/number.hpp"
 
 namespace latdb::stats {
 

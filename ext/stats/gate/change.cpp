@@ -1,4 +1,4 @@
-#include "ext/stats/change.hpp"
+#include "ext/stats/gate/change.hpp"
 
 namespace latdb::stats {
 

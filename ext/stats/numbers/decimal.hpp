@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "ext/stats/number.hpp"
+#include "ext/stats/numbers/number.hpp"
 
 namespace latdb::stats {
 

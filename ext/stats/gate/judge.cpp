@@ -3,9 +3,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "ext/stats/change.hpp"
-#include "ext/stats/probability.hpp"
-#include "ext/stats/shift.hpp"
+#include "ext/stats/gate/change.hpp"
+#include "ext/stats/gate/probability.hpp"
+#include "ext/stats/gate/shift.hpp"
 
 namespace latdb::stats {
 namespace {

@@ -1,10 +1,10 @@
-#include "ext/stats/steps.hpp"
+#include "ext/stats/gate/steps.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
-#include "ext/stats/shift.hpp"
+#include "ext/stats/gate/shift.hpp"
 
 namespace latdb::stats {
 namespace {

@@ -1,4 +1,4 @@
-#include "ext/stats/probability.hpp"
+#include "ext/stats/gate/probability.hpp"
 
 #include <algorithm>
 #include <array>

@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "ext/stats/fraction.hpp"
-#include "ext/stats/histogram.hpp"
+#include "ext/stats/histograms/histogram.hpp"
+#include "ext/stats/numbers/fraction.hpp"
 
 namespace latdb::stats {
 

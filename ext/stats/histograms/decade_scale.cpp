@@ -1,11 +1,11 @@
-#include "ext/stats/decade_scale.hpp"
+#include "ext/stats/histograms/decade_scale.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <stdexcept>
 
-#include "ext/stats/decimal.hpp"
+#include "ext/stats/numbers/decimal.hpp"
 
 namespace latdb::stats {
 namespace {

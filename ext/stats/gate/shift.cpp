@@ -1,11 +1,11 @@
-#include "ext/stats/shift.hpp"
+#include "ext/stats/gate/shift.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <numeric>
 
-#include "ext/stats/probability.hpp"
+#include "ext/stats/gate/probability.hpp"
 
 namespace latdb::stats {
 namespace {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "ext/stats/gate/quantile_interval.hpp"
 #include "ext/stats/pool.hpp"
-#include "ext/stats/quantile_interval.hpp"
 
 namespace latdb::stats {
 
