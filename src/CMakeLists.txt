@@ -16,14 +16,16 @@ add_layer(latdb_store "store;store/*" latdb_read latdb_functions SQLiteCpp SQLit
 target_include_directories(latdb_store SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 embed_files(latdb_store sql_files sql/*.sql)
 add_layer(latdb_render render latdb_base simdjson::simdjson)
-embed_files(latdb_render page_files src/render/html/*.css src/render/html/*.js)
+add_layer(latdb_query query latdb_store latdb_render)
+add_layer(latdb_page page latdb_query)
+embed_files(latdb_page page_files src/page/html/*.css src/page/html/*.js)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp cli/commands/*.cpp)
 add_executable(latdb ${cli_sources})
 if(LATDB_STATIC_SQLITE AND SQLITE_ARCHIVE_LINKS)
   target_link_libraries(latdb PRIVATE ${sqlite_archive})  # First, so that it supplies every symbol.
 endif()
-target_link_libraries(latdb PRIVATE latdb_store latdb_render CLI11::CLI11)
+target_link_libraries(latdb PRIVATE latdb_page CLI11::CLI11)
 file(RELATIVE_PATH library_from_program ${CMAKE_INSTALL_FULL_BINDIR}
      ${CMAKE_INSTALL_FULL_LIBDIR}/latdb/latdb.so)
 target_compile_definitions(latdb PRIVATE LATDB_VERSION="${PROJECT_VERSION}"

@@ -1,5 +1,5 @@
 'use strict';
-// The table of series, and the plots of the selected one. src/cli/page_series.hpp describes its data.
+// The table of series, and the plots of the selected one. src/page/page_series.hpp describes its data.
 
 const VERDICTS = {
   now_failing: { tone: 'bad', sign: '✕' },

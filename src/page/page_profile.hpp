@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "src/render/json_text.hpp"
+#include "src/page/json_text.hpp"
 #include "src/store/file/database.hpp"
 
 namespace latdb {

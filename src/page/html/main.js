@@ -1,5 +1,5 @@
 'use strict';
-// Puts the page together from the data that src/cli/html_command.cpp writes. The scripts share one
+// Puts the page together from the data that src/cli/commands/html_command.cpp writes. The scripts share one
 // scope, and none uses another's names before this runs, so their order does not matter.
 
 // Follows the system's theme until the reader picks one.

@@ -1,11 +1,11 @@
-#include "src/cli/page_plots.hpp"
+#include "src/page/page_plots.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "ext/stats/numbers/fraction.hpp"
-#include "src/cli/bucketing.hpp"
-#include "src/render/page.hpp"
+#include "src/page/page.hpp"
+#include "src/query/bucketing.hpp"
 
 namespace latdb {
 namespace {

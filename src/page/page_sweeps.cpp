@@ -1,9 +1,9 @@
-#include "src/cli/page_sweeps.hpp"
+#include "src/page/page_sweeps.hpp"
 
 #include <fmt/format.h>
 
 #include "src/input/quantity.hpp"
-#include "src/render/page.hpp"
+#include "src/page/page.hpp"
 #include "src/render/readable.hpp"
 
 namespace latdb {

@@ -1,4 +1,4 @@
-#include "src/cli/fields.hpp"
+#include "src/query/fields.hpp"
 
 #include <sqlite3.h>
 

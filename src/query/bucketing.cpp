@@ -1,4 +1,4 @@
-#include "src/cli/bucketing.hpp"
+#include "src/query/bucketing.hpp"
 
 #include <cmath>
 #include <map>

@@ -1,4 +1,4 @@
-#include "src/render/page.hpp"
+#include "src/page/page.hpp"
 
 #include <fmt/format.h>
 

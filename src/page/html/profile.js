@@ -1,5 +1,5 @@
 'use strict';
-// The table of methods. src/cli/page_profile.hpp describes its data.
+// The table of methods. src/page/page_profile.hpp describes its data.
 
 function weightText(weight, unit) {
   return unit === 'ns' ? duration(weight / 1000) : count(weight);

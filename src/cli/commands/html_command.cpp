@@ -1,13 +1,13 @@
 #include <limits>
 
-#include "src/cli/page_plots.hpp"
-#include "src/cli/page_profile.hpp"
-#include "src/cli/page_sweeps.hpp"
 #include "src/cli/reading_files.hpp"
 #include "src/cli/series_choice.hpp"
 #include "src/cli/workspace.hpp"
+#include "src/page/page.hpp"
+#include "src/page/page_plots.hpp"
+#include "src/page/page_profile.hpp"
+#include "src/page/page_sweeps.hpp"
 #include "src/render/output_file.hpp"
-#include "src/render/page.hpp"
 #include "src/render/readable.hpp"
 
 namespace latdb {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "ext/stats/gate/verdict.hpp"
-#include "src/render/json_text.hpp"
+#include "src/page/json_text.hpp"
 #include "src/store/file/database.hpp"
 
 namespace latdb {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "src/cli/fields.hpp"
 #include "src/cli/reading_files.hpp"
 #include "src/cli/workspace.hpp"
+#include "src/query/fields.hpp"
 #include "src/render/readable.hpp"
 #include "src/render/report_table.hpp"
 #include "src/store/profiles.hpp"

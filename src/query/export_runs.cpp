@@ -1,4 +1,4 @@
-#include "src/store/export_runs.hpp"
+#include "src/query/export_runs.hpp"
 
 #include <fmt/format.h>
 

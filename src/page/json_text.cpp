@@ -1,4 +1,4 @@
-#include "src/render/json_text.hpp"
+#include "src/page/json_text.hpp"
 
 #include <cmath>
 

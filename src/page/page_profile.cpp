@@ -1,4 +1,4 @@
-#include "src/cli/page_profile.hpp"
+#include "src/page/page_profile.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "src/render/page.hpp"
+#include "src/page/page.hpp"
 
 namespace latdb {
 namespace {

@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "ext/stats/numbers/fraction.hpp"
-#include "src/cli/bucketing.hpp"
-#include "src/cli/fields.hpp"
 #include "src/cli/reading_files.hpp"
 #include "src/cli/series_choice.hpp"
 #include "src/cli/workspace.hpp"
+#include "src/query/bucketing.hpp"
+#include "src/query/fields.hpp"
 #include "src/render/readable.hpp"
 
 namespace latdb {

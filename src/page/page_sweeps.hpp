@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "src/cli/page_series.hpp"
-#include "src/render/json_text.hpp"
+#include "src/page/json_text.hpp"
+#include "src/page/page_series.hpp"
 
 namespace latdb {
 

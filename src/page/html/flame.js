@@ -1,5 +1,5 @@
 'use strict';
-// The flame graph, with callers above callees. src/cli/page_profile.hpp describes its data.
+// The flame graph, with callers above callees. src/page/page_profile.hpp describes its data.
 
 const FRAME_HEIGHT = 20;
 

@@ -3,9 +3,9 @@
 #include "src/cli/profile_workspace.hpp"
 #include "src/cli/reading_files.hpp"
 #include "src/cli/workspace.hpp"
+#include "src/query/export_runs.hpp"
 #include "src/read/profiles/collapsed.hpp"
 #include "src/render/output_file.hpp"
-#include "src/store/export_runs.hpp"
 #include "src/store/profiles.hpp"
 #include "src/store/runs.hpp"
 

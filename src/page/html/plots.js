@@ -1,5 +1,5 @@
 'use strict';
-// The plots of one series, for chart(). src/cli/page_plots.hpp describes their data.
+// The plots of one series, for chart(). src/page/page_plots.hpp describes their data.
 
 // The runs that have data in `bySide`, each as {style, label, data}.
 function drawnSides(page, bySide) {

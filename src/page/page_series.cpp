@@ -1,11 +1,11 @@
-#include "src/cli/page_series.hpp"
+#include "src/page/page_series.hpp"
 
 #include <fmt/format.h>
 
 #include <array>
 
+#include "src/page/page.hpp"
 #include "src/render/gate_table.hpp"
-#include "src/render/page.hpp"
 #include "src/render/readable.hpp"
 
 namespace latdb {
