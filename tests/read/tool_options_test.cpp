@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "tests/cli/tool_files.hpp"
+#include "tests/read/tool_files.hpp"
 
 using namespace latdb::testing;
 

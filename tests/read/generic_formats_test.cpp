@@ -1,4 +1,4 @@
-#include "tests/cli/ingested_file.hpp"
+#include "tests/read/ingested_file.hpp"
 
 using namespace latdb::testing;
 

@@ -1,6 +1,6 @@
 // JSON whose records stand inside something else: a log line or an outer object.
 
-#include "tests/cli/ingested_file.hpp"
+#include "tests/read/ingested_file.hpp"
 
 using namespace latdb::testing;
 

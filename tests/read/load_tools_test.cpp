@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "tests/cli/tool_files.hpp"
+#include "tests/read/tool_files.hpp"
 
 using namespace latdb::testing;
 
