@@ -18,6 +18,7 @@ embed_files(latdb_store sql_files sql/*.sql)
 add_layer(latdb_render render latdb_base simdjson::simdjson)
 add_layer(latdb_query query latdb_store latdb_render)
 add_layer(latdb_page page latdb_query)
+target_compile_definitions(latdb_page PRIVATE LATDB_VERSION="${PROJECT_VERSION}")
 embed_files(latdb_page page_files src/page/html/*.css src/page/html/*.js)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp cli/commands/*.cpp)

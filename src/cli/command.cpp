@@ -53,6 +53,11 @@ void Arguments::percentiles(std::vector<double>& target, const std::string& help
   add("-p,--percentile", "P", Count::any, take, help);
 }
 
+void Arguments::series_names(std::vector<std::string>& target) {
+  texts("--name", "NAME", target,
+        "Only the series of this name, in which * stands for any text; repeatable");
+}
+
 void Arguments::output_format(OutputFormat& target) {
   const auto take = [&target](const std::string& value) {
     constexpr std::pair<std::string_view, OutputFormat> formats[] = {

@@ -35,6 +35,8 @@ class Arguments {
   void count(const std::string& names, std::int64_t& target, const std::string& help);
   // -p, any number of times.
   void percentiles(std::vector<double>& target, const std::string& help);
+  // --name, any number of times, to choose series.
+  void series_names(std::vector<std::string>& target);
   // --format.
   void output_format(OutputFormat& target);
 };

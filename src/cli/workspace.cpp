@@ -12,6 +12,11 @@
 
 namespace latdb {
 
+std::size_t one_or_two_runs(const std::vector<std::string>& arguments) {
+  if (arguments.size() > 2) throw Error("name one run or two; got {}", listed(arguments));
+  return arguments.size() == 2 ? 2 : 1;
+}
+
 Workspace::Workspace(const Session& session, const std::vector<std::string>& arguments,
                      std::size_t count, const ReadOptions& options, Detail detail)
     : runs_(arguments) {

@@ -11,6 +11,9 @@
 
 namespace latdb {
 
+// How many runs the arguments of `hist` or `html` stand for. Throws if more than two.
+std::size_t one_or_two_runs(const std::vector<std::string>& arguments);
+
 // The runs that a command was asked about, in a database whose views can answer for them.
 //
 // Each argument is a run's name, a KEY=VALUE tag, or else a file. If there are files, they are read

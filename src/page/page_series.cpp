@@ -5,6 +5,7 @@
 #include <array>
 
 #include "src/page/page.hpp"
+#include "src/query/views.hpp"
 #include "src/render/gate_table.hpp"
 #include "src/render/readable.hpp"
 
@@ -51,11 +52,7 @@ PageTable table_of_comparison(Database& database, const std::vector<std::string>
       reports.try_emplace(series_identity(row), runs.size()).first->second[side] = row;
     }
   }
-  const Rows gate =
-      database.query(fmt::format("SELECT * FROM latency_gate WHERE base = ?1 AND head = ?2 AND {} "
-                                 "ORDER BY name, seq_len, labels, substr(stat, 2) + 0",
-                                 condition),
-                     {runs[0], runs[1]});
+  const Rows gate = gate_rows(database, runs[0], runs[1], "*", condition);
   std::vector<JudgedSeries> judged = judged_series(gate);
   const auto [conclusion, warning] = summarize_gate(judged);
 

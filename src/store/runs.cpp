@@ -87,6 +87,14 @@ std::string tag_left_out_note(const std::string& run, const std::string& key,
                      in_quotes(key + '=' + value));
 }
 
+std::string time_of(Database& database, RunId run) {
+  return database.value("SELECT created_at FROM latdb_run WHERE id = ?1", {run}).text();
+}
+
+std::vector<std::string> sources_of(Database& database, RunId run) {
+  return database.texts("SELECT name FROM latdb_source WHERE run_id = ?1 ORDER BY id", {run});
+}
+
 bool run_has_source(Database& database, RunId run, const std::string& fingerprint) {
   return !database
               .value("SELECT 1 FROM latdb_source WHERE fingerprint = ?1 AND +run_id = ?2",

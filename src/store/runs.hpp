@@ -31,6 +31,10 @@ StringMap add_missing_tags(Database& database, RunId run, const StringMap& tags)
 std::string tag_left_out_note(const std::string& run, const std::string& key,
                               const std::string& value);
 StringMap tags_of(Database& database, RunId run);
+// As format_timestamp() writes it.
+std::string time_of(Database& database, RunId run);
+// Their names, in the order in which they were added.
+std::vector<std::string> sources_of(Database& database, RunId run);
 bool run_has_source(Database& database, RunId run, const std::string& fingerprint);
 void remove_run(Database& database, RunId run);
 

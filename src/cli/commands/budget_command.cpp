@@ -2,8 +2,9 @@
 
 #include "ext/stats/gate/budget.hpp"
 #include "src/cli/command.hpp"
-#include "src/cli/series_choice.hpp"
 #include "src/error.hpp"
+#include "src/query/series_choice.hpp"
+#include "src/query/views.hpp"
 #include "src/store/budgets.hpp"
 #include "src/store/file/warehouse.hpp"
 #include "src/text.hpp"
@@ -42,16 +43,14 @@ class BudgetCommand final : public Command {
  private:
   void list(const Session& session) const {
     const auto database = open_warehouse(session.database_path, session.waiting_notice());
-    const Rows rows = database->query("SELECT * FROM budgets ORDER BY pattern, stat");
+    const Rows rows = budget_rows(*database);
     if (!is_for_people(format_) || !rows.empty()) write_rows(session.out, format_, rows);
     if (!is_for_people(format_)) return;
-    const std::vector<std::string> defaults = database->texts(
-        "SELECT stat || '=' || default_budget FROM latdb_gate_stat WHERE default_budget NOT NULL");
     if (!rows.empty()) session.out.write("\n");
     write_line(session.out, format_,
                fmt::format("{} {}.",
                            rows.empty() ? "No budgets are stored. Every series has" : "Otherwise",
-                           join(defaults, " and ")));
+                           join(default_budgets(*database), " and ")));
   }
 
   void store(const Session& session) {
@@ -66,14 +65,12 @@ class BudgetCommand final : public Command {
     WriteSession writing(session.database_path, WriteSession::IfMissing::fail,
                          session.waiting_notice());
     for (const StatBudget& budget : budgets) store_budget(writing.database(), pattern_, budget);
-    const Value match =
-        writing.database().value("SELECT 1 FROM latdb_series WHERE " + name_condition(pattern_));
+    const bool has_match = !series_names(writing.database(), name_condition(pattern_)).empty();
     writing.commit();
     for (const auto& [stat, budget] : budgets) {
       tell(fmt::format("stored {}={} for {}", stat, budget, in_quotes(pattern_)));
     }
-    if (match.is_null())
-      tell(fmt::format("warning: {} matches no series yet", in_quotes(pattern_)));
+    if (!has_match) tell(fmt::format("warning: {} matches no series yet", in_quotes(pattern_)));
   }
 
   void remove(const Session& session) const {

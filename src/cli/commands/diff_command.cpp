@@ -3,6 +3,7 @@
 #include "src/cli/reading_files.hpp"
 #include "src/cli/workspace.hpp"
 #include "src/error.hpp"
+#include "src/query/views.hpp"
 #include "src/render/gate_table.hpp"
 #include "src/store/budgets.hpp"
 #include "src/store/profiles.hpp"
@@ -55,11 +56,7 @@ class DiffCommand final : public Command {
     if (const std::vector<std::string> unused = budgets_left_out(database, head); !unused.empty()) {
       tell("warning: -p leaves out the stored budgets " + listed(unused));
     }
-    const Rows gate =
-        database.query(fmt::format("SELECT {} FROM latency_gate WHERE base = ?1 AND head = ?2 "
-                                   "ORDER BY name, seq_len, labels, substr(stat, 2) + 0",
-                                   columns_needed()),
-                       {base, head});
+    const Rows gate = gate_rows(database, base, head, columns_needed());
     if (gate.empty()) {
       throw Error("neither {} nor {} has samples; latdb profile diff compares profiles",
                   in_quotes(base), in_quotes(head));
@@ -74,10 +71,7 @@ class DiffCommand final : public Command {
       write_gate_report(session.out, format_,
                         {describe(database, base), describe(database, head), series, is_strict_});
     } else {
-      const Rows diff = database.query(
-          "SELECT * FROM latency_diff WHERE base = ?1 AND head = ?2 ORDER BY name, seq_len, labels",
-          {base, head});
-      write_judged_rows(session.out, format_, diff, series);
+      write_judged_rows(session.out, format_, diff_rows(database, base, head), series);
     }
     session.out.flush();
     if (is_for_people(format_) && has_profile(database, base) && has_profile(database, head)) {
@@ -88,7 +82,6 @@ class DiffCommand final : public Command {
   }
 
  private:
-  // The view computes only the columns that are asked for.
   std::string columns_needed() const {
     if (is_by_stat_) return "*";
     return fmt::format(
@@ -99,11 +92,9 @@ class DiffCommand final : public Command {
   }
 
   static std::string describe(Database& database, const std::string& run) {
-    const Value count =
-        database.value("SELECT sources - profiles FROM runs WHERE name = ?1", {run});
-    return count.integer() == 1
-               ? in_quotes(run)
-               : fmt::format("{} ({})", in_quotes(run), counted(count.integer(), "execution"));
+    const std::int64_t count = count_executions(database, run);
+    return count == 1 ? in_quotes(run)
+                      : fmt::format("{} ({})", in_quotes(run), counted(count, "execution"));
   }
 
   struct Outcome {

@@ -2,10 +2,11 @@
 
 #include "ext/stats/numbers/fraction.hpp"
 #include "src/cli/reading_files.hpp"
-#include "src/cli/series_choice.hpp"
 #include "src/cli/workspace.hpp"
 #include "src/query/bucketing.hpp"
 #include "src/query/fields.hpp"
+#include "src/query/report.hpp"
+#include "src/query/series_choice.hpp"
 #include "src/render/readable.hpp"
 
 namespace latdb {
@@ -23,7 +24,7 @@ class HistCommand final : public Command {
   void declare(Arguments& arguments) override {
     arguments.texts("RUNS", "RUN | BASE HEAD", runs_,
                     "RUN, or BASE and HEAD: runs, KEY=VALUE tags or files; else the latest run");
-    choice_.declare(arguments);
+    arguments.series_names(choice_.names);
     arguments.list("--by", "FIELD", by_,
                    "Group by name, seq_len, source, a label or an extra field; repeatable");
     arguments.add(
@@ -53,8 +54,8 @@ class HistCommand final : public Command {
       columns.insert(columns.begin() + 1, keys.begin(), keys.end());
       writer_ = make_row_writer(session.out, format_, std::move(columns));
     }
-    workspace.database().for_each(group_query(workspace.database()), {runs_.front(), runs_.back()},
-                                  [&](std::span<const Value> row) { write(session.out, row); });
+    for_each_group(workspace.database(), runs_, keys_, choice_.condition(),
+                   [&](std::span<const Value> row) { write(session.out, row); });
     if (writer_) writer_->finish();
     if (groups_ == 0) tell(fmt::format("there are no samples in {}", join(runs_, " or ")));
     return exit_success;
@@ -75,27 +76,6 @@ class HistCommand final : public Command {
                   in_quotes(text));
     }
     scale_.emplace(static_cast<int>(steps));
-  }
-
-  // One row per group: its keys, then the distribution of each run.
-  std::string group_query(Database& database) const {
-    std::vector<std::string> columns;
-    std::vector<std::string> positions;
-    bool is_per_source = true;
-    for (const std::string& key : keys_) {
-      const FieldSql field = resolve_field(database, runs_, "--by", key);
-      is_per_source = is_per_source && field.is_per_source;
-      columns.push_back(field.expression);
-      positions.push_back(std::to_string(columns.size()));
-    }
-    for (std::size_t side = 1; side <= runs_.size(); ++side) {
-      columns.push_back(fmt::format("distribution({}) FILTER (WHERE run = ?{})",
-                                    is_per_source ? "wall_dist" : "wall_us", side));
-    }
-    return fmt::format(
-        "SELECT {0} FROM {1} WHERE run IN (?1, ?2) AND {2} GROUP BY {3} ORDER BY {3}",
-        join(columns, ", "), is_per_source ? "distributions" : "samples", choice_.condition(),
-        join(positions, ", "));
   }
 
   void write(Output& out, std::span<const Value> row) {

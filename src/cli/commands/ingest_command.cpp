@@ -85,9 +85,7 @@ class IngestCommand final : public Command {
     std::vector<std::string> unmet;
     if (!std::ranges::includes(tags_of(database, run), destination_.tags))
       unmet.emplace_back("--tag");
-    if (destination_.at &&
-        database.value("SELECT created_at FROM latdb_run WHERE id = ?1", {run}).text() !=
-            format_timestamp(*destination_.at)) {
+    if (destination_.at && time_of(database, run) != format_timestamp(*destination_.at)) {
       unmet.emplace_back("--at");
     }
     return unmet;
@@ -100,8 +98,7 @@ class IngestCommand final : public Command {
         "to read again, give --run a new name, or pass {}--replace, which first deletes all of run "
         "{}: {}{}",
         keeps_names ? "" : fmt::format("--run {} ", in_quotes(run)), in_quotes(run),
-        listed(database.texts("SELECT name FROM latdb_source WHERE run_id = ?1 ORDER BY id", {id})),
-        tags_of(database, id).empty() ? "" : " and its tags");
+        listed(sources_of(database, id)), tags_of(database, id).empty() ? "" : " and its tags");
   }
 
   void take_tag(const std::string& tag) {

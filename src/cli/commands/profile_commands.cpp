@@ -1,5 +1,6 @@
 #include "src/cli/profile_workspace.hpp"
 #include "src/cli/reading_files.hpp"
+#include "src/query/views.hpp"
 #include "src/render/profile_table.hpp"
 
 namespace latdb {
@@ -12,10 +13,6 @@ class ProfileCommand : public Command {
     arguments.count("--limit", limit_, "Show at most N methods (50); 0 shows all");
     arguments.output_format(format_);
     declare_read_options(arguments, options_);
-  }
-
-  static Row summary_of(Database& database, const std::string& run) {
-    return database.query("SELECT * FROM profile_summary WHERE run = ?1", {run}).rows.at(0);
   }
 
   std::vector<std::string> runs_;
@@ -42,15 +39,9 @@ class ProfileReportCommand final : public ProfileCommand {
   int run(const Session& session) override {
     Workspace workspace = profile_workspace(session, runs_, 1, options_);
     const std::string& run = workspace.runs().front();
-    const Rows rows = workspace.database().query(
-        "SELECT run, iif(rank > ?2, '(other)', method) AS method, "
-        "  iif(rank > ?2, rest_pct, self_pct) AS self_pct, "
-        "  iif(rank > ?2, NULL, total_pct) AS total_pct, "
-        "  iif(rank > ?2, rest_ms, self_ms) AS self_ms, "
-        "  iif(rank > ?2, rest_weight, self_weight) AS self_weight, unit "
-        "FROM profile_report WHERE run = ?1 AND (?2 IS NULL OR rank <= ?2 + 1) ORDER BY rank",
-        {run, limit_ == 0 ? Value() : Value(limit_)});
-    write_profile_report(session.out, format_, rows, summary_of(workspace.database(), run));
+    const Rows rows = profile_report_rows(workspace.database(), run, limit_);
+    write_profile_report(session.out, format_, rows,
+                         profile_summary_row(workspace.database(), run));
     return exit_success;
   }
 };
@@ -73,15 +64,10 @@ class ProfileDiffCommand final : public ProfileCommand {
     Workspace workspace = profile_workspace(session, runs_, 2, options_);
     Database& database = workspace.database();
     const std::vector<std::string>& runs = workspace.runs();
-    const Parameters parameters{runs[0], runs[1], limit_ == 0 ? -1 : limit_};
-    const ProfileComparison comparison{
-        database.query("SELECT * FROM profile_diff WHERE base = ?1 AND head = ?2 "
-                       "ORDER BY abs(delta_pt) DESC, method LIMIT ?3",
-                       parameters),
-        database
-            .query("SELECT * FROM profile_summary_diff WHERE base = ?1 AND head = ?2", parameters)
-            .rows.at(0),
-        summary_of(database, runs[0]), summary_of(database, runs[1])};
+    const ProfileComparison comparison{profile_diff_rows(database, runs[0], runs[1], limit_),
+                                       profile_summary_diff_row(database, runs[0], runs[1]),
+                                       profile_summary_row(database, runs[0]),
+                                       profile_summary_row(database, runs[1])};
     warn_if_unlike(comparison.base, comparison.head);
     write_profile_diff(session.out, format_, comparison);
     return exit_success;

@@ -3,7 +3,8 @@
 #include "src/cli/reading_files.hpp"
 #include "src/cli/workspace.hpp"
 #include "src/query/fields.hpp"
-#include "src/render/readable.hpp"
+#include "src/query/report.hpp"
+#include "src/query/views.hpp"
 #include "src/render/report_table.hpp"
 #include "src/store/profiles.hpp"
 
@@ -38,9 +39,7 @@ class ReportCommand final : public Command {
     Workspace workspace(session, runs_, 1, options_,
                         needs_samples ? Detail::samples : Detail::distributions);
     const std::string& run = workspace.runs().front();
-    lay_out();
-    const Rows rows = by_.empty() && metric_.empty() ? query_view(workspace.database(), run)
-                                                     : query_regrouped(workspace.database(), run);
+    const auto [rows, layout] = query_report(workspace.database(), run, {by_, fractions_, metric_});
     if (rows.empty()) {
       tell(fmt::format("run {} has no samples{}", in_quotes(run),
                        has_profile(workspace.database(), run)
@@ -48,7 +47,7 @@ class ReportCommand final : public Command {
                            : ""));
     }
     if (is_for_people(format_)) {
-      write_report(session.out, format_, rows, layout_);
+      write_report(session.out, format_, rows, layout);
     } else {
       write_rows(session.out, format_, rows);
     }
@@ -56,90 +55,6 @@ class ReportCommand final : public Command {
   }
 
  private:
-  // 0.999 is the column p99_9_us.
-  void lay_out() {
-    layout_.percentiles = {{0.5, "p50_us"}, {0.95, "p95_us"}, {0.99, "p99_us"}};
-    for (const double fraction : fractions_) {
-      std::string column = percentile_name(fraction) + "_us";
-      std::replace(column.begin(), column.end(), '.', '_');
-      if (std::none_of(layout_.percentiles.begin(), layout_.percentiles.end(),
-                       [&](const auto& other) { return other.column == column; })) {
-        layout_.percentiles.push_back({fraction, column});
-        added_.push_back({fraction, column});
-      }
-    }
-    std::sort(layout_.percentiles.begin(), layout_.percentiles.end(),
-              [](const auto& a, const auto& b) { return a.fraction < b.fraction; });
-
-    ColumnNames taken{"run", "n", "n_failed", "min_us", "max_us", "mean_us", "std_us"};
-    for (const auto& percentile : layout_.percentiles) taken.push_back(percentile.column);
-    if (!metric_.empty()) taken.emplace_back("metric");
-    fields_ = by_.empty() ? ColumnNames{"name", "seq_len", "labels"} : distinct_fields(by_);
-    layout_.keys = field_columns(fields_, taken);
-  }
-
-  // The run is ?1, and the added percentiles follow.
-  Parameters parameters(const std::string& run) const {
-    Parameters values{run};
-    for (const ReportLayout::Percentile& percentile : added_)
-      values.emplace_back(percentile.fraction);
-    return values;
-  }
-
-  Rows query_view(Database& database, const std::string& run) const {
-    std::string added;
-    for (std::size_t i = 0; i < added_.size(); ++i) {
-      added += fmt::format(
-          ", (SELECT quantile(wall_dist, ?{}) FROM distributions AS d WHERE d.run = ?1 AND "
-          "d.name = r.name AND d.seq_len IS r.seq_len AND d.labels = r.labels) AS {}",
-          i + 2, quote_identifier(added_[i].column));
-    }
-    return database.query(fmt::format("SELECT r.*{} FROM latency_report AS r WHERE run = ?1 "
-                                      "ORDER BY name, seq_len, labels",
-                                      added),
-                          parameters(run));
-  }
-
-  // latency_report's columns from the same aggregate, for other groups or another value.
-  Rows query_regrouped(Database& database, const std::string& run) {
-    std::vector<std::string> keys;
-    std::vector<std::string> aliases;
-    std::string titles;
-    bool from_distributions = metric_.empty();
-    for (std::size_t i = 0; i < fields_.size(); ++i) {
-      const FieldSql field = resolve_field(database, {run}, "--by", fields_[i]);
-      from_distributions = from_distributions && field.is_per_source;
-      aliases.push_back(fmt::format("key{}", i));
-      keys.push_back(fmt::format("{} AS {}", field.expression, aliases.back()));
-      titles += fmt::format(", {} AS {}", aliases.back(), quote_identifier(layout_.keys[i]));
-    }
-    const Metric metric = metric_.empty() ? Metric{from_distributions ? "wall_dist" : "wall_us"}
-                                          : resolve_metric(database, run, metric_);
-    layout_.is_time = metric.is_time;
-
-    std::string fractions;
-    std::string added;
-    for (std::size_t i = 0; i < added_.size(); ++i) {
-      fractions += fmt::format(", ?{}", i + 2);
-      added +=
-          fmt::format(", summary_value(s, ?{}) AS {}", i + 2, quote_identifier(added_[i].column));
-    }
-    if (!metric_.empty()) added += fmt::format(", {} AS metric", quote_text(metric_));
-    return database.query(
-        fmt::format(
-            "SELECT ?1 AS run{0}, summary_value(s, 'n') AS n, n_failed, "
-            "summary_value(s, 'min') AS min_us, summary_value(s, 0.5) AS p50_us, "
-            "summary_value(s, 0.95) AS p95_us, summary_value(s, 0.99) AS p99_us, "
-            "summary_value(s, 'max') AS max_us, summary_value(s, 'mean') AS mean_us, "
-            "summary_value(s, 'std') AS std_us{1} "
-            "FROM (SELECT {2}, sum({3}) AS n_failed, summarize({4}, 0.5, 0.95, 0.99{5}) AS s "
-            "      FROM {6} WHERE run = ?1 GROUP BY {7}) ORDER BY {7}",
-            titles, added, join(keys, ", "), from_distributions ? "n_failed" : "failed",
-            metric.expression, fractions, from_distributions ? "distributions" : "samples",
-            join(aliases, ", ")),
-        parameters(run));
-  }
-
   int report_jobs(const Session& session) const {
     if (!by_.empty() || !fractions_.empty() || !metric_.empty()) {
       throw Error("--jobs prints a fixed summary, and takes no --by, -p or --metric");
@@ -147,9 +62,7 @@ class ReportCommand final : public Command {
     Rows rows;
     try {
       Workspace workspace(session, runs_, 1, options_, Detail::distributions);
-      rows =
-          workspace.database().query("SELECT * FROM job_report WHERE run = ?1 ORDER BY first_seen",
-                                     {workspace.runs().front()});
+      rows = job_report_rows(workspace.database(), workspace.runs().front());
     } catch (const EmptyFile& empty) {
       tell(empty.what());  // The log's own script prints the heading alone.
     }
@@ -176,9 +89,6 @@ class ReportCommand final : public Command {
   bool jobs_ = false;
   OutputFormat format_ = OutputFormat::table;
   ReadOptions options_;
-  std::vector<std::string> fields_;  // Those that the keys of `layout_` show.
-  ReportLayout layout_;
-  std::vector<ReportLayout::Percentile> added_;
 };
 
 }  // namespace

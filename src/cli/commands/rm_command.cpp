@@ -3,6 +3,7 @@
 #include "src/cli/command.hpp"
 #include "src/input/timestamp.hpp"
 #include "src/store/file/warehouse.hpp"
+#include "src/store/maintain/retention.hpp"
 #include "src/store/runs.hpp"
 
 namespace latdb {
@@ -48,17 +49,18 @@ class RmCommand final : public Command {
                     "A run, or a KEY=VALUE tag for the latest run that has it");
     arguments.add(
         "--older-than", "AGE", Count::optional,
-        [this](const std::string& age) { cutoff_ = cutoff_time(age); },
+        [this](const std::string& age) { retention_.cutoff = cutoff_time(age); },
         "Remove the runs older than an age such as 30d, or than a date");
-    arguments.count("--keep", keep_, "Remove all but the latest N runs; --older-than spares them");
-    arguments.texts("--tag", "K=V", tags_,
+    arguments.count("--keep", retention_.keep,
+                    "Remove all but the latest N runs; --older-than spares them");
+    arguments.texts("--tag", "K=V", retention_.tags,
                     "Apply those two only to the runs with this tag; repeatable");
     arguments.flag("--dry-run", is_dry_run_, "Say what would be removed, and remove nothing");
   }
 
   int run(const Session& session) override {
-    const bool has_rule = !cutoff_.empty() || keep_ >= 0;
-    if (!has_rule && !tags_.empty()) throw Error("--tag needs --older-than or --keep");
+    const bool has_rule = !retention_.cutoff.empty() || retention_.keep >= 0;
+    if (!has_rule && !retention_.tags.empty()) throw Error("--tag needs --older-than or --keep");
     if (has_rule != runs_.empty()) {
       throw Error("name the runs to remove, or choose them with --older-than or --keep{}",
                   has_rule ? ", but not both" : "");
@@ -78,7 +80,11 @@ class RmCommand final : public Command {
     writing.release_free_pages();
     writing.commit();
     tell_runs("removed", names);
-    vacuum_if_needed(database);
+    try {
+      vacuum_if_needed(database);
+    } catch (const SQLite::Exception& error) {
+      tell(fmt::format("the space will be reused, but could not be given back: {}", error.what()));
+    }
     return exit_success;
   }
 
@@ -90,27 +96,7 @@ class RmCommand final : public Command {
       if (!name) fail_unknown_run(database, text);
       if (std::ranges::count(names, *name) == 0) names.push_back(*name);
     }
-    if (!runs_.empty()) return names;
-
-    std::int64_t newer = 0;
-    for (const Row& run : database.query(
-             "SELECT id, name, created_at FROM latdb_run ORDER BY created_at DESC, id DESC")) {
-      if (!has_wanted_tags(tags_of(database, run["id"].integer())) || newer++ < keep_) continue;
-      if (cutoff_.empty() || run["created_at"].text() < cutoff_)
-        names.push_back(run["name"].text());
-    }
-    std::reverse(names.begin(), names.end());
-    return names;
-  }
-
-  bool has_wanted_tags(const StringMap& tags) const {
-    return std::ranges::all_of(tags_, [&](const std::string& wanted) {
-      const std::size_t sign = wanted.find('=');
-      if (sign == std::string::npos)
-        throw Error("--tag takes KEY=VALUE, not {}", in_quotes(wanted));
-      const auto found = tags.find(wanted.substr(0, sign));
-      return found != tags.end() && found->second == wanted.substr(sign + 1);
-    });
+    return runs_.empty() ? expired_runs(database, retention_) : names;
   }
 
   static void tell_runs(std::string_view verb, const std::vector<std::string>& names) {
@@ -118,20 +104,8 @@ class RmCommand final : public Command {
     for (const std::string& name : names) tell(fmt::format("{} run {}", verb, in_quotes(name)));
   }
 
-  // A file restored from a dump cannot give pages back one by one until it has been rewritten.
-  static void vacuum_if_needed(Database& database) {
-    if (database.value("PRAGMA freelist_count").integer() == 0) return;
-    try {
-      database.execute_script("PRAGMA auto_vacuum = INCREMENTAL; VACUUM");
-    } catch (const SQLite::Exception& error) {
-      tell(fmt::format("the space will be reused, but could not be given back: {}", error.what()));
-    }
-  }
-
   std::vector<std::string> runs_;
-  std::string cutoff_;
-  std::int64_t keep_ = -1;
-  std::vector<std::string> tags_;
+  Retention retention_;
   bool is_dry_run_ = false;
 };
 

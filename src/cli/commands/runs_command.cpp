@@ -1,4 +1,5 @@
 #include "src/cli/command.hpp"
+#include "src/query/views.hpp"
 #include "src/render/readable.hpp"
 #include "src/store/file/warehouse.hpp"
 
@@ -14,10 +15,7 @@ class RunsCommand final : public Command {
   void declare(Arguments& arguments) override { arguments.output_format(format_); }
 
   int run(const Session& session) override {
-    const Rows runs = open_warehouse(session.database_path, session.waiting_notice())
-                          ->query(
-                              "SELECT runs.* FROM runs JOIN latdb_run USING (name) "
-                              "ORDER BY runs.created_at, id");
+    const Rows runs = run_rows(*open_warehouse(session.database_path, session.waiting_notice()));
     if (!is_for_people(format_)) {
       write_rows(session.out, format_, runs);
       return exit_success;

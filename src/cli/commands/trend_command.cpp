@@ -1,6 +1,7 @@
 #include "src/cli/command.hpp"
-#include "src/cli/series_choice.hpp"
 #include "src/error.hpp"
+#include "src/query/series_choice.hpp"
+#include "src/query/views.hpp"
 #include "src/render/series_rows.hpp"
 #include "src/render/trend_table.hpp"
 #include "src/store/file/warehouse.hpp"
@@ -26,12 +27,9 @@ class TrendCommand final : public Command {
 
   int run(const Session& session) override {
     const auto database = open_warehouse(session.database_path, session.waiting_notice());
-    const Rows rows = database->query(
-        fmt::format("SELECT * FROM latency_trend WHERE {} ORDER BY name, seq_len, labels, position",
-                    name_.empty() ? "1" : name_condition(name_)));
+    const Rows rows = trend_rows(*database, name_.empty() ? "1" : name_condition(name_));
     if (rows.empty()) {
-      const std::vector<std::string> names =
-          database->texts("SELECT DISTINCT name FROM latdb_series ORDER BY name");
+      const std::vector<std::string> names = series_names(*database);
       if (names.empty()) throw Error("the database holds no samples; latdb ingest FILE adds some");
       throw Error("no series is called {}; the names are {}", in_quotes(name_), listed(names));
     }

@@ -1,4 +1,4 @@
-#include "src/cli/series_choice.hpp"
+#include "src/query/series_choice.hpp"
 
 #include "src/error.hpp"
 #include "src/text.hpp"
@@ -14,16 +14,6 @@ std::string name_condition(const std::string& name) {
   return "name GLOB " + quote_text(pattern);
 }
 
-std::size_t one_or_two_runs(const std::vector<std::string>& arguments) {
-  if (arguments.size() > 2) throw Error("name one run or two; got {}", listed(arguments));
-  return arguments.size() == 2 ? 2 : 1;
-}
-
-void SeriesChoice::declare(Arguments& arguments) {
-  arguments.texts("--name", "NAME", names_,
-                  "Only the series of this name, in which * stands for any text; repeatable");
-}
-
 void SeriesChoice::check(Database& database, const std::vector<std::string>& runs) const {
   const auto names_where = [&](const std::string& wanted) {
     return database.texts(
@@ -32,7 +22,7 @@ void SeriesChoice::check(Database& database, const std::vector<std::string>& run
                     wanted),
         {runs.front(), runs.back()});
   };
-  for (const std::string& name : names_) {
+  for (const std::string& name : names) {
     if (!names_where(name_condition(name)).empty()) continue;
     const std::vector<std::string> known = names_where("1");
     throw Error("--name {} matches no series of {}; {}", in_quotes(name), join(runs, " or "),
@@ -42,8 +32,8 @@ void SeriesChoice::check(Database& database, const std::vector<std::string>& run
 
 std::string SeriesChoice::condition() const {
   std::vector<std::string> conditions;
-  conditions.reserve(names_.size());
-  for (const std::string& name : names_) conditions.push_back(name_condition(name));
+  conditions.reserve(names.size());
+  for (const std::string& name : names) conditions.push_back(name_condition(name));
   return conditions.empty() ? "1" : '(' + join(conditions, " OR ") + ')';
 }
 

@@ -1,0 +1,83 @@
+#include "src/query/views.hpp"
+
+#include <fmt/format.h>
+
+namespace latdb {
+
+Rows run_rows(Database& database) {
+  return database.query(
+      "SELECT runs.* FROM runs JOIN latdb_run USING (name) ORDER BY runs.created_at, id");
+}
+
+std::int64_t count_executions(Database& database, const std::string& run) {
+  return database.value("SELECT sources - profiles FROM runs WHERE name = ?1", {run}).integer();
+}
+
+std::vector<std::string> series_names(Database& database, const std::string& condition) {
+  return database.texts(
+      fmt::format("SELECT DISTINCT name FROM latdb_series WHERE {} ORDER BY name", condition));
+}
+
+Rows job_report_rows(Database& database, const std::string& run) {
+  return database.query("SELECT * FROM job_report WHERE run = ?1 ORDER BY first_seen", {run});
+}
+
+Rows gate_rows(Database& database, const std::string& base, const std::string& head,
+               const std::string& columns, const std::string& condition) {
+  return database.query(
+      fmt::format("SELECT {} FROM latency_gate WHERE base = ?1 AND head = ?2 AND {} "
+                  "ORDER BY name, seq_len, labels, substr(stat, 2) + 0",
+                  columns, condition),
+      {base, head});
+}
+
+Rows diff_rows(Database& database, const std::string& base, const std::string& head) {
+  return database.query(
+      "SELECT * FROM latency_diff WHERE base = ?1 AND head = ?2 ORDER BY name, seq_len, labels",
+      {base, head});
+}
+
+Rows trend_rows(Database& database, const std::string& condition) {
+  return database.query(fmt::format(
+      "SELECT * FROM latency_trend WHERE {} ORDER BY name, seq_len, labels, position", condition));
+}
+
+Rows budget_rows(Database& database) {
+  return database.query("SELECT * FROM budgets ORDER BY pattern, stat");
+}
+
+std::vector<std::string> default_budgets(Database& database) {
+  return database.texts(
+      "SELECT stat || '=' || default_budget FROM latdb_gate_stat WHERE default_budget NOT NULL");
+}
+
+Rows profile_report_rows(Database& database, const std::string& run, std::int64_t limit) {
+  return database.query(
+      "SELECT run, iif(rank > ?2, '(other)', method) AS method, "
+      "  iif(rank > ?2, rest_pct, self_pct) AS self_pct, "
+      "  iif(rank > ?2, NULL, total_pct) AS total_pct, "
+      "  iif(rank > ?2, rest_ms, self_ms) AS self_ms, "
+      "  iif(rank > ?2, rest_weight, self_weight) AS self_weight, unit "
+      "FROM profile_report WHERE run = ?1 AND (?2 IS NULL OR rank <= ?2 + 1) ORDER BY rank",
+      {run, limit == 0 ? Value() : Value(limit)});
+}
+
+Rows profile_diff_rows(Database& database, const std::string& base, const std::string& head,
+                       std::int64_t limit) {
+  return database.query(
+      "SELECT * FROM profile_diff WHERE base = ?1 AND head = ?2 "
+      "ORDER BY abs(delta_pt) DESC, method LIMIT ?3",
+      {base, head, limit == 0 ? -1 : limit});
+}
+
+Row profile_summary_row(Database& database, const std::string& run) {
+  return database.query("SELECT * FROM profile_summary WHERE run = ?1", {run}).rows.at(0);
+}
+
+Row profile_summary_diff_row(Database& database, const std::string& base, const std::string& head) {
+  return database
+      .query("SELECT * FROM profile_summary_diff WHERE base = ?1 AND head = ?2", {base, head})
+      .rows.at(0);
+}
+
+}  // namespace latdb

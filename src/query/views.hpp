@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "src/store/file/database.hpp"
+
+// The rows of the views, in the order in which commands print them.
+namespace latdb {
+
+Rows run_rows(Database& database);
+// The sources of `run` that are no profiles.
+std::int64_t count_executions(Database& database, const std::string& run);
+// Of the series that meet the SQL `condition`, in any run.
+std::vector<std::string> series_names(Database& database, const std::string& condition = "1");
+
+Rows job_report_rows(Database& database, const std::string& run);
+// latency_gate computes only the `columns` that are asked for.
+Rows gate_rows(Database& database, const std::string& base, const std::string& head,
+               const std::string& columns, const std::string& condition = "1");
+Rows diff_rows(Database& database, const std::string& base, const std::string& head);
+Rows trend_rows(Database& database, const std::string& condition);
+
+Rows budget_rows(Database& database);
+// Each is as "p99=10%".
+std::vector<std::string> default_budgets(Database& database);
+
+// A `limit` of 0 is none. The report sums up the methods past it as "(other)".
+Rows profile_report_rows(Database& database, const std::string& run, std::int64_t limit);
+Rows profile_diff_rows(Database& database, const std::string& base, const std::string& head,
+                       std::int64_t limit);
+Row profile_summary_row(Database& database, const std::string& run);
+Row profile_summary_diff_row(Database& database, const std::string& base, const std::string& head);
+
+}  // namespace latdb
