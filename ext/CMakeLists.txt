@@ -6,6 +6,7 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 # The mathematics.
 file(GLOB_RECURSE stats_sources CONFIGURE_DEPENDS stats/*.cpp)
 add_library(latdb_stats STATIC ${stats_sources})
+target_include_directories(latdb_stats SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
 
 # The SQL functions, which reach SQLite only through host/ and so are compiled once.
 file(GLOB family_sources CONFIGURE_DEPENDS *.cpp)

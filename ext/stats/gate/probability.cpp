@@ -3,12 +3,18 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <boost/math/distributions/binomial.hpp>
+#include <boost/math/distributions/normal.hpp>
+#include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <numbers>
 #include <vector>
 
 namespace latdb::stats {
 namespace {
+
+// Boost would otherwise work in long double, whose width depends on the processor.
+using InDoubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
 
 // A probability that equals the tail on paper, as 1/40 does 0.025, must count as within it.
 constexpr double tail_slack = 1 + 1e-9;
@@ -29,39 +35,6 @@ auto remembered(std::array<double, 3> question, Compute compute) {
   Entry& entry = entries[hash >> 56];
   if (entry.question != question) entry = {question, compute()};
   return entry.answer;
-}
-
-double log_beta(double a, double b) {
-  int sign = 0;  // std::lgamma() would write this to a global.
-  return lgamma_r(a, &sign) + lgamma_r(b, &sign) - lgamma_r(a + b, &sign);
-}
-
-// The regularised incomplete beta function, as a continued fraction evaluated by Lentz's method.
-double incomplete_beta(double x, double a, double b) {
-  const bool is_mirrored = x > (a + 1) / (a + b + 2);
-  const double log_front = a * std::log(x) + b * std::log1p(-x) - log_beta(a, b);
-  if (is_mirrored) {
-    x = 1 - x;
-    std::swap(a, b);
-  }
-  const auto nonzero = [](double value) { return value == 0 ? 1e-300 : value; };
-  double upper = 1;
-  double lower = 0;
-  double fraction = 1;
-  const auto extend = [&](double term) {
-    upper = nonzero(1 + term / upper);
-    lower = 1 / nonzero(1 + term * lower);
-    fraction *= upper * lower;
-    return std::abs(upper * lower - 1);
-  };
-  for (int step = 0; step < 100'000; ++step) {
-    const double k = step;
-    const double odd = extend(-(a + k) * (a + b + k) * x / ((a + 2 * k) * (a + 2 * k + 1)));
-    const double even = extend((k + 1) * (b - k - 1) * x / ((a + 2 * k + 1) * (a + 2 * k + 2)));
-    if (odd + even < 1e-14) break;
-  }
-  const double result = std::exp(log_front) / (a * fraction);
-  return is_mirrored ? 1 - result : result;
 }
 
 // The greatest count from 0 to `most` that `holds`, which is true of 0 and up to some count.
@@ -93,42 +66,23 @@ double mann_whitney_wave(double angle, std::uint64_t few, std::uint64_t many) {
 }  // namespace
 
 double normal_critical(double tail) {
-  return remembered({tail, 0, 0}, [&] {
-    // Newton's method on the logarithm of the tail, which is concave.
-    double z = std::sqrt(-2 * std::log(tail));
-    for (int step = 0; step < 12; ++step) {
-      const double beyond = std::erfc(z / std::numbers::sqrt2) / 2;
-      z += std::log(beyond / tail) * beyond * std::sqrt(2 * std::numbers::pi) * std::exp(z * z / 2);
-    }
-    return z;
-  });
+  return quantile(complement(boost::math::normal_distribution<double, InDoubles>(), tail));
 }
 
 double student_critical(double tail, double degrees) {
-  return remembered({tail, degrees, 0}, [&] {
-    // Newton's method again, in the logarithms of both t and its tail.
-    const double log_scale = std::log(degrees) / 2 + log_beta(degrees / 2, 0.5);
-    double t = normal_critical(tail);
-    for (int step = 0; step < 50; ++step) {
-      const double x = degrees / (degrees + t * t);
-      const double beyond = incomplete_beta(x, degrees / 2, 0.5) / 2;
-      const double density = std::exp((degrees + 1) / 2 * std::log(x) - log_scale);
-      const double move = std::log(beyond / tail) * beyond / (t * density);
-      t *= std::exp(move);
-      if (std::abs(move) < 1e-8) break;
-    }
-    return t;
-  });
+  const boost::math::students_t_distribution<double, InDoubles> student(degrees);
+  return remembered({tail, degrees, 0}, [&] { return quantile(complement(student, tail)); });
 }
 
 std::uint64_t binomial_critical(double tail, std::uint64_t n, double p) {
   if (p <= 0 || p >= 1) return p <= 0 ? 0 : n;
   const auto size = static_cast<double>(n);
+  const boost::math::binomial_distribution<double, InDoubles> binomial(size, p);
   return remembered({tail, size, p}, [&] {
     return last_holding(n, [&](std::uint64_t rank) {
       const auto k = static_cast<double>(rank);
       // From the median up the probability is at least a half.
-      return k < size * p + 2 && incomplete_beta(1 - p, size - k + 1, k) <= tail * tail_slack;
+      return k < size * p + 2 && cdf(binomial, k - 1) <= tail * tail_slack;
     });
   });
 }
