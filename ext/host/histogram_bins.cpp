@@ -10,8 +10,10 @@ namespace latdb::ext {
 namespace {
 
 constexpr Signature bins_signature = "histogram_bins(h)";
+// SQLite unites the branches of an OR by the key, so that must tell two histograms' rows apart.
 constexpr const char* bins_schema =
-    "CREATE TABLE x(bucket, lower, upper, n, cumulative_n, cumulative_pct, h HIDDEN)";
+    "CREATE TABLE x(bucket, lower, upper, n, cumulative_n, cumulative_pct, h HIDDEN, "
+    "PRIMARY KEY (h, bucket)) WITHOUT ROWID";
 enum class BinColumn { bucket, lower, upper, n, cumulative_n, cumulative_pct, h };
 
 struct BinCursor : sqlite3_vtab_cursor {
@@ -130,10 +132,6 @@ constexpr sqlite3_module make_bins_module() {
       set_result(context, BinCursor::of(cursor).column(static_cast<BinColumn>(column)));
       return SQLITE_OK;
     });
-  };
-  module.xRowid = [](sqlite3_vtab_cursor* cursor, sqlite3_int64* rowid) {
-    *rowid = static_cast<sqlite3_int64>(BinCursor::of(cursor).row) + 1;
-    return SQLITE_OK;
   };
   return module;
 }
