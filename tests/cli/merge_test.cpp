@@ -123,3 +123,36 @@ TEST_CASE("rm gives the space back, from the middle of the file too") {
   CHECK(std::stol(sizes[2]) < std::stol(sizes[0]) + 100'000);
   CHECK(box.query("SELECT sum(wall_us) FROM samples") == "20100");
 }
+
+TEST_CASE_FIXTURE(TwoHosts, "a merge leaves nothing beside a database in WAL mode") {
+  ok("mkdir in; mv a.db in; sqlite3 in/a.db 'PRAGMA journal_mode = WAL'; cp in/a.db before;"
+     "latdb merge in/a.db; cmp in/a.db before");
+  CHECK(ok("ls in") == "a.db\n");
+  CHECK(query("SELECT count(*) FROM samples") == "500");
+}
+
+TEST_CASE("a database in UTF-16 works as any other") {
+  const Sandbox box;
+  box.ok(R"(sqlite3 latency.db "PRAGMA encoding = 'UTF-16le'; CREATE TABLE t (x); DROP TABLE t"
+            printf 'op,latency_us,who\ncafé,3,zoë\ncafé,5,zoë\n' > été.csv
+            latdb ingest été.csv --tag k=é; latdb check; latdb --db plain.db merge latency.db)");
+  CHECK(box.query("PRAGMA encoding") == "UTF-16le");
+  for (const std::string file : {"latency.db", "plain.db"}) {
+    CHECK(box.ok("latdb --db " + file +
+                 " report k=é --by name,who --format csv | cut -d, -f 1-4,9") ==
+          "run,name,who,n,p99_us\nété,café,zoë,2,5\n");
+  }
+}
+
+TEST_CASE("rm says that a run is gone if only the file's shortening fails") {
+  const Sandbox box;
+  box.ok(
+      "seq 5 | latdb ingest - --unit us --run kept; seq 50000 | latdb ingest - --unit us --run "
+      "old");
+  // LeakSanitizer cannot work under a tracer.
+  CHECK_CONTAINS(box.ok("ASAN_OPTIONS=detect_leaks=0 strace -f -o /dev/null -e trace=ftruncate "
+                        "-e inject=ftruncate:error=EIO latdb rm old 2>&1"),
+                 "removed run 'old'\nthe space will be reused, but could not be given back");
+  box.ok("latdb check");
+  CHECK(box.query("SELECT name FROM runs") == "kept");
+}

@@ -80,11 +80,13 @@ class RmCommand final : public Command {
     writing.release_free_pages();
     writing.commit();
     tell_runs("removed", names);
+    std::string failure = writing.late_failure();
     try {
-      vacuum_if_needed(database);
+      if (failure.empty()) vacuum_if_needed(database);
     } catch (const SQLite::Exception& error) {
-      tell(fmt::format("the space will be reused, but could not be given back: {}", error.what()));
+      failure = error.what();
     }
+    if (!failure.empty()) tell("the space will be reused, but could not be given back: " + failure);
     return exit_success;
   }
 

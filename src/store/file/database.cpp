@@ -34,7 +34,10 @@ Value column_value(sqlite3_stmt* statement, int column) {
   if (type == SQLITE_NULL) return {};
   if (type == SQLITE_INTEGER) return sqlite3_column_int64(statement, column);
   if (type == SQLITE_FLOAT) return sqlite3_column_double(statement, column);
-  const auto* const start = static_cast<const char*>(sqlite3_column_blob(statement, column));
+  // As a blob, text would come in the file's own encoding, which may be UTF-16.
+  const auto* const start =
+      static_cast<const char*>(type == SQLITE_TEXT ? sqlite3_column_text(statement, column)
+                                                   : sqlite3_column_blob(statement, column));
   std::string bytes(start, start + sqlite3_column_bytes(statement, column));
   return type == SQLITE_BLOB ? Value::blob(std::move(bytes)) : Value(std::move(bytes));
 }

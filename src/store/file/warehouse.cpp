@@ -40,8 +40,8 @@ std::string real_path(const std::string& path) {
   return failure ? path : real.native();
 }
 
-bool has_journal(const std::string& path) {
-  return access((real_path(path) + "-journal").c_str(), F_OK) == 0;
+bool has_journal(const std::string& path, const char* suffix = "-journal") {
+  return access((real_path(path) + suffix).c_str(), F_OK) == 0;
 }
 
 // Takes no lock, so that the caller can still choose how long to wait for one.
@@ -188,7 +188,13 @@ std::unique_ptr<Database> open_warehouse_untouched(const std::string& path,
   if (!warehouse_exists(path)) throw Error("there is no database at {}", path);
   const bool may_wait = on_wait != nullptr;
   return naming_file(path, [&]() -> std::unique_ptr<Database> {
-    auto database = connect(as_plain_path(path), SQLITE_OPEN_READONLY, std::move(on_wait));
+    // Only a connection that may write removes the files that reading makes in WAL mode. It would
+    // also play back a journal, so it is used only where there is none.
+    const bool is_at_rest = !has_journal(path) && !has_journal(path, "-wal");
+    auto database =
+        connect(as_plain_path(path), is_at_rest ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY,
+                std::move(on_wait));
+    database->execute("PRAGMA query_only = 1");
     // Unequal waits keep two processes that block each other from giving up together again.
     if (!may_wait) database->connection().setBusyTimeout(100 + getpid() % 16 * 25);
     int version = 0;
@@ -229,6 +235,12 @@ WriteSession::Turn::Turn(std::string path, const std::function<void()>& on_wait)
   refuse_file_over_limit(path_, held.st_size);
 }
 
+std::uint32_t WriteSession::Turn::change_count() const {
+  constexpr off_t place_in_header = 24;
+  std::uint32_t count = 0;
+  return pread(file_.get(), &count, sizeof count, place_in_header) > 0 ? count : 0;
+}
+
 WriteSession::Turn::~Turn() {
   if (has_journal(path_)) {
     try {
@@ -260,6 +272,7 @@ WriteSession::WriteSession(const std::string& path, IfMissing if_missing,
       // The setting must be a file's first write, and takes the same lock.
       database_->execute_script("BEGIN; PRAGMA auto_vacuum = INCREMENTAL");
     }
+    changes_before_ = turn_->change_count();
     enlarge_cache(*database_);
     upgrade_schema(*database_, stored_version(*database_, path));
   });
@@ -273,7 +286,15 @@ void WriteSession::release_free_pages() { database_->execute_script("PRAGMA incr
 
 void WriteSession::commit() {
   stop_if_asked();
-  database_->execute("COMMIT");
+  try {
+    database_->execute("COMMIT");
+  } catch (const SQLite::Exception& error) {
+    // SQLite shortens the file last of all, when the change has been made for good.
+    if (error.getExtendedErrorCode() != SQLITE_IOERR_TRUNCATE || has_journal(turn_->path()) ||
+        turn_->change_count() == changes_before_)
+      throw;
+    late_failure_ = error.what();
+  }
 }
 
 bool WriterWatch::is_waiting_for(const std::string& path) {

@@ -59,6 +59,8 @@ class WriteSession {
   // Returns the pages of deleted rows to the file system, as part of the change.
   void release_free_pages();
   void commit();
+  // After commit(): why the released pages are still in the file. Empty if they are not.
+  const std::string& late_failure() const { return late_failure_; }
 
  private:
   // This process's turn to write. Releasing it finishes a rollback that a failed write cut off, and
@@ -68,6 +70,9 @@ class WriteSession {
     Turn(std::string path, const std::function<void()>& on_wait);
     ~Turn();
     const Descriptor& file() const { return file_; }
+    const std::string& path() const { return path_; }
+    // Differs after each commit.
+    std::uint32_t change_count() const;
 
    private:
     std::string path_;
@@ -80,6 +85,8 @@ class WriteSession {
   std::unique_ptr<Turn> turn_;
   std::optional<EarlyWriteback> writeback_;
   std::unique_ptr<Database> database_;
+  std::uint32_t changes_before_ = 0;
+  std::string late_failure_;
 };
 
 // Tells a reader whether it is keeping a writer waiting. Make it before any connection to the file,
