@@ -174,3 +174,15 @@ TEST_CASE("a progress bar appears on a terminal only") {
   CHECK_CONTAINS(sandbox.ok("script -qec 'sh slow.sh' /dev/null"), "\r\x1b[Kstdin");
   CHECK(sandbox.run("sh slow.sh").err.find('\r') == std::string::npos);
 }
+
+TEST_CASE("a tag that changes its value within a run is warned of") {
+  const Sandbox box;
+  const auto add = [&](const std::string& count, const std::string& tag) {
+    return box.ok("seq " + count + " | latdb ingest - --unit us --run n --tag " + tag + " 2>&1");
+  };
+  add("3", "machine=a");
+  CHECK(add("4", "machine=a").find("warning") == std::string::npos);
+  CHECK_CONTAINS(add("5", "machine=b"),
+                 "warning: run 'n' was tagged 'machine=a' and is now tagged 'machine=b'");
+  CHECK(add("6", "machine=c --replace").find("warning") == std::string::npos);
+}

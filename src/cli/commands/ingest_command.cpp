@@ -3,7 +3,6 @@
 #include "src/cli/reading_files.hpp"
 #include "src/input/timestamp.hpp"
 #include "src/store/file/warehouse.hpp"
-#include "src/store/mixtures.hpp"
 
 namespace latdb {
 namespace {
@@ -41,11 +40,7 @@ class IngestCommand final : public Command {
     results.reserve(files.size());
     for (std::size_t i = 0; i < files.size(); ++i) results.push_back(files.ingest(i, ingester));
     std::vector<std::string> remarks = advice_on_duplicates(writing.database(), results);
-    for (const std::string& run : ingester.runs_written()) {
-      for (const std::string& warning : mixture_warnings(writing.database(), run)) {
-        remarks.push_back("warning: " + warning);
-      }
-    }
+    for (const std::string& warning : ingester.warnings()) remarks.push_back("warning: " + warning);
     writing.commit();
     for (std::size_t i = 0; i < files.size(); ++i) tell_receipt(files.name(i), results[i], true);
     for (const std::string& remark : remarks) tell(remark);

@@ -10,6 +10,7 @@
 #include "src/read/format.hpp"
 #include "src/store/ingest/batch_queue.hpp"
 #include "src/store/ingest/source_writer.hpp"
+#include "src/store/mixtures.hpp"
 
 namespace latdb {
 namespace {
@@ -87,6 +88,15 @@ Ingested Ingester::add(Input& input) {
   return result;
 }
 
+std::vector<std::string> Ingester::warnings() {
+  std::vector<std::string> all;
+  for (const std::string& run : runs_written_) {
+    all.insert(all.end(), retagged_[run].begin(), retagged_[run].end());
+    std::ranges::move(mixture_warnings(database_, run), std::back_inserter(all));
+  }
+  return all;
+}
+
 RunId Ingester::prepare_run(const std::string& file, Ingested& result) {
   result.run = destination_.run.empty() ? run_name_for(file) : destination_.run;
   remove_if_replaced(result.run, result);
@@ -110,6 +120,14 @@ RunId Ingester::open_run(const std::string& name, std::optional<double> time_if_
   const RunId id = find_or_create_run(database_, name, time);
   if (destination_.at) {
     database_.execute("UPDATE latdb_run SET created_at = ?2 WHERE id = ?1", {id, time});
+  }
+  for (const auto& [key, value] : tags_of(database_, id)) {
+    const auto given = destination_.tags.find(key);
+    if (given == destination_.tags.end() || given->second == value) continue;
+    retagged_[name].insert(fmt::format(
+        "run {} was tagged {} and is now tagged {}, with its earlier sources; "
+        "give --run another name to keep them apart",
+        in_quotes(name), in_quotes(key + '=' + value), in_quotes(key + '=' + given->second)));
   }
   tag_run(database_, id, destination_.tags);
   return id;

@@ -39,7 +39,8 @@ class Ingester {
            Detail detail = Detail::samples);
 
   Ingested add(Input& input);
-  const std::set<std::string>& runs_written() const { return runs_written_; }
+  // About runs that now pool what should probably stay apart.
+  std::vector<std::string> warnings();
 
  private:
   Ingested add_export(Input& input);
@@ -58,6 +59,7 @@ class Ingester {
   const ReadOptions& options_;
   Detail detail_;
   std::set<std::string> runs_written_;
+  std::map<std::string, std::set<std::string>> retagged_;  // The warnings for each run.
   std::map<SourceId, std::string> files_written_;
 };
 
