@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "src/render/series_rows.hpp"
+
 namespace latdb {
 
 Rows run_rows(Database& database) {
@@ -37,9 +39,26 @@ Rows diff_rows(Database& database, const std::string& base, const std::string& h
       {base, head});
 }
 
-Rows trend_rows(Database& database, const std::string& condition) {
-  return database.query(fmt::format(
-      "SELECT * FROM latency_trend WHERE {} ORDER BY name, seq_len, labels, position", condition));
+void for_each_history(Database& database, const std::string& condition,
+                      const std::function<void(const Rows&)>& use) {
+  Rows history;
+  std::shared_ptr<const ColumnNames> columns;
+  const auto begin = [&](const ColumnNames& names) {
+    columns = std::make_shared<ColumnNames>(history.columns = names);
+  };
+  const auto end_series = [&] {
+    if (!history.empty()) use(history);
+    history.rows.clear();
+  };
+  const auto add = [&](std::span<const Value> values) {
+    Row row(columns, {values.begin(), values.end()});
+    if (!history.empty() && !is_same_series(history.rows.back(), row)) end_series();
+    history.rows.push_back(std::move(row));
+  };
+  database.stream(
+      fmt::format("SELECT * FROM latency_trend WHERE {} ORDER BY name, seq_len, labels, position",
+                  condition),
+      {}, {begin, add, end_series});
 }
 
 Rows budget_rows(Database& database) {

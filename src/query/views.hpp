@@ -21,7 +21,9 @@ Rows job_report_rows(Database& database, const std::string& run);
 Rows gate_rows(Database& database, const std::string& base, const std::string& head,
                const std::string& columns, const std::string& condition = "1");
 Rows diff_rows(Database& database, const std::string& base, const std::string& head);
-Rows trend_rows(Database& database, const std::string& condition);
+// Calls `use` with the rows of latency_trend for one series after another.
+void for_each_history(Database& database, const std::string& condition,
+                      const std::function<void(const Rows&)>& use);
 
 Rows budget_rows(Database& database);
 // Each is as "p99=10%".

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "ext/stats/gate/budget.hpp"
 #include "ext/stats/numbers/fraction.hpp"
 #include "src/render/readable.hpp"
 #include "src/text.hpp"
@@ -39,7 +40,7 @@ std::vector<BarCell> bar_cells(const std::vector<Bars::Bucket>& buckets, std::si
     if (count == 0) continue;
     for (const double fraction : {0.5, 0.99}) {
       const std::uint64_t rank = stats::Fraction(fraction).nearest_rank(total);
-      if (rank > seen && rank <= seen + count) cell.marks += ' ' + percentile_name(fraction);
+      if (rank > seen && rank <= seen + count) cell.marks += ' ' + stats::stat_name(fraction);
     }
     seen += count;
     cell.count = with_commas(static_cast<std::int64_t>(count));

@@ -61,6 +61,16 @@ std::size_t character_width(std::string_view character) {
   return width < 0 ? 1 : static_cast<std::size_t>(width);
 }
 
+// The code of the character that `text` starts with, if it breaks the line or turns the direction
+// of the text after it. Otherwise 0.
+unsigned layout_control_at(std::string_view text) {
+  if (text.size() < 3 || text[0] != '\xe2' || !is_continuation(text[1]) ||
+      !is_continuation(text[2]))
+    return 0;
+  const auto code = static_cast<unsigned>(0x2000 | (text[1] & 0x3f) << 6 | (text[2] & 0x3f));
+  return (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069) ? code : 0;
+}
+
 }  // namespace
 
 Screen screen_of(int descriptor) {
@@ -162,6 +172,9 @@ std::string printable(std::string_view text) {
     } else if (byte == 0xc2 && next >= 0x80 && next < 0xa0) {  // U+0080 to U+009F are controls too.
       shown += fmt::format("\\u{:04x}", next);
       ++i;
+    } else if (const unsigned code = layout_control_at(text.substr(i))) {
+      shown += fmt::format("\\u{:04x}", code);
+      i += 2;
     } else {
       shown += text[i];
     }

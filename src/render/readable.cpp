@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "ext/stats/gate/budget.hpp"
 #include "src/text.hpp"
 
 namespace latdb {
@@ -72,8 +71,6 @@ std::string readable_change(const Value& percent) {
   if (std::abs(percent.real()) < 0.05) return "0.0%";
   return fmt::format("{:+.{}f}%", percent.real(), std::abs(percent.real()) < 999.95 ? 1 : 0);
 }
-
-std::string percentile_name(double fraction) { return stats::stat_name(fraction); }
 
 std::string readable_pairs(std::string_view json) {
   std::string pairs;

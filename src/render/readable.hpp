@@ -19,8 +19,6 @@ std::string readable_profile_total(const Value& weight, std::string_view event,
                                    std::string_view unit);
 // "+3.2%".
 std::string readable_change(const Value& percent);
-// "p99" for 0.99, "p99.9" for 0.999.
-std::string percentile_name(double fraction);
 
 // "method=GET zone=a" for a JSON object of strings, as labels and tags are.
 std::string readable_pairs(std::string_view json);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ext/stats/gate/budget.hpp"
 #include "src/render/readable.hpp"
 #include "src/text.hpp"
 
@@ -39,7 +40,7 @@ void write_report(Output& out, OutputFormat format, const Rows& rows, const Repo
   std::vector<std::string> marked;
   std::vector<std::string> room;
   for (const auto& [fraction, column] : layout.percentiles) {
-    const std::string name = percentile_name(fraction);
+    const std::string name = stats::stat_name(fraction);
     const std::int64_t needed = samples_needed(fraction);
     if (fewest < needed) marked.push_back(fmt::format("{} needs {}", name, with_commas(needed)));
     room.emplace_back(fewest < needed ? " " : "");

@@ -108,6 +108,7 @@ class TableWriter final : public RowWriter {
 
   void finish() override {
     TextTable table;
+    table.keep_long_text();
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       const bool has_number = std::any_of(rows_.begin(), rows_.end(),
                                           [i](const auto& row) { return row[i].is_number(); });

@@ -4,17 +4,19 @@
 
 namespace latdb {
 
+bool is_same_series(const Row& one, const Row& other) {
+  const Value& seq_len = one["seq_len"];
+  const Value& other_len = other["seq_len"];
+  return seq_len.type() == other_len.type() && seq_len.integer() == other_len.integer() &&
+         one["name"].text() == other["name"].text() &&
+         one["labels"].text() == other["labels"].text();
+}
+
 std::vector<std::span<const Row>> rows_by_series(const Rows& rows) {
   std::vector<std::span<const Row>> series;
   for (auto first = rows.begin(); first != rows.end();) {
-    const Value& name = (*first)["name"];
-    const Value& seq_len = (*first)["seq_len"];
-    const Value& labels = (*first)["labels"];
-    const auto end = std::find_if(first + 1, rows.end(), [&](const Row& row) {
-      const Value& other_len = row["seq_len"];
-      return other_len.type() != seq_len.type() || other_len.integer() != seq_len.integer() ||
-             row["name"].text() != name.text() || row["labels"].text() != labels.text();
-    });
+    const auto end = std::find_if_not(first + 1, rows.end(),
+                                      [&](const Row& row) { return is_same_series(*first, row); });
     series.emplace_back(first, end);
     first = end;
   }

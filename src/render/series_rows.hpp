@@ -7,6 +7,8 @@
 
 namespace latdb {
 
+bool is_same_series(const Row& one, const Row& other);
+
 // Cuts rows that are ordered by name, seq_len and labels into those of each series.
 std::vector<std::span<const Row>> rows_by_series(const Rows& rows);
 

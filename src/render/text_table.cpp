@@ -12,6 +12,15 @@ namespace {
 
 constexpr std::size_t column_gap = 2;
 
+// A C++ template's name may run to pages. The hash tells apart those that differ only in the
+// middle.
+void abridge(std::string& text) {
+  constexpr std::size_t widest = 120;
+  if (text.size() <= widest || display_width(text) <= widest) return;
+  const std::string hash = fmt::format(" ~{:04x}", std::hash<std::string>()(text) % 0x10000);
+  text = shortened(text, widest - hash.size()) + hash;
+}
+
 }  // namespace
 
 std::string styled(std::string_view text, Style style, const Screen& screen) {
@@ -52,7 +61,10 @@ void TextTable::add_optional_column(std::string title, Align align) {
 
 void TextTable::add_row(std::vector<Cell> cells) {
   cells.resize(columns_.size(), "");
-  for (std::size_t i = 0; i < cells.size(); ++i) columns_[i].is_shown |= !cells[i].text.empty();
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    columns_[i].is_shown |= !cells[i].text.empty();
+    if (!keeps_long_text_ && columns_[i].align == Align::left) abridge(cells[i].text);
+  }
   rows_.push_back(std::move(cells));
 }
 

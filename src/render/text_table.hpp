@@ -31,6 +31,8 @@ class TextTable {
   void add_column(std::string title, Align align);
   // A column that is left out if all its cells are empty.
   void add_optional_column(std::string title, Align align);
+  // Otherwise text of more than 120 columns loses its middle, wherever the table is written.
+  void keep_long_text() { keeps_long_text_ = true; }
   void add_row(std::vector<Cell> cells);
   std::size_t size() const { return rows_.size(); }
 
@@ -48,6 +50,7 @@ class TextTable {
   void write(Output& out, bool as_markdown) const;
   void narrow(std::vector<std::size_t>& widths, std::size_t available) const;
 
+  bool keeps_long_text_ = false;
   std::vector<Column> columns_;
   std::vector<std::vector<Cell>> rows_;
 };

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "src/render/readable.hpp"
-#include "src/render/series_rows.hpp"
 #include "src/text.hpp"
 
 namespace latdb {
@@ -66,8 +65,7 @@ std::string minute_of(const Row& row) {
   return time;
 }
 
-void write_sparklines(Output& out, OutputFormat format, std::span<const History> all,
-                      std::size_t most_runs) {
+TextTable sparkline_table() {
   using Align = TextTable::Align;
   TextTable table;
   table.add_column("series", Align::left);
@@ -77,20 +75,7 @@ void write_sparklines(Output& out, OutputFormat format, std::span<const History>
   // On the right, so that the latest runs line up and the column is never shortened.
   table.add_column("history", Align::right);
   table.add_column("to", Align::right);
-  const bool has_unicode = out.screen().has_unicode || format == OutputFormat::markdown;
-  for (const History whole : all) {
-    const History history = latest_of(whole, most_runs);
-    std::string title = series_title(history.front());
-    std::string runs = with_commas(std::ssize(history));
-    if (history.size() < whole.size()) runs += " of " + with_commas(std::ssize(whole));
-    for (const TrendStat& stat : trend_stats) {
-      table.add_row({std::exchange(title, ""), std::exchange(runs, ""), stat.name,
-                     readable_duration(history.front()[stat.value]),
-                     sparkline(history, stat, has_unicode),
-                     readable_duration(history.back()[stat.value])});
-    }
-  }
-  write_table(out, format, table);
+  return table;
 }
 
 void write_history(Output& out, OutputFormat format, History history) {
@@ -120,47 +105,61 @@ void write_history(Output& out, OutputFormat format, History history) {
   write_table(out, format, table);
 }
 
-void write_steps(Output& out, OutputFormat format, std::span<const History> all) {
-  using Align = TextTable::Align;
-  TextTable table;
-  table.add_column("lasting step in", Align::left);
-  table.add_column("stat", Align::left);
-  table.add_column("change", Align::right);
-  table.add_column("since run", Align::left);
-  table.add_column("created (UTC)", Align::left);
-  std::size_t longest = 0;
-  for (const History history : all) {
-    longest = std::max(longest, history.size());
-    for (const Row& row : history) {
-      for (const TrendStat& stat : trend_stats) {
-        if (row[stat.step].is_null()) continue;
-        table.add_row({series_title(row), stat.name, step_cell(row[stat.step]), row["run"].text(),
-                       minute_of(row)});
-      }
-    }
-  }
-  if (table.size() > 0) return write_table(out, format, table);
-  write_line(out, format,
-             longest < 6 ? "Finding a lasting step takes at least 6 runs." : "No lasting step.");
-}
-
 }  // namespace
 
-void write_trend(Output& out, OutputFormat format, const Rows& rows, std::size_t most_runs,
-                 bool lists_runs) {
-  const std::vector<History> all = rows_by_series(rows);
-  if (lists_runs || all.size() == 1) {
-    for (const History& history : all) {
-      write_sparklines(out, format, {&history, 1}, most_runs);
-      out.write("\n");
-      write_history(out, format, latest_of(history, most_runs));
-      out.write("\n");
+TrendWriter::TrendWriter(Output& out, OutputFormat format, std::size_t most_runs, bool lists_runs)
+    : out_(out),
+      format_(format),
+      most_runs_(most_runs),
+      lists_runs_(lists_runs),
+      sparklines_(sparkline_table()) {
+  using Align = TextTable::Align;
+  steps_.add_column("lasting step in", Align::left);
+  steps_.add_column("stat", Align::left);
+  steps_.add_column("change", Align::right);
+  steps_.add_column("since run", Align::left);
+  steps_.add_column("created (UTC)", Align::left);
+}
+
+void TrendWriter::add(History whole) {
+  longest_ = std::max(longest_, whole.size());
+  for (const Row& row : whole) {
+    for (const TrendStat& stat : trend_stats) {
+      if (row[stat.step].is_null()) continue;
+      steps_.add_row({series_title(row), stat.name, step_cell(row[stat.step]), row["run"].text(),
+                      minute_of(row)});
     }
-  } else {
-    write_sparklines(out, format, all, most_runs);
-    out.write("\n");
   }
-  write_steps(out, format, all);
+
+  const History history = latest_of(whole, most_runs_);
+  const bool has_unicode = out_.screen().has_unicode || format_ == OutputFormat::markdown;
+  std::string title = series_title(history.front());
+  std::string runs = with_commas(std::ssize(history));
+  if (history.size() < whole.size()) runs += " of " + with_commas(std::ssize(whole));
+  listed_runs_.clear();
+  if (lists_runs_ || sparklines_.size() == 0) listed_runs_.assign(history.begin(), history.end());
+  for (const TrendStat& stat : trend_stats) {
+    sparklines_.add_row({std::exchange(title, ""), std::exchange(runs, ""), stat.name,
+                         readable_duration(history.front()[stat.value]),
+                         sparkline(history, stat, has_unicode),
+                         readable_duration(history.back()[stat.value])});
+  }
+  if (lists_runs_) write_series();
+}
+
+void TrendWriter::write_series() {
+  write_table(out_, format_, std::exchange(sparklines_, sparkline_table()));
+  out_.write("\n");
+  if (listed_runs_.empty()) return;
+  write_history(out_, format_, listed_runs_);
+  out_.write("\n");
+}
+
+void TrendWriter::finish() {
+  if (!lists_runs_) write_series();
+  if (steps_.size() > 0) return write_table(out_, format_, steps_);
+  write_line(out_, format_,
+             longest_ < 6 ? "Finding a lasting step takes at least 6 runs." : "No lasting step.");
 }
 
 }  // namespace latdb

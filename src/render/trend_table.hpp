@@ -6,10 +6,28 @@
 
 namespace latdb {
 
-// Prints rows of latency_trend, ordered by series and position, for people: each series'
-// sparklines over its `most_runs` latest runs, those runs one by one if `lists_runs`, and the
-// lasting steps of its whole history.
-void write_trend(Output& out, OutputFormat format, const Rows& rows, std::size_t most_runs,
-                 bool lists_runs);
+// Prints rows of latency_trend for people: each series' sparklines over its `most_runs` latest
+// runs, those runs one by one if `lists_runs` or the series is the only one, and the lasting steps
+// of its whole history.
+class TrendWriter {
+ public:
+  TrendWriter(Output& out, OutputFormat format, std::size_t most_runs, bool lists_runs);
+
+  // `whole` is all the rows of one series, by position.
+  void add(std::span<const Row> whole);
+  void finish();
+
+ private:
+  void write_series();
+
+  Output& out_;
+  OutputFormat format_;
+  std::size_t most_runs_;
+  bool lists_runs_;
+  TextTable sparklines_;
+  std::vector<Row> listed_runs_;
+  TextTable steps_;
+  std::size_t longest_ = 0;
+};
 
 }  // namespace latdb

@@ -73,3 +73,24 @@ TEST_CASE("colour needs a terminal, and no NO_COLOR") {
   CHECK_CONTAINS(sandbox.ok(on_terminal), "\x1b[1m");
   CHECK(sandbox.ok("NO_COLOR=1 " + on_terminal).find('\x1b') == std::string::npos);
 }
+
+TEST_CASE("a name cannot turn the direction of a table's line") {
+  const Sandbox box;
+  box.write("in.csv", "op,latency_ms\na\xe2\x80\xaez,1\nb\xe2\x81\xa7z,2\n");
+  for (const std::string format : {"table", "markdown"}) {
+    const std::string table = box.ok("latdb report in.csv --format " + format);
+    CHECK_CONTAINS(table, "\\u202ez");
+    CHECK_CONTAINS(table, "\\u2067z");
+  }
+  CHECK_CONTAINS(box.ok("latdb report in.csv --format csv"), "a\xe2\x80\xaez");
+}
+
+TEST_CASE("very long names leave a piped table readable, and still differ") {
+  const Sandbox box;
+  const std::string half(1500, 'x');
+  box.write("in.csv", "op,latency_ms\n" + half + "a" + half + ",1\n" + half + "b" + half + ",1\n");
+  const std::vector<std::string> lines = split(box.ok("latdb report in.csv"), '\n');
+  for (const std::string& line : lines) CHECK(line.size() < 200);
+  CHECK(lines.at(1) != lines.at(2));
+  CHECK_CONTAINS(box.ok("latdb report in.csv --format tsv"), half + "a" + half);
+}

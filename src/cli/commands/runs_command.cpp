@@ -22,6 +22,7 @@ class RunsCommand final : public Command {
     }
     using Align = TextTable::Align;
     TextTable table;
+    table.keep_long_text();
     table.add_column("name", Align::left);
     table.add_column("created (UTC)", Align::left);
     for (const char* title : {"sources", "series", "samples"})

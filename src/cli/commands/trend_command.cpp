@@ -2,7 +2,6 @@
 #include "src/error.hpp"
 #include "src/query/series_choice.hpp"
 #include "src/query/views.hpp"
-#include "src/render/series_rows.hpp"
 #include "src/render/trend_table.hpp"
 #include "src/store/file/warehouse.hpp"
 #include "src/text.hpp"
@@ -27,26 +26,31 @@ class TrendCommand final : public Command {
 
   int run(const Session& session) override {
     const auto database = open_warehouse(session.database_path, session.waiting_notice());
-    const Rows rows = trend_rows(*database, name_.empty() ? "1" : name_condition(name_));
-    if (rows.empty()) {
+    database->execute("BEGIN");
+    const std::string condition = name_.empty() ? "1" : name_condition(name_);
+    if (series_names(*database, condition).empty()) {
       const std::vector<std::string> names = series_names(*database);
       if (names.empty()) throw Error("the database holds no samples; latdb ingest FILE adds some");
       throw Error("no series is called {}; the names are {}", in_quotes(name_), listed(names));
     }
 
     if (limit_ < 0) limit_ = is_for_people(format_) ? 40 : 0;
-    const std::size_t most_runs = limit_ == 0 ? rows.size() : static_cast<std::size_t>(limit_);
+    const std::size_t most_runs = limit_ == 0 ? SIZE_MAX : static_cast<std::size_t>(limit_);
     if (is_for_people(format_)) {
-      write_trend(session.out, format_, rows, most_runs, !name_.empty());
+      TrendWriter writer(session.out, format_, most_runs, !name_.empty());
+      for_each_history(*database, condition,
+                       [&](const Rows& history) { writer.add(history.rows); });
+      writer.finish();
       return exit_success;
     }
-    const std::unique_ptr<RowWriter> writer = make_row_writer(session.out, format_, rows.columns);
-    for (const std::span<const Row> history : rows_by_series(rows)) {
-      for (const Row& row : history.last(std::min(history.size(), most_runs))) {
+    std::unique_ptr<RowWriter> writer;
+    for_each_history(*database, condition, [&](const Rows& history) {
+      if (!writer) writer = make_row_writer(session.out, format_, history.columns);
+      for (const Row& row : std::span(history.rows).last(std::min(history.size(), most_runs))) {
         writer->add(row.values());
       }
-    }
-    writer->finish();
+    });
+    if (writer) writer->finish();
     return exit_success;
   }
 
