@@ -10,13 +10,23 @@ constexpr std::size_t mebibyte = std::size_t{1} << 20;
 
 // One line of a log, one row of a table, or one record of streamed JSON.
 constexpr std::size_t record_bytes = 16 * mebibyte;
+// One benchmark with all its values, in a tool's JSON.
+constexpr std::size_t benchmark_bytes = 64 * mebibyte;
 // A format that has to be held whole, after decompression.
 constexpr std::size_t document_bytes = 1024 * mebibyte;
 constexpr std::size_t json_depth = 256;
 constexpr std::size_t fields_per_record = 10'000;
+constexpr std::size_t field_name_bytes = 4096;
 constexpr std::size_t series_per_file = 250'000;
-// Of a trace: the events that have begun a span and wait for its end.
-constexpr std::size_t open_span_bytes = 256 * mebibyte;
+// The names and labels of all the series of a file.
+constexpr std::size_t series_name_bytes = 128 * mebibyte;
+// Any input may grow to this. Past it, data may unpack to `unpacking_ratio` times its size, which
+// is more than gzip can do, and `extra` may take `extra_ratio` times the text that it came from.
+constexpr std::size_t free_expansion_bytes = 256 * mebibyte;
+constexpr std::size_t unpacking_ratio = 2000;
+constexpr std::size_t extra_ratio = 100;
+// Of a trace: its spans' events, from the first that only begins or ends one.
+constexpr std::size_t paired_events = 50'000'000;
 // Of a file that gives values with their counts.
 constexpr std::int64_t samples_from_counts = 100'000'000;
 constexpr std::size_t stack_depth = 65'536;

@@ -84,6 +84,16 @@ std::string listed(std::span<const std::string> names) {
   return fmt::format("{} and {} more", join(names.first(most), ", "), names.size() - most);
 }
 
+std::string listed_with_counts(const std::map<std::string, std::int64_t>& counts) {
+  std::vector<std::pair<std::string, std::int64_t>> sorted(counts.begin(), counts.end());
+  std::ranges::stable_sort(sorted, std::greater(), [](const auto& entry) { return entry.second; });
+  std::vector<std::string> items;
+  items.reserve(sorted.size());
+  for (const auto& [name, count] : sorted)
+    items.push_back(fmt::format("{} ({})", name, with_commas(count)));
+  return listed(items);
+}
+
 std::string with_commas(std::int64_t count) {
   std::string text = std::to_string(count);
   const std::size_t sign = count < 0 ? 1 : 0;

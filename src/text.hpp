@@ -36,6 +36,8 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
 std::string in_quotes(std::string_view text);
 // For messages: "a, b, c", ending in "and 7 more" if long.
 std::string listed(std::span<const std::string> names);
+// For messages: "a (1,200), b (3)", the commonest first.
+std::string listed_with_counts(const std::map<std::string, std::int64_t>& counts);
 // "1,234".
 std::string with_commas(std::int64_t count);
 // "1 sample", "1,234 samples". The plural adds an s unless given.

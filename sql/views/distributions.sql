@@ -9,7 +9,7 @@ CREATE VIEW distributions (
   n,          -- Samples with a time.
   n_failed,   -- Failed samples, with or without a time.
   wall_dist,  -- distribution(wall_us). NULL if n is 0.
-  wall_order  -- sample_order(wall_us): how the slow samples cluster in time.
+  wall_order  -- sample_order(wall_us): how the slow samples cluster in time. NULL for a histogram.
 ) AS
 SELECT run.name, source.name, series.name, series.seq_len, series.labels, piece.n, piece.n_failed,
   piece.wall_dist, piece.wall_order

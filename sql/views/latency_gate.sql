@@ -26,7 +26,12 @@ CREATE VIEW latency_gate (
 ) AS
 SELECT base, head, name, seq_len, labels, stat, change_value(c, 'base'), change_value(c, 'head'),
   change_value(c, 'delta_pct'), change_value(c, 'low_pct'), change_value(c, 'high_pct'),
-  change_value(c, 'evidence'), change_value(c, 'verdict'), change_value(c, 'note'), budget,
+  change_value(c, 'evidence'),
+  -- Readers give this name to a failure that belongs to no one series, so base never has it sound.
+  iif(name = '(execution failed)' AND change_value(c, 'verdict') = 'added', 'now_failing',
+      change_value(c, 'verdict')),
+  iif(name = '(execution failed)', 'the tool failed outside any benchmark', change_value(c, 'note')),
+  budget,
   change_value(c, 'over_budget'), change_value(c, 'method'), confidence,
   change_value(c, 'n_base'), change_value(c, 'n_head'),
   change_value(c, 'sources_base'), change_value(c, 'sources_head')

@@ -1,13 +1,15 @@
 CREATE VIEW sources (
   -- One row per ingested file. Needs no extension.
-  run,          -- The run's name.
-  source,       -- The file's name, made unique within the run.
-  format,       -- As --from names it.
-  value_field,  -- The field that was read as wall_us.
-  ingested_at,  -- UTC.
-  context,      -- A JSON object of what the tool recorded, such as host and commit.
-  fingerprint   -- A hash of the decompressed content.
+  run,              -- The run's name.
+  source,           -- The file's name, made unique within the run.
+  format,           -- As --from names it.
+  value_field,      -- The field that was read as wall_us.
+  ingested_at,      -- UTC.
+  context,          -- A JSON object of what the tool recorded, such as host and commit.
+  fingerprint,      -- A hash of the decompressed content.
+  plan,             -- A JSON object of how the file was read: each field's use, type and unit.
+  unknown_statuses  -- A JSON object: how many samples had each status that no rule covers.
 ) AS
 SELECT run.name, source.name, source.format, source.value_field, source.ingested_at,
-  source.context, source.fingerprint
+  source.context, source.fingerprint, source.plan, source.unknown_statuses
 FROM latdb_run AS run JOIN latdb_source AS source ON source.run_id = run.id;

@@ -5,6 +5,7 @@
 
 #include <filesystem>
 
+#include "src/cli/plan_table.hpp"
 #include "src/read/format.hpp"
 #include "src/render/readable.hpp"
 #include "src/stop_signal.hpp"
@@ -31,9 +32,29 @@ void declare_read_options(Arguments& arguments, ReadOptions& options, bool with_
   };
   arguments.add("--decimal-mark", "MARK", Arguments::Count::optional, take_mark,
                 "point or comma, where the file does not show which 1,234 has");
+  const auto take_order = [&options](const std::string& value) {
+    for (const DateOrder order : {DateOrder::day_first, DateOrder::month_first}) {
+      if (value == date_order_name(order)) return void(options.date_order = order);
+    }
+    throw Error("--date-order takes day-first or month-first, not {}", in_quotes(value));
+  };
+  arguments.add("--date-order", "ORDER", Arguments::Count::optional, take_order,
+                "How to read 01/02/2026: day-first or month-first");
   if (with_name) arguments.text("--name", "NAME", options.name, "The name of every series");
   arguments.text("--name-field", "FIELD", options.name_field, "The field that names the series");
   arguments.list("--label", "FIELD", options.labels, "A field that tells series apart; repeatable");
+  arguments.text("--time-field", "FIELD", options.time_field, "The field that says when, for ts");
+  arguments.add(
+      "--failed", "FIELD=REGEX", Arguments::Count::any,
+      [&options](const std::string& rule) { options.failed.emplace_back(rule); },
+      "What a failure is, in place of the built-in rules; repeatable");
+  const auto take_totals = [&options](const std::string& value) {
+    if (!is_one_of(value, {"keep", "skip"}))
+      throw Error("--totals takes keep or skip, not {}", in_quotes(value));
+    options.totals = value == "keep" ? TotalsRule::keep : TotalsRule::skip;
+  };
+  arguments.add("--totals", "RULE", Arguments::Count::optional, take_totals,
+                "What to do with all rows named like totals: keep or skip");
   arguments.list("--columns", "A,B,...", options.columns,
                  "Names for the columns of a file without a header");
   arguments.text("--regex", "RE", options.regex,
@@ -42,27 +63,25 @@ void declare_read_options(Arguments& arguments, ReadOptions& options, bool with_
                  "The event or sample type to read from a profile; else time");
   arguments.count("--warmup", options.warmup, "Leave out the first N samples of each series");
   arguments.flag("--skip-bad", options.skip_bad, "Count records with an unusable value, and go on");
+  arguments.flag("--show-plan", options.show_plan,
+                 "Print how each file is read and its first samples, and store nothing");
 }
 
-std::vector<std::string> given_read_options(const ReadOptions& options) {
-  const std::pair<const char*, bool> all[] = {
-      {"--from", !options.from.empty()},
-      {"--value", !options.value.empty()},
-      {"--unit", options.unit.has_value()},
-      {"--decimal-mark", options.decimal_mark != DecimalMark::unknown},
-      {"--name", !options.name.empty()},
-      {"--name-field", !options.name_field.empty()},
-      {"--label", !options.labels.empty()},
-      {"--columns", !options.columns.empty()},
-      {"--regex", !options.regex.empty()},
-      {"--event", !options.event.empty()},
-      {"--warmup", options.warmup > 0},
-      {"--skip-bad", options.skip_bad}};
-  std::vector<std::string> names;
-  for (const auto& [name, is_given] : all) {
-    if (is_given) names.emplace_back(name);
+int ReadingCommand::run(const Session& session) {
+  if (!options_.show_plan) return run_on_inputs(session);
+  if (inputs_.empty())
+    throw Error("--show-plan needs a file; a stored run's plan is in the view sources");
+  InputFiles files(inputs_, session.database_path);
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    if (i > 0) session.out.write("\n");
+    Preview preview;
+    files.read(i, [&](Input& input) { preview = preview_file(input, options_); });
+    write_preview(session.out, files.name(i), preview);
+    session.out.flush();
+    if (preview.failure) std::rethrow_exception(preview.failure);
+    tell_receipt(files.name(i), preview.result, /*stored=*/false);
   }
-  return names;
+  return exit_success;
 }
 
 InputFiles::InputFiles(std::vector<std::string> paths, const std::string& database_path)
@@ -98,10 +117,15 @@ std::unique_ptr<ByteSource> InputFiles::open(std::size_t index) {
                    });
 }
 
-Ingested InputFiles::ingest(std::size_t index, Ingester& ingester) {
+void InputFiles::read(std::size_t index, const std::function<void(Input&)>& use) {
   Input input(name(index), pipes_[index] ? std::move(pipes_[index]) : open(index));
-  Ingested ingested = ingester.add(input);
+  use(input);
   progress_.clear();
+}
+
+Ingested InputFiles::ingest(std::size_t index, Ingester& ingester) {
+  Ingested ingested;
+  read(index, [&](Input& input) { ingested = ingester.add(input); });
   return ingested;
 }
 

@@ -14,8 +14,18 @@ namespace latdb {
 // The options that say how to read a file. Without `with_name`, --name is left to the command.
 void declare_read_options(Arguments& arguments, ReadOptions& options, bool with_name = true);
 
-// The names of those that were given.
-std::vector<std::string> given_read_options(const ReadOptions& options);
+// A command that takes files, or runs for which files may stand.
+class ReadingCommand : public Command {
+ public:
+  // With --show-plan, that is all that it does.
+  int run(const Session& session) final;
+
+ protected:
+  virtual int run_on_inputs(const Session& session) = 0;
+
+  std::vector<std::string> inputs_;
+  ReadOptions options_;
+};
 
 // The files of one command. Constructing this refuses one that is missing or is the database, and
 // waits for pipes to end.
@@ -23,7 +33,8 @@ class InputFiles {
  public:
   InputFiles(std::vector<std::string> paths, const std::string& database_path);
 
-  // Reads file `index` under a progress bar.
+  // These read file `index` under a progress bar.
+  void read(std::size_t index, const std::function<void(Input&)>& use);
   Ingested ingest(std::size_t index, Ingester& ingester);
   // As messages call it.
   std::string name(std::size_t index) const;

@@ -49,17 +49,19 @@ Workspace::Workspace(const Session& session, const std::vector<std::string>& arg
   }
   if (!files.empty()) {
     read_files(session, files, options, detail);
-  } else if (options != ReadOptions()) {
+  } else if (!options.given().empty()) {
     throw Error("options for reading a file do not apply to the stored run {}",
                 in_quotes(runs_.front()));
   }
 }
 
-void Workspace::warn_of_unlike_fields() {
+void Workspace::warn_of_unlike_readings() {
   for (const std::string& warning :
        unlike_field_warnings(database(), runs_.front(), runs_.back())) {
     tell("warning: " + warning);
   }
+  const std::string warning = unknown_status_warning(database(), runs_.front(), runs_.back());
+  if (!warning.empty()) tell("warning: " + warning);
 }
 
 void Workspace::take_latest(std::size_t count) {

@@ -29,7 +29,7 @@ class Workspace {
   // The runs' names in database(), in the order of the arguments.
   const std::vector<std::string>& runs() const { return runs_; }
   // For a command that sets the samples of two runs side by side.
-  void warn_of_unlike_fields();
+  void warn_of_unlike_readings();
 
  private:
   void take_latest(std::size_t count);

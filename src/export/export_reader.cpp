@@ -1,7 +1,7 @@
 // What `latdb export` writes, as CSV, TSV, JSON Lines or a JSON array:
 //
-//   run,source,name,seq_len,labels,sample_id,ts,wall_us,kernel_us,...,origin,checksum
-//   base,base.log,attention,128,{},7,,412,380,...,,
+//   run,source,name,seq_len,labels,sample_id,ts,wall_us,kernel_us,...,origin,checksum,unordered
+//   base,base.log,attention,128,{},7,,412,380,...,,,
 
 #include "src/export/export_reader.hpp"
 
@@ -31,8 +31,8 @@ StringMap members_as_strings(simdjson::dom::object object) {
 // Options that pick other fields make it an ordinary table.
 bool looks_like_export(const Input& input, const ReadOptions& options) {
   return (options.value.empty() || options.value == "wall_us") && options.name_field.empty() &&
-         options.labels.empty() && options.columns.empty() && options.regex.empty() &&
-         ExportRows::recognises(input);
+         options.labels.empty() && options.time_field.empty() && options.failed.empty() &&
+         options.columns.empty() && options.regex.empty() && ExportRows::recognises(input);
 }
 
 void read_export_as_one_source(Reading& reading) {
@@ -59,7 +59,7 @@ struct ExportReader::State {
     void declare_jobs(SeriesId, std::int64_t) override {}
   };
 
-  State(Input& input, const ReadOptions& options) : reading{input, options, no_sink} {}
+  State(Input& input, const ReadOptions& options) : reading{input, options, no_sink, receipt} {}
 
   std::optional<simdjson::dom::object> parse_object(std::string_view text) {
     simdjson::dom::object object;
@@ -68,6 +68,7 @@ struct ExportReader::State {
   }
 
   UnusedSink no_sink;
+  Receipt receipt;
   Reading reading;
   std::unique_ptr<ExportRows> rows;
   bool has_row = false;
@@ -135,6 +136,8 @@ void ExportReader::read_origin(Source& source) {
   for (const auto [key, value] : *origin) {
     if (simdjson::dom::object object; value.get(object) == simdjson::SUCCESS) {
       if (key == "context") source.context = json_object(members_as_strings(object));
+      if (key == "plan") source.plan = simdjson::minify(object);
+      if (key == "unknown_statuses") source.unknown_statuses = simdjson::minify(object);
     } else if (std::string_view text; value.get(text) == simdjson::SUCCESS) {
       if (key == "format") source.format = text;
       if (key == "value_field") source.value_field = text;
@@ -239,6 +242,7 @@ std::string ExportReader::read_row(Sink& sink) {
   if (!cause.empty()) return cause;
 
   const SeriesId series = sink.series(key);
+  if (cells[exported::unordered] == "1") sink.declare_unordered(series);
   sink.add(series, sample);
   if (jobs) sink.declare_jobs(series, *jobs);
   return cause;

@@ -24,6 +24,8 @@ class ExportReader {
     std::string format = "export";
     std::string value_field = "wall_us";
     std::string context = "{}";
+    std::string plan = "{}";
+    std::string unknown_statuses = "{}";
     std::string fingerprint;
     std::int64_t samples = 0;
   };

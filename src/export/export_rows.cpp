@@ -9,12 +9,18 @@
 namespace latdb {
 namespace {
 
+bool is_export_header(std::span<const std::string_view> row) {
+  const std::span names(exported::column_names);
+  return row.size() >= exported::fewest_columns &&
+         std::ranges::equal(row, names.first(std::min(row.size(), names.size())));
+}
+
 std::optional<char> export_delimiter(const Input& input) {
   const std::string_view opening = input.window().substr(0, 256);
   for (const char delimiter : {',', '\t', ';'}) {
     RowSplitter header(delimiter);
     header.split(opening);
-    if (std::ranges::equal(header.cells(), exported::column_names)) return delimiter;
+    if (is_export_header(header.cells())) return delimiter;
   }
   return std::nullopt;
 }
@@ -51,7 +57,7 @@ bool opens_with_export_object(const Input& input) {
   for_each_raw_member(text, [&](std::string_view key, std::string_view) {
     if (export_column(key, all++) < exported::column_names.size()) ++ours;
   });
-  return ours == all && ours == exported::column_names.size();
+  return ours == all && ours >= exported::fewest_columns;
 }
 
 class DelimitedExportRows final : public ExportRows {
@@ -64,15 +70,19 @@ class DelimitedExportRows final : public ExportRows {
       const std::span<const std::string_view> row = rows_.cells();
       line = rows_.position().line;
       // Exports may have been joined, headers and all.
-      if (std::ranges::equal(row, exported::column_names)) continue;
+      if (is_export_header(row)) {
+        width_ = row.size();
+        cells.fill({});
+        continue;
+      }
       if (row.size() == 1 && row.front().empty()) continue;
-      if (rows_.is_cut_short() || (row.size() < cells.size() && rows_.position().unterminated)) {
+      if (rows_.is_cut_short() || (row.size() < width_ && rows_.position().unterminated)) {
         reading_.skip_cut_short(line);
-      } else if (row.size() != cells.size()) {
+      } else if (row.size() != width_) {
         reading_.reject(line, fmt::format("{} where an export has {}",
-                                          counted(std::ssize(row), "field"), cells.size()));
+                                          counted(std::ssize(row), "field"), width_));
       } else {
-        for (std::size_t i = 0; i < cells.size(); ++i) {
+        for (std::size_t i = 0; i < width_; ++i) {
           cells[i] = row[i].starts_with('\'') ? decoded_[i] = exported::unguarded(row[i]) : row[i];
         }
         return true;
@@ -84,6 +94,7 @@ class DelimitedExportRows final : public ExportRows {
  private:
   Reading& reading_;
   RowReader rows_;
+  std::size_t width_ = 0;
 };
 
 class JsonExportRows final : public ExportRows {

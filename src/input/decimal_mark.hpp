@@ -11,6 +11,11 @@ namespace latdb {
 
 enum class DecimalMark : std::uint8_t { unknown, point, comma };
 
+// As --decimal-mark takes it. Empty if unknown.
+constexpr std::string_view decimal_mark_name(DecimalMark mark) {
+  return mark == DecimalMark::point ? "point" : mark == DecimalMark::comma ? "comma" : "";
+}
+
 // `text` without grouping and with a decimal point, if it is a number or a duration under `mark`:
 // "1.234,5 ms" gives "1234.5 ms".
 std::optional<std::string> plainly_spelled(std::string_view text, DecimalMark mark);

@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "src/error.hpp"
+#include "src/limits.hpp"
+#include "src/text.hpp"
 
 namespace latdb {
 namespace {
@@ -26,7 +28,11 @@ class PeekableSource final : public ByteSource {
     if (pending_.empty()) pending_ = {buffer_.data(), source_->read(buffer_)};
     return pending_;
   }
-  void take(std::size_t count) { pending_.remove_prefix(count); }
+  void take(std::size_t count) {
+    pending_.remove_prefix(count);
+    taken_ += count;
+  }
+  std::uint64_t taken() const { return taken_; }
 
   std::size_t read(std::span<char> buffer) override {
     const std::size_t count = pending_.copy(buffer.data(), buffer.size());
@@ -38,6 +44,7 @@ class PeekableSource final : public ByteSource {
   std::unique_ptr<ByteSource> source_;
   std::vector<char> buffer_ = std::vector<char>(std::size_t{1} << 16);
   std::string_view pending_;
+  std::uint64_t taken_ = 0;
 };
 
 // Unpacks any number of frames laid end to end, as `cat a.gz b.gz` makes them.
@@ -141,6 +148,33 @@ class ZstdUnpacker final : public Unpacker {
   ZSTD_DStream* stream_ = ZSTD_createDStream();
 };
 
+// Refuses what `unpacked` gives once it is out of all proportion to what `packed` has.
+class BoundedSource final : public ByteSource {
+ public:
+  BoundedSource(std::unique_ptr<ByteSource> unpacked, const PeekableSource& packed,
+                std::string name)
+      : unpacked_(std::move(unpacked)), packed_(packed), name_(std::move(name)) {}
+
+  std::size_t read(std::span<char> buffer) override {
+    const std::size_t count = unpacked_->read(buffer);
+    total_ += count;
+    if (total_ > limits::free_expansion_bytes &&
+        total_ / limits::unpacking_ratio > packed_.taken()) {
+      throw Error(
+          "{}: this unpacks to more than the limit of {} times its size; if it is sound, "
+          "unpack it first",
+          name_, with_commas(limits::unpacking_ratio));
+    }
+    return count;
+  }
+
+ private:
+  std::unique_ptr<ByteSource> unpacked_;
+  const PeekableSource& packed_;
+  std::string name_;
+  std::uint64_t total_ = 0;
+};
+
 // A skippable frame, which pzstd writes first, has any of sixteen magic numbers.
 bool starts_like_zstd(std::string_view head) {
   return head.starts_with("\x28\xb5\x2f\xfd"sv) ||
@@ -175,14 +209,17 @@ std::unique_ptr<ByteSource> decompress(std::unique_ptr<ByteSource> source,
                                        const std::string& name) {
   // A compressed profile is compressed again by whatever archives it.
   constexpr int most_layers = 2;
+  const PeekableSource* file = nullptr;
   for (int layers = 0;; ++layers) {
     auto packed = std::make_unique<PeekableSource>(std::move(source));
     const std::string_view head = packed->peek();
     const bool is_gzip = head.starts_with("\x1f\x8b"sv);
     if (!is_gzip && !starts_like_zstd(head)) {
       refuse_other_containers(head, name);
-      return packed;
+      if (file == nullptr) return packed;
+      return std::make_unique<BoundedSource>(std::move(packed), *file, name);
     }
+    if (file == nullptr) file = packed.get();
     if (layers == most_layers) throw Error("{}: this is compressed more than twice over", name);
     if (is_gzip) {
       source = std::make_unique<GzipUnpacker>(std::move(packed), name);

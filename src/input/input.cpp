@@ -3,6 +3,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <algorithm>
 #include <future>
 #include <optional>
 #include <utility>
@@ -11,6 +12,7 @@
 #include "src/input/decompress.hpp"
 #include "src/input/text_decoder.hpp"
 #include "src/limits.hpp"
+#include "src/text.hpp"
 
 namespace latdb {
 namespace {
@@ -62,10 +64,19 @@ Input::Input(std::string name, std::unique_ptr<ByteSource> source)
     first_bytes_ += supply_->read();
   at_end_ = supply_->is_drained;
   supply_->decoder.emplace(first_bytes_).decode(first_bytes_, at_end_, text_);
+  count_text(text_);
   pad();
 }
 
 Input::~Input() = default;
+
+void Input::count_text(std::string_view text) {
+  if (const std::size_t first = text.find('\0'); first != std::string_view::npos) {
+    if (nul_bytes_ == 0) first_nul_offset_ = text_bytes_ + first;
+    nul_bytes_ += static_cast<std::uint64_t>(std::ranges::count(text, '\0'));
+  }
+  text_bytes_ += text.size();
+}
 
 void Input::pad() {
   text_.append(padding, '\0');
@@ -73,6 +84,7 @@ void Input::pad() {
 }
 
 void Input::take_stretch(std::string& stretch) {
+  count_text(std::string_view(stretch).substr(lead_bytes));
   const std::string_view left = window();
   if (left.size() <= lead_bytes) {
     consumed_ = lead_bytes - left.size();
@@ -106,7 +118,12 @@ bool Input::extend_record(std::int64_t line) {
 
 void Input::fail_too_long(std::int64_t line) const {
   fail(line, fmt::format("a line or record is longer than the limit of {} MiB",
-                         limits::record_bytes / limits::mebibyte));
+                         longest_record_ / limits::mebibyte));
+}
+
+void Input::fail_too_many_fields(std::int64_t line) const {
+  fail(line,
+       "a record has more fields than the limit of " + with_commas(limits::fields_per_record));
 }
 
 void Input::check_document_size(std::size_t size) const {

@@ -34,8 +34,9 @@ class Input {
   bool extend_record(std::int64_t line);
   // Throws if a record of `size` bytes, on `line`, is too long.
   void check_record_size(std::size_t size, std::int64_t line) const {
-    if (size > limits::record_bytes) fail_too_long(line);
+    if (size > longest_record_) fail_too_long(line);
   }
+  void allow_records_of(std::size_t bytes) { longest_record_ = bytes; }
   // Whether the window reaches the end of the file.
   bool at_end() const { return at_end_; }
   // Extends the window to the end of the file, or throws if that is too large.
@@ -48,14 +49,21 @@ class Input {
   // Reads whatever is left, and returns a hash of the file's decompressed content.
   std::string fingerprint();
 
+  // How much text has come into the window so far, and how many of its bytes were NULs.
+  std::uint64_t text_bytes() const { return text_bytes_; }
+  std::uint64_t nul_bytes() const { return nul_bytes_; }
+  std::uint64_t first_nul_offset() const { return first_nul_offset_; }
+
   // Throws "name:line: cause".
   [[noreturn]] void fail(std::int64_t line, std::string_view cause) const;
+  [[noreturn]] void fail_too_many_fields(std::int64_t line) const;
 
  private:
   struct Supply;
 
   [[noreturn]] void fail_too_long(std::int64_t line) const;
   void take_stretch(std::string& stretch);
+  void count_text(std::string_view text);
   void pad();
   void check_document_size(std::size_t size) const;
 
@@ -65,6 +73,10 @@ class Input {
   std::string text_;
   std::size_t consumed_ = 0;
   bool at_end_ = false;
+  std::size_t longest_record_ = limits::record_bytes;
+  std::uint64_t text_bytes_ = 0;
+  std::uint64_t nul_bytes_ = 0;
+  std::uint64_t first_nul_offset_ = 0;
 };
 
 }  // namespace latdb

@@ -4,7 +4,8 @@
 #include <optional>
 #include <string_view>
 
-#include "src/input/digits.hpp"
+#include "ext/stats/numbers/decimal.hpp"
+#include "src/input/decimal.hpp"
 #include "src/text.hpp"
 
 // Numbers and durations as files spell them. Conversion is exact in decimal: the result is an
@@ -13,11 +14,45 @@ namespace latdb {
 
 enum class Unit : std::uint8_t { ps, ns, us, ms, s, min, h };
 
+// A unit is factor * 10^exponent microseconds.
+struct UnitScale {
+  std::string_view name;
+  unsigned factor;
+  int exponent;
+};
+constexpr std::array<UnitScale, 7> unit_scales{{{"ps", 1, -6},
+                                                {"ns", 1, -3},
+                                                {"us", 1, 0},
+                                                {"ms", 1, 3},
+                                                {"s", 1, 6},
+                                                {"min", 6, 7},
+                                                {"h", 36, 8}}};
+
 // Reads "ms", "msec", "milliseconds", "µs" and the like, in any case.
 std::optional<Unit> parse_unit(std::string_view text);
-std::string_view unit_name(Unit unit);
-// The n for which `unit` is 10^n microseconds, if there is one.
-std::optional<int> power_of_ten(Unit unit);
+inline std::string_view unit_name(Unit unit) {
+  return unit_scales[static_cast<std::size_t>(unit)].name;
+}
+
+// The number digits * 10^exponent. Empty if it is not finite.
+std::optional<Number> nearest_number(Decimal::Digits digits, int exponent, bool is_negative);
+
+// Microseconds from an `amount` of `unit`. Empty if the result is not finite.
+inline std::optional<Number> to_microseconds(const Decimal& amount, Unit unit) {
+  const UnitScale& scale = unit_scales[static_cast<std::size_t>(unit)];
+  const Decimal::Digits digits = amount.digits * scale.factor;
+  const int exponent = amount.exponent + scale.exponent;
+  const auto places = static_cast<std::size_t>(std::abs(exponent));
+  if (digits <= std::uint64_t{1} << 53 && places <= most_exact_digits && !amount.is_negative) {
+    std::int64_t whole = static_cast<std::int64_t>(digits);
+    // Both operands are exact, so the quotient is correctly rounded, and whole only if it truly is.
+    if (exponent < 0)
+      return Number::narrowest(static_cast<double>(whole) / stats::exact_powers_of_ten[places]);
+    if (!__builtin_mul_overflow(whole, whole_powers_of_ten[places], &whole))
+      return Number::integer(whole);
+  }
+  return nearest_number(digits, exponent, amount.is_negative);
+}
 
 // A finite decimal number, with an optional sign and exponent, and nothing else.
 std::optional<Number> parse_number(std::string_view text);
@@ -27,8 +62,7 @@ std::optional<std::int64_t> parse_integer(std::string_view text);
 // Microseconds from "12.5ms", "3 µs", "1m30.5s" or "0:01:30.5", or from a bare number in `unit`.
 std::optional<Number> parse_duration(std::string_view text,
                                      std::optional<Unit> unit = std::nullopt);
-// Microseconds from an `amount` of `unit`. A real is taken as its shortest decimal form. Empty if
-// the result is not finite.
+// As above, where a real is taken as its shortest decimal form.
 std::optional<Number> to_microseconds(Number amount, Unit unit);
 
 }  // namespace latdb

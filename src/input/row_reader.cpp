@@ -43,7 +43,9 @@ std::size_t RowSplitter::split(std::string_view text) {
 
   // Most rows hold no quote, white space or non-ASCII byte, and need only their marks found.
   const char* start = text.data();
-  for (std::size_t offset = 0; offset + block_bytes <= text.size(); offset += block_bytes) {
+  for (std::size_t offset = 0;
+       offset + block_bytes <= std::min(text.size(), limits::fields_per_record);
+       offset += block_bytes) {
     const char* const block = text.data() + offset;
     for (std::uint32_t marks = marks_in(block, delimiter_); marks != 0; marks &= marks - 1) {
       const char* const at = block + std::countr_zero(marks);
@@ -78,7 +80,11 @@ std::size_t RowSplitter::split_carefully(std::string_view text) {
       has_stray_quote_ = true;
     }
     unquoted_.append(text, bare, at - bare);
-    if (delimiter_ != white_space || at > start) unquoted_ends_.push_back(unquoted_.size());
+    // The surplus runs together in one last cell.
+    if (unquoted_ends_.size() > limits::fields_per_record)
+      unquoted_ends_.back() = unquoted_.size();
+    else if (delimiter_ != white_space || at > start)
+      unquoted_ends_.push_back(unquoted_.size());
     more = at < text.size() && text[at] != '\n';
     ++at;
   }
@@ -123,6 +129,8 @@ bool RowReader::next() {
   } else {
     input_.check_record_size(length - 1, position_.line);
   }
+  if (cells().size() > limits::fields_per_record && !cells().back().empty())
+    input_.fail_too_many_fields(position_.line);
   if (splitter_.has_stray_quote()) {
     input_.fail(position_.line,
                 "a quote opens here, and the next one, on a later line, does not end a cell");
@@ -133,14 +141,18 @@ bool RowReader::next() {
 }
 
 std::vector<std::string_view> RowReader::locate_cells() const {
-  const std::string between_cells{delimiter_, ' ', '"'};
   std::vector<std::string_view> places;
   std::string_view rest = text_;
   for (const std::string_view cell : cells()) {
-    rest.remove_prefix(std::min(rest.find_first_not_of(between_cells), rest.size()));
-    if (cell.empty() || !rest.starts_with(cell)) return {};
+    rest.remove_prefix(std::min(rest.find_first_not_of(' '), rest.size()));
+    const bool is_quoted = rest.starts_with('"');
+    if (is_quoted) rest.remove_prefix(1);
+    if (!rest.starts_with(cell)) return {};
     places.push_back(rest.substr(0, cell.size()));
     rest.remove_prefix(cell.size());
+    if (is_quoted && !rest.starts_with('"')) return {};
+    rest.remove_prefix(std::min(rest.find(delimiter_), rest.size()));
+    if (!rest.empty()) rest.remove_prefix(1);
   }
   return places;
 }

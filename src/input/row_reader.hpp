@@ -18,7 +18,8 @@ class RowSplitter {
   explicit RowSplitter(char delimiter) : delimiter_(delimiter) {}
 
   // Splits the row that `text` starts with, and returns its length with the line break: npos if
-  // `text` ends first. Cells last as long as `text`, and until the next call.
+  // `text` ends first. There is at most one cell past the limit on fields. Cells last as long as
+  // `text`, and until the next call.
   std::size_t split(std::string_view text);
   std::span<const std::string_view> cells() const { return cells_; }
   // The line breaks inside the row's quoted cells.

@@ -13,6 +13,13 @@ namespace latdb {
 // such a date is read only if it can mean one day alone.
 enum class DateOrder : std::uint8_t { unknown, day_first, month_first };
 
+// As --date-order takes it. Empty if unknown.
+constexpr std::string_view date_order_name(DateOrder order) {
+  return order == DateOrder::day_first     ? "day-first"
+         : order == DateOrder::month_first ? "month-first"
+                                           : "";
+}
+
 // Reads the date, with its time and zone if any, that `text` starts with, and removes it. The date
 // is in ISO 8601, or has its month in English, or ends in its year.
 std::optional<double> take_timestamp(std::string_view& text, DateOrder order = DateOrder::unknown);

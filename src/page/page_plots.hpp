@@ -16,6 +16,7 @@ namespace latdb {
 //   timeline   By run: the samples in order, cut into equal stretches. Stretch i of k starts at
 //              sample floor(i * n / k). Each has a `median`, a `max` unless all are single samples,
 //              and `at_ms` after the first if the samples are of one source and carry rising times.
+//              Null for the samples of a histogram, which have no order.
 //   trend      `p50` and `p99` in each of trend_runs(), if a run besides those shown has them.
 class PagePlots {
  public:

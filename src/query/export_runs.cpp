@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "src/store/runs.hpp"
+
 namespace latdb {
 namespace {
 
@@ -28,22 +30,18 @@ void mark_real_columns(Database& database, const std::string& run, ExportWriter&
 
 // Returns the number of samples.
 std::int64_t export_source(Database& database, const Row& source, ExportWriter& writer) {
-  const Parameters ids{source["run_id"], source["id"]};
-  const Rows parts = database.query(
-      "SELECT part.id, name, seq_len, labels, jobs, "
-      "  (SELECT sum(n_samples) FROM latdb_piece WHERE part_id = part.id) AS samples "
-      "FROM latdb_series AS series JOIN latdb_part AS part ON part.series_id = series.id "
-      "WHERE run_id = ?1 AND source_id = ?2 ORDER BY part.id",
-      ids);
-  std::int64_t samples = 0;
-  for (const Row& part : parts) samples += part["samples"].integer();
+  const Rows parts = parts_of(database, source["id"].integer());
+  const std::int64_t samples =
+      database.value("SELECT sum(n_samples) FROM latdb_piece WHERE source_id = ?1", {source["id"]})
+          .integer();
   writer.set(exported::source, source["name"]);
   for (const auto column : {exported::created_at, exported::tags, exported::fingerprint}) {
     writer.set(column, source[exported::column_names[column]]);
   }
   writer.set(exported::origin,
              database.value("SELECT json_object('format', format, 'value_field', value_field, "
-                            "  'context', json(context), 'samples', ?2) "
+                            "  'context', json(context), 'samples', ?2, 'plan', json(plan), "
+                            "  'unknown_statuses', json(unknown_statuses)) "
                             "FROM latdb_source WHERE id = ?1",
                             {source["id"], samples}));
   std::int64_t written = 0;
@@ -52,6 +50,7 @@ std::int64_t export_source(Database& database, const Row& source, ExportWriter& 
          {exported::name, exported::seq_len, exported::labels, exported::jobs}) {
       writer.set(column, part[exported::column_names[column]]);
     }
+    writer.set(exported::unordered, part["unordered"].integer() != 0 ? Value(1) : Value());
     database.for_each(
         "SELECT sample_id, ts, wall_us, kernel_us, mem_read, mem_write, failed, extra "
         "FROM latdb_part_sample WHERE part_id = ?1",
@@ -77,7 +76,7 @@ std::vector<std::int64_t> export_runs(Database& database, std::span<const std::s
     writer.set(exported::run, run);
     counts.push_back(0);
     for (const Row& source :
-         database.query("SELECT source.id, run_id, source.name, fingerprint, created_at, tags "
+         database.query("SELECT source.id, source.name, fingerprint, created_at, tags "
                         "FROM latdb_run AS run JOIN latdb_source AS source ON run_id = run.id "
                         "WHERE run.name = ?1 ORDER BY source.id",
                         {run})) {

@@ -6,6 +6,7 @@
 
 #include "ext/stats/gate/budget.hpp"
 #include "src/query/fields.hpp"
+#include "src/query/metric.hpp"
 #include "src/text.hpp"
 
 namespace latdb {
@@ -71,15 +72,18 @@ class ReportQuery {
   // latency_report's columns from the same aggregate, for other groups or another value.
   Rows query_regrouped(Database& database, const std::string& run) {
     std::vector<std::string> keys;
-    std::vector<std::string> aliases;
+    std::vector<std::string> groups;
+    std::vector<std::string> order;
     std::string titles;
     bool from_distributions = metric_.empty();
     for (std::size_t i = 0; i < fields_.size(); ++i) {
       const FieldSql field = resolve_field(database, {run}, "--by", fields_[i]);
       from_distributions = from_distributions && field.is_per_source;
-      aliases.push_back(fmt::format("key{}", i));
-      keys.push_back(fmt::format("{} AS {}", field.expression, aliases.back()));
-      titles += fmt::format(", {} AS {}", aliases.back(), quote_identifier(layout_.keys[i]));
+      keys.push_back(
+          fmt::format("{0} AS key{2}, {1} AS order{2}", field.to_show(), field.expression, i));
+      groups.push_back(field.grouping());
+      order.push_back(fmt::format("order{0}, key{0}", i));
+      titles += fmt::format(", key{} AS {}", i, quote_identifier(layout_.keys[i]));
     }
     const Metric metric = metric_.empty() ? Metric{from_distributions ? "wall_dist" : "wall_us"}
                                           : resolve_metric(database, run, metric_);
@@ -101,10 +105,10 @@ class ReportQuery {
             "summary_value(s, 'max') AS max_us, summary_value(s, 'mean') AS mean_us, "
             "summary_value(s, 'std') AS std_us{1} "
             "FROM (SELECT {2}, sum({3}) AS n_failed, summarize({4}, 0.5, 0.95, 0.99{5}) AS s "
-            "      FROM {6} WHERE run = ?1 GROUP BY {7}) ORDER BY {7}",
+            "      FROM {6} WHERE run = ?1 GROUP BY {7}) ORDER BY {8}",
             titles, added, join(keys, ", "), from_distributions ? "n_failed" : "failed",
             metric.expression, fractions, from_distributions ? "distributions" : "samples",
-            join(aliases, ", ")),
+            join(groups, ", "), join(order, ", ")),
         parameters(run));
   }
 
@@ -126,13 +130,13 @@ void for_each_group(Database& database, const std::vector<std::string>& runs,
                     const std::vector<std::string>& fields, const std::string& condition,
                     std::function<void(std::span<const Value>)> use) {
   std::vector<std::string> columns;
-  std::vector<std::string> positions;
+  std::vector<std::string> groups;
   bool is_per_source = true;
   for (const std::string& key : fields) {
     const FieldSql field = resolve_field(database, runs, "--by", key);
     is_per_source = is_per_source && field.is_per_source;
-    columns.push_back(field.expression);
-    positions.push_back(std::to_string(columns.size()));
+    columns.push_back(field.to_show());
+    groups.push_back(field.grouping());
   }
   for (std::size_t side = 1; side <= runs.size(); ++side) {
     columns.push_back(fmt::format("distribution({}) FILTER (WHERE run = ?{})",
@@ -141,7 +145,7 @@ void for_each_group(Database& database, const std::vector<std::string>& runs,
   const std::string sql =
       fmt::format("SELECT {0} FROM {1} WHERE run IN (?1, ?2) AND {2} GROUP BY {3} ORDER BY {3}",
                   join(columns, ", "), is_per_source ? "distributions" : "samples", condition,
-                  join(positions, ", "));
+                  join(groups, ", "));
   database.for_each(sql, {runs.front(), runs.back()}, std::move(use));
 }
 

@@ -1,10 +1,7 @@
 #include "src/read/field.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <vector>
-
-#include "src/input/timestamp.hpp"
 
 namespace latdb {
 namespace {
@@ -59,14 +56,30 @@ std::vector<std::string> words_of(std::string_view name) {
   return words;
 }
 
-// `latency_min` is a minimum, and `bytes_per_s` and `MB/s` are rates.
+// Whether the name, of these `words`, ends in a unit of time that divides what stands before it.
+bool names_rate(const std::vector<std::string>& words, std::string_view name) {
+  if (words.size() < 2 || !parse_unit(words.back())) return false;
+  const std::string& before = words[words.size() - 2];
+  // Where a name cannot have a slash, `tok_s` stands for tok/s. No rule tells that from `queue_s`.
+  const bool is_counted =
+      is_one_of(words.back(), {"s", "sec"}) &&
+      is_one_of(before, {"tok",   "toks", "tokens", "req", "reqs", "requests", "ops",
+                         "msgs",  "rows", "items",  "it",  "img",  "images",   "samples",
+                         "bytes", "kb",   "mb",     "gb",  "kib",  "mib",      "gib"});
+  return is_counted || before == "per" || lowered(name).ends_with("/" + words.back());
+}
+
+bool names_statistic(std::string_view word) {
+  return (word.size() > 2 && word[0] == 'p' && is_digits(word.substr(1))) ||
+         is_one_of(word, {"mean", "avg", "average", "median", "min", "minimum", "max", "maximum",
+                          "std", "stddev", "stdev", "percentile"});
+}
+
+// `latency_min` is a minimum.
 std::optional<Unit> take_unit(std::vector<std::string>& words, std::string_view name) {
   if (words.empty() || is_one_of(words.back(), {"min", "h"})) return std::nullopt;
   const std::optional<Unit> unit = parse_unit(words.back());
-  const std::string lower = lowered(name);
-  const bool is_rate = unit == Unit::s && (lower.ends_with("/" + words.back()) ||
-                                           (words.size() > 1 && words[words.size() - 2] == "per"));
-  if (!unit || is_rate) return std::nullopt;
+  if (!unit || names_rate(words, name)) return std::nullopt;
   words.pop_back();
   if (words.size() > 1 && words.back() == "in") words.pop_back();
   return unit;
@@ -112,41 +125,15 @@ Role role_from_words(const std::vector<std::string>& words, bool has_unit) {
                                                                          : Role::other;
 }
 
-// The letters of a word for an outcome: "timedout" from `TIMED_OUT` or `Status.TimedOut`.
-std::string outcome_word(std::string_view text) {
-  if (text.ends_with('.')) text.remove_suffix(1);
-  std::string word = lowered(text.substr(text.rfind('.') + 1));
-  std::erase_if(word, [](char c) { return !is_letter(c); });
-  return word;
-}
-
-// Whether a word, in lower case, says that there was no error: `S_OK`, `ERR_NONE`, "no error".
-bool denies_error(std::string_view word) {
-  const std::string letters = outcome_word(word);
-  return letters.ends_with("noerror") || letters.ends_with("withouterror") ||
-         is_one_of(word, {"ok", "success", "0x0", "0x00000000", "s_ok", "e_ok", "err_ok",
-                          "err_none", "error_none", "error_success"});
-}
-
-bool says_failure(std::string_view word) {
-  return (word.ends_with("error") && !denies_error(word)) ||
-         is_one_of(word, {"err", "errored", "fail", "failed", "failure", "timeout", "timedout",
-                          "ko", "exception", "crashed", "refused", "aborted", "cancelled",
-                          "canceled", "deadlineexceeded", "unavailable"});
-}
-
-// The rest of gRPC's. As a result, "not found" may be a good answer.
-bool is_failing_status(std::string_view word) {
-  return is_one_of(word, {"invalidargument", "notfound", "alreadyexists", "permissiondenied",
-                          "resourceexhausted", "failedprecondition", "outofrange", "unimplemented",
-                          "internal", "dataloss", "unauthenticated"});
-}
-
 }  // namespace
 
-Field::Field(std::string_view field_path) : path(field_path), name(field_path) {
+Field::Field(std::string_view field_path, Declared declaration)
+    : path(field_path), name(field_path), declared(declaration) {
   std::replace(name.begin(), name.end(), path_separator, '.');
   std::vector<std::string> words = words_of(name);
+  is_statistic = std::ranges::any_of(words, names_statistic);
+  is_rate = names_rate(words, name) ||
+            is_one_of(name, {"B/op", "allocs/op", "allocs_per_iter", "max_bytes_used"});
   unit = take_unit(words, name);
   stem = join(words, "");
   if (look_up_role(*this, stem, false) || (!unit && look_up_joined_unit(*this))) return;
@@ -164,66 +151,18 @@ bool Field::is_called(std::string_view typed) const {
   return !letters.empty() && letters == join(words_of(name), "");
 }
 
-bool Cell::is_missing() const {
-  if (kind == Kind::number || text.size() > 4) return false;
-  return text.empty() || (!is_digit(text.front()) &&
-                          is_one_of(lowered(text), {"null", "none", "nil", "n/a", "na", "-"}));
+bool Field::is_called_with_any_unit(std::string_view typed) const {
+  return is_called(typed) || (unit && Field(stem).is_called(typed));
 }
 
-std::optional<Number> Cell::as_number() const {
-  return kind == Kind::number ? number : parse_number(trim(text));
+std::optional<Unit> Field::time_unit() const {
+  const std::size_t slash = name.rfind('/');
+  if (is_rate || unit || slash == std::string::npos) return unit;
+  return Field(std::string_view(name).substr(0, slash)).unit;
 }
 
-std::optional<Number> Cell::as_duration(std::optional<Unit> unit) const {
-  if (kind != Kind::number) return parse_duration(trim(text), unit);
-  return unit ? to_microseconds(number, *unit) : std::nullopt;
-}
-
-std::optional<double> Cell::as_timestamp(std::optional<Unit> unit) const {
-  if (const std::optional<Number> amount = as_number()) return timestamp_from_number(*amount, unit);
-  return parse_timestamp(trim(text));
-}
-
-std::string Cell::as_text() const {
-  return kind == Kind::number ? number_text(number) : std::string(text);
-}
-
-bool is_spreadsheet_error(std::string_view text) {
-  if (text.size() < 3 || text.front() != '#') return false;
-  const auto is_in_code = [](char c) { return is_upper(c) || c == '/' || c == '0'; };
-  return is_one_of(text, {"#N/A", "#NV"}) ||
-         ((text.back() == '!' || text.back() == '?') &&
-          std::all_of(text.begin() + 1, text.end() - 1, is_in_code));
-}
-
-bool marks_failure(Role role, const Cell& cell) {
-  if (cell.is_missing()) return false;
-  if (const std::optional<Number> number = cell.as_number()) {
-    const double code = number->as_real();
-    if (role == Role::status) return code >= 400 && code < 600;
-    if (role == Role::error && code == 200) return false;  // HTTP's OK, as an `error_code`.
-    // `error=0.003` measures an error rather than reports one.
-    if (role == Role::result || code != std::trunc(code)) return false;
-    return (code == 0) == (role == Role::success);
-  }
-  const std::string word = lowered(cell.text);
-  const bool says_no = is_one_of(word, {"false", "no", "f", "n"});
-  switch (role) {
-    case Role::failed:
-    case Role::error:
-      return !says_no && !denies_error(word) &&
-             !is_one_of(word, {"<nil>", "[]", "{}", "nan", "<na>", "#n/a", "\\n", "undefined",
-                               "(null)", "<null>", "<none>"});
-    case Role::success:
-      return says_no || says_failure(outcome_word(word));
-    default:
-      if (word.size() > 4 && is_digits(word.substr(0, 3)) && word[3] == ' ') {
-        return role == Role::status && (word[0] == '4' || word[0] == '5');  // "503 Unavailable"
-      }
-      const std::string outcome = outcome_word(word);
-      const bool is_status = role == Role::status || role == Role::grpc_status;
-      return says_failure(outcome) || (is_status && is_failing_status(outcome));
-  }
+bool lists_attempts(std::string_view name) {
+  return name.starts_with("upstream_") || is_one_of(name, {"uct", "uht", "urt"});
 }
 
 }  // namespace latdb

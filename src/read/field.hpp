@@ -4,36 +4,14 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "src/input/quantity.hpp"
+#include "src/read/cell.hpp"
 
 namespace latdb {
 
 // Joins the keys of a nested field inside readers. Users see and type a dot.
 constexpr char path_separator = '\x1f';
-
-// The value of one field of a record.
-struct Cell {
-  enum class Kind : std::uint8_t {
-    text,    // Untyped, from a table or a log: it may spell a number.
-    string,  // A JSON string. It may spell a number too, but is kept as a string.
-    number,
-    json,  // Any other JSON value, in `text`.
-  };
-  Kind kind = Kind::text;
-  std::string_view text;
-  Number number;
-
-  // Empty, null, or a usual word for no value.
-  bool is_missing() const;
-  std::optional<Number> as_number() const;
-  std::optional<Number> as_duration(std::optional<Unit> unit) const;
-  std::optional<double> as_timestamp(std::optional<Unit> unit) const;
-  std::string as_text() const;
-};
-
-// Whether `text` is what a spreadsheet shows for a formula that failed, such as #DIV/0!.
-bool is_spreadsheet_error(std::string_view text);
 
 // What a field is taken for, going by its name.
 enum class Role : std::uint8_t {
@@ -59,23 +37,51 @@ enum class Role : std::uint8_t {
   exit_code,
 };
 
+// What a tool's reader knows of a field, where a user's own file has only its name.
+struct Declared {
+  enum class Kind : std::uint8_t {
+    nothing,
+    name,
+    label,
+    time,
+    counter,  // Measured by the tool's user: a time only if its name or --unit gives a unit.
+    date,
+    detail,   // Anything that is no time.
+    offered,  // A detail that only an option can use. It is not kept in `extra`.
+  };
+  Kind kind = Kind::nothing;
+  std::optional<Unit> unit{};  // Of a time or a date.
+
+  bool operator==(const Declared&) const = default;
+};
+
 // A field's name, and what that says however it is spelled: `wall_time_us`, `wallTimeUs` and
 // `Wall time (µs)` differ only in `path`.
 struct Field {
-  explicit Field(std::string_view path);
+  explicit Field(std::string_view path, Declared declared = {});
 
   // Whether the user means this field by `typed`.
   bool is_called(std::string_view typed) const;
+  // Or names it without its unit, as `ttft` for `ttft_ms`.
+  bool is_called_with_any_unit(std::string_view typed) const;
+  bool is_declared() const { return declared.kind != Declared::Kind::nothing; }
+  // The unit that the name gives to a time, also to one per something: `wait_ms`, `ns/op`.
+  std::optional<Unit> time_unit() const;
 
   std::string path;
   std::string name;  // The path with dots.
   std::string stem;  // Its letters and digits in lower case, without the unit.
   std::optional<Unit> unit;
   Role role = Role::other;
-  int preference = 0;  // Of two fields with one role, the lower is taken.
+  int preference = 0;         // Of two fields with one role, the lower is taken.
+  bool is_rate = false;       // `MB/s`, `tok_s`, `B/op`.
+  bool is_statistic = false;  // `mean_ms`, `p99`.
+  Declared declared;
 };
 
-// Whether `cell`, in a field with one of the roles from `failed` on, marks its record as failed.
-bool marks_failure(Role role, const Cell& cell);
+using Fields = std::vector<Field>;
+
+// Whether nginx lists in a field of this name a value for each upstream server that it tried.
+bool lists_attempts(std::string_view name);
 
 }  // namespace latdb

@@ -1,6 +1,7 @@
 #include "src/read/format.hpp"
 
 #include "src/input/line_reader.hpp"
+#include "src/read/sniff/latency_choice.hpp"
 #include "src/read/sniff/summaries.hpp"
 
 // Each format's file defines `const Format NAME_format`. Detection tries them in this order, so
@@ -35,7 +36,8 @@
   X(tsv)                 \
   X(table)               \
   X(key_value)           \
-  X(values)
+  X(values)              \
+  X(ragged_table)
 // clang-format on
 
 namespace latdb {
@@ -61,6 +63,10 @@ const Format& choose_format(const Input& input, const ReadOptions& options) {
   if (input.window().find('\0') != std::string_view::npos) {
     throw Error("{}: this is binary data in no format that latdb reads", input.name());
   }
+  if (const std::string prose = prose_with_time(input); !prose.empty()) {
+    throw Error("{}: no samples: {}; or name its columns with --columns", input.name(),
+                regex_advice(prose));
+  }
   const std::vector<std::string_view> lines = opening_lines(input, 1);
   throw Error(
       "{}: no samples: the format is not recognised from its start, {}. Name its columns with "
@@ -69,35 +75,47 @@ const Format& choose_format(const Input& input, const ReadOptions& options) {
 }
 
 void note_idle_options(const Format& format, Reading& reading) {
-  const ReadOptions& options = reading.options;
-  const bool is_profile = format.holds != Format::Holds::samples;
-  const std::pair<std::string_view, bool> idle_options[] = {
-      {"--event", !is_profile && !options.event.empty()},
-      {"--unit", format.holds == Format::Holds::profile && options.unit},
-      {"--value", is_profile && !options.value.empty()},
-      {"--name", is_profile && !options.name.empty()},
-      {"--name-field", is_profile && !options.name_field.empty()},
-      {"--label", is_profile && !options.labels.empty()},
-      {"--warmup", is_profile && options.warmup > 0}};
-  for (const auto& [option, is_idle] : idle_options) {
+  for (const std::string& option : reading.options.given()) {
+    const bool is_idle =
+        format.holds == Format::Holds::samples ? option == "--event"
+        : option == "--unit"
+            ? format.holds == Format::Holds::profile
+            : !is_one_of(option, {"--from", "--event", "--skip-bad", "--decimal-mark"});
     if (is_idle)
       reading.note(fmt::format("{} has no effect on the {} format", option, format.name));
   }
 }
 
+// Detection goes by whole lines. JSON needs none, and may well have a single one.
+void reach_first_line_end(Input& input) {
+  const std::string_view opening = trim(input.window());
+  if (opening.starts_with('{') || opening.starts_with('[') || pprof_format.detect(input, {}))
+    return;
+  while (input.window().find('\n') == std::string_view::npos && input.extend_record(1)) {
+  }
+}
+
 }  // namespace
 
-Receipt read_input(Input& input, const ReadOptions& options, Sink& sink) {
+void read_input(Input& input, const ReadOptions& options, Sink& sink, Receipt& receipt) {
   if (input.at_end() && trim(input.window()).empty()) {
     throw EmptyFile("{}: no samples: the file is empty{}", input.name(),
                     why_tool_leaves_empty(input.name()));
   }
+  reach_first_line_end(input);
   const Format& format = choose_format(input, options);
-  Reading reading{input, options, sink};
+  Reading reading{input, options, sink, receipt};
   reading.receipt.format = format.name;
   note_idle_options(format, reading);
   format.read(reading);
-  return std::move(reading.receipt);
+  if (input.nul_bytes() > 0 && &format != &pprof_format) {
+    receipt.notes.push_back(
+        fmt::format("the text has {}, from offset {}. A crash or a truncation leaves such a hole, "
+                    "and records may have been lost in it",
+                    counted(static_cast<std::int64_t>(input.nul_bytes()), "NUL byte"),
+                    with_commas(static_cast<std::int64_t>(input.first_nul_offset()))));
+  }
+  reading.finish();
 }
 
 std::vector<std::string> format_names() {

@@ -18,7 +18,8 @@ struct Format {
 };
 
 // Reads `input` into `sink`, in the format that the options name or else the content shows.
-Receipt read_input(Input& input, const ReadOptions& options, Sink& sink);
+// If that throws, `receipt` holds what was known by then.
+void read_input(Input& input, const ReadOptions& options, Sink& sink, Receipt& receipt);
 
 std::vector<std::string> format_names();
 

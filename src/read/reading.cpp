@@ -4,6 +4,31 @@
 
 namespace latdb {
 
+std::vector<std::string> ReadOptions::given() const {
+  const std::pair<const char*, bool> all[] = {
+      {"--from", !from.empty()},
+      {"--value", !value.empty()},
+      {"--unit", unit.has_value()},
+      {"--decimal-mark", decimal_mark != DecimalMark::unknown},
+      {"--date-order", date_order != DateOrder::unknown},
+      {"--name", !name.empty()},
+      {"--name-field", !name_field.empty()},
+      {"--label", !labels.empty()},
+      {"--time-field", !time_field.empty()},
+      {"--failed", !failed.empty()},
+      {"--totals", totals != TotalsRule::by_place},
+      {"--columns", !columns.empty()},
+      {"--regex", !regex.empty()},
+      {"--event", !event.empty()},
+      {"--warmup", warmup > 0},
+      {"--skip-bad", skip_bad}};
+  std::vector<std::string> names;
+  for (const auto& [option, is_given] : all) {
+    if (is_given) names.emplace_back(option);
+  }
+  return names;
+}
+
 void Reading::skip(std::int64_t line) {
   if (receipt.skipped_lines++ == 0 || line < receipt.first_skipped_line) {
     receipt.first_skipped_line = line;
@@ -27,6 +52,25 @@ void Reading::note(std::string text) {
   auto& notes = receipt.notes;
   if (notes.size() < most && std::find(notes.begin(), notes.end(), text) == notes.end()) {
     notes.push_back(std::move(text));
+  }
+}
+
+void Reading::note_of(std::string_view name, const std::string& remark) {
+  constexpr std::size_t most = 10'000;
+  std::set<std::string>& names = names_by_remark[remark];
+  if (names.size() < most) names.insert(in_quotes(name));
+}
+
+// These tell of lost or doubtful samples, so no number of other notes crowds them out.
+void Reading::finish() {
+  for (const auto& [remark, names] : names_by_remark) {
+    receipt.notes.push_back(remark + ": " + listed(std::vector(names.begin(), names.end())));
+  }
+  if (!receipt.unknown_statuses.empty()) {
+    receipt.notes.push_back(fmt::format(
+        "no rule covers these statuses, so they count as successes: {}. --failed FIELD=REGEX says "
+        "what a failure is, in place of all the built-in rules",
+        listed_with_counts(receipt.unknown_statuses)));
   }
 }
 

@@ -1,14 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "src/error.hpp"
-#include "src/input/decimal_mark.hpp"
 #include "src/input/input.hpp"
-#include "src/input/quantity.hpp"
+#include "src/read/plan.hpp"
 #include "src/read/sink.hpp"
 
 namespace latdb {
@@ -27,8 +29,16 @@ struct ReadOptions {
   std::int64_t warmup = 0;
   bool skip_bad = false;
   DecimalMark decimal_mark = DecimalMark::unknown;
+  DateOrder date_order = DateOrder::unknown;
+  std::string time_field;
+  std::vector<FailureRule> failed;
+  TotalsRule totals = TotalsRule::by_place;
+  bool show_plan = false;
+  // The field that the command will report on, whose cells must then be usable as the latency's.
+  std::string metric;
 
-  bool operator==(const ReadOptions&) const = default;
+  // The names of the options that were given.
+  std::vector<std::string> given() const;
 };
 
 // What a reader has to say about a file, besides its samples.
@@ -41,6 +51,10 @@ struct Receipt {
   std::int64_t bad_records = 0;
   std::vector<std::string> notes;
   StringMap context;  // What the tool recorded about the execution: host, commit, date.
+  // One for each header or shape of record, up to a hundred.
+  std::vector<std::shared_ptr<const Plan>> plans;
+  // How often each FIELD=VALUE occurred that no rule takes for a success or for a failure.
+  std::map<std::string, std::int64_t> unknown_statuses;
 };
 
 // The file holds nothing but white space.
@@ -54,7 +68,7 @@ struct Reading {
   Input& input;
   const ReadOptions& options;
   Sink& sink;
-  Receipt receipt{};
+  Receipt& receipt;
 
   // The line is no record: chatter or a comment.
   void skip(std::int64_t line);
@@ -64,6 +78,12 @@ struct Reading {
   void reject(std::int64_t line, std::string_view cause);
   // Adds a remark to the receipt, once however often it is made.
   void note(std::string text);
+  // Adds one remark for all the names that it is made of: "REMARK: a, b, c".
+  void note_of(std::string_view name, const std::string& remark);
+  // Completes the notes. Must follow the last record.
+  void finish();
+
+  std::map<std::string, std::set<std::string>> names_by_remark{};
 };
 
 }  // namespace latdb

@@ -11,6 +11,9 @@ namespace latdb {
 // The name of a series whose file gives none.
 constexpr std::string_view default_series_name = "latency";
 
+// The name of a failure that belongs to no one series. latency_gate knows it too.
+constexpr std::string_view failed_execution_name = "(execution failed)";
+
 struct SeriesKey {
   std::string_view name = default_series_name;
   std::optional<std::int64_t> seq_len;
@@ -44,6 +47,8 @@ class Sink {
   virtual bool wants_details() const { return true; }
   // How many jobs a harness was asked to run. The first call for a name counts.
   virtual void declare_jobs(SeriesId series, std::int64_t jobs) = 0;
+  // The series' values come from a histogram, so their order says nothing. Call it before add().
+  virtual void declare_unordered(SeriesId /*series*/) {}
   // A file holds at most one. A sink that is only for samples drops it.
   virtual void add_profile(Profile&& /*profile*/) {}
 };

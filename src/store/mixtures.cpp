@@ -40,6 +40,24 @@ std::vector<std::string> unlike_field_warnings(Database& database, const std::st
   return warnings;
 }
 
+std::string unknown_status_warning(Database& database, const std::string& base,
+                                   const std::string& head) {
+  std::map<std::string, std::int64_t> counts;
+  for (const Row& status : database.query(
+           "SELECT key, sum(value) FROM sources, json_each(unknown_statuses) WHERE run = ?2 AND "
+           "key NOT IN "
+           "(SELECT key FROM sources, json_each(unknown_statuses) WHERE run = ?1) GROUP BY key",
+           {base, head})) {
+    counts[status.at(0).to_string()] = status.at(1).integer();
+  }
+  if (counts.empty()) return {};
+  return fmt::format(
+      "head has statuses that base lacks and that no rule covers, so they count as successes: {}. "
+      "If they are failures, read both with --failed FIELD=REGEX, which replaces the built-in "
+      "rules",
+      listed_with_counts(counts));
+}
+
 std::vector<std::string> mixture_warnings(Database& database, const std::string& run) {
   std::vector<std::string> warnings = unlike_field_warnings(database, run, run);
   for (const Row& kin : database.query(

@@ -12,7 +12,11 @@ namespace latdb {
 // same thing, so only the fields of one format are compared.
 std::vector<std::string> unlike_field_warnings(Database& database, const std::string& base,
                                                const std::string& head);
-// The same among the sources of `run`, and where several of them derive from one file.
+// Empty unless `head` has statuses that no rule covers and `base` lacks.
+std::string unknown_status_warning(Database& database, const std::string& base,
+                                   const std::string& head);
+// As unlike_field_warnings()
+// among the sources of `run`, and where several of them derive from one file.
 std::vector<std::string> mixture_warnings(Database& database, const std::string& run);
 
 }  // namespace latdb

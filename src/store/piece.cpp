@@ -6,11 +6,12 @@
 
 namespace latdb {
 
-Parameters PieceBuilder::take() {
+Parameters PieceBuilder::take(bool is_unordered) {
   PieceBuilder done = std::exchange(*this, {});
   Parameters piece{done.n_samples, done.times.size(), done.n_failed, done.mem_read_sum,
                    done.mem_write_sum};
   stats::EncodedValues encoded = stats::encode_values(std::move(done.times));
+  if (is_unordered) encoded.order.clear();
   for (std::string* bytes : {&encoded.order, &encoded.distribution}) {
     piece.push_back(bytes->empty() ? Value() : Value::blob(std::move(*bytes)));
   }

@@ -19,7 +19,7 @@ constexpr std::int64_t most_times_held = std::int64_t{10} << 20;
 // What a piece is worked out from.
 struct PieceBuilder {
   // Returns the values of `piece_columns`, and starts the next piece.
-  Parameters take();
+  Parameters take(bool is_unordered);
 
   std::int64_t n_samples = 0;
   stats::ValueList times;

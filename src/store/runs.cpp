@@ -102,6 +102,22 @@ bool run_has_source(Database& database, RunId run, const std::string& fingerprin
               .is_null();
 }
 
+Rows parts_of(Database& database, SourceId source) {
+  return database.query(
+      "SELECT part.id, name, seq_len, labels, jobs, unordered FROM latdb_part AS part "
+      "CROSS JOIN latdb_series AS series ON series.id = series_id WHERE source_id = ?1 ORDER BY "
+      "part.id",
+      {source});
+}
+
+void describe_source(Database& database, SourceId source, const SourceFacts& facts) {
+  database.execute(
+      "UPDATE latdb_source SET fingerprint = ?2, format = ?3, value_field = ?4, context = ?5, "
+      "plan = ?6, unknown_statuses = ?7 WHERE id = ?1",
+      {source, facts.fingerprint, facts.format, facts.value_field, facts.context, facts.plan,
+       facts.unknown_statuses});
+}
+
 void remove_run(Database& database, RunId run) {
   {
     // The triggers below would reach the samples too, but would fire once for each.

@@ -36,6 +36,20 @@ std::string time_of(Database& database, RunId run);
 // Their names, in the order in which they were added.
 std::vector<std::string> sources_of(Database& database, RunId run);
 bool run_has_source(Database& database, RunId run, const std::string& fingerprint);
+// The parts of `source` in order: id, name, seq_len, labels, jobs and unordered.
+Rows parts_of(Database& database, SourceId source);
+
+// The columns of latdb_source that are known once its file has been read.
+struct SourceFacts {
+  std::string fingerprint;
+  std::string format;
+  std::string value_field;
+  std::string context = "{}";
+  std::string plan = "{}";
+  std::string unknown_statuses = "{}";
+};
+void describe_source(Database& database, SourceId source, const SourceFacts& facts);
+
 void remove_run(Database& database, RunId run);
 
 // `wanted`, or if a run has that name, the first of "wanted.2", "wanted.3" ... that none has.

@@ -16,7 +16,8 @@ void require_round_trip(const Sandbox& box, std::string_view format,
       for db in latency back; do
         latdb --db $db.db sql --format json '
           SELECT name, created_at, tags, sources, series, samples FROM runs ORDER BY 1;
-          SELECT run, source, format, value_field, context, fingerprint FROM sources ORDER BY 1, 2;
+          SELECT run, source, format, value_field, context, fingerprint, plan, unknown_statuses
+            FROM sources ORDER BY 1, 2;
           SELECT * FROM latency_report ORDER BY 1, 2, 3, 4; SELECT * FROM job_report ORDER BY 1, 2;
           SELECT * FROM distributions ORDER BY 1, 2, 3, 4, 5;
           SELECT run, source, name, seq_len, labels, sample_id, ts, wall_us, kernel_us, mem_read,
@@ -27,7 +28,7 @@ void require_round_trip(const Sandbox& box, std::string_view format,
 
 constexpr std::string_view export_header =
     "run,source,name,seq_len,labels,sample_id,ts,wall_us,kernel_us,mem_read,mem_write,failed,"
-    "extra,created_at,tags,fingerprint,jobs,origin,checksum\n";
+    "extra,created_at,tags,fingerprint,jobs,origin,checksum,unordered\n";
 
 }  // namespace
 
@@ -77,7 +78,7 @@ TEST_CASE("an export has one row a sample, and a column with a fraction is real 
         R"("mem_write":null,"failed":0,"extra":null,"created_at":"2026-03-01T00:00:00.000Z",)"
         R"("tags":{},"fingerprint":")" +
             fingerprint + R"(","jobs":null,"origin":null,"checksum":")" +
-            split(lines.at(2), ',').back() + "\"}\n");
+            split(lines.at(2), ',').at(18) + "\",\"unordered\":null}\n");
 }
 
 TEST_CASE("reading an export twice, or beside its original, adds nothing") {

@@ -67,7 +67,8 @@ void read_or_refuse(std::string_view bytes, const ReadOptions& options) {
     const std::size_t size = decompress(open_memory(bytes), "in")->read(content);
     Input input("in", open_memory({content.data(), size}));
     CheckingSink sink;
-    read_input(input, options, sink);
+    Receipt receipt;
+    read_input(input, options, sink, receipt);
   } catch (const Error& refusal) {
     expect(*refusal.what() != '\0', "a refusal gives its cause");
   }

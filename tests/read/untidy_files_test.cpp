@@ -153,7 +153,8 @@ TEST_CASE("summaries in several words, and repeated subtotals, are no samples") 
 
 TEST_CASE("--name-field keeps a last row called total") {
   const std::string csv = "op,wall_us\nparse,1\ntotal,3\n";
-  CHECK_CONTAINS(IngestedFile(csv).receipt(), "--name-field op keeps them");
+  CHECK_CONTAINS(IngestedFile(csv).receipt(), "--totals keep reads them");
+  CHECK(IngestedFile(csv, "--totals keep").rows() == "parse|1 total|3");
   CHECK(IngestedFile(csv, "--name-field op").rows() == "parse|1 total|3");
 }
 

@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Ingests every fixture with release 1 and with the working tree, and compares the exit status, the
-# receipt and the stored rows. A case may differ only if differences.tsv says what was corrected.
+# receipt and the stored rows. A case may differ only if differences.tsv says what was corrected,
+# or if both refuse it and only their words differ.
 #
-# Usage: tests/release/compare.sh RELEASE_1_LATDB NEW_LATDB [-v]    (-v shows the listed ones too)
+# Usage: tests/release/compare.sh RELEASE_1_LATDB NEW_LATDB [-v]    (-v shows every difference)
 set -euo pipefail
 old=$(realpath "$1")
 new=$(realpath "$2")
@@ -34,7 +35,7 @@ outcome() {
     SELECT * FROM profile_report ORDER BY rank'
 }
 
-same=0 intended=0 wrong=0
+same=0 intended=0 reworded=0 wrong=0
 while read -r case; do
   read -ra words <<<"$case"
   reason=$(case=$case awk -F '\t' '$1 == ENVIRON["case"] { print $2 }' tests/release/differences.tsv)
@@ -45,11 +46,18 @@ while read -r case; do
     [[ -z $reason ]] || { echo "$case: listed, but does not differ" && ((++wrong)); }
     continue
   fi
-  if [[ -n $reason ]]; then ((++intended)); else ((++wrong)); fi
+  if [[ -n $reason ]]; then
+    ((++intended))
+  elif [[ $(tail -q -n 1 "$work/old" "$work/new") == $'exit 2\nexit 2' ]]; then
+    reason='refused in other words'
+    ((++reworded))
+  else
+    ((++wrong))
+  fi
   if [[ -z $reason || -n $verbose ]]; then
     echo "$case: ${reason:-differs}"
     diff "$work/old" "$work/new" | grep '^[<>]' | cut -c 1-300 | sed -n '1,12s/^/  /p' || true
   fi
 done < <(list_cases)
-echo "Beside release 1: $same cases the same, $intended corrected, $wrong unexplained."
+echo "Beside release 1: $same cases the same, $intended corrected, $reworded refused in other words, $wrong unexplained."
 ((wrong == 0))

@@ -40,7 +40,8 @@ std::vector<std::string> read_described(const std::string& text, bool skip_bad =
   options.skip_bad = skip_bad;
   DescribingSink sink;
   try {
-    const Receipt receipt = read_input(input, options, sink);
+    Receipt receipt;
+    read_input(input, options, sink, receipt);
     sink.samples.push_back(
         fmt::format("{} skipped, {} bad", receipt.skipped_lines, receipt.bad_records));
   } catch (const Error& error) {

@@ -84,6 +84,8 @@ double correlation_stretch(std::span<const Piece> pieces, Number quantile, doubl
     const std::uint64_t total = piece.values.count_at_or_below(quantile);
     if (piece.order) {
       for (const SampleOrder::Block block : piece.order->blocks(total)) batches.add(block);
+    } else if (piece.values.count() >= SampleOrder::min_count) {
+      return 1;
     } else {
       batches.add({piece.values.count(), static_cast<double>(total)});
     }

@@ -11,7 +11,7 @@
 namespace latdb {
 namespace {
 
-class DiffCommand final : public Command {
+class DiffCommand final : public ReadingCommand {
  public:
   Help help() const override {
     return {"diff", "Compare two runs, and gate on the result",
@@ -21,7 +21,7 @@ class DiffCommand final : public Command {
   }
 
   void declare(Arguments& arguments) override {
-    arguments.texts("RUNS", "BASE HEAD", runs_,
+    arguments.texts("RUNS", "BASE HEAD", inputs_,
                     "BASE and HEAD: runs, KEY=VALUE tags or files; else the latest two runs");
     arguments.flag("--gate", is_gate_, "Exit with 1 if a series regressed or now fails");
     arguments.flag("--strict", is_strict_,
@@ -38,12 +38,12 @@ class DiffCommand final : public Command {
     declare_read_options(arguments, options_);
   }
 
-  int run(const Session& session) override {
+  int run_on_inputs(const Session& session) override {
     if (std::any_of(fractions_.begin(), fractions_.end(),
                     [](double p) { return p == 0 || p == 1; })) {
       throw Error("-p must be above 0 and below 1: a minimum or maximum has no interval");
     }
-    Workspace workspace(session, runs_, 2, options_, Detail::distributions);
+    Workspace workspace(session, inputs_, 2, options_, Detail::distributions);
     Database& database = workspace.database();
     const std::string& base = workspace.runs()[0];
     const std::string& head = workspace.runs()[1];
@@ -51,7 +51,7 @@ class DiffCommand final : public Command {
       throw Error("base and head are the same run, {}, so the gate has nothing to compare",
                   in_quotes(base));
     }
-    workspace.warn_of_unlike_fields();
+    workspace.warn_of_unlike_readings();
     override_gate(database, fractions_, budgets_);
     if (const std::vector<std::string> unused = budgets_left_out(database, head); !unused.empty()) {
       tell("warning: -p leaves out the stored budgets " + listed(unused));
@@ -122,14 +122,12 @@ class DiffCommand final : public Command {
     return {exit_finding, "the gate failed: " + failing.text()};
   }
 
-  std::vector<std::string> runs_;
   bool is_gate_ = false;
   bool is_strict_ = false;
   bool is_by_stat_ = false;
   std::vector<StatBudget> budgets_;
   std::vector<double> fractions_;
   OutputFormat format_ = OutputFormat::table;
-  ReadOptions options_;
 };
 
 }  // namespace

@@ -12,7 +12,7 @@
 namespace latdb {
 namespace {
 
-class ExportCommand final : public Command {
+class ExportCommand final : public ReadingCommand {
  public:
   Help help() const override {
     return {"export", "Write samples in a form that latdb and other tools read",
@@ -22,7 +22,7 @@ class ExportCommand final : public Command {
   }
 
   void declare(Arguments& arguments) override {
-    arguments.texts("RUN", "RUN...", runs_, "Runs, KEY=VALUE tags or files; else the latest run");
+    arguments.texts("RUN", "RUN...", inputs_, "Runs, KEY=VALUE tags or files; else the latest run");
     arguments.flag("--all", all_, "Export every run, oldest first");
     arguments.text("--format", "FORMAT", format_,
                    "csv (the default), tsv, jsonl, json or collapsed (a profile's stacks)");
@@ -30,10 +30,10 @@ class ExportCommand final : public Command {
     declare_read_options(arguments, options_);
   }
 
-  int run(const Session& session) override {
-    if (all_ && !runs_.empty()) throw Error("name runs or pass --all, not both");
+  int run_on_inputs(const Session& session) override {
+    if (all_ && !inputs_.empty()) throw Error("name runs or pass --all, not both");
     std::optional<OutputFile> file;
-    if (path_ != "-") file.emplace(path_, session.database_path, runs_);
+    if (path_ != "-") file.emplace(path_, session.database_path, inputs_);
     Output& out = file ? *file : session.out;
     wants_stacks() ? write_stacks(session, out) : write_samples(session, chosen_syntax(), out);
     if (file) file->commit();
@@ -67,8 +67,8 @@ class ExportCommand final : public Command {
   bool wants_stacks() const { return is_one_of(wanted_format(), {"collapsed", "folded"}); }
 
   void write_stacks(const Session& session, Output& out) const {
-    if (all_ || runs_.size() > 1) throw Error("collapsed stacks hold the profile of one run");
-    Workspace workspace = profile_workspace(session, runs_, 1, options_);
+    if (all_ || inputs_.size() > 1) throw Error("collapsed stacks hold the profile of one run");
+    Workspace workspace = profile_workspace(session, inputs_, 1, options_);
     const std::vector<std::string> unfit = write_collapsed(
         read_run_profile(workspace.database(), workspace.runs().front()),
         [&out](std::string_view line) {
@@ -81,7 +81,7 @@ class ExportCommand final : public Command {
   }
 
   void write_samples(const Session& session, ExportSyntax syntax, Output& out) const {
-    Workspace workspace(session, runs_, std::max<std::size_t>(runs_.size(), 1), options_,
+    Workspace workspace(session, inputs_, std::max<std::size_t>(inputs_.size(), 1), options_,
                         Detail::samples);
     Database& database = workspace.database();
     std::vector<std::string> runs;
@@ -91,7 +91,7 @@ class ExportCommand final : public Command {
     if (all_) {
       runs = latest_runs(database, -1);
       std::reverse(runs.begin(), runs.end());
-    } else if (runs_.empty() && latest_runs(database, 2).size() > 1) {
+    } else if (inputs_.empty() && latest_runs(database, 2).size() > 1) {
       tell(fmt::format("exporting the latest run, {}; --all exports every run",
                        in_quotes(runs.front())));
     }
@@ -106,11 +106,9 @@ class ExportCommand final : public Command {
     }
   }
 
-  std::vector<std::string> runs_;
   bool all_ = false;
   std::string format_;
   std::string path_ = "-";
-  ReadOptions options_;
 };
 
 }  // namespace

@@ -12,7 +12,7 @@
 namespace latdb {
 namespace {
 
-class HistCommand final : public Command {
+class HistCommand final : public ReadingCommand {
  public:
   Help help() const override {
     return {"hist", "Histograms in the terminal, of one run or of two side by side",
@@ -22,7 +22,7 @@ class HistCommand final : public Command {
   }
 
   void declare(Arguments& arguments) override {
-    arguments.texts("RUNS", "RUN | BASE HEAD", runs_,
+    arguments.texts("RUNS", "RUN | BASE HEAD", inputs_,
                     "RUN, or BASE and HEAD: runs, KEY=VALUE tags or files; else the latest run");
     arguments.series_names(choice_.names);
     arguments.list("--by", "FIELD", by_,
@@ -39,14 +39,14 @@ class HistCommand final : public Command {
     declare_read_options(arguments, options_, /*with_name=*/false);
   }
 
-  int run(const Session& session) override {
+  int run_on_inputs(const Session& session) override {
     if (width_us_ && scale_) throw Error("--steps is for logarithmic buckets, not --linear");
     const bool needs_samples = !std::all_of(by_.begin(), by_.end(), is_series_column);
-    Workspace workspace(session, runs_, one_or_two_runs(runs_), options_,
+    Workspace workspace(session, inputs_, one_or_two_runs(inputs_), options_,
                         needs_samples ? Detail::samples : Detail::distributions);
-    runs_ = workspace.runs();
-    choice_.check(workspace.database(), runs_);
-    workspace.warn_of_unlike_fields();
+    inputs_ = workspace.runs();
+    choice_.check(workspace.database(), inputs_);
+    workspace.warn_of_unlike_readings();
     keys_ = by_.empty() ? ColumnNames{"name", "seq_len", "labels"} : distinct_fields(by_);
     if (!is_for_people(format_)) {
       ColumnNames columns{"run", "lower_us", "upper_us", "n", "cumulative_pct"};
@@ -54,10 +54,10 @@ class HistCommand final : public Command {
       columns.insert(columns.begin() + 1, keys.begin(), keys.end());
       writer_ = make_row_writer(session.out, format_, std::move(columns));
     }
-    for_each_group(workspace.database(), runs_, keys_, choice_.condition(),
+    for_each_group(workspace.database(), inputs_, keys_, choice_.condition(),
                    [&](std::span<const Value> row) { write(session.out, row); });
     if (writer_) writer_->finish();
-    if (groups_ == 0) tell(fmt::format("there are no samples in {}", join(runs_, " or ")));
+    if (groups_ == 0) tell(fmt::format("there are no samples in {}", join(inputs_, " or ")));
     return exit_success;
   }
 
@@ -88,10 +88,10 @@ class HistCommand final : public Command {
   Bars bars_of(std::span<const Value> distributions) const {
     constexpr int most_lines = 28;
     Bars bars;
-    std::vector<stats::Pool> sides(runs_.size());
+    std::vector<stats::Pool> sides(inputs_.size());
     for (std::size_t i = 0; i < sides.size(); ++i) {
       Bars::Side& side = bars.sides.emplace_back();
-      side.run = runs_[i];
+      side.run = inputs_[i];
       if (distributions[i].is_null()) continue;
       side.count = sides[i].add_distribution(distributions[i].text()).count();
       side.p50_us = nearest_percentile(sides[i], stats::Fraction(0.5)).as_real();
@@ -125,7 +125,7 @@ class HistCommand final : public Command {
       for (const Bars::Bucket& bucket : bars.buckets) {
         if (bucket.counts[side] == 0) continue;
         seen += bucket.counts[side];
-        std::vector<Value> row{runs_[side]};
+        std::vector<Value> row{inputs_[side]};
         row.insert(row.end(), keys.begin(), keys.end());
         for (const Number bound : {bucket.lower_us, bucket.upper_us}) {
           row.push_back(bound.is_integer() ? Value(bound.as_integer()) : Value(bound.as_real()));
@@ -138,13 +138,11 @@ class HistCommand final : public Command {
     }
   }
 
-  std::vector<std::string> runs_;
   SeriesChoice choice_;
   std::vector<std::string> by_;
   std::optional<Number> width_us_;
   std::optional<stats::DecadeScale> scale_;
   OutputFormat format_ = OutputFormat::table;
-  ReadOptions options_;
   ColumnNames keys_;
   std::unique_ptr<RowWriter> writer_;  // For the formats for programs.
   std::size_t groups_ = 0;

@@ -8,7 +8,7 @@
 namespace latdb {
 namespace {
 
-class HtmlCommand final : public Command {
+class HtmlCommand final : public ReadingCommand {
  public:
   Help help() const override {
     return {"html", "Write one self-contained page of plots, of one run or comparing two",
@@ -18,7 +18,7 @@ class HtmlCommand final : public Command {
   }
 
   void declare(Arguments& arguments) override {
-    arguments.texts("RUNS", "RUN | BASE HEAD", runs_,
+    arguments.texts("RUNS", "RUN | BASE HEAD", inputs_,
                     "RUN, or BASE and HEAD: runs, KEY=VALUE tags or files; else the latest run");
     arguments.text("-o,--output", "FILE", path_, "The page to write; - is stdout",
                    Arguments::Count::required);
@@ -27,11 +27,11 @@ class HtmlCommand final : public Command {
     declare_read_options(arguments, options_, /*with_name=*/false);
   }
 
-  int run(const Session& session) override {
-    OutputFile file(path_, session.database_path, runs_);
-    Workspace workspace(session, runs_, one_or_two_runs(runs_), options_, Detail::samples);
+  int run_on_inputs(const Session& session) override {
+    OutputFile file(path_, session.database_path, inputs_);
+    Workspace workspace(session, inputs_, one_or_two_runs(inputs_), options_, Detail::samples);
     choice_.check(workspace.database(), workspace.runs());
-    workspace.warn_of_unlike_fields();
+    workspace.warn_of_unlike_readings();
     write_page(file, page_data(workspace.database(), workspace.runs(), choice_.condition(), all_));
     file.commit();
     if (path_ != "-") tell("wrote " + path_);
@@ -39,11 +39,9 @@ class HtmlCommand final : public Command {
   }
 
  private:
-  std::vector<std::string> runs_;
   std::string path_;
   SeriesChoice choice_;
   bool all_ = false;
-  ReadOptions options_;
 };
 
 }  // namespace

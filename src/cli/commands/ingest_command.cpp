@@ -7,7 +7,7 @@
 namespace latdb {
 namespace {
 
-class IngestCommand final : public Command {
+class IngestCommand final : public ReadingCommand {
  public:
   Help help() const override {
     return {"ingest", "Store the samples or profiles in files",
@@ -18,7 +18,7 @@ class IngestCommand final : public Command {
 
   void declare(Arguments& arguments) override {
     using Count = Arguments::Count;
-    arguments.texts("FILE", "", paths_, "Plain, gzip or zstd; - is stdin", Count::some);
+    arguments.texts("FILE", "", inputs_, "Plain, gzip or zstd; - is stdin", Count::some);
     arguments.text("--run", "NAME", destination_.run,
                    "Add the files to this run; else each becomes a run named after it");
     arguments.flag("--replace", destination_.replace, "Replace the run if it exists");
@@ -31,8 +31,8 @@ class IngestCommand final : public Command {
     declare_read_options(arguments, options_);
   }
 
-  int run(const Session& session) override {
-    InputFiles files(paths_, session.database_path);
+  int run_on_inputs(const Session& session) override {
+    InputFiles files(inputs_, session.database_path);
     WriteSession writing(session.database_path, WriteSession::IfMissing::create,
                          session.waiting_notice());
     Ingester ingester(writing.database(), destination_, options_);
@@ -65,7 +65,7 @@ class IngestCommand final : public Command {
           lines.push_back(fmt::format("not applied to run {}: {}; latdb sql can UPDATE runs",
                                       in_quotes(run), listed(unmet)));
         }
-        if (const auto unused = given_read_options(options_); was_here && !unused.empty()) {
+        if (const auto unused = options_.given(); was_here && !unused.empty()) {
           lines.push_back(fmt::format("not applied to what run {} already held: {}", in_quotes(run),
                                       join(unused, ", ")));
         }
@@ -111,9 +111,7 @@ class IngestCommand final : public Command {
     }
   }
 
-  std::vector<std::string> paths_;
   Destination destination_;
-  ReadOptions options_;
 };
 
 }  // namespace

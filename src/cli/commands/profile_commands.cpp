@@ -7,7 +7,7 @@ namespace latdb {
 namespace {
 
 // What `profile report` and `profile diff` share.
-class ProfileCommand : public Command {
+class ProfileCommand : public ReadingCommand {
  protected:
   void declare_options(Arguments& arguments) {
     arguments.count("--limit", limit_, "Show at most N methods (50); 0 shows all");
@@ -15,10 +15,8 @@ class ProfileCommand : public Command {
     declare_read_options(arguments, options_);
   }
 
-  std::vector<std::string> runs_;
   std::int64_t limit_ = 50;
   OutputFormat format_ = OutputFormat::table;
-  ReadOptions options_;
 };
 
 class ProfileReportCommand final : public ProfileCommand {
@@ -31,13 +29,13 @@ class ProfileReportCommand final : public ProfileCommand {
   }
 
   void declare(Arguments& arguments) override {
-    arguments.texts("RUN", "", runs_,
+    arguments.texts("RUN", "", inputs_,
                     "A run, a KEY=VALUE tag or a file; else the latest run with a profile");
     declare_options(arguments);
   }
 
-  int run(const Session& session) override {
-    Workspace workspace = profile_workspace(session, runs_, 1, options_);
+  int run_on_inputs(const Session& session) override {
+    Workspace workspace = profile_workspace(session, inputs_, 1, options_);
     const std::string& run = workspace.runs().front();
     const Rows rows = profile_report_rows(workspace.database(), run, limit_);
     write_profile_report(session.out, format_, rows,
@@ -55,13 +53,13 @@ class ProfileDiffCommand final : public ProfileCommand {
 
   void declare(Arguments& arguments) override {
     arguments.texts(
-        "RUNS", "", runs_,
+        "RUNS", "", inputs_,
         "BASE and HEAD: runs, KEY=VALUE tags or files; else the latest two runs with a profile");
     declare_options(arguments);
   }
 
-  int run(const Session& session) override {
-    Workspace workspace = profile_workspace(session, runs_, 2, options_);
+  int run_on_inputs(const Session& session) override {
+    Workspace workspace = profile_workspace(session, inputs_, 2, options_);
     Database& database = workspace.database();
     const std::vector<std::string>& runs = workspace.runs();
     const ProfileComparison comparison{profile_diff_rows(database, runs[0], runs[1], limit_),

@@ -11,7 +11,7 @@
 namespace latdb {
 namespace {
 
-class ReportCommand final : public Command {
+class ReportCommand final : public ReadingCommand {
  public:
   Help help() const override {
     return {"report", "Percentiles for each series of a run",
@@ -21,7 +21,7 @@ class ReportCommand final : public Command {
   }
 
   void declare(Arguments& arguments) override {
-    arguments.texts("RUN", "", runs_, "A run, a KEY=VALUE tag or a file; else the latest run");
+    arguments.texts("RUN", "", inputs_, "A run, a KEY=VALUE tag or a file; else the latest run");
     arguments.list("--by", "FIELD", by_,
                    "Group by name, seq_len, source, a label or an extra field; repeatable");
     arguments.percentiles(fractions_, "Add a percentile, as a fraction; repeatable");
@@ -31,12 +31,13 @@ class ReportCommand final : public Command {
     declare_read_options(arguments, options_);
   }
 
-  int run(const Session& session) override {
+  int run_on_inputs(const Session& session) override {
     if (jobs_) return report_jobs(session);
     if (metric_ == "wall_us") metric_.clear();
+    options_.metric = metric_;
     const bool needs_samples =
         !metric_.empty() || !std::all_of(by_.begin(), by_.end(), is_series_column);
-    Workspace workspace(session, runs_, 1, options_,
+    Workspace workspace(session, inputs_, 1, options_,
                         needs_samples ? Detail::samples : Detail::distributions);
     const std::string& run = workspace.runs().front();
     const auto [rows, layout] = query_report(workspace.database(), run, {by_, fractions_, metric_});
@@ -61,7 +62,7 @@ class ReportCommand final : public Command {
     }
     Rows rows;
     try {
-      Workspace workspace(session, runs_, 1, options_, Detail::distributions);
+      Workspace workspace(session, inputs_, 1, options_, Detail::distributions);
       rows = job_report_rows(workspace.database(), workspace.runs().front());
     } catch (const EmptyFile& empty) {
       tell(empty.what());  // The log's own script prints the heading alone.
@@ -82,13 +83,11 @@ class ReportCommand final : public Command {
     return exit_success;
   }
 
-  std::vector<std::string> runs_;
   std::vector<std::string> by_;
   std::vector<double> fractions_;
   std::string metric_;
   bool jobs_ = false;
   OutputFormat format_ = OutputFormat::table;
-  ReadOptions options_;
 };
 
 }  // namespace

@@ -3,13 +3,14 @@
 namespace latdb {
 namespace {
 
-// Only text that a JSON number would give back unchanged: not "007", "1e3" or a 20-digit id.
+// Only text that stays as it is in JSON, and is meant as a number: "3.10" and "9e-05", but not
+// "007", a 20-digit id, or "12e345", which is as likely a hash.
 bool is_plain_number(std::string_view text) {
-  if (text.starts_with('-')) text.remove_prefix(1);
-  const std::size_t point = text.find('.');
-  const std::string_view whole = text.substr(0, point);
-  if (!is_digits(whole) || (whole.size() > 1 && whole.front() == '0')) return false;
-  return point == std::string_view::npos ? whole.size() <= 18 : is_digits(text.substr(point + 1));
+  const std::optional<Decimal> decimal = parse_decimal(text);
+  if (!decimal || !decimal->is_json) return false;
+  if (!decimal->has_exponent) return decimal->has_point || decimal->is_short_integer();
+  const bool has_signed_exponent = text.find_first_of("+-", 1) != std::string_view::npos;
+  return (decimal->has_point || has_signed_exponent) && parse_number(text);
 }
 
 }  // namespace

@@ -14,6 +14,7 @@ class ExtraWriter {
     json_.clear();
     open_path_.clear();
   }
+  bool empty() const { return json_.empty(); }
   // Leaves out an empty cell.
   void add(std::string_view path, const Cell& cell);
   // The object, or nothing if it has no members. Lasts until clear().

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "src/input/quantity.hpp"
+#include "src/input/timestamp.hpp"
 #include "src/text.hpp"
 
 namespace latdb {
@@ -58,9 +58,24 @@ std::string_view without_offset(std::string_view name) {
                                                                              : name;
 }
 
+// Drops what -F adds after a frame: its instruction, registers, branches, a physical address.
+std::string_view without_later_fields(std::string_view text) {
+  for (const std::string_view mark : {" ilen: ", " insn: ", " ABI:"})
+    text = text.substr(0, text.find(mark));
+  for (const std::string_view binary : {" (/", " (["}) {
+    const std::size_t open = text.find(binary);
+    int depth = 0;
+    for (std::size_t at = open; at < text.size(); ++at) {
+      depth += text[at] == '(' ? 1 : text[at] == ')' ? -1 : 0;
+      if (depth == 0 && text.substr(at).starts_with(") ")) return text.substr(0, at + 1);
+    }
+  }
+  return text;
+}
+
 // What follows the address. C++ symbols and deleted binaries have parentheses of their own.
 PerfFrame frame_after_address(std::string_view text) {
-  text = trim(text);
+  text = trim(without_later_fields(text));
   PerfFrame frame;
   std::size_t open = text.size();
   for (int depth = 0; text.ends_with(')') && open > 0;) {
@@ -139,6 +154,11 @@ PerfHeading parse_perf_heading(std::string_view line) {
     heading.period = parse_digits(words[end - 1].text);
     if (heading.period) --end;
   }
+
+  // -F tod puts a date and a time of day before that.
+  if (end > 1 && words[end - 1].text.find(':') != std::string_view::npos &&
+      parse_timestamp(words[end - 2].text))
+    end -= 2;
 
   // -F misc puts the processor's mode after the thread.
   if (end > 1 && words[end - 1].text.find_first_not_of("KUHGg") == std::string_view::npos &&

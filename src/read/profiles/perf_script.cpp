@@ -103,7 +103,8 @@ class PerfScriptReader {
       if (!open_) open_.emplace(Open{}).line = number;
       if (has_evident_headings_ && !open_->is_evident)
         spoil(open_->line, "frames follow no sample's heading");
-      open_->has_graph = true;
+      // Above a call graph, the heading's address is that of the data.
+      if (!std::exchange(open_->has_graph, true)) frames_.clear();
       return add_frame(*frame);
     }
     if (is_perf_remark(line)) return read_remark(line);

@@ -87,6 +87,19 @@ bool is_pprof(const Input& input, const ReadOptions&) {
   return false;
 }
 
+// A function's name as pprof matches it against the frames to drop: without a leading dot, and up
+// to the first parenthesis that is no part of the name.
+std::string without_parameters(std::string_view name) {
+  if (name.starts_with('.')) name.remove_prefix(1);
+  std::size_t open = name.find('(');
+  while (open != std::string_view::npos &&
+         (name.substr(open).starts_with("(anonymous namespace)") ||
+          (name.substr(0, open).ends_with("operator") && name.substr(open).starts_with("()")))) {
+    open = name.find('(', open + 1);
+  }
+  return std::string(name.substr(0, open));
+}
+
 class PprofReader {
  public:
   PprofReader(Reading& reading, std::string_view bytes)
@@ -230,10 +243,8 @@ class PprofReader {
       std::string name = text(function[proto::function_name]);
       if (name.empty()) name = text(function[proto::function_system_name]);
       const std::string file = text(function[proto::function_file]);
-      // The patterns name functions without their parameters.
       const auto matches = [&](const std::unique_ptr<RE2>& wanted) {
-        return wanted && (RE2::FullMatch(name, *wanted) ||
-                          RE2::FullMatch(name.substr(0, name.rfind('(')), *wanted));
+        return wanted && RE2::FullMatch(without_parameters(name), *wanted);
       };
       const Step step{profile_.frame(name.empty() ? unsymbolised_name({}) : name, file),
                       matches(drop) && !matches(keep)};

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "src/read/sniff/survey.hpp"
 #include "src/read/tools/access_line.hpp"
 
 namespace latdb {
@@ -12,25 +11,37 @@ namespace {
 // A field that holds numbers or durations.
 struct NumericItem {
   AccessTime place;
-  double total = 0;
+  std::map<std::size_t, double> times_us;  // By line.
+  bool is_upstream = false;  // It has a list of attempts, or "-" where there was none.
   bool has_point = false;
   bool has_own_unit = false;
   bool is_last = false;
 };
 
+// nginx times an upstream server by a coarser clock, so that it may seem to outlast the request by
+// less than this.
+constexpr double upstream_clock_tick_us = 10'000;
+
+constexpr std::size_t lines_surveyed = 1000;
+
 std::vector<NumericItem> numeric_items(const Input& input) {
   constexpr std::size_t most_items = 100;
   std::map<std::string, NumericItem> found;
   AccessLine entry;
-  for (const std::string_view line : opening_lines(input, 1000)) {
+  std::size_t number = 0;
+  for (const std::string_view line : opening_lines(input, lines_surveyed)) {
+    ++number;
     if (!entry.parse(line)) continue;
     for (std::size_t i = 0; i < std::min(entry.items.size(), most_items); ++i) {
       const AccessLine::Item& item = entry.items[i];
       const std::optional<Number> time = parse_duration(item.text, Unit::s);
       const bool is_size = i == 0 && item.key.empty() && is_digits(item.text);
-      if (!time || is_size) continue;
+      const bool is_upstream = !time && is_list_of_nginx_times(item.text);
+      if (is_size || (!time && !is_upstream)) continue;
       const std::string name = item.key.empty() ? name_of_access_item(i) : std::string(item.key);
       NumericItem& numeric = found[name];
+      numeric.is_upstream |= is_upstream;
+      if (!time) continue;
       numeric.place.name = name;
       if (item.key.empty()) numeric.place.item = i;
       // As in "12.345 ms".
@@ -38,7 +49,7 @@ std::vector<NumericItem> numeric_items(const Input& input) {
         numeric.place.unit = parse_unit(entry.items[i + 1].text);
       }
       numeric.place.is_nginx_spelling |= is_nginx_time(item.text) && !numeric.place.unit;
-      numeric.total += time->as_real();
+      numeric.times_us[number] = time->as_real();
       numeric.has_point |= item.text.find('.') != std::string_view::npos;
       numeric.has_own_unit |= numeric.place.unit || !parse_number(item.text);
       numeric.is_last |= i + 1 == entry.items.size();
@@ -46,7 +57,9 @@ std::vector<NumericItem> numeric_items(const Input& input) {
   }
   std::vector<NumericItem> items;
   items.reserve(found.size());
-  for (const auto& entry_found : found) items.push_back(entry_found.second);
+  for (auto& [name, item] : found) {
+    if (!item.times_us.empty()) items.push_back(std::move(item));
+  }
   return items;
 }
 
@@ -63,8 +76,38 @@ bool may_be_request_time(const NumericItem& item) {
   return item.has_own_unit || role == Role::latency || role == Role::timing || role == Role::time;
 }
 
-std::optional<NumericItem> choose_request_time(Reading& reading) {
-  const std::vector<NumericItem> all = numeric_items(reading.input);
+// An upstream server's time is part of the request's. But a small lead proves nothing, unless it
+// comes often and is never the other way round.
+bool includes(const NumericItem& whole, const NumericItem& part) {
+  constexpr int often = 10;
+  int leads = 0;
+  double greatest_lead = 0;
+  double greatest_lag = 0;
+  for (const auto& [line, time] : whole.times_us) {
+    const auto other = part.times_us.find(line);
+    if (other == part.times_us.end()) continue;
+    leads += time > other->second ? 1 : 0;
+    greatest_lead = std::max(greatest_lead, time - other->second);
+    greatest_lag = std::max(greatest_lag, other->second - time);
+  }
+  return (greatest_lead >= upstream_clock_tick_us && greatest_lead > greatest_lag) ||
+         (leads >= often && greatest_lag == 0);
+}
+
+// The first that is not shown to be an upstream's.
+const NumericItem& request_time_among(std::vector<NumericItem>& unnamed) {
+  std::ranges::sort(unnamed, {}, [](const NumericItem& item) {
+    return std::pair(item.is_upstream, item.place.item);
+  });
+  const NumericItem* chosen = &unnamed.front();
+  for (const NumericItem& item : unnamed) {
+    if (item.is_upstream == chosen->is_upstream && includes(item, *chosen)) chosen = &item;
+  }
+  return *chosen;
+}
+
+std::optional<NumericItem> choose_request_time(Reading& reading,
+                                               const std::vector<NumericItem>& all) {
   const auto those = [&](auto is_wanted) {
     std::vector<NumericItem> items;
     std::copy_if(all.begin(), all.end(), std::back_inserter(items), is_wanted);
@@ -72,14 +115,11 @@ std::optional<NumericItem> choose_request_time(Reading& reading) {
   };
   const bool must_choose = reading.options.value.empty() || reading.options.value == "request_time";
   if (const auto named = those(is_request_time); !named.empty()) return named.front();
-  if (const auto unnamed = those(is_unnamed_nginx_time); !unnamed.empty()) {
-    // An upstream server's time is part of the request's, so it is never the longer.
-    const NumericItem& longest =
-        *std::max_element(unnamed.begin(), unnamed.end(),
-                          [](const auto& a, const auto& b) { return a.total < b.total; });
+  if (auto unnamed = those(is_unnamed_nginx_time); !unnamed.empty()) {
+    const NumericItem& longest = request_time_among(unnamed);
     if (must_choose && unnamed.size() > 1) {
       reading.note(
-          fmt::format("of several unnamed times, the longest, {}, is read as $request_time; "
+          fmt::format("of several unnamed times, {} is read as $request_time; "
                       "--value picks another",
                       longest.place.name));
     }
@@ -105,19 +145,8 @@ std::optional<NumericItem> choose_request_time(Reading& reading) {
       reading.input.name(), listed(names));
 }
 
-}  // namespace
-
-bool is_nginx_time(std::string_view text) {
-  const std::size_t point = text.find('.');
-  constexpr std::size_t digits_of_a_date = 9;  // $msec is the clock.
-  return point < digits_of_a_date && text.size() == point + 4 && is_digits(text.substr(0, point)) &&
-         is_digits(text.substr(point + 1));
-}
-
-std::string name_of_access_item(std::size_t item) { return fmt::format("field{}", item + 7); }
-
-AccessTime find_access_time(Reading& reading) {
-  const std::optional<NumericItem> chosen = choose_request_time(reading);
+AccessTime access_time_among(Reading& reading, const std::vector<NumericItem>& items) {
+  const std::optional<NumericItem> chosen = choose_request_time(reading, items);
   if (!chosen) return {};
   AccessTime time = chosen->place;
   const ReadOptions& options = reading.options;
@@ -138,6 +167,52 @@ AccessTime find_access_time(Reading& reading) {
         reading.input.name(), chosen->place.name);
   }
   return time;
+}
+
+}  // namespace
+
+bool is_nginx_time(std::string_view text) {
+  const std::size_t point = text.find('.');
+  constexpr std::size_t digits_of_a_date = 9;  // $msec is the clock.
+  return point < digits_of_a_date && text.size() == point + 4 && is_digits(text.substr(0, point)) &&
+         is_digits(text.substr(point + 1));
+}
+
+bool is_list_of_nginx_times(std::string_view text) {
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find_first_of(",:"), text.size());
+    const std::string_view part = trim(text.substr(0, end));
+    if (part != "-" && !is_nginx_time(part)) return false;
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return true;
+}
+
+std::string name_of_access_item(std::size_t item) { return fmt::format("field{}", item + 7); }
+
+AccessTime find_access_time(Reading& reading, LineReader& lines) {
+  try {
+    return access_time_among(reading, numeric_items(reading.input));
+  } catch (const Error&) {
+    // The time may have been added to the log_format later on.
+    for (Input& input = reading.input; !input.window().empty() || input.extend();) {
+      for (auto left = std::max<std::size_t>(opening_lines(input, lines_surveyed).size(), 1);
+           left > 0;) {
+        const std::optional<std::string_view> line = lines.next();
+        if (!line) break;
+        if (!trim(*line).empty()) reading.skip(lines.position().line), --left;
+      }
+      if (input.window().size() < limits::mebibyte) input.extend();
+      const std::vector<NumericItem> items = numeric_items(input);
+      if (std::ranges::none_of(
+              items, [](const NumericItem& item) { return item.place.is_nginx_spelling; }))
+        continue;
+      reading.note(
+          fmt::format("the first {} have no request time", counted(lines.position().line, "line")));
+      return access_time_among(reading, items);
+    }
+    throw;
+  }
 }
 
 }  // namespace latdb

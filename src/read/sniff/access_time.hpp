@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "src/input/line_reader.hpp"
 #include "src/read/reading.hpp"
 
 namespace latdb {
@@ -16,11 +17,14 @@ struct AccessTime {
   bool is_nginx_spelling = false;
 };
 
-// Looks at the log's first lines. Throws, unless --value names another field, if they show none.
-AccessTime find_access_time(Reading& reading);
+// Looks at the log's first lines, and if they show no time, skips `lines` until some do. Throws if
+// none do, unless --value names another field.
+AccessTime find_access_time(Reading& reading, LineReader& lines);
 
 // nginx writes every time as seconds with three decimals.
 bool is_nginx_time(std::string_view text);
+// "0.002, 0.004 : -", with a part for each upstream server that was tried.
+bool is_list_of_nginx_times(std::string_view text);
 // The client is field1 of the combined format, so the size, which is item 0, is field7.
 std::string name_of_access_item(std::size_t item);
 

@@ -27,6 +27,15 @@ constexpr std::string_view for_jmh = "-rf json -rff FILE";
 constexpr std::string_view for_jmeter =
     "jmeter -n -t PLAN -l FILE -Jjmeter.save.saveservice.output_format=csv";
 
+constexpr std::string_view for_locust =
+    "a listener on events.request that writes each request's response_time";
+constexpr std::string_view for_any_load =
+    "a tool that keeps each request, such as k6, hey or vegeta";
+constexpr std::string_view for_any_server = "a log that has a line for each request";
+constexpr std::string_view for_junit =
+    R"re(latdb ingest --regex '<testcase [^>]*\btime="(?P<latency_s>[^"]*)"', which reads no failures)re";
+constexpr std::string_view for_batches = "a table of each time divided by its iterations";
+
 constexpr ToolSummary tool_summaries[] = {
     {"Google Benchmark's console output", for_gbench, {"Benchmark  ", " CPU ", " Iterations"}},
     {"Google Benchmark's CSV", for_gbench, {"name,iterations,real_time,cpu_time,time_unit"}},
@@ -53,6 +62,38 @@ constexpr ToolSummary tool_summaries[] = {
     {"JMeter's summary", for_jmeter, {"Label,# Samples,Average"}},
     {"JMeter's summary", for_jmeter, {"\"sampleCount\"", "\"meanResTime\""}},
     {"JMeter's summary", for_jmeter, {"summary = ", " Avg: ", " Err: "}},
+    {"Locust's summary", for_locust, {"Request Count", "Failure Count", "Median Response Time"}},
+    {"Locust's summary", for_locust, {"# reqs", "# fails", " req/s"}},
+    {"wrk's summary", for_any_load, {"Thread Stats", "+/- Stdev", "Requests/sec:"}},
+    {"ApacheBench's summary",
+     "ab -g FILE, and read it with --value ttime --unit ms",
+     {"Concurrency Level:", "Time per request:"}},
+    {"a Prometheus histogram, which only counts the times below a few bounds",
+     for_any_server,
+     {"_bucket{", "le=\""}},
+    {"Prometheus metrics, which are totals and statistics", for_any_server, {"# HELP ", "# TYPE "}},
+    {"a V8 CPU profile",
+     "node --perf-basic-prof under perf record -g, then perf script > FILE",
+     {"\"nodes\"", "\"callFrame\""}},
+    {"an LLM serving benchmark's result, whose duration is that of the whole run",
+     for_any_server,
+     {"\"num_prompts\"", "\"completed\"", "\"duration\""}},
+    {"an LLM serving benchmark's summary",
+     for_any_server,
+     {"Successful requests:", "Benchmark duration (s):"}},
+    {"Criterion's output, whose times are totals over batches of iterations",
+     for_batches,
+     {"sample_measured_value", "iteration_count"}},
+    {"Criterion's output, whose times are totals over batches of iterations",
+     for_batches,
+     {"\"sampling_mode\"", "\"iters\""}},
+    {"an HdrHistogram log, whose columns describe whole intervals",
+     for_any_load,
+     {"Interval_Compressed_Histogram"}},
+    {"an HdrHistogram's table of percentiles", for_any_load, {" Percentile ", " TotalCount "}},
+    {"JUnit XML, in which a suite's time sums up its tests'",
+     for_junit,
+     {"<testsuite", "<testcase "}},
     {"pprof's report",
      "runtime/pprof, and ingest the profile itself",
      {"Showing nodes accounting for", "flat%"}},
@@ -74,10 +115,16 @@ const ToolSummary* find_tool_summary(const Input& input) {
 
 void refuse_tool_summary(Reading& reading) {
   const ToolSummary& summary = *find_tool_summary(reading.input);
-  throw Error(
-      "{}: no samples: this is {}. Record raw samples with: {}\n"
-      "If the file also has records of your own, name their format with --from",
-      reading.input.name(), summary.what, summary.advice);
+  // Only what a tool prints to a console may be mixed with other output.
+  const std::string_view text = trim(reading.input.window());
+  const bool is_whole_file =
+      text.find_first_of("{<#") == 0 || text.starts_with("[{") ||
+      text.substr(0, text.find('\n')).find(summary.marks.front()) != std::string_view::npos;
+  throw Error("{}: no samples: this is {}. Record raw samples with: {}{}", reading.input.name(),
+              summary.what, summary.advice,
+              is_whole_file
+                  ? ""
+                  : "\nIf the file also has records of your own, name their format with --from");
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "src/input/row_reader.hpp"
-#include "src/read/sniff/survey.hpp"
+#include "src/read/sniff/latency_choice.hpp"
 
 namespace latdb {
 namespace {
@@ -139,8 +139,7 @@ bool is_header_row(std::span<const std::string_view> cells, const ReadOptions& o
 bool lacks_latency(std::span<const std::string_view> row, std::span<const std::string_view> header,
                    const ReadOptions& options) {
   for (std::size_t i = 0; i < std::min(row.size(), header.size()); ++i) {
-    if (Cell{Cell::Kind::text, row[i], {}}.is_missing() &&
-        names_latency(Field(header[i]), options)) {
+    if (text_cell(row[i]).is_missing() && names_latency(Field(header[i]), options)) {
       return true;
     }
   }
@@ -199,15 +198,26 @@ std::optional<TableHeader> find_table_header(const Input& input, const ReadOptio
       });
       const bool opens_file = i == 0 && has_latency && delimiter != white_space;
       if (!(has_numbers || opens_file) || !heads_rows(rows[i], below, options)) continue;
-      fallback = TableHeader{delimiter, {names.begin(), names.end()}};
+      fallback = TableHeader{delimiter, {names.begin(), names.end()}, {names.begin(), names.end()}};
       if (has_latency) return fallback;
     }
   }
   return fallback;
 }
 
-TableHeader header_from_options(const Input& input, const ReadOptions& options,
-                                std::optional<std::vector<std::string>>& replaced) {
+std::optional<TableHeader> find_ragged_header(const Input& input) {
+  for (const char delimiter : {'\t', ';', ','}) {
+    const OpeningRows opening(input, delimiter);
+    const std::span<const OpeningRow> rows = opening.rows();
+    if (rows.size() < 2 || !rows[1].has_number || !heads_rows(rows[0], rows.subspan(1, 1), {}))
+      continue;
+    const std::vector<std::string> names(rows[0].cells.begin(), rows[0].cells.end());
+    return TableHeader{delimiter, names, names};
+  }
+  return std::nullopt;
+}
+
+TableHeader header_from_options(const Input& input, const ReadOptions& options) {
   TableHeader header{white_space, options.columns};
   std::size_t most_rows = 0;
   const bool comma_is_decimal = options.decimal_mark == DecimalMark::comma;
@@ -234,12 +244,11 @@ TableHeader header_from_options(const Input& input, const ReadOptions& options,
   if (first_record != rows.begin() && first_record != rows.end()) {
     const std::vector<std::string_view>& above = std::prev(first_record)->cells;
     // A record that lacks its time has no number either.
-    const bool is_record = std::any_of(above.begin() + 1, above.end(),
-                                       [](std::string_view cell) {
-                                         return Cell{Cell::Kind::text, cell, {}}.is_missing();
-                                       }) ||
-                           above.front() == first_record->cells.front();
-    if (!is_record) replaced.emplace(above.begin(), above.end());
+    const bool is_record =
+        std::any_of(above.begin() + 1, above.end(),
+                    [](std::string_view cell) { return text_cell(cell).is_missing(); }) ||
+        above.front() == first_record->cells.front();
+    if (!is_record) header.written.assign(above.begin(), above.end());
   }
   return header;
 }

@@ -13,6 +13,8 @@ namespace latdb {
 struct TableHeader {
   char delimiter;
   std::vector<std::string> names;
+  std::vector<std::string> written{};  // As the file has it. Empty if it has none.
+  bool is_tools = false;               // So that no record starts with '#'.
 };
 
 // The first row that names a latency and heads the rows below; failing that, a first row that just
@@ -20,10 +22,11 @@ struct TableHeader {
 std::optional<TableHeader> find_table_header(const Input& input, const ReadOptions& options,
                                              std::string_view delimiters);
 
-// The names of --columns, filled up to the usual width of the file's rows. If the file has a header
-// of its own, that goes to `replaced`.
-TableHeader header_from_options(const Input& input, const ReadOptions& options,
-                                std::optional<std::vector<std::string>>& replaced);
+// A first line of names that heads a first record, whatever becomes of the rows after that.
+std::optional<TableHeader> find_ragged_header(const Input& input);
+
+// The names of --columns, filled up to the usual width of the file's rows.
+TableHeader header_from_options(const Input& input, const ReadOptions& options);
 
 // The rarer in text first, since decimal commas split any file at commas too.
 constexpr std::string_view table_delimiters = "\t;|, ";

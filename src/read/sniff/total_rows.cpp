@@ -4,6 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "src/input/timestamp.hpp"
+
 namespace latdb {
 namespace {
 
@@ -46,6 +48,10 @@ std::optional<std::size_t> find_caption(std::string_view text) {
   return std::nullopt;
 }
 
+std::string_view first_word(std::string_view text) {
+  return {text.begin(), std::ranges::find_if(text, [](char c) { return c == ' ' || c == '('; })};
+}
+
 bool is_number_or_date(std::string_view text) {
   return spells_quantity(text) || parse_timestamp(text, DateOrder::day_first) ||
          parse_timestamp(text, DateOrder::month_first);
@@ -56,11 +62,9 @@ bool is_number_or_date(std::string_view text) {
 std::optional<std::size_t> find_caption_in_phrase(std::string_view text, std::string_view usual) {
   if (text.ends_with("ercentile")) return captions.size() - 1;
   if (text.empty() || !is_letter(text.front())) return std::nullopt;
-  const auto end =
-      std::find_if(text.begin(), text.end(), [](char c) { return c == ' ' || c == '('; });
-  const std::optional<std::size_t> word = find_caption({text.begin(), end});
+  const std::optional<std::size_t> word = find_caption(first_word(text));
   if (!word || captions[*word] == "subtotal" || is_number_or_date(usual)) return word;
-  const Field rest({end, text.end()});
+  const Field rest(text.substr(first_word(text).size()));
   const bool is_time =
       rest.role == Role::latency || rest.role == Role::time || (rest.unit && rest.stem.empty());
   return is_time ? word : std::nullopt;
@@ -93,9 +97,9 @@ void TotalRowFilter::leave_out(const Cells& cells, Position position) {
   const std::size_t column = first_filled_column(cells);
   std::string note =
       fmt::format("rows headed {} sum up the table and were skipped", in_quotes(cells[column]));
-  if (is_complete(cells) && !is_number_or_date(first_record_[column])) {
-    note += fmt::format("; --name-field {} keeps them", columns_[column].name);
-  }
+  const bool may_be_record = options_.totals == TotalsRule::by_place && is_complete(cells) &&
+                             !is_number_or_date(first_record_[column]);
+  if (may_be_record) note += "; if they are records, --totals keep reads them";
   reading_.note(std::move(note));
   reading_.skip(position.line);
 }
@@ -104,11 +108,16 @@ bool TotalRowFilter::has_caption(std::span<const std::string_view> cells) {
   return find_caption(cells[first_filled_column(cells)]).has_value();
 }
 
+bool TotalRowFilter::may_be_caption(std::string_view text) {
+  return text.ends_with("ercentile") || find_caption(text) ||
+         (is_letter(text.front()) && find_caption(first_word(text)));
+}
+
 void TotalRowFilter::start_table(std::span<const std::string> names) {
   end_table();
   first_record_.clear();
   columns_.clear();
-  const ReadOptions& options = reading_.options;
+  const ReadOptions& options = options_;
   for (const std::string& name : names) {
     const Field field(name);
     const auto is_field = [&](const std::string& typed) { return field.is_called(typed); };
@@ -116,13 +125,22 @@ void TotalRowFilter::start_table(std::span<const std::string> names) {
                            std::any_of(options.labels.begin(), options.labels.end(), is_field);
     const bool is_name =
         field.role == Role::name && options.name.empty() && options.name_field.empty();
-    columns_.push_back({name, is_chosen || is_name, is_chosen});
+    columns_.push_back({is_chosen || is_name, is_chosen});
   }
 }
 
 bool TotalRowFilter::add(std::span<const std::string_view> cells, Position position) {
-  const std::optional<Caption> caption = caption_of(cells);
-  if (caption && first_record_.empty()) captions_in_data_ |= 1U << caption->word;
+  const std::optional<Caption> caption =
+      options_.totals == TotalsRule::keep ? std::nullopt : caption_of(cells);
+  if (caption && options_.totals == TotalsRule::skip) {
+    leave_out(cells, position);
+    return false;
+  }
+  if (caption && first_record_.empty()) {
+    captions_in_data_ |= 1U << caption->word;
+    has_only_captions_ = true;
+  }
+  has_only_captions_ = has_only_captions_ && caption;
   if (!caption || (captions_in_data_ >> caption->word & 1U) != 0) {
     if (!held_.empty()) release_held();
     pass(cells, position);
@@ -145,7 +163,7 @@ bool TotalRowFilter::add(std::span<const std::string_view> cells, Position posit
 
 void TotalRowFilter::pass(std::span<const std::string_view> cells, Position position) {
   if (first_record_.empty()) first_record_.assign(cells.begin(), cells.end());
-  mapper_.add(cells, position);
+  use_(cells, position);
 }
 
 void TotalRowFilter::release_held() {
@@ -159,6 +177,8 @@ void TotalRowFilter::release_held() {
 bool TotalRowFilter::is_plainly_total(const HeldRow& row) const {
   const std::optional<Caption> caption = caption_of(row.cells);
   if (!caption || !names_series(caption->column) || !is_complete(row.cells)) return true;
+  // A table of nothing but such words has no rows for them to sum up.
+  if (has_only_captions_ && caption->word >= first_vague_caption) return false;
   return caption->word < first_everyday_caption && !columns_[caption->column].is_chosen;
 }
 

@@ -1,24 +1,30 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "src/read/map/record_mapper.hpp"
+#include "src/input/line_reader.hpp"
+#include "src/read/reading.hpp"
 
 namespace latdb {
 
-// Passes a table's rows to a mapper, but for the totals, means and the like that close it. Such a
+// Passes on a table's rows, but for the totals, means and the like that close it. Such a
 // word may also be the name of an operation, so its row is held until what follows tells which.
 class TotalRowFilter {
  public:
-  TotalRowFilter(Reading& reading, RecordMapper& mapper) : reading_(reading), mapper_(mapper) {}
+  using RowUser = std::function<void(std::span<const std::string_view>, Position)>;
+
+  // `options` say which columns name the series.
+  TotalRowFilter(Reading& reading, const ReadOptions& options, RowUser use)
+      : reading_(reading), options_(options), use_(std::move(use)) {}
 
   // Ends the table before, if any.
   void start_table(std::span<const std::string> names);
-  // Returns whether the row went to the mapper, so that none is held.
+  // Returns whether the row was passed on, so that none is held.
   bool add(std::span<const std::string_view> cells, Position position);
   void end_table();
 
@@ -27,6 +33,8 @@ class TotalRowFilter {
 
   // Whether the row's first text is a word such as "Total" or "Average".
   static bool has_caption(std::span<const std::string_view> cells);
+  // Whether a row that starts with `text` could be taken for a total anywhere.
+  static bool may_be_caption(std::string_view text);
 
  private:
   struct HeldRow {
@@ -35,7 +43,6 @@ class TotalRowFilter {
   };
 
   struct Column {
-    std::string name;
     bool names_series;
     bool is_chosen;  // By --name-field or --label.
   };
@@ -55,10 +62,12 @@ class TotalRowFilter {
   bool is_plainly_total(const HeldRow& row) const;
 
   Reading& reading_;
-  RecordMapper& mapper_;
+  const ReadOptions& options_;
+  RowUser use_;
   std::vector<Column> columns_;
   std::vector<std::string> first_record_;
   std::vector<HeldRow> held_;
+  bool has_only_captions_ = false;
   std::uint32_t captions_in_data_ = 0;  // A bit for each word that has turned out to be a name.
 };
 

@@ -9,7 +9,8 @@
 
 #include "src/input/json_cursor.hpp"
 #include "src/read/format.hpp"
-#include "src/read/map/record_mapper.hpp"
+#include "src/read/map/mapper.hpp"
+#include "src/read/sniff/latency_choice.hpp"
 #include "src/read/syntax/json_record.hpp"
 #include "src/read/syntax/json_wrapper.hpp"
 
@@ -101,7 +102,7 @@ class DocumentReader {
       cells = cells_;
     }
     mapper_.set_fields(paths);
-    mapper_.add(cells, position);
+    mapper_.add(cells, {position});
   }
 
   void read_array(std::string_view name) {
@@ -113,9 +114,13 @@ class DocumentReader {
     array_read_.reset();
     read_members(1);
     if (!array_read_) {
-      throw Error(
-          "{}: no samples: none of {} is an array with a latency; name its field with --value",
-          reading_.input.name(), listed(keys_));
+      const bool has_numbers = !number_fields_.empty() && reading_.options.value.empty();
+      throw Error("{}: no samples: none of {} is an array with a latency{}", reading_.input.name(),
+                  listed(keys_),
+                  has_numbers
+                      ? fmt::format(". If one of {} is one operation's time, name it with --value",
+                                    listed(number_fields_))
+                      : "");
     }
     if (own_latency_.empty()) return;
     if (has_own_name_ && cursor_.line() == 1 && reading_.options.from.empty()) {
@@ -180,12 +185,23 @@ class DocumentReader {
         array.has_records |= element.is_object();
         record_.assign(element, key);
         opening.add(std::make_shared<Fields>(record_.paths().begin(), record_.paths().end()),
-                    record_.cells(), {cursor_.line(), false});
+                    record_.cells(), {{cursor_.line(), false}});
         array.has_latencies = holds_latency(element, key, reading_.options);
         if (array.has_latencies) start_array(key, opening);
+        if (array.length == 0) note_number_fields();
       }
     }
     return array;
+  }
+
+  // Those of `record_` itself, not of its inner objects, as what --value might name.
+  void note_number_fields() {
+    for (std::size_t i = 0; i < record_.cells().size() && number_fields_.size() < 100; ++i) {
+      const Field field(record_.paths()[i]);
+      if (may_be_chosen(field, record_.cells()[i]) && !field.is_statistic && !field.is_rate &&
+          field.path == field.name)
+        number_fields_.push_back(field.name);
+    }
   }
 
   void start_array(const std::string& key, const Survey& opening) {
@@ -196,7 +212,7 @@ class DocumentReader {
     for (const Survey::Record& record : opening.records()) {
       std::vector<std::string_view> paths;
       for (const Field& field : *record.fields) paths.push_back(field.path);
-      add(paths, record.cells, record.position);
+      add(paths, record.cells, record.origin.position);
     }
   }
 
@@ -224,11 +240,12 @@ class DocumentReader {
   JsonCursor cursor_;
   JsonParser parser_;
   JsonRecord record_;
-  RecordMapper mapper_;
+  Mapper mapper_;
   WrapperFields wrapper_;
   std::vector<std::string_view> paths_;  // With `cells_`, a record and its wrapper's fields.
   std::vector<Cell> cells_;
   std::vector<std::string> keys_;
+  std::vector<std::string> number_fields_;
   std::optional<std::string> array_read_;
   // The outermost object may itself be a record.
   std::string own_latency_;
@@ -284,6 +301,7 @@ bool is_wrapper(std::string_view text, const Input& input, const ReadOptions& op
   if (length != std::string_view::npos && length < text.size()) return false;
   JsonParser parser(input);
   const std::optional<Json> whole = length == text.size() ? parser.try_parse(text) : std::nullopt;
+  if (parser.was_too_deep()) return false;
   return !whole || has_array_of_latencies(whole->get_object().value_unsafe(), options, 1) ||
          !holds_latency(*whole, {}, options);
 }

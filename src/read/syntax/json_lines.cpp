@@ -3,14 +3,14 @@
 //   {"op":"get","latency_ms":12.5}
 
 #include <algorithm>
-#include <utility>
 
 #include "src/input/json_cursor.hpp"
 #include "src/read/format.hpp"
-#include "src/read/map/record_mapper.hpp"
+#include "src/read/map/mapper.hpp"
+#include "src/read/sniff/latency_choice.hpp"
 #include "src/read/sniff/table_header.hpp"
-#include "src/read/syntax/json_pattern.hpp"
 #include "src/read/syntax/json_record.hpp"
+#include "src/read/syntax/log_time.hpp"
 
 namespace latdb {
 namespace {
@@ -52,7 +52,7 @@ void add_log_time(JsonRecord& record, std::string_view prefix) {
     if (record.paths()[i] == "time" && record.cells()[i].as_timestamp(std::nullopt)) return;
   }
   const std::string_view time = take_log_time(prefix);
-  if (!time.empty()) record.append(log_time_field, {Cell::Kind::text, time, {}});
+  if (!time.empty()) record.append(log_time_field, text_cell(time));
 }
 
 // Records cut out of an array keep their commas.
@@ -82,23 +82,28 @@ bool is_json_lines(const Input& input, const ReadOptions& options) {
          (lines.front().starts_with('{') || !has_table_header(input, options));
 }
 
+// The values in a valid `object`, those of inner objects included. Strings are without their
+// quotes.
+std::vector<std::string_view> locate_values(std::string_view object) {
+  std::vector<std::string_view> places;
+  for (std::string_view rest = object; !rest.empty();) {
+    const bool is_value = rest.front() == ':';
+    rest = trim(rest.substr(rest.front() == '"' ? json_value_length(rest) : 1));
+    if (!is_value || rest.starts_with('{')) continue;
+    const std::string_view value = rest.substr(0, json_value_length(rest));
+    places.push_back(value.starts_with('"') ? value.substr(1, value.size() - 2) : value);
+    rest.remove_prefix(value.size());
+  }
+  return places;
+}
+
 void read_json_lines(Reading& reading) {
   LineReader lines(reading.input);
   JsonParser parser(reading.input);
   JsonRecord record;
-  RecordMapper mapper(reading);
-  JsonPattern pattern;
-  bool fields_are_patterns = false;
-  std::int64_t next_lesson_line = 0;
+  Mapper mapper(reading);
   while (const std::optional<std::string_view> text = lines.next()) {
     const Position position = lines.position();
-    if (pattern.match(*text)) {
-      if (!std::exchange(fields_are_patterns, true)) mapper.set_fields(pattern.paths());
-      mapper.add(pattern.cells(), {position.line, false});
-      lines.count_lines(mapper.add_plain_lines(*text, [&] { return pattern.locate_cells(*text); }));
-      continue;
-    }
-    fields_are_patterns = false;
     const std::string_view line = without_final_comma(trim(*text));
     if (line.empty()) continue;
     const std::size_t start = object_start(line);
@@ -115,12 +120,10 @@ void read_json_lines(Reading& reading) {
       record.assign(json->get_object().value_unsafe());
       if (start > 0) add_log_time(record, line.substr(0, start));
       mapper.set_fields(record.paths());
-      mapper.add(record.cells(), {position.line, false});
-      // Learning from every line would slow a file in which no two lines are alike.
-      if (start == 0 && position.line >= next_lesson_line) {
-        pattern.learn(*text, record.paths(), record.cells());
-        next_lesson_line = position.line + 64;
-      }
+      mapper.add(record.cells(), {{position.line, false}});
+      if (start > 0) continue;
+      lines.count_lines(mapper.add_like_lines(*text, {LineSyntax::Kind::json},
+                                              [&] { return locate_values(object); }));
     } else if (parser.was_too_deep()) {
       reading.reject(position.line, parser.cause());
     } else if (position.unterminated) {

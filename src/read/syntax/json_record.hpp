@@ -13,7 +13,7 @@ namespace latdb {
 class JsonRecord {
  public:
   // The paths and cells last as long as `object`, and until the next call. They stop one past
-  // the limit on fields, where RecordMapper refuses the record.
+  // the limit on fields, where Mapper refuses the record.
   void assign(simdjson::dom::object object);
   // Adds a field from outside the object. Its texts must last as long as the others.
   void append(std::string_view path, const Cell& cell) {

@@ -8,7 +8,9 @@
 
 #include "src/input/timestamp.hpp"
 #include "src/read/format.hpp"
-#include "src/read/map/record_mapper.hpp"
+#include "src/read/map/mapper.hpp"
+#include "src/read/sniff/latency_choice.hpp"
+#include "src/read/syntax/log_time.hpp"
 
 namespace latdb {
 namespace {
@@ -50,7 +52,8 @@ class PairScanner {
     const std::string_view time = key_starts_at(0) ? std::string_view() : take_log_time(rest_);
     if (!time.empty()) add(log_time_field, time);
     while (const std::optional<std::string_view> key = take_key()) {
-      add(*key, rest_.starts_with('"') || rest_.starts_with('\'') ? take_quoted() : take_bare());
+      add(*key,
+          rest_.starts_with('"') || rest_.starts_with('\'') ? take_quoted() : take_bare(*key));
     }
     if (!time.empty() && keys_.size() == 1) keys_.clear();
   }
@@ -62,6 +65,7 @@ class PairScanner {
   // The values of the scanned `line`, or none unless it ends in pairs with nothing between them.
   // Other words might join a value, as in "12 ms".
   std::vector<std::string_view> locate_values(std::string_view line) const {
+    if (keys_.front() == log_time_field) return {};
     for (std::size_t i = 0; i < keys_.size(); ++i) {
       const char* const next =
           i + 1 < keys_.size() ? keys_[i + 1].data() - 1 : line.data() + line.size();
@@ -168,8 +172,19 @@ class PairScanner {
     return end;
   }
 
-  std::string_view take_bare() {
-    const std::size_t end = value_end();
+  // "0.001, 0.528 : 0.002", whose first part ends at `end`.
+  std::size_t attempts_end(std::size_t end) const {
+    while (end > 0) {
+      const std::size_t gap = rest_.substr(end).starts_with(" : ") ? end + 2 : end;
+      const std::size_t next = gap > end || rest_[end - 1] == ',' ? next_word_end(gap) : gap;
+      if (next == gap) break;
+      end = next;
+    }
+    return end;
+  }
+
+  std::string_view take_bare(std::string_view key) {
+    const std::size_t end = lists_attempts(key) ? attempts_end(value_end()) : value_end();
     const std::string_view value = without_punctuation(rest_.substr(0, end));
     rest_.remove_prefix(end);
     return value;
@@ -198,7 +213,7 @@ bool is_key_value_log(const Input& input, const ReadOptions&) {
 void read_key_value_log(Reading& reading) {
   LineReader lines(reading.input);
   PairScanner pairs;
-  RecordMapper mapper(reading);
+  Mapper mapper(reading, {.prose = prose_with_time(reading.input)});
   while (const std::optional<std::string_view> text = lines.next()) {
     const std::string_view line = trim(*text);
     if (line.empty()) continue;
@@ -210,7 +225,8 @@ void read_key_value_log(Reading& reading) {
     } else {
       mapper.set_fields(pairs.keys());
       mapper.add(pairs.values(), lines.position());
-      lines.count_lines(mapper.add_plain_lines(*text, [&] { return pairs.locate_values(line); }));
+      lines.count_lines(mapper.add_like_lines(*text, {LineSyntax::Kind::words},
+                                              [&] { return pairs.locate_values(line); }));
     }
   }
   mapper.finish();

@@ -5,7 +5,7 @@
 #include <re2/re2.h>
 
 #include "src/read/format.hpp"
-#include "src/read/map/record_mapper.hpp"
+#include "src/read/map/mapper.hpp"
 
 namespace latdb {
 namespace {
@@ -38,7 +38,7 @@ void read_matching_lines(Reading& reading) {
   std::vector<std::string_view> cells;
   cells.reserve(groups.size());
   for (const auto& [number, name] : groups) cells.emplace_back(name);
-  RecordMapper mapper(reading, groups.size() == 1 ? groups.begin()->second : "");
+  Mapper mapper(reading, {groups.size() == 1 ? groups.begin()->second : ""});
   mapper.set_fields(cells);
 
   const int match_count = pattern.NumberOfCapturingGroups() + 1;

@@ -3,15 +3,9 @@
 //   sample_id,wall_time_us,kernel_time_us,seq_len
 //   0,1204,950,128
 
-#include <algorithm>
-#include <set>
-#include <utility>
-
-#include "src/input/row_reader.hpp"
 #include "src/read/format.hpp"
-#include "src/read/map/record_mapper.hpp"
-#include "src/read/sniff/table_header.hpp"
-#include "src/read/sniff/total_rows.hpp"
+#include "src/read/map/mapper.hpp"
+#include "src/read/syntax/table_rows.hpp"
 
 namespace latdb {
 
@@ -19,228 +13,46 @@ extern const Format values_format;
 
 namespace {
 
-class TableReader {
+class UsersTable final : public RowUser {
  public:
-  using Cells = std::span<const std::string_view>;
+  UsersTable(Reading& reading, char delimiter)
+      : delimiter_(delimiter), mapper_(reading, {.delimiter = delimiter}) {}
 
-  TableReader(Reading& reading, char delimiter)
-      : reading_(reading),
-        delimiter_(delimiter),
-        rows_(reading.input, delimiter),
-        mapper_(reading, {}, delimiter),
-        records_(reading, mapper_) {}
+  void start_table(const std::vector<std::string>& names) override { set_fields(names_ = names); }
 
-  // Skips the titles above `header`, and moves past it.
-  void skip_to(std::vector<std::string> header) {
-    header_ = std::move(header);
-    while (rows_.next() && !std::ranges::equal(rows_.cells(), header_)) {
-      require_same_delimiter(rows_.cells(), rows_.position());
-      if (!is_blank_row(rows_.cells())) reading_.skip(rows_.position().line);
-    }
-  }
-  std::int64_t line() const { return rows_.position().line; }
-
-  // Reads the remaining rows, which should have a cell for each of `names`.
-  void read(std::vector<std::string> names) {
-    start_table(std::move(names));
-    while (rows_.next()) {
-      const Cells cells = rows_.cells();
-      if (cells.size() == names_.size() && !is_below_header_ && looks_like_record(cells) &&
-          !rows_.is_cut_short()) {
-        remember_opener(cells);
-        if (!records_.add(cells, rows_.position())) continue;
-        rows_.count_lines(
-            mapper_.add_plain_lines(rows_.text(), [this] { return rows_.locate_cells(); }));
-      } else if (!is_blank_row(cells)) {
-        read_unusual_row(cells, rows_.position());
-      }
-    }
-    records_.end_table();
-    mapper_.finish();
-  }
-
- private:
-  // A quick test that no header, comment or rule passes.
-  static bool looks_like_record(Cells cells) {
-    for (const std::string_view cell : cells) {
-      if (!cell.empty() && is_digit(cell.front())) return !cells.front().starts_with('#');
-    }
-    return false;
-  }
-
-  void remember_opener(Cells cells) {
-    if (rows_remembered_ == 1000 || cells.front().empty() || cells.front().size() > 200) return;
-    ++rows_remembered_;
-    openers_.emplace(cells.front());
-  }
-
-  void start_table(std::vector<std::string> names) {
-    if (names.front().starts_with('#')) names.front() = std::string(trim(names.front()).substr(1));
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      names[i] = std::string(trim(names[i]));
-      if (is_one_of(names[i], {"", "-", "_"})) names[i] = fmt::format("column{}", i + 1);
-    }
-    fields_ = Fields(names.begin(), names.end());
-    stems_.clear();
-    for (const Field& field : fields_) stems_.insert(field.stem);
-    records_.start_table(names);
-    names_ = std::move(names);
-    mapper_.set_fields(std::vector<std::string_view>(names_.begin(), names_.end()));
-    is_below_header_ = true;
-  }
-
-  // In a record without a time, "us" may be a region and "s" a size.
-  bool gives_units(Cells cells) const {
-    if (!is_units_row(cells)) return false;
-    bool has_latency = false;
-    bool has_word = false;
-    for (std::size_t i = 0; i < fields_.size(); ++i) {
-      const bool is_latency = names_latency(fields_[i], reading_.options);
-      const bool is_unit = Field(cells[i]).unit.has_value();
-      if (is_unit &&
-          (is_latency || fields_[i].role == Role::timing || fields_[i].role == Role::kernel)) {
-        return true;
-      }
-      has_latency |= is_latency && fields_[i].role != Role::time;
-      has_word |= !is_unit && !is_one_of(cells[i], {"", "-"});
-    }
-    return !has_latency || !has_word;
-  }
-
-  void take_units(Cells cells) {
+  void take_units(Cells units) override {
     std::vector<std::string> names = names_;
     for (std::size_t i = 0; i < names.size(); ++i) {
-      const std::optional<Unit> unit = Field(cells[i]).unit;
+      const std::optional<Unit> unit = Field(units[i]).unit;
       if (unit && !Field(names[i]).unit) names[i] += fmt::format(" ({})", unit_name(*unit));
     }
+    set_fields(names);
+  }
+
+  void add(Cells cells, Position position) override { mapper_.add(cells, position); }
+
+  std::int64_t add_like_rows(const RowReader& rows) override {
+    return mapper_.add_like_lines(rows.text(), {LineSyntax::Kind::table, delimiter_},
+                                  [&] { return rows.locate_cells(); });
+  }
+
+  void finish() { mapper_.finish(); }
+
+ private:
+  void set_fields(const std::vector<std::string>& names) {
     mapper_.set_fields(std::vector<std::string_view>(names.begin(), names.end()));
-    is_below_header_ = false;
   }
 
-  // Files joined end to end need not have the same columns, but their headers have a name in
-  // common. A failure has no number either, and may well say "error" under `error`.
-  bool is_another_header(Cells cells) const {
-    if (!reading_.options.columns.empty() || cells.size() < 2 ||
-        !is_header_row(cells, reading_.options)) {
-      return false;
-    }
-    const auto shared = std::count_if(cells.begin(), cells.end(), [this](std::string_view cell) {
-      const Field field(cell);
-      return !cell.empty() && field.role != Role::error && field.role != Role::failed &&
-             stems_.contains(field.stem);
-    });
-    const bool has_index_column = cells.front().empty() && shared > 1;
-    if (cells.size() == names_.size() && !has_index_column &&
-        lacks_latency(cells, std::vector<std::string_view>(names_.begin(), names_.end()),
-                      reading_.options)) {
-      return false;
-    }
-    // Between white space, prose would have one in common too.
-    return shared >= (delimiter_ == white_space ? std::max(2L, std::ssize(cells) / 2) : 1);
-  }
-
-  void read_unusual_row(Cells cells, Position position) {
-    const std::size_t width = names_.size();
-    const bool fits = cells.size() >= width && is_blank_row(cells.subspan(width));
-    if (rows_.is_cut_short() || (position.unterminated && cells.size() < width)) {
-      reading_.skip_cut_short(position.line);
-    } else if (std::ranges::equal(cells, header_)) {
-      records_.end_table();
-      is_below_header_ = true;
-      reading_.skip(position.line);
-    } else if (is_comment_row(cells, width) || is_rule_row(cells)) {
-      reading_.skip(position.line);
-    } else if (cells.front().starts_with('#')) {
-      read_hash_row(cells.first(width), position);
-    } else if (fits && is_below_header_ && gives_units(cells)) {
-      take_units(cells);
-    } else if (is_another_header(cells)) {
-      header_.assign(cells.begin(), cells.end());
-      start_table(header_);
-      reading_.skip(position.line);
-    } else if (fits) {
-      is_below_header_ = false;
-      remember_opener(cells);
-      records_.add(cells.first(width), position);
-    } else {
-      read_misfit(cells, position);
-    }
-  }
-
-  // A record that was commented out must not join a series. As a name, it makes one of its own.
-  void read_hash_row(Cells cells, Position position) {
-    is_below_header_ = false;
-    if (is_spreadsheet_error(cells.front())) {
-      records_.add(cells, position);
-    } else if (records_.names_series(0)) {
-      reading_.note(
-          fmt::format("rows whose {} starts with # were read as records; a comment "
-                      "needs a space after its #",
-                      names_.front()));
-      records_.add(cells, position);
-    } else {
-      reading_.reject(
-          position.line,
-          fmt::format(
-              "{} could start a record or a comment: pass --name-field {} for a record, or put a "
-              "space after the #",
-              in_quotes(cells.front()), names_.front()));
-    }
-  }
-
-  // Whether a row of the wrong width is a damaged record rather than prose.
-  bool is_meant_as_record(Cells cells) const {
-    const auto numbers = std::count_if(cells.begin(), cells.end(), spells_quantity);
-    const bool opens_as_record = cells.size() > 1 && openers_.contains(cells.front());
-    const bool ends_in_failure =
-        cells.size() > 1 && marks_failure(Role::result, {Cell::Kind::text, cells.back(), {}});
-    if (delimiter_ != white_space) return numbers > 0 || opens_as_record || ends_in_failure;
-    // Prose has numbers in it too, so between white space a record needs more than one.
-    if (numbers * 2 > std::ssize(cells)) return true;
-    if (opens_as_record && !spells_quantity(cells.front())) return numbers > 0 || ends_in_failure;
-    if (cells.size() > fields_.size() || cells.front().ends_with(':')) return false;
-    for (std::size_t i = 1; i < cells.size(); ++i) {
-      if (spells_quantity(cells[i]) && names_latency(fields_[i], reading_.options)) return true;
-    }
-    return false;
-  }
-
-  // The rows below such a header would pass for titles or prose, or be cut at a decimal comma.
-  void require_same_delimiter(Cells cells, Position position) const {
-    if (cells.size() != 1) return;
-    for (const char delimiter : {',', ';', '\t'}) {
-      RowSplitter splitter(delimiter);
-      splitter.split(rows_.text());
-      if (!std::ranges::equal(splitter.cells(), header_)) continue;
-      reading_.input.fail(
-          position.line,
-          "the header also comes with another delimiter; give each table its own file");
-    }
-  }
-
-  void read_misfit(Cells cells, Position position) {
-    require_same_delimiter(cells, position);
-    if (!is_meant_as_record(cells) ||
-        (cells.size() < names_.size() && TotalRowFilter::has_caption(cells))) {
-      return reading_.skip(position.line);
-    }
-    reading_.reject(position.line, fmt::format("{} where there should be {}",
-                                               counted(std::ssize(cells), "field"), names_.size()));
-  }
-
-  Reading& reading_;
   char delimiter_;
-  RowReader rows_;
-  RecordMapper mapper_;
-  TotalRowFilter records_;
-  std::vector<std::string> header_;  // As the file has it.
+  Mapper mapper_;
   std::vector<std::string> names_;
-  Fields fields_;
-  std::set<std::string> stems_;
-  std::set<std::string, std::less<>> openers_;  // The first cells of the first records.
-  int rows_remembered_ = 0;
-  bool is_below_header_ = false;
 };
+
+void read_under(Reading& reading, const TableHeader& header) {
+  UsersTable table(reading, header.delimiter);
+  read_rows(reading, header, reading.options, table);
+  table.finish();
+}
 
 void read_table(Reading& reading, std::string_view delimiters) {
   const std::optional<TableHeader> header =
@@ -251,9 +63,7 @@ void read_table(Reading& reading, std::string_view delimiters) {
     throw Error("{}: no header line was found; name the columns with --columns",
                 reading.input.name());
   }
-  TableReader reader(reading, header->delimiter);
-  reader.skip_to(header->names);
-  reader.read(header->names);
+  read_under(reading, *header);
 }
 
 bool is_table(const Input& input, const ReadOptions& options, std::string_view delimiters) {
@@ -263,14 +73,7 @@ bool is_table(const Input& input, const ReadOptions& options, std::string_view d
 
 void read_named_columns(Reading& reading) {
   if (reading.options.columns.empty()) throw Error("--from columns needs --columns A,B,...");
-  std::optional<std::vector<std::string>> replaced;
-  const TableHeader header = header_from_options(reading.input, reading.options, replaced);
-  TableReader reader(reading, header.delimiter);
-  if (replaced) {
-    reader.skip_to(*replaced);
-    reading.skip(reader.line());
-  }
-  reader.read(header.names);
+  read_under(reading, header_from_options(reading.input, reading.options));
 }
 
 }  // namespace
@@ -287,6 +90,15 @@ extern const Format table_format{
     "table",
     [](const Input& in, const ReadOptions& options) { return is_table(in, options, "| "); },
     [](Reading& reading) { read_table(reading, "| "); }};
+
+// Read as what it starts as, it is refused at the first row that does not fit.
+extern const Format ragged_table_format{
+    "",
+    [](const Input& input, const ReadOptions&) { return find_ragged_header(input).has_value(); },
+    [](Reading& reading) {
+      reading.receipt.format = csv_format.name;
+      read_under(reading, find_ragged_header(reading.input).value());
+    }};
 
 extern const Format columns_format{
     "columns", [](const Input&, const ReadOptions& options) { return !options.columns.empty(); },

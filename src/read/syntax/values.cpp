@@ -7,7 +7,8 @@
 #include <utility>
 
 #include "src/read/format.hpp"
-#include "src/read/map/record_mapper.hpp"
+#include "src/read/map/mapper.hpp"
+#include "src/read/sniff/latency_choice.hpp"
 
 namespace latdb {
 namespace {
@@ -37,9 +38,8 @@ bool is_rough_value(std::string_view line) {
 
 // Includes values that are unusable, so that they are reported and not passed over.
 bool is_meant_as_value(std::string_view line) {
-  if (parse_duration(line, Unit::us) || spells_quantity(line) ||
-      Cell{Cell::Kind::text, line, {}}.is_missing() || is_rough_value(line) ||
-      is_spreadsheet_error(line))
+  if (parse_duration(line, Unit::us) || spells_quantity(line) || text_cell(line).is_missing() ||
+      is_rough_value(line) || is_spreadsheet_error(line))
     return true;
   if (line.starts_with('-') || line.starts_with('+')) line.remove_prefix(1);
   return is_one_of(lowered(line), {"nan", "inf", "infinity"}) ||
@@ -90,7 +90,7 @@ void require_one_column(const Reading& reading, std::string_view line, Position 
 void read_value_list(Reading& reading) {
   LineReader lines(reading.input);
   std::string name = "value";
-  std::optional<RecordMapper> mapper;
+  std::optional<Mapper> mapper;
   // A lone word is chatter after the last value, but a bad value between two.
   std::vector<std::pair<std::int64_t, std::string>> words;
   std::optional<std::pair<std::int64_t, std::string>> other_heading;
@@ -108,14 +108,15 @@ void read_value_list(Reading& reading) {
       if (name == "value") require_one_column(reading, without_remark(trim(*text)), position);
       if (!mapper) {
         const std::string_view field = name;
-        mapper.emplace(reading, name).set_fields({&field, 1});
+        mapper.emplace(reading, Dialect{name}).set_fields({&field, 1});
       }
       for (const auto& [line_number, word] : std::exchange(words, {})) {
         const std::string_view cell = word;
-        mapper->add({&cell, 1}, {line_number, false});
+        mapper->add({&cell, 1}, Position{line_number, false});
       }
       mapper->add({&line, 1}, position);
-      lines.count_lines(mapper->add_plain_lines(*text, [&] { return std::vector{line}; }));
+      lines.count_lines(mapper->add_like_lines(*text, {LineSyntax::Kind::words},
+                                               [&] { return std::vector{line}; }));
     } else if (is_heading(line, reading.options) &&
                (!mapper || Field(line).stem == Field(name).stem)) {
       // A heading that comes again may have another unit.

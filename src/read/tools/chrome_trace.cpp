@@ -5,15 +5,19 @@
 // X is a whole span. B and E nest on a thread. b and e (once S and F) pair by category, id and
 // name.
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
 
+#include "src/input/spool.hpp"
 #include "src/limits.hpp"
 #include "src/read/format.hpp"
-#include "src/read/map/tool_mapper.hpp"
 #include "src/read/tools/names.hpp"
+#include "src/read/tools/span_pairs.hpp"
 #include "src/read/tools/tool_json.hpp"
+#include "src/read/tools/tool_record.hpp"
 
 namespace latdb {
 namespace {
@@ -58,7 +62,7 @@ class TraceReader {
         cursor_(reading.input),
         parser_(reading.input),
         begin_parser_(reading.input),
-        mapper_(reading, "dur") {}
+        record_(reading, "dur") {}
 
   void read() {
     const bool is_line_per_event = static_cast<bool>(opening_document(reading_.input)["ph"]);
@@ -71,21 +75,16 @@ class TraceReader {
         read_document();
       }
     }
-    if (unpaired_ + open_count_ > 0) {
-      reading_.note(counted(unpaired_ + open_count_, "span") +
-                    " without a beginning or an end left out");
+    add_pairs();
+    if (unpaired_ > 0) {
+      reading_.note(counted(unpaired_, "span") + " without a beginning or an end left out");
     }
     if (totals_ > 0) reading_.note(counted(totals_, "total") + " that clang added left out");
     rename_context(reading_, "host_name", "host");
-    mapper_.finish();
+    record_.finish();
   }
 
  private:
-  struct OpenSpan {
-    std::string event;  // With padding for the parser.
-    std::string process;
-  };
-
   void read_document() {
     for (cursor_.enter('{'); const std::optional<std::string> key = cursor_.next_key();) {
       if (*key == "traceEvents") {
@@ -98,7 +97,7 @@ class TraceReader {
         const Json value = parser_.parse(text, cursor_.line());
         keep_context(reading_, *key, value);
         if (*key == "baseTimeNanoseconds") {
-          clock_start_ = json_cell(value).as_timestamp(Unit::ns);
+          clock_starts_.push_back(json_cell(value).as_timestamp(Unit::ns));
         }
       }
     }
@@ -131,104 +130,102 @@ class TraceReader {
     const std::optional<Json> event = parser_.try_parse(text);
     if (!event) return reading_.reject(cursor_.line(), parser_.cause());
     const std::string_view phase = string_of(member(*event, "ph"));
-    if (phase == "X") {
-      read_whole_span(*event);
-    } else if (is_one_of(phase, {"B", "b", "S"})) {
-      begin(*event, text, phase == "B");
-    } else if (is_one_of(phase, {"E", "e", "F"})) {
-      end(*event, phase == "E");
+    if (phase == "X" && edges_.empty()) {
+      add_whole_span(*event, cursor_.line(), clock_starts_.back());
+    } else if (is_one_of(phase, {"X", "B", "b", "S", "E", "e", "F"})) {
+      set_aside(*event, text, phase);
     }
   }
 
-  void read_whole_span(Json event) {
+  void add_whole_span(Json event, std::int64_t line, std::optional<double> clock_start) {
     const Json duration = member(event, "dur");
     if (is_total(event)) {
       ++totals_;
     } else if (duration.is_null() || json_cell(duration).as_number() == Number::integer(-1)) {
       ++unpaired_;  // It was still running when tracing stopped.
     } else {
-      start_span(event);
-      mapper_.time("dur", json_cell(duration), Unit::us);
-      mapper_.time("tdur", json_cell(member(event, "tdur")), Unit::us);
+      start_span(event, line, clock_start);
+      record_.time("dur", json_cell(duration), Unit::us);
+      record_.time("tdur", json_cell(member(event, "tdur")), Unit::us);
       map_arguments(member(event, "args"), {});
-      mapper_.add();
+      record_.add();
     }
   }
 
-  const std::string& pairing_key(Json event, bool is_on_thread) {
+  // Its partner may stand anywhere in the file. Later whole spans wait too, to keep their order.
+  void set_aside(Json event, std::string_view text, std::string_view phase) {
+    if (edges_.size() == limits::paired_events) {
+      reading_.input.fail(cursor_.line(),
+                          "the trace pairs its events, and has more of them than the limit of " +
+                              with_commas(limits::paired_events));
+    }
+    const bool is_on_thread = phase == "B" || phase == "E";
     key_.clear();
     const auto append = [&](std::initializer_list<std::string_view> names) {
       for (const std::string_view name : names)
         (key_ += json_cell(member(event, name)).as_text()) += '\0';
     };
-    is_on_thread ? append({"pid", "tid"}) : append({"cat", "name", "scope", "id", "id2"});
-    return key_;
+    append({"pid"});
+    const std::uint32_t process = XXH32(key_.data(), key_.size(), 0);
+    if (!is_on_thread && member(member(event, "id2"), "local").is_null()) key_.clear();
+    is_on_thread ? append({"tid"}) : append({"cat", "name", "scope", "id", "id2"});
+    using enum SpanEdge::Kind;
+    const SpanEdge::Kind kind = phase == "X"                        ? whole
+                                : is_one_of(phase, {"E", "e", "F"}) ? end
+                                                                    : begin;
+    const XXH128_hash_t key = XXH3_128bits(key_.data(), key_.size());
+    edges_.push_back({{key.high64, key.low64},
+                      json_cell(member(event, "ts")).as_number().value_or(Number()).as_real(),
+                      texts_.add(text),
+                      cursor_.line(),
+                      static_cast<std::uint32_t>(text.size()),
+                      process,
+                      static_cast<std::uint32_t>(clock_starts_.size() - 1),
+                      kind});
   }
 
-  void begin(Json event, std::string_view text, bool is_on_thread) {
-    open_bytes_ += text.size() + Input::padding;
-    if (open_bytes_ > limits::open_span_bytes) {
-      reading_.input.fail(
-          cursor_.line(),
-          fmt::format("the spans that have begun and not ended pass the limit of {} MiB",
-                      limits::open_span_bytes / limits::mebibyte));
+  void add_pairs() {
+    std::string buffer;
+    const auto parsed = [&](JsonParser& parser, const SpanEdge& edge) {
+      return parser.parse(texts_.read(edge.place, edge.size, buffer), edge.line);
+    };
+    unpaired_ += std::ssize(edges_);
+    for (const auto& [begin, end] : pair_spans(edges_)) {
+      unpaired_ -= begin == end ? 1 : 2;
+      const Json first = parsed(begin_parser_, *begin);
+      const std::optional<double> clock_start = clock_starts_[end->clock];
+      begin == end ? add_whole_span(first, end->line, clock_start)
+                   : add_pair(first, parsed(parser_, *end), end->line, clock_start);
     }
-    ++open_count_;
-    open_[pairing_key(event, is_on_thread)].push_back(
-        {std::string(text).append(Input::padding, ' '), json_cell(member(event, "pid")).as_text()});
   }
 
-  void end(Json event, bool is_on_thread) {
-    const auto found = open_.find(pairing_key(event, is_on_thread));
-    if (found == open_.end()) {
-      ++unpaired_;
-      return;
-    }
-    // Processes may each use an id, or hand a span from one to another.
-    constexpr std::ptrdiff_t most_searched = 256;
-    std::vector<OpenSpan>& spans = found->second;
-    const std::string process = json_cell(member(event, "pid")).as_text();
-    const auto oldest = spans.rbegin() + std::min(std::ssize(spans), most_searched);
-    auto chosen = std::find_if(spans.rbegin(), oldest,
-                               [&](const OpenSpan& span) { return span.process == process; });
-    if (chosen == oldest) chosen = spans.rbegin();
-    const std::string text = std::move(chosen->event);
-    spans.erase(std::next(chosen).base());
-    if (spans.empty()) open_.erase(found);
-    --open_count_;
-    open_bytes_ -= text.size();
-    add_pair(begin_parser_.parse({text.data(), text.size() - Input::padding}, cursor_.line()),
-             event);
-  }
-
-  void add_pair(Json begin, Json end) {
+  void add_pair(Json begin, Json end, std::int64_t line, std::optional<double> clock_start) {
     const std::optional<Number> duration = time_between(begin, end, "ts");
-    if (!duration) return reading_.reject(cursor_.line(), "a span's ts is not a number");
-    start_span(begin);
-    mapper_.time("dur", number_cell(*duration), Unit::us);
+    if (!duration) return reading_.reject(line, "a span's ts is not a number");
+    start_span(begin, line, clock_start);
+    record_.time("dur", number_cell(*duration), Unit::us);
     const std::optional<Number> on_cpu =
         string_of(member(begin, "ph")) == "B" ? time_between(begin, end, "tts") : std::nullopt;
-    mapper_.time("tdur", on_cpu ? number_cell(*on_cpu) : Cell(), Unit::us);
+    record_.time("tdur", on_cpu ? number_cell(*on_cpu) : Cell(), Unit::us);
     map_arguments(member(end, "args"), {});
     map_arguments(member(begin, "args"), member(end, "args"));
-    mapper_.add();
+    record_.add();
   }
 
-  void start_span(Json event) {
-    mapper_.start(cursor_.line());
-    mapper_.name("name", span_name(string_of(member(event, "name"))));
-    mapper_.label("cat", json_cell(member(event, "cat")));
-    mapper_.detail("pid", json_cell(member(event, "pid")));
-    mapper_.detail("tid", json_cell(member(event, "tid")));
+  void start_span(Json event, std::int64_t line, std::optional<double> clock_start) {
+    record_.start(line);
+    record_.name("name", span_name(string_of(member(event, "name"))));
+    record_.label("cat", json_cell(member(event, "cat")));
+    record_.detail("pid", json_cell(member(event, "pid")));
+    record_.detail("tid", json_cell(member(event, "tid")));
     // Most writers count from the machine's or the program's start, which gives no date.
     const Cell start = json_cell(member(event, "ts"));
     const double seconds = start.as_number().value_or(Number()).as_real() / 1e6;
-    if (seconds >= 1e9 && seconds < 1e10) {
-      mapper_.set_timestamp(seconds);
-    } else if (clock_start_) {
-      mapper_.set_timestamp(*clock_start_ + seconds);
+    const bool is_date = seconds >= 1e9 && seconds < 1e10;
+    if (is_date || clock_start) {
+      record_.date("ts", number_cell(Number::real(is_date ? seconds : *clock_start + seconds)));
     } else {
-      mapper_.detail("start_us", start);
+      record_.detail("start_us", start);
     }
   }
 
@@ -239,9 +236,9 @@ class TraceReader {
     for (const auto [key, value] : members_of(arguments)) {
       if (newer && !member(*newer, key).is_null()) continue;
       if (is_one_of(key, {"name", "cat", "pid", "tid", "dur", "tdur", "start_us"})) {
-        mapper_.counter("args." + std::string(key), json_cell(value));
+        record_.counter("args." + std::string(key), json_cell(value));
       } else {
-        mapper_.counter(key, json_cell(value));
+        record_.counter(key, json_cell(value));
       }
     }
   }
@@ -250,14 +247,13 @@ class TraceReader {
   JsonCursor cursor_;
   JsonParser parser_;
   JsonParser begin_parser_;
-  ToolMapper mapper_;
-  std::unordered_map<std::string, std::vector<OpenSpan>> open_;
+  ToolRecord record_;
+  std::vector<SpanEdge> edges_;
+  Spool texts_{"a trace's events"};
   std::string key_;
-  std::int64_t open_count_ = 0;
-  std::size_t open_bytes_ = 0;
   std::int64_t unpaired_ = 0;
   std::int64_t totals_ = 0;
-  std::optional<double> clock_start_;
+  std::vector<std::optional<double>> clock_starts_{std::nullopt};  // As the file has given them.
   bool is_cut_short_ = false;
 };
 

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "src/read/format.hpp"
-#include "src/read/map/record_mapper.hpp"
+#include "src/read/map/mapper.hpp"
 
 namespace latdb {
 namespace {
@@ -44,8 +44,7 @@ bool is_column_log(const Input& input, const ReadOptions&) {
 
 void read_column_log(Reading& reading) {
   LineReader lines(reading.input);
-  RecordMapper mapper(reading, "wall_ns");
-  mapper.take_jobs_from("jobs");
+  Mapper mapper(reading, {.value = "wall_ns", .jobs_field = "jobs"});
   std::vector<std::string_view> words;
   std::string respaced;
   while (const std::optional<std::string_view> line = lines.next()) {

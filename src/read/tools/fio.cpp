@@ -9,9 +9,8 @@
 #include <algorithm>
 #include <array>
 
-#include "src/input/timestamp.hpp"
 #include "src/read/format.hpp"
-#include "src/read/map/tool_mapper.hpp"
+#include "src/read/tools/tool_record.hpp"
 #include "src/read/tools/tool_table.hpp"
 
 namespace latdb {
@@ -44,20 +43,33 @@ bool is_direction(std::string_view cell) {
   return cell.size() == 1 && cell[0] >= '0' && cell[0] <= '3';
 }
 
-// With log_window_value=both, a window's maximum follows its mean.
-bool has_window_maximum(FioRow cells) {
-  return cells.size() > 5 && !is_direction(cells[2]) && is_direction(cells[3]) && cells[4] == "0";
+bool is_fio_row(FioRow cells) {
+  return cells.size() >= 4 && cells.size() <= 8 && is_digits(cells[0]) && is_digits(cells[3]) &&
+         (is_direction(cells[2]) || (cells.size() > 5 && is_direction(cells[3])));
 }
 
-bool is_fio_row(FioRow cells) {
-  return cells.size() >= 4 && cells.size() <= 8 && is_digits(cells[0]) &&
-         (is_direction(cells[2]) || has_window_maximum(cells)) && is_digits(cells[3]);
+// With log_window_value=both, a window's maximum, or 0, stands before the direction. Without it,
+// the fourth column is a block size, which looks like a direction only as the 0 of a window or a
+// sync, and a window has no offset.
+bool has_maximum_column(const Input& input, char delimiter) {
+  RowSplitter splitter(delimiter);
+  bool is_shifted = false;
+  for (const std::string_view line : opening_lines(input, 1000)) {
+    splitter.split(line);
+    const FioRow cells = splitter.cells();
+    if (!is_fio_row(cells)) continue;
+    if (cells.size() <= 5 || !is_direction(cells[3])) return false;
+    is_shifted = is_shifted || !is_direction(cells[2]) || cells[3] != "0" ||
+                 (cells[4] != "0" && cells[2] != "3");
+  }
+  return is_shifted;
 }
 
 // Under another name it takes fio's very spacing, a rising clock and whole sectors.
 bool has_fio_content(const Input& input) {
   const std::vector<std::string_view> lines = opening_lines(input, 200);
   RowSplitter splitter(',');
+  const bool has_maximum = has_maximum_column(input, ',');
   std::int64_t clock = 0;
   const auto rows = std::count_if(lines.begin(), lines.end(), [&](std::string_view line) {
     splitter.split(line);
@@ -65,7 +77,7 @@ bool has_fio_content(const Input& input) {
     if (!is_fio_row(cells) || line.find(", ") != cells[0].size()) return false;
     const std::int64_t time = parse_digits(cells[0]).value_or(0);
     return std::exchange(clock, time) <= time &&
-           (has_window_maximum(cells) || parse_digits(cells[3]).value_or(1) % 512 == 0);
+           parse_digits(cells[has_maximum ? 4 : 3]).value_or(1) % 512 == 0;
   });
   return rows > 0 && rows * 10 >= std::ssize(lines) * 8;
 }
@@ -80,8 +92,8 @@ bool is_fio_sized_header(FioRow cells) {
 bool is_fio(const Input& input, const ReadOptions&) {
   const std::string_view kind = parse_log_name(input.name()).kind;
   const bool fits = kind.empty() ? has_fio_content(input)
-                                 : kind == "clat_hist" || find_delimiter(input, is_fio_row);
-  return fits && !find_delimiter(input, is_fio_sized_header);
+                                 : kind == "clat_hist" || find_headerless_rows(input, is_fio_row);
+  return fits && !find_headerless_rows(input, is_fio_sized_header);
 }
 
 class FioReader {
@@ -90,9 +102,11 @@ class FioReader {
       : reading_(reading),
         name_(parse_log_name(reading.input.name())),
         kind_(name_.kind.empty() ? "lat" : name_.kind),
-        delimiter_(find_delimiter(reading.input, is_fio_row).value_or(',')),
-        numbers_(NumberStyle::of_table(reading, delimiter_)),
-        mapper_(reading, std::string(kind_)) {}
+        delimiter_(find_headerless_rows(reading.input, is_fio_row)
+                       .value_or(TableHeader{',', {}})
+                       .delimiter),
+        has_maximum_(has_maximum_column(reading.input, delimiter_)),
+        record_(reading, std::string(kind_), delimiter_) {}
 
   void read() {
     if (is_one_of(kind_, {"bw", "iops", "clat_hist"})) {
@@ -113,7 +127,8 @@ class FioReader {
       if (cells.empty()) continue;
       if (position.unterminated && cells.size() < width) {
         reading_.skip_cut_short(position.line);
-      } else if (is_fio_row(cells)) {
+      } else if (is_fio_row(cells) && (has_maximum_ ? cells.size() > 5 && is_direction(cells[3])
+                                                    : is_direction(cells[2]))) {
         width = cells.size();
         add(cells, position.line);
       } else if (is_digits(cells[0])) {
@@ -123,38 +138,35 @@ class FioReader {
       }
     }
     describe_series();
-    mapper_.finish();
+    record_.finish();
   }
 
  private:
   void add(FioRow cells, std::int64_t line) {
-    const bool has_maximum = has_window_maximum(cells);
-    const FioRow rest = cells.subspan(has_maximum ? 3 : 2);
+    const FioRow rest = cells.subspan(has_maximum_ ? 3 : 2);
     const Unit unit = reading_.options.unit.value_or(Unit::ns);  // Before fio 3 it was us.
-    const std::string_view value = numbers_.measured(cells[1], line).value_or(cells[1]);
-    check_values(value, rest[1] == "0" && rest[0] != "3");
-    mapper_.start(line);
-    mapper_.name("direction", fio_directions[static_cast<std::size_t>(rest[0][0] - '0')]);
-    mapper_.label("log", string_cell(kind_));
-    mapper_.label("job", string_cell(name_.job));
-    mapper_.offer("prefix", name_.prefix);
-    mapper_.time(kind_, text_cell(value), unit);
-    if (has_maximum) mapper_.time("max", text_cell(cells[2]), unit);
+    check_values(cells[1], rest[1] == "0" && rest[0] != "3");
+    record_.start(line);
+    record_.name("direction", fio_directions[static_cast<std::size_t>(rest[0][0] - '0')]);
+    record_.label("log", string_cell(kind_));
+    record_.label("job", string_cell(name_.job));
+    record_.offer("prefix", name_.prefix);
+    record_.time(kind_, text_cell(cells[1]), unit);
+    if (has_maximum_ && cells[2] != "0") record_.time("max", text_cell(cells[2]), unit);
     // With log_unix_epoch the clock starts in 1970, and otherwise with the job.
-    const std::optional<std::int64_t> clock = parse_digits(cells[0]);
-    if (clock > 1'000'000'000'000) {
-      mapper_.set_timestamp(timestamp_from_number(Number::integer(*clock), Unit::ms));
+    if (parse_digits(cells[0]) > 1'000'000'000'000) {
+      record_.date("time_ms", text_cell(cells[0]), Unit::ms);
     } else {
-      mapper_.detail("time_ms", text_cell(cells[0]));
+      record_.detail("time_ms", text_cell(cells[0]));
     }
-    mapper_.detail("block_size", text_cell(rest[1]));
+    record_.detail("block_size", text_cell(rest[1]));
     // A fifth column alone is the priority, or in older versions the offset.
-    if (rest.size() == 3 && rest[2] != "0") mapper_.detail("column5", text_cell(rest[2]));
+    if (rest.size() == 3 && rest[2] != "0") record_.detail("column5", text_cell(rest[2]));
     if (rest.size() > 3) {
-      mapper_.detail("offset", text_cell(rest[2]));
-      mapper_.detail("priority", text_cell(rest[3]));
+      record_.detail("offset", text_cell(rest[2]));
+      record_.detail("priority", text_cell(rest[3]));
     }
-    mapper_.add();
+    record_.add();
   }
 
   // Logs of rates have the value 1 for each I/O, or else are mostly written by the window.
@@ -166,7 +178,7 @@ class FioReader {
           reading_.input.name());
     }
     if (is_window && !std::exchange(has_windows_, true)) {
-      mapper_.note_means("a log_avg_msec window (or its maximum, with log_max_value)");
+      record_.note_means("a log_avg_msec window (or its maximum, with log_max_value)");
     }
   }
 
@@ -190,8 +202,8 @@ class FioReader {
   FioLogName name_;
   std::string_view kind_;
   char delimiter_;
-  NumberStyle numbers_;
-  ToolMapper mapper_;
+  bool has_maximum_;
+  ToolRecord record_;
   bool has_windows_ = false;
 };
 

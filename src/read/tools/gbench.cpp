@@ -4,10 +4,11 @@
 //    "iterations": 1980, "real_time": 1.4e4, "cpu_time": 1.4e4, "time_unit": "ns"}, ...]}
 
 #include <algorithm>
+#include <set>
 
 #include "src/read/format.hpp"
-#include "src/read/map/tool_mapper.hpp"
 #include "src/read/tools/tool_json.hpp"
+#include "src/read/tools/tool_record.hpp"
 
 namespace latdb {
 namespace {
@@ -30,7 +31,7 @@ bool is_aggregate_row(Json row) {
 }
 
 // "BM_Attend/seq_len:128/heads:8/repeats:10" has two parameters and a setting.
-void label_named_arguments(ToolMapper& mapper, std::string_view name) {
+void label_named_arguments(ToolRecord& record, std::string_view name) {
   for (const std::string_view part :
        split(name.substr(std::min(name.find('/'), name.size())), '/')) {
     const std::size_t colon = part.find(':');
@@ -39,23 +40,23 @@ void label_named_arguments(ToolMapper& mapper, std::string_view name) {
     const std::string_view value = part.substr(colon + 1);
     if (parse_number(value) &&
         !is_one_of(key, {"iterations", "repeats", "min_time", "min_warmup_time"})) {
-      mapper.label(key, text_cell(value));
+      record.label(key, text_cell(value));
     }
   }
 }
 
-void map_gbench_row(Reading& reading, ToolMapper& mapper, Json row, std::int64_t line) {
+void map_gbench_row(Reading& reading, ToolRecord& record, Json row, std::int64_t line) {
   const std::string_view unit_text = string_of(member(row, "time_unit"));
   const std::optional<Unit> unit = unit_text.empty() ? Unit::ns : parse_unit(unit_text);
   if (!unit) return reading.reject(line, "time_unit " + in_quotes(unit_text) + " is not a unit");
   const bool has_failed = is_true(member(row, "error_occurred"));
   const std::string_view name = string_of(member(row, "name"));
 
-  mapper.start(line);
-  if (has_failed) mapper.set_failed_without_time();
-  mapper.name("name", name);
-  mapper.offer("family", name.substr(0, name.find('/')));
-  label_named_arguments(mapper, name);
+  record.start(line);
+  if (has_failed) record.set_outcome(Outcome::undone);
+  record.name("name", name);
+  record.offer("family", name.substr(0, name.find('/')));
+  label_named_arguments(record, name);
   for (const auto [key, value] : members_of(row)) {
     if (is_one_of(key, {"name", "run_name", "run_type", "time_unit", "error_occurred",
                         "family_index", "per_family_instance_index", "repetitions"})) {
@@ -63,33 +64,41 @@ void map_gbench_row(Reading& reading, ToolMapper& mapper, Json row, std::int64_t
     }
     const Cell cell = json_cell(value);
     if (key == "real_time" || key == "cpu_time") {
-      mapper.time(key, has_failed ? Cell() : cell, *unit);
+      record.time(key, has_failed ? Cell() : cell, *unit);
     } else if (is_one_of(key,
                          {"iterations", "threads", "repetition_index", "label", "error_message"})) {
-      mapper.detail(key, cell);
+      record.detail(key, cell);
     } else {
-      mapper.counter(key, cell);
+      record.counter(key, cell);
     }
   }
-  mapper.add();
+  record.add();
   if (!has_failed && json_cell(member(row, "iterations")).as_number() > Number::integer(1)) {
-    mapper.note_means("a repetition's iterations");
+    record.note_means("a repetition's iterations");
   }
 }
 
 void read_gbench(Reading& reading) {
-  ToolMapper mapper(reading, "real_time");
+  ToolRecord record(reading, "real_time");
   std::int64_t aggregates = 0;
   std::int64_t repetitions = 0;
+  std::set<std::string> repeated;
+  std::set<std::string> summed_up;
   read_results(reading, "benchmarks", [&](Json row, std::int64_t line) {
     if (is_aggregate_row(row)) {
       ++aggregates;
+      // Complexities are a family's, and have no repetitions of their own.
+      const std::string_view name = string_of(member(row, "name"));
+      const std::string_view run_name = string_of(member(row, "run_name"));
+      if (!name.ends_with("_BigO") && !name.ends_with("_RMS"))
+        summed_up.emplace(run_name.empty() ? name.substr(0, name.rfind('_')) : run_name);
     } else if (is_true(member(row, "skipped"))) {
       reading.note(in_quotes(string_of(member(row, "name"))) +
                    " skipped itself and has no samples");
     } else {
       repetitions += is_true(member(row, "error_occurred")) ? 0 : 1;
-      map_gbench_row(reading, mapper, row, line);
+      repeated.emplace(string_of(member(row, "name")));
+      map_gbench_row(reading, record, row, line);
     }
   });
   if (aggregates > 0 && repetitions == 0) {
@@ -102,8 +111,13 @@ void read_gbench(Reading& reading) {
   if (aggregates > 0) {
     reading.note(counted(aggregates, "aggregate row") + " (mean, median and the like) left out");
   }
+  for (const std::string& name : summed_up) {
+    if (repeated.contains(name)) continue;
+    reading.note_of(
+        name, "these have only aggregates, as after ReportAggregatesOnly(), and so no samples");
+  }
   rename_context(reading, "host_name", "host");
-  mapper.finish();
+  record.finish();
 }
 
 }  // namespace

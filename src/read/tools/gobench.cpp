@@ -9,8 +9,8 @@
 #include "src/input/line_reader.hpp"
 #include "src/limits.hpp"
 #include "src/read/format.hpp"
-#include "src/read/map/tool_mapper.hpp"
 #include "src/read/tools/tool_json.hpp"
+#include "src/read/tools/tool_record.hpp"
 
 namespace latdb {
 namespace {
@@ -66,12 +66,12 @@ std::string_view procs_suffix(std::string_view name) {
 
 class GoReader {
  public:
-  explicit GoReader(Reading& reading) : reading_(reading), mapper_(reading, "ns/op") {}
+  explicit GoReader(Reading& reading) : reading_(reading), record_(reading, "ns/op") {}
 
   void read() {
     opens_with_object(reading_.input, is_test_event) ? read_events() : read_text();
     end_package();
-    mapper_.finish();
+    record_.finish();
   }
 
  private:
@@ -122,18 +122,25 @@ class GoReader {
       reading_.skip_cut_short(position.line);
     } else if (is_named && !words.empty() && is_digits(words[0]) && words.back().ends_with("/op")) {
       reading_.reject(position.line, "a result needs a value and a unit after its iterations");
-    } else if (is_named || !read_setting(line)) {
+    } else if (is_named || !read_setting(line, position.line)) {
       reading_.skip(position.line);
     }
   }
 
   // Reads "key: value", or the verdict that ends a package.
-  bool read_setting(std::string_view line) {
+  bool read_setting(std::string_view line, std::int64_t number) {
     if (is_one_of(words_[0], {"ok", "FAIL", "PASS"})) {
-      if (words_.size() == 3 && words_[2].ends_with('s')) {
-        if (package_.empty()) package_ = words_[1];
+      // "FAIL example.com/codec 0.175s", or "[build failed]" in place of the time.
+      const bool ends_package =
+          words_.size() >= 3 &&
+          (words_.size() == 3 ? words_[2].ends_with('s') : words_[2].starts_with('['));
+      if (ends_package && !package_.empty() && package_ != words_[1] && words_.size() > 3)
         end_package();
-      }
+      if (ends_package && package_.empty()) package_ = words_[1];
+      const bool repeats_verdict = package_.empty() && has_failures_;
+      if (words_[0] == "FAIL" && (ends_package || words_.size() == 1) && !repeats_verdict)
+        fail_package(number);
+      if (ends_package) end_package();
       return true;
     }
     const std::string_view key = words_[0].substr(0, words_[0].size() - 1);
@@ -167,16 +174,16 @@ class GoReader {
   }
 
   void start_record(std::string_view name, std::int64_t line) {
-    mapper_.start(line);
-    mapper_.name("name", name);
-    mapper_.label("pkg", string_cell(package_));
-    for (const auto& [key, value] : reading_.receipt.context) mapper_.offer(key, value);
+    record_.start(line);
+    record_.name("name", name);
+    record_.label("pkg", string_cell(package_));
+    for (const auto& [key, value] : reading_.receipt.context) record_.offer(key, value);
     name.remove_suffix(procs_suffix(name).size());
-    mapper_.offer("family", name.substr(0, name.find('/')));
+    record_.offer("family", name.substr(0, name.find('/')));
     for (const std::string_view part : split(name, '/')) {
       const std::size_t sign = part.find('=');
       if (sign != 0 && sign != std::string_view::npos) {
-        mapper_.label(part.substr(0, sign), text_cell(part.substr(sign + 1)));
+        record_.label(part.substr(0, sign), text_cell(part.substr(sign + 1)));
       }
     }
   }
@@ -191,13 +198,13 @@ class GoReader {
                                    : reading_.reject(position.line, "a value lacks its unit");
     }
     start_record(name, position.line);
-    mapper_.detail("iterations", text_cell(words[0]));
+    record_.detail("iterations", text_cell(words[0]));
     for (std::size_t i = 1; i < words.size(); i += 2) {
-      mapper_.counter(words[i + 1], text_cell(words[i]));
+      record_.counter(words[i + 1], text_cell(words[i]));
     }
-    mapper_.add();
-    if (words[0] != "1" && mapper_.value().ends_with("/op")) {
-      mapper_.note_means("a line's iterations");
+    record_.add();
+    if (words[0] != "1" && record_.value().ends_with("/op")) {
+      record_.note_means("a line's iterations");
     }
   }
 
@@ -205,16 +212,23 @@ class GoReader {
   void hold_failure(std::string_view name, std::int64_t line) {
     const bool is_parent =
         !failures_.empty() && failures_.back().name.starts_with(std::string(name) + '/');
+    has_failures_ = true;
     if (!is_parent) failures_.push_back({std::string(name), line});
     running_.clear();
   }
 
+  // After log.Fatal or os.Exit no benchmark is marked as failed, and those that follow never run.
+  void fail_package(std::int64_t line) {
+    if (failures_.empty()) hold_failure(running_.empty() ? failed_execution_name : running_, line);
+  }
+
   void end_package() {
     for (Failure& failure : failures_) {
-      if (procs_suffix(failure.name).empty()) failure.name += suffix_;
+      if (is_benchmark_name(failure.name) && procs_suffix(failure.name).empty())
+        failure.name += suffix_;
       start_record(failure.name, failure.line);
-      mapper_.set_failed_without_time();
-      mapper_.add();
+      record_.set_outcome(Outcome::undone);
+      record_.add();
     }
     failures_.clear();
     package_.clear();
@@ -222,12 +236,13 @@ class GoReader {
   }
 
   Reading& reading_;
-  ToolMapper mapper_;
+  ToolRecord record_;
   std::vector<std::string_view> words_;
   std::string package_;
   std::string running_;  // The benchmark that has been named and has not reported.
   std::string suffix_;
   bool has_results_ = false;
+  bool has_failures_ = false;
   std::vector<Failure> failures_;
 };
 

@@ -3,119 +3,108 @@
 //   timeStamp,elapsed,label,responseCode,responseMessage,threadName,dataType,success,...
 //   1767225600123,291,Home,200,OK,Users 1-2,text,true,...
 
+#include <algorithm>
+#include <array>
+
 #include "src/read/format.hpp"
-#include "src/read/sniff/table_header.hpp"
-#include "src/read/sniff/total_rows.hpp"
 #include "src/read/tools/requests.hpp"
 #include "src/read/tools/tool_table.hpp"
 
 namespace latdb {
 namespace {
 
-std::optional<ToolColumns> jmeter_header(const Input& input) {
-  const std::initializer_list<std::string_view> others{
-      "timeStamp", "responseCode", "responseMessage", "success", "Latency",
-      "IdleTime",  "Connect",      "SampleCount",     "URL",     "threadName"};
-  for (const std::string_view own : {"responseCode", "threadName"}) {
-    if (auto columns = find_columns(input, {"elapsed", "label", own}, others)) return columns;
+const ToolColumns jmeter_columns{
+    {"elapsed", "label"},
+    {"timeStamp", "responseCode", "responseMessage", "success", "Latency", "IdleTime", "Connect",
+     "SampleCount", "URL", "threadName"},
+    "label"};
+
+// Without a header only these are certain: settings choose the others.
+constexpr std::array<std::string_view, 8> first_jmeter_columns{
+    "timeStamp",       "elapsed",    "label",    "responseCode",
+    "responseMessage", "threadName", "dataType", "success"};
+
+bool is_headerless_result(RowUser::Cells cells) {
+  return cells.size() >= 8 && is_digits(cells[1]) && is_one_of(cells[6], {"text", "bin", ""}) &&
+         is_one_of(cells[7], {"true", "false"}) &&
+         ((cells[0].size() == 13 && is_digits(cells[0])) ||
+          parse_timestamp(cells[0], DateOrder::day_first) ||
+          parse_timestamp(cells[0], DateOrder::month_first));
+}
+
+std::optional<TableHeader> jmeter_header(const Input& input) {
+  std::optional<TableHeader> header = find_tool_header(input, jmeter_columns);
+  if (!header) return find_headerless_rows(input, is_headerless_result, first_jmeter_columns);
+  const auto is_jmeters_own = [](const std::string& name) {
+    return is_one_of(name, {"responseCode", "threadName"});
+  };
+  return std::ranges::any_of(header->names, is_jmeters_own) ? header : std::nullopt;
+}
+
+// An assertion may pass whatever the response was, so `success` decides where there is one.
+Outcome jmeter_outcome(const ToolRow& row) {
+  const std::string_view code = row["responseCode"];
+  const bool has_response = !code.starts_with("Non HTTP response code");
+  const bool has_failed =
+      row["success"].empty()
+          ? !has_response || is_failure(outcome_of(Role::status, text_cell(code)))
+          : is_failure(outcome_of(Role::success, text_cell(row["success"])));
+  if (!has_failed) return Outcome::success;
+  return has_response ? Outcome::failure
+                      : outcome_without_response(std::string(code).append(row["responseMessage"]));
+}
+
+void map_jmeter_row(ToolRecord& record, const ToolRow& row, std::string& route) {
+  record.start(row.line);
+  record.set_outcome(jmeter_outcome(row));
+  const bool ran_nothing =
+      row["responseMessage"].starts_with("Number of samples in transaction : 0,");
+  for (std::size_t i = 0; i < row.names.size(); ++i) {
+    const std::string& name = row.names[i];
+    const Cell cell = text_cell(row.cells[i]);
+    if (is_one_of(name, {"elapsed", "Latency", "Connect", "IdleTime"})) {
+      record.time(name, ran_nothing ? Cell() : cell, Unit::ms);
+    } else if (name == "label") {
+      name_request(record, name, cell.text, route);
+    } else if (name == "timeStamp") {
+      record.date(name, cell);
+    } else if (is_one_of(name, {"success", "dataType"})) {
+      record.offer(name, cell.text);
+    } else if (is_one_of(name,
+                         {"bytes", "sentBytes", "responseCode", "grpThreads", "allThreads"})) {
+      record.detail(name, cell);
+    } else {
+      record.counter(name, name == "URL" && cell.text == "null" ? Cell() : cell);
+    }
   }
-  return std::nullopt;
-}
-
-bool is_headerless_result(std::span<const std::string_view> cells) {
-  return cells.size() >= 8 && cells[0].size() == 13 && is_digits(cells[0]) && is_digits(cells[1]) &&
-         is_one_of(cells[6], {"text", "bin", ""}) && is_one_of(cells[7], {"true", "false"});
-}
-
-// Without a header only the first eight columns are certain: settings choose the others.
-std::optional<ToolColumns> jmeter_columns(const Input& input) {
-  if (std::optional<ToolColumns> columns = jmeter_header(input)) return columns;
-  const std::vector<std::string_view> lines = opening_lines(input, 1);
-  RowSplitter splitter(',');
-  if (!lines.empty()) splitter.split(lines.front());
-  if (!is_headerless_result(splitter.cells())) return std::nullopt;
-  ToolColumns columns;
-  columns.names = {"timeStamp",       "elapsed",    "label",    "responseCode",
-                   "responseMessage", "threadName", "dataType", "success"};
-  while (columns.names.size() < splitter.cells().size()) {
-    columns.names.push_back(fmt::format("column{}", columns.names.size() + 1));
-  }
-  return columns;
-}
-
-// A spreadsheet's totals or units. It sums the response codes too, and a request may be labelled
-// "Total".
-bool is_added_row(const ToolTable& table) {
-  const auto text = [&](std::string_view name) { return table.text(table.column(name)); };
-  if (is_one_of(lowered(text("success")), {"true", "false"})) return false;
-  const std::string_view code = text("responseCode");
-  if (code.empty() && text("success").empty() && text("threadName").empty()) return true;
-  const bool is_labelled_result =
-      table.column("label") == 0 && (code.size() == 3 || !text("threadName").empty());
-  return is_units_row(table.cells()) ||
-         (TotalRowFilter::has_caption(table.cells()) && !is_labelled_result);
+  record.add();
 }
 
 void read_jmeter(Reading& reading) {
-  std::optional<ToolColumns> columns = jmeter_columns(reading.input);
-  if (!columns) {
+  const std::optional<TableHeader> header = jmeter_header(reading.input);
+  if (!header)
     throw Error("{}: no header with JMeter's elapsed and label was found", reading.input.name());
-  }
-  ToolTable table(reading, std::move(*columns));
-  ToolMapper mapper(reading, "elapsed");
-  const std::size_t code = table.column("responseCode");
-  const std::size_t message = table.column("responseMessage");
-  const std::size_t success = table.column("success");
-  const std::size_t sample_count = table.column("SampleCount");
+  ToolRecord record(reading, "elapsed", header->delimiter);
   std::string route;
-  while (table.next()) {
-    if (is_added_row(table)) {
-      reading.skip(table.line());
-      continue;
-    }
-    if (table.cell(sample_count).as_number() > Number::integer(1)) {
-      reading.reject(table.line(),
+  read_tool_table(reading, *header, jmeter_columns, [&](const ToolRow& row) {
+    if (row["responseCode"].empty() && row["success"].empty() && row["threadName"].empty()) {
+      reading.skip(row.line);  // A spreadsheet's totals.
+    } else if (parse_number(row["SampleCount"]) > Number::integer(1)) {
+      reading.reject(row.line,
                      "the row sums several samples; record each by leaving mode=Statistical out "
                      "of JMeter's properties");
-      continue;
+    } else {
+      map_jmeter_row(record, row, route);
     }
-    mapper.start(table.line());
-    if (table.text(code).starts_with("Non HTTP response code")) {
-      fail_unanswered(mapper, std::string(table.text(code)).append(table.text(message)));
-    } else if (table.text(success).empty()
-                   ? marks_failure(Role::status, text_cell(table.text(code)))
-                   : marks_failure(Role::success, text_cell(table.text(success)))) {
-      mapper.set_failed();
-    }
-    for (std::size_t i = 0; i < table.names().size(); ++i) {
-      const std::string& name = table.names()[i];
-      const Cell cell = text_cell(table.text(i));
-      if (is_one_of(name, {"elapsed", "Latency", "Connect", "IdleTime"})) {
-        mapper.time(name, table.number(i), Unit::ms);
-      } else if (name == "label") {
-        name_request(mapper, name, cell.text, route);
-      } else if (name == "timeStamp") {
-        const std::optional<double> time = table.timestamp(i);
-        time ? mapper.set_timestamp(time) : mapper.detail(name, cell);
-      } else if (is_one_of(name, {"success", "dataType"})) {
-        mapper.offer(name, cell.text);
-      } else if (is_one_of(name,
-                           {"bytes", "sentBytes", "responseCode", "grpThreads", "allThreads"})) {
-        mapper.detail(name, table.cell(i));
-      } else if (name != "URL" || cell.text != "null") {
-        mapper.counter(name, cell);
-      }
-    }
-    mapper.add();
-  }
-  mapper.finish();
+  });
+  record.finish();
 }
 
 }  // namespace
 
 extern const Format jmeter_format{
     "jmeter",
-    [](const Input& input, const ReadOptions&) { return jmeter_columns(input).has_value(); },
+    [](const Input& input, const ReadOptions&) { return jmeter_header(input).has_value(); },
     read_jmeter};
 
 }  // namespace latdb

@@ -9,9 +9,8 @@
 
 #include "src/limits.hpp"
 #include "src/read/format.hpp"
-#include "src/read/map/tool_mapper.hpp"
-#include "src/read/tools/names.hpp"
 #include "src/read/tools/tool_json.hpp"
+#include "src/read/tools/tool_record.hpp"
 
 namespace latdb {
 namespace {
@@ -54,16 +53,16 @@ std::vector<SecondaryMetric> secondary_metrics(Json benchmark) {
 
 class JmhReader {
  public:
-  explicit JmhReader(Reading& reading) : reading_(reading), mapper_(reading, "score") {}
+  explicit JmhReader(Reading& reading) : reading_(reading), record_(reading, "score") {}
 
   void read() {
-    reading_.input.whole_text();  // One benchmark's histograms may pass the limit on a record.
+    reading_.input.allow_records_of(limits::benchmark_bytes);
     read_results(reading_, "", [this](Json benchmark, std::int64_t line) {
       benchmark_ = benchmark;
       line_ = line;
       read_benchmark();
     });
-    mapper_.finish();
+    record_.finish();
   }
 
  private:
@@ -86,23 +85,30 @@ class JmhReader {
     const simdjson::dom::array forks =
         elements_of(is_sampled ? histograms : member(metric, "rawData"));
     if (forks.size() == 0) {
-      return reading_.note(
-          "JMH saved summaries without raw data; record it with -rf json, leaving "
-          "jmh.json.rawData on");
+      return reading_.note_of(string_of(member(benchmark_, "benchmark")),
+                              "JMH saved summaries without raw data, which -rf json records unless "
+                              "jmh.json.rawData is off");
     }
     const bool is_batch =
         json_cell(member(benchmark_, "measurementBatchSize")).as_number() > Number::integer(1);
     if (is_batch) reading_.note("with a batch size above 1, each value is a whole batch's time");
-    if (!is_sampled && string_of(member(benchmark_, "mode")) != "ss") {
+    const std::string_view mode = string_of(member(benchmark_, "mode"));
+    if (!is_sampled && mode == "sample") {
+      reading_.note(
+          "this version of JMH kept only each iteration's mean, so their p99 is not one "
+          "operation's p99; a newer one keeps the histograms");
+    } else if (!is_sampled && mode != "ss") {
       reading_.note(
           "in modes avgt and thrpt each value is a mean over an iteration, so their p99 is not one "
           "operation's p99; -bm sample times single operations");
     }
     fork_ = 0;
+    forks_ = forks.size();
     for (const Json fork : forks) {
       iteration_ = 0;
+      iterations_ = elements_of(fork).size();
       for (const Json scores : elements_of(fork)) {
-        is_sampled ? add_histogram(scores) : add_score(scores, 1);
+        is_sampled ? add_histogram(scores) : add_score(scores, std::nullopt);
         ++iteration_;
       }
       ++fork_;
@@ -128,28 +134,35 @@ class JmhReader {
     }
   }
 
-  void add_score(Json score, std::int64_t count) {
-    mapper_.start(line_);
-    mapper_.name("benchmark", string_of(member(benchmark_, "benchmark")));
-    mapper_.label("mode", json_cell(member(benchmark_, "mode")));
-    if (threads_ > Number::integer(1)) mapper_.label("threads", number_cell(threads_));
+  void add_score(Json score, std::optional<std::int64_t> count) {
+    record_.start(line_);
+    record_.name("benchmark", string_of(member(benchmark_, "benchmark")));
+    record_.label("mode", json_cell(member(benchmark_, "mode")));
+    if (threads_ > Number::integer(1)) record_.label("threads", number_cell(threads_));
     for (const auto [key, value] : members_of(member(benchmark_, "params"))) {
       const bool is_taken = key == "mode" || (key == "threads" && threads_ > Number::integer(1));
-      mapper_.label(is_taken ? "params." + std::string(key) : std::string(key), json_cell(value));
+      record_.label(is_taken ? "params." + std::string(key) : std::string(key), json_cell(value));
     }
     if (score_unit_.starts_with("ops/")) {
       map_throughput(json_cell(score));
     } else {
-      mapper_.time("score", json_cell(score), unit_);
+      record_.time("score", json_cell(score), unit_);
     }
-    mapper_.detail("fork", number_cell(Number::integer(static_cast<std::int64_t>(fork_) + 1)));
+    record_.detail("fork", number_cell(Number::integer(static_cast<std::int64_t>(fork_) + 1)));
     for (const SecondaryMetric& metric : secondaries_) {
-      if (fork_ >= metric.scores.size() || iteration_ >= metric.scores[fork_].size()) continue;
+      // JMH leaves out the iterations that lack a metric, as gc.time does without a collection.
+      if (metric.scores.size() != forks_ || metric.scores[fork_].size() != iterations_) {
+        if (iteration_ == 0 && !metric.scores.empty())
+          reading_.note_of(
+              metric.name,
+              "these metrics are left out where JMH does not say which iterations they belong to");
+        continue;
+      }
       const Cell cell = json_cell(metric.scores[fork_][iteration_]);
-      metric.unit ? mapper_.time(metric.name, cell, *metric.unit)
-                  : mapper_.detail(metric.name, cell);
+      metric.unit ? record_.time(metric.name, cell, *metric.unit)
+                  : record_.detail(metric.name, cell);
     }
-    mapper_.add(count);
+    record_.add(count);
   }
 
   // The score sums over the threads, each of which took `threads / score` for an operation.
@@ -157,17 +170,17 @@ class JmhReader {
     reading_.note("throughput was turned into time per operation: threads / score");
     const std::optional<Number> rate = score.as_number();
     const double time = rate ? threads_.as_real() / rate->as_real() : 0;
-    if (!std::isfinite(time)) mapper_.set_failed_without_time();
-    mapper_.time("score",
+    if (!std::isfinite(time)) record_.set_outcome(Outcome::undone);
+    record_.time("score",
                  !rate                 ? score
                  : std::isfinite(time) ? number_cell(Number::real(time))
                                        : Cell(),
                  unit_);
-    mapper_.detail(score_unit_, score);
+    record_.detail(score_unit_, score);
   }
 
   Reading& reading_;
-  ToolMapper mapper_;
+  ToolRecord record_;
   std::int64_t counted_samples_ = 0;
 
   // The benchmark being read.
@@ -177,7 +190,9 @@ class JmhReader {
   Unit unit_ = Unit::ns;
   Number threads_;
   std::vector<SecondaryMetric> secondaries_;
+  std::size_t forks_ = 0;
   std::size_t fork_ = 0;
+  std::size_t iterations_ = 0;  // Of that fork.
   std::size_t iteration_ = 0;
 };
 

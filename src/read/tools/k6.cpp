@@ -56,27 +56,26 @@ struct Point {
 // duration, join that sample.
 class K6Points {
  public:
-  explicit K6Points(Reading& reading)
-      : reading_(reading), mapper_(reading, default_metric(reading.input)) {}
+  explicit K6Points(Reading& reading, char delimiter = no_delimiter)
+      : reading_(reading), record_(reading, default_metric(reading.input), delimiter) {}
 
   void declare(std::string_view metric, bool is_time, bool is_trend) {
     metric_named(metric).kind = is_time ? Kind::time : is_trend ? Kind::unknown : Kind::count;
   }
 
-  // `describe` fills in the tags and returns the timestamp, if the point becomes a sample.
+  // `describe` fills in the tags, if the point becomes a sample.
   template <typename Describer>
   void add(const Point& point, Describer describe) {
     if (is_open_ && is_request_phase(point.metric) && point.time == open_time_ &&
         point.request == open_request_) {
-      return mapper_.time(point.metric, point.value, Unit::ms);
+      return record_.time(point.metric, point.value, Unit::ms);
     }
     close();
     const Metric& metric = metric_named(point.metric);
     if (!metric.is_value) return;
     tags_.clear();
-    const std::optional<double> timestamp = describe(tags_);
+    describe(tags_);
     open(point, metric.kind);
-    mapper_.set_timestamp(timestamp);
     if (point.metric != request_metric) close();
   }
 
@@ -91,11 +90,11 @@ class K6Points {
     }
     if (!has_samples_ && !metrics_.empty()) {
       throw Error("{}: no samples: k6 recorded no {}. Choose another metric with --value: {}",
-                  reading_.input.name(), in_quotes(mapper_.value()),
+                  reading_.input.name(), in_quotes(record_.value()),
                   others.empty() ? "there is no other time" : listed(others));
     }
     if (!others.empty()) reading_.note("other metrics, which --value reads: " + listed(others));
-    mapper_.finish();
+    record_.finish();
   }
 
  private:
@@ -120,60 +119,60 @@ class K6Points {
     const Metric metric{is_builtin_time(name)    ? Kind::time
                         : is_builtin_count(name) ? Kind::count
                                                  : Kind::unknown,
-                        mapper_.is_value(name)};
+                        record_.is_value(name)};
     if (metrics_.size() >= most_metrics && !metric.is_value) return overflow_ = metric;
     return metrics_.emplace(name, metric).first->second;
   }
 
   void open(const Point& point, Kind kind) {
-    mapper_.start(point.line);
+    record_.start(point.line);
     is_open_ = has_samples_ = true;
     open_time_ = point.time;
     open_request_ = point.request;
-    mark_outcome();
+    record_.set_outcome(outcome(point.metric));
+    record_.date("time", string_cell(point.time));
     // Only requests have a name. A group's path starts with "::".
     const std::string_view group =
         point.metric == "group_duration" ? tag_value(tags_, "group") : std::string_view();
     const std::string_view url = point.request.empty() ? tag_value(tags_, "url") : point.request;
-    name_request(mapper_, "name",
+    name_request(record_, "name",
                  !url.empty()     ? url
                  : !group.empty() ? group
                                   : point.metric,
                  route_);
-    if (kind == Kind::time) mapper_.time(point.metric, point.value, Unit::ms);
-    if (kind == Kind::count) mapper_.detail(point.metric, point.value);
-    if (kind == Kind::unknown) mapper_.counter(point.metric, point.value);
+    if (kind == Kind::time) record_.time(point.metric, point.value, Unit::ms);
+    if (kind == Kind::count) record_.detail(point.metric, point.value);
+    if (kind == Kind::unknown) record_.counter(point.metric, point.value);
     for (const auto& [key, text] : tags_) {
       if (key == "method") {
-        mapper_.label(key, text_cell(text));
+        record_.label(key, text_cell(text));
       } else if (key == "expected_response" || (key == "url" && text == route_)) {
-        mapper_.offer(key, text);
+        record_.offer(key, text);
       } else if (key != "name") {
-        mapper_.detail(key, text_cell(text));
+        record_.detail(key, text_cell(text));
       }
     }
   }
 
-  void mark_outcome() {
+  Outcome outcome(std::string_view metric) const {
     const std::string_view status = tag_value(tags_, "status");
     const std::string_view expected = tag_value(tags_, "expected_response");
-    if (tag_value(tags_, "method").starts_with('/') || !tag_value(tags_, "service").empty()) {
-      // In gRPC, 0 is success.
-      if (!status.empty() && status != "0") mapper_.set_failed();
-    } else if (status == "0" && lowered(expected) != "true") {
-      fail_unanswered(mapper_, tag_value(tags_, "error"));
-    } else if (expected.empty() ? marks_failure(Role::status, text_cell(status))
-                                : marks_failure(Role::success, text_cell(expected))) {
-      mapper_.set_failed();
-    }
+    // In gRPC, 0 is success. Its metric tells, since a script may give any request any tag.
+    if (metric.starts_with("grpc_"))
+      return status.empty() || status == "0" ? Outcome::success : Outcome::failure;
+    if (status == "0" && lowered(expected) != "true")
+      return outcome_without_response(tag_value(tags_, "error"));
+    const Outcome found = expected.empty() ? outcome_of(Role::status, text_cell(status))
+                                           : outcome_of(Role::success, text_cell(expected));
+    return is_failure(found) ? Outcome::failure : Outcome::success;
   }
 
   void close() {
-    if (std::exchange(is_open_, false)) mapper_.add();
+    if (std::exchange(is_open_, false)) record_.add();
   }
 
   Reading& reading_;
-  ToolMapper mapper_;
+  ToolRecord record_;
   std::map<std::string, Metric, std::less<>> metrics_;
   Metric overflow_{};
   bool has_samples_ = false;
@@ -210,49 +209,40 @@ void read_k6_json(Reading& reading) {
                                      : numeric_tags.emplace_back(simdjson::minify(value)));
         }
       }
-      return string_cell(point.time).as_timestamp(std::nullopt);
     });
   });
   points.finish();
 }
 
-std::optional<ToolColumns> k6_columns(const Input& input) {
-  return find_columns(input, {"metric_name", "timestamp", "metric_value"},
-                      {"name", "method", "status", "expected_response", "error", "url", "group",
-                       "service", "scenario", "extra_tags", "metadata"});
+const ToolColumns k6_columns{{"metric_value", "metric_name", "timestamp"},
+                             {"name", "method", "status", "expected_response", "error", "url",
+                              "group", "service", "scenario", "extra_tags", "metadata"},
+                             "metric_name"};
+
+void list_tags(const ToolRow& row, Tags& tags) {
+  for (std::size_t i = 0; i < row.names.size(); ++i) {
+    if (std::ranges::count(k6_columns.required, row.names[i]) > 0) continue;
+    if (!is_one_of(row.names[i], {"extra_tags", "metadata"})) {
+      tags.emplace_back(row.names[i], row.cells[i]);
+      continue;
+    }
+    for (const std::string_view pair : split(row.cells[i], '&')) {
+      const std::size_t sign = pair.find('=');
+      if (sign != std::string_view::npos)
+        tags.emplace_back(pair.substr(0, sign), pair.substr(sign + 1));
+    }
+  }
 }
 
 void read_k6_csv(Reading& reading) {
-  std::optional<ToolColumns> columns = k6_columns(reading.input);
-  if (!columns) throw Error("{}: the header of k6's CSV was not found", reading.input.name());
-  ToolTable table(reading, std::move(*columns));
-  const std::size_t metric = table.column("metric_name");
-  const std::size_t time = table.column("timestamp");
-  const std::size_t value = table.column("metric_value");
-  const std::size_t name = table.column("name");
-  std::string number;
-  const auto describe = [&](Tags& tags) {
-    for (std::size_t i = 0; i < table.names().size(); ++i) {
-      if (i == metric || i == time || i == value) continue;
-      if (!is_one_of(table.names()[i], {"extra_tags", "metadata"})) {
-        tags.emplace_back(table.names()[i], table.text(i));
-        continue;
-      }
-      for (const std::string_view pair : split(table.text(i), '&')) {
-        const std::size_t sign = pair.find('=');
-        if (sign != std::string_view::npos)
-          tags.emplace_back(pair.substr(0, sign), pair.substr(sign + 1));
-      }
-    }
-    return table.timestamp(time);
-  };
-  K6Points points(reading);
-  while (table.next()) {
-    number = table.number(value).text;
-    points.add(
-        {table.text(metric), text_cell(number), table.text(time), table.text(name), table.line()},
-        describe);
-  }
+  const std::optional<TableHeader> header = find_tool_header(reading.input, k6_columns);
+  if (!header) throw Error("{}: the header of k6's CSV was not found", reading.input.name());
+  K6Points points(reading, header->delimiter);
+  read_tool_table(reading, *header, k6_columns, [&](const ToolRow& row) {
+    points.add({row["metric_name"], text_cell(row["metric_value"]), row["timestamp"], row["name"],
+                row.line},
+               [&](Tags& tags) { list_tags(row, tags); });
+  });
   points.finish();
 }
 
@@ -265,8 +255,8 @@ bool is_k6_json(const Input& input, const ReadOptions&) {
 
 // Other tables of metrics have the first three columns too.
 bool is_k6_csv(const Input& input, const ReadOptions&) {
-  const std::optional<ToolColumns> columns = k6_columns(input);
-  return columns && std::count(columns->names.begin(), columns->names.end(), "extra_tags") > 0;
+  const std::optional<TableHeader> header = find_tool_header(input, k6_columns);
+  return header && std::ranges::count(header->names, "extra_tags") > 0;
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "src/read/field.hpp"
+#include "src/text.hpp"
 
 namespace latdb {
 namespace {
@@ -28,20 +28,6 @@ std::size_t host_start(std::string_view text) {
 }
 
 }  // namespace
-
-std::optional<Unit> unit_in_name(std::string_view field) {
-  // "/s" makes a rate of what precedes it, whose own last word is then no unit.
-  const std::size_t slash = field.rfind('/');
-  const std::optional<Unit> unit = Field(field).unit;
-  if (slash == std::string_view::npos) return unit;
-  if (parse_unit(field.substr(slash + 1))) return std::nullopt;
-  return unit ? unit : Field(field.substr(0, slash)).unit;
-}
-
-bool is_rate_name(std::string_view field) {
-  return field.ends_with("_per_second") || field.ends_with("/s") ||
-         is_one_of(field, {"B/op", "allocs/op", "allocs_per_iter", "max_bytes_used"});
-}
 
 void assign_route(std::string& route, std::string_view name) {
   route.clear();

@@ -1,18 +1,10 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
-#include "src/input/quantity.hpp"
-
 // What the names that tools write say.
 namespace latdb {
-
-// The unit of a field that is a time by its name: `wait_ms`, `p99-ns`, `ns/op`, but not `MB/s`.
-std::optional<Unit> unit_in_name(std::string_view field);
-// Whether the field is a rate or an amount per something: `B/op`, `bytes_per_second`.
-bool is_rate_name(std::string_view field);
 
 // Replaces `route` with `name`. A URL or path loses its credentials, query and fragment, and its
 // numeric and UUID segments become ":id". It may follow a word, as in "GET /items/7".

@@ -3,12 +3,11 @@
 #include <algorithm>
 
 #include "src/input/line_reader.hpp"
-#include "src/input/timestamp.hpp"
 #include "src/read/format.hpp"
-#include "src/read/map/tool_mapper.hpp"
 #include "src/read/sniff/access_time.hpp"
 #include "src/read/tools/access_line.hpp"
 #include "src/read/tools/names.hpp"
+#include "src/read/tools/tool_record.hpp"
 
 namespace latdb {
 namespace {
@@ -25,40 +24,22 @@ bool is_nginx(const Input& input, const ReadOptions&) {
 }
 
 bool is_upstream_time_key(std::string_view key) {
-  return is_one_of(key, {"uct", "uht", "urt"}) ||
-         (key.starts_with("upstream_") && key.ends_with("_time"));
-}
-
-// The total of "0.002, 0.004 : 0.001", one time for each upstream server that was tried.
-std::optional<Number> total_of_attempts(std::string_view text) {
-  std::optional<std::int64_t> total_us;
-  while (!text.empty()) {
-    const std::size_t end = std::min(text.find_first_of(",:"), text.size());
-    const std::string_view part = trim(text.substr(0, end));
-    if (is_nginx_time(part)) {
-      total_us =
-          total_us.value_or(0) + parse_duration(part, Unit::s).value_or(Number()).as_integer();
-      if (total_us > std::int64_t{1} << 52) return std::nullopt;
-    } else if (part != "-") {
-      return std::nullopt;
-    }
-    text.remove_prefix(std::min(end + 1, text.size()));
-  }
-  if (!total_us) return std::nullopt;
-  return Number::real(static_cast<double>(*total_us) / 1e6);
+  return lists_attempts(key) && (key.size() == 3 || key.ends_with("_time"));
 }
 
 class NginxReader {
  public:
   explicit NginxReader(Reading& reading)
-      : reading_(reading), time_(find_access_time(reading)), mapper_(reading, time_.name) {}
+      : reading_(reading),
+        lines_(reading.input),
+        time_(find_access_time(reading, lines_)),
+        record_(reading, time_.name) {}
 
   void read() {
-    LineReader lines(reading_.input);
     std::size_t previous_items = 0;
-    while (const std::optional<std::string_view> text = lines.next()) {
+    while (const std::optional<std::string_view> text = lines_.next()) {
       const std::string_view line = trim(*text);
-      const Position position = lines.position();
+      const Position position = lines_.position();
       if (line.empty()) continue;
       const bool is_request = !line.starts_with('#') && entry_.parse(line);
       if (position.unterminated && (!is_request || is_cut_short(previous_items))) {
@@ -70,7 +51,7 @@ class NginxReader {
         reading_.skip(position.line);
       }
     }
-    mapper_.finish();
+    record_.finish();
   }
 
  private:
@@ -106,7 +87,8 @@ class NginxReader {
   }
 
   void add(std::int64_t line) {
-    if (!first_item_count_) first_item_count_ = entry_.items.size();
+    if (!first_item_count_ && time_.item < entry_.items.size())
+      first_item_count_ = entry_.items.size();
     if (has_longer_time()) {
       return reading_.reject(line,
                              "the line has another log_format, and its longest time stands "
@@ -118,55 +100,51 @@ class NginxReader {
       return reading_.reject(line, in_quotes(entry_.items[*time_.item].text) +
                                        " stands where other lines have a time with three decimals");
     }
-    mapper_.start(line);
+    record_.start(line);
     assign_route(route_, entry_.method.empty() ? "(bad request)" : path_of(entry_.target));
-    mapper_.name("path", route_);
-    mapper_.label("method", string_cell(entry_.method));
-    if (entry_.status >= "400") mapper_.set_failed();
-    if (entry_.date != date_) timestamp_ = parse_timestamp(date_ = entry_.date);
-    mapper_.set_timestamp(timestamp_);
-    if (!timestamp_) mapper_.detail("date", string_cell(entry_.date));
-    mapper_.detail("status", text_cell(entry_.status));
-    mapper_.detail("client", string_cell(entry_.client));
-    entry_.target == route_ ? mapper_.offer("url", entry_.target)
-                            : mapper_.detail("url", string_cell(entry_.target));
+    record_.name("path", route_);
+    record_.label("method", string_cell(entry_.method));
+    record_.set_outcome(entry_.status >= "600"
+                            ? Outcome::failure
+                            : outcome_of(Role::status, text_cell(entry_.status)));
+    record_.date("date", string_cell(entry_.date));
+    record_.detail("status", text_cell(entry_.status));
+    record_.detail("client", string_cell(entry_.client));
+    entry_.target == route_ ? record_.offer("url", entry_.target)
+                            : record_.detail("url", string_cell(entry_.target));
     for (std::size_t i = 0; i < entry_.items.size(); ++i) map_item(entry_.items[i], i);
-    mapper_.add();
+    record_.add();
   }
 
   void map_item(const Item& item, std::size_t index) {
     const Cell cell = text_cell(item.text == "-" ? std::string_view() : item.text);
-    if (time_.unit && is_request_time(index)) return mapper_.time(time_.name, cell, *time_.unit);
-    if (item.key.empty() && index == 0) return mapper_.detail("bytes", cell);
+    if (time_.unit && is_request_time(index)) return record_.time(time_.name, cell, *time_.unit);
+    if (item.key.empty() && index == 0) return record_.detail("bytes", cell);
     if (item.key.empty() && item.is_quoted && index <= 2) {
-      return mapper_.detail(index == 1 ? "referer" : "user_agent", cell);
+      return record_.detail(index == 1 ? "referer" : "user_agent", cell);
     }
     const std::string_view name = item.key.empty() ? item_name(index) : item.key;
     const bool is_upstream = is_upstream_time_key(item.key);
-    const std::optional<Number> total = is_upstream || (item.key.empty() && time_.is_nginx_spelling)
-                                            ? total_of_attempts(item.text)
-                                            : std::nullopt;
-    if (total) {
-      mapper_.time(name, number_cell(*total), Unit::s);
-    } else if (cell.text.empty()) {
+    if (cell.text.empty()) {
       // No time, in whatever unit: nothing was proxied.
-      mapper_.time(name, cell, reading_.options.unit.value_or(Unit::s));
-    } else if (is_upstream || (!cell.as_number() && cell.as_duration(std::nullopt))) {
-      mapper_.time(name, cell, Unit::s);
+      record_.time(name, cell, reading_.options.unit.value_or(Unit::s));
+    } else if (is_upstream ||
+               (item.key.empty() && time_.is_nginx_spelling && is_list_of_nginx_times(item.text)) ||
+               (!cell.as_number() && cell.as_duration(std::nullopt))) {
+      record_.time(name, cell, Unit::s);
     } else {
-      mapper_.counter(name, cell);
+      record_.counter(name, cell);
     }
   }
 
   Reading& reading_;
+  LineReader lines_;
   AccessLine entry_;
   AccessTime time_;
-  ToolMapper mapper_;
+  ToolRecord record_;
   std::vector<std::string> item_names_;
   std::optional<std::size_t> first_item_count_;
   std::string route_;
-  std::string date_;
-  std::optional<double> timestamp_;
 };
 
 }  // namespace

@@ -4,9 +4,9 @@
 //    "params": {"rows": 100}, "stats": {"data": [5.8e-05, ...], "iterations": 1}}, ...]}
 
 #include "src/read/format.hpp"
-#include "src/read/map/tool_mapper.hpp"
 #include "src/read/tools/names.hpp"
 #include "src/read/tools/tool_json.hpp"
+#include "src/read/tools/tool_record.hpp"
 
 namespace latdb {
 namespace {
@@ -30,14 +30,14 @@ StringMap labels_from_params(Json params) {
   return labels;
 }
 
-void map_pytest_rounds(Reading& reading, ToolMapper& mapper, Json test, std::int64_t line) {
+void map_pytest_rounds(Reading& reading, ToolRecord& record, Json test, std::int64_t line) {
   const std::string_view name = string_of(member(test, "fullname"));
   const Json stats = member(test, "stats");
   const simdjson::dom::array rounds = elements_of(member(stats, "data"));
   if (rounds.size() == 0) {
-    return reading.note(
-        "pytest-benchmark saved summaries without their rounds; record those with "
-        "--benchmark-json=FILE, or add --benchmark-save-data");
+    return reading.note_of(name,
+                           "pytest-benchmark saved summaries without their rounds, which "
+                           "--benchmark-json=FILE or --benchmark-save-data records");
   }
   const StringMap labels = labels_from_params(member(test, "params"));
   const Json iterations = member(stats, "iterations");
@@ -47,30 +47,30 @@ void map_pytest_rounds(Reading& reading, ToolMapper& mapper, Json test, std::int
         "operation's p99");
   }
   for (const Json round : rounds) {
-    mapper.start(line);
-    mapper.name("fullname", name);
-    mapper.offer("name", string_of(member(test, "name")));
-    for (const auto& [key, text] : labels) mapper.label(key, string_cell(text));
-    mapper.time("data", json_cell(round), Unit::s);
-    mapper.detail("iterations", json_cell(iterations));
-    mapper.detail("group", json_cell(member(test, "group")));
+    record.start(line);
+    record.name("fullname", name);
+    record.offer("name", string_of(member(test, "name")));
+    for (const auto& [key, text] : labels) record.label(key, string_cell(text));
+    record.time("data", json_cell(round), Unit::s);
+    record.detail("iterations", json_cell(iterations));
+    record.detail("group", json_cell(member(test, "group")));
     for (const auto [key, value] : members_of(member(test, "extra_info"))) {
-      if (!value.is_array() && !value.is_object()) mapper.counter(key, json_cell(value));
+      if (!value.is_array() && !value.is_object()) record.counter(key, json_cell(value));
     }
-    mapper.add();
+    record.add();
   }
 }
 
 void read_pytest_benchmark(Reading& reading) {
-  ToolMapper mapper(reading, "data");
-  reading.input.whole_text();  // One test's rounds may pass the limit on a record.
+  ToolRecord record(reading, "data");
+  reading.input.allow_records_of(limits::benchmark_bytes);
   read_results(reading, "benchmarks", [&](Json test, std::int64_t line) {
-    map_pytest_rounds(reading, mapper, test, line);
+    map_pytest_rounds(reading, record, test, line);
   });
   rename_context(reading, "machine_info.node", "host");
   rename_context(reading, "commit_info.id", "commit");
   rename_context(reading, "datetime", "date");
-  mapper.finish();
+  record.finish();
 }
 
 }  // namespace

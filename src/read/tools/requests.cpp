@@ -4,22 +4,22 @@
 
 namespace latdb {
 
-void name_request(ToolMapper& mapper, std::string_view field, std::string_view url,
+void name_request(ToolRecord& record, std::string_view field, std::string_view url,
                   std::string& buffer) {
   assign_route(buffer, url);
-  mapper.name(field, buffer);
-  mapper.offer("path", path_of(buffer));
+  record.name(field, buffer);
+  record.offer("path", path_of(buffer));
 }
 
-void fail_unanswered(ToolMapper& mapper, std::string_view error) {
+Outcome outcome_without_response(std::string_view error) {
   // Go's errors quote the URL first, and that may hold any word.
   const std::size_t after_url = error.find("\": ");
   const std::string cause =
       lowered(error.substr(after_url == std::string_view::npos ? 0 : after_url));
   for (const std::string_view sign : {"timeout", "timed out", "deadline exceeded"}) {
-    if (cause.find(sign) != std::string::npos) return mapper.set_failed();
+    if (cause.find(sign) != std::string::npos) return Outcome::unanswered;
   }
-  mapper.set_failed_without_time();
+  return Outcome::undone;
 }
 
 }  // namespace latdb

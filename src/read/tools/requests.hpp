@@ -3,18 +3,18 @@
 #include <string>
 #include <string_view>
 
-#include "src/read/map/tool_mapper.hpp"
+#include "src/read/tools/tool_record.hpp"
 
 // What the readers of load tools share.
 namespace latdb {
 
 // Names the series after `url`, or after what the user called the request. --name-field path
 // leaves out the host. `buffer` is for reuse.
-void name_request(ToolMapper& mapper, std::string_view field, std::string_view url,
+void name_request(ToolRecord& record, std::string_view field, std::string_view url,
                   std::string& buffer);
 
-// Marks a request that got no response. Its time counts only if it timed out, since a refused or
+// For a request that got no response. Its time counts only if it timed out, since a refused or
 // broken connection would read as a fast request.
-void fail_unanswered(ToolMapper& mapper, std::string_view error);
+Outcome outcome_without_response(std::string_view error);
 
 }  // namespace latdb

@@ -2,15 +2,8 @@
 
 #include <algorithm>
 
-#include "src/read/sniff/table_header.hpp"
-
 namespace latdb {
 namespace {
-
-using Texts = std::span<const std::string_view>;
-
-constexpr std::string_view tool_delimiters = ",;\t|";
-constexpr std::size_t most_title_lines = 40;
 
 std::string letters_of(std::string_view name) {
   std::string letters = lowered(name);
@@ -18,119 +11,97 @@ std::string letters_of(std::string_view name) {
   return letters;
 }
 
-bool are_empty(Texts cells) {
-  return std::all_of(cells.begin(), cells.end(), [](std::string_view c) { return c.empty(); });
+// Gives `names` the tool's own spelling. Returns false if a required one is missing.
+bool respell(std::vector<std::string>& names, const ToolColumns& columns) {
+  const auto respell_one = [&](std::string_view name) {
+    const auto found = std::ranges::find(names, letters_of(name), letters_of);
+    if (found != names.end()) *found = name;
+    return found != names.end();
+  };
+  if (!std::ranges::all_of(columns.required, respell_one)) return false;
+  for (const std::string_view name : columns.optional) respell_one(name);
+  return true;
 }
 
-// No tool writes '#' before a number, so such a row was commented out.
-bool is_tool_comment(Texts cells, std::size_t width) {
-  return cells[0].starts_with('#') &&
-         (spells_quantity(cells[0].substr(1)) || is_comment_row(cells, width));
-}
-
-// The delimiter at which one of the first lines `fits`.
+// The first of the opening lines that `fits` when it is split at some delimiter.
 template <typename Test>
-std::optional<char> first_fitting_delimiter(const Input& input, Test fits) {
-  constexpr std::size_t longest_line = 1 << 16;
+std::optional<TableHeader> first_fitting_row(const Input& input, Test fits) {
+  constexpr std::size_t most_title_lines = 40;
   for (const std::string_view line : opening_lines(input, most_title_lines)) {
-    for (const char delimiter : tool_delimiters) {
+    for (const char delimiter : {',', ';', '\t', '|'}) {
       if (line.find(delimiter) == std::string_view::npos) continue;
       RowSplitter splitter(delimiter);
-      splitter.split(line.substr(0, longest_line));
-      if (fits(splitter.cells())) return delimiter;
+      splitter.split(line);
+      const RowUser::Cells cells = splitter.cells();
+      if (fits(cells)) return TableHeader{delimiter, {cells.begin(), cells.end()}, {}, true};
     }
   }
   return std::nullopt;
 }
 
+class ToolsTable final : public RowUser {
+ public:
+  ToolsTable(Reading& reading, const ToolColumns& columns,
+             const std::function<void(const ToolRow&)>& use)
+      : reading_(reading), columns_(columns), use_(use) {}
+
+  void start_table(const std::vector<std::string>& names) override {
+    if (respell(names_ = names, columns_)) return;
+    throw Error("{}: a later header, with {}, is not that of {}; give each table its own file",
+                reading_.input.name(), listed(names), reading_.receipt.format);
+  }
+
+  void add(Cells cells, Position position) override { use_({names_, cells, position.line}); }
+
+ private:
+  Reading& reading_;
+  const ToolColumns& columns_;
+  const std::function<void(const ToolRow&)>& use_;
+  std::vector<std::string> names_;
+};
+
 }  // namespace
 
-std::optional<ToolColumns> find_columns(const Input& input,
-                                        std::initializer_list<std::string_view> required,
-                                        std::initializer_list<std::string_view> optional) {
-  ToolColumns columns;
-  const std::optional<char> delimiter = first_fitting_delimiter(input, [&](Texts cells) {
-    while (!cells.empty() && cells.back().empty()) cells = cells.first(cells.size() - 1);
-    columns.header.assign(cells.begin(), cells.end());
-    columns.names = columns.header;
-    const auto respell = [&](std::string_view name) {
-      const auto found = std::find_if(columns.names.begin(), columns.names.end(),
-                                      [wanted = letters_of(name)](const std::string& cell) {
-                                        return letters_of(cell) == wanted;
-                                      });
-      if (found != columns.names.end()) *found = name;
-      return found != columns.names.end();
+std::optional<TableHeader> find_tool_header(const Input& input, const ToolColumns& columns) {
+  std::optional<TableHeader> header = first_fitting_row(input, [&](RowUser::Cells cells) {
+    const std::string first = letters_of(columns.required.front());
+    const auto may_be_first = [&](std::string_view cell) {
+      return cell.size() >= first.size() && cell.size() < 100 && letters_of(cell) == first;
     };
-    if (!std::all_of(required.begin(), required.end(), respell)) return false;
-    for (const std::string_view name : optional) respell(name);
-    return true;
+    if (std::ranges::none_of(cells, may_be_first)) return false;
+    std::vector<std::string> names(cells.begin(), cells.end());
+    return respell(names, columns);
   });
-  if (!delimiter) return std::nullopt;
-  columns.delimiter = *delimiter;
-  return columns;
+  if (!header) return std::nullopt;
+  while (header->names.back().empty()) header->names.pop_back();
+  header->written = header->names;
+  respell(header->names, columns);
+  return header;
 }
 
-std::optional<char> find_delimiter(const Input& input, bool (*is_record)(Texts)) {
-  return first_fitting_delimiter(input, is_record);
+std::optional<TableHeader> find_headerless_rows(const Input& input,
+                                                bool (*is_record)(RowUser::Cells),
+                                                std::span<const std::string_view> names) {
+  std::optional<TableHeader> header = first_fitting_row(input, is_record);
+  for (std::size_t i = 0; header && i < header->names.size(); ++i)
+    header->names[i] = i < names.size() ? names[i] : "";
+  return header;
 }
 
-ToolTable::ToolTable(Reading& reading, ToolColumns columns)
-    : reading_(reading),
-      columns_(std::move(columns)),
-      numbers_(NumberStyle::of_table(reading, columns_.delimiter)),
-      dates_(reading),
-      rows_(reading.input, columns_.delimiter),
-      is_past_header_(columns_.header.empty()) {
-  RowSplitter splitter(columns_.delimiter);
-  const std::size_t date_column = std::min(column("timestamp"), column("timeStamp"));
-  for (const std::string_view line : opening_lines(reading.input, 1000)) {
-    splitter.split(line);
-    if (date_column < splitter.cells().size())
-      dates_.observe({Cell::Kind::text, splitter.cells()[date_column], {}});
-  }
+std::string_view ToolRow::operator[](std::string_view name) const {
+  const auto found = std::ranges::find(names, name);
+  return found == names.end() ? std::string_view()
+                              : cells[static_cast<std::size_t>(found - names.begin())];
 }
 
-bool ToolTable::next() {
-  const std::size_t width = columns_.names.size();
-  while (rows_.next()) {
-    const Texts cells = rows_.cells();
-    if (are_empty(cells)) continue;
-    const bool fits =
-        cells.size() == width || (cells.size() > width && are_empty(cells.subspan(width)));
-    if (fits && std::ranges::equal(columns_.header, cells.first(width))) {
-      if (std::exchange(is_past_header_, true)) reading_.skip(line());
-    } else if (rows_.is_cut_short() || (rows_.position().unterminated && cells.size() < width)) {
-      reading_.skip_cut_short(line());
-    } else if (!is_past_header_ || is_tool_comment(cells, width) ||
-               (!is_digits(cells[0]) && !parse_number(cells[0]) && are_empty(cells.subspan(1)))) {
-      reading_.skip(line());
-    } else if (fits) {
-      return true;
-    } else if (std::any_of(cells.begin(), cells.end(), parse_number)) {
-      reading_.reject(line(), fmt::format("{} where there should be {}",
-                                          counted(std::ssize(cells), "field"), width));
-    } else {
-      reading_.skip(line());
-    }
-  }
-  return false;
-}
-
-std::size_t ToolTable::column(std::string_view name) const {
-  const std::vector<std::string>& all = columns_.names;
-  return static_cast<std::size_t>(std::find(all.begin(), all.end(), name) - all.begin());
-}
-
-Cell ToolTable::number(std::size_t column) {
-  const std::string_view raw = text(column);
-  const bool is_plain =
-      numbers_.points_are_decimal() &&
-      std::all_of(raw.begin(), raw.end(), [](char c) { return is_digit(c) || c == '.'; });
-  return {Cell::Kind::text, is_plain ? raw : numbers_.measured(raw, line()).value_or(raw), {}};
-}
-
-std::optional<double> ToolTable::timestamp(std::size_t column) {
-  return dates_.read(date_field_, cell(column), nullptr, line());
+void read_tool_table(Reading& reading, const TableHeader& header, const ToolColumns& columns,
+                     const std::function<void(const ToolRow&)>& use) {
+  ReadOptions roles;
+  roles.value = columns.required.front();
+  roles.name_field = columns.name;
+  roles.totals = reading.options.totals;
+  ToolsTable table(reading, columns, use);
+  read_rows(reading, header, roles, table);
 }
 
 }  // namespace latdb

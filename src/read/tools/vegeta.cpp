@@ -32,49 +32,45 @@ bool is_vegeta_row(std::span<const std::string_view> cells) {
 
 // `field` gives the result's cell of that name.
 template <typename Lookup>
-void map_vegeta_result(ToolMapper& mapper, std::int64_t line, Lookup field, std::string& route) {
-  mapper.start(line);
+void map_vegeta_result(ToolRecord& record, std::int64_t line, Lookup field, std::string& route) {
+  record.start(line);
   if (field("code").as_number() == Number::integer(0)) {
-    fail_unanswered(mapper, field("error").text);
-  } else if (!field("error").is_missing() || marks_failure(Role::status, field("code"))) {
-    mapper.set_failed();
+    record.set_outcome(outcome_without_response(field("error").text));
+  } else if (!field("error").is_missing() || is_failure(outcome_of(Role::status, field("code")))) {
+    record.set_outcome(Outcome::failure);
   }
-  name_request(mapper, "url", field("url").is_missing() ? "" : field("url").text, route);
-  mapper.label("method", field("method"));
-  mapper.time("latency", field("latency"), Unit::ns);
-  mapper.set_timestamp(field("timestamp").as_timestamp(std::nullopt));
+  name_request(record, "url", field("url").is_missing() ? "" : field("url").text, route);
+  record.label("method", field("method"));
+  record.time("latency", field("latency"), Unit::ns);
+  record.date("timestamp", field("timestamp"));
   for (const std::string_view name : {"code", "bytes_out", "bytes_in", "error", "attack", "seq"}) {
-    mapper.detail(name, field(name));
+    record.detail(name, field(name));
   }
-  mapper.add();
+  record.add();
 }
 
 void read_vegeta(Reading& reading) {
-  ToolMapper mapper(reading, "latency");
+  const std::optional<TableHeader> header =
+      find_headerless_rows(reading.input, is_vegeta_row, vegeta_fields);
+  ToolRecord record(reading, "latency");
   std::string route;
-  if (const std::optional<char> delimiter = find_delimiter(reading.input, is_vegeta_row)) {
-    const bool is_old = !find_delimiter(reading.input, [](std::span<const std::string_view> cells) {
-      return is_vegeta_row(cells) && cells.size() > fewest_vegeta_fields;
+  if (header) {
+    read_tool_table(reading, *header, {{"latency"}, {}}, [&](const ToolRow& row) {
+      map_vegeta_result(
+          record, row.line, [&](std::string_view name) { return text_cell(row[name]); }, route);
     });
-    const auto names =
-        std::span(vegeta_fields).first(is_old ? fewest_vegeta_fields : vegeta_fields.size());
-    ToolTable table(reading, {*delimiter, {names.begin(), names.end()}, {}});
-    const auto field = [&](std::string_view name) {
-      return text_cell(table.text(table.column(name)));
-    };
-    while (table.next()) map_vegeta_result(mapper, table.line(), field, route);
   } else {
     read_objects(reading, [&](Json result, std::int64_t line) {
       if (result["latency"].error() != simdjson::SUCCESS) return reading.skip(line);
       const auto field = [&](std::string_view name) { return json_cell(member(result, name)); };
-      map_vegeta_result(mapper, line, field, route);
+      map_vegeta_result(record, line, field, route);
     });
   }
-  mapper.finish();
+  record.finish();
 }
 
 bool is_vegeta(const Input& input, const ReadOptions&) {
-  return opens_with_object(input, is_vegeta_object) || find_delimiter(input, is_vegeta_row);
+  return opens_with_object(input, is_vegeta_object) || find_headerless_rows(input, is_vegeta_row);
 }
 
 }  // namespace

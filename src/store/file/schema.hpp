@@ -9,7 +9,7 @@
 namespace latdb {
 
 // Raise this with any change to sql/ after a release, and add sql/migrations/VERSION/.
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 
 // The files of sql/.
 std::span<const EmbeddedFile> sql_files();

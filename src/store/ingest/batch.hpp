@@ -38,6 +38,7 @@ struct Batch {
     std::string name;
     std::optional<std::int64_t> seq_len;
     std::string labels;
+    bool is_unordered = false;
   };
   // Consecutive samples of one series.
   struct Segment {

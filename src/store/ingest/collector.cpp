@@ -48,6 +48,10 @@ void Collector::announce(SeriesId id, const SeriesKey& key) {
         "name or a label, choose others with --name, --name-field or --label",
         file_, with_commas(limits::series_per_file), in_quotes(key.name));
   }
+  if ((name_bytes_ += key.name.size() + key.labels.size()) > limits::series_name_bytes) {
+    throw Error("{}: the series' names and labels add up to more than the limit of {} MiB, at {}",
+                file_, limits::series_name_bytes / limits::mebibyte, in_quotes(key.name));
+  }
   new_series_.push_back({id, std::string(key.name), key.seq_len, std::string(key.labels)});
   has_jobs_.push_back(false);
   if (options_.warmup > 0) warmup_left_.push_back(options_.warmup);
@@ -85,6 +89,17 @@ void Collector::hand_over() {
 void Collector::declare_jobs(SeriesId id, std::int64_t jobs) {
   if (!has_jobs_[id]) jobs_.push_back({id, jobs});
   has_jobs_[id] = true;
+}
+
+void Collector::declare_unordered(SeriesId id) {
+  if (options_.warmup > 0) {
+    throw Error(
+        "{}: --warmup cannot tell the first samples of a histogram, and would leave out the "
+        "fastest",
+        file_);
+  }
+  if (!new_series_.empty() && id >= new_series_.front().id)
+    new_series_[id - new_series_.front().id].is_unordered = true;
 }
 
 void Collector::add_profile(Profile&& profile) {

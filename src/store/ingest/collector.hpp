@@ -23,6 +23,7 @@ class Collector final : public Sink {
   void add(SeriesId id, const Sample& sample) override;
   bool wants_details() const override { return wanted_columns_ == SampleRows::all_columns; }
   void declare_jobs(SeriesId id, std::int64_t jobs) override;
+  void declare_unordered(SeriesId id) override;
   void add_profile(Profile&& profile) override;
 
   // Delivers what is left.
@@ -38,6 +39,7 @@ class Collector final : public Sink {
   SampleRows::ColumnSet wanted_columns_;
   std::function<void(Batch)> deliver_;
   SeriesIndex index_;
+  std::size_t name_bytes_ = 0;
   std::vector<std::int64_t> warmup_left_;  // For each series, if there is a warm-up.
   std::int64_t left_out_ = 0;
   std::vector<bool> has_jobs_;  // For each series.

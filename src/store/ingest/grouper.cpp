@@ -76,7 +76,7 @@ void Grouper::deliver_pieces() {
     counts_.samples += builder.n_samples;
     counts_.failed += builder.n_failed;
     counts_.without_time += builder.n_samples - std::ssize(builder.times);
-    batch.pieces.push_back({series.key.id, builder.take()});
+    batch.pieces.push_back({series.key.id, builder.take(series.key.is_unordered)});
     batch.bytes += batch.pieces.back().values.back().text().size();
     if (batch.bytes >= limits::mebibyte) deliver_(std::exchange(batch, {}));
   }

@@ -33,7 +33,20 @@ std::string run_name_for(const std::string& path) {
   return name;
 }
 
-[[noreturn]] void fail_without_samples(const std::string& file, const Ingested& result) {
+std::string json_counts(const std::map<std::string, std::int64_t>& counts) {
+  std::string json = "{";
+  for (const auto& [name, count] : counts) {
+    if (json.size() > 1) json += ',';
+    append_json_string(json, name);
+    json += fmt::format(":{}", count);
+  }
+  return json + '}';
+}
+
+}  // namespace
+
+void require_samples(const std::string& file, const Ingested& result) {
+  if (result.counts.samples > 0 || result.counts.profile || result.is_duplicate) return;
   const Receipt& receipt = result.receipt;
   if (result.counts.warmup > 0) {
     throw Error("{}: no samples: --warmup left out all {}", file,
@@ -46,8 +59,6 @@ std::string run_name_for(const std::string& path) {
   throw Error("{}: no samples: {}", file, cause);
 }
 
-}  // namespace
-
 Ingester::Ingester(Database& database, Destination destination, const ReadOptions& options,
                    Detail detail)
     : database_(database),
@@ -58,7 +69,7 @@ Ingester::Ingester(Database& database, Destination destination, const ReadOption
 Ingested Ingester::add(Input& input) {
   if (is_export(input, options_)) {
     Ingested all = add_export(input);
-    if (all.counts.samples == 0 && !all.is_duplicate) fail_without_samples(input.name(), all);
+    require_samples(input.name(), all);
     return all;
   }
   // Whether the bytes are new is known only once they have all been read.
@@ -67,20 +78,17 @@ Ingested Ingester::add(Input& input) {
   const RunId run = prepare_run(input.name(), result);
   const SourceId source = add_source(run, base_name(input.name()));
   result.counts = store_samples(
-      input, run, source, [&](Sink& sink) { result.receipt = read_input(input, options_, sink); });
-  if (result.counts.samples == 0 && !result.counts.profile) {
-    fail_without_samples(input.name(), result);
-  }
+      input, run, source, [&](Sink& sink) { read_input(input, options_, sink, result.receipt); });
+  require_samples(input.name(), result);
 
   const std::string fingerprint = input.fingerprint();
   if (find_duplicate(fingerprint, run, result)) {
     database_.execute("ROLLBACK TO file");
   } else {
     const Receipt& receipt = result.receipt;
-    database_.execute(
-        "UPDATE latdb_source SET fingerprint = ?2, format = ?3, value_field = ?4, context = ?5 "
-        "WHERE id = ?1",
-        {source, fingerprint, receipt.format, receipt.value_field, json_object(receipt.context)});
+    describe_source(database_, source,
+                    {fingerprint, receipt.format, receipt.value_field, json_object(receipt.context),
+                     stored_plan(receipt.plans), json_counts(receipt.unknown_statuses)});
     runs_written_.insert(result.run);
     files_written_[source] = input.name();
   }

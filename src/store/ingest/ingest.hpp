@@ -32,6 +32,9 @@ struct Ingested {
   std::vector<std::string> exported_runs;  // If the file is an export, the runs that it names.
 };
 
+// Throws, with the reason, if the file gave nothing.
+void require_samples(const std::string& file, const Ingested& result);
+
 // Stores files. The caller holds a transaction, and must drop it after an exception.
 class Ingester {
  public:

@@ -36,10 +36,9 @@ Ingested Ingester::add_export(Input& input) {
     if (is_duplicate || counts.samples == 0) {
       database_.execute("ROLLBACK TO source");
     } else {
-      database_.execute(
-          "UPDATE latdb_source SET fingerprint = ?2, format = ?3, value_field = ?4, context = ?5 "
-          "WHERE id = ?1",
-          {id, source->fingerprint, source->format, source->value_field, source->context});
+      describe_source(database_, id,
+                      {source->fingerprint, source->format, source->value_field, source->context,
+                       source->plan, source->unknown_statuses});
       runs_written_.insert(name);
       if (joins_run) {
         notes.insert(fmt::format("added to the run {} that was already here; --run names another",

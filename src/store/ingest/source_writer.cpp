@@ -23,7 +23,7 @@ SourceWriter::SourceWriter(Database& database, RunId run, SourceId source)
 }
 
 SourceWriter::PartId SourceWriter::add_part(const std::string& name, const Value& seq_len,
-                                            const std::string& labels) {
+                                            const std::string& labels, bool is_unordered) {
   const Parameters key{run_, name, seq_len, labels};
   Value series;
   if (run_had_series_) {
@@ -36,8 +36,9 @@ SourceWriter::PartId SourceWriter::add_part(const std::string& name, const Value
     series = database_.insert(
         "INSERT INTO latdb_series (run_id, name, seq_len, labels) VALUES (?1, ?2, ?3, ?4)", key);
   }
-  return database_.insert("INSERT INTO latdb_part (series_id, source_id) VALUES (?1, ?2)",
-                          {series, source_});
+  return database_.insert(
+      "INSERT INTO latdb_part (series_id, source_id, unordered) VALUES (?1, ?2, ?3)",
+      {series, source_, is_unordered});
 }
 
 void SourceWriter::set_jobs(PartId part, const Value& jobs) {
@@ -54,7 +55,7 @@ void SourceWriter::write(Batch batch) {
   if (batch.profile) write_profile(database_, source_, *batch.profile);
   for (const Batch::Series& series : batch.series) {
     if (series.id >= parts_.size()) parts_.resize(series.id + std::size_t{1});
-    parts_[series.id] = add_part(series.name, series.seq_len, series.labels);
+    parts_[series.id] = add_part(series.name, series.seq_len, series.labels, series.is_unordered);
   }
   for (const Batch::Jobs& jobs : batch.jobs) set_jobs(parts_[jobs.series], jobs.count);
   for (const Batch::Segment& segment : batch.segments) {

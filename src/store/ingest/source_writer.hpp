@@ -19,7 +19,8 @@ class SourceWriter {
   void write(Batch batch);
 
   // For a caller that copies rows with SQL.
-  PartId add_part(const std::string& name, const Value& seq_len, const std::string& labels);
+  PartId add_part(const std::string& name, const Value& seq_len, const std::string& labels,
+                  bool is_unordered);
   void set_jobs(PartId part, const Value& jobs);
   // Records that the next `count` rows appended to latdb_sample belong to `part`.
   void add_segment(PartId part, std::int64_t count);

@@ -45,6 +45,10 @@ void for_each_cached_column(Database& database, std::int64_t part,
       {part}, std::move(use));
 }
 
+bool is_unordered(Database& database, std::int64_t part) {
+  return database.value("SELECT unordered FROM latdb_part WHERE id = ?1", {part}).integer() != 0;
+}
+
 }  // namespace
 
 CacheState check_cache(Database& database, std::int64_t part) {
@@ -52,6 +56,7 @@ CacheState check_cache(Database& database, std::int64_t part) {
       "SELECT id, n_samples FROM latdb_distribution WHERE part_id = ?1 ORDER BY id", {part});
   static const std::string select_piece =
       std::string("SELECT ") + piece_columns + " FROM latdb_distribution WHERE id = ?1";
+  const bool unordered = is_unordered(database, part);
   auto piece = pieces.begin();
   PieceBuilder builder;
   bool agrees = true;
@@ -62,7 +67,7 @@ CacheState check_cache(Database& database, std::int64_t part) {
       agrees = false;
       builder = {};
     } else if (builder.n_samples == piece->at(1).integer()) {
-      const Parameters wanted = builder.take();
+      const Parameters wanted = builder.take(unordered);
       database.for_each(select_piece, {piece->at(0)}, [&](std::span<const Value> stored) {
         agrees = agrees && std::ranges::equal(stored, wanted, same_cached_value);
       });
@@ -76,12 +81,13 @@ CacheState check_cache(Database& database, std::int64_t part) {
 
 void rebuild_cache(Database& database, std::int64_t part) {
   database.execute("DELETE FROM latdb_distribution WHERE part_id = ?1", {part});
+  const bool unordered = is_unordered(database, part);
   PieceBuilder builder;
   for_each_cached_column(database, part, [&](std::span<const Value> sample) {
     add_stored_sample(builder, sample);
-    if (builder.n_samples == most_times_held) insert_piece(database, part, builder.take());
+    if (builder.n_samples == most_times_held) insert_piece(database, part, builder.take(unordered));
   });
-  if (builder.n_samples > 0) insert_piece(database, part, builder.take());
+  if (builder.n_samples > 0) insert_piece(database, part, builder.take(unordered));
 }
 
 }  // namespace latdb

@@ -51,6 +51,10 @@ constexpr FormatRule value_rules[] = {
     {"source", "with an empty name, or a context that is not a JSON object",
      "SELECT count(*) FROM latdb_source "
      "WHERE name = '' OR iif(json_valid(context), json_type(context), '') <> 'object'"},
+    {"source", "with a plan or unknown_statuses that is not a JSON object",
+     "SELECT count(*) FROM latdb_source WHERE iif(json_valid(plan), json_type(plan), '') <> "
+     "'object' "
+     "OR iif(json_valid(unknown_statuses), json_type(unknown_statuses), '') <> 'object'"},
     {"set", "of labels that is not a JSON object of strings with sorted keys and no white space",
      "SELECT count(*) FROM (SELECT DISTINCT labels FROM latdb_series) "
      "WHERE iif(json_valid(labels), json_type(labels) <> 'object' OR labels <> json(labels) OR "

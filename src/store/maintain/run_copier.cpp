@@ -20,10 +20,11 @@ RunCopier::Result RunCopier::copy(const std::string& name) {
     }
     const SourceId to_source = to_.insert(
         "INSERT INTO latdb_source (run_id, name, fingerprint, format, value_field, ingested_at, "
-        "context) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+        "context, plan, unknown_statuses) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
         {to_run, unused_source_name(to_, to_run, source["name"].text()), source["fingerprint"],
-         source["format"], source["value_field"], source["ingested_at"], source["context"]});
-    result.samples += copy_samples(run["id"].integer(), source["id"].integer(), to_run, to_source);
+         source["format"], source["value_field"], source["ingested_at"], source["context"],
+         source["plan"], source["unknown_statuses"]});
+    result.samples += copy_samples(source["id"].integer(), to_run, to_source);
     if (const std::optional<Profile> profile = read_profile(from_, source["id"].integer())) {
       write_profile(to_, to_source, *profile);
     }
@@ -32,18 +33,13 @@ RunCopier::Result RunCopier::copy(const std::string& name) {
   return result;
 }
 
-std::int64_t RunCopier::copy_samples(RunId from_run, SourceId from_source, RunId to_run,
-                                     SourceId to_source) {
+std::int64_t RunCopier::copy_samples(SourceId from_source, RunId to_run, SourceId to_source) {
   SourceWriter writer(to_, to_run, to_source);
   SampleMover mover(from_, to_);
   std::int64_t total = 0;
-  for (const Row& part :
-       from_.query("SELECT part.id, name, seq_len, labels, jobs FROM latdb_series AS series "
-                   "JOIN latdb_part AS part ON part.series_id = series.id "
-                   "WHERE run_id = ?1 AND source_id = ?2 ORDER BY part.id",
-                   {from_run, from_source})) {
-    const auto to_part =
-        writer.add_part(part["name"].text(), part["seq_len"], part["labels"].text());
+  for (const Row& part : parts_of(from_, from_source)) {
+    const auto to_part = writer.add_part(part["name"].text(), part["seq_len"],
+                                         part["labels"].text(), part["unordered"].integer() != 0);
     if (!part["jobs"].is_null()) writer.set_jobs(to_part, part["jobs"]);
     std::int64_t cached = 0;
     static const std::string select_pieces =

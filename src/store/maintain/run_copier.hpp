@@ -25,7 +25,7 @@ class RunCopier {
   Result copy(const std::string& name);
 
  private:
-  std::int64_t copy_samples(RunId from_run, SourceId from_source, RunId to_run, SourceId to_source);
+  std::int64_t copy_samples(SourceId from_source, RunId to_run, SourceId to_source);
 
   Database& from_;
   Database& to_;

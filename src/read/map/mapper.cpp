@@ -1,0 +1,177 @@
+#include "src/read/map/mapper.hpp"
+
+#include <algorithm>
+
+#include "src/limits.hpp"
+
+namespace latdb {
+
+Mapper::Mapper(Reading& reading, Dialect dialect)
+    : reading_(reading), sniffer_(reading, std::move(dialect)), builder_(reading) {}
+
+void Mapper::set_fields(std::span<const std::string_view> paths,
+                        std::span<const Declared> declared) {
+  last_cells_ = {};
+  if (shape_ != nullptr && std::ranges::equal(paths, *shape_->fields, {}, {}, &Field::path) &&
+      (declared.empty() ||
+       std::ranges::equal(declared, *shape_->fields, {}, {}, &Field::declared))) {
+    return;
+  }
+  // One too many is enough for add(), which knows the line, to refuse the record.
+  paths = paths.first(std::min(paths.size(), limits::fields_per_record + 1));
+  const auto declaration = [&](std::size_t i) {
+    return declared.empty() ? Declared() : declared[i];
+  };
+  std::string key;
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    key.append(std::to_string(paths[i].size())).append(":").append(paths[i]);
+    key += static_cast<char>(declaration(i).kind);
+    key += declaration(i).unit ? static_cast<char>(*declaration(i).unit) : '-';
+  }
+  if (shape_bytes_ > 16 * limits::mebibyte) {
+    shapes_.clear();
+    shape_bytes_ = 0;
+  }
+  shape_ = &shapes_[key];
+  if (shape_->fields) return;
+  const auto fields = std::make_shared<Fields>();
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    fields->emplace_back(paths[i].substr(0, limits::field_name_bytes + 1), declaration(i));
+  }
+  sniffer_.observe(*fields);
+  shape_->fields = fields;
+  shape_bytes_ += 8 * key.size() + (paths.size() + 2) * (sizeof(Field) + sizeof(Column));
+}
+
+void Mapper::check_limits(const Fields& fields, std::int64_t line) const {
+  if (fields.size() > limits::fields_per_record) reading_.input.fail_too_many_fields(line);
+  for (const Field& field : fields) {
+    if (field.path.size() <= limits::field_name_bytes) continue;
+    reading_.input.fail(line,
+                        fmt::format("the name of the field {} is longer than the limit of {} bytes",
+                                    in_quotes(field.name), with_commas(limits::field_name_bytes)));
+  }
+}
+
+void Mapper::add(std::span<const std::string_view> texts, Position position) {
+  cells_.resize(texts.size());
+  for (std::size_t i = 0; i < texts.size(); ++i) cells_[i].text = texts[i];
+  add(cells_, {position});
+}
+
+void Mapper::add(std::span<const Cell> cells, const Origin& origin) {
+  if (!shape_->plan) check_limits(*shape_->fields, origin.position.line);
+  if (sniffer_.has_decided()) return map(*shape_, cells, origin);
+  survey_.add(shape_->fields, cells, origin);
+  if (survey_.is_full()) conclude_survey();
+}
+
+std::int64_t Mapper::follow_pattern(std::string_view line, LineSyntax syntax,
+                                    const Locator& locate) {
+  const auto take = [this] {
+    if (!pattern_ || pattern_->plan() != shape_->plan) return std::int64_t{0};
+    const LinePattern::Taken taken = pattern_->add(reading_.input.window(), last_line_, builder_);
+    reading_.input.consume(taken.bytes);
+    if (taken.lines > 0) previous_ended_in_value_ = taken.ended_in_value;
+    stored_ += taken.lines;
+    return taken.lines;
+  };
+  // Learning from every line would slow a file in which no two lines are alike.
+  if (const std::int64_t lines = take(); lines > 0 || records_until_lesson_-- > 0) return lines;
+  records_until_lesson_ = 256;
+  if (auto learned =
+          LinePattern::learn(shape_->plan, syntax, line, locate(), last_cells_, builder_))
+    pattern_ = std::move(learned);
+  return take();
+}
+
+void Mapper::conclude_survey() {
+  Sniffer::Plans plans = sniffer_.decide(survey_);
+  for (const Survey::Record& record : survey_.records()) {
+    if (!sniffer_.has_decided()) {
+      reading_.skip(record.origin.position.line);  // Records with a latency may yet follow.
+      continue;
+    }
+    Shape shape{record.fields, plans.at(record.fields.get())};
+    map(shape, record.cells, record.origin);
+  }
+  for (auto& [key, shape] : shapes_) shape.plan = plans[shape.fields.get()];
+  last_cells_ = {};
+  survey_.clear();
+}
+
+void Mapper::map(Shape& shape, std::span<const Cell> cells, const Origin& origin) {
+  const std::int64_t line = last_line_ = origin.position.line;
+  last_cells_ = {};
+  if (!shape.plan || !sniffer_.still_holds(*shape.plan, cells))
+    shape.plan = sniffer_.plan_for(*shape.fields, cells, line);
+  const Plan& plan = *shape.plan;
+
+  builder_.use_plan(shape.plan);
+  // --failed replaces a tool's own verdict, but a record without a real time is never a success.
+  const bool is_overruled = plan.has_failure_rules && origin.outcome == Outcome::failure;
+  builder_.start(line, is_overruled ? Outcome::success : origin.outcome);
+  std::optional<BadCell> bad;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const std::string_view problem = builder_.read(i, cells);
+    if (!problem.empty() && !bad) bad = BadCell{i, problem};
+  }
+  if (origin.position.unterminated && is_cut_short(plan, cells, bad))
+    return reading_.skip_cut_short(line);
+  const bool is_failed_attempt =
+      origin.outcome == Outcome::undone || (!plan.wall_column && builder_.has_failed() &&
+                                            sniffer_.takes_for_attempt(plan, builder_.is_named()));
+  if (!plan.wall_column && !is_failed_attempt)
+    return sniffer_.skip_record(plan, cells, builder_.has_failed(), line);
+  if (bad) return refuse(plan.columns[bad->column].field, cells[bad->column], bad->problem, line);
+
+  builder_.store(origin.count);
+  if (stored_++ == 0) first_time_ = builder_.sample.wall_us;
+  times_differ_ = times_differ_ || builder_.sample.wall_us != first_time_;
+  if (previous_plan_ != shape.plan) previous_plan_ = shape.plan;
+  previous_ended_in_value_ = !cells.empty() && !cells.back().text.empty();
+  last_cells_ = cells;
+}
+
+bool Mapper::is_cut_short(const Plan& plan, std::span<const Cell> cells,
+                          const std::optional<BadCell>& bad) const {
+  if (!previous_plan_ || cells.empty()) return false;
+  const std::string_view last = cells.back().text;
+  const bool ends_in_wall = plan.wall_column == cells.size() - 1;
+  const auto is_essential = [](const Column& column) {
+    return column.uses.has_any({Use::wall, Use::unit, Use::name, Use::label, Use::seq_len});
+  };
+  if (last.empty()) {
+    if (previous_ended_in_value_ && is_essential(plan.columns.back())) return true;
+  } else if (is_digit(last.front()) &&
+             ((bad && bad->column + 1 == cells.size()) || (ends_in_wall && last.ends_with('m')))) {
+    return true;  // "12.5m" would otherwise be read as minutes.
+  }
+  const std::vector<Column>& previous = previous_plan_->columns;
+  const bool lacks_later_fields =
+      cells.size() < previous.size() &&
+      std::equal(plan.columns.begin(), plan.columns.end(), previous.begin(),
+                 [](const Column& a, const Column& b) { return a.field.path == b.field.path; });
+  if (!lacks_later_fields) return false;
+  // The line may as well be whole, and is kept if a cut could not have changed its time or series.
+  const bool may_end_early = ends_in_wall
+                                 ? !last.ends_with('s')
+                                 : !last.empty() && plan.columns.back().uses != UseSet{Use::extra};
+  return may_end_early ||
+         std::any_of(previous.begin() + std::ssize(cells), previous.end(), is_essential);
+}
+
+void Mapper::refuse(const Field& field, const Cell& cell, std::string_view problem,
+                    std::int64_t line) {
+  const std::string cause = explain_problem(field, cell, problem);
+  if (problem == NumberStyle::ambiguous) reading_.input.fail(line, cause);
+  if (problem == NumberStyle::no_unit && !previous_plan_) sniffer_.ask_for_unit(cause, line);
+  reading_.reject(line, cause);
+}
+
+void Mapper::finish() {
+  if (!sniffer_.has_decided()) conclude_survey();
+  sniffer_.confirm(stored_, times_differ_);
+}
+
+}  // namespace latdb

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+
+#include "src/read/map/line_pattern.hpp"
+#include "src/read/sniff/sniffer.hpp"
+
+namespace latdb {
+
+// Turns the records of every format into samples. It holds back the first of them for the Sniffer,
+// and then follows one Plan for each list of fields.
+class Mapper {
+ public:
+  explicit Mapper(Reading& reading, Dialect dialect = {});
+
+  // Names the cells of the records that follow. Cheap when the fields are the same as before.
+  void set_fields(std::span<const std::string_view> paths, std::span<const Declared> declared = {});
+  void add(std::span<const Cell> cells, const Origin& origin);
+  // For untyped cells.
+  void add(std::span<const std::string_view> texts, Position position);
+  // Right after a record, adds the lines that follow it in the input for as long as LinePattern
+  // can, and counts them. `line` is the record's own. Now and then `locate` is asked for the parts
+  // of it that hold the cells; it returns none if other values there could change what the rest of
+  // it means.
+  template <typename Locate>
+  std::int64_t add_like_lines(std::string_view line, LineSyntax syntax, Locate locate) {
+    return last_cells_.empty() ? 0 : follow_pattern(line, syntax, Locator(std::ref(locate)));
+  }
+  // Must follow the last record.
+  void finish();
+
+ private:
+  using Locator = std::function<std::vector<std::string_view>()>;
+  struct Shape {
+    std::shared_ptr<const Fields> fields;
+    std::shared_ptr<Plan> plan;
+  };
+  // A cell that cannot be used, and why.
+  struct BadCell {
+    std::size_t column;
+    std::string_view problem;
+  };
+
+  std::int64_t follow_pattern(std::string_view line, LineSyntax syntax, const Locator& locate);
+  void check_limits(const Fields& fields, std::int64_t line) const;
+  void conclude_survey();
+  void map(Shape& shape, std::span<const Cell> cells, const Origin& origin);
+  bool is_cut_short(const Plan& plan, std::span<const Cell> cells,
+                    const std::optional<BadCell>& bad) const;
+  void refuse(const Field& field, const Cell& cell, std::string_view problem, std::int64_t line);
+
+  Reading& reading_;
+  Sniffer sniffer_;
+  Survey survey_;
+  std::map<std::string, Shape> shapes_;
+  std::size_t shape_bytes_ = 0;
+  Shape* shape_ = nullptr;
+  std::vector<Cell> cells_;
+
+  SampleBuilder builder_;
+  std::optional<LinePattern> pattern_;
+  int records_until_lesson_ = 0;
+  std::span<const Cell> last_cells_;  // Of the record last added, if it was stored at once.
+  std::int64_t last_line_ = 0;
+
+  std::int64_t stored_ = 0;
+  bool times_differ_ = false;
+  std::optional<Number> first_time_;
+  // The last record that was stored, to tell whether a last line is cut short.
+  std::shared_ptr<const Plan> previous_plan_;
+  bool previous_ended_in_value_ = false;
+};
+
+}  // namespace latdb

@@ -1,0 +1,235 @@
+#include "src/read/map/sample_builder.hpp"
+
+#include <algorithm>
+
+#include "src/limits.hpp"
+
+namespace latdb {
+namespace {
+
+// Tools write these for a figure that they could not work out.
+bool is_not_finite(std::string_view text) {
+  if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
+  return is_one_of(text, {"NaN", "nan", "Inf", "inf", "INF", "Infinity"});
+}
+
+}  // namespace
+
+SampleBuilder::SampleBuilder(Reading& reading)
+    : reading_(reading), wants_details_(reading.sink.wants_details()) {}
+
+void SampleBuilder::use_plan(const std::shared_ptr<const Plan>& plan) {
+  if (plan == plan_) return;
+  plan_ = plan;
+  verdicts_.resize(std::max(verdicts_.size(), plan->columns.size()));
+  for (std::size_t i = 0; i < plan->columns.size(); ++i) verdicts_[i].text.reset();
+}
+
+bool SampleBuilder::needs(const Column& column) const {
+  return wants_details_ ||
+         (column.uses != UseSet{Use::extra} && column.uses != UseSet{Use::timestamp});
+}
+
+std::string_view SampleBuilder::read(std::size_t index, std::span<const Cell> cells) {
+  const Column& column = plan_->columns[index];
+  const Cell& cell = cells[index];
+  const NumberStyle& numbers = plan_->numbers;
+  std::string_view problem;
+  // A cell that does not fit a use that the sample can do without is kept in `extra`.
+  for (UseSet uses = column.uses; !uses.empty() && problem.empty();) {
+    switch (const Use use = uses.take()) {
+      case Use::wall:
+        if (outcome_ == Outcome::undone) {
+          uses.add(Use::extra_time);
+        } else {
+          problem = read_time(
+              column, cell,
+              plan_->unit_column ? parse_unit(cells[*plan_->unit_column].text) : column.unit,
+              sample.wall_us);
+        }
+        break;
+      case Use::kernel:
+        problem = read_time(column, cell, column.unit, sample.kernel_us);
+        if (problem.empty() || column.field.unit || problem == NumberStyle::ambiguous) break;
+        problem = {};
+        sample.kernel_us.reset();
+        uses.add(Use::extra);
+        break;
+      case Use::metric:
+        if (cell.kind == Cell::Kind::json && is_one_of(cell.text, {"true", "false"})) break;
+        problem = numbers.time(column.field, cell, column.unit.value_or(Unit::us)).problem;
+        break;
+      case Use::default_name:
+        if (is_named_) break;
+        [[fallthrough]];
+      case Use::name:
+        if (cell.holds_nothing()) break;
+        key.name = cell.kind == Cell::Kind::number   ? name_ = cell.as_text()
+                   : cell.kind == Cell::Kind::string ? trim(cell.text)
+                                                     : cell.text;
+        is_named_ = true;
+        break;
+      case Use::seq_len:
+        if (const auto length = read_integer(cell);
+            length && length == key.seq_len.value_or(*length)) {
+          key.seq_len = length;
+          uses.remove(Use::label);
+        } else if (!uses.has(Use::label) && !cell.is_missing()) {
+          problem = numbers.number(cell).problem == NumberStyle::ambiguous
+                        ? NumberStyle::ambiguous
+                        : "is not a whole number";
+        }
+        break;
+      case Use::label:
+        if (!cell.holds_nothing())
+          labels_.emplace_back(column.field.name, numbers.kept(cell, buffer_).as_text());
+        break;
+      case Use::sample_id:
+        sample.sample_id = read_integer(cell);
+        if (!sample.sample_id) uses.add(Use::extra);
+        break;
+      case Use::timestamp:
+        if (wants_details_) read_date(column, cell, cells);
+        if (!sample.ts) uses.add(Use::extra);
+        break;
+      case Use::mem_read:
+      case Use::mem_write: {
+        const NumberStyle::Measured measured = numbers.number(cell);
+        (use == Use::mem_read ? sample.mem_read : sample.mem_write) = measured.amount;
+        problem = measured.problem;
+        break;
+      }
+      case Use::jobs:
+        jobs_ = parse_digits(cell.text);
+        break;
+      case Use::outcome:
+        judge(column, cell, verdicts_[index]);
+        break;
+      case Use::extra:
+        if (wants_details_) keep(column, cell);
+        break;
+      case Use::extra_time:
+        if (wants_details_) keep_time(column, cell);
+        break;
+      case Use::unit:
+        break;
+    }
+  }
+  return problem;
+}
+
+std::string_view SampleBuilder::read_time(const Column& column, const Cell& cell,
+                                          std::optional<Unit> unit,
+                                          std::optional<Number>& time) const {
+  const NumberStyle::Measured measured = plan_->numbers.time(column.field, cell, unit);
+  time = measured.amount;
+  return time && time->as_real() < 0 ? "is negative" : measured.problem;
+}
+
+std::optional<std::int64_t> SampleBuilder::read_integer(const Cell& cell) const {
+  const std::optional<Number> number = plan_->numbers.number(cell).amount;
+  if (!number) return std::nullopt;
+  const Number narrow = number->is_integer() ? *number : Number::narrowest(number->as_real());
+  return narrow.is_integer() ? std::optional(narrow.as_integer()) : std::nullopt;
+}
+
+// The receipt tells of the first cell that is meant as a date and cannot be read.
+void SampleBuilder::read_date(const Column& column, const Cell& cell, std::span<const Cell> cells) {
+  const DateOrder order = plan_->dates;
+  const std::string_view clock = plan_->clock_column ? cells[*plan_->clock_column].text : "";
+  if (clock.find(':') != std::string_view::npos) {
+    sample.ts = parse_timestamp(buffer_.assign(cell.text).append(" ").append(clock), order);
+  }
+  if (!sample.ts) sample.ts = parse_timestamp(trim(cell.text), order);
+  if (sample.ts) return;
+  const std::optional<Number> amount = plan_->numbers.kept(cell, buffer_).as_number();
+  if (amount) sample.ts = timestamp_from_number(*amount, column.unit);
+  if (sample.ts || has_noted_date_ || cell.is_missing()) return;
+  const bool may_be_duration =
+      column.field.role == Role::time && reading_.options.time_field.empty();
+  if (may_be_duration && (amount || spells_quantity(cell.text))) return;
+  has_noted_date_ = true;
+  const bool is_ambiguous =
+      order == DateOrder::unknown && parse_timestamp(trim(cell.text), DateOrder::day_first);
+  reading_.note(fmt::format("line {}: {} {} {}; such values are kept in extra and not in ts", line_,
+                            column.field.name, in_quotes(cell.as_text()),
+                            is_ambiguous
+                                ? "could have the day or the month first, which --date-order says"
+                                : "is not a date that latdb reads"));
+}
+
+void SampleBuilder::judge(const Column& column, const Cell& cell, Verdict& verdict) {
+  if (verdict.text != cell.text || verdict.number != cell.number) {
+    verdict.text = cell.text;
+    verdict.number = cell.number;
+    verdict.is_answer = column.field.role == Role::status && is_http_answer(cell);
+    if (plan_->has_failure_rules) {
+      const std::string text = cell.holds_nothing() ? "" : cell.as_text();
+      const auto matches = [&](const FailureRule& rule) { return rule.matches(text); };
+      verdict.outcome =
+          std::ranges::any_of(column.failed_if, matches) ? Outcome::unanswered : Outcome::success;
+    } else {
+      verdict.outcome = outcome_of(column.field.role, cell);
+    }
+    if (verdict.outcome == Outcome::unknown)
+      verdict.status = column.field.name + ' ' + in_quotes(cell.as_text());
+  }
+  is_answered_ = is_answered_ || verdict.is_answer;
+  if (verdict.outcome == Outcome::unknown) unknown_statuses_.push_back(&verdict.status);
+  outcome_ = std::max(outcome_, verdict.outcome);
+}
+
+void SampleBuilder::keep(const Column& column, const Cell& cell) {
+  if (column.field.is_declared() && (cell.holds_nothing() || is_not_finite(cell.text))) return;
+  extra_.add(column.key, plan_->numbers.kept(cell, buffer_));
+}
+
+void SampleBuilder::keep_time(const Column& column, const Cell& cell) {
+  const NumberStyle& numbers = plan_->numbers;
+  const bool is_in_named_unit = column.field.time_unit() == column.unit;
+  if (const auto amount = is_in_named_unit ? numbers.number(cell).amount : std::nullopt) {
+    extra_.add(column.key, number_cell(*amount));
+  } else if (const auto time = numbers.time(column.field, cell, column.unit).amount) {
+    extra_.add(buffer_.assign(column.key).append("_us"), number_cell(*time));
+  }
+}
+
+void SampleBuilder::finish_details(std::int64_t count) {
+  sample.failed = has_failed();
+  if (outcome_ == Outcome::unanswered && !is_answered_ && sample.wall_us == Number::integer(0)) {
+    sample.wall_us.reset();
+  }
+  if (!sample.failed) {
+    constexpr std::size_t most_statuses = 100;
+    std::map<std::string, std::int64_t>& counts = reading_.receipt.unknown_statuses;
+    for (const std::string* const status : unknown_statuses_) {
+      const bool has_room = counts.size() < most_statuses || counts.contains(*status);
+      ++(has_room ? counts[*status] : counts["others"]);
+    }
+  }
+
+  sample.extra = extra_.finish();
+  // A histogram's count already has a limit, so each sample may have a few bytes of its own.
+  constexpr std::size_t bytes_uncounted = 100;
+  extra_bytes_ += (std::max(sample.extra.size(), bytes_uncounted) - bytes_uncounted) *
+                  static_cast<std::uint64_t>(count);
+  if (extra_bytes_ > limits::free_expansion_bytes &&
+      extra_bytes_ / limits::extra_ratio > reading_.input.text_bytes()) {
+    reading_.input.fail(line_, fmt::format("with their names, the samples' other fields pass the "
+                                           "limit of {} times the size of the file",
+                                           limits::extra_ratio));
+  }
+}
+
+SeriesId SampleBuilder::find_series() {
+  if (!labels_.empty()) {
+    if (labels_ != previous_labels_) {
+      labels_json_ = json_object(StringMap(labels_.begin(), labels_.end()));
+      previous_labels_ = labels_;
+    }
+    key.labels = labels_json_;
+  }
+  return reading_.sink.series(key);
+}
+
+}  // namespace latdb

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "src/read/map/extra_writer.hpp"
+#include "src/read/map/outcome.hpp"
+#include "src/read/reading.hpp"
+
+namespace latdb {
+
+// Makes a sample and its series of one record's cells, as a plan says. Until store(), a record may
+// be dropped and leaves no trace.
+class SampleBuilder {
+ public:
+  explicit SampleBuilder(Reading& reading);
+
+  // For the records that follow.
+  void use_plan(const std::shared_ptr<const Plan>& plan);
+  // Whether the cells of `column` have any effect.
+  bool needs(const Column& column) const;
+
+  // `outcome` is the tool's own verdict on the record.
+  void start(std::int64_t line, Outcome outcome = Outcome::success) {
+    // A copy compiles to a few moves, where `= {}` becomes a slow string instruction.
+    static constinit Sample blank;
+    sample = blank;
+    key = {};
+    line_ = line;
+    outcome_ = outcome;
+    is_named_ = is_answered_ = false;
+    jobs_.reset();
+    extra_.clear();
+    labels_.clear();
+    unknown_statuses_.clear();
+  }
+  // Puts `cells[index]` to its uses, and returns what is wrong with it, if anything. The cells must
+  // last until store().
+  std::string_view read(std::size_t index, std::span<const Cell> cells);
+  bool has_failed() const { return is_failure(outcome_); }
+  bool is_named() const { return is_named_; }
+  // `count` is that of a histogram's bucket.
+  void store(std::optional<std::int64_t> count = std::nullopt) {
+    if (has_failed() || !unknown_statuses_.empty() || !extra_.empty())
+      finish_details(count.value_or(1));
+    const SeriesId id = series();
+    if (count) reading_.sink.declare_unordered(id);
+    for (std::int64_t left = count.value_or(1); left > 0; --left) reading_.sink.add(id, sample);
+    if (jobs_) reading_.sink.declare_jobs(id, *jobs_);
+  }
+
+  Sample sample;
+  SeriesKey key;
+
+ private:
+  // What the rules made of a column's last cell, which the next usually repeats.
+  struct Verdict {
+    std::optional<std::string> text;
+    Number number;
+    Outcome outcome = Outcome::success;
+    bool is_answer = false;
+    std::string status;  // As the receipt lists it, if the outcome is unknown.
+  };
+
+  std::string_view read_time(const Column& column, const Cell& cell, std::optional<Unit> unit,
+                             std::optional<Number>& time) const;
+  std::optional<std::int64_t> read_integer(const Cell& cell) const;
+  void read_date(const Column& column, const Cell& cell, std::span<const Cell> cells);
+  void judge(const Column& column, const Cell& cell, Verdict& verdict);
+  void keep(const Column& column, const Cell& cell);
+  void keep_time(const Column& column, const Cell& cell);
+  void finish_details(std::int64_t count);
+  SeriesId find_series();
+
+  SeriesId series() {
+    // Most large files have a few lengths and no name, and are spared a search for each record.
+    const auto length = static_cast<std::size_t>(key.seq_len.value_or(0));
+    if (is_named_ || !labels_.empty() || length >= std::size_t{1} << 18) return find_series();
+    const std::size_t place = key.seq_len ? length + 1 : 0;
+    if (place >= unnamed_series_.size()) unnamed_series_.resize(place + 1);
+    std::optional<SeriesId>& known = unnamed_series_[place];
+    return known ? *known : *(known = find_series());
+  }
+
+  Reading& reading_;
+  bool wants_details_;
+  std::shared_ptr<const Plan> plan_;
+  std::vector<Verdict> verdicts_;  // For each column.
+  std::vector<std::optional<SeriesId>> unnamed_series_;
+  std::uint64_t extra_bytes_ = 0;
+  bool has_noted_date_ = false;
+  std::vector<std::pair<std::string, std::string>> previous_labels_;
+  std::string labels_json_;
+
+  // Of the record being built.
+  std::int64_t line_ = 0;
+  Outcome outcome_ = Outcome::success;
+  bool is_named_ = false;
+  bool is_answered_ = false;
+  std::vector<const std::string*> unknown_statuses_;
+  std::optional<std::int64_t> jobs_;
+  std::string name_;
+  std::vector<std::pair<std::string, std::string>> labels_;
+  ExtraWriter extra_;
+  std::string buffer_;
+};
+
+}  // namespace latdb

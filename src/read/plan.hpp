@@ -1,0 +1,113 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "src/input/timestamp.hpp"
+#include "src/read/field.hpp"
+#include "src/read/number_style.hpp"
+
+namespace re2 {
+class RE2;
+}
+
+// All that has been decided about reading some records. src/read/sniff decides it, from the file's
+// opening and the options, and src/read/map follows it and guesses nothing.
+namespace latdb {
+
+// What a cell is for. It may be for several things, which are done in this order.
+enum class Use : std::uint8_t {
+  wall,
+  kernel,
+  metric,  // The command will report on it, so it must be readable.
+  name,
+  default_name,  // Where the record lacks the field of --name-field.
+  seq_len,
+  label,  // With seq_len, only what does not fit there.
+  sample_id,
+  timestamp,
+  unit,
+  mem_read,
+  mem_write,
+  jobs,
+  outcome,
+  extra,
+  extra_time,  // Kept with its unit in its name.
+};
+
+class UseSet {
+ public:
+  constexpr UseSet(std::initializer_list<Use> uses = {}) {
+    for (const Use use : uses) add(use);
+  }
+  constexpr void add(Use use) { bits_ |= bit(use); }
+  constexpr void remove(Use use) { bits_ &= ~bit(use); }
+  constexpr bool has(Use use) const { return (bits_ & bit(use)) != 0; }
+  constexpr bool has_any(UseSet others) const { return (bits_ & others.bits_) != 0; }
+  constexpr bool empty() const { return bits_ == 0; }
+  // Removes the first use and returns it.
+  constexpr Use take() {
+    const auto first = static_cast<Use>(std::countr_zero(bits_));
+    bits_ &= bits_ - 1;
+    return first;
+  }
+  bool operator==(const UseSet&) const = default;
+
+ private:
+  static constexpr unsigned bit(Use use) { return 1U << static_cast<unsigned>(use); }
+
+  unsigned bits_ = 0;
+};
+
+// --failed FIELD=REGEX.
+struct FailureRule {
+  // Throws if `text` is not of that form.
+  explicit FailureRule(const std::string& text);
+  bool matches(std::string_view text) const;
+
+  std::string field;
+  std::shared_ptr<const re2::RE2> pattern;
+};
+
+// --totals: what becomes of a table's rows that are named like totals.
+enum class TotalsRule : std::uint8_t { by_place, keep, skip };
+
+struct Column {
+  // What the opening cells hold. Each type takes in those before it.
+  enum class Type : std::uint8_t { unknown, number, time, text };
+
+  Field field;
+  UseSet uses{};
+  std::optional<Unit> unit{};  // Of its bare numbers, if they are times or dates.
+  Type type = Type::unknown;
+  std::string key{};                     // Its path in `extra`.
+  std::vector<FailureRule> failed_if{};  // In place of the built-in rules.
+};
+
+// For the records under one header, or of one shape.
+struct Plan {
+  // One that names the failures, so that the built-in rules and the tool's own do not count.
+  bool has_failure_rules = false;
+  NumberStyle numbers;
+  DateOrder dates = DateOrder::unknown;
+  TotalsRule totals = TotalsRule::by_place;
+
+  std::int64_t first_line = 0;
+  std::vector<Column> columns;
+  std::optional<std::size_t> wall_column;
+  std::optional<std::size_t> unit_column;
+  std::optional<std::size_t> clock_column;  // A `time` beside a `date`.
+};
+
+// What a column becomes, by the names of the `samples` view: "wall_us", or "name" and "failed".
+std::vector<std::string> use_names(const Column& column, const Plan& plan);
+std::string_view type_name(Column::Type type);
+
+// The plans of one file as the JSON that is stored with its source. docs/format.md describes it.
+std::string stored_plan(std::span<const std::shared_ptr<const Plan>> plans);
+
+}  // namespace latdb

@@ -1,0 +1,221 @@
+#include "src/read/sniff/planner.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace latdb {
+namespace {
+
+using Kind = Declared::Kind;
+
+class Planner {
+ public:
+  Planner(Plan& plan, Reading& reading)
+      : plan_(plan), columns_(plan.columns), reading_(reading), options_(reading.options) {}
+
+  void assign_uses(const Field& value) {
+    const bool is_tools = !columns_.empty() && columns_.front().field.is_declared();
+    is_tools ? choose_tools_value(value.path) : choose_value(value);
+    if (!options_.name_field.empty()) assign_named(Use::name, options_.name_field);
+    for (const std::string& label : options_.labels) assign_named(Use::label, label);
+    for (const FailureRule& rule : options_.failed) {
+      if (Column* const column = named(rule.field)) column->failed_if.push_back(rule);
+    }
+    if (!options_.time_field.empty()) assign_named(Use::timestamp, options_.time_field);
+    if (is_tools) {
+      for (Column& column : columns_) follow_declaration(column);
+    } else {
+      follow_names();
+    }
+
+    std::map<std::string_view, int> copies;
+    for (Column& column : columns_) {
+      if (!column.failed_if.empty()) column.uses.add(Use::outcome);
+      column.key = column.field.path;
+      // Of two equal keys, SQL would find only the first.
+      if (!column.uses.has_any({Use::extra, Use::extra_time})) continue;
+      if (const int copy = ++copies[column.field.path]; copy > 1)
+        column.key += fmt::format("#{}", copy);
+    }
+  }
+
+ private:
+  // The preferred of the columns that are `wanted`.
+  template <typename Wanted>
+  Column* best(Wanted wanted) {
+    Column* found = nullptr;
+    for (Column& column : columns_) {
+      if (wanted(column) && (found == nullptr || column.field.preference < found->field.preference))
+        found = &column;
+    }
+    return found;
+  }
+
+  Column* named(std::string_view typed) {
+    Column* const exact = best([&](const Column& column) { return column.field.name == typed; });
+    return exact != nullptr
+               ? exact
+               : best([&](const Column& column) { return column.field.is_called(typed); });
+  }
+
+  Column* unused(Role role) {
+    return best(
+        [&](const Column& column) { return column.uses.empty() && column.field.role == role; });
+  }
+
+  std::optional<std::size_t> assign(Use use, Column* column) {
+    if (column == nullptr) return std::nullopt;
+    column->uses.add(use);
+    return static_cast<std::size_t>(column - columns_.data());
+  }
+
+  void assign_named(Use use, std::string_view typed) {
+    Column* const column = named(typed);
+    if (assign(use, column) && use == Use::timestamp && !column->uses.has(Use::wall)) {
+      column->unit = column->field.declared.unit ? column->field.declared.unit : column->field.unit;
+    }
+  }
+
+  [[noreturn]] void refuse_as_value(const Field& field) const {
+    throw Error(
+        "{0}: --value {1} is not a time, so it cannot be the latency. Leave out --value, and see "
+        "it with: latdb report --metric {1}",
+        reading_.input.name(), in_quotes(field.name));
+  }
+
+  // In a user's own file, a later header may spell the field otherwise or give it another unit.
+  void choose_value(const Field& value) {
+    Column* wall = best([&](const Column& column) { return column.field.path == value.path; });
+    if (wall == nullptr) {
+      wall = best([&](const Column& column) {
+        return column.field.stem == value.stem &&
+               (options_.value.empty() || column.field.unit == value.unit);
+      });
+    }
+    plan_.wall_column = assign(Use::wall, wall);
+    if (wall != nullptr) {
+      const std::optional<Unit> own = wall->field.time_unit();
+      if (wall->field.is_rate && !options_.unit) refuse_as_value(wall->field);
+      wall->unit = options_.unit ? options_.unit : own;
+      if (own && wall->unit != own) {
+        reading_.note(fmt::format("--unit {} overrides the {} in the name {}",
+                                  unit_name(*wall->unit), unit_name(*own),
+                                  in_quotes(wall->field.name)));
+      }
+    }
+    if (wall == nullptr || !wall->unit) plan_.unit_column = assign(Use::unit, unused(Role::unit));
+  }
+
+  void choose_tools_value(const std::string& value) {
+    const auto wall = std::ranges::find_if(columns_, [&](const Column& column) {
+      const Kind kind = column.field.declared.kind;
+      return kind != Kind::label && kind != Kind::offered &&
+             is_tools_value(column.field, value, options_);
+    });
+    if (wall == columns_.end()) return;
+    const Field& field = wall->field;
+    const std::string& file = reading_.input.name();
+    const bool is_counter = field.declared.kind == Kind::counter;
+    if (is_counter ? field.is_rate : field.declared.kind != Kind::time) refuse_as_value(field);
+    wall->unit = is_counter ? field.time_unit() : field.declared.unit;
+    if (!wall->unit) wall->unit = options_.unit;
+    if (!wall->unit) {
+      throw Error(
+          "{}: --value {} has no unit. If it is a time, pass --unit ns, us, ms or s; anything "
+          "else cannot be the latency",
+          file, in_quotes(value));
+    }
+    if (options_.unit && options_.unit != wall->unit) {
+      throw Error("{}: --unit {} contradicts the {} format, which has {} in {}", file,
+                  unit_name(*options_.unit), reading_.receipt.format, field.name,
+                  unit_name(*wall->unit));
+    }
+    plan_.wall_column = assign(Use::wall, &*wall);
+  }
+
+  void follow_declaration(Column& column) const {
+    const Field& field = column.field;
+    const Kind kind = field.declared.kind;
+    // A parameter that is no whole number stays a label.
+    if (field.role == Role::seq_len) column.uses.add(Use::seq_len);
+    if (field.role == Role::seq_len || kind == Kind::label) column.uses.add(Use::label);
+    const bool is_free = column.uses.empty();
+    if (kind == Kind::name) column.uses.add(Use::default_name);
+    if (!is_free || kind == Kind::offered) return;
+    column.unit = kind == Kind::counter ? field.time_unit() : field.declared.unit;
+    if (kind == Kind::date && options_.time_field.empty()) {
+      column.uses.add(Use::timestamp);
+    } else if (kind != Kind::name || !options_.name_field.empty() || !options_.name.empty()) {
+      column.uses.add(column.unit && kind != Kind::date ? Use::extra_time : Use::extra);
+    }
+  }
+
+  void follow_names() {
+    if (Column* const seq_len = best([](const Column& column) {
+          return column.field.role == Role::seq_len && !column.uses.has_any({Use::wall, Use::name});
+        })) {
+      seq_len->uses.remove(Use::label);
+      seq_len->uses.add(Use::seq_len);
+    }
+    if (options_.name_field.empty() && options_.name.empty()) assign(Use::name, unused(Role::name));
+    assign(Use::kernel, unused(Role::kernel));
+    assign(Use::sample_id, unused(Role::sample_id));
+    assign(Use::mem_read, unused(Role::mem_read));
+    assign(Use::mem_write, unused(Role::mem_write));
+    choose_timestamp();
+    for (Column& column : columns_) {
+      const Field& field = column.field;
+      // The column `failed` holds all that a field of that role says.
+      const bool is_spent = field.role == Role::failed && !plan_.has_failure_rules;
+      if (column.uses.empty() && !is_spent) column.uses.add(Use::extra);
+      if (field.role >= Role::failed && !column.uses.has(Use::wall)) column.uses.add(Use::outcome);
+      if (column.uses.has_any({Use::kernel, Use::extra})) column.unit = unit_of_other_time(field);
+      if (column.uses.has(Use::extra) && !options_.metric.empty() &&
+          field.is_called_with_any_unit(options_.metric))
+        column.uses.add(Use::metric);
+    }
+  }
+
+  void choose_timestamp() {
+    Column* date =
+        options_.time_field.empty() ? unused(Role::timestamp) : named(options_.time_field);
+    if (date == nullptr) {
+      // Its unit is as likely that of a duration, as in `time_ms`.
+      if (options_.time_field.empty()) assign(Use::timestamp, unused(Role::time));
+      return;
+    }
+    if (!date->uses.has(Use::wall)) date->unit = date->field.unit;
+    assign(Use::timestamp, date);
+    if (date->field.role == Role::timestamp)
+      plan_.clock_column = assign(Use::extra, unused(Role::time));
+  }
+
+  // --unit is that of every bare time, but a field is a time only if its name ends by saying so.
+  std::optional<Unit> unit_of_other_time(const Field& field) const {
+    if (const std::optional<Unit> own = field.time_unit()) return own;
+    const auto ends = [&](std::string_view word) { return field.stem.ends_with(word); };
+    const bool is_time =
+        field.role == Role::kernel || field.role == Role::latency ||
+        (field.role == Role::timing && (ends("time") || ends("latency") || ends("duration")));
+    return is_time ? options_.unit : std::nullopt;
+  }
+
+  Plan& plan_;
+  std::vector<Column>& columns_;
+  Reading& reading_;
+  const ReadOptions& options_;
+};
+
+}  // namespace
+
+bool is_tools_value(const Field& field, const std::string& value, const ReadOptions& options) {
+  return field.path == value || (!options.value.empty() && field.is_called(value));
+}
+
+Plan plan_columns(Plan plan, const Fields& fields, const Field& value, Reading& reading) {
+  for (const Field& field : fields) plan.columns.push_back({field});
+  Planner(plan, reading).assign_uses(value);
+  return plan;
+}
+
+}  // namespace latdb

@@ -1,0 +1,54 @@
+#include "src/read/tools/tool_record.hpp"
+
+#include "src/limits.hpp"
+#include "src/read/sniff/planner.hpp"
+
+namespace latdb {
+
+ToolRecord::ToolRecord(Reading& reading, const std::string& default_value, char delimiter)
+    : reading_(reading),
+      value_(reading.options.value.empty() ? default_value : reading.options.value),
+      mapper_(reading, {.value = default_value, .delimiter = delimiter, .is_tools = true}) {
+  if (!reading.options.columns.empty() || !reading.options.regex.empty()) {
+    throw Error("{}: the {} format has fixed fields, so --columns and --regex do not apply",
+                reading.input.name(), reading.receipt.format);
+  }
+  if (!reading.options.event.empty()) {
+    throw Error("{}: --event is for profiles, and this is {} output", reading.input.name(),
+                reading.receipt.format);
+  }
+}
+
+bool ToolRecord::is_value(std::string_view field) const {
+  return is_tools_value(Field(field), value_, reading_.options);
+}
+
+void ToolRecord::start(std::int64_t line) {
+  origin_ = {{line, false}};
+  paths_.clear();
+  declared_.clear();
+  cells_.clear();
+}
+
+void ToolRecord::append(std::string_view field, const Cell& cell, Declared declared) {
+  if (cells_.size() == limits::fields_per_record)
+    reading_.input.fail_too_many_fields(origin_.position.line);
+  if (cells_.size() == texts_.size()) texts_.emplace_back();
+  const std::string_view both = texts_[cells_.size()].assign(field).append(cell.text);
+  paths_.push_back(both.substr(0, field.size()));
+  declared_.push_back(declared);
+  cells_.push_back({cell.kind, both.substr(field.size()), cell.number});
+}
+
+void ToolRecord::add(std::optional<std::int64_t> count) {
+  origin_.count = count;
+  mapper_.set_fields(paths_, declared_);
+  mapper_.add(cells_, origin_);
+}
+
+void ToolRecord::note_means(std::string_view what) {
+  reading_.note(
+      fmt::format("each value is a mean over {}, so their p99 is not one operation's p99", what));
+}
+
+}  // namespace latdb

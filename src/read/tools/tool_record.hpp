@@ -1,0 +1,72 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "src/read/map/mapper.hpp"
+
+namespace latdb {
+
+// Gathers a tool's records field by field, each with what its reader knows of it, for the Mapper.
+//
+//   record.start(line);
+//   record.name("command", "gzip -9");
+//   record.time("times", cell, Unit::s);
+//   record.add();
+//
+// Every text is copied. Declared::Kind says what the kinds of field are.
+class ToolRecord {
+ public:
+  // `default_value` names the field that is the latency. `delimiter` is that of a table.
+  ToolRecord(Reading& reading, const std::string& default_value, char delimiter = no_delimiter);
+
+  // The field that is read as the latency, as the user or the reader spelled it.
+  const std::string& value() const { return value_; }
+  bool is_value(std::string_view field) const;
+
+  void start(std::int64_t line);
+  void name(std::string_view field, std::string_view text) {
+    append(field, string_cell(text), {Kind::name});
+  }
+  void label(std::string_view field, const Cell& cell) {
+    append(field, {cell.kind, trim(cell.text), cell.number}, {Kind::label});
+  }
+  void time(std::string_view field, const Cell& cell, Unit unit) {
+    append(field, cell, {Kind::time, unit});
+  }
+  void counter(std::string_view field, const Cell& cell) { append(field, cell, {Kind::counter}); }
+  void date(std::string_view field, const Cell& cell, std::optional<Unit> unit = {}) {
+    append(field, cell, {Kind::date, unit});
+  }
+  void detail(std::string_view field, const Cell& cell) { append(field, cell, {Kind::detail}); }
+  void offer(std::string_view field, std::string_view text) {
+    append(field, string_cell(text), {Kind::offered});
+  }
+  void set_outcome(Outcome outcome) {
+    origin_.outcome = is_failure(outcome) ? outcome : Outcome::success;
+  }
+  // Ends the record. With a `count` it is a histogram's bucket.
+  void add(std::optional<std::int64_t> count = std::nullopt);
+
+  // Tells the user that each value is a mean over `what`.
+  void note_means(std::string_view what);
+  // Must follow the last record.
+  void finish() { mapper_.finish(); }
+
+ private:
+  using Kind = Declared::Kind;
+
+  void append(std::string_view field, const Cell& cell, Declared declared);
+
+  Reading& reading_;
+  std::string value_;
+  Mapper mapper_;
+  Origin origin_;
+  std::vector<std::string_view> paths_;
+  std::vector<Declared> declared_;
+  std::vector<Cell> cells_;
+  std::deque<std::string> texts_;  // Of each field, its path and then its cell. Reused.
+};
+
+}  // namespace latdb
