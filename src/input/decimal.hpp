@@ -31,7 +31,7 @@ inline std::uint64_t word_at(const char* bytes) {
   return std::endian::native == std::endian::little ? word : __builtin_bswap64(word);
 }
 
-// digits * 10^exponent, and how it was spelled.
+// all_digits() * 10^exponent, and how it was spelled.
 struct Decimal {
   __extension__ using Digits = unsigned __int128;
 
@@ -43,37 +43,20 @@ struct Decimal {
     const char* const first = next;
     const std::size_t whole_digits = take_digits(next, end);
     is_json = whole_digits > 0 && *at != '+' && (*first != '0' || whole_digits == 1);
-    std::size_t places = 0;
-    if (next != end && *next == '.') {
-      has_point = true;
-      places = take_digits(++next, end);
-      exponent -= static_cast<int>(places);
-      is_json = is_json && places > 0;
-    }
+    const std::size_t places = next != end && *next == '.' ? take_fraction(next, end) : 0;
+    is_json = is_json && (!has_point || places > 0);
     if (whole_digits + places == 0) return false;
     if (next != end && (*next == 'e' || *next == 'E')) take_exponent(next, end);
     at = next;
     return true;
   }
 
-  // Whether it is spelled as a whole number, and fits 64 bits.
-  bool is_short_integer() const {
-    return !has_point && !has_exponent && digits < whole_powers_of_ten[most_whole_digits];
-  }
-
-  Digits digits = 0;
-  int exponent = 0;
-  bool is_negative = false;
-  bool has_point = false;
-  bool has_exponent = false;
-  bool is_json = false;  // Not so "+1", "01", ".5" and "5.".
-
- private:
-  // Returns how many there are. It takes up to eight at once, since a loop would end at a place
-  // that the processor cannot predict.
+  // The steps of take(), for a caller that wants only some spellings.
+  // Each returns how many digits it took. This takes up to eight at once, since a loop would end at
+  // a place that the processor cannot predict.
   std::size_t take_digits(const char*& at, const char* end) {
     const char* const start = at;
-    if (end - at >= 8 && digits >> 64 == 0) {
+    if (end - at >= 8 && digits < whole_powers_of_ten[most_whole_digits - 8]) {
       std::uint64_t word = word_at(at) ^ 0x3030303030303030;
       // Adding 0x76 sets the top bit of any byte from 10 up.
       const std::uint64_t others = (word | (word + 0x7676767676767676)) & 0x8080808080808080;
@@ -87,11 +70,13 @@ struct Decimal {
       at += count;
       if (others != 0) return count;
     }
-    // Digits past the 34th cannot change a double, and leave room for a unit's factor.
-    constexpr Digits full = Digits{whole_powers_of_ten[17]} * whole_powers_of_ten[16];
     for (; at != end && is_digit(*at); ++at) {
-      if (digits < full) {
-        digits = digits * 10 + static_cast<unsigned>(*at - '0');
+      const auto digit = static_cast<unsigned>(*at - '0');
+      if (digits < whole_powers_of_ten[most_whole_digits - 1]) {
+        digits = digits * 10 + digit;
+      } else if (later_count < 16) {
+        later_digits = later_digits * 10 + digit;
+        ++later_count;
       } else {
         ++exponent;
       }
@@ -99,14 +84,39 @@ struct Decimal {
     return static_cast<std::size_t>(at - start);
   }
 
+  // From the point on.
+  std::size_t take_fraction(const char*& at, const char* end) {
+    has_point = true;
+    const std::size_t places = take_digits(++at, end);
+    exponent -= static_cast<int>(places);
+    return places;
+  }
+
+  Digits all_digits() const {
+    return Digits{digits} * whole_powers_of_ten[later_count] + later_digits;
+  }
+  // Whether it is spelled as a whole number, and fits 64 bits.
+  bool is_short_integer() const { return !has_point && !has_exponent && later_count == 0; }
+
+  // The first 18 digits, and up to 16 more. Any others cannot change a double.
+  std::uint64_t digits = 0;
+  std::uint64_t later_digits = 0;
+  std::size_t later_count = 0;
+  int exponent = 0;
+  bool is_negative = false;
+  bool has_point = false;
+  bool has_exponent = false;
+  bool is_json = false;  // Not so "+1", "01", ".5" and "5.".
+
+ private:
   void take_exponent(const char*& at, const char* end) {
-    constexpr int largest = 100'000'000;
+    constexpr std::uint64_t largest = 100'000'000;
     const char* next = at + 1;
     const bool is_down = next != end && *next == '-';
     if (is_down || (next != end && *next == '+')) ++next;
     Decimal size;
     if (size.take_digits(next, end) == 0) return;
-    exponent += (is_down ? -1 : 1) * static_cast<int>(std::min<Digits>(size.digits, largest));
+    exponent += (is_down ? -1 : 1) * static_cast<int>(std::min(size.digits, largest));
     has_exponent = true;
     at = next;
   }

@@ -40,9 +40,9 @@ std::optional<Number> nearest_number(Decimal::Digits digits, int exponent, bool 
 // Microseconds from an `amount` of `unit`. Empty if the result is not finite.
 inline std::optional<Number> to_microseconds(const Decimal& amount, Unit unit) {
   const UnitScale& scale = unit_scales[static_cast<std::size_t>(unit)];
-  const Decimal::Digits digits = amount.digits * scale.factor;
   const int exponent = amount.exponent + scale.exponent;
   const auto places = static_cast<std::size_t>(std::abs(exponent));
+  const std::uint64_t digits = std::min(amount.digits, std::uint64_t{1} << 54) * scale.factor;
   if (digits <= std::uint64_t{1} << 53 && places <= most_exact_digits && !amount.is_negative) {
     std::int64_t whole = static_cast<std::int64_t>(digits);
     // Both operands are exact, so the quotient is correctly rounded, and whole only if it truly is.
@@ -51,7 +51,7 @@ inline std::optional<Number> to_microseconds(const Decimal& amount, Unit unit) {
     if (!__builtin_mul_overflow(whole, whole_powers_of_ten[places], &whole))
       return Number::integer(whole);
   }
-  return nearest_number(digits, exponent, amount.is_negative);
+  return nearest_number(amount.all_digits() * scale.factor, exponent, amount.is_negative);
 }
 
 // A finite decimal number, with an optional sign and exponent, and nothing else.

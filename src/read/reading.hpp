@@ -36,6 +36,8 @@ struct ReadOptions {
   bool show_plan = false;
   // The field that the command will report on, whose cells must then be usable as the latency's.
   std::string metric;
+  // How many records decide how a file is read. Only tests ask for fewer.
+  std::size_t opening_records = 1000;
 
   // The names of the options that were given.
   std::vector<std::string> given() const;

@@ -18,6 +18,8 @@ function(add_fuzzer name library)
 endfunction()
 
 add_fuzzer(formats latdb_read ${PROJECT_SOURCE_DIR}/tests/data)
+add_fuzzer(reader latdb_read)
+add_fuzzer(shortcut latdb_read)
 add_fuzzer(timestamp latdb_input)
 add_fuzzer(quantity latdb_input)
 add_fuzzer(blob latdb_stats)

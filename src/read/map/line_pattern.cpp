@@ -3,6 +3,7 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "src/read/sniff/total_rows.hpp"
@@ -11,7 +12,7 @@ namespace latdb {
 namespace {
 
 // As the JSON parser reads `text`, unless it is an odd number or no value.
-bool read_json_scalar(std::string_view text, Cell& cell) {
+[[gnu::noinline]] bool read_json_scalar(std::string_view text, Cell& cell) {
   if (is_letter(text.front())) {
     cell = {Cell::Kind::json, text, {}};
     return is_one_of(text, {"true", "false", "null"});
@@ -30,6 +31,36 @@ bool read_json_scalar(std::string_view text, Cell& cell) {
   return error == std::errc() && std::isfinite(real);
 }
 
+// The first quote, control character or `stop`, found eight bytes at a time.
+inline const char* end_of_text(const char* at, char stop) {
+  constexpr std::uint64_t ones = 0x0101010101010101;
+  // Sets the top bit of the first byte below `bound`, and perhaps of later ones.
+  const auto below = [](std::uint64_t word, unsigned bound) {
+    return (word - ones * bound) & ~word;
+  };
+  for (;; at += 8) {
+    const std::uint64_t word = word_at(at);
+    const std::uint64_t found = (below(word, ' ') | below(word ^ ones * '"', 1) |
+                                 below(word ^ ones * static_cast<unsigned char>(stop), 1)) &
+                                ones << 7;
+    if (found != 0) return at + std::countr_zero(found) / 8;
+  }
+}
+
+inline const char* end_of_word(const char* at) {
+  static constexpr std::array<bool, 256> is_in_word = [] {
+    std::array<bool, 256> table{};
+    for (char c = '+'; c <= 'z'; ++c) {
+      table[static_cast<unsigned char>(c)] =
+          is_letter(c) || is_digit(c) ||
+          std::string_view("+-./:_@").find(c) != std::string_view::npos;
+    }
+    return table;
+  }();
+  while (is_in_word[static_cast<unsigned char>(*at)]) ++at;
+  return at;
+}
+
 bool is_same_cell(const Cell& a, const Cell& b) {
   return a.kind == b.kind && a.text == b.text &&
          (a.kind != Cell::Kind::number || a.number == b.number);
@@ -39,23 +70,13 @@ bool is_same_cell(const Cell& a, const Cell& b) {
 
 LinePattern::Slot LinePattern::slot_for(LineSyntax syntax, const Cell& cell, bool is_quoted) {
   Slot slot;
-  if (syntax.kind == LineSyntax::Kind::table) slot.token = Token::cell;
   if (syntax.kind == LineSyntax::Kind::json) {
     slot.token = cell.kind == Cell::Kind::string ? Token::json_string : Token::json_scalar;
+    slot.stop = '\\';
+  } else if (syntax.kind == LineSyntax::Kind::table && (is_quoted || syntax.delimiter != ' ')) {
+    slot.token = Token::cell;
+    if (!is_quoted) slot.stop = syntax.delimiter;
   }
-  for (std::size_t byte = ' '; byte < slot.may_hold.size(); ++byte) {
-    const auto c = static_cast<char>(byte);
-    if (slot.token == Token::cell) {
-      slot.may_hold[byte] = c != '"' && (is_quoted || c != syntax.delimiter);
-    } else if (slot.token == Token::json_string) {
-      slot.may_hold[byte] = c != '"' && c != '\\';
-    } else {
-      slot.may_hold[byte] = is_letter(c) || is_digit(c) ||
-                            std::string_view("+-./:_@").find(c) != std::string_view::npos;
-    }
-  }
-  // Between white space, an empty cell would be none.
-  if (slot.token == Token::cell && syntax.delimiter == ' ' && !is_quoted) slot.token = Token::word;
   return slot;
 }
 
@@ -70,8 +91,9 @@ std::optional<LinePattern> LinePattern::learn(const std::shared_ptr<const Plan>&
   LinePattern pattern;
   pattern.plan_ = plan;
   pattern.cells_.resize(cells.size());
+  pattern.unread_.resize(cells.size());
   pattern.opening_ = pieces_of({line.data(), places.front().data()});
-  const std::string whole = std::string(line) + '\n';
+  const std::string whole = (std::string(line) + '\n').append(Input::padding, '\0');
   for (std::size_t i = 0; i < cells.size(); ++i) {
     const auto offset = [&](std::size_t place) {
       return static_cast<std::size_t>(places[place].data() - line.data());
@@ -80,7 +102,7 @@ std::optional<LinePattern> LinePattern::learn(const std::shared_ptr<const Plan>&
     Slot slot = slot_for(syntax, cells[i],
                          whole[end] == '"' && offset(i) > 0 && whole[offset(i) - 1] == '"');
     slot.after = pieces_of(std::string_view(whole).substr(
-        end, i + 1 < cells.size() ? offset(i + 1) - end : whole.npos));
+        end, (i + 1 < cells.size() ? offset(i + 1) : line.size() + 1) - end));
 
     const Column& column = plan->columns[i];
     for (const Use use : {Use::wall, Use::kernel, Use::seq_len, Use::sample_id}) {
@@ -93,6 +115,7 @@ std::optional<LinePattern> LinePattern::learn(const std::shared_ptr<const Plan>&
     // Outside JSON, a line with anything else for its time may be no record.
     slot.needs_digit = i == plan->wall_column && syntax.kind != LineSyntax::Kind::json;
     slot.opens_row = i == 0 && syntax.kind == LineSyntax::Kind::table;
+    slot.is_name = column.uses == UseSet{Use::name} && syntax.kind != LineSyntax::Kind::json;
     slot.is_needed = builder.needs(column);
 
     // Otherwise a part of the value would count as fixed text.
@@ -126,29 +149,41 @@ inline bool LinePattern::skip(const std::vector<Piece>& pieces, const char*& at)
 }
 
 // Takes only the numbers that mean the same in every format.
-inline bool LinePattern::take_directly(const Slot& slot, const char*& at, const char* end,
-                                       SampleBuilder& builder) {
-  Decimal decimal;
+inline bool LinePattern::take_directly(const Slot& slot, const char*& at, SampleBuilder& builder) {
+  const char* const end = at + Input::padding - 1;
   const char* next = at;
-  if (!decimal.take(next, end) || !decimal.is_json || decimal.is_negative || decimal.has_exponent ||
-      (decimal.has_point && !slot.takes_point) ||
-      decimal.digits >= whole_powers_of_ten[most_exact_digits] || !skip(slot.after, next)) {
-    return false;
+  Decimal decimal;
+  std::size_t length = decimal.take_digits(next, end);
+  if (length == 0 || (*at == '0' && length > 1)) return false;
+  if (*next == '.') {
+    const std::size_t places = decimal.take_fraction(next, end);
+    if (places == 0 || !slot.takes_point) return false;
+    length += places;
   }
+  // JSON's parser would round a longer one.
+  if (length > most_exact_digits || !skip(slot.after, next)) return false;
   at = next;
-  if (slot.direct_use == Use::wall || slot.direct_use == Use::kernel) {
-    (slot.direct_use == Use::wall ? builder.sample.wall_us : builder.sample.kernel_us) =
-        to_microseconds(decimal, slot.unit);
+  const auto digits = static_cast<std::int64_t>(decimal.digits);
+  if (slot.direct_use == Use::seq_len) {
+    builder.key.seq_len = digits;
+  } else if (slot.direct_use == Use::sample_id) {
+    builder.sample.sample_id = digits;
   } else {
-    (slot.direct_use == Use::seq_len ? builder.key.seq_len : builder.sample.sample_id) =
-        static_cast<std::int64_t>(decimal.digits);
+    std::optional<Number>& time =
+        slot.direct_use == Use::wall ? builder.sample.wall_us : builder.sample.kernel_us;
+    if (slot.unit == Unit::us && !decimal.has_point) {
+      time = Number::integer(digits);
+    } else {
+      time = to_microseconds(decimal, slot.unit);
+    }
   }
   return true;
 }
 
-inline bool LinePattern::take_cell(const Slot& slot, const char*& at, Cell& cell) {
+[[gnu::noinline]] bool LinePattern::take_cell(const Slot& slot, const char*& at, Cell& cell) {
   const char* const start = at;
-  while (slot.may_hold[static_cast<unsigned char>(*at)]) ++at;
+  at = slot.token == Token::cell || slot.token == Token::json_string ? end_of_text(at, slot.stop)
+                                                                     : end_of_word(at);
   while (slot.token == Token::cell && at > start && at[-1] == ' ') --at;
   const std::string_view text(start, at);
   if (slot.token == Token::json_string) return cell = string_cell(text), true;
@@ -164,37 +199,48 @@ inline bool LinePattern::take_cell(const Slot& slot, const char*& at, Cell& cell
 }
 
 // No value and no fixed text holds a zero, so nothing is taken past the end.
-inline bool LinePattern::take_line(const char*& at, const char* end, SampleBuilder& builder,
-                                   bool& ends_in_value) {
-  if (!skip(opening_, at)) return false;
-  unread_.clear();
+inline LinePattern::Fit LinePattern::take_line(const char*& at, SampleBuilder& builder) {
+  if (!skip(opening_, at)) return {};
+  Fit fit{true, true, 0};
   for (const Slot& slot : slots_) {
-    ends_in_value = slot.direct_use && take_directly(slot, at, end, builder);
-    if (ends_in_value) continue;
+    if (slot.direct_use != Use::extra && take_directly(slot, at, builder)) continue;
     const auto index = static_cast<std::size_t>(&slot - slots_.data());
-    if (!take_cell(slot, at, cells_[index]) || !skip(slot.after, at)) return false;
-    ends_in_value = !cells_[index].text.empty();
-    if (slot.is_needed) unread_.push_back(index);
+    Cell& cell = cells_[index];
+    if (!take_cell(slot, at, cell) || !skip(slot.after, at)) return {};
+    if (&slot == &slots_.back()) fit.ends_in_value = !cell.text.empty();
+    if (slot.is_name && !cell.text.empty()) {
+      builder.set_name(cell.text);
+    } else if (slot.is_needed) {
+      unread_[fit.unread++] = index;
+    }
   }
-  const NumberStyle& numbers = plan_->numbers;
-  for (const std::size_t index : unread_) {
-    if (index == plan_->wall_column && numbers.is_decided_by(cells_[index])) return false;
-    if (!builder.read(index, cells_).empty()) return false;
-  }
-  return true;
+  return fit;
 }
 
-LinePattern::Taken LinePattern::add(std::string_view text, std::int64_t line,
-                                    SampleBuilder& builder) {
+[[gnu::noinline]] bool LinePattern::read_cells(std::size_t count, SampleBuilder& builder) const {
+  return std::ranges::all_of(std::span(unread_).first(count), [&](std::size_t index) {
+    const bool ends_plan =
+        index == plan_->wall_column && plan_->numbers.is_decided_by(cells_[index]);
+    return !ends_plan && builder.read(index, cells_).empty();
+  });
+}
+
+[[gnu::flatten]] LinePattern::Taken LinePattern::add(std::string_view text, std::int64_t line,
+                                                     SampleBuilder& builder) {
   Taken taken;
-  const char* const end = text.data() + text.size();
-  for (const char* at = text.data();; ++taken.lines) {
-    builder.start(line + taken.lines + 1);
-    bool ends_in_value = false;
-    if (!take_line(at, end, builder, ends_in_value)) return taken;
+  // A line of direct values alone overwrites all that the one before has set, and needs no start.
+  bool needs_start = true;
+  for (const char* start = text.data();;) {
+    if (needs_start) builder.start(line + taken.lines + 1);
+    const char* at = start;
+    const Fit fit = take_line(at, builder);
+    if (!fit.fits) return taken;
+    const bool was_started = std::exchange(needs_start, fit.unread > 0);
+    if (fit.unread > 0 && !was_started) continue;
+    if (fit.unread > 0 && !read_cells(fit.unread, builder)) return taken;
     builder.store();
-    taken.bytes = static_cast<std::size_t>(at - text.data());
-    taken.ended_in_value = ends_in_value;
+    taken = {taken.lines + 1, static_cast<std::size_t>(at - text.data()), fit.ends_in_value};
+    start = at;
   }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -57,30 +56,38 @@ class LinePattern {
   // A value, and the fixed text after it.
   struct Slot {
     Token token = Token::word;
-    std::array<bool, 256> may_hold{};
-    // If a plain number here goes straight to the sample: its one use, and its unit.
-    std::optional<Use> direct_use;
+    char stop = '"';  // Ends a cell or a string, as a quote and a control character do.
+    // Where a plain number goes without a cell being made of it. Use::extra if none does.
+    Use direct_use = Use::extra;
     Unit unit = Unit::us;
     bool takes_point = false;
     bool needs_digit = false;
     bool opens_row = false;
+    bool is_name = false;  // And nothing else, as it stands.
     bool is_needed = false;
     std::vector<Piece> after;
+  };
+
+  struct Fit {
+    bool fits = false;
+    bool ends_in_value = false;
+    std::size_t unread = 0;
   };
 
   static Slot slot_for(LineSyntax syntax, const Cell& cell, bool is_quoted);
   static std::vector<Piece> pieces_of(std::string_view text);
   static bool skip(const std::vector<Piece>& pieces, const char*& at);
-  static bool take_directly(const Slot& slot, const char*& at, const char* end,
-                            SampleBuilder& builder);
+  static bool take_directly(const Slot& slot, const char*& at, SampleBuilder& builder);
   static bool take_cell(const Slot& slot, const char*& at, Cell& cell);
-  bool take_line(const char*& at, const char* end, SampleBuilder& builder, bool& ends_in_value);
+  Fit take_line(const char*& at, SampleBuilder& builder);
+  bool read_cells(std::size_t count, SampleBuilder& builder) const;
 
   std::shared_ptr<const Plan> plan_;
   std::vector<Piece> opening_;
   std::vector<Slot> slots_;
   std::vector<Cell> cells_;
-  std::vector<std::size_t> unread_;  // The line's cells that the builder has yet to see.
+  std::vector<std::size_t>
+      unread_;  // Starts with the line's cells that the builder has yet to see.
 };
 
 }  // namespace latdb

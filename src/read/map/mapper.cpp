@@ -63,7 +63,7 @@ void Mapper::add(std::span<const Cell> cells, const Origin& origin) {
   if (!shape_->plan) check_limits(*shape_->fields, origin.position.line);
   if (sniffer_.has_decided()) return map(*shape_, cells, origin);
   survey_.add(shape_->fields, cells, origin);
-  if (survey_.is_full()) conclude_survey();
+  if (survey_.is_full(reading_.options.opening_records)) conclude_survey();
 }
 
 std::int64_t Mapper::follow_pattern(std::string_view line, LineSyntax syntax,

@@ -64,10 +64,9 @@ std::string_view SampleBuilder::read(std::size_t index, std::span<const Cell> ce
         [[fallthrough]];
       case Use::name:
         if (cell.holds_nothing()) break;
-        key.name = cell.kind == Cell::Kind::number   ? name_ = cell.as_text()
-                   : cell.kind == Cell::Kind::string ? trim(cell.text)
-                                                     : cell.text;
-        is_named_ = true;
+        set_name(cell.kind == Cell::Kind::number   ? name_ = cell.as_text()
+                 : cell.kind == Cell::Kind::string ? trim(cell.text)
+                                                   : cell.text);
         break;
       case Use::seq_len:
         if (const auto length = read_integer(cell);
@@ -140,7 +139,10 @@ void SampleBuilder::read_date(const Column& column, const Cell& cell, std::span<
   if (clock.find(':') != std::string_view::npos) {
     sample.ts = parse_timestamp(buffer_.assign(cell.text).append(" ").append(clock), order);
   }
-  if (!sample.ts) sample.ts = parse_timestamp(trim(cell.text), order);
+  // A log that counts whole seconds repeats each date many times.
+  if (!sample.ts && cell.text != last_date_)
+    last_date_ts_ = parse_timestamp(trim(last_date_ = cell.text), order);
+  if (!sample.ts) sample.ts = last_date_ts_;
   if (sample.ts) return;
   const std::optional<Number> amount = plan_->numbers.kept(cell, buffer_).as_number();
   if (amount) sample.ts = timestamp_from_number(*amount, column.unit);
@@ -194,7 +196,7 @@ void SampleBuilder::keep_time(const Column& column, const Cell& cell) {
   }
 }
 
-void SampleBuilder::finish_details(std::int64_t count) {
+[[gnu::noinline]] void SampleBuilder::finish_details(std::int64_t count) {
   sample.failed = has_failed();
   if (outcome_ == Outcome::unanswered && !is_answered_ && sample.wall_us == Number::integer(0)) {
     sample.wall_us.reset();
@@ -221,7 +223,7 @@ void SampleBuilder::finish_details(std::int64_t count) {
   }
 }
 
-SeriesId SampleBuilder::find_series() {
+[[gnu::noinline]] SeriesId SampleBuilder::find_series() {
   if (!labels_.empty()) {
     if (labels_ != previous_labels_) {
       labels_json_ = json_object(StringMap(labels_.begin(), labels_.end()));

@@ -39,6 +39,10 @@ class SampleBuilder {
   // Puts `cells[index]` to its uses, and returns what is wrong with it, if anything. The cells must
   // last until store().
   std::string_view read(std::size_t index, std::span<const Cell> cells);
+  void set_name(std::string_view name) {
+    key.name = name;
+    is_named_ = true;
+  }
   bool has_failed() const { return is_failure(outcome_); }
   bool is_named() const { return is_named_; }
   // `count` is that of a histogram's bucket.
@@ -90,6 +94,8 @@ class SampleBuilder {
   std::vector<Verdict> verdicts_;  // For each column.
   std::vector<std::optional<SeriesId>> unnamed_series_;
   std::uint64_t extra_bytes_ = 0;
+  std::string last_date_;
+  std::optional<double> last_date_ts_;
   bool has_noted_date_ = false;
   std::vector<std::pair<std::string, std::string>> previous_labels_;
   std::string labels_json_;

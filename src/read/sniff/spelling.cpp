@@ -58,10 +58,11 @@ struct OtherColumns {
 Column::Type type_of(const Column& column, const Cell& cell, const NumberStyle& numbers) {
   using enum Column::Type;
   if (cell.is_missing()) return unknown;
-  if (column.uses.has(Use::timestamp)) return cell.as_number() ? number : text;
-  if (numbers.time(column.field, cell, column.unit).amount) return time;
-  if (!numbers.number(cell).amount) return text;
-  return column.uses.has(Use::wall) ? time : number;
+  const bool is_number =
+      cell.as_number() || (spells_quantity(cell.text) && numbers.number(cell).amount);
+  if (column.uses.has(Use::timestamp)) return is_number ? number : text;
+  if (is_number) return column.unit || column.uses.has(Use::wall) ? time : number;
+  return numbers.time(column.field, cell, column.unit).amount ? time : text;
 }
 
 }  // namespace

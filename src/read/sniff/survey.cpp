@@ -18,7 +18,9 @@ void Survey::add(std::shared_ptr<const Fields> fields, std::span<const Cell> cel
   for (const Field& field : *records_.back().fields) bytes_ += field.path.size();
 }
 
-bool Survey::is_full() const { return records_.size() >= 1000 || bytes_ >= 16 * limits::mebibyte; }
+bool Survey::is_full(std::size_t most_records) const {
+  return records_.size() >= most_records || bytes_ >= 16 * limits::mebibyte;
+}
 
 void Survey::clear() { *this = Survey(); }
 

@@ -31,7 +31,7 @@ class Survey {
   };
 
   void add(std::shared_ptr<const Fields> fields, std::span<const Cell> cells, const Origin& origin);
-  bool is_full() const;
+  bool is_full(std::size_t most_records) const;
   const std::vector<Record>& records() const { return records_; }
   void clear();
 

@@ -109,8 +109,8 @@ bool TotalRowFilter::has_caption(std::span<const std::string_view> cells) {
 }
 
 bool TotalRowFilter::may_be_caption(std::string_view text) {
-  return text.ends_with("ercentile") || find_caption(text) ||
-         (is_letter(text.front()) && find_caption(first_word(text)));
+  return text.ends_with("ercentile") ||
+         (is_letter(text.front()) && (find_caption(text) || find_caption(first_word(text))));
 }
 
 void TotalRowFilter::start_table(std::span<const std::string> names) {

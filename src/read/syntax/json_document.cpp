@@ -178,7 +178,7 @@ class DocumentReader {
     for (cursor_.enter('['); cursor_.next_element(); ++array.length) {
       if (array.has_latencies) {
         add(take(), key);
-      } else if (array.length >= elements_surveyed || opening.is_full()) {
+      } else if (opening.is_full(elements_surveyed)) {
         cursor_.skip_value();
       } else {
         const Json element = take();

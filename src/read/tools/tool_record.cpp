@@ -25,24 +25,36 @@ bool ToolRecord::is_value(std::string_view field) const {
 
 void ToolRecord::start(std::int64_t line) {
   origin_ = {{line, false}};
-  paths_.clear();
-  declared_.clear();
   cells_.clear();
 }
 
 void ToolRecord::append(std::string_view field, const Cell& cell, Declared declared) {
   if (cells_.size() == limits::fields_per_record)
     reading_.input.fail_too_many_fields(origin_.position.line);
-  if (cells_.size() == texts_.size()) texts_.emplace_back();
-  const std::string_view both = texts_[cells_.size()].assign(field).append(cell.text);
-  paths_.push_back(both.substr(0, field.size()));
-  declared_.push_back(declared);
-  cells_.push_back({cell.kind, both.substr(field.size()), cell.number});
+  const std::size_t index = cells_.size();
+  if (index == slots_.size()) slots_.emplace_back();
+  Slot& slot = slots_[index];
+  if (slot.path != field || slot.declared != declared) {
+    slot.path = field;
+    slot.declared = declared;
+    fields_told_.reset();
+  }
+  cells_.push_back(
+      {cell.kind, cell.text.empty() ? std::string_view() : slot.text = cell.text, cell.number});
 }
 
 void ToolRecord::add(std::optional<std::int64_t> count) {
+  if (fields_told_ != cells_.size()) {
+    paths_.clear();
+    declared_.clear();
+    for (std::size_t i = 0; i < cells_.size(); ++i) {
+      paths_.emplace_back(slots_[i].path);
+      declared_.push_back(slots_[i].declared);
+    }
+    mapper_.set_fields(paths_, declared_);
+    fields_told_ = cells_.size();
+  }
   origin_.count = count;
-  mapper_.set_fields(paths_, declared_);
   mapper_.add(cells_, origin_);
 }
 

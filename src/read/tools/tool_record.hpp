@@ -56,6 +56,12 @@ class ToolRecord {
 
  private:
   using Kind = Declared::Kind;
+  // A field of the record. The next mostly has the same one there.
+  struct Slot {
+    std::string path;
+    Declared declared;
+    std::string text;
+  };
 
   void append(std::string_view field, const Cell& cell, Declared declared);
 
@@ -66,7 +72,8 @@ class ToolRecord {
   std::vector<std::string_view> paths_;
   std::vector<Declared> declared_;
   std::vector<Cell> cells_;
-  std::deque<std::string> texts_;  // Of each field, its path and then its cell. Reused.
+  std::deque<Slot> slots_;
+  std::optional<std::size_t> fields_told_;  // How many of those the mapper knows as they are.
 };
 
 }  // namespace latdb
