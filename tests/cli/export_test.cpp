@@ -167,16 +167,30 @@ TEST_CASE("-o spares inputs and databases, and never belies its name") {
 TEST_CASE("a bad row of an export is named") {
   const Sandbox box;
   const auto refusal = [&](std::string_view rows) {
-    box.write("x.csv", fmt::format("{}r,s,n,,{{}},,,1,,,,0,,,,,,,\n{}", export_header, rows));
+    box.write("x.csv", fmt::format("{}r,s,n,,{{}},,,1,,,,0,,,,,,,,\n{}", export_header, rows));
     return box.error("latdb ingest x.csv");
   };
-  CHECK_CONTAINS(refusal("r,s,n,,{},,,-1,,,,0,,,,,,,\n"), "x.csv:3: wall_us is '-1', not a time");
-  CHECK_CONTAINS(refusal("r,s,n,1.5,{},,,1,,,,0,,,,,,,\n"), "x.csv:3: seq_len is '1.5'");
-  CHECK_CONTAINS(refusal("r,s,n,,oops,,,1,,,,0,,,,,,,\n"), "x.csv:3: labels is 'oops'");
-  CHECK_CONTAINS(refusal("r,s,n\n"), "x.csv:3: 3 fields where an export has 19");
-  CHECK_CONTAINS(refusal("r,t,n,,{},,,1,,,,0,,,,,,,\nr,s,n,,{},,,1,,,,0,,,,,,,\n"),
+  CHECK_CONTAINS(refusal("r,s,n,,{},,,-1,,,,0,,,,,,,,\n"), "x.csv:3: wall_us is '-1', not a time");
+  CHECK_CONTAINS(refusal("r,s,n,1.5,{},,,1,,,,0,,,,,,,,\n"), "x.csv:3: seq_len is '1.5'");
+  CHECK_CONTAINS(refusal("r,s,n,,oops,,,1,,,,0,,,,,,,,\n"), "x.csv:3: labels is 'oops'");
+  CHECK_CONTAINS(refusal("r,s,n\n"), "x.csv:3: 3 fields where an export has 20");
+  CHECK_CONTAINS(refusal("r,t,n,,{},,,1,,,,0,,,,,,,,\nr,s,n,,{},,,1,,,,0,,,,,,,,\n"),
                  "x.csv:4: the rows of source 's' in run 'r' are not together");
   CHECK(box.ok("ls") == "x.csv\n");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "the exports of format version 1 give the samples of its database") {
+  const std::string samples =
+      "SELECT run, source, name, seq_len, labels, sample_id, ts, wall_us, kernel_us, failed, extra "
+      "FROM samples ORDER BY 1, 2, 3, 4, 5, id";
+  ok("latdb merge $DATA/databases/v1.db");
+  const std::string stored = query(samples);
+  REQUIRE_FALSE(stored.empty());
+  for (const std::string file : {"v1.csv", "v1.jsonl"}) {
+    ok("rm latency.db; latdb ingest $DATA/databases/" + file);
+    CHECK(query(samples) == stored);
+    CHECK(query("SELECT count(*) FROM latdb_source WHERE fingerprint LIKE '%-%'") == "0");
+  }
 }
 
 TEST_CASE_FIXTURE(Sandbox, "labels and tags that another tool filled in with null stay absent") {

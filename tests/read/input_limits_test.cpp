@@ -63,3 +63,32 @@ TEST_CASE("a file with more than 250,000 series is refused") {
   sandbox.ok("(echo seq_len,wall_us; seq -f %.0f,1 250001) > many.csv");
   CHECK_CONTAINS(sandbox.error("latdb report many.csv"), "more series than the limit of 250,000");
 }
+
+TEST_CASE("small files that unpack to too much are refused by a stated limit") {
+  const Sandbox sandbox;
+  // AddressSanitizer reserves terabytes of addresses, and cannot start under the cap.
+  const bool can_cap = sandbox.run("ulimit -v 2000000; latdb --version").status == 0;
+  for (const auto& [file, limit] : {std::pair{"bignames.csv.zst", "the limit of 128 MiB"},
+                                    {"commas.csv.zst", "more fields than the limit of 10,000"},
+                                    {"longhdr.csv.zst", "the limit of 4,096 bytes"},
+                                    {"whole.json.zst", "the limit of 2,000 times its size"},
+                                    {"nest.jsonl.zst", "deeper than the limit of 256"}}) {
+    CHECK_CONTAINS(sandbox.error(std::string(can_cap ? "ulimit -v 2000000; " : "") +
+                                 "latdb ingest $DATA/limits/" + file),
+                   limit);
+  }
+}
+
+TEST_CASE("names that each record repeats in extra may not swell a file without bound") {
+  const Sandbox sandbox;
+  std::string table = "wall_us";
+  std::string row = "1";
+  for (int i = 0; i < 100; ++i) {
+    table += "," + std::string(4000, 'k') + std::to_string(i);
+    row += ",x";
+  }
+  for (int i = 0; i < 1000; ++i) table += "\n" + row;
+  sandbox.write("wide.csv", table);
+  CHECK_CONTAINS(sandbox.error("latdb ingest wide.csv --show-plan"),
+                 "limit of 100 times the size of the file");
+}

@@ -8,7 +8,8 @@ namespace latdb::testing {
 
 // For tests that ingest one file after another and look at each one's samples.
 struct ToolFiles : Sandbox {
-  // `arguments` may call tests/data/tools $T and the corpus $C. Returns the receipt.
+  // `arguments` may call tests/data/tools $T, the corpus $C and tests/data/misread $M. Returns the
+  // receipt.
   std::string ingest(const std::string& arguments) const {
     return ok("rm -f latency.db*; " + with_folders("ingest " + arguments) + " 2>&1");
   }
@@ -36,10 +37,15 @@ struct ToolFiles : Sandbox {
     }
     return -1;
   }
+  // The rows that a command prints, which must exit with `status`.
+  std::vector<TsvRow> printed(const std::string& command, int status = 0) const {
+    const Outcome outcome = run(with_folders(command + " --format tsv"));
+    REQUIRE_MESSAGE(outcome.status == status, outcome.err);
+    return parse_tsv(outcome.out);
+  }
 
- private:
   static std::string with_folders(const std::string& command) {
-    return "T=$DATA/tools C=$DATA/corpus; latdb " + command;
+    return "T=$DATA/tools C=$DATA/corpus M=$DATA/misread; latdb " + command;
   }
 };
 

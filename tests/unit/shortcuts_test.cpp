@@ -1,5 +1,5 @@
-// PlainLines and JsonPattern read lines that repeat an earlier line's layout. They start only after
-// a file's opening records, so these files are longer than those of other tests.
+// LinePattern reads lines that repeat an earlier line's layout. It starts only after a file's
+// opening records, so these files are longer than those of other tests.
 
 #include <doctest/doctest.h>
 #include <fmt/format.h>
@@ -196,6 +196,32 @@ TEST_CASE("odd values mean the same in a run of like lines as on their own") {
     const std::vector<std::string> expected = read_described(apart);
     REQUIRE_MESSAGE(expected.size() > opening_records + 3000, expected.back());
     CHECK_MESSAGE(first_difference(read_described(in_runs), expected) == "", syntax.record);
+  }
+}
+
+TEST_CASE("a run of like lines keeps its statuses, dates and other fields") {
+  Dice dice;
+  for (const auto& [header, record] :
+       {std::pair{"op,ts,latency_us,status,host\n", "get,{},{},{},{}\n"},
+        {"", R"({{"op":"get","ts":{},"latency_us":{},"status":"{}","host":"{}"}})"
+             "\n"},
+        {"", "op=get ts={} latency_us={} status={} host={}\n"}}) {
+    std::string text = header;
+    std::string expected;
+    for (int i = 0; i < opening_records + 500; ++i) {
+      const std::string status = dice.one_of({"ok", "ok", "ok", "timeout", "OOM"});
+      const std::string time = dice.fill("@##");
+      const std::string host = dice.fill("web#");
+      text += fmt::format(fmt::runtime(record), 1'767'225'600 + i, time, status, host);
+      expected += fmt::format("{}|{}|{:d}|{}\n", i, time, status == "timeout", host);
+    }
+    const testing::Sandbox sandbox;
+    sandbox.write("in", text);
+    sandbox.ok("latdb ingest in");
+    CHECK(sandbox.query("SELECT CAST(ts AS INTEGER) - 1767225600, wall_us, failed, "
+                        "extra ->> 'host' FROM samples ORDER BY ts") +
+              "\n" ==
+          expected);
   }
 }
 
