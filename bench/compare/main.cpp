@@ -17,9 +17,9 @@ namespace fs = std::filesystem;
 
 constexpr const char* usage = R"(usage: ./dev bench [--records N] [--rounds N] [PART...]
 
-PART is main, requests, distinct, series, runs or large; the default is all of them. `large` takes
-ten times the records (default 10,000,000), and about 6 GB of disk. Times are medians of 5 rounds.
-DuckDB and SQLite are $LATDB_DUCKDB and $LATDB_NEWEST_SQLITE, or else found on PATH.
+PART is main, requests, distinct, series, runs, sources or large; the default is all of them.
+`large` takes ten times the records (default 10,000,000), and about 6 GB of disk. Times are medians
+of 5 rounds. DuckDB and SQLite are $LATDB_DUCKDB and $LATDB_NEWEST_SQLITE, or else found on PATH.
 )";
 
 // DuckDB's quantile_disc is the nearest rank too. One list sorts once for all three.
@@ -154,6 +154,33 @@ class Benchmark {
     }
   }
 
+  void many_sources() {
+    print_heading("Many sources and series");
+    const auto store = [&](const std::string& database, int files, int series, bool as_one_run) {
+      Words command{latdb_, "ingest", "--db", database};
+      if (as_one_run) command.emplace_back("--run=all");
+      for (int file = 0; file < files; ++file) {
+        std::ofstream table(command.emplace_back(fmt::format("s{}.csv", file)));
+        table << "name,wall_us\n";
+        for (int i = 0; i < series; ++i) {
+          table << fmt::format("op{}-{},{}\n", as_one_run ? file : 0, i, 1000 + file + i);
+        }
+      }
+      execute(command);
+      return "--db=" + database;
+    };
+    auto scores = contest({latdb({"export", store("sources.db", 2000, 10, true)}),
+                           latdb({"export", store("tenth.db", 200, 10, true)})});
+    scores[1].seconds *= 10;
+    print_result("Export of 2,000 sources, each with 10 series of its own", scores[0],
+                 "latdb on a tenth, times ten", scores[1]);
+    scores = contest({latdb({"trend", "--limit=5", store("wide.db", 1000, 300, false)}),
+                      latdb({"trend", "--limit=5", store("narrow.db", 1000, 30, false)})});
+    scores[1].seconds *= 10;
+    print_result("`trend --limit 5` of 1,000 runs of 300 series", scores[0],
+                 "latdb on 30 series, times ten", scores[1]);
+  }
+
   void ten_times_the_records() {
     print_heading(with_commas(records_ * 10) + " records");
     write_records("big.csv", {records_ * 10});
@@ -253,9 +280,13 @@ class Benchmark {
 
 int run(const Words& arguments) {
   const std::pair<std::string, void (Benchmark::*)()> parts[] = {
-      {"main", &Benchmark::main_job},           {"requests", &Benchmark::requests},
-      {"distinct", &Benchmark::distinct_times}, {"series", &Benchmark::many_series},
-      {"runs", &Benchmark::many_runs},          {"large", &Benchmark::ten_times_the_records}};
+      {"main", &Benchmark::main_job},
+      {"requests", &Benchmark::requests},
+      {"distinct", &Benchmark::distinct_times},
+      {"series", &Benchmark::many_series},
+      {"runs", &Benchmark::many_runs},
+      {"sources", &Benchmark::many_sources},
+      {"large", &Benchmark::ten_times_the_records}};
   std::int64_t records = 10'000'000;
   int rounds = 5;
   Words chosen;

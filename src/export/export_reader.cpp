@@ -219,8 +219,9 @@ std::string ExportReader::read_row(Sink& sink) {
   sample.mem_write = number(exported::mem_write);
   sample.sample_id = integer(exported::sample_id);
   if (const std::optional<Number> ts = number(exported::ts)) sample.ts = ts->as_real();
-  sample.failed = cells[exported::failed] == "1";
-  if (!sample.failed && cells[exported::failed] != "0") refuse(exported::failed, "0 or 1");
+  const std::int64_t failed = integer(exported::failed).value_or(-1);
+  if (failed != 0 && failed != 1) refuse(exported::failed, "0 or 1");
+  sample.failed = failed == 1;
   sample.extra = cells[exported::extra];
   if (!sample.extra.empty()) {
     if (const auto extra = state.parse_object(sample.extra); !extra) {
@@ -239,10 +240,11 @@ std::string ExportReader::read_row(Sink& sink) {
   }
   const SeriesKey key{cells[exported::name], integer(exported::seq_len), state.labels};
   const std::optional<std::int64_t> jobs = integer(exported::jobs);
+  const bool is_unordered = integer(exported::unordered) == 1;
   if (!cause.empty()) return cause;
 
   const SeriesId series = sink.series(key);
-  if (cells[exported::unordered] == "1") sink.declare_unordered(series);
+  if (is_unordered) sink.declare_unordered(series);
   sink.add(series, sample);
   if (jobs) sink.declare_jobs(series, *jobs);
   return cause;

@@ -5,6 +5,7 @@
 #include "src/input/json_cursor.hpp"
 #include "src/input/json_parser.hpp"
 #include "src/input/row_reader.hpp"
+#include "src/read/sniff/table_header.hpp"
 
 namespace latdb {
 namespace {
@@ -75,7 +76,7 @@ class DelimitedExportRows final : public ExportRows {
         cells.fill({});
         continue;
       }
-      if (row.size() == 1 && row.front().empty()) continue;
+      if (is_blank_row(row)) continue;
       if (rows_.is_cut_short() || (row.size() < width_ && rows_.position().unterminated)) {
         reading_.skip_cut_short(line);
       } else if (row.size() != width_) {

@@ -32,6 +32,9 @@ TEST_CASE_FIXTURE(Histograms, "the lack of order outlasts a merge and an export"
   check_narrow_interval("jmh-base jmh-head");
   ok("latdb export jmh-base > base.csv; latdb export jmh-head > head.csv");
   check_narrow_interval("base.csv head.csv");
+  // As pandas writes a column with gaps, and a spreadsheet its empty rows.
+  ok("sed -i -e 's/,1$/,1.0/' -e '$a ,,,,,,,,,,,,,,,,,,,' base.csv head.csv");
+  check_narrow_interval("base.csv head.csv");
 }
 
 TEST_CASE_FIXTURE(Histograms, "a histogram has no first samples for --warmup to leave out") {

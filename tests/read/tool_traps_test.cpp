@@ -3,6 +3,8 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
+
 #include "tests/read/tool_files.hpp"
 
 using namespace latdb::testing;
@@ -29,6 +31,22 @@ TEST_CASE_FIXTURE(ToolFiles, "a k6 request with a service tag is still HTTP") {
 TEST_CASE_FIXTURE(ToolFiles, "a k6 request that never connected has no time") {
   ingest("$M/k6-connect-timeout.json");
   CHECK(query("SELECT failed, count(*), count(wall_us) FROM samples GROUP BY 1") == "0|1|1\n1|3|0");
+}
+
+TEST_CASE_FIXTURE(ToolFiles, "k6's status 0 may have been saved again as 0.0") {
+  ok("sed 's/,,0,,,/,,0.0,,,/' $DATA/tools/k6.csv > saved.csv; grep -q ',,0.0,,,' saved.csv");
+  ingest("saved.csv");
+  CHECK(samples("failed, wall_us", "name LIKE '%/reset'") == "1|");
+}
+
+TEST_CASE_FIXTURE(ToolFiles, "vegeta's rows may come through a spreadsheet") {
+  const std::string row = "1767225600000000000,200,2000000,0,2,,b2s=,,0,GET,http://a/b,";
+  std::string tabbed = row;
+  std::ranges::replace(tabbed, ',', '\t');
+  for (const std::string& text : {"Nightly,,,,,,,,,,,\n" + row, row + ",", tabbed}) {
+    ingest_text(text + "\n");
+    CHECK(samples("name, wall_us") == "http://a/b|2000");
+  }
 }
 
 TEST_CASE_FIXTURE(ToolFiles, "nginx's first time stands against a small lead and against lists") {
@@ -67,6 +85,16 @@ TEST_CASE_FIXTURE(ToolFiles, "a Go package that dies without naming a benchmark 
   CHECK(row.at("name") == "(execution failed)");
   CHECK(row.at("verdict") == "now_failing");
   printed("diff $M/go-base.txt $M/go-base.txt --gate -p 0.5");
+}
+
+TEST_CASE_FIXTURE(ToolFiles, "Go's output holds only failures if no benchmark got to run") {
+  for (const std::string file : {"go-build-failed.txt", "go-build-failed.json"}) {
+    ingest("$M/" + file);
+    CHECK(samples("labels ->> 'pkg', failed, wall_us") == "ex.com/d/a|1|\nex.com/d/b|1|");
+  }
+  ingest_text(
+      "goos: linux\n2026/01/01 10:00:00 no database\nexit status 1\nFAIL\tex.com/a\t0.4s\n");
+  CHECK(samples("name, failed") == "(execution failed)|1");
 }
 
 TEST_CASE_FIXTURE(ToolFiles, "a JMH metric that some iterations lack is given to none") {
@@ -112,6 +140,9 @@ TEST_CASE_FIXTURE(ToolFiles, "a trace's events pair by time, and a local id with
   ingest_text(R"([{"ph":"E","pid":1,"tid":1,"ts":30},{"ph":"B","name":"a","pid":1,"tid":1,"ts":10},
                   {"ph":"E","pid":1,"tid":1,"ts":95},{"ph":"B","name":"a","pid":1,"tid":1,"ts":90}])");
   CHECK(samples("wall_us") == "5\n20");
+  ingest_text(R"([{"ph":"B","name":"a","pid":1,"tid":1,"ts":10},{"ph":"E","pid":1,"tid":1,"ts":95},
+                  {"ph":"B","name":"a","pid":1,"tid":1,"ts":90}])");
+  CHECK(samples("wall_us") == "5");
 }
 
 TEST_CASE_FIXTURE(ToolFiles, "a kernel's long name leaves the table readable") {

@@ -126,6 +126,11 @@ class RowTriage {
     return shared >= (delimiter_ == white_space ? std::max(2L, std::ssize(cells) / 2) : 1);
   }
 
+  // A spreadsheet pads a title to the table's width. No tool writes a record of one cell.
+  bool is_tools_title(Cells cells) const {
+    return is_tools_ && cells.size() > 1 && is_blank_row(cells.subspan(1));
+  }
+
   void read_unusual_row(Cells cells, Position position) {
     const std::size_t width = names_.size();
     const bool fits = cells.size() >= width && is_blank_row(cells.subspan(width));
@@ -135,7 +140,7 @@ class RowTriage {
       records_.end_table();
       is_below_header_ = true;
       reading_.skip(position.line);
-    } else if (is_comment_row(cells, width) || is_rule_row(cells)) {
+    } else if (is_comment_row(cells, width) || is_rule_row(cells) || is_tools_title(cells)) {
       reading_.skip(position.line);
     } else if (cells.front().starts_with('#')) {
       read_hash_row(cells.first(width), position);

@@ -36,11 +36,16 @@ bool is_measurement(Words words) {
          (words.size() % 2 == 1 && parse_number(words[1]) && !parse_number(words[2]));
 }
 
-bool is_test_event(JsonOutline line) { return line.has({"Action", "Package"}); }
+bool is_test_event(JsonOutline line) {
+  return line.has({"Action", "Package"}) || line.has({"Action", "ImportPath"});
+}
 
-bool is_gobench(const Input& input, const ReadOptions&) {
+bool is_gobench(const Input& input, const ReadOptions& options) {
+  const auto has = [&](std::string_view text) { return input.window().find(text) != text.npos; };
+  // No benchmark may have got to run. Options say that the user is after something else.
+  const bool wants_benchmarks = options.value.empty() && !options.unit;
   if (opens_with_object(input, is_test_event)) {
-    return input.window().find("\"Benchmark") != std::string_view::npos;
+    return has("\"Benchmark") || (wants_benchmarks && has(" [build failed]"));
   }
   std::vector<std::string_view> words;
   for (const std::string_view line : opening_lines(input, 20'000)) {
@@ -49,11 +54,11 @@ bool is_gobench(const Input& input, const ReadOptions&) {
     split_words(line, words);
     const Words rest = Words(words).subspan(is_benchmark_name(words[0]) ? 1 : 0);
     if (is_measurement(rest) && line.find('/') != std::string_view::npos &&
-        (rest.size() < words.size() || input.window().find("goos: ") != std::string_view::npos)) {
+        (rest.size() < words.size() || has("goos: "))) {
       return true;
     }
   }
-  return false;
+  return wants_benchmarks && has("FAIL\t") && (has(" [build failed]") || has("goos: "));
 }
 
 // The "-8" that gives GOMAXPROCS, if the name ends in one.

@@ -157,10 +157,11 @@ class K6Points {
   Outcome outcome(std::string_view metric) const {
     const std::string_view status = tag_value(tags_, "status");
     const std::string_view expected = tag_value(tags_, "expected_response");
+    const bool is_zero = text_cell(status).as_number() == Number::integer(0);
     // In gRPC, 0 is success. Its metric tells, since a script may give any request any tag.
     if (metric.starts_with("grpc_"))
-      return status.empty() || status == "0" ? Outcome::success : Outcome::failure;
-    if (status == "0" && lowered(expected) != "true")
+      return status.empty() || is_zero ? Outcome::success : Outcome::failure;
+    if (is_zero && lowered(expected) != "true")
       return outcome_without_response(tag_value(tags_, "error"));
     const Outcome found = expected.empty() ? outcome_of(Role::status, text_cell(status))
                                            : outcome_of(Role::success, text_cell(expected));

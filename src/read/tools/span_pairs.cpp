@@ -33,9 +33,12 @@ void pair_one_key(std::span<SpanEdge> edges, Pairs& pairs) {
   const std::size_t before = pairs.size();
   const std::size_t flaws = pair_in_order(edges, pairs);
   if (flaws == 0) return;
+  const std::size_t in_file_order = pairs.size();
   pairs.resize(before);
   std::ranges::stable_sort(edges, {}, &SpanEdge::time);
-  if (pair_in_order(edges, pairs) < flaws) return;
+  // Sorting mends nothing if it only takes apart a span that ends before it begins.
+  const std::size_t flaws_left = pair_in_order(edges, pairs);
+  if (flaws_left < flaws || (flaws_left == flaws && pairs.size() == in_file_order)) return;
   pairs.resize(before);
   std::ranges::sort(edges, {}, &SpanEdge::place);
   pair_in_order(edges, pairs);

@@ -24,7 +24,7 @@ bool is_vegeta_object(JsonOutline line) {
 }
 
 bool is_vegeta_row(std::span<const std::string_view> cells) {
-  return (cells.size() == fewest_vegeta_fields || cells.size() == vegeta_fields.size()) &&
+  return cells.size() >= fewest_vegeta_fields && cells.size() <= vegeta_fields.size() + 1 &&
          cells[0].size() == 19 && is_digits(cells[0]) && cells[1].size() <= 3 &&
          is_digits(cells[1]) && is_digits(cells[2]) && is_digits(cells[3]) && is_digits(cells[4]) &&
          is_digits(cells[8]);
