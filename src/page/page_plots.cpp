@@ -169,8 +169,8 @@ JsonText PagePlots::of(const PageSeries& series, const JsonText& sweeps) {
 // Part by part, since ORDER BY over `samples` would sort them all.
 JsonText PagePlots::timeline(const Parameters& series, std::uint64_t count) {
   const Rows parts = database_.query(
-      "SELECT part.id, unordered FROM latdb_run AS run JOIN latdb_series AS series ON run_id = "
-      "run.id "
+      "SELECT part.id, unordered FROM latdb_run AS run "
+      "JOIN latdb_series AS series ON run_id = run.id "
       "JOIN latdb_part AS part ON series_id = series.id WHERE run.name = ?1 AND series.name = ?2 "
       "AND seq_len IS ?3 AND labels = ?4 ORDER BY source_id",
       series);

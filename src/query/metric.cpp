@@ -32,13 +32,12 @@ class CellFunction {
   CellFunction(Database& database, const std::string& run, const std::string& field)
       : field_(field) {
     for (const Row& source : database.query(
-             "SELECT source, plan ->> '$.style.decimal_mark' AS mark, plan ->> "
-             "'$.style.likely_mark' AS likely, "
+             "SELECT source, plan ->> '$.style.decimal_mark' AS mark, "
+             "  plan ->> '$.style.likely_mark' AS likely, "
              // Format 1 kept a CSV's number as a string only where it was ambiguous.
-             "  iif(plan = '{}' AND format = 'csv', ';', plan ->> '$.style.delimiter') AS "
-             "delimiter, "
-             "  plan ->> '$.style.fields_by' = 'tool' AS is_tools, value ->> 'unit' AS unit, value "
-             "->> 'type' = 'time' AS is_time "
+             "  iif(plan = '{}' AND format = 'csv', ';', plan ->> '$.style.delimiter') "
+             "    AS delimiter, plan ->> '$.style.fields_by' = 'tool' AS is_tools, "
+             "  value ->> 'unit' AS unit, value ->> 'type' = 'time' AS is_time "
              "FROM sources LEFT JOIN json_each(plan, '$.fields') ON key = ?2 WHERE run = ?1",
              {run, field})) {
       const std::optional<Unit> own = field_.time_unit();
@@ -102,8 +101,7 @@ class CellFunction {
       throw Error("--metric: in the sample with id {}, from {}: {}", text_of(arguments[2]), source,
                   explain_problem(field_, cell, problem));
     }
-    // Where a tool's work was not done none of its times counts, and elsewhere no 0 for "no
-    // answer".
+    // None of a tool's times counts where its work was not done, nor anyone's 0 for no answer.
     const bool is_unanswered = as_time_ && sqlite3_value_int(arguments[3]) != 0;
     return is_unanswered && (plan.is_tools || amount == Number::integer(0)) ? std::nullopt : amount;
   }

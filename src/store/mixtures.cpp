@@ -44,9 +44,9 @@ std::string unknown_status_warning(Database& database, const std::string& base,
                                    const std::string& head) {
   std::map<std::string, std::int64_t> counts;
   for (const Row& status : database.query(
-           "SELECT key, sum(value) FROM sources, json_each(unknown_statuses) WHERE run = ?2 AND "
-           "key NOT IN "
-           "(SELECT key FROM sources, json_each(unknown_statuses) WHERE run = ?1) GROUP BY key",
+           "SELECT key, sum(value) FROM sources, json_each(unknown_statuses) WHERE run = ?2 "
+           "AND key NOT IN (SELECT key FROM sources, json_each(unknown_statuses) WHERE run = ?1) "
+           "GROUP BY key",
            {base, head})) {
     counts[status.at(0).to_string()] = status.at(1).integer();
   }

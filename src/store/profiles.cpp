@@ -47,12 +47,11 @@ std::int64_t find_or_add_frame(Database& database, const Profile::Frame& frame) 
 }
 
 void check_profile_fits_run(Database& database, SourceId source, const Profile& profile) {
-  for (const Row& held : database.query(
-           "SELECT run, event, unit, run_weight FROM latdb_run_profile WHERE run = (SELECT "
-           "run.name "
-           "FROM latdb_source JOIN latdb_run AS run ON run.id = run_id WHERE latdb_source.id = ?1) "
-           "LIMIT 1",
-           {source})) {
+  for (const Row& held :
+       database.query("SELECT run, event, unit, run_weight FROM latdb_run_profile WHERE run = ("
+                      "SELECT run.name FROM latdb_source JOIN latdb_run AS run ON run.id = run_id "
+                      "WHERE latdb_source.id = ?1) LIMIT 1",
+                      {source})) {
     if (held["event"].text() != profile.event || held["unit"].text() != profile.unit) {
       throw Error(
           "{}: this profile is of {} ({}), and run {} has one of {} ({}). They cannot be added "

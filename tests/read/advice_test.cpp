@@ -31,6 +31,12 @@ TEST_CASE_FIXTURE(Refusals, "a table of statistics is a summary, whoever wrote i
   CHECK_CONTAINS(refusal_of_text("op,mean_ms,p99_ms,max_ms\nget,1,5,9\nput,2,6,8\n"), "summary");
 }
 
+TEST_CASE_FIXTURE(Refusals, "one column of statistics is read, with a note") {
+  for (const char* const table : {"op,mean_ms\nget,1\n", "Percentile,latency_ms\n50,1\n99,20\n"}) {
+    CHECK_CONTAINS(ingest_text(table), "is not one operation's p99");
+  }
+}
+
 TEST_CASE_FIXTURE(Refusals, "a rate is no latency, even if it is chosen") {
   CHECK_CONTAINS(refusal("$M/rate-as-latency.csv --value tok_s"), "rate");
 }

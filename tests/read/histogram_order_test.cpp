@@ -37,6 +37,18 @@ TEST_CASE_FIXTURE(Histograms, "the lack of order outlasts a merge and an export"
   check_narrow_interval("base.csv head.csv");
 }
 
+TEST_CASE_FIXTURE(Histograms, "the upgrade from version 1 marks what came from JMH's histograms") {
+  ok(R"(cp $DATA/databases/v1.db latency.db; sqlite3 latency.db "
+          UPDATE latdb_source SET format = 'jmh' WHERE name = 'first.txt';
+          UPDATE latdb_series SET labels = json_object('mode', 'sample') WHERE name = 'latency'")");
+  const std::string has_order =
+      "SELECT wall_order NOT NULL FROM distributions WHERE source = 'first.txt'";
+  REQUIRE(query(has_order) == "1");
+  ok("latdb check");
+  CHECK(query(has_order) == "0");
+  CHECK(query("SELECT sum(unordered) FROM latdb_part") == "1");
+}
+
 TEST_CASE_FIXTURE(Histograms, "a histogram has no first samples for --warmup to leave out") {
   CHECK_CONTAINS(refusal("$M/jmh-base.json --warmup 10"), "--warmup");
 }

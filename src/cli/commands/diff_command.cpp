@@ -86,8 +86,7 @@ class DiffCommand final : public ReadingCommand {
     if (is_by_stat_) return "*";
     return fmt::format(
         "name, seq_len, labels, stat, verdict, delta_pct, over_budget, evidence, low_pct, "
-        "high_pct, "
-        "note, {}",
+        "high_pct, note, {}",
         is_for_people(format_) ? "base_us, head_us, sources_base, sources_head" : "budget");
   }
 

@@ -86,8 +86,8 @@ class LinePattern {
   std::vector<Piece> opening_;
   std::vector<Slot> slots_;
   std::vector<Cell> cells_;
-  std::vector<std::size_t>
-      unread_;  // Starts with the line's cells that the builder has yet to see.
+  // Starts with the line's cells that the builder has yet to see.
+  std::vector<std::size_t> unread_;
 };
 
 }  // namespace latdb

@@ -221,8 +221,7 @@ std::string prose_with_time(const Input& input) {
 std::string regex_advice(std::string_view prose) {
   return fmt::format(
       "its numbers stand among words, as in {}. If each such line has one operation's time, match "
-      "it "
-      "with --regex, such as --regex 'took (?P<latency>[0-9.]+ ?ms)'",
+      "it with --regex, such as --regex 'took (?P<latency>[0-9.]+ ?ms)'",
       in_quotes(prose));
 }
 

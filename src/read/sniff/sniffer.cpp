@@ -96,17 +96,21 @@ std::shared_ptr<Plan> Sniffer::plan_for(const Fields& fields, std::span<const Ce
   if (receipt.plans.empty()) {
     receipt.value_field = wall.field.name;
     receipt.unit = unit;
-    if (wall.field.is_statistic && !dialect_.is_tools) {
-      reading_.note(fmt::format(
-          "{} is a statistic by its name, so the p99 of its values is not one operation's p99",
-          wall.field.name));
-    }
+    if (!dialect_.is_tools) note_statistics(fields, wall.field);
   } else if (receipt.value_field == wall.field.name && receipt.unit != unit) {
     receipt.unit.clear();
   }
   constexpr std::size_t most_plans_kept = 100;
   if (receipt.plans.size() < most_plans_kept) receipt.plans.push_back(plan);
   return plan;
+}
+
+void Sniffer::note_statistics(const Fields& fields, const Field& value) {
+  const bool has_percentiles = std::ranges::count(fields, "percentile", &Field::stem) > 0;
+  if (!value.is_statistic && !has_percentiles) return;
+  reading_.note(
+      fmt::format("{} is a statistic by {}, so the p99 of its values is not one operation's p99",
+                  value.name, value.is_statistic ? "its name" : "the percentile beside it"));
 }
 
 bool Sniffer::still_holds(const Plan& plan, std::span<const Cell> cells) {

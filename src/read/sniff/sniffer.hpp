@@ -51,6 +51,7 @@ class Sniffer {
 
  private:
   void observe_names(const Survey& survey);
+  void note_statistics(const Fields& fields, const Field& value);
   void require_named_fields() const;
   void refuse_lone_match(std::int64_t samples, bool times_differ) const;
 

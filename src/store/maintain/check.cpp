@@ -52,8 +52,8 @@ constexpr FormatRule value_rules[] = {
      "SELECT count(*) FROM latdb_source "
      "WHERE name = '' OR iif(json_valid(context), json_type(context), '') <> 'object'"},
     {"source", "with a plan or unknown_statuses that is not a JSON object",
-     "SELECT count(*) FROM latdb_source WHERE iif(json_valid(plan), json_type(plan), '') <> "
-     "'object' "
+     "SELECT count(*) FROM latdb_source "
+     "WHERE iif(json_valid(plan), json_type(plan), '') <> 'object' "
      "OR iif(json_valid(unknown_statuses), json_type(unknown_statuses), '') <> 'object'"},
     {"set", "of labels that is not a JSON object of strings with sorted keys and no white space",
      "SELECT count(*) FROM (SELECT DISTINCT labels FROM latdb_series) "
@@ -66,8 +66,8 @@ constexpr FormatRule value_rules[] = {
     {"sample", "with an unusable kernel_us, ts, mem_read, mem_write, sample_id or extra",
      "SELECT count(*) FROM latdb_sample WHERE kernel_us NOT BETWEEN 0 AND 1.7e308 "
      "OR ts NOT BETWEEN -1.7e308 AND 1.7e308 OR mem_read NOT BETWEEN -1.7e308 AND 1.7e308 "
-     "OR mem_write NOT BETWEEN -1.7e308 AND 1.7e308 OR typeof(sample_id) NOT IN ('null', "
-     "'integer') "
+     "OR mem_write NOT BETWEEN -1.7e308 AND 1.7e308 "
+     "OR typeof(sample_id) NOT IN ('null', 'integer') "
      "OR extra NOT NULL AND iif(json_valid(extra), json_type(extra), '') <> 'object'"},
 };
 
