@@ -79,7 +79,7 @@ void store_execution(Database& database, const std::string& run_name, int execut
     database.execute(
         "INSERT INTO latdb_distribution (part_id, n_samples, n, n_failed, wall_order, wall_dist) "
         "VALUES (?1, ?2, ?2, 0, ?3, ?4)",
-        {writer.add_part(std::to_string(i), {}, "{}"), samples_per_execution,
+        {writer.add_part(std::to_string(i), {}, "{}", false), samples_per_execution,
          Value::blob(series[i].order), Value::blob(series[i].distribution)});
   }
 }
