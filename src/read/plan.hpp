@@ -85,6 +85,7 @@ struct Column {
   std::optional<Unit> unit{};  // Of its bare numbers, if they are times or dates.
   Type type = Type::unknown;
   std::string key{};                     // Its path in `extra`.
+  std::string quoted_key{};              // That as a JSON string, unless it is nested.
   std::vector<FailureRule> failed_if{};  // In place of the built-in rules.
 };
 

@@ -6,6 +6,7 @@ namespace {
 // Only text that stays as it is in JSON, and is meant as a number: "3.10" and "9e-05", but not
 // "007", a 20-digit id, or "12e345", which is as likely a hash.
 bool is_plain_number(std::string_view text) {
+  if (!is_digit(text.back())) return false;
   const std::optional<Decimal> decimal = parse_decimal(text);
   if (!decimal || !decimal->is_json) return false;
   if (!decimal->has_exponent) return decimal->has_point || decimal->is_short_integer();
@@ -14,6 +15,14 @@ bool is_plain_number(std::string_view text) {
 }
 
 }  // namespace
+
+void ExtraWriter::add(const Column& column, const Cell& cell) {
+  if (column.quoted_key.empty() || !open_path_.empty()) return add(column.key, cell);
+  if (cell.kind == Cell::Kind::text && cell.text.empty()) return;
+  json_ += json_.empty() ? '{' : ',';
+  json_ += column.quoted_key;
+  add_value(cell);
+}
 
 void ExtraWriter::add(std::string_view path, const Cell& cell) {
   if (cell.kind == Cell::Kind::text && cell.text.empty()) return;
@@ -27,6 +36,10 @@ void ExtraWriter::add(std::string_view path, const Cell& cell) {
     path.remove_prefix(end + 1);
   }
   append_json_string(json_, path);
+  add_value(cell);
+}
+
+void ExtraWriter::add_value(const Cell& cell) {
   json_ += ':';
   if (cell.kind == Cell::Kind::number) {
     append_number(json_, cell.number);

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "src/read/field.hpp"
+#include "src/read/plan.hpp"
 
 namespace latdb {
 
@@ -17,10 +17,12 @@ class ExtraWriter {
   bool empty() const { return json_.empty(); }
   // Leaves out an empty cell.
   void add(std::string_view path, const Cell& cell);
+  void add(const Column& column, const Cell& cell);
   // The object, or nothing if it has no members. Lasts until clear().
   std::string_view finish() { return json_.empty() ? std::string_view() : close(); }
 
  private:
+  void add_value(const Cell& cell);
   void close_one();
   std::string_view close();
 

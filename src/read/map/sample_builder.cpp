@@ -183,14 +183,14 @@ void SampleBuilder::judge(const Column& column, const Cell& cell, Verdict& verdi
 
 void SampleBuilder::keep(const Column& column, const Cell& cell) {
   if (column.field.is_declared() && (cell.holds_nothing() || is_not_finite(cell.text))) return;
-  extra_.add(column.key, plan_->numbers.kept(cell, buffer_));
+  extra_.add(column, plan_->numbers.kept(cell, buffer_));
 }
 
 void SampleBuilder::keep_time(const Column& column, const Cell& cell) {
   const NumberStyle& numbers = plan_->numbers;
   const bool is_in_named_unit = column.field.time_unit() == column.unit;
   if (const auto amount = is_in_named_unit ? numbers.number(cell).amount : std::nullopt) {
-    extra_.add(column.key, number_cell(*amount));
+    extra_.add(column, number_cell(*amount));
   } else if (const auto time = numbers.time(column.field, cell, column.unit).amount) {
     extra_.add(buffer_.assign(column.key).append("_us"), number_cell(*time));
   }

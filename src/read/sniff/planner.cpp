@@ -36,6 +36,8 @@ class Planner {
       if (!column.uses.has_any({Use::extra, Use::extra_time})) continue;
       if (const int copy = ++copies[column.field.path]; copy > 1)
         column.key += fmt::format("#{}", copy);
+      if (column.key.find(path_separator) == std::string::npos)
+        append_json_string(column.quoted_key, column.key);
     }
   }
 
