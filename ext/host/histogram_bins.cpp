@@ -11,10 +11,11 @@ namespace {
 
 constexpr Signature bins_signature = "histogram_bins(h)";
 // SQLite unites the branches of an OR by the key, so that must tell two histograms' rows apart.
+// `rowid` numbers one histogram's rows, and is only a column.
 constexpr const char* bins_schema =
-    "CREATE TABLE x(bucket, lower, upper, n, cumulative_n, cumulative_pct, h HIDDEN, "
+    "CREATE TABLE x(bucket, lower, upper, n, cumulative_n, cumulative_pct, h HIDDEN, rowid HIDDEN, "
     "PRIMARY KEY (h, bucket)) WITHOUT ROWID";
-enum class BinColumn { bucket, lower, upper, n, cumulative_n, cumulative_pct, h };
+enum class BinColumn { bucket, lower, upper, n, cumulative_n, cumulative_pct, h, rowid };
 
 struct BinCursor : sqlite3_vtab_cursor {
   std::string blob;
@@ -42,6 +43,8 @@ struct BinCursor : sqlite3_vtab_cursor {
                            static_cast<double>(histogram->count()));
       case BinColumn::h:
         return Blob{blob};
+      case BinColumn::rowid:
+        return count_result(row + 1);
     }
     return {};
   }

@@ -230,11 +230,12 @@ TEST_CASE_FIXTURE(Connection, "only histograms whose buckets line up merge") {
 TEST_CASE("an OR over two histograms gives the bins of both") {
   Connection db;
   db.query(
-      "CREATE TABLE t AS SELECT (SELECT linear_histogram(column1, 10) FROM (VALUES (1), (15))) AS "
-      "a, "
-      "(SELECT linear_histogram(column1, 10) FROM (VALUES (2), (3), (25))) AS b");
+      "CREATE TABLE t AS SELECT (SELECT linear_histogram(column1, 10) FROM (VALUES (1), (15))) "
+      "AS a, (SELECT linear_histogram(column1, 10) FROM (VALUES (2), (3), (25))) AS b");
   CHECK(db.query("SELECT count(*), sum(n) FROM t, histogram_bins "
                  "WHERE (h = a AND n > 0) OR (h = b AND n >= 1)") == "4|5");
   CHECK(db.query("SELECT count(*), sum(n) FROM t, histogram_bins "
                  "WHERE (h = b AND n > 0) OR (h = b AND n >= 2)") == "2|3");
+  CHECK(db.query("SELECT bins.rowid, n FROM t, histogram_bins(b) AS bins WHERE bins.rowid > 1") ==
+        "2|1");
 }
