@@ -87,6 +87,15 @@ TEST_CASE("rperf's own pprof export holds the same stacks") {
   }
 }
 
+TEST_CASE("an rperf profile between lines of chatter is the same profile") {
+  const Sandbox box;
+  const std::string clean = shell_quote(data_path("profiles/rperf/profiles/basic.json"));
+  box.ok("(echo '```json'; cat " + clean + "; echo; echo '```') >fenced.json");
+  box.ok("(echo '# recorded today'; cat " + clean + ") >commented.json");
+  CHECK(stacks_of(box, "fenced.json") == stacks_of(box, clean));
+  CHECK(stacks_of(box, "commented.json") == stacks_of(box, clean));
+}
+
 TEST_CASE("one sample type of a pprof profile is read, and keeps its unit") {
   const Sandbox box;
   box.ok(R"(cp "$DATA"/profiles/pprof/* .)");

@@ -10,6 +10,7 @@
 #include "src/read/format.hpp"
 #include "src/read/profiles/events.hpp"
 #include "src/read/profiles/profile.hpp"
+#include "src/read/tools/tool_json.hpp"
 
 namespace latdb {
 namespace {
@@ -18,7 +19,7 @@ using JsonResult = simdjson::simdjson_result<Json>;
 
 // Goes by the keys of the outer object, as far as the file's opening shows them.
 bool is_rperf(const Input& input, const ReadOptions&) {
-  std::string_view rest = trim(input.window());
+  std::string_view rest = opening_document(input).text();
   const auto take_after = [&](char mark) {
     rest = rest.starts_with(mark) ? trim(rest.substr(1)) : std::string_view();
     const std::string_view value = rest.substr(0, json_value_length(rest));
@@ -36,8 +37,8 @@ bool is_rperf(const Input& input, const ReadOptions&) {
     }
     has_mode = has_mode || (key == "mode" && is_one_of(value, {"\"cpu\"", "\"wall\""}));
     has_frequency = has_frequency || key == "frequency";
-    // More after the object makes it a record of JSON Lines.
-    if (rest.starts_with('}') && rest.size() > 1) return false;
+    // Another object after it makes it a record of JSON Lines.
+    if (rest.starts_with('}') && trim(rest.substr(1)).starts_with('{')) return false;
   }
   return has_mode && has_frequency;
 }
@@ -53,10 +54,11 @@ class RperfReader {
   Profile read() {
     profile_.event = "time";
     profile_.unit = time_weight_unit;
+    next_document(reading_, cursor_);
     for (cursor_.enter('{'); const std::optional<std::string> key = cursor_.next_key();) {
       read_member(*key);
     }
-    if (cursor_.peek() != '\0') fail("there is more text after the profile");
+    if (next_document(reading_, cursor_)) fail("there is more JSON after the profile");
     choose_event(reading_, {&profile_.event, 1}, 0);
 
     if (duration_ns_) profile_.summary.total_ms = rounded_milliseconds(*duration_ns_);

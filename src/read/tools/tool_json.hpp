@@ -22,6 +22,8 @@ class JsonOutline {
   JsonOutline first_element() const;
   bool has(std::initializer_list<std::string_view> keys) const;
   bool starts_with(std::string_view text) const { return text_.starts_with(text); }
+  // From the value's start to the end of the opening.
+  std::string_view text() const { return text_; }
 
  private:
   std::string_view text_;
