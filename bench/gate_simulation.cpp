@@ -12,7 +12,7 @@
 
 #include "ext/stats/gate/steps.hpp"
 #include "ext/stats/sample_order.hpp"
-#include "src/input/quantity.hpp"
+#include "src/input/cells/quantity.hpp"
 #include "src/store/file/warehouse.hpp"
 #include "src/store/ingest/source_writer.hpp"
 

@@ -7,8 +7,9 @@ function(add_layer name folders)
 endfunction()
 
 add_layer(latdb_base . latdb_stats fmt::fmt)
-add_layer(latdb_input input latdb_base simdjson::simdjson FastFloat::fast_float ZLIB::ZLIB
-          PkgConfig::zstd Threads::Threads)
+add_layer(latdb_cells input/cells latdb_base FastFloat::fast_float)
+
+add_layer(latdb_input input latdb_cells simdjson::simdjson ZLIB::ZLIB PkgConfig::zstd Threads::Threads)
 target_include_directories(latdb_input SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 add_layer(latdb_read "read;read/*;export" latdb_input PkgConfig::re2)
 target_include_directories(latdb_read SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR} ${xxhash_INCLUDE_DIRS})

@@ -1,7 +1,7 @@
 #include "src/cli/command.hpp"
 
 #include "src/error.hpp"
-#include "src/input/quantity.hpp"
+#include "src/input/cells/quantity.hpp"
 
 namespace latdb {
 

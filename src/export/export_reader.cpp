@@ -11,7 +11,7 @@
 
 #include <set>
 
-#include "src/input/timestamp.hpp"
+#include "src/input/cells/timestamp.hpp"
 #include "src/read/format.hpp"
 
 namespace latdb {

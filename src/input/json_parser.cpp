@@ -4,7 +4,7 @@
 
 #include <new>
 
-#include "src/input/quantity.hpp"
+#include "src/input/cells/quantity.hpp"
 #include "src/limits.hpp"
 
 namespace latdb {

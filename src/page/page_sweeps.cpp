@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "src/input/quantity.hpp"
+#include "src/input/cells/quantity.hpp"
 #include "src/page/page.hpp"
 #include "src/render/readable.hpp"
 

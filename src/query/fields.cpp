@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "src/error.hpp"
-#include "src/read/field.hpp"
+#include "src/input/cells/field.hpp"
 
 namespace latdb {
 namespace {

@@ -5,8 +5,8 @@
 #include <map>
 
 #include "src/error.hpp"
+#include "src/input/cells/number_style.hpp"
 #include "src/query/fields.hpp"
-#include "src/read/number_style.hpp"
 #include "src/render/output.hpp"
 
 namespace latdb {

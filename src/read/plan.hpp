@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "src/input/timestamp.hpp"
-#include "src/read/field.hpp"
-#include "src/read/number_style.hpp"
+#include "src/input/cells/field.hpp"
+#include "src/input/cells/number_style.hpp"
+#include "src/input/cells/timestamp.hpp"
 
 namespace re2 {
 class RE2;

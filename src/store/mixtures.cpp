@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "src/read/field.hpp"
+#include "src/input/cells/field.hpp"
 #include "src/text.hpp"
 
 namespace latdb {

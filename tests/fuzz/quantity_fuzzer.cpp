@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "src/input/decimal_mark.hpp"
-#include "src/input/quantity.hpp"
+#include "src/input/cells/decimal_mark.hpp"
+#include "src/input/cells/quantity.hpp"
 #include "tests/fuzz/fuzzer.hpp"
 
 void fuzz(std::string_view input) {

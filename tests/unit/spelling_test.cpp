@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 
-#include "src/input/decimal_mark.hpp"
-#include "src/input/quantity.hpp"
+#include "src/input/cells/decimal_mark.hpp"
+#include "src/input/cells/quantity.hpp"
 #include "src/input/row_reader.hpp"
 #include "src/input/text_decoder.hpp"
 

@@ -1,4 +1,4 @@
-#include "src/input/timestamp.hpp"
+#include "src/input/cells/timestamp.hpp"
 
 #include <doctest/doctest.h>
 

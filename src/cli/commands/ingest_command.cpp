@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "src/cli/reading_files.hpp"
-#include "src/input/timestamp.hpp"
+#include "src/input/cells/timestamp.hpp"
 #include "src/store/file/warehouse.hpp"
 
 namespace latdb {

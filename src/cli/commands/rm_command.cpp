@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "src/cli/command.hpp"
-#include "src/input/timestamp.hpp"
+#include "src/input/cells/timestamp.hpp"
 #include "src/store/file/warehouse.hpp"
 #include "src/store/maintain/retention.hpp"
 #include "src/store/runs.hpp"

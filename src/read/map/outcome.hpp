@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "src/read/field.hpp"
+#include "src/input/cells/field.hpp"
 
 namespace latdb {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "src/input/timestamp.hpp"
+#include "src/input/cells/timestamp.hpp"
 #include "src/text.hpp"
 
 namespace latdb {

@@ -9,8 +9,8 @@
 #include <protozero/pbf_reader.hpp>
 #include <unordered_map>
 
+#include "src/input/cells/timestamp.hpp"
 #include "src/input/text_decoder.hpp"
-#include "src/input/timestamp.hpp"
 #include "src/limits.hpp"
 #include "src/read/format.hpp"
 #include "src/read/profiles/events.hpp"

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "src/input/quantity.hpp"
+#include "src/input/cells/quantity.hpp"
 
 namespace latdb {
 

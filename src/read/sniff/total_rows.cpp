@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "src/input/timestamp.hpp"
+#include "src/input/cells/timestamp.hpp"
 
 namespace latdb {
 namespace {

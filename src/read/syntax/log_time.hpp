@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "src/input/timestamp.hpp"
+#include "src/input/cells/timestamp.hpp"
 
 namespace latdb {
 

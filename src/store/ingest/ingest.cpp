@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "src/export/export_reader.hpp"
-#include "src/input/timestamp.hpp"
+#include "src/input/cells/timestamp.hpp"
 #include "src/read/format.hpp"
 #include "src/store/ingest/batch_queue.hpp"
 #include "src/store/ingest/source_writer.hpp"

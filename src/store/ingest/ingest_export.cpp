@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "src/export/export_reader.hpp"
-#include "src/input/timestamp.hpp"
+#include "src/input/cells/timestamp.hpp"
 #include "src/store/ingest/ingest.hpp"
 
 namespace latdb {

@@ -1,8 +1,8 @@
-#include "src/read/cell.hpp"
+#include "src/input/cells/cell.hpp"
 
 #include <algorithm>
 
-#include "src/input/timestamp.hpp"
+#include "src/input/cells/timestamp.hpp"
 
 namespace latdb {
 

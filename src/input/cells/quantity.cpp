@@ -1,4 +1,4 @@
-#include "src/input/quantity.hpp"
+#include "src/input/cells/quantity.hpp"
 
 #include <fast_float/fast_float.h>
 #include <fmt/compile.h>

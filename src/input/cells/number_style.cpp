@@ -1,4 +1,4 @@
-#include "src/read/number_style.hpp"
+#include "src/input/cells/number_style.hpp"
 
 #include <fmt/format.h>
 

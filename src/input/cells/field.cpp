@@ -1,4 +1,4 @@
-#include "src/read/field.hpp"
+#include "src/input/cells/field.hpp"
 
 #include <algorithm>
 #include <vector>

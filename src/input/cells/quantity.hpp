@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "ext/stats/numbers/decimal.hpp"
-#include "src/input/decimal.hpp"
+#include "src/input/cells/decimal.hpp"
 #include "src/text.hpp"
 
 // Numbers and durations as files spell them. Conversion is exact in decimal: the result is an

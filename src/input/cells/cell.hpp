@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "src/input/quantity.hpp"
+#include "src/input/cells/quantity.hpp"
 
 namespace latdb {
 

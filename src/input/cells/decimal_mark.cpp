@@ -1,8 +1,8 @@
-#include "src/input/decimal_mark.hpp"
+#include "src/input/cells/decimal_mark.hpp"
 
 #include <algorithm>
 
-#include "src/input/quantity.hpp"
+#include "src/input/cells/quantity.hpp"
 
 namespace latdb {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "src/input/quantity.hpp"
+#include "src/input/cells/quantity.hpp"
 
 // Points in time, as seconds since 1970 UTC. A time without a zone is taken as UTC.
 namespace latdb {

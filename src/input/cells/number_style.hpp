@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "src/input/decimal_mark.hpp"
-#include "src/read/field.hpp"
+#include "src/input/cells/decimal_mark.hpp"
+#include "src/input/cells/field.hpp"
 
 namespace latdb {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "src/read/cell.hpp"
+#include "src/input/cells/cell.hpp"
 
 namespace latdb {
 
