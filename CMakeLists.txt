@@ -38,6 +38,11 @@ if(LATDB_FUZZ)
 endif()
 include_directories(${PROJECT_SOURCE_DIR})
 
+# Several of the libraries also go into the loadable one.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)

@@ -8,6 +8,9 @@ endfunction()
 
 add_layer(latdb_base . latdb_stats fmt::fmt)
 add_layer(latdb_cells input/cells latdb_base FastFloat::fast_float)
+add_layer(latdb_slice "blocks;slice" latdb_cells PkgConfig::zstd Threads::Threads)
+target_include_directories(latdb_slice SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
+# Down to here, the layers also go into the extension.
 
 add_layer(latdb_input input latdb_cells simdjson::simdjson ZLIB::ZLIB PkgConfig::zstd Threads::Threads)
 target_include_directories(latdb_input SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
@@ -18,6 +21,7 @@ target_include_directories(latdb_store SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 embed_files(latdb_store sql_files sql/*.sql)
 add_layer(latdb_render render latdb_base simdjson::simdjson)
 add_layer(latdb_query query latdb_store latdb_render)
+target_include_directories(latdb_query SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 add_layer(latdb_page page latdb_query)
 target_compile_definitions(latdb_page PRIVATE LATDB_VERSION="${PROJECT_VERSION}")
 embed_files(latdb_page page_files src/page/html/*.css src/page/html/*.js)

@@ -29,6 +29,9 @@ constexpr std::size_t extra_ratio = 100;
 constexpr std::size_t paired_events = 50'000'000;
 // Of a file that gives values with their counts.
 constexpr std::int64_t samples_from_counts = 100'000'000;
+// No limit on input: times are held, at eight bytes each, until this many become distributions.
+constexpr std::size_t times_held = std::size_t{10} << 20;
+
 constexpr std::size_t stack_depth = 65'536;
 // Of one profile: the frames of its distinct stacks together, its distinct frames, and their names.
 constexpr std::size_t frames_per_profile = 100'000'000;

@@ -36,6 +36,8 @@ const Value& Row::operator[](std::string_view column) const {
   return values_[static_cast<std::size_t>(found - columns_->begin())];
 }
 
+bool Row::has(std::string_view column) const { return std::ranges::count(*columns_, column) > 0; }
+
 bool Rows::has_column(std::string_view name) const {
   return std::find(columns.begin(), columns.end(), name) != columns.end();
 }

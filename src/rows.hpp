@@ -22,6 +22,8 @@ class Value {
   template <std::integral Integer>
   Value(Integer integer) : type_(Type::integer), integer_(static_cast<std::int64_t>(integer)) {}
   Value(double real) : type_(Type::real), real_(real) {}
+  Value(stats::Number number)
+      : Value(number.is_integer() ? Value(number.as_integer()) : Value(number.as_real())) {}
   Value(std::string text) : type_(Type::text), text_(std::move(text)) {}
   Value(std::string_view text) : type_(Type::text), text_(text) {}
   Value(const char* text) : type_(Type::text), text_(text) {}
@@ -29,6 +31,7 @@ class Value {
   Value(const std::optional<T>& value) : Value(value ? Value(*value) : Value()) {}
   static Value blob(std::string bytes);
 
+  bool operator==(const Value&) const = default;
   Type type() const { return type_; }
   bool is_null() const { return type_ == Type::null; }
   bool is_number() const { return type_ == Type::integer || type_ == Type::real; }
@@ -57,6 +60,7 @@ class Row {
 
   // Throws if there is no such column.
   const Value& operator[](std::string_view column) const;
+  bool has(std::string_view column) const;
   const Value& at(std::size_t index) const { return values_.at(index); }
   std::span<const Value> values() const { return values_; }
 

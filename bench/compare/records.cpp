@@ -45,20 +45,29 @@ void write_records(const std::string& path, const Records& records) {
   if (!file.flush()) throw Error("cannot write {}", path);
 }
 
-void write_requests(const std::string& path, std::int64_t count) {
-  constexpr std::array<std::string_view, 5> routes{"/login", "/search", "/api/users", "/api/orders",
-                                                   "/api/items/list"};
+void write_requests(const std::string& path, std::int64_t count, std::uint64_t seed) {
+  constexpr std::array<std::string_view, 5> routes{"/login", "/search", "/users", "/orders",
+                                                   "/items"};
+  constexpr std::array<std::string_view, 3> regions{"eu", "us", "ap"};
   std::ofstream file(path, std::ios::binary);
-  file << "timestamp,name,status,latency_ms,request_id\n";
-  std::mt19937_64 random(1);
+  file << "timestamp,route,status,latency_ms,db_ms,host,customer,region,request_id\n";
+  std::mt19937_64 random(seed);
   std::lognormal_distribution<double> milliseconds(2.5, 0.6);
+  std::uniform_real_distribution<double> db_share(0.1, 0.7);
   for (std::int64_t i = 0; i < count; ++i) {
-    const std::string_view route = routes[random() % routes.size()];
+    const std::int64_t ms = i * 86'400'000 / count;
+    const std::uint64_t route = random() % routes.size();
     const int status = random() % 100 == 0 ? 503 : 200;
-    const double latency = milliseconds(random);
-    file << fmt::format(FMT_COMPILE("2026-03-01T{:02}:{:02}:{:02}.{:03}Z,{},{},{:.3f},{:012x}\n"),
-                        i / 3'600'000 % 24, i / 60'000 % 60, i / 1000 % 60, i % 1000, route, status,
-                        latency, random() >> 16);
+    const double latency = milliseconds(random) * static_cast<double>(2 + route) / 2;
+    const double in_database = latency * db_share(random);
+    const std::uint64_t host = random() % 12;
+    const std::uint64_t customer = random() % 400;
+    const std::string_view region = regions[random() % regions.size()];
+    file << fmt::format(
+        FMT_COMPILE(
+            "2026-03-01T{:02}:{:02}:{:02}.{:03}Z,{},{},{:.3f},{:.3f},h{:02},c{:03},{},{:016x}\n"),
+        ms / 3'600'000, ms / 60'000 % 60, ms / 1000 % 60, ms % 1000, routes[route], status, latency,
+        in_database, host, customer, region, random());
   }
   if (!file.flush()) throw Error("cannot write {}", path);
 }

@@ -17,7 +17,8 @@ struct Records {
 // Writes CSV, or JSON Lines if `path` ends in .jsonl.
 void write_records(const std::string& path, const Records& records);
 
-// Writes a web service's log as CSV: timestamp,name,status,latency_ms,request_id.
-void write_requests(const std::string& path, std::int64_t count);
+// Writes a day of a web service's log as CSV, from 2026-03-01, with 5 routes, 12 hosts, 400
+// customers and 3 regions: timestamp,route,status,latency_ms,db_ms,host,customer,region,request_id.
+void write_requests(const std::string& path, std::int64_t count, std::uint64_t seed = 1);
 
 }  // namespace latdb::bench

@@ -4,7 +4,7 @@
 
 #include <sqlite3ext.h>
 
-#include "ext/function.hpp"
+#include "ext/table_function.hpp"
 
 SQLITE_EXTENSION_INIT3
 
@@ -13,7 +13,7 @@ namespace latdb::ext {
 // Returns an SQLite result code: SQLITE_BUSY if a running statement keeps it from replacing one.
 int create_function(sqlite3* db, const Function& function, int arity) noexcept;
 
-int create_histogram_bins(sqlite3* db) noexcept;
+int create_table_function(sqlite3* db, const TableFunction& function) noexcept;
 
 void set_result(sqlite3_context* context, const Result& result);
 

@@ -32,6 +32,10 @@ std::string_view kind_name(BlobKind kind) {
       return "percentile change";
     case BlobKind::steps:
       return "list of steps";
+    case BlobKind::block:
+      return "block of samples";
+    case BlobKind::block_ids:
+      return "list of ids";
   }
   return {};
 }

@@ -24,6 +24,8 @@ enum class BlobKind : char {
   evidence = 'E',
   change = 'C',
   steps = 'T',
+  block = 'B',
+  block_ids = 'I',
 };
 
 // A blob that is foreign, damaged or too new. The message completes "the argument is ...".
@@ -88,6 +90,8 @@ class PackedArray {
 class BlobWriter {
  public:
   explicit BlobWriter(BlobKind kind);
+  // For a part of a blob, which has no envelope and ends with unsealed().
+  BlobWriter() = default;
 
   void varint(std::uint64_t value);
   void signed_varint(std::int64_t value);
@@ -99,6 +103,7 @@ class BlobWriter {
   void bytes(std::string_view content);
 
   std::string finish() &&;
+  std::string unsealed() && { return std::move(bytes_); }
 
  private:
   std::string bytes_;

@@ -1,4 +1,4 @@
--- These keep the cached distributions honest when samples are changed with plain SQL.
+-- These keep the caches honest when samples are changed with plain SQL.
 -- They use no function of the extension.
 
 CREATE TRIGGER latdb_sample_inserted BEFORE INSERT ON latdb_sample BEGIN
@@ -18,4 +18,23 @@ CREATE TRIGGER latdb_sample_deleted AFTER DELETE ON latdb_sample BEGIN
   DELETE FROM latdb_segment
   WHERE first_id = (SELECT max(first_id) FROM latdb_segment WHERE first_id <= OLD.id)
     AND NOT EXISTS (SELECT 1 FROM latdb_sample WHERE id BETWEEN first_id AND last_id);
+END;
+
+CREATE TRIGGER latdb_distribution_deleted AFTER DELETE ON latdb_distribution BEGIN
+  DELETE FROM latdb_summary WHERE series_id = (SELECT series_id FROM latdb_part WHERE id = OLD.part_id);
+  -- Only a part with distributions has blocks as a cache.
+  DELETE FROM latdb_block WHERE part_id = OLD.part_id AND NOT packed;
+END;
+
+CREATE TRIGGER latdb_block_inserted BEFORE INSERT ON latdb_block BEGIN
+  SELECT RAISE(ABORT, 'blocks are made by latdb ingest, pack and check --repair');
+END;
+
+CREATE TRIGGER latdb_block_updated BEFORE UPDATE ON latdb_block BEGIN
+  SELECT RAISE(ABORT, 'a block cannot be edited; edit samples, after latdb unpack RUN if it is packed');
+END;
+
+CREATE TRIGGER latdb_block_deleted BEFORE DELETE ON latdb_block BEGIN
+  SELECT RAISE(ABORT, 'the run is packed; run latdb unpack RUN first, or delete the whole run or source')
+  FROM latdb_part WHERE OLD.packed AND id = OLD.part_id;
 END;

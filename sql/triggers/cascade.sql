@@ -18,6 +18,8 @@ END;
 CREATE TRIGGER latdb_part_deleted AFTER DELETE ON latdb_part BEGIN
   DELETE FROM latdb_segment WHERE part_id = OLD.id;
   DELETE FROM latdb_distribution WHERE part_id = OLD.id;
+  DELETE FROM latdb_block WHERE part_id = OLD.id;
+  DELETE FROM latdb_summary WHERE series_id = OLD.series_id;
   DELETE FROM latdb_series WHERE id = OLD.series_id
     AND NOT EXISTS (SELECT 1 FROM latdb_part WHERE series_id = OLD.series_id);
 END;

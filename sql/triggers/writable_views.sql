@@ -1,10 +1,15 @@
 -- DELETE and UPDATE on the views of raw data.
 
 CREATE TRIGGER latdb_samples_delete INSTEAD OF DELETE ON samples BEGIN
+  SELECT RAISE(ABORT, 'the run is packed; run latdb unpack RUN first, or delete the whole run or source')
+  WHERE EXISTS (SELECT 1 FROM latdb_block WHERE packed AND last_id >= OLD.id)
+    AND NOT EXISTS (SELECT 1 FROM latdb_sample WHERE id = OLD.id);
   DELETE FROM latdb_sample WHERE id = OLD.id;
 END;
 
 CREATE TRIGGER latdb_samples_update INSTEAD OF UPDATE ON samples BEGIN
+  SELECT RAISE(ABORT, 'the run is packed; run latdb unpack RUN first')
+  WHERE NOT EXISTS (SELECT 1 FROM latdb_sample WHERE id = OLD.id);
   SELECT RAISE(ABORT, 'a sample cannot move to another run, source or series; rename a run in runs, or a series in latdb_series')
   WHERE (NEW.run, NEW.source, NEW.name, NEW.seq_len, NEW.labels)
     IS NOT (OLD.run, OLD.source, OLD.name, OLD.seq_len, OLD.labels);

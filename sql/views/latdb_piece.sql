@@ -12,8 +12,8 @@ SELECT part.series_id, part.source_id, part.id AS part_id,
       (SELECT sum(mem_read + 0.0) FROM latdb_part_sample WHERE part_id = part.id)) AS mem_read_sum,
   iif(cache.id, cache.mem_write_sum,
       (SELECT sum(mem_write + 0.0) FROM latdb_part_sample WHERE part_id = part.id)) AS mem_write_sum,
-  iif(cache.id OR part.unordered, cache.wall_order,
-      (SELECT sample_order(wall_us) FROM latdb_part_sample WHERE part_id = part.id)) AS wall_order,
+  iif(part.unordered, NULL, iif(cache.id, cache.wall_order,
+      (SELECT sample_order(wall_us) FROM latdb_part_sample WHERE part_id = part.id))) AS wall_order,
   iif(cache.id, cache.wall_dist,
       (SELECT distribution(wall_us) FROM latdb_part_sample WHERE part_id = part.id)) AS wall_dist
 FROM latdb_part AS part

@@ -1,5 +1,5 @@
 CREATE VIEW samples (
-  -- One row per measurement. Needs no extension.
+  -- One row per measurement. Needs the extension only while some run is packed.
   run,        -- The run's name.
   source,     -- The file that it came from.
   name,       -- What was measured.

@@ -19,6 +19,8 @@
   X(export)               \
   X(merge)                \
   X(check)                \
+  X(pack)                 \
+  X(unpack)               \
   X(rm)                   \
   X(manual)               \
   X(completions)

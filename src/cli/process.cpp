@@ -10,6 +10,7 @@
 #include <csignal>
 #include <new>
 
+#include "ext/stats/blob.hpp"
 #include "src/stop_signal.hpp"
 
 namespace latdb {
@@ -53,6 +54,9 @@ void prepare_process() {
 std::string explain_failure(const std::exception& error, const std::string& database_path) {
   if (stop_signal() != 0) return "interrupted; any unfinished change was rolled back";
   if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) return "out of memory";
+  if (dynamic_cast<const stats::BlobError*>(&error) != nullptr) {
+    return fmt::format("{} holds {}; latdb check says more", database_path, error.what());
+  }
   if (const auto* const sqlite = dynamic_cast<const SQLite::Exception*>(&error)) {
     return explain_sqlite_failure(*sqlite, database_path);
   }

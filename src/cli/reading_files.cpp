@@ -68,6 +68,7 @@ void declare_read_options(Arguments& arguments, ReadOptions& options, bool with_
 }
 
 int ReadingCommand::run(const Session& session) {
+  options_.metrics = selection_.metrics;
   if (!options_.show_plan) return run_on_inputs(session);
   if (inputs_.empty())
     throw Error("--show-plan needs a file; a stored run's plan is in the view sources");

@@ -6,6 +6,7 @@
 
 #include "src/cli/command.hpp"
 #include "src/render/progress_bar.hpp"
+#include "src/slice/selection.hpp"
 #include "src/store/ingest/ingest.hpp"
 
 // What `ingest` shares with the commands in which a file may stand for a run.
@@ -25,6 +26,7 @@ class ReadingCommand : public Command {
 
   std::vector<std::string> inputs_;
   ReadOptions options_;
+  Selection selection_;  // Where the command declares one.
 };
 
 // The files of one command. Constructing this refuses one that is missing or is the database, and

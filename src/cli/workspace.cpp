@@ -6,6 +6,7 @@
 
 #include "src/cli/reading_files.hpp"
 #include "src/store/budgets.hpp"
+#include "src/store/file/views.hpp"
 #include "src/store/file/warehouse.hpp"
 #include "src/store/maintain/run_copier.hpp"
 #include "src/store/mixtures.hpp"
@@ -15,6 +16,17 @@ namespace latdb {
 std::size_t one_or_two_runs(const std::vector<std::string>& arguments) {
   if (arguments.size() > 2) throw Error("name one run or two; got {}", listed(arguments));
   return arguments.size() == 2 ? 2 : 1;
+}
+
+Detail detail_for(const Selection& selection, SliceDepth depth) {
+  const bool takes_whole_series =
+      !selection.every_s && !selection.names_metrics() &&
+      std::ranges::all_of(selection.where, is_series_column, &Condition::field) &&
+      std::ranges::all_of(selection.by, is_series_column, &Grouping::field);
+  const bool needs_samples =
+      depth == SliceDepth::timelines || !takes_whole_series ||
+      (depth == SliceDepth::orders && !(selection.by.empty() && selection.compared.empty()));
+  return needs_samples ? Detail::packed : Detail::distributions;
 }
 
 Workspace::Workspace(const Session& session, const std::vector<std::string>& arguments,
@@ -30,7 +42,6 @@ Workspace::Workspace(const Session& session, const std::vector<std::string>& arg
     const auto open = arguments.empty() ? open_warehouse : open_warehouse_if_any;
     stored_ = open(session.database_path, session.waiting_notice());
   }
-  if (stored_) stored_->execute("BEGIN");
   if (arguments.empty()) take_latest(count);
 
   std::vector<std::size_t> files;
@@ -55,12 +66,27 @@ Workspace::Workspace(const Session& session, const std::vector<std::string>& arg
   }
 }
 
+void Workspace::slice(SliceRequest request) {
+  stand_in_ = std::make_unique<StandIn>(whole(), std::move(request));
+  for (const std::string& warning : stand_in_->warnings()) tell("warning: " + warning);
+}
+
+void Workspace::slice(const Selection& selection, SliceDepth depth,
+                      std::vector<std::string> background) {
+  if (selection.is_empty()) return;
+  SliceRequest request{{}, depth, std::move(background)};
+  for (const std::string& run : runs_) {
+    if (request.sides.empty() || request.sides.front().run != run)
+      request.sides.push_back({run, selection});
+  }
+  slice(std::move(request));
+}
+
 void Workspace::warn_of_unlike_readings() {
-  for (const std::string& warning :
-       unlike_field_warnings(database(), runs_.front(), runs_.back())) {
+  for (const std::string& warning : unlike_field_warnings(whole(), runs_.front(), runs_.back())) {
     tell("warning: " + warning);
   }
-  const std::string warning = unknown_status_warning(database(), runs_.front(), runs_.back());
+  const std::string warning = unknown_status_warning(whole(), runs_.front(), runs_.back());
   if (!warning.empty()) tell("warning: " + warning);
 }
 
@@ -76,7 +102,6 @@ void Workspace::take_latest(std::size_t count) {
 void Workspace::read_files(const Session& session, const std::vector<std::size_t>& files,
                            const ReadOptions& options, Detail detail) {
   scratch_ = open_scratch_warehouse();
-  scratch_->execute("BEGIN");
   std::vector<std::string> paths;
   for (std::size_t i = 0; i < runs_.size(); ++i) {
     if (std::find(files.begin(), files.end(), i) != files.end()) {
@@ -100,6 +125,7 @@ void Workspace::read_files(const Session& session, const std::vector<std::size_t
     }
     tell_receipt(inputs.name(i), ingested, /*stored=*/false);
   }
+  if (detail != Detail::distributions) fit_views_to_packing(*scratch_);
 }
 
 }  // namespace latdb

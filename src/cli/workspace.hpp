@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "src/cli/command.hpp"
+#include "src/query/stand_in.hpp"
 #include "src/read/reading.hpp"
 #include "src/store/file/database.hpp"
 #include "src/store/ingest/collector.hpp"
@@ -13,6 +14,9 @@ namespace latdb {
 
 // How many runs the arguments of `hist` or `html` stand for. Throws if more than two.
 std::size_t one_or_two_runs(const std::vector<std::string>& arguments);
+
+// What a command that makes such a slice must keep of a file's samples.
+Detail detail_for(const Selection& selection, SliceDepth depth);
 
 // The runs that a command was asked about, in a database whose views can answer for them.
 //
@@ -25,8 +29,18 @@ class Workspace {
   Workspace(const Session& session, const std::vector<std::string>& arguments, std::size_t count,
             const ReadOptions& options, Detail detail);
 
-  Database& database() { return scratch_ ? *scratch_ : *stored_; }
-  // The runs' names in database(), in the order of the arguments.
+  // Puts a stand-in in the place of database(), and gives its warnings.
+  void slice(SliceRequest request);
+  // The same selection of every run. An empty one changes nothing.
+  void slice(const Selection& selection, SliceDepth depth,
+             std::vector<std::string> background = {});
+
+  Database& database() { return stand_in_ ? stand_in_->database() : whole(); }
+  // What the runs are in, whatever was selected.
+  Database& whole() { return scratch_ ? *scratch_ : *stored_; }
+  const StandIn* stand_in() const { return stand_in_.get(); }
+  const Groups& groups() const { return stand_in_ ? stand_in_->groups() : plain_groups_; }
+  // The runs' names in whole(), in the order of the arguments.
   const std::vector<std::string>& runs() const { return runs_; }
   // For a command that sets the samples of two runs side by side.
   void warn_of_unlike_readings();
@@ -39,6 +53,8 @@ class Workspace {
   std::unique_ptr<Database> stored_;
   std::unique_ptr<Database> scratch_;
   std::vector<std::string> runs_;
+  std::unique_ptr<StandIn> stand_in_;
+  Groups plain_groups_;
 };
 
 }  // namespace latdb

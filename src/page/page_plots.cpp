@@ -6,6 +6,7 @@
 #include "ext/stats/numbers/fraction.hpp"
 #include "src/page/page.hpp"
 #include "src/query/bucketing.hpp"
+#include "src/query/views.hpp"
 
 namespace latdb {
 namespace {
@@ -121,14 +122,8 @@ PagePlots::PagePlots(Database& database, std::vector<std::string> runs, std::siz
   stretches_ = std::clamp<std::size_t>(share, 10, 125);
   buckets_ = static_cast<int>(std::clamp<std::size_t>(share, 20, 90));
   fractions_ = spectrum_fractions(share >= 30);
-  // The runs shown, and the latest others up to them.
-  trend_runs_ = database_.query(
-      "SELECT * FROM (SELECT id, name, created_at FROM latdb_run WHERE (created_at, id) <= "
-      "  (SELECT created_at, id FROM latdb_run WHERE name IN (?1, ?2) ORDER BY 1 DESC, 2 DESC) "
-      "  AND EXISTS (SELECT 1 FROM latdb_series WHERE run_id = latdb_run.id) "
-      "  ORDER BY name IN (?1, ?2) DESC, created_at DESC, id DESC LIMIT ?3) "
-      "ORDER BY created_at, id",
-      {runs_.front(), runs_.back(), std::clamp<std::size_t>(share, 10, 30)});
+  trend_runs_ =
+      history_runs(database_, runs_, std::clamp<std::size_t>(share, 10, most_history_runs));
 }
 
 JsonText PagePlots::fractions() const { return JsonItems(fractions_.begin(), fractions_.end()); }

@@ -52,7 +52,7 @@ PageTable table_of_comparison(Database& database, const std::vector<std::string>
       reports.try_emplace(series_identity(row), runs.size()).first->second[side] = row;
     }
   }
-  const Rows gate = gate_rows(database, runs[0], runs[1], "*", condition);
+  const Rows gate = gate_rows(database, runs[0], runs[1], {}, "*", condition);
   std::vector<JudgedSeries> judged = judged_series(gate);
   const auto [conclusion, warning] = summarize_gate(judged);
 

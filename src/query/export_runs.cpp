@@ -1,6 +1,10 @@
 #include "src/query/export_runs.hpp"
 
 #include <fmt/format.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
 
 #include "src/store/runs.hpp"
 
@@ -28,16 +32,43 @@ void mark_real_columns(Database& database, const std::string& run, ExportWriter&
   }
 }
 
+struct Choice {
+  std::int64_t samples = 0;
+  std::uint64_t hash = 0;  // Of which they are.
+};
+
+Choice choice_among(const Rows& parts, const ChosenSamples& chosen, std::string_view fingerprint) {
+  Choice choice{0, XXH3_64bits(fingerprint.data(), fingerprint.size())};
+  for (const Row& part : parts) {
+    const auto marks = chosen.find(part["id"].integer());
+    std::string bytes;
+    if (marks != chosen.end()) bytes.assign(marks->second.begin(), marks->second.end());
+    choice.samples += std::ranges::count(bytes, '\1');
+    choice.hash = XXH3_64bits_withSeed(bytes.data(), bytes.size(), choice.hash + 1);
+  }
+  return choice;
+}
+
 // Returns the number of samples.
-std::int64_t export_source(Database& database, const Row& source, ExportWriter& writer) {
+std::int64_t export_source(Database& database, const Row& source,
+                           const std::optional<ChosenSamples>& chosen, ExportWriter& writer) {
   const Rows parts = parts_of(database, source["id"].integer());
-  const std::int64_t samples =
+  const std::int64_t all =
       database.value("SELECT sum(n_samples) FROM latdb_piece WHERE source_id = ?1", {source["id"]})
           .integer();
+  const std::string& fingerprint = source["fingerprint"].text();
+  const auto [samples, hash] = chosen ? choice_among(parts, *chosen, fingerprint) : Choice{all};
+  const bool is_whole = samples == all;
+
   writer.set(exported::source, source["name"]);
-  for (const auto column : {exported::created_at, exported::tags, exported::fingerprint}) {
+  for (const auto column : {exported::created_at, exported::tags}) {
     writer.set(column, source[exported::column_names[column]]);
   }
+  // A part of a file must not pass for the whole, which would then be skipped as already stored.
+  writer.set(exported::fingerprint,
+             is_whole
+                 ? fingerprint
+                 : fmt::format("{}-{:016x}", fingerprint.substr(0, fingerprint.find('-')), hash));
   writer.set(exported::origin,
              database.value("SELECT json_object('format', format, 'value_field', value_field, "
                             "  'context', json(context), 'samples', ?2, 'plan', json(plan), "
@@ -46,15 +77,24 @@ std::int64_t export_source(Database& database, const Row& source, ExportWriter& 
                             {source["id"], samples}));
   std::int64_t written = 0;
   for (const Row& part : parts) {
+    const std::vector<bool>* marks = nullptr;
+    if (chosen && !is_whole) {
+      const auto found = chosen->find(part["id"].integer());
+      if (found == chosen->end()) continue;
+      marks = &found->second;
+    }
     for (const auto column :
          {exported::name, exported::seq_len, exported::labels, exported::jobs}) {
       writer.set(column, part[exported::column_names[column]]);
     }
     writer.set(exported::unordered, part["unordered"].integer() != 0 ? Value(1) : Value());
+    if (!is_whole) writer.set(exported::jobs, {});
+    std::size_t place = 0;
     database.for_each(
         "SELECT sample_id, ts, wall_us, kernel_us, mem_read, mem_write, failed, extra "
         "FROM latdb_part_sample WHERE part_id = ?1",
         {part["id"]}, [&](std::span<const Value> row) {
+          if (marks != nullptr && (place >= marks->size() || !(*marks)[place++])) return;
           for (std::size_t i = 0; i < row.size(); ++i) {
             writer.set(static_cast<exported::Column>(exported::sample_id + i), row[i]);
           }
@@ -69,6 +109,7 @@ std::int64_t export_source(Database& database, const Row& source, ExportWriter& 
 }  // namespace
 
 std::vector<std::int64_t> export_runs(Database& database, std::span<const std::string> runs,
+                                      const std::optional<ChosenSamples>& chosen,
                                       ExportWriter& writer) {
   for (const std::string& run : runs) mark_real_columns(database, run, writer);
   std::vector<std::int64_t> counts;
@@ -80,7 +121,7 @@ std::vector<std::int64_t> export_runs(Database& database, std::span<const std::s
                         "FROM latdb_run AS run JOIN latdb_source AS source ON run_id = run.id "
                         "WHERE run.name = ?1 ORDER BY source.id",
                         {run})) {
-      counts.back() += export_source(database, source, writer);
+      counts.back() += export_source(database, source, chosen, writer);
     }
   }
   writer.finish();

@@ -3,12 +3,26 @@
 #include <fmt/format.h>
 
 #include "src/render/series_rows.hpp"
+#include "src/store/runs.hpp"
 
 namespace latdb {
 
-Rows run_rows(Database& database) {
-  return database.query(
-      "SELECT runs.* FROM runs JOIN latdb_run USING (name) ORDER BY runs.created_at, id");
+Rows run_rows(Database& database, const std::vector<std::string>& tags) {
+  const std::string sql = "SELECT * FROM runs WHERE name = ?1";
+  Rows rows = database.query(sql, {Value()});
+  for (const std::string& name : runs_with_tags(database, tags))
+    rows.rows.push_back(database.query(sql, {name}).rows.at(0));
+  return rows;
+}
+
+std::vector<std::string> runs_with_series(Database& database, const std::vector<std::string>& tags,
+                                          const std::string& condition) {
+  const std::string sql =
+      "SELECT 1 FROM latdb_series WHERE run_id = (SELECT id FROM latdb_run WHERE name = ?1) AND " +
+      condition + " LIMIT 1";
+  std::vector<std::string> runs = runs_with_tags(database, tags);
+  std::erase_if(runs, [&](const std::string& run) { return database.value(sql, {run}).is_null(); });
+  return runs;
 }
 
 std::int64_t count_executions(Database& database, const std::string& run) {
@@ -25,21 +39,22 @@ Rows job_report_rows(Database& database, const std::string& run) {
 }
 
 Rows gate_rows(Database& database, const std::string& base, const std::string& head,
-               const std::string& columns, const std::string& condition) {
+               const Groups& groups, const std::string& columns, const std::string& condition) {
   return database.query(
-      fmt::format("SELECT {} FROM latency_gate WHERE base = ?1 AND head = ?2 AND {} "
-                  "ORDER BY name, seq_len, labels, substr(stat, 2) + 0",
-                  columns, condition),
+      fmt::format("SELECT {}{} FROM latency_gate WHERE base = ?1 AND head = ?2 AND {} "
+                  "ORDER BY {}, substr(stat, 2) + 0",
+                  columns, groups.is_time_column(), condition, groups.order()),
       {base, head});
 }
 
-Rows diff_rows(Database& database, const std::string& base, const std::string& head) {
+Rows diff_rows(Database& database, const std::string& base, const std::string& head,
+               const Groups& groups) {
   return database.query(
-      "SELECT * FROM latency_diff WHERE base = ?1 AND head = ?2 ORDER BY name, seq_len, labels",
+      "SELECT * FROM latency_diff WHERE base = ?1 AND head = ?2 ORDER BY " + groups.order(),
       {base, head});
 }
 
-void for_each_history(Database& database, const std::string& condition,
+void for_each_history(Database& database, const Groups& groups, const std::string& condition,
                       const std::function<void(const Rows&)>& use) {
   Rows history;
   std::shared_ptr<const ColumnNames> columns;
@@ -55,10 +70,19 @@ void for_each_history(Database& database, const std::string& condition,
     if (!history.empty() && !is_same_series(history.rows.back(), row)) end_series();
     history.rows.push_back(std::move(row));
   };
-  database.stream(
-      fmt::format("SELECT * FROM latency_trend WHERE {} ORDER BY name, seq_len, labels, position",
-                  condition),
-      {}, {begin, add, end_series});
+  database.stream(fmt::format("SELECT *{} FROM latency_trend WHERE {} ORDER BY {}, position",
+                              groups.is_time_column(), condition, groups.order()),
+                  {}, {begin, add, end_series});
+}
+
+Rows history_runs(Database& database, const std::vector<std::string>& shown, std::size_t most) {
+  return database.query(
+      "SELECT * FROM (SELECT id, name, created_at FROM latdb_run WHERE (created_at, id) <= "
+      "  (SELECT created_at, id FROM latdb_run WHERE name IN (?1, ?2) ORDER BY 1 DESC, 2 DESC) "
+      "  AND EXISTS (SELECT 1 FROM latdb_series WHERE run_id = latdb_run.id) "
+      "  ORDER BY name IN (?1, ?2) DESC, created_at DESC, id DESC LIMIT ?3) "
+      "ORDER BY created_at, id",
+      {shown.front(), shown.back(), most});
 }
 
 Rows budget_rows(Database& database) {

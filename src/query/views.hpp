@@ -5,12 +5,16 @@
 #include <string>
 #include <vector>
 
-#include "src/store/file/database.hpp"
+#include "src/query/groups.hpp"
 
 // The rows of the views, in the order in which commands print them.
 namespace latdb {
 
-Rows run_rows(Database& database);
+// Of the runs with all the `tags`.
+Rows run_rows(Database& database, const std::vector<std::string>& tags);
+// The names of those that also have a series that meets the SQL `condition`.
+std::vector<std::string> runs_with_series(Database& database, const std::vector<std::string>& tags,
+                                          const std::string& condition);
 // The sources of `run` that are no profiles.
 std::int64_t count_executions(Database& database, const std::string& run);
 // Of the series that meet the SQL `condition`, in any run.
@@ -19,11 +23,18 @@ std::vector<std::string> series_names(Database& database, const std::string& con
 Rows job_report_rows(Database& database, const std::string& run);
 // latency_gate computes only the `columns` that are asked for.
 Rows gate_rows(Database& database, const std::string& base, const std::string& head,
-               const std::string& columns, const std::string& condition = "1");
-Rows diff_rows(Database& database, const std::string& base, const std::string& head);
+               const Groups& groups, const std::string& columns,
+               const std::string& condition = "1");
+Rows diff_rows(Database& database, const std::string& base, const std::string& head,
+               const Groups& groups);
 // Calls `use` with the rows of latency_trend for one series after another.
-void for_each_history(Database& database, const std::string& condition,
+void for_each_history(Database& database, const Groups& groups, const std::string& condition,
                       const std::function<void(const Rows&)>& use);
+
+// For a page's history: the id, name and created_at of the runs `shown`, and of the latest others
+// up to them, oldest first.
+constexpr std::size_t most_history_runs = 30;
+Rows history_runs(Database& database, const std::vector<std::string>& shown, std::size_t most);
 
 Rows budget_rows(Database& database);
 // Each is as "p99=10%".

@@ -34,8 +34,8 @@ struct ReadOptions {
   std::vector<FailureRule> failed;
   TotalsRule totals = TotalsRule::by_place;
   bool show_plan = false;
-  // The field that the command will report on, whose cells must then be usable as the latency's.
-  std::string metric;
+  // The fields that the command will report on, whose cells must then be usable as the latency's.
+  std::vector<std::string> metrics;
   // How many records decide how a file is read. Only tests ask for fewer.
   std::size_t opening_records = 1000;
 

@@ -77,10 +77,11 @@ std::string bar_of(double length, bool has_unicode) {
   return bar.append(parts[eighths]);
 }
 
-std::string side_summary(const Bars::Side& side) {
-  if (side.count == 0) return "no times";
+std::string side_summary(const Bars::Side& side, bool is_time) {
+  if (side.count == 0) return is_time ? "no times" : "no values";
+  const auto show = is_time ? readable_duration : readable_number;
   return fmt::format("{}, p50 {}, p99 {}", counted(static_cast<std::int64_t>(side.count), "sample"),
-                     readable_duration(side.p50_us), readable_duration(side.p99_us));
+                     show(side.p50_us), show(side.p99_us));
 }
 
 class BarTable {
@@ -108,8 +109,8 @@ class BarTable {
                        TextTable::Align::left);
     }
     for (std::size_t i = 0; i < lines_.size(); ++i) {
-      std::vector<TextTable::Cell> row{readable_bound(lines_[i].lower_us.as_real())};
-      if (has_upper_) row.emplace_back(readable_bound(lines_[i].upper_us.as_real()));
+      std::vector<TextTable::Cell> row{bound_text(lines_[i].lower_us)};
+      if (has_upper_) row.emplace_back(bound_text(lines_[i].upper_us));
       for (const std::vector<BarCell>& side : cells_) {
         const BarCell& cell = side[i];
         row.emplace_back(cell.count);
@@ -124,12 +125,17 @@ class BarTable {
   }
 
  private:
+  std::string bound_text(Number bound) const {
+    return bars_.is_time ? readable_bound(bound.as_real())
+                         : fmt::format("{:.12g}", bound.as_real());
+  }
+
   std::size_t room_for_bar(std::size_t width) const {
     constexpr std::size_t gap = 2;
     std::size_t bound = std::string_view("below").size();
     for (const Bars::Bucket& line : lines_) {
       for (const Number end : {line.lower_us, line.upper_us}) {
-        bound = std::max(bound, readable_bound(end.as_real()).size());
+        bound = std::max(bound, bound_text(end).size());
       }
     }
     std::size_t taken = has_upper_ ? bound + gap + bound : bound;
@@ -175,8 +181,9 @@ void write_bars(Output& out, OutputFormat format, const std::string& title, cons
   };
   write_paragraph(title, Style::strong);
   for (const Bars::Side& side : bars.sides) {
-    write_paragraph((bars.sides.size() > 1 ? side.run + ": " : "") + side_summary(side),
-                    Style::plain);
+    write_paragraph(
+        (bars.sides.size() > 1 ? side.run + ": " : "") + side_summary(side, bars.is_time),
+        Style::plain);
   }
   if (bars.buckets.empty()) return;
   write_table(out, format, BarTable(bars, width).build(is_markdown || out.screen().has_unicode));

@@ -23,6 +23,7 @@ struct Bars {
     std::vector<std::uint64_t> counts;  // One for each side.
   };
 
+  bool is_time = true;
   std::vector<Side> sides;
   std::vector<Bucket> buckets;  // Ascending.
 };

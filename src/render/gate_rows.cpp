@@ -37,8 +37,7 @@ std::string VerdictCounts::text() const {
   return join(parts, ", ");
 }
 
-void write_judged_rows(Output& out, OutputFormat format, const Rows& diff,
-                       std::span<const JudgedSeries> series) {
+Rows judged_rows(const Rows& diff, std::span<const JudgedSeries> series) {
   // latency_diff has its own delta_pct, over the pooled samples.
   constexpr std::pair<std::string_view, std::string_view> per_stat[] = {
       {"verdict", "verdict"},   {"delta_pct", "estimate_pct"}, {"low_pct", "low_pct"},
@@ -56,11 +55,11 @@ void write_judged_rows(Output& out, OutputFormat format, const Rows& diff,
     for (const auto& [column, suffix] : per_stat) columns.push_back(prefix + std::string(suffix));
   }
 
-  const std::unique_ptr<RowWriter> writer = make_row_writer(out, format, columns);
-  std::vector<Value> values;
+  const auto shared_columns = std::make_shared<const ColumnNames>(columns);
+  Rows rows{columns, {}};
   for (std::size_t i = 0; i < series.size(); ++i) {
     const std::span<const Value> known = diff.rows.at(i).values();
-    values.assign(known.begin(), known.end());
+    std::vector<Value> values(known.begin(), known.end());
     values.emplace_back(stats::verdict_name(series[i].worst));
     values.push_back(series[i].stats.front()["evidence"]);
     values.resize(columns.size());
@@ -68,9 +67,9 @@ void write_judged_rows(Output& out, OutputFormat format, const Rows& diff,
       std::size_t place = first_column[row["stat"].text()];
       for (const auto& [column, suffix] : per_stat) values[place++] = row[column];
     }
-    writer->add(values);
+    rows.rows.emplace_back(shared_columns, std::move(values));
   }
-  writer->finish();
+  return rows;
 }
 
 }  // namespace latdb

@@ -115,8 +115,8 @@ class VerdictTable {
     if (has_suspect_) change += is_suspect ? '!' : ' ';
     table_.add_row({is_first ? series_title(row) : "",
                     row["stat"].text(),
-                    readable_duration(row["base_us"]),
-                    readable_duration(row["head_us"]),
+                    readable_figure(row, "base_us"),
+                    readable_figure(row, "head_us"),
                     {std::move(change), is_suspect ? Style::caution : Style::plain},
                     interval_text(row),
                     {std::move(label), verdict_style(verdict)}});
@@ -240,7 +240,10 @@ GateSummary summarize_gate(std::vector<JudgedSeries>& series) {
 void write_gate_report(Output& out, OutputFormat format, GateReport report) {
   sort_worst_first(report.series);
   const TextTable::Cell outcome = conclusion(report);
-  const std::string heading = fmt::format("Base is {}, head is {}.", report.base, report.head);
+  std::string heading = fmt::format("Base is {}, head is {}.", report.base, report.head);
+  if (!report.differing_tags.empty()) {
+    heading += fmt::format(" Tags that differ: {}.", report.differing_tags);
+  }
   const std::string warning = single_execution_warning(report.series);
   const std::vector<std::string> summaries = stat_summaries(report.series);
 

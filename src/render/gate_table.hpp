@@ -39,6 +39,7 @@ struct GateReport {
   std::string head;
   std::vector<JudgedSeries> series;
   bool is_strict = false;
+  std::string differing_tags{};
 };
 
 // What write_gate_report() says of the series, for other layouts. Sorts them worst first.
@@ -52,7 +53,6 @@ GateSummary summarize_gate(std::vector<JudgedSeries>& series);
 void write_gate_report(Output& out, OutputFormat format, GateReport report);
 
 // `diff`, the rows of latency_diff for the same series in the same order, with each one's verdicts.
-void write_judged_rows(Output& out, OutputFormat format, const Rows& diff,
-                       std::span<const JudgedSeries> series);
+Rows judged_rows(const Rows& diff, std::span<const JudgedSeries> series);
 
 }  // namespace latdb

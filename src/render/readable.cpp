@@ -46,6 +46,12 @@ std::string readable_number(const Value& number) {
                                                                 : three_digits(value);
 }
 
+bool shows_times(const Row& row) { return !row.has("is_time") || row["is_time"].integer() != 0; }
+
+std::string readable_figure(const Row& row, std::string_view column) {
+  return shows_times(row) ? readable_duration(row[column]) : readable_number(row[column]);
+}
+
 std::string readable_weight(const Value& weight, std::string_view unit) {
   if (!weight.is_number()) return readable_number(weight);
   double amount = weight.real();
@@ -94,7 +100,9 @@ std::string series_title(const Row& row) {
   std::string title = row["name"].text();
   if (!row["seq_len"].is_null()) title += " seq_len=" + row["seq_len"].to_string();
   const std::string labels = readable_pairs(row["labels"].text());
-  return labels.empty() ? title : title + ' ' + labels;
+  if (!labels.empty()) title += ' ' + labels;
+  // A group of a selection may have no name, or none of its fields.
+  return !row["name"].text().empty() ? title : title.empty() ? "-" : title.substr(1);
 }
 
 }  // namespace latdb

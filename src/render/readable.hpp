@@ -12,6 +12,11 @@ namespace latdb {
 std::string readable_duration(const Value& microseconds);
 // "1,204", "0.357", "12.5".
 std::string readable_number(const Value& number);
+// Whether a row's figures are times, as they are unless it has a column `is_time` that is 0.
+bool shows_times(const Row& row);
+// One of those figures.
+std::string readable_figure(const Row& row, std::string_view column);
+
 // A weight of a profile: "1.41 s" of ns, "12.5 MiB" of bytes, and a bare count of anything else.
 std::string readable_weight(const Value& weight, std::string_view unit);
 // "1.41 s of cpu", "207 samples", "5,120 cycles".

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "ext/stats/gate/budget.hpp"
+#include "ext/stats/gate/peaks.hpp"
 #include "src/render/readable.hpp"
 #include "src/text.hpp"
 
@@ -17,11 +18,33 @@ std::int64_t samples_needed(double fraction) {
   return fraction >= 1 ? 0 : static_cast<std::int64_t>(std::ceil(1 / (1 - fraction) * (1 - 1e-9)));
 }
 
+// For each row, what stand_out_ratios() gives among the windows of its series.
+std::vector<double> peaks_among(const Rows& rows, const ReportLayout& layout) {
+  const std::span series_keys = std::span(layout.keys).first(layout.keys.size() - 1);
+  std::vector<double> peaks;
+  for (auto first = rows.begin(); first != rows.end();) {
+    std::vector<stats::WindowTail> windows;
+    auto row = first;
+    for (; row != rows.end() &&
+           std::ranges::all_of(
+               series_keys, [&](const std::string& key) { return (*row)[key] == (*first)[key]; });
+         ++row) {
+      const bool has_time = !(*row)[layout.keys.back()].is_null();
+      windows.push_back(
+          {has_time ? (*row)["n"].integer() : 0, (*row)["p95_us"].real(), (*row)["p99_us"].real()});
+    }
+    std::ranges::copy(stats::stand_out_ratios(windows), std::back_inserter(peaks));
+    first = row;
+  }
+  return peaks;
+}
+
 }  // namespace
 
 void write_report(Output& out, OutputFormat format, const Rows& rows, const ReportLayout& layout) {
   using Align = TextTable::Align;
-  const auto show = layout.is_time ? readable_duration : readable_number;
+  const std::vector<double> peaks =
+      layout.has_windows ? peaks_among(rows, layout) : std::vector<double>(rows.size());
   std::int64_t fewest = 1'000'000'000;
   for (const Row& row : rows) {
     if (row["n"].integer() > 0) fewest = std::min(fewest, row["n"].integer());
@@ -47,8 +70,11 @@ void write_report(Output& out, OutputFormat format, const Rows& rows, const Repo
     table.add_column(name + room.back(), Align::right);
   }
   for (const char* title : {"max", "mean", "std"}) table.add_column(title, Align::right);
+  table.add_optional_column("p99 stands out", Align::left);
 
-  for (const Row& row : rows) {
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    const Row& row = rows.rows[index];
+    const auto show = layout.is_time[index] ? readable_duration : readable_number;
     std::vector<TextTable::Cell> cells;
     for (const std::string& key : layout.keys) {
       cells.emplace_back(key == "labels" ? readable_pairs(row[key].text()) : row[key].to_string());
@@ -66,6 +92,8 @@ void write_report(Output& out, OutputFormat format, const Rows& rows, const Repo
     }
     for (const char* column : {"max_us", "mean_us", "std_us"})
       cells.emplace_back(show(row[column]));
+    cells.emplace_back(peaks[index] > 0 ? fmt::format("<- {:.1f}x the usual", peaks[index]) : "",
+                       Style::bad);
     table.add_row(std::move(cells));
   }
   write_table(out, format, table);

@@ -15,11 +15,13 @@ struct ReportLayout {
 
   std::vector<std::string> keys;  // The columns that tell the rows apart.
   std::vector<Percentile> percentiles;
-  bool is_time = true;
+  std::vector<bool> is_time;  // For each row.
+  // The last key is the start of a window, and each series' windows follow one another.
+  bool has_windows = false;
 };
 
 // Prints rows with the columns of latency_report for people. A percentile that has too few samples
-// to be anything but the maximum is marked.
+// to be anything but the maximum is marked, and so is a window whose p99 stands out.
 void write_report(Output& out, OutputFormat format, const Rows& rows, const ReportLayout& layout);
 
 // Prints rows of job_report exactly as the column log's own summary script does.

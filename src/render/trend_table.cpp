@@ -97,8 +97,8 @@ void write_history(Output& out, OutputFormat format, History history) {
                                        readable_number(row["n"]),
                                        {failed > 0 ? with_commas(failed) : "", Style::caution}};
     for (const TrendStat& stat : trend_stats) {
-      cells.insert(cells.end(), {readable_duration(row[stat.value]),
-                                 readable_change(row[stat.delta]), step_cell(row[stat.step])});
+      cells.insert(cells.end(), {readable_figure(row, stat.value), readable_change(row[stat.delta]),
+                                 step_cell(row[stat.step])});
     }
     table.add_row(std::move(cells));
   }
@@ -140,9 +140,9 @@ void TrendWriter::add(History whole) {
   if (lists_runs_ || sparklines_.size() == 0) listed_runs_.assign(history.begin(), history.end());
   for (const TrendStat& stat : trend_stats) {
     sparklines_.add_row({std::exchange(title, ""), std::exchange(runs, ""), stat.name,
-                         readable_duration(history.front()[stat.value]),
+                         readable_figure(history.front(), stat.value),
                          sparkline(history, stat, has_unicode),
-                         readable_duration(history.back()[stat.value])});
+                         readable_figure(history.back(), stat.value)});
   }
   if (lists_runs_) write_series();
 }

@@ -4,22 +4,10 @@
 
 #include "ext/stats/gate/budget.hpp"
 #include "src/error.hpp"
-#include "src/store/file/schema.hpp"
+#include "src/store/file/views.hpp"
 #include "src/text.hpp"
 
 namespace latdb {
-namespace {
-
-// A stored view sees only the stored views, so those above an overridden one have to be copied.
-void copy_view_to_temp(Database& database, std::string_view name) {
-  constexpr std::string_view create = "CREATE";
-  for (const EmbeddedFile& file : sql_files()) {
-    if (file.path != fmt::format("sql/views/{}.sql", name)) continue;
-    database.execute_script(fmt::format("CREATE TEMP{}", file.text.substr(create.size())));
-  }
-}
-
-}  // namespace
 
 std::vector<StatBudget> StatBudget::parse(std::string_view text) {
   std::vector<StatBudget> budgets;
@@ -70,20 +58,21 @@ void override_gate(Database& database, const std::vector<double>& fractions,
     gated[stats::stat_name(p)].by_default = stats::Budget::default_for(p).text();
   }
   if (fractions.empty()) {
-    for (const Row& row : database.query("SELECT * FROM main.latdb_gate_stat")) {
+    for (const Row& row : database.query("SELECT * FROM latdb_gate_stat")) {
       gated[row["stat"].text()].by_default = row["default_budget"];
     }
   }
   for (const StatBudget& budget : budgets) gated[budget.stat].forced = budget.budget;
 
   database.execute_script(
+      "DROP VIEW IF EXISTS temp.latdb_gate_stat;"
       "CREATE TEMP TABLE latdb_gate_stat (stat TEXT, forced_budget TEXT, default_budget TEXT)");
   for (const auto& [stat, budget] : gated) {
     database.execute("INSERT INTO temp.latdb_gate_stat VALUES (?1, ?2, ?3)",
                      {stat, budget.forced, budget.by_default});
   }
-  copy_view_to_temp(database, "latdb_gate_pair");
-  copy_view_to_temp(database, "latency_gate");
+  hide_view_with_copy(database, "latdb_gate_pair");
+  hide_view_with_copy(database, "latency_gate");
 }
 
 std::vector<std::string> budgets_left_out(Database& database, const std::string& run) {

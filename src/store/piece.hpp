@@ -13,9 +13,6 @@ namespace latdb {
 constexpr const char* piece_columns =
     "n_samples, n, n_failed, mem_read_sum, mem_write_sum, wall_order, wall_dist";
 
-// Times are held, at eight bytes each, until they become pieces. This bounds their memory.
-constexpr std::int64_t most_times_held = std::int64_t{10} << 20;
-
 // What a piece is worked out from.
 struct PieceBuilder {
   // Returns the values of `piece_columns`, and starts the next piece.

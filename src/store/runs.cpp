@@ -1,5 +1,8 @@
 #include "src/store/runs.hpp"
 
+#include <algorithm>
+
+#include "src/blocks/json_leaves.hpp"
 #include "src/error.hpp"
 
 namespace latdb {
@@ -10,6 +13,22 @@ std::string first_unused(const std::string& wanted, IsTaken is_taken) {
   std::string name = wanted;
   for (int number = 2; is_taken(name); ++number) name = fmt::format("{}.{}", wanted, number);
   return name;
+}
+
+bool has_tag(const StringMap& tags, std::string_view tag) {
+  const std::size_t sign = tag.find('=');
+  const auto found = tags.find(tag.substr(0, sign));
+  return sign != std::string_view::npos && found != tags.end() &&
+         found->second == tag.substr(sign + 1);
+}
+
+// A value may have commas of its own, so every way to cut the text at its commas is open.
+bool has_tags(const StringMap& tags, std::string_view text) {
+  if (has_tag(tags, text)) return true;
+  for (std::size_t comma = 0; (comma = text.find(',', comma + 1)) != std::string_view::npos;) {
+    if (has_tag(tags, text.substr(0, comma))) return has_tags(tags, trim(text.substr(comma + 1)));
+  }
+  return false;
 }
 
 }  // namespace
@@ -26,13 +45,27 @@ std::vector<std::string> latest_runs(Database& database, int most) {
 
 std::optional<std::string> resolve_run(Database& database, const std::string& text) {
   if (find_run(database, text)) return text;
-  const std::size_t sign = text.find('=');
-  if (sign == std::string::npos) return std::nullopt;
-  const Value name = database.value(
-      "SELECT run.name FROM latdb_run AS run, json_each(run.tags) AS tag "
-      "WHERE tag.key = ?1 AND tag.value = ?2 ORDER BY run.created_at DESC, run.id DESC LIMIT 1",
-      {text.substr(0, sign), text.substr(sign + 1)});
-  return name.is_null() ? std::nullopt : std::optional(name.text());
+  if (text.find('=') == std::string::npos) return std::nullopt;
+  const std::vector<std::string> runs = runs_with_tags(database, {text});
+  return runs.empty() ? std::nullopt : std::optional(runs.back());
+}
+
+std::vector<std::string> runs_with_tags(Database& database,
+                                        const std::vector<std::string>& wanted) {
+  for (const std::string& text : wanted) {
+    if (text.find('=') == std::string::npos)
+      throw Error("--tag takes KEY=VALUE, not {}", in_quotes(text));
+  }
+  std::vector<std::string> names;
+  for (const Row& run :
+       database.query("SELECT name, tags FROM latdb_run ORDER BY created_at, id")) {
+    const StringMap tags = wanted.empty() ? StringMap() : flat_members(run["tags"].text());
+    if (std::ranges::all_of(wanted,
+                            [&](const std::string& text) { return has_tags(tags, text); })) {
+      names.push_back(run["name"].text());
+    }
+  }
+  return names;
 }
 
 void fail_unknown_run(Database& database, const std::string& text) {
@@ -118,19 +151,22 @@ void describe_source(Database& database, SourceId source, const SourceFacts& fac
        facts.unknown_statuses});
 }
 
-void remove_run(Database& database, RunId run) {
-  {
-    // The triggers below would reach the samples too, but would fire once for each.
-    const TriggersOff triggers_off(database);
-    for (const Row& segment :
-         database.query("SELECT first_id, last_id FROM latdb_series AS series "
-                        "JOIN latdb_part AS part ON part.series_id = series.id "
-                        "JOIN latdb_segment ON part_id = part.id WHERE series.run_id = ?1",
-                        {run})) {
-      database.execute("DELETE FROM latdb_sample WHERE id BETWEEN ?1 AND ?2",
-                       {segment["first_id"], segment["last_id"]});
-    }
+void delete_rows(Database& database, RunId run) {
+  // The triggers would fire once for each sample.
+  const TriggersOff triggers_off(database);
+  for (const Row& segment : database.query(
+           "SELECT first_id, last_id FROM latdb_series AS series "
+           "JOIN latdb_part AS part ON part.series_id = series.id "
+           "JOIN latdb_segment ON part_id = part.id WHERE series.run_id = ?1 ORDER BY first_id",
+           {run})) {
+    database.execute("DELETE FROM latdb_sample WHERE id BETWEEN ?1 AND ?2",
+                     {segment["first_id"], segment["last_id"]});
+    database.execute("DELETE FROM latdb_segment WHERE first_id = ?1", {segment["first_id"]});
   }
+}
+
+void remove_run(Database& database, RunId run) {
+  delete_rows(database, run);
   database.execute("DELETE FROM latdb_run WHERE id = ?1", {run});
 }
 

@@ -16,8 +16,11 @@ std::optional<RunId> find_run(Database& database, const std::string& name);
 // The names of the `most` latest runs, latest first; of all if `most` is negative.
 std::vector<std::string> latest_runs(Database& database, int most);
 // The name of the run that the user means by `text`: the run of that name, or else, for
-// "KEY=VALUE", the latest with that tag.
+// "KEY=VALUE" or several between commas, the latest with those tags.
 std::optional<std::string> resolve_run(Database& database, const std::string& text);
+// The names of the runs that have all of `wanted`, each as above, oldest first.
+std::vector<std::string> runs_with_tags(Database& database, const std::vector<std::string>& wanted);
+
 // Throws the error for a run that resolve_run() did not find, with the names that exist.
 [[noreturn]] void fail_unknown_run(Database& database, const std::string& text);
 
@@ -50,6 +53,8 @@ struct SourceFacts {
 };
 void describe_source(Database& database, SourceId source, const SourceFacts& facts);
 
+// Deletes its rows of latdb_sample and their segments, and nothing else.
+void delete_rows(Database& database, RunId run);
 void remove_run(Database& database, RunId run);
 
 // `wanted`, or if a run has that name, the first of "wanted.2", "wanted.3" ... that none has.

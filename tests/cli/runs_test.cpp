@@ -123,18 +123,31 @@ TEST_CASE_FIXTURE(ThreeLogs, "the database is --db, else LATDB_DB, else latency.
 
 TEST_CASE_FIXTURE(ThreeLogs, "someone else's database, or a newer one, is refused untouched") {
   std::string cause = "not a latdb database";
+  std::vector<std::string> commands{"ingest a.log", "report", "runs", "rm b", "pack b"};
   SUBCASE("tables of its own") { ok("sqlite3 latency.db 'CREATE TABLE t (x)'"); }
   SUBCASE("another application") { ok("sqlite3 latency.db 'PRAGMA application_id = 7'"); }
-  SUBCASE("no database at all") { ok("seq 1000 >latency.db"); }
+  SUBCASE("no database at all") {
+    ok("seq 1000 >latency.db");
+    commands.insert(commands.end(), {"sql 'SELECT 1'", "shell 'SELECT 1'"});
+  }
   SUBCASE("a newer format") {
     ok("latdb ingest b.log && sqlite3 latency.db 'PRAGMA user_version = 99'");
     cause = "format version 99";
+    commands.insert(commands.end(), {"sql 'SELECT 1'", "shell 'SELECT 1'"});
   }
   const std::string before = read("latency.db");
-  for (const char* command : {"ingest a.log", "report", "runs", "rm b", "sql 'SELECT 1'"}) {
-    CHECK_CONTAINS(error(std::string("latdb ") + command), cause);
-  }
+  for (const std::string& command : commands) CHECK_CONTAINS(error("latdb " + command), cause);
   CHECK(read("latency.db") == before);
+}
+
+TEST_CASE("sql and shell bring the functions to someone else's database, and add nothing to it") {
+  const Sandbox box;
+  box.ok("sqlite3 app.db 'CREATE TABLE t (x); INSERT INTO t VALUES (1), (2), (30)'");
+  const std::string before = box.read("app.db");
+  const std::string query = " --db app.db 'SELECT percentile(x, 0.5) AS p FROM t'";
+  CHECK(box.ok("latdb sql --format csv" + query) == "p\n2\n");
+  CHECK(box.ok("latdb shell" + query) == "2\n");
+  CHECK(box.read("app.db") == before);
 }
 
 TEST_CASE_FIXTURE(ThreeLogs, "a database restored from .dump still works") {

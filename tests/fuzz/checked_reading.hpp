@@ -64,7 +64,7 @@ inline ReadOptions options_from(std::string format, char flags) {
   options.skip_bad = (flags & 1) != 0;
   if ((flags & 2) != 0) options.unit = Unit::ms;
   if ((flags & 4) != 0) options.decimal_mark = DecimalMark::comma;
-  if ((flags & 8) != 0) options.totals = TotalsRule::skip, options.metric = "x";
+  if ((flags & 8) != 0) options.totals = TotalsRule::skip, options.metrics = {"x"};
   if ((flags & 16) != 0) options.value = "x";
   if ((flags & 32) != 0) options.labels = {"host"};
   if ((flags & 64) != 0) options.name_field = "host";

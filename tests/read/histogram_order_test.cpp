@@ -44,7 +44,7 @@ TEST_CASE_FIXTURE(Histograms, "the upgrade from version 1 marks what came from J
   const std::string has_order =
       "SELECT wall_order NOT NULL FROM distributions WHERE source = 'first.txt'";
   REQUIRE(query(has_order) == "1");
-  ok("latdb check");
+  ok("latdb check --repair");
   CHECK(query(has_order) == "0");
   CHECK(query("SELECT sum(unordered) FROM latdb_part") == "1");
 }

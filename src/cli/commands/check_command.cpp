@@ -40,8 +40,8 @@ class CheckCommand final : public Command {
  private:
   Checkup examine(const Session& session) const {
     if (!repair_) {
-      const auto database = open_warehouse(session.database_path, session.waiting_notice());
-      database->execute("BEGIN");
+      const auto database =
+          open_warehouse_to_check(session.database_path, session.waiting_notice());
       return check_warehouse(*database, Repair::no);
     }
     WriteSession writing(session.database_path, WriteSession::IfMissing::fail,

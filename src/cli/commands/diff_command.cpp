@@ -1,8 +1,11 @@
 #include <algorithm>
 
 #include "src/cli/reading_files.hpp"
+#include "src/cli/selection_options.hpp"
 #include "src/cli/workspace.hpp"
 #include "src/error.hpp"
+#include "src/query/tags.hpp"
+#include "src/query/thin_series.hpp"
 #include "src/query/views.hpp"
 #include "src/render/gate_table.hpp"
 #include "src/store/budgets.hpp"
@@ -17,7 +20,9 @@ class DiffCommand final : public ReadingCommand {
     return {"diff", "Compare two runs, and gate on the result",
             "latdb diff base head\n"
             "latdb diff before.json after.json\n"
-            "latdb diff commit=3f2a head --gate --budget p99=20% --format markdown"};
+            "latdb diff base head --by name,seq_len:pow2 --metric ttft --metric wall_us\n"
+            "latdb diff prod prod --base-where host=a --head-where host=b\n"
+            "latdb diff commit=3f2a,machine=m7g head --gate --budget p99=20% --format markdown"};
   }
 
   void declare(Arguments& arguments) override {
@@ -35,6 +40,16 @@ class DiffCommand final : public ReadingCommand {
     arguments.percentiles(fractions_, "Judge this percentile instead of 0.5 and 0.99; repeatable");
     arguments.flag("--by-stat", is_by_stat_, "Print the rows of latency_gate as they are");
     arguments.output_format(format_);
+    declare_selection(arguments, selection_);
+    for (const auto& [option, conditions] :
+         {std::pair{"--base-where", &base_where_}, {"--head-where", &head_where_}}) {
+      arguments.add(
+          option, "CONDITION", Arguments::Count::any,
+          [name = option, list = conditions](const std::string& text) {
+            list->push_back(Condition::parse(name, text));
+          },
+          "As --where, for that side alone; repeatable");
+    }
     declare_read_options(arguments, options_);
   }
 
@@ -43,20 +58,32 @@ class DiffCommand final : public ReadingCommand {
                     [](double p) { return p == 0 || p == 1; })) {
       throw Error("-p must be above 0 and below 1: a minimum or maximum has no interval");
     }
-    Workspace workspace(session, inputs_, 2, options_, Detail::distributions);
-    Database& database = workspace.database();
-    const std::string& base = workspace.runs()[0];
-    const std::string& head = workspace.runs()[1];
+    const std::array<Selection, 2> selections = selections_of_sides();
+    Workspace workspace(session, inputs_, 2, options_,
+                        std::min(detail_for(selections[0], SliceDepth::orders),
+                                 detail_for(selections[1], SliceDepth::orders)));
+    const auto [base, head] = side_names(workspace.runs());
     if (base == head && (is_gate_ || is_strict_)) {
-      throw Error("base and head are the same run, {}, so the gate has nothing to compare",
-                  in_quotes(base));
+      throw Error(
+          "base and head are the same run, {}, so the gate has nothing to compare; --base-where "
+          "and "
+          "--head-where compare parts of one",
+          in_quotes(base));
     }
     workspace.warn_of_unlike_readings();
+    if (!selections[0].is_empty()) {
+      SliceRequest request{{{workspace.runs()[0], selections[0], base}}, SliceDepth::orders};
+      if (base != head) request.sides.push_back({workspace.runs()[1], selections[1], head});
+      workspace.slice(std::move(request));
+      check_budgets(workspace);
+    }
+    Database& database = workspace.database();
+    const Groups& groups = workspace.groups();
     override_gate(database, fractions_, budgets_);
     if (const std::vector<std::string> unused = budgets_left_out(database, head); !unused.empty()) {
       tell("warning: -p leaves out the stored budgets " + listed(unused));
     }
-    const Rows gate = gate_rows(database, base, head, columns_needed());
+    const Rows gate = gate_rows(database, base, head, groups, columns_needed());
     if (gate.empty()) {
       throw Error("neither {} nor {} has samples; latdb profile diff compares profiles",
                   in_quotes(base), in_quotes(head));
@@ -66,15 +93,21 @@ class DiffCommand final : public ReadingCommand {
     const Outcome outcome = gate_outcome(series);
     session.out.set_status_if_unread(outcome.status);
     if (is_by_stat_) {
-      write_rows(session.out, format_, gate);
+      write_rows(session.out, format_, groups.present(gate));
     } else if (is_for_people(format_)) {
       write_gate_report(session.out, format_,
-                        {describe(database, base), describe(database, head), series, is_strict_});
+                        {describe(database, base), describe(database, head), series, is_strict_,
+                         differing_tags(database, base, head)});
     } else {
-      write_judged_rows(session.out, format_, diff_rows(database, base, head), series);
+      write_rows(session.out, format_,
+                 groups.present(judged_rows(diff_rows(database, base, head, groups), series)));
     }
     session.out.flush();
-    if (is_for_people(format_) && has_profile(database, base) && has_profile(database, head)) {
+    advise_if_thin(workspace, series);
+    const auto is_profiled = [&](const std::string& run) {
+      return has_profile(workspace.whole(), run);
+    };
+    if (is_for_people(format_) && std::ranges::all_of(workspace.runs(), is_profiled)) {
       tell("both runs have a profile: latdb profile diff shows where the time moved");
     }
     if (!outcome.reason.empty()) tell("latdb: " + outcome.reason);
@@ -82,6 +115,67 @@ class DiffCommand final : public ReadingCommand {
   }
 
  private:
+  std::array<Selection, 2> selections_of_sides() const {
+    std::array sides{selection_, selection_};
+    std::ranges::copy(base_where_, std::back_inserter(sides[0].where));
+    std::ranges::copy(head_where_, std::back_inserter(sides[1].where));
+    for (const std::vector<Condition>* conditions : {&base_where_, &head_where_}) {
+      for (const Condition& condition : *conditions) sides[0].compared.push_back(condition.field);
+    }
+    sides[1].compared = sides[0].compared;
+    return sides;
+  }
+
+  // "prod where host=a".
+  std::pair<std::string, std::string> side_names(const std::vector<std::string>& runs) const {
+    const auto name = [](std::string run, const std::vector<Condition>& conditions) {
+      for (const Condition& each : conditions)
+        run += (&each == conditions.data() ? " where " : " and ") + each.typed;
+      return run;
+    };
+    return {name(runs[0], base_where_), name(runs[1], head_where_)};
+  }
+
+  void check_budgets(Workspace& workspace) const {
+    const Rows stored = budget_rows(workspace.database());
+    const auto is_for_some = [](const Row& budget) { return budget["pattern"].text() != "*"; };
+    if (!workspace.stand_in()->keeps_names() && std::ranges::any_of(stored, is_for_some)) {
+      tell(
+          "warning: these groups have no names, so of the stored budgets only those for '*' apply");
+    }
+    if (workspace.groups().has_only_times()) return;
+    const auto is_time = [](const std::string& budget) { return !budget.ends_with('%'); };
+    const auto is_in_force = [&](const Row& budget) {
+      return is_time(budget["budget"].text()) &&
+             std::ranges::count(budgets_, budget["stat"].text(), &StatBudget::stat) == 0;
+    };
+    if (std::ranges::any_of(budgets_, is_time, &StatBudget::budget) ||
+        std::ranges::any_of(stored, is_in_force)) {
+      throw Error(
+          "a budget that is a time cannot judge a --metric that is not one; give --budget in "
+          "percent");
+    }
+    tell("warning: a --metric is not a time; the gate takes a rise in it as worse");
+  }
+
+  void advise_if_thin(Workspace& workspace, std::span<const JudgedSeries> all) const {
+    using enum stats::Verdict;
+    const auto unjudged = std::ranges::count_if(all, [](const JudgedSeries& series) {
+      return series.worst == too_few_samples || series.worst == added || series.worst == removed;
+    });
+    if (unjudged * 2 <= std::ssize(all)) return;
+    const std::string advice =
+        selection_.by.empty() ? thin_series_advice(workspace.whole(), workspace.runs()[1]) : "";
+    if (!advice.empty()) {
+      tell("note: " + advice);
+    } else if (!selection_.by.empty() || selection_.every_s) {
+      tell(
+          "note: most groups are too thin to judge, or on one side only; try fewer fields, ranges "
+          "such as "
+          "--by seq_len:pow2, or no --every");
+    }
+  }
+
   std::string columns_needed() const {
     if (is_by_stat_) return "*";
     return fmt::format(
@@ -126,6 +220,8 @@ class DiffCommand final : public ReadingCommand {
   bool is_by_stat_ = false;
   std::vector<StatBudget> budgets_;
   std::vector<double> fractions_;
+  std::vector<Condition> base_where_;
+  std::vector<Condition> head_where_;
   OutputFormat format_ = OutputFormat::table;
 };
 

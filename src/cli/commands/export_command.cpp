@@ -2,6 +2,7 @@
 
 #include "src/cli/profile_workspace.hpp"
 #include "src/cli/reading_files.hpp"
+#include "src/cli/selection_options.hpp"
 #include "src/cli/workspace.hpp"
 #include "src/query/export_runs.hpp"
 #include "src/read/profiles/collapsed.hpp"
@@ -27,6 +28,7 @@ class ExportCommand final : public ReadingCommand {
     arguments.text("--format", "FORMAT", format_,
                    "csv (the default), tsv, jsonl, json or collapsed (a profile's stacks)");
     arguments.text("-o,--output", "FILE", path_, "Write this file, whole or not at all");
+    declare_filters(arguments, selection_);
     declare_read_options(arguments, options_);
   }
 
@@ -68,6 +70,8 @@ class ExportCommand final : public ReadingCommand {
 
   void write_stacks(const Session& session, Output& out) const {
     if (all_ || inputs_.size() > 1) throw Error("collapsed stacks hold the profile of one run");
+    if (!selection_.is_empty())
+      throw Error("--where, --since and --until choose samples, not stacks");
     Workspace workspace = profile_workspace(session, inputs_, 1, options_);
     const std::vector<std::string> unfit = write_collapsed(
         read_run_profile(workspace.database(), workspace.runs().front()),
@@ -78,6 +82,25 @@ class ExportCommand final : public ReadingCommand {
     if (unfit.empty()) return;
     tell("warning: the format has no escapes, so readers will split these names: " +
          printable(listed(unfit)));
+  }
+
+  std::optional<ChosenSamples> chosen_samples(Database& database,
+                                              const std::vector<std::string>& runs) const {
+    if (selection_.is_empty()) return std::nullopt;
+    std::deque<Slicer> slicers;
+    std::vector<const Slicer*> all;
+    all.reserve(runs.size());
+    for (const std::string& run : runs)
+      all.push_back(&slicers.emplace_back(database.tables(), run, selection_));
+    for (const std::string& warning : check_fields(all)) tell("warning: " + warning);
+    ChosenSamples chosen;
+    for (Slicer& slicer : slicers) chosen.merge(slicer.matching_samples());
+    require_times(all);
+    if (chosen.empty()) require_no_samples(all);
+    for (const Slicer& slicer : slicers) {
+      for (const std::string& warning : slicer.warnings()) tell("warning: " + warning);
+    }
+    return chosen;
   }
 
   void write_samples(const Session& session, ExportSyntax syntax, Output& out) const {
@@ -95,10 +118,13 @@ class ExportCommand final : public ReadingCommand {
       tell(fmt::format("exporting the latest run, {}; --all exports every run",
                        in_quotes(runs.front())));
     }
+    const std::optional<ChosenSamples> chosen = chosen_samples(database, runs);
     ExportWriter writer(syntax, [&out](std::string_view text) { out.write(text); });
-    const std::vector<std::int64_t> counts = export_runs(database, runs, writer);
+    const std::vector<std::int64_t> counts = export_runs(database, runs, chosen, writer);
     for (std::size_t i = 0; i < runs.size(); ++i) {
-      if (counts[i] == 0) tell(fmt::format("run {} has no samples", in_quotes(runs[i])));
+      if (counts[i] == 0)
+        tell(fmt::format("run {} has no samples{}", in_quotes(runs[i]),
+                         chosen ? " that match" : ""));
       if (has_profile(database, runs[i])) {
         tell(fmt::format("the profile of run {} is left out; --format collapsed exports it",
                          in_quotes(runs[i])));

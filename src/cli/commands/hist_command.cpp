@@ -2,9 +2,9 @@
 
 #include "ext/stats/numbers/fraction.hpp"
 #include "src/cli/reading_files.hpp"
+#include "src/cli/selection_options.hpp"
 #include "src/cli/workspace.hpp"
 #include "src/query/bucketing.hpp"
-#include "src/query/fields.hpp"
 #include "src/query/report.hpp"
 #include "src/query/series_choice.hpp"
 #include "src/render/readable.hpp"
@@ -25,8 +25,6 @@ class HistCommand final : public ReadingCommand {
     arguments.texts("RUNS", "RUN | BASE HEAD", inputs_,
                     "RUN, or BASE and HEAD: runs, KEY=VALUE tags or files; else the latest run");
     arguments.series_names(choice_.names);
-    arguments.list("--by", "FIELD", by_,
-                   "Group by name, seq_len, source, a label or an extra field; repeatable");
     arguments.add(
         "--linear", "WIDTH", Arguments::Count::optional,
         [this](const std::string& text) { take_width(text); },
@@ -36,28 +34,28 @@ class HistCommand final : public ReadingCommand {
         [this](const std::string& text) { take_steps(text); },
         "Logarithmic buckets to a power of ten; else as many as fit the data");
     arguments.output_format(format_);
+    declare_selection(arguments, selection_);
     declare_read_options(arguments, options_, /*with_name=*/false);
   }
 
   int run_on_inputs(const Session& session) override {
     if (width_us_ && scale_) throw Error("--steps is for logarithmic buckets, not --linear");
-    const bool needs_samples = !std::all_of(by_.begin(), by_.end(), is_series_column);
     Workspace workspace(session, inputs_, one_or_two_runs(inputs_), options_,
-                        needs_samples ? Detail::samples : Detail::distributions);
+                        detail_for(selection_, SliceDepth::distributions));
     inputs_ = workspace.runs();
     choice_.check(workspace.database(), inputs_);
     workspace.warn_of_unlike_readings();
-    keys_ = by_.empty() ? ColumnNames{"name", "seq_len", "labels"} : distinct_fields(by_);
-    if (!is_for_people(format_)) {
-      ColumnNames columns{"run", "lower_us", "upper_us", "n", "cumulative_pct"};
-      const ColumnNames keys = field_columns(keys_, columns);
-      columns.insert(columns.begin() + 1, keys.begin(), keys.end());
-      writer_ = make_row_writer(session.out, format_, std::move(columns));
-    }
-    for_each_group(workspace.database(), inputs_, keys_, choice_.condition(),
-                   [&](std::span<const Value> row) { write(session.out, row); });
+    selection_.names = choice_.names;
+    workspace.slice(selection_, SliceDepth::distributions);
+
+    const Groups& groups = workspace.groups();
+    if (!is_for_people(format_))
+      writer_ = make_row_writer(session.out, format_, groups.columns(*bucket_columns_));
+    for_each_distribution(workspace.database(), inputs_, groups,
+                          selection_.is_empty() ? choice_.condition() : "1",
+                          [&](const Row& series) { write(session.out, groups, series); });
     if (writer_) writer_->finish();
-    if (groups_ == 0) tell(fmt::format("there are no samples in {}", join(inputs_, " or ")));
+    if (written_ == 0) tell(fmt::format("there are no samples in {}", join(inputs_, " or ")));
     return exit_success;
   }
 
@@ -78,11 +76,12 @@ class HistCommand final : public ReadingCommand {
     scale_.emplace(static_cast<int>(steps));
   }
 
-  void write(Output& out, std::span<const Value> row) {
-    const std::span<const Value> keys = row.first(keys_.size());
-    const Bars bars = bars_of(row.subspan(keys_.size()));
-    if (groups_++ > 0 && !writer_) out.write("\n");
-    writer_ ? write_buckets(keys, bars) : write_bars(out, format_, title_of(keys), bars);
+  void write(Output& out, const Groups& groups, const Row& series) {
+    Bars bars = bars_of(series.values().subspan(3));
+    bars.is_time = shows_times(series);
+    if (written_++ > 0 && !writer_) out.write("\n");
+    writer_ ? write_buckets(groups, series, bars)
+            : write_bars(out, format_, title_of(groups, series), bars);
   }
 
   Bars bars_of(std::span<const Value> distributions) const {
@@ -108,44 +107,41 @@ class HistCommand final : public ReadingCommand {
     return bars;
   }
 
-  std::string title_of(std::span<const Value> keys) const {
-    if (by_.empty()) {
-      return series_title(Row(std::make_shared<ColumnNames>(keys_), {keys.begin(), keys.end()}));
-    }
+  std::string title_of(const Groups& groups, const Row& series) const {
+    if (selection_.by.empty()) return series_title(series);
+    ColumnNames fields = groups.fields();
+    std::ranges::copy(groups.last_columns(), std::back_inserter(fields));
     std::vector<std::string> pairs;
-    for (std::size_t i = 0; i < keys.size(); ++i) {
-      pairs.push_back(keys_[i] + '=' + (keys[i].is_null() ? "-" : keys[i].to_string()));
+    for (const Value& key : groups.keys(series)) {
+      pairs.push_back(fields[pairs.size()] + '=' + (key.is_null() ? "-" : key.to_string()));
     }
     return join(pairs, " ");
   }
 
-  void write_buckets(std::span<const Value> keys, const Bars& bars) const {
+  void write_buckets(const Groups& groups, const Row& series, const Bars& bars) const {
     for (std::size_t side = 0; side < bars.sides.size(); ++side) {
       std::uint64_t seen = 0;
       for (const Bars::Bucket& bucket : bars.buckets) {
         if (bucket.counts[side] == 0) continue;
         seen += bucket.counts[side];
-        std::vector<Value> row{inputs_[side]};
-        row.insert(row.end(), keys.begin(), keys.end());
-        for (const Number bound : {bucket.lower_us, bucket.upper_us}) {
-          row.push_back(bound.is_integer() ? Value(bound.as_integer()) : Value(bound.as_real()));
-        }
-        row.emplace_back(bucket.counts[side]);
-        row.emplace_back(100 * static_cast<double>(seen) /
-                         static_cast<double>(bars.sides[side].count));
-        writer_->add(row);
+        const double share =
+            100 * static_cast<double>(seen) / static_cast<double>(bars.sides[side].count);
+        const Row row(bucket_columns_,
+                      {inputs_[side], series["name"], series["seq_len"], series["labels"],
+                       bucket.lower_us, bucket.upper_us, bucket.counts[side], share});
+        writer_->add(groups.values(*bucket_columns_, row));
       }
     }
   }
 
   SeriesChoice choice_;
-  std::vector<std::string> by_;
   std::optional<Number> width_us_;
   std::optional<stats::DecadeScale> scale_;
   OutputFormat format_ = OutputFormat::table;
-  ColumnNames keys_;
+  std::shared_ptr<const ColumnNames> bucket_columns_ = std::make_shared<ColumnNames>(ColumnNames{
+      "run", "name", "seq_len", "labels", "lower_us", "upper_us", "n", "cumulative_pct"});
   std::unique_ptr<RowWriter> writer_;  // For the formats for programs.
-  std::size_t groups_ = 0;
+  std::size_t written_ = 0;
 };
 
 }  // namespace

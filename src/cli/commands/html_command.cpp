@@ -1,8 +1,10 @@
 #include "src/cli/reading_files.hpp"
+#include "src/cli/selection_options.hpp"
 #include "src/cli/workspace.hpp"
 #include "src/page/page.hpp"
 #include "src/page/page_data.hpp"
 #include "src/query/series_choice.hpp"
+#include "src/query/views.hpp"
 #include "src/render/output_file.hpp"
 
 namespace latdb {
@@ -24,21 +26,43 @@ class HtmlCommand final : public ReadingCommand {
                    Arguments::Count::required);
     arguments.series_names(choice_.names);
     arguments.flag("--all", all_, "List and plot every series, even if the page passes 2 MB");
+    declare_selection(arguments, selection_);
     declare_read_options(arguments, options_, /*with_name=*/false);
   }
 
   int run_on_inputs(const Session& session) override {
     OutputFile file(path_, session.database_path, inputs_);
-    Workspace workspace(session, inputs_, one_or_two_runs(inputs_), options_, Detail::samples);
+    Workspace workspace(session, inputs_, one_or_two_runs(inputs_), options_, Detail::packed);
     choice_.check(workspace.database(), workspace.runs());
     workspace.warn_of_unlike_readings();
-    write_page(file, page_data(workspace.database(), workspace.runs(), choice_.condition(), all_));
+    selection_.names = choice_.names;
+    if (!selection_.is_empty()) {
+      // No other run has the same windows.
+      workspace.slice(selection_, SliceDepth::timelines,
+                      selection_.every_s ? std::vector<std::string>()
+                                         : other_history_runs(workspace.whole(), workspace.runs()));
+    }
+    if (!workspace.groups().has_only_times()) {
+      throw Error(
+          "the page plots only times, and a --metric is not one; report, diff and hist take it");
+    }
+    write_page(file, page_data(workspace.database(), workspace.runs(),
+                               selection_.is_empty() ? choice_.condition() : "1", all_));
     file.commit();
     if (path_ != "-") tell("wrote " + path_);
     return exit_success;
   }
 
  private:
+  static std::vector<std::string> other_history_runs(Database& database,
+                                                     const std::vector<std::string>& shown) {
+    std::vector<std::string> names;
+    for (const Row& run : history_runs(database, shown, most_history_runs)) {
+      if (std::ranges::count(shown, run["name"].text()) == 0) names.push_back(run["name"].text());
+    }
+    return names;
+  }
+
   std::string path_;
   SeriesChoice choice_;
   bool all_ = false;

@@ -2,6 +2,7 @@
 
 #include "src/cli/reading_files.hpp"
 #include "src/input/cells/timestamp.hpp"
+#include "src/query/thin_series.hpp"
 #include "src/store/file/warehouse.hpp"
 
 namespace latdb {
@@ -28,6 +29,7 @@ class IngestCommand final : public ReadingCommand {
     arguments.add(
         "--at", "TIME", Count::optional, [this](const std::string& at) { take_time(at); },
         "The run's time, if not now: 2026-03-01, 2026-03-01T09:30+01:00 or Unix seconds");
+    arguments.flag("--pack", packs_, "Store the samples packed, never as rows");
     declare_read_options(arguments, options_);
   }
 
@@ -35,12 +37,18 @@ class IngestCommand final : public ReadingCommand {
     InputFiles files(inputs_, session.database_path);
     WriteSession writing(session.database_path, WriteSession::IfMissing::create,
                          session.waiting_notice());
-    Ingester ingester(writing.database(), destination_, options_);
+    Ingester ingester(writing.database(), destination_, options_,
+                      packs_ ? Detail::packed : Detail::samples);
     std::vector<Ingested> results;
     results.reserve(files.size());
     for (std::size_t i = 0; i < files.size(); ++i) results.push_back(files.ingest(i, ingester));
     std::vector<std::string> remarks = advice_on_duplicates(writing.database(), results);
     for (const std::string& warning : ingester.warnings()) remarks.push_back("warning: " + warning);
+    for (const std::string& run : ingester.runs_written()) {
+      const std::string advice = thin_series_advice(writing.database(), run);
+      if (!advice.empty()) remarks.push_back("note: " + advice);
+    }
+    ingester.finish();
     writing.commit();
     for (std::size_t i = 0; i < files.size(); ++i) tell_receipt(files.name(i), results[i], true);
     for (const std::string& remark : remarks) tell(remark);
@@ -69,6 +77,9 @@ class IngestCommand final : public ReadingCommand {
           lines.push_back(fmt::format("not applied to what run {} already held: {}", in_quotes(run),
                                       join(unused, ", ")));
         }
+        if (was_here && packs_)
+          lines.push_back(fmt::format("--pack changes nothing that is stored; latdb pack {} does",
+                                      in_quotes(run)));
         if (was_here) lines.push_back(advice_on_reading_again(database, run, *id, keeps_names));
         if (lines.size() > before) advised.insert(run);
       }
@@ -112,6 +123,7 @@ class IngestCommand final : public ReadingCommand {
   }
 
   Destination destination_;
+  bool packs_ = false;
 };
 
 }  // namespace

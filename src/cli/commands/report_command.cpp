@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "src/cli/reading_files.hpp"
+#include "src/cli/selection_options.hpp"
 #include "src/cli/workspace.hpp"
-#include "src/query/fields.hpp"
 #include "src/query/report.hpp"
 #include "src/query/views.hpp"
 #include "src/render/report_table.hpp"
@@ -17,33 +17,30 @@ class ReportCommand final : public ReadingCommand {
     return {"report", "Percentiles for each series of a run",
             "latdb report\n"
             "latdb report base --by name -p 0.999\n"
+            "latdb report prod --where region=eu --by host --since 1h --every 5m\n"
             "latdb report run.log --metric kernel_us --format csv"};
   }
 
   void declare(Arguments& arguments) override {
     arguments.texts("RUN", "", inputs_, "A run, a KEY=VALUE tag or a file; else the latest run");
-    arguments.list("--by", "FIELD", by_,
-                   "Group by name, seq_len, source, a label or an extra field; repeatable");
     arguments.percentiles(fractions_, "Add a percentile, as a fraction; repeatable");
-    arguments.text("--metric", "FIELD", metric_, "Report on this field instead of wall_us");
     arguments.flag("--jobs", jobs_, "Print the summary of a column log");
     arguments.output_format(format_);
+    declare_selection(arguments, selection_);
     declare_read_options(arguments, options_);
   }
 
   int run_on_inputs(const Session& session) override {
     if (jobs_) return report_jobs(session);
-    if (metric_ == "wall_us") metric_.clear();
-    options_.metric = metric_;
-    const bool needs_samples =
-        !metric_.empty() || !std::all_of(by_.begin(), by_.end(), is_series_column);
     Workspace workspace(session, inputs_, 1, options_,
-                        needs_samples ? Detail::samples : Detail::distributions);
+                        detail_for(selection_, SliceDepth::distributions));
+    workspace.slice(selection_, SliceDepth::distributions);
     const std::string& run = workspace.runs().front();
-    const auto [rows, layout] = query_report(workspace.database(), run, {by_, fractions_, metric_});
+    const auto [rows, layout] =
+        query_report(workspace.database(), run, workspace.groups(), fractions_);
     if (rows.empty()) {
       tell(fmt::format("run {} has no samples{}", in_quotes(run),
-                       has_profile(workspace.database(), run)
+                       has_profile(workspace.whole(), run)
                            ? ", only a profile; latdb profile report shows it"
                            : ""));
     }
@@ -57,8 +54,10 @@ class ReportCommand final : public ReadingCommand {
 
  private:
   int report_jobs(const Session& session) const {
-    if (!by_.empty() || !fractions_.empty() || !metric_.empty()) {
-      throw Error("--jobs prints a fixed summary, and takes no --by, -p or --metric");
+    if (!selection_.is_empty() || !fractions_.empty()) {
+      throw Error(
+          "--jobs prints a fixed summary, and takes no --by, -p or --metric, nor any other "
+          "selection");
     }
     Rows rows;
     try {
@@ -83,9 +82,7 @@ class ReportCommand final : public ReadingCommand {
     return exit_success;
   }
 
-  std::vector<std::string> by_;
   std::vector<double> fractions_;
-  std::string metric_;
   bool jobs_ = false;
   OutputFormat format_ = OutputFormat::table;
 };

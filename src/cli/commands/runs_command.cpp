@@ -9,13 +9,17 @@ namespace {
 class RunsCommand final : public Command {
  public:
   Help help() const override {
-    return {"runs", "List the runs, oldest first", "latdb runs --format json"};
+    return {"runs", "List the runs, oldest first", "latdb runs --tag machine=m7g --format json"};
   }
 
-  void declare(Arguments& arguments) override { arguments.output_format(format_); }
+  void declare(Arguments& arguments) override {
+    arguments.texts("--tag", "K=V", tags_, "Only the runs with this tag; repeatable");
+    arguments.output_format(format_);
+  }
 
   int run(const Session& session) override {
-    const Rows runs = run_rows(*open_warehouse(session.database_path, session.waiting_notice()));
+    const Rows runs =
+        run_rows(*open_warehouse(session.database_path, session.waiting_notice()), tags_);
     if (!is_for_people(format_)) {
       write_rows(session.out, format_, runs);
       return exit_success;
@@ -27,6 +31,7 @@ class RunsCommand final : public Command {
     table.add_column("created (UTC)", Align::left);
     for (const char* title : {"sources", "series", "samples"})
       table.add_column(title, Align::right);
+    table.add_optional_column("packed", Align::right);
     table.add_optional_column("profiles", Align::right);
     table.add_optional_column("tags", Align::left);
     for (const Row& run : runs) {
@@ -34,6 +39,7 @@ class RunsCommand final : public Command {
       if (created.size() > 10) created[10] = ' ';
       table.add_row({run["name"].text(), created, readable_number(run["sources"]),
                      readable_number(run["series"]), readable_number(run["samples"]),
+                     packed_share(run),
                      run["profiles"].integer() > 0 ? readable_number(run["profiles"]) : "",
                      readable_pairs(run["tags"].text())});
     }
@@ -42,6 +48,13 @@ class RunsCommand final : public Command {
   }
 
  private:
+  static std::string packed_share(const Row& run) {
+    return run["packed"].integer() == 0      ? ""
+           : run["packed"] == run["samples"] ? "all"
+                                             : readable_number(run["packed"]);
+  }
+
+  std::vector<std::string> tags_;
   OutputFormat format_ = OutputFormat::table;
 };
 

@@ -48,7 +48,8 @@ class ShellCommand final : public Command {
 
   int run(const Session& session) override {
     const std::string& path = session.database_path;
-    open_warehouse(path, session.waiting_notice());  // Refuses a file that is not a warehouse.
+    // sqlite3 would make a missing file, and write to one of a newer format.
+    if (!open_for_sql(path, session.waiting_notice())) fail_without_warehouse(path);
     std::vector<std::string> words{
         "sqlite3", "-cmd",           ".load " + as_dot_argument(find_library()),
         "-cmd",    ".timeout 60000", as_plain_path(path)};

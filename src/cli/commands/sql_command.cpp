@@ -23,8 +23,7 @@ class SqlCommand final : public Command {
 
   int run(const Session& session) override {
     if (sql_ == "-") sql_ = Input("stdin", open_file("-")).whole_text();
-    if (const auto database =
-            open_warehouse_if_any(session.database_path, session.waiting_notice())) {
+    if (const auto database = open_for_sql(session.database_path, session.waiting_notice())) {
       const OrderlyStop orderly_stop;  // The SQL may write.
       print(*database, session.out);
       return exit_success;

@@ -1,9 +1,13 @@
 #include "src/cli/command.hpp"
+#include "src/cli/selection_options.hpp"
 #include "src/error.hpp"
 #include "src/query/series_choice.hpp"
+#include "src/query/stand_in.hpp"
+#include "src/query/tags.hpp"
 #include "src/query/views.hpp"
 #include "src/render/trend_table.hpp"
 #include "src/store/file/warehouse.hpp"
+#include "src/store/runs.hpp"
 #include "src/text.hpp"
 
 namespace latdb {
@@ -13,7 +17,8 @@ class TrendCommand final : public Command {
  public:
   Help help() const override {
     return {"trend", "Follow series across runs, and find lasting steps",
-            "latdb trend\nlatdb trend decode --limit 10\nlatdb trend 'BM_Sort/*' --format csv"};
+            "latdb trend\nlatdb trend decode --limit 10\nlatdb trend 'BM_Sort/*' --format csv\n"
+            "latdb trend --tag branch=main --by-tag machine"};
   }
 
   void declare(Arguments& arguments) override {
@@ -21,12 +26,14 @@ class TrendCommand final : public Command {
                    "List the runs of the series of this name, in which * stands for any text");
     arguments.count("--limit", limit_,
                     "Show each series' latest N runs, or 0 for all; tables show 40 unless told");
+    arguments.texts("--tag", "K=V", tags_, "Only the runs with this tag; repeatable");
+    arguments.list("--by-tag", "KEY", by_tags_, "A history for each value of this tag; repeatable");
     arguments.output_format(format_);
+    declare_selection(arguments, selection_);
   }
 
   int run(const Session& session) override {
     const auto database = open_warehouse(session.database_path, session.waiting_notice());
-    database->execute("BEGIN");
     const std::string condition = name_.empty() ? "1" : name_condition(name_);
     if (series_names(*database, condition).empty()) {
       const std::vector<std::string> names = series_names(*database);
@@ -34,27 +41,67 @@ class TrendCommand final : public Command {
       throw Error("no series is called {}; the names are {}", in_quotes(name_), listed(names));
     }
 
-    if (limit_ < 0) limit_ = is_for_people(format_) ? 40 : 0;
-    const std::size_t most_runs = limit_ == 0 ? SIZE_MAX : static_cast<std::size_t>(limit_);
-    if (is_for_people(format_)) {
-      TrendWriter writer(session.out, format_, most_runs, !name_.empty());
-      for_each_history(*database, condition,
-                       [&](const Rows& history) { writer.add(history.rows); });
-      writer.finish();
-      return exit_success;
+    const std::vector<std::string> runs = runs_with_series(*database, tags_, condition);
+    if (runs.empty()) throw Error("no run with such series has the tags {}", join(tags_, ","));
+    check_by_tags(*database, runs);
+    if (selection_.is_empty() && tags_.empty() && by_tags_.empty()) {
+      write(session.out, *database, {}, condition);
+    } else {
+      StandIn stand_in(*database, request_for(runs));
+      for (const std::string& warning : stand_in.warnings()) tell("warning: " + warning);
+      write(session.out, stand_in.database(), stand_in.groups(), "1");
     }
-    std::unique_ptr<RowWriter> writer;
-    for_each_history(*database, condition, [&](const Rows& history) {
-      if (!writer) writer = make_row_writer(session.out, format_, history.columns);
-      for (const Row& row : std::span(history.rows).last(std::min(history.size(), most_runs))) {
-        writer->add(row.values());
-      }
-    });
-    if (writer) writer->finish();
+    session.out.flush();
+    for (const std::string& warning : mixed_tag_warnings(*database, runs, condition, by_tags_))
+      tell("warning: " + warning);
     return exit_success;
   }
 
  private:
+  void check_by_tags(Database& database, const std::vector<std::string>& runs) const {
+    for (const std::string& key : by_tags_) {
+      const auto has_tag = [&](const std::string& run) {
+        return tags_of(database, find_run(database, run).value_or(0)).contains(key);
+      };
+      if (std::ranges::none_of(runs, has_tag))
+        throw Error("--by-tag: no run has the tag {}", in_quotes(key));
+    }
+  }
+
+  SliceRequest request_for(const std::vector<std::string>& runs) const {
+    Selection selection = selection_;
+    if (!name_.empty()) selection.names = {name_};
+    // A sample without a time has no place in a history of windows.
+    if (selection.every_s) selection.where.push_back(Condition::parse("--where", "ts>-1e18"));
+    SliceRequest request{
+        {}, SliceDepth::distributions, {}, by_tags_, selection.every_s.has_value()};
+    for (const std::string& run : runs) request.sides.push_back({run, selection});
+    return request;
+  }
+
+  void write(Output& out, Database& database, const Groups& groups,
+             const std::string& condition) const {
+    const std::int64_t limit = limit_ >= 0 ? limit_ : is_for_people(format_) ? 40 : 0;
+    const std::size_t most_runs = limit == 0 ? SIZE_MAX : static_cast<std::size_t>(limit);
+    if (is_for_people(format_)) {
+      TrendWriter writer(out, format_, most_runs, !name_.empty());
+      for_each_history(database, groups, condition,
+                       [&](const Rows& history) { writer.add(history.rows); });
+      return writer.finish();
+    }
+    std::unique_ptr<RowWriter> writer;
+    for_each_history(database, groups, condition, [&](const Rows& history) {
+      if (!writer) writer = make_row_writer(out, format_, groups.columns(history.columns));
+      for (const Row& row : std::span(history.rows).last(std::min(history.size(), most_runs))) {
+        writer->add(groups.values(history.columns, row));
+      }
+    });
+    if (writer) writer->finish();
+  }
+
+  Selection selection_;
+  std::vector<std::string> tags_;
+  std::vector<std::string> by_tags_;
   std::string name_;
   std::int64_t limit_ = -1;
   OutputFormat format_ = OutputFormat::table;

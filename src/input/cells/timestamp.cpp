@@ -307,6 +307,23 @@ std::string format_timestamp(double seconds) {
                      clock.subseconds().count());
 }
 
+std::optional<double> parse_age(std::string_view text) {
+  constexpr double day = 86'400;
+  constexpr std::pair<std::string_view, double> units[] = {
+      {"s", 1},          {"sec", 1},       {"second", 1},      {"min", 60},  {"minute", 60},
+      {"h", 3600},       {"hour", 3600},   {"d", day},         {"day", day}, {"w", 7 * day},
+      {"week", 7 * day}, {"y", 365 * day}, {"year", 365 * day}};
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
+  const std::optional<Number> amount = parse_number(text.substr(0, digits));
+  const std::string_view unit = trim(text.substr(digits));
+  for (const auto& [name, seconds] : units) {
+    if (amount && (unit == name || (name.size() > 1 && unit == std::string(name) + 's'))) {
+      return amount->as_real() * seconds;
+    }
+  }
+  return std::nullopt;
+}
+
 double current_time() {
   return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
 }

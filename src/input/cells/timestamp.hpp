@@ -34,6 +34,9 @@ std::optional<double> timestamp_from_number(Number value, std::optional<Unit> un
 
 // "2026-03-01T09:30:00.250Z", which sorts as text.
 std::string format_timestamp(double seconds);
+// Seconds from "90d", "2 weeks" or "30min". An "m" is refused, as it might mean months.
+std::optional<double> parse_age(std::string_view text);
+
 double current_time();
 
 }  // namespace latdb

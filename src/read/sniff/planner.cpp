@@ -172,8 +172,10 @@ class Planner {
       if (column.uses.empty() && !is_spent) column.uses.add(Use::extra);
       if (field.role >= Role::failed && !column.uses.has(Use::wall)) column.uses.add(Use::outcome);
       if (column.uses.has_any({Use::kernel, Use::extra})) column.unit = unit_of_other_time(field);
-      if (column.uses.has(Use::extra) && !options_.metric.empty() &&
-          field.is_called_with_any_unit(options_.metric))
+      if (column.uses.has(Use::extra) &&
+          std::ranges::any_of(options_.metrics, [&](const std::string& metric) {
+            return field.is_called_with_any_unit(metric);
+          }))
         column.uses.add(Use::metric);
     }
   }

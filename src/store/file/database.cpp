@@ -55,6 +55,7 @@ Database::Database(const std::string& path, int flags, std::function<void()> on_
     : connection_(path, flags | SQLITE_OPEN_NOMUTEX, 0, file_system), on_wait_(std::move(on_wait)) {
   sqlite3_busy_handler(handle(), wait_for_lock, this);
   connection_.check(ext::register_functions(handle()));
+  tables_ = ext::tables_of(handle(), [](sqlite3* db) { throw SQLite::Exception(db); });
 }
 
 int Database::wait_for_lock(void* self, int attempts) {

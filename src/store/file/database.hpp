@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "src/blocks/tables.hpp"
 #include "src/rows.hpp"
 
 struct sqlite3_stmt;
@@ -54,6 +55,8 @@ class Database {
   void stream(const std::string& sql, const Parameters& parameters, const Listener& listener);
   void execute_script(std::string_view sql) { connection_.exec(std::string(sql)); }
 
+  // For src/blocks and src/slice.
+  Tables& tables() { return *tables_; }
   SQLite::Database& connection() { return connection_; }
   sqlite3* handle() { return connection_.getHandle(); }
 
@@ -72,6 +75,7 @@ class Database {
 
   SQLite::Database connection_;
   std::map<std::string, Statement> statements_;
+  std::unique_ptr<Tables> tables_;
   std::function<void()> on_wait_;
 };
 

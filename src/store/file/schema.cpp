@@ -3,6 +3,8 @@
 #include <sqlite3.h>
 
 #include "src/error.hpp"
+#include "src/store/file/views.hpp"
+#include "src/store/summaries.hpp"
 #include "src/text.hpp"
 
 namespace latdb {
@@ -36,8 +38,9 @@ Rows schema_objects(Database& database) {
 
 // An empty database of one version, to compare others with.
 struct Model {
-  explicit Model(const Schema& schema) {
+  Model(const Schema& schema, bool reads_packed) {
     create_all(database, schema);
+    set_views_to_read_packed(database, reads_packed);
     objects = schema_objects(database);
   }
 
@@ -65,27 +68,12 @@ std::string name_clash(const Row& theirs) {
 
 // Tables that hold nothing that cannot be worked out again.
 bool is_derived_table(const Row& object) {
-  return is_one_of(object["name"].text(), {"latdb_distribution", "latdb_object", "latdb_format"});
+  return is_one_of(object["name"].text(),
+                   {"latdb_distribution", "latdb_summary", "latdb_object", "latdb_format"});
 }
 
 std::vector<std::string> columns_of(Database& database, const Row& table) {
   return database.texts("SELECT name FROM pragma_table_info(?1)", {table["name"]});
-}
-
-void drop_object(Database& database, const Row& object) {
-  database.execute_script(fmt::format("DROP {} IF EXISTS {}", object["type"].text(),
-                                      quote_identifier(object["name"].text())));
-}
-
-// Dropping a view drops the triggers on it, which may be the user's.
-void replace_object(Database& database, const Row& wanted) {
-  const std::vector<std::string> triggers = database.texts(
-      "SELECT sql FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = ?1 COLLATE NOCASE "
-      "AND ?2 = 'view' ORDER BY rowid",
-      {wanted["name"], wanted["type"]});
-  drop_object(database, wanted);
-  database.execute_script(wanted["sql"].text());
-  for (const std::string& trigger : triggers) database.execute_script(trigger);
 }
 
 void match_model(Database& database, const Model& model) {
@@ -97,16 +85,16 @@ void match_model(Database& database, const Model& model) {
     if (wanted["type"].text() == "table") {
       if (!found && is_derived_table(wanted)) database.execute_script(wanted["sql"].text());
     } else if (!found || (*found)["sql"].text() != wanted["sql"].text()) {
-      replace_object(database, wanted);
+      replace_object(database, wanted["type"].text(), wanted["name"].text(), wanted["sql"].text());
     }
   }
 }
 
-void stamp_version(Database& database, const Rows& objects, int version) {
+void stamp_version(Database& database, const Rows& objects, const Schema& schema) {
   database.execute_script(fmt::format(
       "PRAGMA application_id = {0}; PRAGMA user_version = {1}; DELETE FROM latdb_object;"
-      "DELETE FROM latdb_format; INSERT INTO latdb_format VALUES ({1})",
-      application_id, version));
+      "DELETE FROM latdb_format; INSERT INTO latdb_format VALUES ({1}, {2})",
+      application_id, schema.version, schema.revision));
   for (const Row& object : objects) {
     if (!is_view_or_trigger(object)) continue;
     database.execute("INSERT INTO latdb_object VALUES (?1, ?2)", {object["type"], object["name"]});
@@ -132,14 +120,13 @@ void make_way_for(Model& model, Database& database, int from, const Schema& sche
                                        "JOIN sqlite_schema USING (type, name)")) {
     // A migration must be free to change rows that the old triggers would guard.
     if (old["type"].text() == "trigger" || !namesake(model.database, old)) {
-      drop_object(database, old);
+      replace_object(database, old["type"].text(), old["name"].text(), "");
     }
   }
 }
 
-}  // namespace
-
-int stored_version(Database& database, const std::string& path) {
+// 0 if it is empty, and negative if it is someone else's.
+std::int64_t claimed_version(Database& database) {
   const std::int64_t id = database.value("PRAGMA application_id").integer();
   std::int64_t version = database.value("PRAGMA user_version").integer();
   if (id == 0 && version == 0) {
@@ -150,9 +137,27 @@ int stored_version(Database& database, const std::string& path) {
   } else if (id != application_id) {
     version = 0;
   }
-  if (version <= 0) {
-    throw Error("{} is not a latdb database, and was left untouched", path);
+  return version > 0 ? version : -1;
+}
+
+// Where the record of it has been lost, `latdb check` compares the views themselves.
+std::int64_t stored_revision(Database& database) {
+  try {
+    const Value revision = database.value("SELECT revision FROM latdb_format");
+    return revision.is_null() ? views_revision : revision.integer();
+  } catch (const SQLite::Exception& error) {
+    if (error.getErrorCode() != SQLITE_ERROR) throw;
+    return views_revision;
   }
+}
+
+}  // namespace
+
+bool is_foreign(Database& database) { return claimed_version(database) < 0; }
+
+int stored_version(Database& database, const std::string& path) {
+  const std::int64_t version = claimed_version(database);
+  if (version < 0) throw Error("{} is not a latdb database, and was left untouched", path);
   if (version > format_version) {
     throw Error(
         "{} has format version {}, newer than this latdb's {}, and was left untouched; upgrade "
@@ -162,22 +167,35 @@ int stored_version(Database& database, const std::string& path) {
   return static_cast<int>(version);
 }
 
+bool is_outdated(Database& database, int version, const Schema& schema) {
+  return version < schema.version || stored_revision(database) < schema.revision;
+}
+
 void upgrade_schema(Database& database, int from, const Schema& schema) {
-  if (from == schema.version) return;
+  if (!is_outdated(database, from, schema)) return;
   if (from == 0) {
     create_all(database, schema);
-    stamp_version(database, schema_objects(database), schema.version);
+    stamp_version(database, schema_objects(database), schema);
     return;
   }
-  Model model(schema);
+  Model model(schema, has_packed_samples(database));
   make_way_for(model, database, from, schema);
   run_migrations(database, from, schema);
   match_model(database, model);
-  stamp_version(database, model.objects, schema.version);
+  stamp_version(database, model.objects, schema);
+  for (const Row& run : database.query("SELECT id FROM latdb_run"))
+    add_summaries(database, run.at(0).integer());
+}
+
+void create_scratch_schema(Database& database) {
+  run_migrations(database, 0, {});
+  run_folder(database, {}, "sql/views/");
 }
 
 std::vector<SchemaFault> find_schema_faults(Database& database) {
-  Model model({});
+  // Views that still look for packed runs after SQL has deleted the last are no fault.
+  Model model({}, has_packed_samples(database) || views_read_packed(database));
+  const bool has_newer_views = stored_revision(database) > views_revision;
   std::vector<SchemaFault> faults;
   for (const Row& wanted : model.objects) {
     const std::string& type = wanted["type"].text();
@@ -192,7 +210,7 @@ std::vector<SchemaFault> find_schema_faults(Database& database) {
       const std::vector<std::string> columns = columns_of(model.database, wanted);
       if (columns_of(database, wanted) == columns) continue;
       faults.push_back({title + " should have the columns " + join(columns, ", "), false, true});
-    } else if ((*found)["sql"].text() != wanted["sql"].text()) {
+    } else if ((*found)["sql"].text() != wanted["sql"].text() && !has_newer_views) {
       faults.push_back({title + " has been changed to: " + (*found)["sql"].text(), true, false});
     }
   }
@@ -200,9 +218,9 @@ std::vector<SchemaFault> find_schema_faults(Database& database) {
 }
 
 void restore_schema(Database& database) {
-  const Model model({});
+  const Model model({}, has_packed_samples(database));
   match_model(database, model);
-  stamp_version(database, model.objects, format_version);
+  stamp_version(database, model.objects, {});
 }
 
 }  // namespace latdb

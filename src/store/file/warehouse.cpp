@@ -14,16 +14,12 @@
 #include <utility>
 
 #include "src/store/file/schema.hpp"
+#include "src/store/file/views.hpp"
 #include "src/store/file/write_behind.hpp"
 #include "src/text.hpp"
 
 namespace latdb {
 namespace {
-
-[[noreturn]] void fail_without_warehouse(const std::string& path) {
-  throw Error("there is no database at {}; latdb ingest FILE makes one, and --db names another",
-              path);
-}
 
 void refuse_special_file(const std::string& path) {
   struct stat status {};
@@ -99,18 +95,38 @@ auto naming_file(const std::string& path, Open open) {
   }
 }
 
-void upgrade_in_place(Database& database, const std::string& path) {
-  const OrderlyStop orderly_stop;
-  SQLite::Transaction upgrade(database.connection(), SQLite::TransactionBehavior::IMMEDIATE);
-  upgrade_schema(database, stored_version(database, path));
-  upgrade.commit();
-}
-
-std::unique_ptr<Database> upgraded_copy(Database& original, const std::string& path) {
+std::unique_ptr<Database> upgraded_copy(Database& original, int version) {
   std::unique_ptr<Database> copy = connect("", SQLITE_OPEN_READWRITE, {});
   SQLite::Backup(copy->connection(), original.connection()).executeStep();
-  upgrade_in_place(*copy, path);
+  copy->execute("BEGIN");
+  upgrade_schema(*copy, version);
+  copy->execute("COMMIT");
   return copy;
+}
+
+enum class IfOutdated : std::uint8_t { overlay, copy, take_as_it_is };
+
+std::unique_ptr<Database> open_existing(const std::string& path, std::function<void()> on_wait,
+                                        IfOutdated if_outdated) {
+  if (!warehouse_exists(path)) return nullptr;
+  return naming_file(path, [&]() -> std::unique_ptr<Database> {
+    auto database = connect(as_plain_path(path), SQLITE_OPEN_READWRITE, std::move(on_wait));
+    clear_journal(*database, path);
+    database->execute("BEGIN");
+    enlarge_cache(*database);
+    const bool takes_any = if_outdated == IfOutdated::take_as_it_is;
+    if (!takes_any || !is_foreign(*database)) {
+      const int version = stored_version(*database, path);
+      if (version == 0) return nullptr;
+      if (!takes_any && is_outdated(*database, version)) {
+        if (if_outdated == IfOutdated::copy) return upgraded_copy(*database, version);
+        overlay_current_schema(*database, version);
+      }
+    }
+    // A reader stays in its transaction, since a writer might else upgrade the file beneath it.
+    if (takes_any) database->execute("COMMIT");
+    return database;
+  });
 }
 
 // Locks the file's first byte, which SQLite's own locks leave alone. Where the system cannot,
@@ -141,6 +157,11 @@ void refuse_file_over_limit(const std::string& path, off_t size) {
 
 }  // namespace
 
+void fail_without_warehouse(const std::string& path) {
+  throw Error("there is no database at {}; latdb ingest FILE makes one, and --db names another",
+              path);
+}
+
 std::string as_plain_path(const std::string& path) {
   return path.starts_with('/') ? path : "./" + path;
 }
@@ -155,26 +176,18 @@ bool warehouse_exists(const std::string& path) {
 
 std::unique_ptr<Database> open_warehouse_if_any(const std::string& path,
                                                 std::function<void()> on_wait) {
-  if (!warehouse_exists(path)) return nullptr;
-  return naming_file(path, [&]() -> std::unique_ptr<Database> {
-    auto database = connect(as_plain_path(path), SQLITE_OPEN_READWRITE, std::move(on_wait));
-    clear_journal(*database, path);
-    database->execute("BEGIN");
-    enlarge_cache(*database);
-    const int version = stored_version(*database, path);
-    database->execute("COMMIT");
-    if (version == 0) return nullptr;
-    if (version == format_version) return database;
-    try {
-      upgrade_in_place(*database, path);
-      return database;
-    } catch (const SQLite::Exception& error) {
-      if ((error.getErrorCode() & 0xff) != SQLITE_READONLY) throw;
-    }
-    database = upgraded_copy(*database, path);
-    database->execute("PRAGMA query_only = 1");
-    return database;
-  });
+  return open_existing(path, std::move(on_wait), IfOutdated::overlay);
+}
+
+std::unique_ptr<Database> open_warehouse_to_check(const std::string& path,
+                                                  std::function<void()> on_wait) {
+  std::unique_ptr<Database> database = open_existing(path, std::move(on_wait), IfOutdated::copy);
+  if (!database) fail_without_warehouse(path);
+  return database;
+}
+
+std::unique_ptr<Database> open_for_sql(const std::string& path, std::function<void()> on_wait) {
+  return open_existing(path, std::move(on_wait), IfOutdated::take_as_it_is);
 }
 
 std::unique_ptr<Database> open_warehouse(const std::string& path, std::function<void()> on_wait) {
@@ -206,15 +219,14 @@ std::unique_ptr<Database> open_warehouse_untouched(const std::string& path,
       return nullptr;
     }
     if (version == 0) throw Error("{} holds no runs", path);
-    return version == format_version ? std::move(database) : upgraded_copy(*database, path);
+    return version == format_version ? std::move(database) : upgraded_copy(*database, version);
   });
 }
 
 std::unique_ptr<Database> open_scratch_warehouse() {
   std::unique_ptr<Database> database = connect("", SQLITE_OPEN_READWRITE, {});
   database->execute_script("PRAGMA cache_size = -65536; BEGIN");
-  upgrade_schema(*database, 0);
-  database->execute("COMMIT");
+  create_scratch_schema(*database);
   return database;
 }
 
@@ -285,6 +297,7 @@ WriteSession::~WriteSession() = default;
 void WriteSession::release_free_pages() { database_->execute_script("PRAGMA incremental_vacuum"); }
 
 void WriteSession::commit() {
+  fit_views_to_packing(*database_);
   stop_if_asked();
   try {
     database_->execute("COMMIT");

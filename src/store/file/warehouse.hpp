@@ -11,8 +11,9 @@
 #include "src/store/file/database.hpp"
 #include "src/store/file/early_writeback.hpp"
 
-// Ways to open a latdb database. Each refuses a file that is someone else's or too new, and
-// upgrades an older one. `on_wait` is called if another process keeps this one waiting.
+// Ways to open a latdb database. Each refuses a file that is someone else's or too new. Only a
+// WriteSession upgrades an older one. `on_wait` is called if another process keeps this one
+// waiting.
 namespace latdb {
 
 // SQLite found the file corrupt while opening it.
@@ -21,25 +22,35 @@ class DamagedFile : public Error {
   using Error::Error;
 };
 
+[[noreturn]] void fail_without_warehouse(const std::string& path);
+
 // `path`, so that SQLite takes it for a file even if it is "file:x", ":memory:" or "-x".
 std::string as_plain_path(const std::string& path);
 
 // Whether there is a file at `path` with something in it.
 bool warehouse_exists(const std::string& path);
 
-// Opens an existing database, for writing too where the file allows that. Even a reader needs it,
-// to roll back what a killed writer left.
+// Opens an existing database in a read transaction, as if it were of the current version. The
+// connection can write where the file allows that, to roll back what a killed writer left.
 std::unique_ptr<Database> open_warehouse(const std::string& path, std::function<void()> on_wait);
 // Likewise, or null if there is none.
 std::unique_ptr<Database> open_warehouse_if_any(const std::string& path,
                                                 std::function<void()> on_wait);
+// For a check of the tables themselves: one of an older version is copied and upgraded aside.
+std::unique_ptr<Database> open_warehouse_to_check(const std::string& path,
+                                                  std::function<void()> on_wait);
+
+// For the user's own SQL: any SQLite file but a newer latdb's, just as it is. Null if there is
+// none.
+std::unique_ptr<Database> open_for_sql(const std::string& path, std::function<void()> on_wait);
 
 // Opens a database that must not change, in a read transaction. One of an older version is copied
 // and upgraded aside. Without `on_wait`, gives null rather than wait long for a writer.
 std::unique_ptr<Database> open_warehouse_untouched(const std::string& path,
                                                    std::function<void()> on_wait);
 
-// An empty warehouse that lives in memory, spills to a temporary file, and is never kept.
+// An empty warehouse that lives in memory, spills to a temporary file, and is never kept. It is in
+// a transaction, and has no triggers.
 std::unique_ptr<Database> open_scratch_warehouse();
 
 // One all-or-nothing change. Writers take turns. Without commit(), the database stays as it was,

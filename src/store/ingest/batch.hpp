@@ -5,14 +5,15 @@
 #include <string>
 #include <vector>
 
+#include "src/blocks/block.hpp"
 #include "src/rows.hpp"
 #include "src/store/ingest/sample_rows.hpp"
 
 namespace latdb {
 
-// Whether to store the samples themselves, or only their distributions, which is enough for a
-// report on a file that is not kept.
-enum class Detail : std::uint8_t { samples, distributions };
+// How to store samples: as rows, only as packed blocks, or only their distributions, which is
+// enough for a report on a file that is not kept.
+enum class Detail : std::uint8_t { samples, packed, distributions };
 
 struct ProfileCounts {
   std::int64_t stacks = 0;
@@ -49,6 +50,11 @@ struct Batch {
     SeriesId series;
     std::vector<Value> values;  // Of `piece_columns`.
   };
+  // Its ids count from 1 within the source.
+  struct Block {
+    SeriesId series;
+    StoredBlock stored;
+  };
   struct Jobs {
     SeriesId series;
     std::int64_t count;
@@ -58,6 +64,7 @@ struct Batch {
   std::vector<Segment> segments;
   SampleRows rows;  // Those of each segment in turn.
   std::vector<Piece> pieces;
+  std::vector<Block> blocks;
   std::vector<Jobs> jobs;
   std::shared_ptr<const Profile> profile;
   std::size_t bytes = 0;

@@ -26,7 +26,7 @@ Collector::Collector(std::string file, const ReadOptions& options, Detail detail
                      const std::function<void(Batch)>& deliver)
     : file_(std::move(file)),
       options_(options),
-      wanted_columns_(detail == Detail::samples ? SampleRows::all_columns : summed_columns),
+      wanted_columns_(detail == Detail::distributions ? summed_columns : SampleRows::all_columns),
       deliver_(deliver),
       bytes_wanted_(batch_bytes_for(0)),
       grouper_(detail, deliver) {}

@@ -9,7 +9,10 @@
 namespace latdb {
 
 Grouper::Grouper(Detail detail, std::function<void(Batch)> deliver)
-    : detail_(detail), deliver_(std::move(deliver)) {}
+    : detail_(detail), deliver_(std::move(deliver)) {
+  if (detail != Detail::distributions)
+    blocks_.emplace(detail == Detail::packed ? BlockUse::packed : BlockUse::cache);
+}
 
 void Grouper::add(std::vector<Batch::Series> new_series, SampleRows& rows) {
   for (Batch::Series& key : new_series) series_.push_back({std::move(key), false, {}});
@@ -17,13 +20,14 @@ void Grouper::add(std::vector<Batch::Series> new_series, SampleRows& rows) {
 
   Batch batch = sort_by_series(rows);
   accumulate(batch);
-  if (detail_ == Detail::distributions) {
+  if (blocks_) blocks_->add(batch);
+  if (detail_ != Detail::samples) {
     batch.segments.clear();
     batch.rows = SampleRows();
   }
-  batch.bytes = batch.rows.bytes();
+  batch.bytes += batch.rows.bytes();
   deliver_(std::move(batch));
-  if (times_held_ >= most_times_held) deliver_pieces();
+  if (times_held_ >= std::int64_t{limits::times_held}) deliver_pieces();
 }
 
 // A counting sort, which keeps the order within each series.
@@ -87,6 +91,7 @@ void Grouper::deliver_pieces() {
 SampleCounts Grouper::finish(const std::vector<Batch::Jobs>& jobs) {
   deliver_pieces();
   Batch batch;
+  if (blocks_) blocks_->finish(batch);
   std::set<std::string_view> names;
   for (const Batch::Jobs& declared : jobs) {
     const Series& series = series_[declared.series];

@@ -3,12 +3,12 @@
 #include <functional>
 #include <vector>
 
-#include "src/store/ingest/batch.hpp"
+#include "src/store/ingest/block_builder.hpp"
 #include "src/store/piece.hpp"
 
 namespace latdb {
 
-// Sorts samples by series into batches, and builds each series' pieces on the way.
+// Sorts samples by series into batches, and builds each series' pieces and blocks on the way.
 class Grouper {
  public:
   Grouper(Detail detail, std::function<void(Batch)> deliver);
@@ -36,6 +36,7 @@ class Grouper {
   std::vector<std::uint32_t> tallies_;
   std::int64_t times_held_ = 0;
   SampleCounts counts_;
+  std::optional<BlockBuilder> blocks_;
 };
 
 }  // namespace latdb

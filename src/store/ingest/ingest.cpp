@@ -11,6 +11,7 @@
 #include "src/store/ingest/batch_queue.hpp"
 #include "src/store/ingest/source_writer.hpp"
 #include "src/store/mixtures.hpp"
+#include "src/store/summaries.hpp"
 
 namespace latdb {
 namespace {
@@ -94,6 +95,11 @@ Ingested Ingester::add(Input& input) {
   }
   database_.execute("RELEASE file");
   return result;
+}
+
+void Ingester::finish() {
+  for (const std::string& run : runs_written_)
+    add_summaries(database_, find_run(database_, run).value_or(0));
 }
 
 std::vector<std::string> Ingester::warnings() {

@@ -42,6 +42,9 @@ class Ingester {
            Detail detail = Detail::samples);
 
   Ingested add(Input& input);
+  // Call it after the last file, if the database is kept.
+  void finish();
+  const std::set<std::string>& runs_written() const { return runs_written_; }
   // About runs that now pool what should probably stay apart.
   std::vector<std::string> warnings();
 

@@ -8,11 +8,6 @@
 namespace latdb {
 namespace {
 
-Value value_of(const std::optional<Number>& number) {
-  if (!number) return {};
-  return number->is_integer() ? Value(number->as_integer()) : Value(number->as_real());
-}
-
 // Keeps the first samples on their way to a Collector, which counts them all.
 class PreviewSink final : public Sink {
  public:
@@ -32,10 +27,9 @@ class PreviewSink final : public Sink {
     collector_.add(id, sample);
     if (is_full()) return;
     std::vector<Value>& row = rows_.emplace_back(keys_.at(id));
-    row.insert(row.end(),
-               {sample.sample_id, sample.ts, value_of(sample.wall_us), value_of(sample.kernel_us),
-                value_of(sample.mem_read), value_of(sample.mem_write), sample.failed,
-                sample.extra.empty() ? Value() : Value(sample.extra)});
+    row.insert(row.end(), {sample.sample_id, sample.ts, sample.wall_us, sample.kernel_us,
+                           sample.mem_read, sample.mem_write, sample.failed,
+                           sample.extra.empty() ? Value() : Value(sample.extra)});
   }
 
   void declare_jobs(SeriesId id, std::int64_t jobs) override { collector_.declare_jobs(id, jobs); }

@@ -84,6 +84,8 @@ class SampleRows {
   const Word* end() const { return words_.begin() + used_; }
   std::size_t width() const { return width_; }
 
+  // Which word of a row has a column that they hold.
+  std::size_t place_of(Column column) const { return places_[column]; }
   // These are for a column that the row has.
   Number number(const Word* row, Column column) const {
     const Word bits = row[places_[column]];

@@ -1,5 +1,9 @@
 #include "src/store/ingest/source_writer.hpp"
 
+#include <numeric>
+#include <utility>
+
+#include "src/store/blocks.hpp"
 #include "src/store/piece.hpp"
 #include "src/store/profiles.hpp"
 
@@ -13,13 +17,18 @@ SourceWriter::SourceWriter(Database& database, RunId run, SourceId source)
       run_had_series_(
           database.value("SELECT EXISTS (SELECT 1 FROM latdb_series WHERE run_id = ?1)", {run})
               .integer() != 0),
-      last_sample_id_(database.value("SELECT max(id) FROM latdb_sample").integer()) {
+      last_row_id_(database.value("SELECT max(id) FROM latdb_sample").integer()),
+      id_before_source_(
+          std::max(last_row_id_,
+                   database.value("SELECT max(last_id) FROM latdb_block WHERE packed").integer())),
+      last_id_(id_before_source_),
+      inserter_(database) {
   // If the last samples were deleted, SQLite reuses their ids, which their segment must give up.
-  database_.execute("DELETE FROM latdb_segment WHERE first_id > ?1", {last_sample_id_});
+  database_.execute("DELETE FROM latdb_segment WHERE first_id > ?1", {last_row_id_});
   database_.execute(
       "UPDATE latdb_segment SET last_id = ?1 "
       "WHERE first_id = (SELECT max(first_id) FROM latdb_segment) AND last_id > ?1",
-      {last_sample_id_});
+      {last_row_id_});
 }
 
 SourceWriter::PartId SourceWriter::add_part(const std::string& name, const Value& seq_len,
@@ -35,6 +44,8 @@ SourceWriter::PartId SourceWriter::add_part(const std::string& name, const Value
   if (series.is_null()) {
     series = database_.insert(
         "INSERT INTO latdb_series (run_id, name, seq_len, labels) VALUES (?1, ?2, ?3, ?4)", key);
+  } else {
+    database_.execute("DELETE FROM latdb_summary WHERE series_id = ?1", {series});
   }
   return database_.insert(
       "INSERT INTO latdb_part (series_id, source_id, unordered) VALUES (?1, ?2, ?3)",
@@ -45,10 +56,29 @@ void SourceWriter::set_jobs(PartId part, const Value& jobs) {
   database_.execute("UPDATE latdb_part SET jobs = ?2 WHERE id = ?1", {part, jobs});
 }
 
-void SourceWriter::add_segment(PartId part, std::int64_t count) {
-  static const std::string sql = "INSERT INTO latdb_segment VALUES (?1, ?2, ?3)";
-  database_.execute(sql, {last_sample_id_ + 1, last_sample_id_ + count, part});
-  last_sample_id_ += count;
+std::int64_t SourceWriter::take_ids(std::int64_t count) {
+  return std::exchange(last_id_, last_id_ + count) + 1;
+}
+
+void SourceWriter::add_rows(PartId part, Samples samples) {
+  std::iota(samples.ids.begin(), samples.ids.end(), take_ids(std::ssize(samples.ids)));
+  inserter_.insert(part, samples);
+}
+
+void SourceWriter::append_rows(const Batch& batch) {
+  // SQLite numbers rows on from the last, so one stands in for a packed sample that comes later.
+  const std::int64_t id_before = last_id_;
+  const bool needs_stand_in = id_before > last_row_id_;
+  if (needs_stand_in) database_.execute("INSERT INTO latdb_sample (id) VALUES (?1)", {id_before});
+  for (const Batch::Segment& segment : batch.segments) {
+    static const std::string sql = "INSERT INTO latdb_segment VALUES (?1, ?2, ?3)";
+    const std::int64_t first = take_ids(segment.count);
+    database_.execute(sql, {first, last_id_, parts_[segment.series]});
+  }
+  if (!batch_table_) batch_table_.emplace(database_);
+  batch_table_->append_samples(batch.rows);
+  if (needs_stand_in) database_.execute("DELETE FROM latdb_sample WHERE id = ?1", {id_before});
+  last_row_id_ = last_id_;
 }
 
 void SourceWriter::write(Batch batch) {
@@ -58,12 +88,11 @@ void SourceWriter::write(Batch batch) {
     parts_[series.id] = add_part(series.name, series.seq_len, series.labels, series.is_unordered);
   }
   for (const Batch::Jobs& jobs : batch.jobs) set_jobs(parts_[jobs.series], jobs.count);
-  for (const Batch::Segment& segment : batch.segments) {
-    add_segment(parts_[segment.series], segment.count);
-  }
-  if (!batch.segments.empty()) {
-    if (!batch_table_) batch_table_.emplace(database_);
-    batch_table_->append_samples(batch.rows);
+  if (!batch.segments.empty()) append_rows(batch);
+  for (auto& [series, block] : batch.blocks) {
+    block.first_id += id_before_source_;
+    block.last_id += id_before_source_;
+    insert_block(database_, parts_[series], std::move(block));
   }
   for (Batch::Piece& piece : batch.pieces) {
     insert_piece(database_, parts_[piece.series], std::move(piece.values));

@@ -5,11 +5,12 @@
 
 #include "src/store/ingest/batch.hpp"
 #include "src/store/ingest/batch_table.hpp"
+#include "src/store/row_inserter.hpp"
 #include "src/store/runs.hpp"
 
 namespace latdb {
 
-// Adds the series, segments and distributions of one new source.
+// Adds the series, samples, blocks and distributions of one new source.
 class SourceWriter {
  public:
   using PartId = std::int64_t;
@@ -18,22 +19,29 @@ class SourceWriter {
 
   void write(Batch batch);
 
-  // For a caller that copies rows with SQL.
+  // For a caller that brings samples from elsewhere.
   PartId add_part(const std::string& name, const Value& seq_len, const std::string& labels,
                   bool is_unordered);
   void set_jobs(PartId part, const Value& jobs);
-  // Records that the next `count` rows appended to latdb_sample belong to `part`.
-  void add_segment(PartId part, std::int64_t count);
+  // Returns the first of `count` ids that no sample has.
+  std::int64_t take_ids(std::int64_t count);
+  // Gives them the next ids.
+  void add_rows(PartId part, Samples samples);
 
  private:
+  void append_rows(const Batch& batch);
+
   Database& database_;
   TriggersOff triggers_off_;
   RunId run_;
   SourceId source_;
   bool run_had_series_;
-  std::int64_t last_sample_id_;
+  std::int64_t last_row_id_;
+  std::int64_t id_before_source_;  // Packed samples keep their ids, though they have no rows.
+  std::int64_t last_id_;
   std::vector<PartId> parts_;  // By SeriesId.
   std::optional<BatchTable> batch_table_;
+  RowInserter inserter_;
 };
 
 }  // namespace latdb

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "src/blocks/block.hpp"
+#include "src/limits.hpp"
 #include "src/store/piece.hpp"
 #include "src/text.hpp"
 
@@ -37,6 +39,20 @@ bool same_cached_value(const Value& stored, const Value& wanted) {
 
 void for_each_cached_column(Database& database, std::int64_t part,
                             std::function<void(std::span<const Value>)> use) {
+  // Packed samples come first in their part.
+  for (const Row& stored : database.query(
+           "SELECT id FROM latdb_block WHERE part_id = ?1 AND packed ORDER BY first_id", {part})) {
+    StoredBlock bytes;
+    bytes.data =
+        database.value("SELECT data FROM latdb_block WHERE id = ?1", {stored["id"]}).text();
+    Block block(std::move(bytes));
+    using enum SampleColumn;
+    for (std::size_t row = 0; row < block.size(); ++row) {
+      use(std::array<Value, 4>{block.numbers(wall_us).find(row), block.numbers(failed).has(row),
+                               block.numbers(mem_read).find(row),
+                               block.numbers(mem_write).find(row)});
+    }
+  }
   database.for_each(
       // Not latdb_part_sample, since a check must work where views are missing.
       "SELECT wall_us, failed, mem_read, mem_write FROM latdb_segment "
@@ -85,7 +101,8 @@ void rebuild_cache(Database& database, std::int64_t part) {
   PieceBuilder builder;
   for_each_cached_column(database, part, [&](std::span<const Value> sample) {
     add_stored_sample(builder, sample);
-    if (builder.n_samples == most_times_held) insert_piece(database, part, builder.take(unordered));
+    if (builder.n_samples == limits::times_held)
+      insert_piece(database, part, builder.take(unordered));
   });
   if (builder.n_samples > 0) insert_piece(database, part, builder.take(unordered));
 }

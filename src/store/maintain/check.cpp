@@ -5,9 +5,12 @@
 #include <algorithm>
 
 #include "src/error.hpp"
+#include "src/store/blocks.hpp"
 #include "src/store/file/schema.hpp"
+#include "src/store/maintain/block_check.hpp"
 #include "src/store/maintain/cache_check.hpp"
 #include "src/store/profiles.hpp"
+#include "src/store/summaries.hpp"
 #include "src/text.hpp"
 
 namespace latdb {
@@ -32,6 +35,14 @@ constexpr FormatRule structure_rules[] = {
      "    WHERE first_id > this.first_id) AS before FROM latdb_segment AS this "
      "  UNION ALL SELECT -9e18, min(first_id) FROM latdb_segment) "
      "CROSS JOIN latdb_sample ON id > after AND id < coalesce(before, 9e18)"},
+    {"block", "overlapping the next of its part",
+     "SELECT count(*) FROM latdb_block AS this WHERE last_id >= (SELECT min(first_id) "
+     "FROM latdb_block WHERE part_id = this.part_id AND first_id >= this.first_id AND id <> "
+     "this.id)"},
+    {"packed block", "after rows of its part",
+     "SELECT count(*) FROM latdb_block AS block WHERE packed AND EXISTS (SELECT 1 FROM "
+     "latdb_segment "
+     "WHERE part_id = block.part_id AND first_id <= block.last_id)"},
     {"part", "with its series in one run and its source in another",
      "SELECT count(*) FROM latdb_part JOIN latdb_series AS series ON series.id = series_id "
      "JOIN latdb_source AS source ON source.id = source_id WHERE series.run_id <> source.run_id"},
@@ -71,6 +82,15 @@ constexpr FormatRule value_rules[] = {
      "OR extra NOT NULL AND iif(json_valid(extra), json_type(extra), '') <> 'object'"},
 };
 
+// `part` is its run, source, name, seq_len and labels.
+std::string part_title(std::span<const Value> part) {
+  std::string title = fmt::format("run {}, source {}, series {}", in_quotes(part[0].text()),
+                                  in_quotes(part[1].text()), in_quotes(part[2].text()));
+  if (!part[3].is_null()) title += " seq_len=" + part[3].to_string();
+  if (part[4].text() != "{}") title += ' ' + part[4].text();
+  return title;
+}
+
 class Checker {
  public:
   Checker(Database& database, Repair repair) : database_(database), repair_(repair) {}
@@ -79,8 +99,9 @@ class Checker {
     try {
       if (!check_file() || !check_schema()) return checkup_;
       const bool is_sound = check_structure();
-      check_rules("values", value_rules);
-      check_caches(is_sound);
+      const bool has_sound_values = check_rules("values", value_rules);
+      check_caches(is_sound, has_sound_values);
+      check_summaries(is_sound);
       check_profiles();
     } catch (const SQLite::Exception& error) {
       if ((error.getErrorCode() & 0xff) != SQLITE_CORRUPT) throw;
@@ -119,23 +140,27 @@ class Checker {
     return is_repairable;
   }
 
-  void check_rules(const char* kind, std::span<const FormatRule> rules) {
+  // Returns whether they all hold.
+  bool check_rules(const char* kind, std::span<const FormatRule> rules) {
+    const std::size_t before = checkup_.findings.size();
     for (const FormatRule& rule : rules) {
       if (const std::int64_t count = database_.value(rule.count).integer(); count > 0) {
         add(kind, fmt::format("{} {}", counted(count, rule.noun), rule.fault));
       }
     }
+    return checkup_.findings.size() == before;
   }
 
   bool check_structure() {
     const std::size_t before = checkup_.findings.size();
     const Value stray_caches = database_.value(
         "SELECT count(*) FROM latdb_distribution WHERE part_id NOT IN (SELECT id FROM latdb_part)");
-    for (const Row& broken : database_.query(
-             "SELECT name, parent, count(*) AS n FROM sqlite_schema, "
-             "pragma_foreign_key_check(name) "
-             "WHERE type = 'table' AND name GLOB 'latdb_*' AND name <> 'latdb_distribution' "
-             "GROUP BY name, parent")) {
+    for (const Row& broken :
+         database_.query("SELECT name, parent, count(*) AS n FROM sqlite_schema, "
+                         "pragma_foreign_key_check(name) "
+                         "WHERE type = 'table' AND name GLOB 'latdb_*' "
+                         "AND name NOT IN ('latdb_distribution', 'latdb_summary') "
+                         "GROUP BY name, parent")) {
       add("structure",
           fmt::format("{} of {} without a row of {}", counted(broken["n"].integer(), "row"),
                       broken["name"].text(), broken["parent"].text()));
@@ -153,23 +178,37 @@ class Checker {
   }
 
   // Where the structure is broken, a cache may be the last true record of a part, and is kept.
-  void check_caches(bool may_rebuild) {
+  void check_caches(bool may_rebuild, bool has_sound_values) {
+    PartReader reader(database_.tables());
+    const bool rebuilds = repair_ == Repair::yes && may_rebuild;
+    std::vector<std::int64_t> sound_parts;
     const auto check_part = [&](std::span<const Value> part) {
-      const CacheState state = check_cache(database_, part[0].integer());
-      if (state == CacheState::right) return;
-      std::string title = fmt::format("run {}, source {}, series {}", in_quotes(part[1].text()),
-                                      in_quotes(part[2].text()), in_quotes(part[3].text()));
-      if (!part[4].is_null()) title += " seq_len=" + part[4].to_string();
-      if (part[5].text() != "{}") title += ' ' + part[5].text();
+      const std::int64_t id = part[0].integer();
+      const auto report = [&](const char* kind, std::string_view fault, bool is_repairable) {
+        add(kind, fmt::format("{}: {}", part_title(part.subspan(1)), fault), is_repairable);
+      };
+      const BlocksState blocks = check_blocks(reader, id);
+      if (blocks == BlocksState::lost) return report("samples", "a packed block is damaged", false);
+      const CacheState state = check_cache(database_, id);
       if (state == CacheState::bad_samples) {
-        return add("samples", title + ": a wall_us is not a time, or a failed is not 0 or 1");
+        return report("samples", "a wall_us is not a time, or a failed is not 0 or 1", false);
+      }
+      if (state == CacheState::wrong && lacks_packed_samples(id)) {
+        return report("samples", "packed blocks are missing", false);
       }
       if (state == CacheState::wrong) {
-        add("cache", title + ": the cached distribution differs from the samples", may_rebuild);
-      } else if (may_rebuild) {
+        report("cache", "the cached distribution differs from the samples", may_rebuild);
+      } else if (blocks == BlocksState::wrong_cache) {
+        report("cache", "a cached block differs from the samples", may_rebuild);
+      } else if (state == CacheState::dropped && may_rebuild) {
         ++checkup_.uncached_parts;
       }
-      if (repair_ == Repair::yes && may_rebuild) rebuild_cache(database_, part[0].integer());
+      if (!rebuilds) return;
+      if (state != CacheState::right || blocks != BlocksState::right) {
+        database_.execute("DELETE FROM latdb_block WHERE part_id = ?1 AND NOT packed", {id});
+        rebuild_cache(database_, id);
+      }
+      sound_parts.push_back(id);
     };
     database_.for_each(
         "SELECT part.id, run.name, source.name, series.name, seq_len, labels "
@@ -177,6 +216,45 @@ class Checker {
         "CROSS JOIN latdb_source AS source ON source.id = source_id "
         "CROSS JOIN latdb_run AS run ON run.id = series.run_id ORDER BY part.id",
         {}, check_part);
+    if (!rebuilds || !has_sound_values) return;
+    const TriggersOff triggers_off(database_);
+    cache_blocks(database_, sound_parts);
+  }
+
+  // A part without rows whose distributions count more than its blocks hold. A repair would
+  // otherwise hide the loss.
+  bool lacks_packed_samples(std::int64_t part) {
+    return database_
+               .value(
+                   "SELECT NOT EXISTS (SELECT 1 FROM latdb_segment WHERE part_id = ?1) "
+                   "AND (SELECT total(n_samples) FROM latdb_block WHERE part_id = ?1 AND packed) "
+                   "  < (SELECT total(n_samples) FROM latdb_distribution WHERE part_id = ?1)",
+                   {part})
+               .integer() != 0;
+  }
+
+  void check_summaries(bool may_rebuild) {
+    const bool rebuilds = repair_ == Repair::yes && may_rebuild;
+    const bool is_first_fault = checkup_.findings.empty();
+    for (const Row& run : database_.query("SELECT id, name FROM latdb_run ORDER BY id")) {
+      const std::vector<std::int64_t> wrong =
+          series_with_wrong_summary(database_, run["id"].integer());
+      // One that was made from a distribution that is now wrong is part of that finding.
+      if (!wrong.empty() && is_first_fault) {
+        add("cache",
+            fmt::format("run {}: the summary of {} differs from the distributions",
+                        in_quotes(run["name"].text()),
+                        counted(std::ssize(wrong), "series", "series")),
+            may_rebuild);
+      }
+      if (!rebuilds) continue;
+      for (const std::int64_t series : wrong)
+        database_.execute("DELETE FROM latdb_summary WHERE series_id = ?1", {series});
+      add_summaries(database_, run["id"].integer());
+    }
+    if (rebuilds)
+      database_.execute(
+          "DELETE FROM latdb_summary WHERE series_id NOT IN (SELECT id FROM latdb_series)");
   }
 
   void check_profiles() {

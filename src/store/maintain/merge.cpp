@@ -5,6 +5,7 @@
 #include "src/store/budgets.hpp"
 #include "src/store/maintain/run_copier.hpp"
 #include "src/store/mixtures.hpp"
+#include "src/store/summaries.hpp"
 
 namespace latdb {
 namespace {
@@ -41,6 +42,7 @@ Merged merge_warehouse(Database& from, Database& to) {
       merged.notes.push_back(tag_left_out_note(run, key, value));
     }
     if (copied.sources_added == 0) continue;
+    add_summaries(to, find_run(to, run).value_or(0));
     for (std::string& warning : mixture_warnings(to, run))
       merged.notes.push_back(std::move(warning));
   }

@@ -2,37 +2,18 @@
 
 #include <algorithm>
 
-#include "src/error.hpp"
 #include "src/store/runs.hpp"
 
 namespace latdb {
-namespace {
-
-bool has_wanted_tags(const StringMap& tags, const std::vector<std::string>& wanted_tags) {
-  return std::ranges::all_of(wanted_tags, [&](const std::string& wanted) {
-    const std::size_t sign = wanted.find('=');
-    if (sign == std::string::npos) throw Error("--tag takes KEY=VALUE, not {}", in_quotes(wanted));
-    const auto found = tags.find(wanted.substr(0, sign));
-    return found != tags.end() && found->second == wanted.substr(sign + 1);
-  });
-}
-
-}  // namespace
 
 std::vector<std::string> expired_runs(Database& database, const Retention& retention) {
-  std::vector<std::string> names;
-  std::int64_t newer = 0;
-  for (const Row& run : database.query(
-           "SELECT id, name, created_at FROM latdb_run ORDER BY created_at DESC, id DESC")) {
-    if (!has_wanted_tags(tags_of(database, run["id"].integer()), retention.tags) ||
-        newer++ < retention.keep) {
-      continue;
-    }
-    if (retention.cutoff.empty() || run["created_at"].text() < retention.cutoff) {
-      names.push_back(run["name"].text());
-    }
-  }
-  std::reverse(names.begin(), names.end());
+  std::vector<std::string> names = runs_with_tags(database, retention.tags);
+  names.resize(names.size() - static_cast<std::size_t>(
+                                  std::clamp<std::int64_t>(retention.keep, 0, std::ssize(names))));
+  std::erase_if(names, [&](const std::string& name) {
+    return !retention.cutoff.empty() &&
+           time_of(database, find_run(database, name).value_or(0)) >= retention.cutoff;
+  });
   return names;
 }
 

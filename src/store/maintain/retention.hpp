@@ -7,7 +7,7 @@
 
 namespace latdb {
 
-// Which runs to keep: the options of `rm`.
+// Which runs to keep as they are: the options of `rm` and `pack`.
 struct Retention {
   std::string cutoff;             // As runs store their time. Empty if there is none.
   std::int64_t keep = -1;         // How many of the latest, whatever their age.

@@ -1,11 +1,38 @@
 #include "src/store/maintain/run_copier.hpp"
 
+#include "src/store/blocks.hpp"
 #include "src/store/ingest/source_writer.hpp"
-#include "src/store/maintain/sample_mover.hpp"
 #include "src/store/piece.hpp"
 #include "src/store/profiles.hpp"
 
 namespace latdb {
+
+namespace {
+
+// Returns how many samples the part has. They stay packed or rows, and keep their blocks.
+std::int64_t copy_part(PartReader& reader, std::int64_t part, SourceWriter& writer, Database& to,
+                       std::int64_t to_part) {
+  std::int64_t total = 0;
+  for (const Stretch& stretch : reader.every_stretch(part)) {
+    StoredBlock block = stretch.is_block() ? reader.stored_block(stretch) : StoredBlock();
+    const std::int64_t first_id = writer.take_ids(0);
+    if (stretch.is_packed()) {
+      writer.take_ids(std::ssize(Block(block)));
+    } else {
+      reader.read_rows(stretch, [&](Samples rows) { writer.add_rows(to_part, std::move(rows)); });
+    }
+    const std::int64_t count = writer.take_ids(0) - first_id;
+    total += count;
+    if (!stretch.is_block() || count != block.size) continue;
+    block.first_id = first_id;
+    block.last_id = first_id + count - 1;
+    block.ids.clear();
+    insert_block(to, to_part, std::move(block));
+  }
+  return total;
+}
+
+}  // namespace
 
 RunCopier::Result RunCopier::copy(const std::string& name) {
   const Row run = from_.query("SELECT * FROM latdb_run WHERE name = ?1", {name}).rows.at(0);
@@ -35,7 +62,7 @@ RunCopier::Result RunCopier::copy(const std::string& name) {
 
 std::int64_t RunCopier::copy_samples(SourceId from_source, RunId to_run, SourceId to_source) {
   SourceWriter writer(to_, to_run, to_source);
-  SampleMover mover(from_, to_);
+  PartReader reader(from_.tables());
   std::int64_t total = 0;
   for (const Row& part : parts_of(from_, from_source)) {
     const auto to_part = writer.add_part(part["name"].text(), part["seq_len"],
@@ -50,16 +77,14 @@ std::int64_t RunCopier::copy_samples(SourceId from_source, RunId to_run, SourceI
     });
     total += cached;
     if (detail_ == Detail::distributions) continue;
-    const std::int64_t count = mover.append_part(part["id"].integer());
+    const std::int64_t count = copy_part(reader, part["id"].integer(), writer, to_, to_part);
     if (count != cached) {
       throw Error(
           "the samples of {} disagree with their cached distribution; latdb check --repair "
           "on that database rebuilds it",
           in_quotes(part["name"].text()));
     }
-    if (count > 0) writer.add_segment(to_part, count);
   }
-  mover.finish();
   return total;
 }
 

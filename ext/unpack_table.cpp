@@ -1,0 +1,51 @@
+// packed_runs_need_latdb_extension(data, first_id, ids): the samples of a packed row of
+// latdb_block. The views use it. Its name is what a client without the extension shows in its
+// error.
+
+#include "ext/table_function.hpp"
+#include "src/blocks/block.hpp"
+
+namespace latdb::ext {
+namespace {
+
+// It decodes only the columns that a query reads.
+class UnpackedRows final : public TableRows {
+ public:
+  explicit UnpackedRows(StoredBlock stored) : block_(std::move(stored)) {}
+
+  std::size_t size() const override { return block_.size(); }
+
+  Result cell(std::size_t row, int column) const override {
+    constexpr int extra = sample_column_names.size();
+    if (column > extra) return Number::integer(block_.ids()[row]);
+    if (column == extra) {
+      const std::string_view text = block_.extra()[row];
+      return text.empty() ? Result() : Text{std::string(text)};
+    }
+    const auto which = static_cast<SampleColumn>(column);
+    const Numbers& numbers = block_.numbers(which);
+    if (numbers.has(row)) return numbers.at(row);
+    return which == SampleColumn::failed ? count_result(0) : Result();
+  }
+
+ private:
+  mutable Block block_;
+};
+
+}  // namespace
+
+// The types are those of latdb_sample, so that both compare alike with text.
+constexpr TableFunction unpack_table{
+    "packed_runs_need_latdb_extension(data, first_id, ids)",
+    "CREATE TABLE x(wall_us NUMERIC, kernel_us NUMERIC, sample_id, ts, mem_read, mem_write, "
+    "failed, extra, "
+    "id INTEGER PRIMARY KEY, block_data HIDDEN, block_first_id HIDDEN, block_ids HIDDEN) WITHOUT "
+    "ROWID",
+    9, 3, [](const Arguments& arguments, Tables&) -> std::unique_ptr<TableRows> {
+      StoredBlock stored{arguments.integer(1, INT64_MIN, INT64_MAX)};
+      stored.ids = arguments.blob(2).value_or("");
+      stored.data = arguments.blob(0).value_or("");
+      return std::make_unique<UnpackedRows>(std::move(stored));
+    }};
+
+}  // namespace latdb::ext

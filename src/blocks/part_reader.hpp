@@ -1,0 +1,46 @@
+#pragma once
+
+#include "src/blocks/block.hpp"
+#include "src/blocks/tables.hpp"
+
+namespace latdb {
+
+// The samples of a part whose ids lie in a range: those of one block, or rows that no block covers.
+struct Stretch {
+  static Stretch all_rows(std::int64_t part) { return {part, INT64_MIN, INT64_MAX}; }
+
+  std::int64_t part;
+  std::int64_t first_id;
+  std::int64_t last_id;
+  std::int64_t block_id = 0;  // 0 for rows.
+  StoredBlock block{};        // All but its `ids` and `data`.
+
+  bool is_block() const { return block_id != 0; }
+  bool is_packed() const { return is_block() && block.use == BlockUse::packed; }
+};
+
+// Reads the samples of parts, from blocks or from rows, in a database of any format version.
+class PartReader {
+ public:
+  explicit PartReader(Tables& tables);
+
+  // All of the part, in order. Those of rows may be empty.
+  std::vector<Stretch> every_stretch(std::int64_t part);
+  // Likewise, but without those of rows if the cached counts leave no sample for them.
+  std::vector<Stretch> stretches(std::int64_t part);
+  // Some of its first samples.
+  Stretch opening(std::int64_t part);
+
+  StoredBlock stored_block(const Stretch& stretch);
+  // Passes on the rows, a block's worth at a time. Throws if one holds text in place of a number.
+  void read_rows(const Stretch& stretch, const std::function<void(Samples)>& use);
+  // The block if it holds the fields, and else the rows.
+  void read(const Stretch& stretch, const FieldFilter& is_wanted,
+            const std::function<void(Block)>& use);
+
+ private:
+  Tables& tables_;
+  bool has_blocks_ = false;
+};
+
+}  // namespace latdb

@@ -1,0 +1,39 @@
+#include "src/cli/selection_options.hpp"
+
+namespace latdb {
+namespace {
+
+using Count = Arguments::Count;
+
+void declare_selection_option(Arguments& arguments, Selection& selection, const char* name,
+                              const char* placeholder, Count count, const char* help) {
+  arguments.add(
+      name, placeholder, count,
+      [&selection, name](const std::string& value) { selection.add(name, value); }, help);
+}
+
+}  // namespace
+
+void declare_filters(Arguments& arguments, Selection& selection) {
+  arguments.heading("Selecting samples");
+  declare_selection_option(
+      arguments, selection, "--where", "CONDITION", Count::any,
+      "FIELD=VALUE, also with != < <= > >=; * matches any text; times take units; repeatable");
+  declare_selection_option(arguments, selection, "--since", "TIME", Count::optional,
+                           "From a date, or from a time such as 15m before the run's last sample");
+  declare_selection_option(arguments, selection, "--until", "TIME", Count::optional,
+                           "Up to, but not at, such a time");
+}
+
+void declare_selection(Arguments& arguments, Selection& selection) {
+  declare_filters(arguments, selection);
+  declare_selection_option(
+      arguments, selection, "--by", "FIELD", Count::any,
+      "Group by this field, not by series; FIELD:pow2 and FIELD:512,2048 make ranges; repeatable");
+  declare_selection_option(arguments, selection, "--every", "LENGTH", Count::optional,
+                           "Cut into windows of time, such as 1m");
+  declare_selection_option(arguments, selection, "--metric", "FIELD", Count::any,
+                           "Take this field instead of wall_us; repeatable");
+}
+
+}  // namespace latdb

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "src/cli/command.hpp"
+#include "src/slice/selection.hpp"
+
+namespace latdb {
+
+// --where, --since and --until.
+void declare_filters(Arguments& arguments, Selection& selection);
+// Those, and --by, --every and --metric.
+void declare_selection(Arguments& arguments, Selection& selection);
+
+}  // namespace latdb

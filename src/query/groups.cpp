@@ -1,0 +1,151 @@
+#include "src/query/groups.hpp"
+
+#include <fmt/format.h>
+#include <sqlite3.h>
+
+#include <algorithm>
+
+namespace latdb {
+namespace {
+
+std::string series_identity(std::string_view name, std::string_view seq_len,
+                            std::string_view labels) {
+  return fmt::format("{}:{}{}", seq_len, labels, name);
+}
+
+// As SQLite sorts: NULL, numbers, text.
+std::weak_ordering compare_values(const Value& one, const Value& other) {
+  const auto kind = [](const Value& value) {
+    return value.is_null() ? 0 : value.is_number() ? 1 : 2;
+  };
+  const auto number = [](const Value& value) {
+    return value.type() == Value::Type::integer ? Number::integer(value.integer())
+                                                : Number::real(value.real());
+  };
+  if (kind(one) != kind(other)) return kind(one) <=> kind(other);
+  return one.is_number() ? number(one) <=> number(other) : one.text() <=> other.text();
+}
+
+std::string_view argument_text(sqlite3_value* value) {
+  const auto* const text = reinterpret_cast<const char*>(sqlite3_value_text(value));
+  return {text, static_cast<std::size_t>(sqlite3_value_bytes(value))};
+}
+
+}  // namespace
+
+Groups::Groups(const Selection& selection, const std::vector<std::string>& tags)
+    : stands_in_(true), fields_(), last_columns_(tags) {
+  for (const Grouping& grouping : selection.groupings()) fields_.push_back(grouping.field);
+  if (selection.names_metrics()) last_columns_.emplace_back("metric");
+  if (selection.every_s) last_columns_.emplace_back("window_start");
+}
+
+std::string Groups::order() const {
+  return stands_in_ ? "group_rank(name, seq_len, labels)" : "name, seq_len, labels";
+}
+
+std::string Groups::is_time_column() const {
+  return has_only_times_ ? "" : ", group_is_time(name, seq_len, labels) AS is_time";
+}
+
+const Groups::Group& Groups::group_of(std::string_view name, std::string_view seq_len,
+                                      std::string_view labels) const {
+  return groups_.at(series_identity(name, seq_len, labels));
+}
+
+std::vector<Value> Groups::keys(const Row& row) const {
+  if (!stands_in_) return {row["name"], row["seq_len"], row["labels"]};
+  std::vector<Value> values;
+  for (const Spelling& key :
+       group_of(row["name"].text(), row["seq_len"].to_string(), row["labels"].text()).keys) {
+    values.push_back(key.shown());
+  }
+  if (!window_runs_.empty()) values.back() = window_runs_.at(row["run"].text()).second;
+  return values;
+}
+
+ColumnNames Groups::columns(const ColumnNames& of_view) const {
+  ColumnNames all;
+  for (const std::string& column : of_view) {
+    if (!is_one_of(column, {"name", "seq_len", "labels", "is_time"})) all.push_back(column);
+  }
+  const auto unused = [&](std::string name) {
+    while (std::ranges::count(all, name) > 0) name.insert(0, "by_");
+    return name;
+  };
+  for (const std::string& column : last_columns_) all.push_back(unused(column));
+  auto place = std::ranges::find(of_view, "name") - of_view.begin();
+  for (const std::string& field : fields_) all.insert(all.begin() + place++, unused(field));
+  return all;
+}
+
+std::vector<Value> Groups::values(const ColumnNames& of_view, const Row& row) const {
+  const std::vector<Value> own = keys(row);
+  const auto last_keys = own.begin() + std::ssize(fields_);
+  std::vector<Value> all;
+  for (std::size_t i = 0; i < of_view.size(); ++i) {
+    if (of_view[i] == "name") {
+      all.insert(all.end(), own.begin(), last_keys);
+    } else if (of_view[i] == "run" && !window_runs_.empty()) {
+      all.emplace_back(window_runs_.at(row.at(i).text()).first);
+    } else if (!is_one_of(of_view[i], {"seq_len", "labels", "is_time"})) {
+      all.push_back(row.at(i));
+    }
+  }
+  all.insert(all.end(), last_keys, own.end());
+  return all;
+}
+
+Rows Groups::present(Rows rows) const {
+  if (!stands_in_) return rows;
+  const auto shown = std::make_shared<const ColumnNames>(columns(rows.columns));
+  for (Row& row : rows.rows) row = Row(shown, values(rows.columns, row));
+  return {*shown, std::move(rows.rows)};
+}
+
+void Groups::add(const std::string& name, const Value& seq_len, const std::string& labels,
+                 Group group) {
+  has_only_times_ = has_only_times_ && group.is_time;
+  groups_.try_emplace(series_identity(name, seq_len.to_string(), labels), std::move(group));
+}
+
+void Groups::add_window_run(const std::string& name, std::string real_run, std::string window) {
+  window_runs_.try_emplace(name, std::move(real_run), std::move(window));
+}
+
+void Groups::finish(Database& database) {
+  std::vector<std::pair<std::vector<Value>, Group*>> ranked;
+  for (auto& [identity, group] : groups_) {
+    std::vector<Value>& rank = ranked.emplace_back(std::vector<Value>(), &group).first;
+    for (std::size_t i = 0; i < group.keys.size(); ++i) {
+      // Metrics come in the order in which they were named.
+      const bool is_metric = i >= fields_.size() && last_columns_[i - fields_.size()] == "metric";
+      rank.push_back(is_metric ? Value(group.metric) : group.keys[i].rank());
+      rank.emplace_back(group.keys[i].written);
+    }
+  }
+  std::ranges::stable_sort(ranked, [](const auto& one, const auto& other) {
+    return std::is_lt(std::lexicographical_compare_three_way(one.first.begin(), one.first.end(),
+                                                             other.first.begin(), other.first.end(),
+                                                             compare_values));
+  });
+  for (std::size_t i = 0; i < ranked.size(); ++i) ranked[i].second->rank = i;
+
+  const auto add_function = [&]<auto Group::*member>(const char* name) {
+    database.connection().createFunction(
+        name, 3, true, this, [](sqlite3_context* result, int, sqlite3_value** series) {
+          try {
+            const Group& group = static_cast<Groups*>(sqlite3_user_data(result))
+                                     ->group_of(argument_text(series[0]), argument_text(series[1]),
+                                                argument_text(series[2]));
+            sqlite3_result_int64(result, static_cast<std::int64_t>(group.*member));
+          } catch (const std::exception& error) {
+            sqlite3_result_error(result, error.what(), -1);
+          }
+        });
+  };
+  add_function.operator()<&Group::rank>("group_rank");
+  add_function.operator()<&Group::is_time>("group_is_time");
+}
+
+}  // namespace latdb

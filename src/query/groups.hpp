@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+
+#include "src/slice/series_namer.hpp"
+#include "src/store/file/database.hpp"
+
+namespace latdb {
+
+// What the series of a stand-in stand for, and so how to show the rows that its views give. As
+// first made, it is for a database whose series are themselves.
+class Groups {
+ public:
+  struct Group {
+    std::vector<Spelling> keys;  // For fields(), and then for last_columns().
+    std::size_t metric = 0;
+    bool is_time = true;
+    std::size_t rank = 0;
+  };
+
+  Groups() = default;
+  // `tags` are those of runs that also tell groups apart.
+  Groups(const Selection& selection, const std::vector<std::string>& tags);
+
+  // Those that take the place of name, seq_len and labels.
+  const ColumnNames& fields() const { return fields_; }
+  // Those that follow a view's own: the tags, `metric` and `window_start`, as far as they apply.
+  const ColumnNames& last_columns() const { return last_columns_; }
+  bool has_only_times() const { return has_only_times_; }
+
+  // SQL over a view's name, seq_len and labels: what to order by, and "" or a further column
+  // `is_time`, which the renderers heed.
+  std::string order() const;
+  std::string is_time_column() const;
+
+  // Of a row of a view: its values for fields() and last_columns().
+  std::vector<Value> keys(const Row& row) const;
+  // Rows of a view as they are printed for programs. A field that has the name of another column
+  // gets the prefix "by_".
+  ColumnNames columns(const ColumnNames& of_view) const;
+  std::vector<Value> values(const ColumnNames& of_view, const Row& row) const;
+  Rows present(Rows rows) const;
+
+  // For the stand-in. Call finish() after the last group; it adds SQL functions that use this.
+  void add(const std::string& name, const Value& seq_len, const std::string& labels, Group group);
+  // A run of the stand-in that is one window of a real run.
+  void add_window_run(const std::string& name, std::string real_run, std::string window);
+  void finish(Database& database);
+
+ private:
+  const Group& group_of(std::string_view name, std::string_view seq_len,
+                        std::string_view labels) const;
+
+  bool stands_in_ = false;
+  ColumnNames fields_{"name", "seq_len", "labels"};
+  ColumnNames last_columns_;
+  bool has_only_times_ = true;
+  std::map<std::string, Group> groups_;
+  std::map<std::string, std::pair<std::string, std::string>> window_runs_;
+};
+
+}  // namespace latdb

@@ -1,0 +1,255 @@
+#include "src/query/stand_in.hpp"
+
+#include <future>
+
+#include "ext/stats/distribution.hpp"
+#include "src/blocks/json_leaves.hpp"
+#include "src/error.hpp"
+#include "src/input/cells/timestamp.hpp"
+#include "src/read/profiles/profile.hpp"
+#include "src/read/sink.hpp"
+#include "src/store/budgets.hpp"
+#include "src/store/file/warehouse.hpp"
+#include "src/store/piece.hpp"
+#include "src/store/profiles.hpp"
+#include "src/store/row_inserter.hpp"
+
+namespace latdb {
+
+// Stores the pieces of one run.
+class StandIn::RunWriter {
+ public:
+  RunWriter(StandIn& stand_in, const Slicer& slicer, std::string name)
+      : stand_in_(stand_in),
+        to_(*stand_in.database_),
+        slicer_(slicer),
+        name_(std::move(name)),
+        real_(stand_in.from_.query("SELECT * FROM latdb_run WHERE name = ?1", {slicer.run().name()})
+                  .rows.at(0)),
+        tags_(flat_members(real_["tags"].text())),
+        inserter_(to_) {
+    if (!stand_in_.request_.windows_are_runs) run_for({});
+  }
+
+  void add(SlicePiece& piece) {
+    const std::vector<Spelling> values = piece.key.spellings();
+    const RunId run = run_for(stand_in_.request_.windows_are_runs ? values.back().written : "");
+    const std::int64_t part = part_for(series_for(run, piece, values),
+                                       source_for(run, *piece.source), piece.is_unordered);
+    if (stand_in_.request_.depth != SliceDepth::distributions) refuse_negative(piece);
+    const auto blob = [](std::string& bytes) {
+      return bytes.empty() ? Value() : Value::blob(std::move(bytes));
+    };
+    insert_piece(to_, part,
+                 {piece.n_samples,
+                  piece.n,
+                  piece.n_failed,
+                  {},
+                  {},
+                  blob(piece.order),
+                  blob(piece.distribution)});
+    if (!piece.timeline.empty()) add_timeline(part, piece.timeline);
+  }
+
+  // The gate must see a failure that belongs to no one series, whatever the selection.
+  void keep_failed_executions() {
+    const std::string name(failed_execution_name);
+    if (!to_.value("SELECT 1 FROM latdb_series WHERE run_id = ?1 AND name = ?2",
+                   {run_for({}), name})
+             .is_null())
+      return;
+    Value series;
+    for (const RunContents::Part& part : slicer_.run().parts()) {
+      if (part.name != name) continue;
+      if (series.is_null()) {
+        Groups::Group group{{{Spelling::text, name}}};
+        group.keys.resize(stand_in_.groups_.fields().size() +
+                          stand_in_.groups_.last_columns().size());
+        series = add_series(run_for({}), {name, {}, {}}, std::move(group));
+      }
+      const std::int64_t to_part =
+          part_for(series.integer(), source_for(run_for({}), *part.source), false);
+      for (const Row& piece : stand_in_.from_.query(
+               fmt::format("SELECT {} FROM latdb_piece WHERE part_id = ?1", piece_columns),
+               {part.id})) {
+        insert_piece(to_, to_part, {piece.values().begin(), piece.values().end()});
+      }
+    }
+  }
+
+  void copy_profiles() {
+    for (const RunContents::Source& source : slicer_.run().sources()) {
+      if (const std::optional<Profile> profile = read_profile(stand_in_.from_, source.id)) {
+        write_profile(to_, source_for(run_for({}), source), *profile);
+      }
+    }
+  }
+
+ private:
+  RunId run_for(const std::string& window) {
+    const auto [place, is_new] = runs_.try_emplace(window);
+    if (!is_new) return place->second;
+    const std::string name = window.empty() ? name_ : fmt::format("{} at {}", name_, window);
+    const Value time = window.empty()
+                           ? real_["created_at"]
+                           : Value(format_timestamp(parse_timestamp(window).value_or(0)));
+    if (!window.empty()) stand_in_.groups_.add_window_run(name, name_, window);
+    return place->second =
+               to_.insert("INSERT INTO latdb_run (name, created_at, tags) VALUES (?1, ?2, ?3)",
+                          {name, time, real_["tags"]});
+  }
+
+  SourceId source_for(RunId run, const RunContents::Source& source) {
+    const auto [place, is_new] = sources_.try_emplace({run, source.id});
+    if (is_new) {
+      place->second =
+          to_.insert("INSERT INTO latdb_source (run_id, name, ingested_at) VALUES (?1, ?2, '')",
+                     {run, source.name});
+    }
+    return place->second;
+  }
+
+  std::int64_t series_for(RunId run, const SlicePiece& piece, const std::vector<Spelling>& values) {
+    const auto [place, is_new] = series_.try_emplace({run, piece.metric, piece.key.identity()});
+    if (!is_new) return place->second;
+    const SliceRequest& request = stand_in_.request_;
+    const Selection& selection = slicer_.selector().selection();
+    SeriesName series = stand_in_.namer_.value().name(values);
+    Groups::Group group{{values.begin(), values.begin() + std::ssize(stand_in_.groups_.fields())},
+                        piece.metric,
+                        stand_in_.is_time_[piece.metric]};
+    const auto add_key = [&](const std::string& label, const Spelling& key) {
+      if (key.kind != Spelling::missing) add_label(series.labels, label, key.written);
+      group.keys.push_back(key);
+    };
+    for (const std::string& key : request.by_tags) {
+      const auto tag = tags_.find(key);
+      add_key(key, tag == tags_.end() ? Spelling() : Spelling{Spelling::text, tag->second});
+    }
+    if (selection.names_metrics())
+      add_key("metric", {Spelling::text, selection.metrics[piece.metric]});
+    if (selection.every_s)
+      add_key("window_start", request.windows_are_runs ? Spelling() : values.back());
+    return place->second = add_series(run, series, std::move(group));
+  }
+
+  std::int64_t add_series(RunId run, const SeriesName& series, Groups::Group group) {
+    const std::string labels = json_object(series.labels);
+    stand_in_.groups_.add(series.name, series.seq_len, labels, std::move(group));
+    return to_.insert(
+        "INSERT INTO latdb_series (run_id, name, seq_len, labels) VALUES (?1, ?2, ?3, ?4)",
+        {run, series.name, series.seq_len, labels});
+  }
+
+  std::int64_t part_for(std::int64_t series, SourceId source, bool is_unordered) {
+    const auto [place, is_new] = parts_.try_emplace({series, source});
+    if (is_new) {
+      place->second =
+          to_.insert("INSERT INTO latdb_part (series_id, source_id, unordered) VALUES (?1, ?2, ?3)",
+                     {series, source, is_unordered});
+    }
+    return place->second;
+  }
+
+  void refuse_negative(const SlicePiece& piece) const {
+    if (piece.n == 0 || stats::Distribution(piece.distribution).min().as_real() >= 0) return;
+    throw Error("--metric {} has negative values in run {}, which only a report can take",
+                in_quotes(slicer_.selector().metrics()[piece.metric].field().typed),
+                in_quotes(slicer_.run().name()));
+  }
+
+  void add_timeline(std::int64_t part, std::span<const SlicePiece::Point> points) {
+    std::int64_t last_id = to_.value("SELECT max(id) FROM latdb_sample").integer();
+    while (!points.empty()) {
+      const std::size_t count = std::min(points.size(), Samples::full_size);
+      Samples samples;
+      Numbers& values = samples.numbers[static_cast<std::size_t>(SampleColumn::wall_us)];
+      Numbers& ts = samples.numbers[static_cast<std::size_t>(SampleColumn::ts)];
+      values.resize(count);
+      ts.resize(count);
+      for (std::size_t i = 0; i < count; ++i) {
+        samples.ids.push_back(++last_id);
+        values.set(i, Number::real(points[i].value));
+        if (const std::optional<double> time = points[i].ts) ts.set(i, Number::real(*time));
+      }
+      inserter_.insert(part, samples);
+      points = points.subspan(count);
+    }
+  }
+
+  StandIn& stand_in_;
+  Database& to_;
+  const Slicer& slicer_;
+  std::string name_;
+  Row real_;
+  StringMap tags_;
+  RowInserter inserter_;
+  std::map<std::string, RunId> runs_;  // By window.
+  std::map<std::pair<RunId, SourceId>, SourceId> sources_;
+  std::map<std::tuple<RunId, std::size_t, std::string>, std::int64_t> series_;
+  std::map<std::pair<std::int64_t, SourceId>, std::int64_t> parts_;
+};
+
+StandIn::StandIn(Database& from, SliceRequest request)
+    : from_(from),
+      request_(std::move(request)),
+      groups_(request_.sides.front().selection, request_.by_tags) {
+  // Making a database takes about as long as a narrow selection.
+  std::future<std::unique_ptr<Database>> scratch =
+      std::async(std::launch::async, open_scratch_warehouse);
+  std::vector<std::unique_ptr<Slicer>> slicers;
+  std::vector<const Slicer*> asked;
+  std::vector<const Selector*> selectors;
+  for (const SliceRequest::Side& side : request_.sides) {
+    asked.push_back(
+        slicers.emplace_back(std::make_unique<Slicer>(from.tables(), side.run, side.selection))
+            .get());
+    selectors.push_back(&asked.back()->selector());
+  }
+  warnings_ = check_fields(asked);
+  namer_.emplace(selectors);
+  is_time_.resize(selectors.front()->metrics().size());
+  for (const Selector* selector : selectors) {
+    for (std::size_t i = 0; i < is_time_.size(); ++i)
+      is_time_[i] = is_time_[i] || selector->metrics()[i].is_time();
+  }
+  add_background(slicers);
+
+  bool has_match = false;
+  std::set<std::string> warnings;
+  for (std::size_t i = 0; i < slicers.size(); ++i) {
+    Slicer& slicer = *slicers[i];
+    const bool is_asked = i < asked.size();
+    std::vector<SlicePiece> pieces;
+    slicer.slice(is_asked ? request_.depth : SliceDepth::distributions,
+                 [&](SlicePiece& piece) { pieces.push_back(std::move(piece)); });
+    if (!database_) database_ = scratch.get();
+    const bool is_renamed = is_asked && !request_.sides[i].name.empty();
+    RunWriter writer(*this, slicer, is_renamed ? request_.sides[i].name : slicer.run().name());
+    for (SlicePiece& piece : pieces) writer.add(piece);
+    if (!is_asked) continue;
+    if (request_.depth != SliceDepth::distributions) writer.keep_failed_executions();
+    if (request_.depth == SliceDepth::timelines) writer.copy_profiles();
+    has_match |= !pieces.empty();
+    warnings.merge(slicer.warnings());
+  }
+  require_times(asked);
+  if (!has_match) require_no_samples(asked);
+  warnings_.insert(warnings_.end(), warnings.begin(), warnings.end());
+  copy_budgets(from, *database_);
+  groups_.finish(*database_);
+}
+
+void StandIn::add_background(std::vector<std::unique_ptr<Slicer>>& slicers) {
+  for (const std::string& run : request_.background) {
+    try {
+      auto slicer = std::make_unique<Slicer>(from_.tables(), run, request_.sides.back().selection);
+      const std::array<const Slicer*, 2> both{slicers.front().get(), slicer.get()};
+      if (check_fields(both).empty()) slicers.push_back(std::move(slicer));
+    } catch (const Error&) {
+      continue;  // It has a field of that name, but of another kind.
+    }
+  }
+}
+
+}  // namespace latdb

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "src/query/groups.hpp"
+#include "src/slice/slicer.hpp"
+
+namespace latdb {
+
+struct SliceRequest {
+  // A run of the stand-in.
+  struct Side {
+    std::string run;
+    Selection selection;  // Sides differ only in their `where`.
+    std::string name{};   // In the stand-in, if not that of the run.
+  };
+
+  std::vector<Side> sides;
+  SliceDepth depth = SliceDepth::distributions;
+  // Further runs, for a page's history. One that does not suit the selection is left out.
+  std::vector<std::string> background{};
+  // For a trend: tags of the runs that tell groups apart, and whether each window is a run.
+  std::vector<std::string> by_tags{};
+  bool windows_are_runs = false;
+};
+
+// A scratch database in which each group of a selection is a series, so that the usual views give
+// its report, diff, gate, histogram and trend.
+class StandIn {
+ public:
+  // Throws if no sample is selected, unless there were none to choose from.
+  StandIn(Database& from, SliceRequest request);
+
+  Database& database() { return *database_; }
+  const Groups& groups() const { return groups_; }
+  bool keeps_names() const { return namer_ && namer_->keeps_names(); }
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  class RunWriter;
+
+  void add_background(std::vector<std::unique_ptr<Slicer>>& slicers);
+
+  Database& from_;
+  SliceRequest request_;
+  Groups groups_;
+  std::optional<SeriesNamer> namer_;
+  std::vector<bool> is_time_;  // For each metric.
+  std::vector<std::string> warnings_;
+  std::unique_ptr<Database> database_;
+};
+
+}  // namespace latdb

@@ -1,0 +1,91 @@
+#include "src/query/tags.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "src/store/runs.hpp"
+
+namespace latdb {
+namespace {
+
+constexpr std::string_view no_tag = "(none)";
+
+std::string value_of_tag(const StringMap& tags, const std::string& key) {
+  const auto found = tags.find(key);
+  return std::string(found == tags.end() ? no_tag : found->second);
+}
+
+std::set<std::string> keys_of(std::span<const StringMap> all) {
+  std::set<std::string> keys;
+  for (const StringMap& tags : all) {
+    for (const auto& [key, value] : tags) keys.insert(key);
+  }
+  return keys;
+}
+
+// `values` are those of a history's runs, in order. A commit may be run twice, but does not come
+// back.
+bool is_a_kind_of_run(const std::vector<std::string>& values) {
+  const std::size_t distinct = std::set(values.begin(), values.end()).size();
+  std::size_t spells = 0;
+  for (std::size_t i = 0; i < values.size(); ++i)
+    spells += i == 0 || values[i] != values[i - 1] ? 1U : 0U;
+  return distinct > 1 && distinct * (spells > distinct ? 2 : 3) <= values.size();
+}
+
+}  // namespace
+
+std::string differing_tags(Database& database, const std::string& base, const std::string& head) {
+  const std::array tags{tags_of(database, find_run(database, base).value_or(0)),
+                        tags_of(database, find_run(database, head).value_or(0))};
+  std::vector<std::string> changes;
+  for (const std::string& key : keys_of(tags)) {
+    const std::string before = value_of_tag(tags[0], key);
+    const std::string after = value_of_tag(tags[1], key);
+    if (before != after) changes.push_back(fmt::format("{} {} -> {}", key, before, after));
+  }
+  return join(changes, ", ");
+}
+
+std::vector<std::string> mixed_tag_warnings(Database& database,
+                                            const std::vector<std::string>& runs,
+                                            const std::string& condition,
+                                            const std::vector<std::string>& parted) {
+  std::vector<RunId> ids;
+  std::vector<StringMap> tags;
+  for (const std::string& run : runs)
+    tags.push_back(tags_of(database, ids.emplace_back(find_run(database, run).value_or(0))));
+
+  std::vector<std::string> warnings;
+  for (const std::string& key : keys_of(tags)) {
+    std::vector<std::string> values;
+    values.reserve(tags.size());
+    for (const StringMap& of_run : tags) values.push_back(value_of_tag(of_run, key));
+    if (std::ranges::count(parted, key) > 0 || !is_a_kind_of_run(values)) continue;
+    // Each history, with the first value seen in it.
+    std::map<std::string, std::string> histories;
+    bool is_mixed = false;
+    for (std::size_t i = 0; i < ids.size() && !is_mixed; ++i) {
+      std::string part;
+      for (const std::string& other : parted) (part += value_of_tag(tags[i], other)) += '\n';
+      for (const std::string& series : database.texts(
+               "SELECT json_array(name, seq_len, labels) FROM latdb_series WHERE run_id = ?1 AND " +
+                   condition,
+               {ids[i]})) {
+        is_mixed |= histories.try_emplace(part + series, values[i]).first->second != values[i];
+      }
+    }
+    if (!is_mixed) continue;
+    std::map<std::string, std::int64_t> counts;
+    for (const std::string& value : values) ++counts[value];
+    warnings.push_back(fmt::format(
+        "the history mixes runs with different values of the tag {0}: {1}. That can hide a "
+        "step or fake one; --by-tag {0} parts them",
+        key, listed_with_counts(counts)));
+  }
+  return warnings;
+}
+
+}  // namespace latdb

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "src/slice/measure.hpp"
+#include "src/slice/selection.hpp"
+#include "src/slice/spellings.hpp"
+
+namespace latdb {
+
+// A field of --by, made ready for one run.
+class Divider {
+ public:
+  // Throws if the edges do not suit the field.
+  Divider(RunContents& run, const Grouping& grouping);
+
+  const RunField& field() const { return field_; }
+  bool reads(const std::string& name) const {
+    return ranged_ ? ranged_->reads(name) : name == field_.extra;
+  }
+  // The group of each of the view's rows. A range is spelled as "[512,2048)".
+  Spellings divide(SampleView& view) const;
+
+ private:
+  std::string edge_text(Number edge) const;
+  Spelling range_text(std::optional<Number> from, std::optional<Number> below) const;
+  Spellings by_edges(const Numbers& amounts) const;
+  Spellings by_powers_of_two(const Numbers& amounts, double unit) const;
+
+  RunField field_;
+  std::optional<Measure> ranged_;
+  std::vector<Number> edges_;  // Ascending. If there are none, the ranges are powers of two.
+};
+
+// For --every: the start of each row's window, in UTC.
+Spellings windows_of(SampleView& view, double every_s);
+
+}  // namespace latdb

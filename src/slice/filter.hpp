@@ -1,0 +1,34 @@
+#pragma once
+
+#include "src/slice/measure.hpp"
+#include "src/slice/selection.hpp"
+
+namespace latdb {
+
+// A condition, made ready for one run.
+class Filter {
+ public:
+  // Throws if the value does not suit the field.
+  Filter(RunContents& run, Condition condition);
+
+  const Measure& measure() const { return measure_; }
+  bool compares_numbers() const { return bound_.has_value(); }
+  bool reads(const std::string& name) const {
+    return bound_ ? measure_.reads(name) : name == measure_.field().extra;
+  }
+  // Whether it is a limit in time, which leaves out every sample without a ts.
+  bool needs_ts() const;
+  // False if the block's range of ts shows that it holds no match.
+  bool may_match(const StoredBlock& block) const;
+  // Removes the rows that do not match.
+  void apply(SampleView& view) const;
+
+ private:
+  bool accepts(std::weak_ordering order) const;
+
+  Condition condition_;
+  Measure measure_;
+  std::optional<Number> bound_;  // Unless cells are compared as text.
+};
+
+}  // namespace latdb

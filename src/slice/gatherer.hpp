@@ -1,0 +1,59 @@
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "ext/stats/numbers/value_list.hpp"
+#include "src/slice/selector.hpp"
+
+namespace latdb {
+
+// How much of a slice a command needs. Each takes in those before it.
+enum class SliceDepth : std::uint8_t { distributions, orders, timelines };
+
+// One metric of one group in one source, or in a stretch of a very long one.
+struct SlicePiece {
+  struct Point {
+    std::optional<double> ts;
+    double value;
+  };
+
+  const RunContents::Source* source = nullptr;
+  GroupKey key;
+  std::size_t metric = 0;
+  std::int64_t n_samples = 0;
+  std::int64_t n = 0;  // With a value.
+  std::int64_t n_failed = 0;
+  bool is_unordered = false;
+  std::string distribution{};  // Each of these may be empty.
+  std::string order{};
+  std::vector<Point> timeline{};
+};
+
+// Collects what is selected from the blocks of one source, part after part, and makes pieces of it.
+class Gatherer {
+ public:
+  explicit Gatherer(SliceDepth depth) : depth_(depth) {}
+
+  void add(const Selected& selected);
+  // Passes on all that it holds.
+  void flush(const std::function<void(SlicePiece&)>& use);
+
+ private:
+  struct Pile {
+    SlicePiece piece;
+    stats::ValueList values{};
+    const RunContents::Part* last_part = nullptr;
+    std::vector<std::size_t> part_starts{};  // Among the values.
+  };
+
+  void add_to(Pile& pile, const Selected& selected, std::size_t first,
+              const Selected::Group& group) const;
+  static SlicePiece finish(Pile& pile, SliceDepth depth);
+
+  SliceDepth depth_;
+  std::unordered_map<std::string, std::size_t> first_piles_;  // By the group's identity.
+  std::deque<Pile> piles_;                                    // One for each group and metric.
+};
+
+}  // namespace latdb

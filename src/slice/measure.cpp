@@ -1,0 +1,193 @@
+#include "src/slice/measure.hpp"
+
+#include <algorithm>
+
+#include "src/blocks/json_leaves.hpp"
+#include "src/error.hpp"
+#include "src/slice/spellings.hpp"
+
+namespace latdb {
+namespace {
+
+using Place = RunField::Place;
+
+// Or in spelling, or not at all.
+bool differ_only_in_unit(const Field& one, const Field& other) {
+  return one.name == other.name || (!one.stem.empty() && one.stem == other.stem);
+}
+
+void fill_gaps(Numbers& amounts, const Numbers& column, std::span<const std::uint32_t> rows) {
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (amounts.kinds[i] != Numbers::null || !column.has(rows[i])) continue;
+    amounts.kinds[i] = column.kinds[rows[i]];
+    amounts.bits[i] = column.bits[rows[i]];
+  }
+}
+
+// `text` keeps what the cell views.
+Cell cell_of_leaf(std::string_view json, std::string& text) {
+  const bool is_string = json.starts_with('"');
+  text = json == "true" ? "1" : json == "false" ? "0" : leaf_text(json);
+  const std::optional<Number> number = is_string ? std::nullopt : stats::number_from_text(text);
+  return number ? number_cell(*number) : text_cell(text);
+}
+
+Decimal decimal_at(const FieldColumn& column, std::size_t row) {
+  const std::int64_t value = column.values[row];
+  Decimal decimal;
+  decimal.is_negative = value < 0;
+  decimal.digits =
+      value < 0 ? 0 - static_cast<std::uint64_t>(value) : static_cast<std::uint64_t>(value);
+  decimal.exponent = -static_cast<int>(column.places(row));
+  return decimal;
+}
+
+// None of a tool's times counts where its work was not done, nor anyone's 0 for no answer.
+void drop_unanswered(SampleView& view, Numbers& times) {
+  const Numbers& failed = view.block.numbers(SampleColumn::failed);
+  for (std::size_t i = 0; i < view.rows.size() && !failed.empty(); ++i) {
+    const std::uint32_t row = view.rows[i];
+    if (failed.has(row) && (view.part.source->is_tools || times.bits[i] == 0) &&
+        !view.block.numbers(SampleColumn::wall_us).has(row)) {
+      times.kinds[i] = Numbers::null;
+    }
+  }
+}
+
+}  // namespace
+
+Measure::Measure(RunContents& run, RunField field, std::string option)
+    : field_(std::move(field)),
+      option_(std::move(option)),
+      wanted_(!field_.extra.empty()   ? field_.extra
+              : !field_.label.empty() ? field_.label
+                                      : field_.typed) {
+  is_time_ = field_.place == Place::latency || field_.is(SampleColumn::wall_us) ||
+             field_.is(SampleColumn::kernel_us);
+  if (field_.place != Place::member && field_.place != Place::latency) return;
+  bool is_planned = false;
+  for (const RunContents::Source& source : run.sources()) {
+    const std::string_view type = source.planned(wanted_.name, "type");
+    has_unit_ |= source.unit_of(wanted_).has_value();
+    is_time_ |= has_unit_ || type == "time";
+    is_planned |= !type.empty();
+  }
+  if (is_time_ || is_planned) return;
+  // Without a plan, only the cells can tell.
+  std::string first = field_.extra.empty() ? "" : leaf_text(run.first_value(field_.extra));
+  for (const RunContents::Part& part : run.parts()) {
+    if (const auto label = part.labels.find(field_.label);
+        first.empty() && label != part.labels.end())
+      first = label->second;
+  }
+  is_time_ = parse_duration(first).has_value();
+}
+
+std::optional<Number> Measure::parse(std::string_view text) const {
+  if (field_.is(SampleColumn::failed) && is_one_of(text, {"true", "false"}))
+    return Number::integer(text == "true" ? 1 : 0);
+  return is_time_ ? parse_duration(text, text == "0" ? Unit::us : typed_unit())
+                  : parse_number(text);
+}
+
+Number Measure::require(std::string_view text) const {
+  if (const std::optional<Number> amount = parse(text)) return *amount;
+  // A run without the field has nothing to set beside it.
+  if (!field_.exists()) return parse_duration(text, Unit::us).value_or(Number());
+  if (is_time_) {
+    throw Error("{}: {} is a time, so it takes one with a unit, such as 200ms, not {}", option_,
+                field_.typed, in_quotes(text));
+  }
+  throw Error("{}: {} takes a plain number, not {}{}", option_, field_.typed, in_quotes(text),
+              parse_duration(text) ? "; nothing gives the field a unit of time"
+                                   : "; text is compared only by = and !=");
+}
+
+bool Measure::reads(const std::string& name) const {
+  if (field_.place != Place::member && field_.place != Place::latency) return false;
+  return name == wanted_.name || differ_only_in_unit(Field(name), wanted_);
+}
+
+NumberStyle::Measured Measure::read(const Field& field, const Cell& cell,
+                                    const RunContents::Source& source) const {
+  return is_time_ ? source.numbers.time(field, cell, source.unit_of(field))
+                  : source.numbers.number(cell);
+}
+
+void Measure::add_cells(const Field& field, const FieldColumn& column, SampleView& view,
+                        Numbers& amounts) const {
+  const RunContents::Source& source = *view.part.source;
+  const std::optional<Unit> unit = is_time_ ? source.unit_of(field) : Unit::us;
+  const auto read_leaf = [&](std::uint32_t row) {
+    std::string text;
+    const Cell cell = cell_of_leaf(column.json(row), text);
+    const auto [amount, problem] = read(field, cell, source);
+    if (problem.empty()) return amount;
+    throw Error("{}: in the sample with id {}, from {}: {}", option_, view.block.ids()[row],
+                source.name, explain_problem(field, cell, problem));
+  };
+  std::vector<std::optional<std::optional<Number>>> of_tokens(column.tokens.size());
+  for (std::size_t i = 0; i < view.rows.size(); ++i) {
+    const std::uint32_t row = view.rows[i];
+    if (amounts.kinds[i] != Numbers::null || column.forms[row] == FieldColumn::absent) continue;
+    std::optional<Number> amount;
+    if (!column.is_decimal(row)) {
+      auto& known = of_tokens[static_cast<std::size_t>(column.values[row])];
+      amount = known ? *known : known.emplace(read_leaf(row));
+    } else if (unit) {
+      amount = to_microseconds(decimal_at(column, row), *unit);
+      if (amount && !is_time_ && column.places(row) > 0) amount = Number::real(amount->as_real());
+    } else {
+      amount = read_leaf(row);
+    }
+    if (amount) amounts.set(i, *amount);
+  }
+}
+
+void Measure::add_other_spellings(SampleView& view, Numbers& amounts) const {
+  for (const auto& [name, column] : view.fields) {
+    if (name == field_.extra || !reads(name)) continue;
+    const Field other(name);
+    if (is_time_ && (!has_unit_ || view.part.source->unit_of(other))) {
+      add_cells(other, column, view, amounts);
+      continue;
+    }
+    for (std::size_t i = 0; i < view.rows.size() && !typed_unit(); ++i) {
+      if (amounts.has(i) || column.forms[view.rows[i]] == FieldColumn::absent) continue;
+      view.warnings.insert(fmt::format("{} reads {}, and leaves out the samples that have only {}",
+                                       option_, wanted_.name, name));
+      break;
+    }
+  }
+}
+
+Numbers Measure::amounts(SampleView& view) const {
+  if (field_.place == Place::column) {
+    Numbers amounts = view.block.numbers(field_.column).at_rows(view.rows);
+    if (field_.is(SampleColumn::failed)) std::ranges::fill(amounts.kinds, Numbers::integer);
+    return amounts;
+  }
+  Numbers amounts;
+  amounts.resize(view.rows.size());
+  const RunContents::Source& source = *view.part.source;
+  if (field_.is_constant_in(view.part)) {
+    const std::string text = spellings_of(field_, view).distinct.front().written;
+    const Cell cell = text_cell(text);
+    const auto [amount, problem] = read(wanted_, cell, source);
+    if (!problem.empty())
+      throw Error("{}: in {}: {}", option_, source.name, explain_problem(wanted_, cell, problem));
+    for (std::size_t i = 0; amount && i < view.rows.size(); ++i) amounts.set(i, *amount);
+    return amounts;
+  }
+  if (const auto own = view.fields.find(field_.extra); own != view.fields.end()) {
+    add_cells(wanted_, own->second, view, amounts);
+  }
+  if (is_time_ && differ_only_in_unit(Field(source.value_field), wanted_)) {
+    fill_gaps(amounts, view.block.numbers(SampleColumn::wall_us), view.rows);
+  }
+  add_other_spellings(view, amounts);
+  if (is_time_) drop_unanswered(view, amounts);
+  return amounts;
+}
+
+}  // namespace latdb

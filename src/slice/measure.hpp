@@ -1,0 +1,43 @@
+#pragma once
+
+#include "src/slice/run_field.hpp"
+#include "src/slice/sample_view.hpp"
+
+namespace latdb {
+
+// A field as numbers. Each cell is read as --value would have read it, by its source's plan, and
+// times become microseconds. Sources may differ in a time's unit, and in the spelling of its name.
+class Measure {
+ public:
+  // `option` is for messages.
+  Measure(RunContents& run, RunField field, std::string option);
+
+  const RunField& field() const { return field_; }
+  bool is_time() const { return is_time_; }
+  // The unit of a bare number that the user sets beside the field: that in the name typed.
+  std::optional<Unit> typed_unit() const { return Field(field_.typed).time_unit(); }
+  // What the user typed, in the measure's terms. Nothing if it is no such amount.
+  std::optional<Number> parse(std::string_view text) const;
+  // Or else throws, with what it takes.
+  Number require(std::string_view text) const;
+
+  // Whether it may need this field of `extra`.
+  bool reads(const std::string& name) const;
+  // One for each of the view's `rows`. Throws at a cell that is neither missing nor usable.
+  Numbers amounts(SampleView& view) const;
+
+ private:
+  void add_cells(const Field& field, const FieldColumn& column, SampleView& view,
+                 Numbers& amounts) const;
+  void add_other_spellings(SampleView& view, Numbers& amounts) const;
+  NumberStyle::Measured read(const Field& field, const Cell& cell,
+                             const RunContents::Source& source) const;
+
+  RunField field_;
+  std::string option_;
+  Field wanted_;
+  bool has_unit_ = false;
+  bool is_time_ = false;
+};
+
+}  // namespace latdb

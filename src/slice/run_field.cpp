@@ -1,0 +1,105 @@
+#include "src/slice/run_field.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace latdb {
+namespace {
+
+using Place = RunField::Place;
+using Extent = RunContents::Extent;
+
+std::string best_match(const std::vector<std::string>& names, const std::string& typed) {
+  if (std::ranges::count(names, typed) > 0) return typed;
+  for (const auto test : {&Field::is_called, &Field::is_called_with_any_unit}) {
+    for (const std::string& name : names) {
+      if ((Field(name).*test)(typed)) return name;
+    }
+  }
+  return {};
+}
+
+bool take_column(RunField& field, std::string_view name) {
+  constexpr std::pair<std::string_view, Place> of_series[] = {{"name", Place::name},
+                                                              {"seq_len", Place::seq_len},
+                                                              {"labels", Place::labels},
+                                                              {"source", Place::source}};
+  for (const auto& [column, place] : of_series) {
+    if (name == column) field.place = place;
+  }
+  const auto* const column = std::ranges::find(sample_column_names, name);
+  if (column != sample_column_names.end()) {
+    field.place = Place::column;
+    field.column = static_cast<SampleColumn>(column - sample_column_names.begin());
+  }
+  return field.exists();
+}
+
+// The file's own name for a field that became a column, such as `route` or `kernel_time_us`.
+bool take_former_name(RunField& field, const RunContents& run) {
+  for (const RunContents::Source& source : run.sources()) {
+    if (!source.value_field.empty() &&
+        Field(source.value_field).is_called_with_any_unit(field.typed)) {
+      field.place = Place::latency;
+      return true;
+    }
+    for (const std::string_view use : split(source.planned(field.typed, "uses"), ' ')) {
+      if (use != "labels" && use != "failed" && take_column(field, use)) return true;
+    }
+  }
+  return false;
+}
+
+// The same without a plan, by the name alone.
+bool take_role(RunField& field) {
+  const Role role = Field(field.typed).role;
+  return take_column(field, role == Role::kernel      ? "kernel_us"
+                            : role == Role::name      ? "name"
+                            : role == Role::seq_len   ? "seq_len"
+                            : role == Role::timestamp ? "ts"
+                                                      : "");
+}
+
+}  // namespace
+
+RunField::RunField(RunContents& run, std::string typed_name) : typed(std::move(typed_name)) {
+  if (take_column(*this, typed)) return;
+
+  std::set<std::string> label_set;
+  for (const RunContents::Part& part : run.parts()) {
+    for (const auto& [key, value] : part.labels) label_set.insert(key);
+  }
+  const std::vector<std::string> labels(label_set.begin(), label_set.end());
+  label = best_match(labels, typed);
+  place = label.empty() ? Place::nowhere : Place::member;
+  const auto is_constant = [&](const RunContents::Part& part) {
+    return part.labels.contains(label);
+  };
+  if (exists() && std::ranges::all_of(run.parts(), is_constant)) return;
+
+  const std::string& sought = exists() ? label : typed;
+  const FieldFilter is_exact = [&](const std::string& name) { return name == sought; };
+  extra = best_match(run.extra_names(Extent::openings, is_exact), sought);
+  if (extra.empty() && !exists() && take_former_name(*this, run)) return;
+  if (extra.empty()) {
+    known = run.extra_names(Extent::all, is_exact);
+    extra = best_match(known, sought);
+  }
+  if (!extra.empty()) place = Place::member;
+  if (exists() || take_role(*this)) return;
+  known.insert(known.begin(), labels.begin(), labels.end());
+  known.insert(known.begin(),
+               {"name", "seq_len", "source", "failed", "kernel_us", "mem_read", "mem_write"});
+}
+
+bool RunField::is_constant_in(const RunContents::Part& part) const {
+  if (place == Place::member)
+    return extra.empty() || (!label.empty() && part.labels.contains(label));
+  return place != Place::column && place != Place::latency;
+}
+
+bool is_series_column(std::string_view name) {
+  return is_one_of(name, {"name", "seq_len", "labels", "source"});
+}
+
+}  // namespace latdb

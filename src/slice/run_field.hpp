@@ -1,0 +1,41 @@
+#pragma once
+
+#include "src/slice/run_contents.hpp"
+
+namespace latdb {
+
+// Where a run keeps the field that the user named.
+struct RunField {
+  enum class Place : std::uint8_t {
+    nowhere,
+    name,
+    seq_len,
+    labels,  // All of them, as one text.
+    source,
+    column,
+    latency,  // In wall_us where a source read its time from it, and elsewhere perhaps in `extra`.
+    member,   // In a label, or in `extra`, or in either from source to source.
+  };
+
+  // Looks among the columns, the labels, the fields of `extra`, and the file's own names for the
+  // columns. A time may be named without its unit: `cpu_time` finds `cpu_time_us`.
+  RunField(RunContents& run, std::string typed_name);
+
+  bool exists() const { return place != Place::nowhere; }
+  bool is(SampleColumn which) const { return place == Place::column && column == which; }
+  // Whether all the samples of `part` have the same value.
+  bool is_constant_in(const RunContents::Part& part) const;
+
+  std::string typed;
+  Place place = Place::nowhere;
+  SampleColumn column = SampleColumn::wall_us;
+  // Of a member, as stored. Either may be empty.
+  std::string label{};
+  std::string extra{};
+  std::vector<std::string> known{};  // If it is nowhere, the fields that there are.
+};
+
+// Whether a field of this name is the same for all samples of a part, whatever the data.
+bool is_series_column(std::string_view name);
+
+}  // namespace latdb

@@ -1,0 +1,133 @@
+#include "src/slice/selection.hpp"
+
+#include <algorithm>
+
+#include "src/error.hpp"
+#include "src/input/cells/timestamp.hpp"
+
+namespace latdb {
+namespace {
+
+bool is_edge(std::string_view text) { return parse_duration(text, Unit::us).has_value(); }
+
+// "name,seq_len:512,2048,host" is three fields.
+std::vector<Grouping> parse_groupings(std::string_view text) {
+  std::vector<Grouping> groupings;
+  for (std::string_view item : split(text, ',')) {
+    item = trim(item);
+    if (!groupings.empty() && !groupings.back().edges.empty() && is_edge(item)) {
+      groupings.back().edges.emplace_back(item);
+      continue;
+    }
+    // A field's own name may have a colon.
+    const std::size_t colon = item.rfind(':');
+    const std::string_view ranges =
+        colon == std::string_view::npos ? "" : trim(item.substr(colon + 1));
+    if (ranges == "pow2") {
+      groupings.push_back({std::string(item.substr(0, colon)), true});
+    } else if (is_edge(ranges)) {
+      groupings.push_back({std::string(item.substr(0, colon)), false, {std::string(ranges)}});
+    } else {
+      groupings.push_back({std::string(item)});
+    }
+  }
+  return groupings;
+}
+
+Condition time_limit(std::string_view option, std::string_view text, Condition::Test test) {
+  const std::optional<Number> number = parse_number(text);
+  const std::optional<double> date =
+      number ? timestamp_from_number(*number) : parse_timestamp(text);
+  if (!date && (number || parse_span(text).value_or(-1) < 0)) {
+    throw Error(
+        "{} takes a date such as 2026-03-01T09:30Z, or a time before the run's last sample "
+        "such as 15m, not {}",
+        option, in_quotes(text));
+  }
+  return {std::string(option), std::string(text), "ts", test,
+          (date ? "" : "-") + std::string(text)};
+}
+
+template <typename T>
+void add_once(std::vector<T>& list, T item) {
+  if (std::ranges::count(list, item) == 0) list.push_back(std::move(item));
+}
+
+}  // namespace
+
+Condition Condition::parse(std::string_view option, std::string_view text) {
+  constexpr std::pair<std::string_view, Test> signs[] = {
+      {"!=", Test::unequal}, {"<=", Test::at_most}, {">=", Test::at_least}, {"==", Test::equal},
+      {"<>", Test::unequal}, {"<", Test::below},    {">", Test::above},     {"=", Test::equal}};
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    for (const auto& [sign, test] : signs) {
+      if (!text.substr(at).starts_with(sign) || trim(text.substr(0, at)).empty()) continue;
+      return {std::string(option), std::string(text), std::string(trim(text.substr(0, at))), test,
+              std::string(trim(text.substr(at + sign.size())))};
+    }
+  }
+  throw Error(
+      "{} takes FIELD=VALUE, also with !=, <, <=, > or >=, not {}; quote it, since the "
+      "shell takes < and > for itself",
+      option, in_quotes(text));
+}
+
+void Selection::add(std::string_view option, std::string_view value) {
+  if (option == "--where") {
+    where.push_back(Condition::parse(option, value));
+  } else if (option == "--since" || option == "--until") {
+    using enum Condition::Test;
+    where.push_back(time_limit(option, value, option == "--since" ? at_least : below));
+  } else if (option == "--every") {
+    every_s = parse_span(value);
+    if (every_s.value_or(0) < 0.001 || every_s > 1e10) {
+      throw Error("--every takes a length of time from 1ms up, such as 10s, 1m or 1h, not {}",
+                  in_quotes(value));
+    }
+  } else if (option == "--by") {
+    for (Grouping& grouping : parse_groupings(value)) add_once(by, std::move(grouping));
+  } else if (option == "--metric") {
+    if (value.empty()) throw Error("--metric is empty");
+    add_once(metrics, std::string(value));
+  } else {
+    throw Error("{} is none of --where, --since, --until, --every, --by and --metric",
+                in_quotes(option));
+  }
+}
+
+bool Selection::is_empty() const {
+  return where.empty() && by.empty() && !every_s && compared.empty() && !names_metrics();
+}
+
+std::string Selection::filter_text() const {
+  std::vector<std::string> options;
+  options.reserve(where.size());
+  for (const Condition& condition : where) {
+    options.push_back(fmt::format("{} '{}'", condition.option, condition.typed));
+  }
+  return join(options, " ");
+}
+
+std::vector<Grouping> Selection::groupings() const {
+  return by.empty() ? std::vector<Grouping>{{"name"}, {"seq_len"}, {"labels"}} : by;
+}
+
+std::optional<double> parse_span(std::string_view text) {
+  if (const std::optional<Number> time = parse_duration(text)) return time->as_real() / 1e6;
+  return parse_age(text);
+}
+
+bool matches_pattern(std::string_view text, std::string_view pattern) {
+  const std::vector<std::string_view> pieces = split(pattern, '*');
+  if (pieces.size() <= 1) return text == pattern;
+  if (!text.starts_with(pieces.front())) return false;
+  text.remove_prefix(pieces.front().size());
+  for (std::size_t i = 1; i + 1 < pieces.size(); ++i) {
+    const std::size_t found = text.find(pieces[i]);
+    if (found == std::string_view::npos) return false;
+    text.remove_prefix(found + pieces[i].size());
+  }
+  return text.ends_with(pieces.back());
+}
+
+}  // namespace latdb

@@ -1,0 +1,202 @@
+#include "src/slice/slicer.hpp"
+
+#include "src/error.hpp"
+#include "src/limits.hpp"
+#include "src/workers.hpp"
+
+namespace latdb {
+
+Slicer::Slicer(Tables& tables, std::string run, Selection selection)
+    : run_(tables, std::move(run)), selector_(run_, std::move(selection)) {}
+
+std::vector<Slicer::Parts> Slicer::candidates_by_source() const {
+  std::vector<Parts> sources;
+  for (const RunContents::Part& part : run_.parts()) {
+    if (!selector_.may_match(part)) continue;
+    if (sources.empty() || sources.back().back()->source != part.source) sources.emplace_back();
+    sources.back().push_back(&part);
+  }
+  return sources;
+}
+
+// Where whole parts are only chosen or regrouped, no sample need be read.
+bool Slicer::pass_stored_pieces(const Parts& parts, SliceDepth depth,
+                                const std::function<void(SlicePiece&)>& use) {
+  if (depth == SliceDepth::timelines) return false;
+  std::vector<GroupKey> keys;
+  std::set<std::string> identities;
+  for (const RunContents::Part* part : parts) {
+    std::optional<GroupKey> key = selector_.whole_group(*part);
+    // The orders of several parts do not give that of their group.
+    if (!key || (depth == SliceDepth::orders && !identities.insert(key->identity()).second))
+      return false;
+    keys.push_back(std::move(*key));
+  }
+  static const std::string sql =
+      "SELECT n_samples, n, n_failed, wall_dist, wall_order FROM latdb_piece WHERE part_id = ?1";
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    run_.tables().for_each(sql, {parts[i]->id}, [&](const Tables::Record& row) {
+      SlicePiece piece{parts[i]->source,
+                       keys[i],
+                       0,
+                       row.integer(0),
+                       row.integer(1),
+                       row.integer(2),
+                       parts[i]->is_unordered,
+                       std::string(row.text(3)),
+                       std::string(row.text(4))};
+      use(piece);
+    });
+  }
+  return true;
+}
+
+void Slicer::count_dated(Block& rows) {
+  const std::vector<Numbers::Kind>& kinds = rows.numbers(SampleColumn::ts).kinds;
+  const std::int64_t dated = std::ssize(kinds) - std::ranges::count(kinds, Numbers::null);
+  dated_ += dated;
+  undated_ += std::ssize(rows) - dated;
+}
+
+// `on_full` is called at fixed counts of samples, so that pieces do not depend on where blocks end.
+void Slicer::scan(const Parts& parts, bool with_ts, const Use& use,
+                  const std::function<void()>& on_full) {
+  struct Result {
+    Selected selected;
+    std::size_t offset;
+  };
+  Workers<Result> workers([&](Result& result) {
+    warnings_.merge(result.selected.warnings);
+    use(result.selected, result.offset);
+  });
+  const bool goes_by_time = selector_.has_time_limit() || selector_.selection().every_s;
+  const std::size_t capacity = limits::times_held / selector_.metrics().size();
+  std::size_t room = capacity;
+  for (const RunContents::Part* part : parts) {
+    std::size_t offset = 0;
+    // A null `block` is passed over.
+    const auto take = [&](const std::shared_ptr<Block>& block, std::size_t size) {
+      for (std::size_t first = 0, end = 0; first < size; first = end) {
+        end = std::min(size, first + room);
+        const auto select = [=, this] {
+          return Result{selector_.select(*part, *block, first, end, with_ts), offset};
+        };
+        if (block) workers.add(select, end - first);
+        if ((room -= end - first) > 0) continue;
+        workers.finish();
+        on_full();
+        room = capacity;
+      }
+      offset += size;
+    };
+    for (const Stretch& stretch : run_.reader().stretches(part->id)) {
+      if (goes_by_time) {
+        dated_ += stretch.block.n_dated;
+        undated_ += stretch.block.size - stretch.block.n_dated;
+      }
+      if (stretch.is_block() && !selector_.may_match(stretch.block)) {
+        take(nullptr, static_cast<std::size_t>(stretch.block.size));
+        continue;
+      }
+      run_.reader().read(stretch, selector_.fields_needed(*part), [&](Block block) {
+        if (goes_by_time && !stretch.is_block()) count_dated(block);
+        const std::size_t size = block.size();
+        take(std::make_shared<Block>(std::move(block)), size);
+      });
+    }
+  }
+  workers.finish();
+}
+
+void Slicer::slice(SliceDepth depth, const std::function<void(SlicePiece&)>& use) {
+  Gatherer gatherer(depth);
+  const auto flush = [&] { gatherer.flush(use); };
+  for (const Parts& parts : candidates_by_source()) {
+    if (pass_stored_pieces(parts, depth, use)) continue;
+    scan(
+        parts, depth == SliceDepth::timelines,
+        [&](const Selected& selected, std::size_t) { gatherer.add(selected); }, flush);
+    flush();
+  }
+}
+
+std::map<std::int64_t, std::vector<bool>> Slicer::matching_samples() {
+  std::map<std::int64_t, std::vector<bool>> matches;
+  const auto mark = [&](const Selected& selected, std::size_t offset) {
+    if (selected.rows.empty()) return;
+    std::vector<bool>& marks = matches[selected.part->id];
+    marks.resize(offset + std::ranges::max(selected.rows) + 1);
+    for (const std::uint32_t row : selected.rows) marks[offset + row] = true;
+  };
+  for (const Parts& parts : candidates_by_source()) scan(parts, false, mark, [] {});
+  return matches;
+}
+
+std::set<std::string> Slicer::warnings() const {
+  std::set<std::string> all = warnings_;
+  if (undated_ > 0 && selector_.has_time_limit()) {
+    all.insert(fmt::format("{} of run {} without a timestamp {} left out",
+                           counted(undated_, "sample"), in_quotes(run_.name()),
+                           undated_ == 1 ? "is" : "are"));
+  }
+  return all;
+}
+
+std::vector<std::string> check_fields(std::span<const Slicer* const> slicers) {
+  struct Finding {
+    std::vector<std::string> lacking;
+    std::vector<std::string> known;
+    bool is_found = false;
+  };
+  std::map<std::pair<std::string, std::string>, Finding> findings;  // By option and field.
+  std::map<std::string, std::pair<bool, std::string>> is_time;      // By metric, with a run.
+  for (const Slicer* slicer : slicers) {
+    const std::string& run = slicer->run().name();
+    for (const auto& [option, field] : slicer->selector().fields()) {
+      Finding& finding = findings[{option, field->typed}];
+      finding.is_found |= field->exists();
+      if (field->exists()) continue;
+      if (finding.lacking.empty() || finding.lacking.back() != run) finding.lacking.push_back(run);
+      if (field->known.size() > finding.known.size()) finding.known = field->known;
+    }
+    for (const Measure& metric : slicer->selector().metrics()) {
+      if (!metric.field().exists()) continue;
+      const auto& [was_time, other] =
+          is_time.try_emplace(metric.field().typed, metric.is_time(), run).first->second;
+      if (was_time == metric.is_time()) continue;
+      throw Error("--metric {} is a time in run {}, but a number without a unit in run {}",
+                  in_quotes(metric.field().typed), in_quotes(was_time ? other : run),
+                  in_quotes(was_time ? run : other));
+    }
+  }
+  std::vector<std::string> warnings;
+  for (const auto& [named, finding] : findings) {
+    if (finding.lacking.empty()) continue;
+    std::string lack = fmt::format(
+        "{} {} is not a field of {}", named.first, in_quotes(named.second),
+        finding.lacking.size() <= 2 ? join(finding.lacking, " or ") : listed(finding.lacking));
+    if (!finding.is_found) throw Error("{}; the fields are {}", lack, listed(finding.known));
+    warnings.push_back(std::move(lack));
+  }
+  return warnings;
+}
+
+void require_times(std::span<const Slicer* const> slicers) {
+  if (!std::ranges::all_of(slicers, &Slicer::lacks_times)) return;
+  throw Error(
+      "the samples of {} have no timestamps; if the file has them, read it with --time-field FIELD",
+      in_quotes(slicers.back()->run().name()));
+}
+
+void require_no_samples(std::span<const Slicer* const> slicers) {
+  std::vector<std::string> runs;
+  std::string filter;
+  for (const Slicer* slicer : slicers) {
+    if (slicer->run().parts().empty()) continue;
+    if (std::ranges::count(runs, slicer->run().name()) == 0) runs.push_back(slicer->run().name());
+    filter = slicer->selector().selection().filter_text();
+  }
+  if (!runs.empty()) throw Error("no sample of {} matches {}", listed(runs), filter);
+}
+
+}  // namespace latdb

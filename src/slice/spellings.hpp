@@ -1,0 +1,33 @@
+#pragma once
+
+// A field as text. Cells are the same only if the file spelled them alike, as for --label.
+
+#include "src/slice/run_field.hpp"
+#include "src/slice/sample_view.hpp"
+
+namespace latdb {
+
+struct Spelling {
+  enum Kind : char { missing = '-', text = 't', number = 'n', truth = 'b', range = 'r' };
+
+  // As output shows it: a number if that prints as the file has it, which 3.10 does not.
+  Value shown() const;
+  // What it is sorted by.
+  Value rank() const;
+
+  Kind kind = missing;
+  std::string written{};
+};
+
+// The spellings of some samples, each held once or a few times.
+struct Spellings {
+  static Spellings all_alike(Spelling spelling, std::size_t count);
+
+  std::vector<Spelling> distinct;
+  std::vector<std::uint32_t> codes;  // For each sample, an index of `distinct`.
+};
+
+// For the `rows` of `view`.
+Spellings spellings_of(const RunField& field, SampleView& view);
+
+}  // namespace latdb

@@ -1,0 +1,43 @@
+#include "src/store/blocks.hpp"
+
+#include "src/workers.hpp"
+
+namespace latdb {
+
+void insert_block(Database& database, std::int64_t part, StoredBlock block) {
+  static const std::string sql =
+      "INSERT INTO latdb_block (part_id, first_id, last_id, n_samples, packed, n_dated, min_ts, "
+      "max_ts, ids, data) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+  Parameters row{
+      part,          block.first_id, block.last_id, block.size, block.use == BlockUse::packed,
+      block.n_dated, block.min_ts,   block.max_ts};
+  row.push_back(block.ids.empty() ? Value() : Value::blob(std::move(block.ids)));
+  row.push_back(Value::blob(std::move(block.data)));
+  database.execute(sql, row);
+}
+
+void cache_blocks(Database& database, std::span<const std::int64_t> parts) {
+  using Encoded = std::pair<std::int64_t, StoredBlock>;
+  Workers<Encoded> workers(
+      [&](Encoded& done) { insert_block(database, done.first, std::move(done.second)); });
+  PartReader reader(database.tables());
+  for (const std::int64_t part : parts) {
+    bool has_block = false;
+    const auto encode = [&](Samples samples) {
+      if (!(has_block = has_block || samples.size() >= least_cached_samples)) return;
+      const std::size_t weight = samples.weight();
+      workers.add(
+          [part, held = std::move(samples)]() mutable {
+            return Encoded{part, encode_block(std::move(held), BlockUse::cache)};
+          },
+          weight);
+    };
+    for (const Stretch& stretch : reader.stretches(part)) {
+      if (!stretch.is_block()) reader.read_rows(stretch, encode);
+    }
+  }
+  workers.finish();
+}
+
+}  // namespace latdb

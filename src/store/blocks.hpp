@@ -1,0 +1,18 @@
+#pragma once
+
+// Writing latdb_block. These need the triggers off.
+
+#include "src/blocks/part_reader.hpp"
+#include "src/store/file/database.hpp"
+
+namespace latdb {
+
+// Fewer rows than this are read about as fast as a block, so no cache starts with so few.
+constexpr std::size_t least_cached_samples = 256;
+
+void insert_block(Database& database, std::int64_t part, StoredBlock block);
+
+// Gives the rows of `parts` that no block covers their blocks. The parts must have distributions.
+void cache_blocks(Database& database, std::span<const std::int64_t> parts);
+
+}  // namespace latdb

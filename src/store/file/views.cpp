@@ -1,0 +1,96 @@
+#include "src/store/file/views.hpp"
+
+#include <fmt/format.h>
+
+#include "src/store/file/schema.hpp"
+#include "src/text.hpp"
+
+namespace latdb {
+namespace {
+
+constexpr std::string_view views_folder = "sql/views/";
+constexpr std::string_view packed_folder = "sql/packed/";
+
+std::string view_name(const EmbeddedFile& file) {
+  const std::string_view name = file.path.substr(file.path.rfind('/') + 1);
+  return std::string(name.substr(0, name.rfind('.')));
+}
+
+std::string_view without_semicolon(std::string_view sql) { return sql.substr(0, sql.rfind(';')); }
+
+std::string stored_view(Database& database, const std::string& name) {
+  return database
+      .value("SELECT sql FROM main.sqlite_schema WHERE type = 'view' AND name = ?1", {name})
+      .text();
+}
+
+// Where the part from sql/packed begins, or the end.
+std::size_t packed_part_of(std::string_view sql) {
+  return std::min(sql.find("\n-- While some run is packed"), sql.size());
+}
+
+}  // namespace
+
+void replace_object(Database& database, const std::string& type, const std::string& name,
+                    const std::string& sql) {
+  const std::vector<std::string> triggers = database.texts(
+      "SELECT sql FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = ?1 COLLATE NOCASE "
+      "AND ?2 = 'view' ORDER BY rowid",
+      {name, type});
+  database.execute_script(fmt::format("DROP {} IF EXISTS {}", type, quote_identifier(name)));
+  if (sql.empty()) return;
+  database.execute_script(sql);
+  for (const std::string& trigger : triggers) database.execute_script(trigger);
+}
+
+bool has_packed_samples(Database& database) {
+  return !database.value("SELECT 1 FROM pragma_table_info('latdb_block') WHERE name = 'packed'")
+              .is_null() &&
+         !database.value("SELECT 1 FROM latdb_block WHERE packed LIMIT 1").is_null();
+}
+
+bool views_read_packed(Database& database) {
+  const std::string sql = stored_view(database, "samples");
+  return packed_part_of(sql) < sql.size();
+}
+
+void set_views_to_read_packed(Database& database, bool reads_packed) {
+  for (const EmbeddedFile& file : sql_files()) {
+    if (!file.path.starts_with(packed_folder)) continue;
+    const std::string name = view_name(file);
+    std::string sql = stored_view(database, name);
+    if (sql.empty() || (packed_part_of(sql) < sql.size()) == reads_packed) continue;
+    sql.resize(packed_part_of(sql));
+    if (reads_packed) (sql += '\n') += without_semicolon(file.text);
+    replace_object(database, "view", name, sql);
+  }
+}
+
+void fit_views_to_packing(Database& database) {
+  set_views_to_read_packed(database, has_packed_samples(database));
+}
+
+void hide_view_with_copy(Database& database, std::string_view name) {
+  constexpr std::string_view create = "CREATE";
+  std::string sql;
+  std::string packed_part;
+  for (const EmbeddedFile& file : sql_files()) {
+    if (view_name(file) != name) continue;
+    if (file.path.starts_with(views_folder))
+      sql = without_semicolon(file.text).substr(create.size());
+    if (file.path.starts_with(packed_folder) && has_packed_samples(database))
+      packed_part = file.text;
+  }
+  database.execute_script(
+      fmt::format("DROP VIEW IF EXISTS temp.{}; CREATE TEMP{}\n{}", name, sql, packed_part));
+}
+
+void overlay_current_schema(Database& database, int version) {
+  for (const EmbeddedFile& file : sql_files()) {
+    if (file.path == fmt::format("sql/overlays/{}.sql", version))
+      database.execute_script(file.text);
+    if (file.path.starts_with(views_folder)) hide_view_with_copy(database, view_name(file));
+  }
+}
+
+}  // namespace latdb

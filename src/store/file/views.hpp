@@ -1,0 +1,31 @@
+#pragma once
+
+// Changes to latdb's views that are no upgrade.
+
+#include "src/store/file/database.hpp"
+
+namespace latdb {
+
+// Drops a view, trigger or index, and unless `sql` is empty makes it again. The triggers on a view,
+// which may be the user's, are then put back.
+void replace_object(Database& database, const std::string& type, const std::string& name,
+                    const std::string& sql);
+
+bool has_packed_samples(Database& database);
+
+// The views of samples read packed blocks only while there are some, since that needs the
+// extension.
+bool views_read_packed(Database& database);
+void set_views_to_read_packed(Database& database, bool reads_packed);
+// Whatever adds or removes packed blocks calls this before it commits.
+void fit_views_to_packing(Database& database);
+
+// Gives this connection a view of its own, which hides the stored one. A stored view sees only what
+// is stored, so those above a hidden one have to be hidden too.
+void hide_view_with_copy(Database& database, std::string_view name);
+
+// Lets this connection read an outdated database of that format `version` as a current one, and
+// writes nothing to the file.
+void overlay_current_schema(Database& database, int version);
+
+}  // namespace latdb

@@ -1,0 +1,100 @@
+#include "src/store/summaries.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "ext/stats/pool.hpp"
+#include "ext/stats/summary.hpp"
+
+namespace latdb {
+namespace {
+
+// The pieces of one series.
+class SummaryBuilder {
+ public:
+  // `piece` is n_failed and wall_dist, both NULL for a part without a distribution.
+  void add(const Tables::Record& piece) {
+    is_known_ = is_known_ && !piece.is_null(0);
+    n_failed_ += piece.integer(0);
+    unless_damaged([&] {
+      if (!piece.is_null(1)) times_.add_distribution(piece.text(1));
+    });
+  }
+
+  // A row of latdb_summary, or nothing.
+  Parameters row(std::int64_t series) {
+    static const std::array fractions{stats::Fraction(0.5), stats::Fraction(0.95),
+                                      stats::Fraction(0.99)};
+    Parameters values;
+    unless_damaged([&] {
+      const stats::Summary summary = stats::Summary::of(times_, fractions);
+      values = {series, summary.count, n_failed_};
+      if (summary.count > 0) {
+        values.insert(values.end(),
+                      {summary.min, summary.percentiles[0].value, summary.percentiles[1].value,
+                       summary.percentiles[2].value, summary.max, summary.mean, summary.deviation});
+      }
+      values.resize(10);
+    });
+    return values;
+  }
+
+ private:
+  // Damage must not stop an upgrade, since only an upgraded file can be repaired.
+  void unless_damaged(const auto& work) {
+    try {
+      if (is_known_) work();
+    } catch (const stats::BlobError&) {
+      is_known_ = false;
+    }
+  }
+
+  bool is_known_ = true;
+  std::int64_t n_failed_ = 0;
+  stats::Pool times_;
+};
+
+// For the series of `run` that have a stored summary, or for those that have none.
+void for_each_summary(Database& database, RunId run, bool is_stored,
+                      const std::function<void(std::int64_t series, const Parameters& row)>& use) {
+  std::optional<std::int64_t> series;
+  SummaryBuilder builder;
+  const auto end_series = [&] {
+    if (series) use(*series, std::exchange(builder, {}).row(*series));
+  };
+  database.tables().for_each(
+      "SELECT n_failed, wall_dist, series.id FROM latdb_series AS series "
+      "CROSS JOIN latdb_part AS part ON part.series_id = series.id "
+      "LEFT JOIN latdb_distribution ON part_id = part.id "
+      "WHERE series.id IN (SELECT id FROM latdb_series WHERE run_id = ?1 "
+      "  AND (id IN (SELECT series_id FROM latdb_summary)) = ?2)",
+      {run, is_stored}, [&](const Tables::Record& piece) {
+        if (series != piece.integer(2)) end_series();
+        series = piece.integer(2);
+        builder.add(piece);
+      });
+  end_series();
+}
+
+}  // namespace
+
+void add_summaries(Database& database, RunId run) {
+  for_each_summary(database, run, false, [&](std::int64_t, const Parameters& row) {
+    static const std::string sql =
+        "INSERT INTO latdb_summary VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    if (!row.empty()) database.execute(sql, row);
+  });
+}
+
+std::vector<std::int64_t> series_with_wrong_summary(Database& database, RunId run) {
+  std::vector<std::int64_t> wrong;
+  for_each_summary(database, run, true, [&](std::int64_t series, const Parameters& row) {
+    database.for_each("SELECT * FROM latdb_summary WHERE series_id = ?1", {series},
+                      [&](std::span<const Value> stored) {
+                        if (!std::ranges::equal(stored, row)) wrong.push_back(series);
+                      });
+  });
+  return wrong;
+}
+
+}  // namespace latdb

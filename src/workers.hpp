@@ -1,0 +1,65 @@
+#pragma once
+
+#include <algorithm>
+#include <deque>
+#include <functional>
+#include <future>
+#include <thread>
+#include <utility>
+#include <vector>
+
+namespace latdb {
+
+// Runs tasks on other threads, a bounded number at a time, and hands their results to `use` on this
+// one, in the order of the tasks. A task's exception comes out of add() or finish().
+template <typename Result>
+class Workers {
+ public:
+  using Task = std::function<Result()>;
+
+  explicit Workers(std::function<void(Result&)> use) : use_(std::move(use)) {}
+
+  // Light tasks share a thread, and a few light ones need none.
+  void add(Task task, std::size_t samples) {
+    constexpr std::size_t worth_a_thread = 100'000;
+    batch_.push_back(std::move(task));
+    if ((batch_samples_ += samples + 20) < worth_a_thread) return;
+    start(std::launch::async);
+    if (running_.size() > threads()) use_oldest();
+  }
+
+  void finish() {
+    start(running_.empty() ? std::launch::deferred : std::launch::async);
+    while (!running_.empty()) use_oldest();
+  }
+
+ private:
+  // Each holds memory.
+  static std::size_t threads() {
+    static const unsigned count = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
+    return count;
+  }
+
+  void start(std::launch policy) {
+    batch_samples_ = 0;
+    running_.push_back(std::async(policy, [tasks = std::exchange(batch_, {})]() mutable {
+      std::vector<Result> results;
+      results.reserve(tasks.size());
+      for (Task& task : tasks) results.push_back(std::exchange(task, {})());
+      return results;
+    }));
+  }
+
+  void use_oldest() {
+    std::vector<Result> results = running_.front().get();
+    running_.pop_front();
+    for (Result& result : results) use_(result);
+  }
+
+  std::function<void(Result&)> use_;
+  std::vector<Task> batch_;
+  std::size_t batch_samples_ = 0;
+  std::deque<std::future<std::vector<Result>>> running_;
+};
+
+}  // namespace latdb
