@@ -10,6 +10,8 @@ add_layer(latdb_base . latdb_stats fmt::fmt)
 add_layer(latdb_cells input/cells latdb_base FastFloat::fast_float)
 add_layer(latdb_slice "blocks;slice" latdb_cells PkgConfig::zstd Threads::Threads)
 target_include_directories(latdb_slice SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
+# Its loops over columns gain much from vector instructions.
+target_compile_options(latdb_slice PRIVATE $<$<CONFIG:Release>:-O3>)
 # Down to here, the layers also go into the extension.
 
 add_layer(latdb_input input latdb_cells simdjson::simdjson ZLIB::ZLIB PkgConfig::zstd Threads::Threads)

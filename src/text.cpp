@@ -132,13 +132,10 @@ void append_json_string(std::string& out, std::string_view text) {
   constexpr std::string_view escaped = "\"\\\b\t\n\f\r";
   constexpr std::string_view escapes = "\"\\btnfr";
   out += '"';
-  const auto is_plain = [](char c) {
-    return static_cast<unsigned char>(c) >= 0x20 && c != '"' && c != '\\';
-  };
-  const std::string_view plain(text.begin(), std::find_if_not(text.begin(), text.end(), is_plain));
+  const std::string_view plain(text.begin(), std::ranges::find_if(text, is_escaped_in_json));
   out += plain;
   for (const char c : text.substr(plain.size())) {
-    if (is_plain(c)) {
+    if (!is_escaped_in_json(c)) {
       out += c;
     } else if (const std::size_t which = escaped.find(c); which != std::string_view::npos) {
       out += '\\';

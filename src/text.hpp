@@ -47,6 +47,9 @@ std::string counted(std::int64_t count, std::string_view singular, std::string_v
 void append_number(std::string& out, Number value);
 std::string number_text(Number value);
 
+constexpr bool is_escaped_in_json(char c) {
+  return (static_cast<unsigned char>(c) < 0x20) | (c == '"') | (c == '\\');
+}
 void append_json_string(std::string& out, std::string_view text);
 // A JSON object of strings with sorted keys: the form of labels and tags.
 using StringMap = std::map<std::string, std::string, std::less<>>;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <deque>
 #include <functional>
@@ -17,7 +19,11 @@ class Workers {
  public:
   using Task = std::function<Result()>;
 
-  explicit Workers(std::function<void(Result&)> use) : use_(std::move(use)) {}
+  // Where cores are few, `background` work leaves them to the threads that feed it.
+  enum class Priority : std::uint8_t { normal, background };
+
+  explicit Workers(std::function<void(Result&)> use, Priority priority = Priority::normal)
+      : use_(std::move(use)), priority_(priority) {}
 
   // Light tasks share a thread, and a few light ones need none.
   void add(Task task, std::size_t samples) {
@@ -42,7 +48,9 @@ class Workers {
 
   void start(std::launch policy) {
     batch_samples_ = 0;
-    running_.push_back(std::async(policy, [tasks = std::exchange(batch_, {})]() mutable {
+    const bool yields = priority_ == Priority::background && policy == std::launch::async;
+    running_.push_back(std::async(policy, [yields, tasks = std::exchange(batch_, {})]() mutable {
+      if (yields) std::ignore = nice(10);  // On Linux this applies to the thread alone.
       std::vector<Result> results;
       results.reserve(tasks.size());
       for (Task& task : tasks) results.push_back(std::exchange(task, {})());
@@ -57,6 +65,7 @@ class Workers {
   }
 
   std::function<void(Result&)> use_;
+  Priority priority_;
   std::vector<Task> batch_;
   std::size_t batch_samples_ = 0;
   std::deque<std::future<std::vector<Result>>> running_;

@@ -15,16 +15,19 @@ namespace {
 
 using Record = std::map<std::string_view, std::string_view>;
 
-std::map<std::string_view, Record> by_key(std::string_view csv, std::string_view key) {
+std::map<std::string, Record> by_key(std::string_view csv, std::span<const std::string_view> key) {
   const std::vector<std::string_view> lines = split(trim(csv), '\n');
   const std::vector<std::string_view> names = split(trim(lines.front()), ',');
-  std::map<std::string_view, Record> records;
+  std::map<std::string, Record> records;
   for (std::size_t i = 1; i < lines.size(); ++i) {
     const std::vector<std::string_view> cells = split(trim(lines[i]), ',');
     Record record;
     for (std::size_t c = 0; c < std::min(names.size(), cells.size()); ++c)
       record[names[c]] = cells[c];
-    records[record.at(key)] = record;
+    std::string identity;
+    for (const std::string_view column : key)
+      (identity += identity.empty() ? "" : " ") += record.at(column);
+    records[identity] = record;
   }
   return records;
 }
@@ -60,9 +63,11 @@ std::vector<Score> hold_contest(const std::vector<Entry>& entries, int rounds) {
   return scores;
 }
 
-void check_agreement(const Score& ours, const Score& theirs, double tolerance) {
+void check_agreement(const Score& ours, const Score& theirs, double tolerance,
+                     std::size_t key_columns) {
   if (ours.seconds == 0 || theirs.seconds == 0) return;
-  const std::string_view key = std::string_view(theirs.output).substr(0, theirs.output.find(','));
+  std::vector<std::string_view> key = split(split(theirs.output, '\n').front(), ',');
+  key.resize(key_columns);
   const auto our_records = by_key(ours.output, key);
   const auto their_records = by_key(theirs.output, key);
   if (our_records.size() != their_records.size() || our_records.empty()) {

@@ -20,9 +20,10 @@ using Score = Execution;
 std::vector<Score> hold_contest(const std::vector<Entry>& entries, int rounds);
 
 // Throws unless two CSV answers with headers hold the same rows, in any order, going by the
-// columns of `theirs`. Its first column is the key. Numbers may differ by the fraction `tolerance`
-// if that is given; otherwise only means and deviations may, in their last digits.
-void check_agreement(const Score& ours, const Score& theirs, double tolerance = 0);
+// columns of `theirs`. Its first `key_columns` are the key. Numbers may differ by the fraction
+// `tolerance` if that is given; otherwise only means and deviations may, in their last digits.
+void check_agreement(const Score& ours, const Score& theirs, double tolerance = 0,
+                     std::size_t key_columns = 1);
 
 // Prints a line of the Markdown table of results. `other` is what latdb is set beside.
 void print_heading(const std::string& title);

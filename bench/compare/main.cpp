@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
-#include <thread>
 
-#include "bench/compare/contest.hpp"
+#include "bench/compare/contestants.hpp"
 #include "bench/compare/records.hpp"
 #include "src/error.hpp"
 #include "src/text.hpp"
@@ -22,51 +21,9 @@ PART is main, requests, distinct, series, runs, sources or large; the default is
 of 5 rounds. DuckDB and SQLite are $LATDB_DUCKDB and $LATDB_NEWEST_SQLITE, or else found on PATH.
 )";
 
-// DuckDB's quantile_disc is the nearest rank too. One list sorts once for all three.
-std::string duckdb_report(std::string_view table, std::string_view key = "seq_len",
-                          std::string_view column = "wall_time_us", int per_microsecond = 1) {
-  return fmt::format(
-      "SELECT {1}, n, q[1] / {3} AS p50_us, q[2] / {3} AS p95_us, q[3] / {3} AS p99_us, "
-      "mean / {3} AS mean_us, std / {3} AS std_us FROM (SELECT {1}, count(*) AS n, "
-      "quantile_disc({2}, [0.5, 0.95, 0.99]) AS q, avg({2}) AS mean, stddev_pop({2}) AS std "
-      "FROM {0} GROUP BY {1}) ORDER BY {1}",
-      table, key, column, per_microsecond);
-}
-
-class Benchmark {
+class Benchmark : public Contestants {
  public:
-  Benchmark(const fs::path& build, std::int64_t records, int rounds)
-      : latdb_(build / "latdb"),
-        load_(fmt::format(".load '{}'", (build / "latdb.so").string())),
-        duckdb_(find_program("LATDB_DUCKDB", "duckdb").value_or("")),
-        sqlite_(find_program("LATDB_NEWEST_SQLITE", "sqlite3").value_or("")),
-        records_(records),
-        rounds_(rounds) {}
-
-  void introduce() {
-    std::string processor;
-    for (std::ifstream info("/proc/cpuinfo"); std::getline(info, processor);) {
-      if (processor.starts_with("model name")) break;
-    }
-    fmt::print("{} records; {} cores of{}\n", with_commas(records_),
-               std::thread::hardware_concurrency(), processor.substr(processor.find(':') + 1));
-    fmt::print("{}", execute({latdb_, "--version"}).output);
-    if (!duckdb_.empty()) fmt::print("DuckDB {}", execute({duckdb_, "--version"}).output);
-    if (!sqlite_.empty()) {
-      fmt::print("SQLite {}", execute({sqlite_, ":memory:", "SELECT sqlite_version()"}).output);
-      const Words probe{sqlite_,
-                        ":memory:", "SELECT 1 FROM pragma_function_list WHERE name = 'percentile'"};
-      if (!execute(probe).output.empty()) sqlite_with_percentile_ = sqlite_;
-    }
-    if (duckdb_.empty()) {
-      fmt::print("DuckDB is skipped. To get it: micromamba install -c conda-forge duckdb-cli\n");
-    }
-    if (sqlite_with_percentile_.empty()) {
-      fmt::print(
-          "SQLite's own percentile is skipped. To get it: micromamba install -c conda-forge "
-          "sqlite\n");
-    }
-  }
+  using Contestants::Contestants;
 
   void main_job() {
     print_heading("Work");
@@ -81,11 +38,21 @@ class Benchmark {
          "CREATE TABLE s (sample_id INTEGER, wall_us INTEGER, kernel_us INTEGER, seq_len INTEGER)",
          ".import --csv --skip 1 big.csv s"},
         "imported.db"};
-    scores = contest({ingest("big.csv"), duckdb_ingest("big.csv"), import});
+    scores =
+        contest({ingest("big.csv"),
+                 duckdb_ingest("big.csv"),
+                 import,
+                 {latdb({"ingest", "--pack", "--db=packed.db", "big.csv"}).command, "packed.db"}});
     print_result("Ingest CSV", scores[0], "DuckDB", scores[1]);
     print_result("", scores[0], "SQLite `.import`", scores[2]);
-    const std::string sizes = fmt::format("latdb {}, DuckDB {}, SQLite {}", size_of("latency.db"),
-                                          size_of("duck.db"), size_of("imported.db"));
+    print_result("Ingest CSV with `--pack`", scores[3], "DuckDB", scores[1]);
+    if (execute(latdb({"report", "--db=packed.db"}).command).output !=
+        execute(latdb({"report"}).command).output) {
+      throw Error("packing changed the answer");
+    }
+    const std::string sizes =
+        fmt::format("latdb {}, packed {}, DuckDB {}, SQLite {}", size_of("latency.db"),
+                    size_of("packed.db"), size_of("duck.db"), size_of("imported.db"));
 
     const Score theirs = contest_reports("`latdb report`", duckdb_report("s"));
     scores = contest({shell("SELECT * FROM latency_report")});
@@ -98,15 +65,7 @@ class Benchmark {
     fmt::print("\nBytes a sample: {}.\n", sizes);
   }
 
-  void requests() {
-    print_heading("A log of requests");
-    write_requests("big.csv", records_);
-    const auto scores = contest({ingest("big.csv"), duckdb_ingest("big.csv")});
-    print_result("Ingest", scores[0], "DuckDB", scores[1]);
-    constexpr std::string_view microseconds = "round(latency_ms * 1000)";
-    contest_reports("Report", duckdb_report("s", "name", microseconds));
-    contest_file_reports(duckdb_report("'big.csv'", "name", microseconds));
-  }
+  void requests() { contest_requests(*this); }
 
   void distinct_times() {
     print_heading("Nanosecond times, nearly all distinct");
@@ -192,49 +151,10 @@ class Benchmark {
   }
 
  private:
-  Entry latdb(Words arguments) const {
-    arguments.insert(arguments.begin(), latdb_);
-    return {arguments};
-  }
-  Entry ingest(const std::string& file) const { return {{latdb_, "ingest", file}, "latency.db"}; }
-  Entry shell(const std::string& sql) const {
-    return {{sqlite_, "-csv", "-header", "latency.db", load_, sql}};
-  }
-  Entry duckdb(const std::string& sql) const {
-    return {{duckdb_, "-csv", "-readonly", "duck.db", sql}};
-  }
-  Entry duckdb_ingest(const std::string& file) const {
-    return {{duckdb_, "duck.db", fmt::format("CREATE TABLE s AS FROM '{}'", file)}, "duck.db"};
-  }
-  std::vector<Score> contest(const std::vector<Entry>& entries) const {
-    return hold_contest(entries, rounds_);
-  }
-
-  std::string size_of(const char* file) const {
-    if (!fs::exists(file)) return "skipped";
-    return fmt::format("{:.1f}",
-                       static_cast<double>(fs::file_size(file)) / static_cast<double>(records_));
-  }
-
   // The host's speed drifts, so this is timed in turn with whatever it is the yardstick for.
   Entry plain_ingest() const {
     write_records("plain.csv", {records_});
     return {{latdb_, "ingest", "--db", "plain.db", "plain.csv"}, "plain.db"};
-  }
-
-  // Returns DuckDB's score. Without a `title`, only checks the answers.
-  Score contest_reports(const std::string& title, const std::string& duckdb_sql) const {
-    const auto scores = contest({latdb({"report", "--format", "csv"}), duckdb(duckdb_sql)});
-    check_agreement(scores[0], scores[1]);
-    if (!title.empty()) print_result(title, scores[0], "DuckDB", scores[1]);
-    return scores[1];
-  }
-
-  void contest_file_reports(const std::string& duckdb_sql) const {
-    const auto scores = contest({latdb({"report", "big.csv", "--format", "csv"}),
-                                 {{duckdb_, "-csv", ":memory:", duckdb_sql}}});
-    check_agreement(scores[0], scores[1]);
-    print_result("`latdb report big.csv`, storing nothing", scores[0], "DuckDB", scores[1]);
   }
 
   void percentile_from_rows() const {
@@ -268,14 +188,6 @@ class Benchmark {
     check_agreement(scores[0], scores[1]);
     print_result("`latdb diff` of two such runs, with verdicts", scores[0], "DuckDB", scores[1]);
   }
-
-  std::string latdb_;
-  std::string load_;
-  std::string duckdb_;
-  std::string sqlite_;
-  std::string sqlite_with_percentile_;
-  std::int64_t records_;
-  int rounds_;
 };
 
 int run(const Words& arguments) {

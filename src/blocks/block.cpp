@@ -28,7 +28,7 @@ bool never_repeats(const FieldColumn& field) { return field.tokens.size() > fiel
 std::string encode_whole_extra(const Texts& extra, std::size_t size) {
   FieldColumnBuilder builder(size);
   for (std::size_t row = 0; row < extra.size(); ++row) {
-    if (!extra[row].empty()) builder.set_token(row, extra[row]);
+    if (!extra[row].empty()) builder.set_token(row, builder.token_index(extra[row]));
   }
   return encode_field(builder.column());
 }

@@ -18,10 +18,6 @@ using stats::BlobWriter;
 constexpr std::size_t unscaled = FieldColumn::most_places + 1;
 constexpr std::size_t most_number_places = 9;
 
-std::span<std::uint8_t> as_marks(std::vector<Numbers::Kind>& kinds) {
-  return {reinterpret_cast<std::uint8_t*>(kinds.data()), kinds.size()};
-}
-
 Number number_of_key(std::int64_t key, double power) {
   return Number::narrowest(static_cast<double>(key) / power);
 }
@@ -42,14 +38,29 @@ bool scale_numbers(const Numbers& numbers, std::size_t places, std::vector<std::
   return true;
 }
 
-// Moves the values of the rows that `holds` from the front of `values` to those rows.
+// Counts in bytes for as long as they last, which takes an eighth of the time.
+std::size_t count_marks(std::span<const std::uint8_t> marks, std::uint8_t wanted) {
+  std::size_t total = 0;
+  for (std::size_t size = 0; !marks.empty(); marks = marks.subspan(size)) {
+    size = std::min<std::size_t>(marks.size(), 240);
+    std::uint8_t count = 0;
+    for (const std::uint8_t mark : marks.first(size))
+      count = static_cast<std::uint8_t>(count + (mark == wanted ? 1 : 0));
+    total += count;
+  }
+  return total;
+}
+
+// Gives `values` to the rows whose marks it `holds`, in order.
 template <typename Holds>
-void spread_out(std::vector<std::int64_t>& values, std::size_t size, Holds holds) {
-  std::size_t left = values.size();
-  values.resize(size);
-  for (std::size_t row = size; left < row;) {
-    --row;
-    values[row] = holds(row) ? values[--left] : 0;
+void spread_out(std::vector<std::int64_t> values, std::span<const std::uint8_t> marks,
+                std::vector<std::int64_t>& rows, Holds holds) {
+  if (values.size() == marks.size()) return void(rows = std::move(values));
+  rows.resize(marks.size());
+  std::size_t row = 0;
+  for (const std::int64_t value : values) {
+    while (!holds(marks[row])) ++row;
+    rows[row++] = value;
   }
 }
 
@@ -132,8 +143,7 @@ std::string encode_numbers(Numbers numbers, std::size_t size) {
   }
   BlobWriter writer;
   writer.varint(places);
-  write_marks(writer, as_marks(numbers.kinds));
-  writer.varint(keys.size());
+  write_marks(writer, numbers.kinds);
   write_integers(writer, keys);
   return std::move(writer).unsealed();
 }
@@ -143,18 +153,23 @@ Numbers decode_numbers(std::string_view bytes, std::size_t size) {
   const std::size_t places = reader.varint(unscaled);
   Numbers numbers;
   numbers.kinds.resize(size);
-  read_marks(reader, as_marks(numbers.kinds), Numbers::real);
-  numbers.bits = read_integers(reader, reader.varint(size));
+  read_marks(reader, numbers.kinds, Numbers::real);
+  spread_out(read_integers(reader, size - count_marks(numbers.kinds, Numbers::null)), numbers.kinds,
+             numbers.bits, [](Numbers::Kind kind) { return kind != Numbers::null; });
   reader.require_end();
-  reader.require(std::ssize(numbers.kinds) - std::ranges::count(numbers.kinds, Numbers::null) ==
-                 std::ssize(numbers.bits));
-  spread_out(numbers.bits, size, [&](std::size_t row) { return numbers.has(row); });
-  if (std::memchr(numbers.kinds.data(), Numbers::real, size) == nullptr) return numbers;
+  if (count_marks(numbers.kinds, Numbers::real) == 0) return numbers;
   const double power = stats::exact_powers_of_ten[places];
+  Numbers::Kind* const kinds = numbers.kinds.data();
+  std::int64_t* const bits = numbers.bits.data();
   for (std::size_t row = 0; row < size; ++row) {
-    if (numbers.kinds[row] != Numbers::real) continue;
-    if (places != unscaled) numbers.set(row, number_of_key(numbers.bits[row], power));
-    reader.require(std::isfinite(numbers.at(row).as_real()));
+    if (kinds[row] != Numbers::real) continue;
+    if (places == unscaled) {
+      reader.require(std::isfinite(std::bit_cast<double>(bits[row])));
+    } else {
+      const Number value = number_of_key(bits[row], power);
+      bits[row] = value.bits();
+      kinds[row] = value.is_integer() ? Numbers::integer : Numbers::real;
+    }
   }
   return numbers;
 }
@@ -193,30 +208,29 @@ FieldColumn decode_field(std::string_view bytes, std::size_t size) {
       reader, field.forms,
       static_cast<std::uint8_t>(FieldColumn::decimal + std::min(places, FieldColumn::most_places)));
   field.tokens = read_tokens(reader, size);
-  const auto count = [&](FieldColumn::Form form) {
-    return static_cast<std::size_t>(std::ranges::count(field.forms, form));
-  };
-  std::vector<std::int64_t> indexes = read_integers(reader, count(FieldColumn::token));
-  std::uint64_t last_index = 0;
-  for (const std::int64_t index : indexes) {
-    last_index = std::max(last_index, static_cast<std::uint64_t>(index));
-  }
-  reader.require(indexes.empty() || last_index < field.tokens.size());
-  const std::size_t decimals =
-      indexes.size() == size ? 0 : size - indexes.size() - count(FieldColumn::absent);
-  const std::vector<std::int64_t> keys = read_integers(reader, decimals);
+  const std::size_t tokens = count_marks(field.forms, FieldColumn::token);
+  std::vector<std::int64_t> indexes = read_integers(reader, tokens);
+  // The top bit is set if an index is negative or past the last token.
+  std::uint64_t outside = 0;
+  const std::uint64_t last = field.tokens.size() - 1;
+  for (const std::int64_t index : indexes)
+    outside |= static_cast<std::uint64_t>(index) | (last - static_cast<std::uint64_t>(index));
+  reader.require(outside >> 63 == 0);
+  std::vector<std::int64_t> keys =
+      read_integers(reader, size - tokens - count_marks(field.forms, FieldColumn::absent));
   reader.require_end();
 
-  field.values = std::move(indexes);
-  spread_out(field.values, size,
-             [&](std::size_t row) { return field.forms[row] == FieldColumn::token; });
-  auto key = keys.begin();
-  for (std::size_t row = 0; key != keys.end(); ++row) {
-    if (!field.is_decimal(row)) continue;
-    const std::size_t added = places == unscaled ? 0 : places - field.places(row);
-    field.values[row] =
-        added == 0 ? *key : *key / static_cast<std::int64_t>(whole_powers_of_ten[added]);
-    ++key;
+  const auto full_form = static_cast<std::uint8_t>(FieldColumn::decimal + places);
+  const bool has_shorter = places != unscaled && count_marks(field.forms, full_form) < keys.size();
+  if (tokens > 0) {
+    spread_out(std::move(indexes), field.forms, field.values,
+               [](std::uint8_t form) { return form == FieldColumn::token; });
+  }
+  spread_out(std::move(keys), field.forms, field.values,
+             [](std::uint8_t form) { return form >= FieldColumn::decimal; });
+  for (std::size_t row = 0; has_shorter && row < size; ++row) {
+    if (!field.is_decimal(row) || field.forms[row] == full_form) continue;
+    field.values[row] /= static_cast<std::int64_t>(whole_powers_of_ten[places - field.places(row)]);
   }
   return field;
 }

@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include <charconv>
+#include <utility>
 
 #include "src/input/cells/decimal.hpp"
 
@@ -36,42 +37,50 @@ FieldColumnBuilder::FieldColumnBuilder(std::size_t size) : slots_(16) {
   column_.values.resize(size);
 }
 
-void FieldColumnBuilder::set(std::size_t row, std::string_view json) {
-  if (json.front() != '"' && json.size() <= FieldColumn::most_places) {
-    const std::optional<Decimal> number = parse_decimal(json);
-    // Only what append_json() would spell the same.
-    if (number && number->is_json && !number->has_exponent &&
-        !(number->is_negative && number->digits == 0)) {
-      const auto digits = static_cast<std::int64_t>(number->digits);
-      column_.forms[row] = static_cast<std::uint8_t>(FieldColumn::decimal - number->exponent);
-      column_.values[row] = number->is_negative ? -digits : digits;
-      return;
+void FieldColumnBuilder::set(std::size_t row, std::string_view json, const char* end) {
+  Decimal number;
+  const char* at = json.data();
+  // Only what append_json() would spell the same.
+  if (json.front() != '"' && json.size() <= FieldColumn::most_places && number.take(at, end) &&
+      at == json.data() + json.size() && number.is_json && !number.has_exponent &&
+      !(number.is_negative && number.digits == 0)) {
+    const auto digits = static_cast<std::int64_t>(number.digits);
+    column_.forms[row] = static_cast<std::uint8_t>(FieldColumn::decimal - number.exponent);
+    column_.values[row] = number.is_negative ? -digits : digits;
+    return;
+  }
+  // After this many without a repeat they are ids, and looking for one is in vain.
+  constexpr std::size_t enough_to_tell = 2000;
+  Texts& tokens = column_.tokens;
+  if (has_repeat_ || tokens.size() < enough_to_tell) return set_token(row, token_index(json));
+  set_token(row, tokens.size());
+  tokens.push(json);
+}
+
+inline FieldColumnBuilder::Slot& FieldColumnBuilder::slot_of(std::uint32_t hash,
+                                                             std::string_view text) {
+  for (std::size_t place = hash;; ++place) {
+    Slot& slot = slots_[place & (slots_.size() - 1)];
+    if (slot.tokens == 0 || (slot.hash == hash && column_.tokens[slot.tokens - 1] == text))
+      return slot;
+  }
+}
+
+std::size_t FieldColumnBuilder::token_index(std::string_view text) {
+  Texts& tokens = column_.tokens;
+  if (tokens.size() * 4 > slots_.size()) {
+    for (const Slot& old : std::exchange(slots_, std::vector<Slot>(slots_.size() * 8))) {
+      if (old.tokens != 0) slot_of(old.hash, tokens[old.tokens - 1]) = old;
     }
   }
-  set_token(row, json);
-}
-
-std::size_t FieldColumnBuilder::set_token(std::size_t row, std::string_view text) {
-  Texts& tokens = column_.tokens;
-  if (tokens.size() * 2 >= slots_.size()) {
-    slots_.assign(slots_.size() * 8, 0);
-    for (std::uint32_t i = 0; i < tokens.size(); ++i) slot_of(tokens[i]) = i + 1;
-  }
-  std::uint32_t& slot = slot_of(text);
-  if (slot == 0) {
+  const auto hash = static_cast<std::uint32_t>(XXH3_64bits(text.data(), text.size()));
+  Slot& slot = slot_of(hash, text);
+  has_repeat_ |= slot.tokens != 0;
+  if (slot.tokens == 0) {
     tokens.push(text);
-    slot = static_cast<std::uint32_t>(tokens.size());
+    slot = {hash, static_cast<std::uint32_t>(tokens.size())};
   }
-  column_.forms[row] = FieldColumn::token;
-  column_.values[row] = slot - 1;
-  return slot - 1;
-}
-
-std::uint32_t& FieldColumnBuilder::slot_of(std::string_view text) {
-  for (std::uint64_t hash = XXH3_64bits(text.data(), text.size());; ++hash) {
-    std::uint32_t& slot = slots_[hash & (slots_.size() - 1)];
-    if (slot == 0 || column_.tokens[slot - 1] == text) return slot;
-  }
+  return slot.tokens - 1;
 }
 
 }  // namespace latdb

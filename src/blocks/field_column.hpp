@@ -27,16 +27,28 @@ class FieldColumnBuilder {
  public:
   explicit FieldColumnBuilder(std::size_t size);
 
-  void set(std::size_t row, std::string_view json);
-  // Returns the index of `text` among the tokens, which is new if it equals their number before.
-  std::size_t set_token(std::size_t row, std::string_view text);
+  // `json` is a leaf of a text that ends at `end`.
+  void set(std::size_t row, std::string_view json, const char* end);
+  // The index of `text` among the tokens, to which it is added if it is new.
+  std::size_t token_index(std::string_view text);
+  void set_token(std::size_t row, std::size_t index) {
+    column_.forms[row] = FieldColumn::token;
+    column_.values[row] = static_cast<std::int64_t>(index);
+  }
   FieldColumn& column() { return column_; }
 
  private:
-  std::uint32_t& slot_of(std::string_view text);
+  // Of a hash table of the tokens.
+  struct Slot {
+    std::uint32_t hash = 0;
+    std::uint32_t tokens = 0;  // Up to and with its own; 0 if it is free.
+  };
+
+  Slot& slot_of(std::uint32_t hash, std::string_view text);
 
   FieldColumn column_;
-  std::vector<std::uint32_t> slots_;  // A hash table of the tokens' indexes plus one.
+  std::vector<Slot> slots_;
+  bool has_repeat_ = false;
 };
 
 }  // namespace latdb

@@ -4,25 +4,53 @@
 
 #include <charconv>
 #include <map>
+#include <utility>
+
+#include "src/input/cells/decimal.hpp"
 
 namespace latdb {
 namespace {
 
-constexpr bool is_punctuation(char c) {
-  return c == ',' || c == ':' || c == '{' || c == '}' || c == '[' || c == ']' || is_space(c);
+inline bool is_punctuation(char c) {
+  static constexpr auto table = [] {
+    std::array<bool, 256> marks{};
+    for (const char mark : std::string_view(",:{}[] \t\n\v\f\r"))
+      marks[static_cast<unsigned char>(mark)] = true;
+    return marks;
+  }();
+  return table[static_cast<unsigned char>(c)];
 }
 
 // The end of the string or word that starts at `at`. Null if it is a string that has none.
-const char* end_of_token(const char* at, const char* end) {
+inline const char* end_of_token(const char* at, const char* end) {
   if (*at != '"') {
     while (at != end && !is_punctuation(*at)) ++at;
     return at;
+  }
+  // Eight bytes at a time up to the first quote or backslash, since a loop ends where the processor
+  // does not expect it to.
+  for (; end - at > 8; at += 8) {
+    constexpr std::uint64_t ones = 0x0101010101010101;
+    const std::uint64_t quotes = word_at(at + 1) ^ (ones * '"');
+    const std::uint64_t slashes = word_at(at + 1) ^ (ones * '\\');
+    const std::uint64_t found =
+        (((quotes - ones) & ~quotes) | ((slashes - ones) & ~slashes)) & (ones << 7);
+    if (found == 0) continue;
+    at += std::countr_zero(found) / 8;
+    break;
   }
   while (++at != end) {
     if (*at == '"') return at + 1;
     if (*at == '\\' && ++at == end) break;
   }
   return nullptr;
+}
+
+// Keys are too short to repay a call of memcmp.
+inline bool are_same_bytes(const char* at, std::string_view text) {
+  if (text.size() < 8 || text.size() > 16) return std::string_view(at, text.size()) == text;
+  const std::size_t last = text.size() - 8;
+  return word_at(at) == word_at(text.data()) && word_at(at + last) == word_at(text.data() + last);
 }
 
 bool is_before_colon(const char* at, const char* end) {
@@ -68,6 +96,33 @@ bool cut_out_leaves(std::string_view json, std::vector<std::string_view>& leaves
   }
   layout.append(copied, end);
   return true;
+}
+
+std::vector<std::string> text_between_leaves(std::string_view layout) {
+  std::vector<std::string_view> holes;
+  std::string same_layout;
+  cut_out_leaves(layout, holes, same_layout);
+  std::vector<std::string> between;
+  const char* at = layout.data();
+  for (const std::string_view hole : holes)
+    between.emplace_back(std::exchange(at, hole.data() + hole.size()), hole.data());
+  between.emplace_back(at, layout.data() + layout.size());
+  return between;
+}
+
+bool match_layout(std::string_view json, std::span<const std::string> between,
+                  std::vector<std::string_view>& leaves) {
+  leaves.resize(between.size() - 1);
+  const char* at = json.data();
+  const char* const end = at + json.size();
+  for (std::size_t i = 0; i < leaves.size(); ++i) {
+    const std::string& text = between[i];
+    if (end - at <= std::ssize(text) || !are_same_bytes(at, text)) return false;
+    const char* const start = at + text.size();
+    if ((at = end_of_token(start, end)) == nullptr || at == start) return false;
+    leaves[i] = {start, at};
+  }
+  return std::string_view(at, end) == between.back();
 }
 
 std::optional<std::vector<std::string>> leaf_names(std::string_view json) {

@@ -16,6 +16,12 @@ namespace latdb {
 bool cut_out_leaves(std::string_view json, std::vector<std::string_view>& leaves,
                     std::string& layout);
 
+// The text before each of a layout's leaves, and that after the last.
+std::vector<std::string> text_between_leaves(std::string_view layout);
+// A quicker cut_out_leaves() for a known layout. Returns false if `json` has another.
+bool match_layout(std::string_view json, std::span<const std::string> between,
+                  std::vector<std::string_view>& leaves);
+
 // The leaves' names, as users type them: "host", "db.time", "gpus[0]". One that would repeat gets
 // "#2". Nothing if the text is not a JSON object.
 std::optional<std::vector<std::string>> leaf_names(std::string_view json);

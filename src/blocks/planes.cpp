@@ -3,6 +3,7 @@
 #include <zstd.h>
 
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <numeric>
 
@@ -55,7 +56,7 @@ bool suits_differences(std::span<const std::int64_t> values) {
 Word take_out_step(std::span<Word> offsets) {
   Word step = 0;
   for (const Word offset : offsets) {
-    if (step == 0 || offset % step != 0) step = std::gcd(step, offset);
+    if (offset != 0 && (step == 0 || offset % step != 0)) step = std::gcd(step, offset);
     if (step == 1) return 1;
   }
   if (step == 0) return 1;
@@ -127,17 +128,26 @@ std::vector<std::int64_t> read_integers(stats::BlobReader& reader, std::size_t c
   const auto least = static_cast<Word>(reader.signed_varint());
   const Word step = reader.varint();
   const std::size_t planes = reader.varint(sizeof(Word));
-  for (std::size_t shift = 0; shift < planes * 8; shift += 8) {
-    const std::string plane = read_compressed(reader, words.size());
-    const char* byte = plane.data();
-    for (Word& word : words) word |= Word{static_cast<std::uint8_t>(*byte++)} << shift;
+  // The lowest two planes, which mostly are all, take one pass.
+  std::array<std::string, 2> low;
+  for (std::size_t i = 0; i < low.size(); ++i) {
+    low[i] = i < planes ? read_compressed(reader, words.size()) : std::string(words.size(), '\0');
   }
-  if (as_differences) {
-    auto sum = static_cast<Word>(values.front());
-    for (Word& word : words) word = sum += least + word * step;
-  } else {
+  const Word base = step == 1 ? least : 0;
+  std::transform(low[0].begin(), low[0].end(), low[1].begin(), words.begin(),
+                 [base](std::uint8_t first, std::uint8_t second) {
+                   return base + first + (Word{second} << 8);
+                 });
+  for (std::size_t shift = 16; shift < planes * 8; shift += 8) {
+    const std::string plane = read_compressed(reader, words.size());
+    std::transform(plane.begin(), plane.end(), words.begin(), words.begin(),
+                   [shift](std::uint8_t byte, Word word) { return word + (Word{byte} << shift); });
+  }
+  if (step != 1) {
     for (Word& word : words) word = least + word * step;
   }
+  Word* const all = words.data() - (as_differences ? 1 : 0);
+  if (as_differences) std::partial_sum(all, all + count, all);
   return values;
 }
 

@@ -28,7 +28,10 @@ constexpr std::array<std::string_view, 7> sample_column_names{
 
 // Numbers and NULLs. A column without a number may be empty, and so take no memory.
 struct Numbers {
-  enum Kind : std::uint8_t { null, integer, real };
+  using Kind = std::uint8_t;
+  static constexpr Kind null = 0;
+  static constexpr Kind integer = 1;
+  static constexpr Kind real = 2;
 
   bool has(std::size_t row) const { return row < kinds.size() && kinds[row] != null; }
   // For a row that has one.
@@ -57,9 +60,11 @@ struct Numbers {
     chosen.resize(rows.size());
     Kind* kind = chosen.kinds.data();
     std::int64_t* value = chosen.bits.data();
+    const Kind* const own_kinds = kinds.data();
+    const std::int64_t* const own_bits = bits.data();
     for (const std::uint32_t row : rows.first(empty() ? 0 : rows.size())) {
-      *kind++ = kinds[row];
-      *value++ = bits[row];
+      *kind++ = own_kinds[row];
+      *value++ = own_bits[row];
     }
     return chosen;
   }

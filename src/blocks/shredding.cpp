@@ -12,10 +12,14 @@ class Shredder {
       : size_(size), is_wanted_(is_wanted), layouts_(size) {}
 
   bool add(std::size_t row, std::string_view json) {
-    if (!cut_out_leaves(json, leaves_, layout_)) return false;
-    const std::size_t layout = layouts_.set_token(row, layout_);
-    if (layout == targets_.size() && !learn_layout()) return false;
-    for (const auto& [leaf, builder] : targets_[layout]) builder->set(row, leaves_[leaf]);
+    if (known_.empty() || !match_layout(json, known_[last_].between, leaves_)) {
+      if (!cut_out_leaves(json, leaves_, layout_)) return false;
+      last_ = layouts_.token_index(layout_);
+      if (last_ == known_.size() && !learn_layout()) return false;
+    }
+    layouts_.set_token(row, last_);
+    for (const auto& [leaf, builder] : known_[last_].targets)
+      builder->set(row, leaves_[leaf], json.data() + json.size());
     return true;
   }
 
@@ -33,10 +37,16 @@ class Shredder {
     FieldColumnBuilder* builder;
   };
 
+  struct Layout {
+    std::vector<std::string> between;
+    std::vector<Target> targets{};
+  };
+
   bool learn_layout() {
     const std::optional<std::vector<std::string>> names = leaf_names(layout_);
     if (!names || names->size() != leaves_.size()) return false;
-    std::vector<Target>& targets = targets_.emplace_back();
+    std::vector<Target>& targets =
+        known_.emplace_back(Layout{text_between_leaves(layout_)}).targets;
     for (std::size_t leaf = 0; leaf < names->size(); ++leaf) {
       const auto [place, is_new] = builders_.try_emplace((*names)[leaf]);
       std::optional<FieldColumnBuilder>& builder = place->second;
@@ -49,7 +59,8 @@ class Shredder {
   std::size_t size_;
   const FieldFilter& is_wanted_;
   FieldColumnBuilder layouts_;
-  std::vector<std::vector<Target>> targets_;  // By layout.
+  std::vector<Layout> known_;
+  std::size_t last_ = 0;  // The layout of the sample before.
   std::map<std::string, std::optional<FieldColumnBuilder>> builders_;
   std::vector<std::string_view> leaves_;
   std::string layout_;
@@ -57,26 +68,21 @@ class Shredder {
 
 // A layout as the text before each leaf, with the leaf's column. The last has only text.
 struct LayoutStep {
-  std::string_view text;
+  std::string text;
   const FieldColumn* field;
 };
 
 std::vector<LayoutStep> steps_of(std::string_view layout, const FieldColumns& fields) {
-  std::vector<std::string_view> holes;
-  std::string same_layout;
   const std::optional<std::vector<std::string>> names = leaf_names(layout);
-  if (!names || !cut_out_leaves(layout, holes, same_layout) || holes.size() != names->size()) {
-    stats::throw_damaged(stats::BlobKind::block);
-  }
+  std::vector<std::string> between = text_between_leaves(layout);
+  if (!names || between.size() != names->size() + 1) stats::throw_damaged(stats::BlobKind::block);
   std::vector<LayoutStep> steps;
-  const char* at = layout.data();
-  for (std::size_t i = 0; i < holes.size(); ++i) {
-    const auto field = fields.find((*names)[i]);
+  for (const std::string& name : *names) {
+    const auto field = fields.find(name);
     if (field == fields.end()) stats::throw_damaged(stats::BlobKind::block);
-    steps.push_back({{at, holes[i].data()}, &field->second});
-    at = holes[i].data() + holes[i].size();
+    steps.push_back({std::move(between[steps.size()]), &field->second});
   }
-  steps.push_back({{at, layout.data() + layout.size()}, nullptr});
+  steps.push_back({std::move(between.back()), nullptr});
   return steps;
 }
 

@@ -1,5 +1,6 @@
 #include "src/query/stand_in.hpp"
 
+#include <cmath>
 #include <future>
 
 #include "ext/stats/distribution.hpp"
@@ -158,7 +159,7 @@ class StandIn::RunWriter {
                 in_quotes(slicer_.run().name()));
   }
 
-  void add_timeline(std::int64_t part, std::span<const SlicePiece::Point> points) {
+  void add_timeline(std::int64_t part, std::span<const TimedValue> points) {
     std::int64_t last_id = to_.value("SELECT max(id) FROM latdb_sample").integer();
     while (!points.empty()) {
       const std::size_t count = std::min(points.size(), Samples::full_size);
@@ -170,7 +171,7 @@ class StandIn::RunWriter {
       for (std::size_t i = 0; i < count; ++i) {
         samples.ids.push_back(++last_id);
         values.set(i, Number::real(points[i].value));
-        if (const std::optional<double> time = points[i].ts) ts.set(i, Number::real(*time));
+        if (!std::isnan(points[i].ts)) ts.set(i, Number::real(points[i].ts));
       }
       inserter_.insert(part, samples);
       points = points.subspan(count);

@@ -14,13 +14,18 @@ namespace {
 template <typename IndexOf, typename Spell>
 Spellings by_index(const Numbers& amounts, std::size_t count, auto row_of, IndexOf index_of,
                    Spell spell) {
-  Spellings groups = Spellings::all_alike({}, count);
+  Spellings groups{{Spelling()}, std::vector<std::uint32_t>(count)};
   PairNumbering indexes;
+  std::int64_t last_index = 0;
+  std::uint32_t code = 0;
   for (std::size_t i = 0; i < count; ++i) {
     if (!amounts.has(row_of(i))) continue;
     const std::int64_t index = index_of(amounts.at(row_of(i)));
-    groups.codes[i] = 1 + indexes.number_of(index, 0);
-    if (groups.codes[i] == groups.distinct.size()) groups.distinct.push_back(spell(index));
+    if (code == 0 || index != last_index) {
+      code = 1 + indexes.number_of(last_index = index, 0);
+      if (code == groups.distinct.size()) groups.distinct.push_back(spell(index));
+    }
+    groups.codes[i] = code;
   }
   return groups;
 }

@@ -104,6 +104,7 @@ void Filter::apply(SampleView& view) const {
                                                                cell.shown().to_string() == pattern);
     keeps.push_back(matches != is_negated ? 1 : 0);
   }
+  if (cells.codes.empty()) return view.rows.resize(keeps.front() != 0 ? view.rows.size() : 0);
   keep_rows(view, [&](std::size_t i) { return keeps[cells.codes[i]] != 0; });
 }
 

@@ -9,93 +9,138 @@
 namespace latdb {
 namespace {
 
+constexpr std::size_t slab_size = std::size_t{2} << 20;
+
 // Only each part's own order is stored, so a group of several parts is put in this one: the first
 // twentieth of every part, then the second, and so on. Bursts then show in the sample order, and
 // mere differences between the parts do not.
-template <typename T>
-void interleave(const T* values, std::span<const std::size_t> starts, std::size_t size, T* out) {
+// `take(first, end)` gets the places of the values in turn.
+void interleave(std::span<const std::size_t> starts, std::size_t size, const auto& take) {
   constexpr std::size_t rounds = stats::SampleOrder::block_count;
   for (std::size_t round = 0; round < rounds; ++round) {
     for (std::size_t part = 0; part < starts.size(); ++part) {
       const std::size_t count = (part + 1 < starts.size() ? starts[part + 1] : size) - starts[part];
       // Each part rounds in its own way, or those with few values would all fill the same rounds.
       const std::size_t phase = part * 13 % rounds;
-      const T* const first = values + starts[part];
-      out = std::copy(first + (round * count + phase) / rounds,
-                      first + ((round + 1) * count + phase) / rounds, out);
+      take(starts[part] + (round * count + phase) / rounds,
+           starts[part] + ((round + 1) * count + phase) / rounds);
     }
   }
 }
 
-void put_in_time_order(std::vector<SlicePiece::Point>& points,
-                       std::span<const std::size_t> starts) {
-  if (std::ranges::all_of(points, [](const auto& point) { return point.ts.has_value(); })) {
-    return void(std::ranges::stable_sort(points, {}, &SlicePiece::Point::ts));
+void put_in_time_order(std::vector<TimedValue>& points, std::span<const std::size_t> starts) {
+  if (std::ranges::all_of(points, [](const auto& point) { return !std::isnan(point.ts); })) {
+    return void(std::ranges::stable_sort(points, {}, &TimedValue::ts));
   }
-  std::vector<SlicePiece::Point> mixed(points.size());
-  interleave(points.data(), starts, points.size(), mixed.data());
+  std::vector<TimedValue> mixed;
+  mixed.reserve(points.size());
+  interleave(starts, points.size(), [&](std::size_t first, std::size_t end) {
+    mixed.insert(mixed.end(), points.data() + first, points.data() + end);
+  });
   points = std::move(mixed);
 }
 
 }  // namespace
 
-void Gatherer::add_to(Pile& pile, const Selected& selected, std::size_t first,
-                      const Selected::Group& group) const {
-  SlicePiece& piece = pile.piece;
-  piece.n_samples += static_cast<std::int64_t>(group.end - first);
-  piece.n_failed += group.n_failed;
-  piece.is_unordered |= selected.part->is_unordered;
-  if (std::exchange(pile.last_part, selected.part) != selected.part)
-    pile.part_starts.push_back(pile.values.size());
-  const Numbers& values = selected.metrics[piece.metric];
-  for (std::size_t i = first; i < group.end; ++i) {
-    if (values.kinds[i] != Numbers::null) pile.values.push(values.at(i));
+Gatherer::Gatherer(SliceDepth depth) : depth_(depth) {
+  // Once glibc has freed this much at a time, it stops giving each block's memory back to the
+  // system and asking for it again, which would take a fifth of the time.
+  stats::KeyBuffer().reserve(slab_size);
+}
+
+// Growing a list for each group would spend most of its time getting small pages.
+const stats::Key* Gatherer::keep(const stats::KeyBuffer& keys) {
+  if (slabs_.empty() || keys.size() > room_in_slab_) {
+    // The first is small, for a narrow selection.
+    room_in_slab_ = slabs_.empty() ? 8 * Samples::full_size : slab_size;
+    slabs_.emplace_back().resize(room_in_slab_);
+    slabs_.back().prefer_huge_pages();
   }
-  for (std::size_t i = first; i < group.end && depth_ == SliceDepth::timelines; ++i) {
-    if (!values.has(i)) continue;
-    piece.timeline.push_back(
-        {selected.ts.has(i) ? std::optional(selected.ts.at(i).as_real()) : std::nullopt,
-         values.at(i).as_real()});
+  stats::Key* const place = slabs_.back().end() - room_in_slab_;
+  std::ranges::copy(keys, place);
+  room_in_slab_ -= keys.size();
+  return place;
+}
+
+void Gatherer::add_metric(const Selected& selected, std::size_t metric,
+                          std::span<const std::size_t> first_piles) {
+  const Selected::Values& values = selected.metrics[metric];
+  const stats::Key* const keys = keep(values.keys);
+  auto wide = values.wide.begin();
+  for (std::size_t i = 0; i < selected.groups.size(); ++i) {
+    Pile& pile = piles_[first_piles[i] + metric];
+    SlicePiece& piece = pile.piece;
+    piece.n_samples += static_cast<std::int64_t>(selected.groups[i].end -
+                                                 (i == 0 ? 0 : selected.groups[i - 1].end));
+    piece.n_failed += selected.groups[i].n_failed;
+    piece.is_unordered |= selected.part->is_unordered;
+    if (std::exchange(pile.last_part, selected.part) != selected.part) {
+      pile.part_starts.push_back(static_cast<std::size_t>(piece.n));
+    }
+    const std::size_t first = i == 0 ? 0 : values.groups[i - 1].end;
+    const std::size_t end = values.groups[i].end;
+    if (end > first) pile.chunks.push_back({keys + first, static_cast<std::size_t>(piece.n)});
+    piece.n += static_cast<std::int64_t>(end - first);
+    if (values.groups[i].has_integer) pile.values.note_integer();
+    for (std::size_t place = first; place < end && depth_ == SliceDepth::timelines; ++place) {
+      piece.timeline.push_back(values.points[place]);
+    }
+    for (; wide != values.wide.end() && wide->first == i; ++wide)
+      pile.values.wide().push_back(wide->second);
   }
 }
 
 void Gatherer::add(const Selected& selected) {
-  std::size_t first = 0;
+  std::vector<std::size_t> first_piles;
+  first_piles.reserve(selected.groups.size());
   for (const Selected::Group& group : selected.groups) {
     const auto [place, is_new] = first_piles_.try_emplace(group.key.identity(), piles_.size());
-    for (std::size_t metric = 0; metric < selected.metrics.size(); ++metric) {
-      if (is_new) piles_.push_back({{selected.part->source, group.key, metric}});
-      add_to(piles_[place->second + metric], selected, first, group);
+    for (std::size_t metric = 0; is_new && metric < selected.metrics.size(); ++metric) {
+      piles_.push_back({{selected.part->source, group.key, metric}});
     }
-    first = group.end;
+    first_piles.push_back(place->second);
   }
+  for (std::size_t metric = 0; metric < selected.metrics.size(); ++metric)
+    add_metric(selected, metric, first_piles);
 }
 
 SlicePiece Gatherer::finish(Pile& pile, SliceDepth depth) {
   SlicePiece piece = std::move(pile.piece);
-  piece.n = std::ssize(pile.values);
-  if (depth == SliceDepth::distributions || piece.is_unordered) {
-    piece.distribution = stats::encode_distribution(std::move(pile.values));
-    return piece;
-  }
-  if (pile.part_starts.size() > 1) {
-    stats::KeyBuffer& keys = pile.values.keys();
-    stats::KeyBuffer mixed;
-    mixed.resize(keys.size());
-    interleave(keys.begin(), pile.part_starts, keys.size(), mixed.begin());
-    keys = std::move(mixed);
+  const auto size = static_cast<std::size_t>(piece.n);
+  stats::KeyBuffer& keys = pile.values.keys();
+  keys.resize(size);
+  keys.prefer_huge_pages();
+  stats::Key* out = keys.begin();
+  const auto take = [&](std::size_t first, std::size_t end) {
+    auto chunk = std::ranges::upper_bound(pile.chunks, first, {}, &Chunk::start);
+    for (std::size_t count = 0; first < end; first += count, ++chunk) {
+      count = std::min(end, chunk == pile.chunks.end() ? size : chunk->start) - first;
+      out = std::copy_n(chunk[-1].keys + (first - chunk[-1].start), count, out);
+    }
+  };
+  const bool has_order = depth != SliceDepth::distributions && !piece.is_unordered;
+  if (has_order && pile.part_starts.size() > 1) {
+    interleave(pile.part_starts, size, take);
     if (depth == SliceDepth::timelines) put_in_time_order(piece.timeline, pile.part_starts);
+  } else {
+    take(0, size);
   }
-  stats::EncodedValues encoded = stats::encode_values(std::move(pile.values));
-  piece.distribution = std::move(encoded.distribution);
-  piece.order = std::move(encoded.order);
+  if (has_order) {
+    stats::EncodedValues encoded = stats::encode_values(std::move(pile.values));
+    piece.distribution = std::move(encoded.distribution);
+    piece.order = std::move(encoded.order);
+  } else {
+    piece.distribution = stats::encode_distribution(std::move(pile.values));
+  }
   return piece;
 }
 
 void Gatherer::flush(const std::function<void(SlicePiece&)>& use) {
   Workers<SlicePiece> workers(use);
-  for (Pile& pile : piles_) workers.add([&] { return finish(pile, depth_); }, pile.values.size());
+  for (Pile& pile : piles_)
+    workers.add([&] { return finish(pile, depth_); }, static_cast<std::size_t>(pile.piece.n));
   workers.finish();
+  slabs_.clear();
   piles_.clear();
   first_piles_.clear();
 }

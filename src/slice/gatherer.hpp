@@ -13,11 +13,6 @@ enum class SliceDepth : std::uint8_t { distributions, orders, timelines };
 
 // One metric of one group in one source, or in a stretch of a very long one.
 struct SlicePiece {
-  struct Point {
-    std::optional<double> ts;
-    double value;
-  };
-
   const RunContents::Source* source = nullptr;
   GroupKey key;
   std::size_t metric = 0;
@@ -27,33 +22,42 @@ struct SlicePiece {
   bool is_unordered = false;
   std::string distribution{};  // Each of these may be empty.
   std::string order{};
-  std::vector<Point> timeline{};
+  std::vector<TimedValue> timeline{};
 };
 
 // Collects what is selected from the blocks of one source, part after part, and makes pieces of it.
 class Gatherer {
  public:
-  explicit Gatherer(SliceDepth depth) : depth_(depth) {}
+  explicit Gatherer(SliceDepth depth);
 
   void add(const Selected& selected);
   // Passes on all that it holds.
   void flush(const std::function<void(SlicePiece&)>& use);
 
  private:
+  // Consecutive values of one group and part.
+  struct Chunk {
+    const stats::Key* keys;
+    std::size_t start;  // Among the group's values.
+  };
   struct Pile {
     SlicePiece piece;
-    stats::ValueList values{};
+    std::vector<Chunk> chunks{};
+    stats::ValueList values{};  // Gets its keys only when they are about to be encoded.
     const RunContents::Part* last_part = nullptr;
     std::vector<std::size_t> part_starts{};  // Among the values.
   };
 
-  void add_to(Pile& pile, const Selected& selected, std::size_t first,
-              const Selected::Group& group) const;
+  const stats::Key* keep(const stats::KeyBuffer& keys);
+  void add_metric(const Selected& selected, std::size_t metric,
+                  std::span<const std::size_t> first_piles);
   static SlicePiece finish(Pile& pile, SliceDepth depth);
 
   SliceDepth depth_;
   std::unordered_map<std::string, std::size_t> first_piles_;  // By the group's identity.
   std::deque<Pile> piles_;                                    // One for each group and metric.
+  std::vector<stats::KeyBuffer> slabs_;                       // What the chunks point into.
+  std::size_t room_in_slab_ = 0;
 };
 
 }  // namespace latdb

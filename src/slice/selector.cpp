@@ -1,6 +1,7 @@
 #include "src/slice/selector.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "src/slice/pair_numbering.hpp"
@@ -20,19 +21,21 @@ struct Combinations {
 };
 
 Combinations combine(const std::vector<Spellings>& fields, std::size_t samples) {
-  Combinations all{std::vector<std::uint32_t>(samples)};
+  Combinations all;
   for (const Spellings& field : fields) {
-    const std::size_t values = field.distinct.size();
+    const auto values = static_cast<std::uint32_t>(field.distinct.size());
     if (values == 1) continue;
-    if (all.count * values <= Samples::full_size) {
+    if (all.count == 1) {
+      all = {field.codes, values};
+    } else if (all.count * values <= Samples::full_size) {
       for (std::size_t i = 0; i < samples; ++i)
-        all.codes[i] = all.codes[i] * static_cast<std::uint32_t>(values) + field.codes[i];
+        all.codes[i] = all.codes[i] * values + field.codes[i];
       all.count *= values;
     } else {
       PairNumbering pairs;
       for (std::size_t i = 0; i < samples; ++i)
         all.codes[i] = pairs.number_of(all.codes[i], field.codes[i]);
-      all.count = samples;
+      all.count = std::max<std::size_t>(samples, 2);
     }
   }
   return all;
@@ -41,27 +44,83 @@ Combinations combine(const std::vector<Spellings>& fields, std::size_t samples) 
 // A counting sort of the view's rows, which keeps their order within each group.
 std::vector<Selected::Group> sort_into_groups(SampleView& view,
                                               const std::vector<Spellings>& fields) {
-  const Combinations all = combine(fields, view.rows.size());
-  std::vector<std::uint32_t> sorted(view.rows.size());  // Places among the view's rows.
-  std::vector<std::uint32_t> next(all.count + 1);
-  if (all.count == 1) {
-    std::iota(sorted.begin(), sorted.end(), 0U);
-    next.front() = static_cast<std::uint32_t>(sorted.size());
-  } else {
-    for (const std::uint32_t code : all.codes) ++next[code + 1];
-    std::partial_sum(next.begin(), next.end(), next.begin());
-    for (std::uint32_t i = 0; i < sorted.size(); ++i) sorted[next[all.codes[i]]++] = i;
+  const std::size_t size = view.rows.size();
+  const Combinations all = combine(fields, size);
+  std::vector<std::uint32_t> ends{static_cast<std::uint32_t>(size)};
+  std::vector<std::uint32_t> examples(all.count);  // A place among the rows for each code.
+  if (all.count > 1) {
+    ends.assign(all.count + 1, 0);
+    for (std::uint32_t i = 0; i < size; ++i) {
+      ++ends[all.codes[i] + 1];
+      examples[all.codes[i]] = i;
+    }
+    std::partial_sum(ends.begin(), ends.end(), ends.begin());
+    // Windows of time mostly are in order already.
+    if (std::ranges::is_sorted(all.codes)) {
+      ends.erase(ends.begin());
+    } else {
+      std::vector<std::uint32_t> sorted(size);
+      for (std::size_t i = 0; i < size; ++i) sorted[ends[all.codes[i]]++] = view.rows[i];
+      view.rows = std::move(sorted);
+    }
   }
   std::vector<Selected::Group> groups;
-  for (std::size_t code = 0, start = 0; code < all.count; start = next[code++]) {
-    if (next[code] == start) continue;
+  for (std::size_t code = 0, start = 0; code < all.count; start = ends[code++]) {
+    if (ends[code] == start) continue;
     Selected::Group& group = groups.emplace_back();
-    group.end = next[code];
-    for (const Spellings& field : fields) group.key.add(field.distinct[field.codes[sorted[start]]]);
+    group.end = ends[code];
+    for (const Spellings& field : fields) group.key.add(field.at(examples[code]));
   }
-  for (std::uint32_t& place : sorted) place = view.rows[place];
-  view.rows = std::move(sorted);
   return groups;
+}
+
+void count_failures(SampleView& view, std::span<Selected::Group> groups) {
+  const std::span failed(view.block.numbers(SampleColumn::failed).kinds);
+  const std::span rows(view.rows);
+  std::size_t i = 0;
+  for (Selected::Group& group : groups.first(failed.empty() ? 0 : groups.size())) {
+    std::int64_t count = 0;
+    for (; i < group.end; ++i) count += failed[rows[i]] != Numbers::null ? 1 : 0;
+    group.n_failed = count;
+  }
+}
+
+// `amounts` has the values at the view's rows if `is_whole_block`, and else one after another.
+Selected::Values values_by_group(const Numbers& amounts, bool is_whole_block, SampleView& view,
+                                 std::span<const Selected::Group> groups, bool with_ts) {
+  Selected::Values values;
+  values.keys.resize(view.rows.size());
+  stats::Key* const keys = values.keys.begin();
+  const std::uint32_t* const rows = view.rows.data();
+  const Numbers::Kind* const kinds = amounts.kinds.data();
+  const std::int64_t* const bits = amounts.bits.data();
+  std::size_t count = 0;
+  std::size_t i = 0;
+  for (const Selected::Group& group : groups) {
+    bool has_integer = false;
+    for (const std::size_t end = amounts.empty() ? 0 : group.end; i < end; ++i) {
+      const std::size_t place = is_whole_block ? rows[i] : i;
+      if (kinds[place] == Numbers::null) continue;
+      const bool is_integer = kinds[place] == Numbers::integer;
+      const Number value = is_integer ? Number::integer(bits[place])
+                                      : Number::real(std::bit_cast<double>(bits[place]));
+      has_integer |= is_integer;
+      if (stats::is_wide(value)) [[unlikely]] {
+        values.wide.emplace_back(values.groups.size(), stats::wide_integer(value));
+        keys[count++] = stats::ValueList::wide_mark;
+      } else {
+        keys[count++] = stats::key_of_real(value.as_real());
+      }
+      if (with_ts) [[unlikely]] {
+        const Numbers& ts = view.block.numbers(SampleColumn::ts);
+        values.points.push_back(
+            {ts.has(rows[i]) ? ts.at(rows[i]).as_real() : NAN, value.as_real()});
+      }
+    }
+    values.groups.push_back({count, has_integer});
+  }
+  values.keys.resize(count);
+  return values;
 }
 
 }  // namespace
@@ -134,7 +193,7 @@ std::optional<GroupKey> Selector::whole_group(const Part& part) const {
   Block blank = one_blank_sample();
   SampleView view{part, blank, {}, {0}};
   GroupKey key;
-  for (const Spellings& field : divide(view)) key.add(field.distinct[field.codes.front()]);
+  for (const Spellings& field : divide(view)) key.add(field.at(0));
   return key;
 }
 
@@ -188,14 +247,14 @@ Selected Selector::select(const Part& part, Block& block, std::size_t first, std
   Selected selected{&part};
   if (!view.rows.empty()) {
     selected.groups = sort_into_groups(view, divide(view));
-    for (const Measure& metric : metrics_) selected.metrics.push_back(metric.amounts(view));
-    const Numbers& failed = block.numbers(SampleColumn::failed);
-    std::size_t i = 0;
-    for (Selected::Group& group : selected.groups) {
-      for (; i < group.end && !failed.empty(); ++i)
-        group.n_failed += failed.has(view.rows[i]) ? 1 : 0;
+    count_failures(view, selected.groups);
+    for (const Measure& metric : metrics_) {
+      const RunField& field = metric.field();
+      const bool is_stored = field.place == Place::column && !field.is(SampleColumn::failed);
+      const Numbers read = is_stored ? Numbers() : metric.amounts(view);
+      selected.metrics.push_back(values_by_group(is_stored ? block.numbers(field.column) : read,
+                                                 is_stored, view, selected.groups, with_ts));
     }
-    if (with_ts) selected.ts = block.numbers(SampleColumn::ts).at_rows(view.rows);
   }
   selected.rows = std::move(view.rows);
   selected.warnings = std::move(view.warnings);

@@ -26,11 +26,13 @@ Spellings of_extra(const FieldColumn& column, std::span<const std::uint32_t> row
   }
   const auto first_decimal = static_cast<std::uint32_t>(result.distinct.size());
   PairNumbering decimals;
+  const std::span forms(column.forms);
+  const std::span values(column.values);
   std::uint32_t* code = result.codes.data();
   for (const std::uint32_t row : rows) {
-    const std::uint8_t form = column.forms[row];
-    if (form == FieldColumn::token) {
-      *code = static_cast<std::uint32_t>(column.values[row]) + 1;
+    const std::uint8_t form = forms[row];
+    if (form == FieldColumn::token) [[likely]] {
+      *code = static_cast<std::uint32_t>(values[row]) + 1;
     } else if (form != FieldColumn::absent) {
       *code = first_decimal + decimals.number_of(column.values[row], form);
       if (*code == result.distinct.size())
@@ -43,7 +45,7 @@ Spellings of_extra(const FieldColumn& column, std::span<const std::uint32_t> row
 
 Spellings of_numbers(const Numbers& numbers, std::span<const std::uint32_t> rows,
                      Spelling if_null) {
-  Spellings result = Spellings::all_alike(std::move(if_null), rows.size());
+  Spellings result{{std::move(if_null)}, std::vector<std::uint32_t>(rows.size())};
   PairNumbering values;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (!numbers.has(rows[i])) continue;
@@ -89,21 +91,15 @@ Value Spelling::rank() const {
   return amount ? Value(amount->as_real()) : value;
 }
 
-Spellings Spellings::all_alike(Spelling spelling, std::size_t count) {
-  return {{std::move(spelling)}, std::vector<std::uint32_t>(count)};
-}
-
 Spellings spellings_of(const RunField& field, SampleView& view) {
-  const std::size_t count = view.rows.size();
-  if (field.is_constant_in(view.part))
-    return Spellings::all_alike(of_part(field, view.part), count);
+  if (field.is_constant_in(view.part)) return {{of_part(field, view.part)}};
   if (field.place != Place::member) {
     return of_numbers(
         view.block.numbers(field.column), view.rows,
         field.is(SampleColumn::failed) ? Spelling{Spelling::number, "0"} : Spelling());
   }
   const auto column = view.fields.find(field.extra);
-  if (column == view.fields.end()) return Spellings::all_alike({}, count);
+  if (column == view.fields.end()) return {{Spelling()}};
   return of_extra(column->second, view.rows, !field.label.empty());
 }
 

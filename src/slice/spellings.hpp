@@ -21,10 +21,13 @@ struct Spelling {
 
 // The spellings of some samples, each held once or a few times.
 struct Spellings {
-  static Spellings all_alike(Spelling spelling, std::size_t count);
+  const Spelling& at(std::size_t sample) const {
+    return distinct[codes.empty() ? 0 : codes[sample]];
+  }
 
   std::vector<Spelling> distinct;
-  std::vector<std::uint32_t> codes;  // For each sample, an index of `distinct`.
+  // For each sample, an index of `distinct`. Where that has only one, there need be none.
+  std::vector<std::uint32_t> codes{};
 };
 
 // For the `rows` of `view`.

@@ -30,6 +30,8 @@ class KeyBuffer {
     data_[size_++] = key;
   }
   void reserve(std::size_t capacity);
+  // For a large buffer that will all be used: small pages cost more to get than to fill.
+  void prefer_huge_pages();
   // Added keys are unset.
   void resize(std::size_t size) {
     reserve(size);

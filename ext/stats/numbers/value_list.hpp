@@ -55,6 +55,8 @@ class ValueList {
 
   // Whether any value was pushed as an integer.
   bool has_integer() const { return has_integer_; }
+  // For a caller that fills keys() itself.
+  void note_integer() { has_integer_ = true; }
   // One per value: its `key_of_real`, or `wide_mark`.
   KeyBuffer& keys() { return keys_; }
   const KeyBuffer& keys() const { return keys_; }

@@ -30,13 +30,20 @@ class DateScanner {
   }
 
   bool take_any(std::string_view characters) {
-    return !rest_.empty() && std::ranges::count(characters, rest_.front()) > 0 && skip(1);
+    if (rest_.empty()) return false;
+#pragma GCC unroll 4
+    for (const char c : characters) {
+      if (c == rest_.front()) return skip(1);
+    }
+    return false;
   }
 
   bool take_number(std::size_t fewest_digits, std::size_t most_digits, int& value) {
     std::size_t count = 0;
     value = 0;
-    for (; count < std::min(most_digits, rest_.size()) && is_digit(rest_[count]); ++count) {
+#pragma GCC unroll 4
+    for (; count < most_digits; ++count) {
+      if (count == rest_.size() || !is_digit(rest_[count])) break;
       value = value * 10 + (rest_[count] - '0');
     }
     return count >= fewest_digits && skip(count);
@@ -117,7 +124,8 @@ bool take_year(DateScanner& scanner, int& year) {
 
 bool take_day(DateScanner& scanner, int& day) {
   if (!scanner.take_number(1, 2, day) || scanner.is_at_digit()) return false;
-  if (is_one_of(scanner.next_word(), {"st", "nd", "rd", "th"})) scanner.take(scanner.next_word());
+  const std::string_view ending = scanner.next_word();
+  if (ending.size() == 2 && is_one_of(ending, {"st", "nd", "rd", "th"})) scanner.take(ending);
   return true;
 }
 
@@ -150,7 +158,8 @@ std::optional<double> take_time_of_day(DateScanner& scanner) {
                                scanner.take_number(2, 2, second);
   if (!found || hour > 24 || minute > 59 || second > 60) return std::nullopt;
   const double within_hour = minute * 60 + second + scanner.take_fraction();
-  const std::optional<double> half = hour > 12 ? std::nullopt : attempt(scanner, take_half_of_day);
+  const bool is_whole = hour > 12 || scanner.rest().size() < 2;
+  const std::optional<double> half = is_whole ? std::nullopt : attempt(scanner, take_half_of_day);
   return (half ? *half + hour % 12 * 3600 : hour * 3600) + within_hour;
 }
 

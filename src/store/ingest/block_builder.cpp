@@ -60,7 +60,9 @@ std::size_t bytes_of(const Samples& samples) {
 }  // namespace
 
 BlockBuilder::BlockBuilder(BlockUse use)
-    : use_(use), workers_([this](Batch::Block& block) { finished_.push_back(std::move(block)); }) {}
+    : use_(use),
+      workers_([this](Batch::Block& block) { finished_.push_back(std::move(block)); },
+               Workers<Batch::Block>::Priority::background) {}
 
 void BlockBuilder::add(Batch& batch) {
   const SampleRows& rows = batch.rows;

@@ -1,27 +1,8 @@
 #include "src/store/ingest/sample_rows.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
-#include <memory>
-
-#include "src/limits.hpp"
 
 namespace latdb {
-namespace {
-
-// Grouping by thousands of series writes all over a buffer, which small pages make slow.
-void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
-#ifdef MADV_HUGEPAGE
-  constexpr std::size_t huge_page = 2 * limits::mebibyte;
-  if (std::align(huge_page, huge_page, start, bytes) != nullptr) {
-    madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
-  }
-#endif
-}
-
-}  // namespace
-
 SampleRows::SampleRows(ColumnSet columns)
     : columns_(columns), width_(1 + static_cast<std::size_t>(std::popcount(columns))) {
   std::size_t next = 1;
@@ -32,7 +13,7 @@ SampleRows::SampleRows(ColumnSet columns)
 
 void SampleRows::reserve(std::size_t bytes) {
   words_.resize(std::max(used_, bytes / sizeof(Word)) + 2 * width_);
-  prefer_huge_pages(words_.begin(), words_.size() * sizeof(Word));
+  words_.prefer_huge_pages();  // Grouping by thousands of series writes all over it.
 }
 
 SampleRows SampleRows::take_grouped(std::span<std::uint32_t> places) {
