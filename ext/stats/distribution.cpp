@@ -17,6 +17,8 @@ std::string encode_distribution(ValueList values) {
 
 std::string encode_sorted(const SortedKeys& ordinary, const SortedKeys& wide, bool has_integer) {
   if (ordinary.keys.empty() && wide.keys.empty()) return {};
+  if (const std::optional<SortedKeys> counted = with_counts(ordinary))
+    return encode_sorted(*counted, wide, has_integer);
   Moments moments;
   for (const SortedKeys* sorted : {&ordinary, &wide}) {
     moments.add_each([sorted, coding = sorted->coding](auto add) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -199,6 +200,27 @@ SortedKeys sort_keys(Coding coding, KeyBuffer&& keys) {
   if (const auto range = dense_range(keys)) return sort_by_counting(coding, keys, *range);
   KeySorter().sort(keys, split_limit);
   return {coding, std::move(keys), {}};
+}
+
+std::optional<SortedKeys> with_counts(const SortedKeys& sorted) {
+  const std::span<const Key> keys = sorted.keys;
+  if (!sorted.counts.empty() || keys.size() < 256 || keys.size() > radix_sort_limit)
+    return std::nullopt;
+  SortedKeys counted{sorted.coding, {}, std::vector<std::uint64_t>(keys.size())};
+  counted.keys.resize(keys.size());
+  Key* const distinct = counted.keys.begin();
+  std::uint64_t* const ends = counted.counts.data();
+  std::size_t last = 0;
+  Key before = keys.front();
+  for (std::size_t i = 0; i < keys.size(); before = keys[i++]) {
+    last += keys[i] != before ? 1U : 0U;
+    distinct[last] = keys[i];
+    ends[last] = i + 1;
+  }
+  counted.keys.resize(last + 1);
+  counted.counts.resize(last + 1);
+  std::adjacent_difference(counted.counts.begin(), counted.counts.end(), counted.counts.begin());
+  return counted;
 }
 
 Key KeySelector::select(std::span<Key> keys, std::size_t index) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -33,6 +34,10 @@ struct SortedKeys {
 // then sorts a copy; the second sorts in place, with a few megabytes of scratch space.
 SortedKeys sort_keys(Coding coding, const KeyBuffer& keys);
 SortedKeys sort_keys(Coding coding, KeyBuffer&& keys);
+
+// A copy in which no key repeats, if they may now and it is neither too small to gain nor large.
+// Where repeats come at random, for_each() on the copy is much quicker.
+std::optional<SortedKeys> with_counts(const SortedKeys& sorted);
 
 // Finds the key that sorting would put at an index, in linear time, reordering the keys as it goes.
 // Further calls for ascending indexes of the same keys search only above the last one.

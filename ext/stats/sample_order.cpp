@@ -77,6 +77,14 @@ std::vector<Key> rank_keys(const ValueList& values) {
   return keys;
 }
 
+EncodedValues encode_with_order(Coding coding, KeyBuffer keys, bool has_integer) {
+  const SortedKeys sorted = sort_keys(coding, keys);
+  std::string order =
+      encode_order(keys, grid_keys(keys.size(), [&](std::size_t i) { return sorted.at(i); }));
+  keys = {};
+  return {encode_sorted(sorted, {}, has_integer), std::move(order)};
+}
+
 }  // namespace
 
 std::string encode_sample_order(const ValueList& values) {
@@ -92,12 +100,13 @@ EncodedValues encode_values(ValueList values) {
     return {encode_distribution(std::move(values)), std::move(order)};
   }
   const Coding coding = Coding::recode(values.keys());
-  const SortedKeys sorted = sort_keys(coding, values.keys());
-  std::string order = encode_order(
-      values.keys(), grid_keys(values.size(), [&](std::size_t i) { return sorted.at(i); }));
-  const bool has_integer = values.has_integer();
-  values.clear();
-  return {encode_sorted(sorted, {}, has_integer), std::move(order)};
+  return encode_with_order(coding, std::move(values.keys()), values.has_integer());
+}
+
+EncodedValues encode_integers(KeyBuffer values, bool with_order) {
+  if (with_order && values.size() >= SampleOrder::min_count)
+    return encode_with_order(Coding(), std::move(values), true);
+  return {encode_sorted(sort_keys(Coding(), std::move(values)), {}, true), {}};
 }
 
 SampleOrder::SampleOrder(std::string_view blob) {

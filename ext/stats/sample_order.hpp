@@ -23,6 +23,8 @@ struct EncodedValues {
 // Both `encode_distribution` and `encode_sample_order`, from one sort. Move the list in: at its
 // peak this takes another 8 bytes a value.
 EncodedValues encode_values(ValueList values);
+// The same for integers below 2^53, which are their own keys. The order is left out unless wanted.
+EncodedValues encode_integers(KeyBuffer values, bool with_order);
 
 class SampleOrder {
  public:

@@ -221,17 +221,22 @@ StandIn::StandIn(Database& from, SliceRequest request)
   for (std::size_t i = 0; i < slicers.size(); ++i) {
     Slicer& slicer = *slicers[i];
     const bool is_asked = i < asked.size();
-    std::vector<SlicePiece> pieces;
-    slicer.slice(is_asked ? request_.depth : SliceDepth::distributions,
-                 [&](SlicePiece& piece) { pieces.push_back(std::move(piece)); });
-    if (!database_) database_ = scratch.get();
     const bool is_renamed = is_asked && !request_.sides[i].name.empty();
-    RunWriter writer(*this, slicer, is_renamed ? request_.sides[i].name : slicer.run().name());
-    for (SlicePiece& piece : pieces) writer.add(piece);
+    std::optional<RunWriter> held;
+    const auto writer = [&]() -> RunWriter& {
+      if (!database_) database_ = scratch.get();
+      return held ? *held
+                  : held.emplace(*this, slicer,
+                                 is_renamed ? request_.sides[i].name : slicer.run().name());
+    };
+    slicer.slice(is_asked ? request_.depth : SliceDepth::distributions, [&](SlicePiece& piece) {
+      writer().add(piece);
+      has_match |= is_asked;
+    });
+    RunWriter& finished = writer();
     if (!is_asked) continue;
-    if (request_.depth != SliceDepth::distributions) writer.keep_failed_executions();
-    if (request_.depth == SliceDepth::timelines) writer.copy_profiles();
-    has_match |= !pieces.empty();
+    if (request_.depth != SliceDepth::distributions) finished.keep_failed_executions();
+    if (request_.depth == SliceDepth::timelines) finished.copy_profiles();
     warnings.merge(slicer.warnings());
   }
   require_times(asked);

@@ -1,6 +1,7 @@
 #include "src/slice/gatherer.hpp"
 
 #include <cmath>
+#include <cstring>
 
 #include "ext/stats/distribution.hpp"
 #include "ext/stats/sample_order.hpp"
@@ -10,6 +11,10 @@ namespace latdb {
 namespace {
 
 constexpr std::size_t slab_size = std::size_t{2} << 20;
+
+constexpr std::size_t width_of(bool is_small) {
+  return is_small ? sizeof(std::uint32_t) : sizeof(stats::Key);
+}
 
 // Only each part's own order is stored, so a group of several parts is put in this one: the first
 // twentieth of every part, then the second, and so on. Bursts then show in the sample order, and
@@ -49,23 +54,27 @@ Gatherer::Gatherer(SliceDepth depth) : depth_(depth) {
 }
 
 // Growing a list for each group would spend most of its time getting small pages.
-const stats::Key* Gatherer::keep(const stats::KeyBuffer& keys) {
-  if (slabs_.empty() || keys.size() > room_in_slab_) {
+const char* Gatherer::keep(const GroupedValues& values) {
+  const std::span bytes = values.small.empty() ? std::as_bytes(std::span(values.keys))
+                                               : std::as_bytes(std::span(values.small));
+  const std::size_t size = (bytes.size() + sizeof(stats::Key) - 1) / sizeof(stats::Key);
+  if (slabs_.empty() || size > room_in_slab_) {
     // The first is small, for a narrow selection.
     room_in_slab_ = slabs_.empty() ? 8 * Samples::full_size : slab_size;
     slabs_.emplace_back().resize(room_in_slab_);
     slabs_.back().prefer_huge_pages();
   }
-  stats::Key* const place = slabs_.back().end() - room_in_slab_;
-  std::ranges::copy(keys, place);
-  room_in_slab_ -= keys.size();
-  return place;
+  auto* const place = reinterpret_cast<std::byte*>(slabs_.back().end() - room_in_slab_);
+  std::ranges::copy(bytes, place);
+  room_in_slab_ -= size;
+  return reinterpret_cast<const char*>(place);
 }
 
 void Gatherer::add_metric(const Selected& selected, std::size_t metric,
                           std::span<const std::size_t> first_piles) {
-  const Selected::Values& values = selected.metrics[metric];
-  const stats::Key* const keys = keep(values.keys);
+  const GroupedValues& values = selected.metrics[metric];
+  const char* const bytes = keep(values);
+  const bool is_small = !values.small.empty();
   auto wide = values.wide.begin();
   for (std::size_t i = 0; i < selected.groups.size(); ++i) {
     Pile& pile = piles_[first_piles[i] + metric];
@@ -79,7 +88,9 @@ void Gatherer::add_metric(const Selected& selected, std::size_t metric,
     }
     const std::size_t first = i == 0 ? 0 : values.groups[i - 1].end;
     const std::size_t end = values.groups[i].end;
-    if (end > first) pile.chunks.push_back({keys + first, static_cast<std::size_t>(piece.n)});
+    if (end > first)
+      pile.chunks.push_back(
+          {bytes + first * width_of(is_small), static_cast<std::uint32_t>(piece.n), is_small});
     piece.n += static_cast<std::int64_t>(end - first);
     if (values.groups[i].has_integer) pile.values.note_integer();
     for (std::size_t place = first; place < end && depth_ == SliceDepth::timelines; ++place) {
@@ -104,19 +115,32 @@ void Gatherer::add(const Selected& selected) {
     add_metric(selected, metric, first_piles);
 }
 
+void Gatherer::copy_values(const Pile& pile, std::size_t first, std::size_t end, bool as_integers,
+                           stats::Key* out) {
+  auto next = std::ranges::upper_bound(pile.chunks, first, {}, &Chunk::start);
+  for (std::size_t count = 0; first < end; first += count, out += count, ++next) {
+    const Chunk& chunk = next[-1];
+    count = (next == pile.chunks.end() ? end : std::min<std::size_t>(end, next->start)) - first;
+    const char* const from = chunk.bytes + (first - chunk.start) * width_of(chunk.is_small);
+    if (!chunk.is_small) std::memcpy(out, from, count * sizeof *out);
+    for (std::size_t i = 0; chunk.is_small && i < count; ++i) {
+      std::uint32_t value = 0;
+      std::memcpy(&value, from + i * sizeof value, sizeof value);
+      out[i] = as_integers ? value : stats::key_of_real(value);
+    }
+  }
+}
+
 SlicePiece Gatherer::finish(Pile& pile, SliceDepth depth) {
   SlicePiece piece = std::move(pile.piece);
   const auto size = static_cast<std::size_t>(piece.n);
+  const bool as_integers = std::ranges::all_of(pile.chunks, &Chunk::is_small);
   stats::KeyBuffer& keys = pile.values.keys();
   keys.resize(size);
   keys.prefer_huge_pages();
   stats::Key* out = keys.begin();
   const auto take = [&](std::size_t first, std::size_t end) {
-    auto chunk = std::ranges::upper_bound(pile.chunks, first, {}, &Chunk::start);
-    for (std::size_t count = 0; first < end; first += count, ++chunk) {
-      count = std::min(end, chunk == pile.chunks.end() ? size : chunk->start) - first;
-      out = std::copy_n(chunk[-1].keys + (first - chunk[-1].start), count, out);
-    }
+    copy_values(pile, first, end, as_integers, std::exchange(out, out + (end - first)));
   };
   const bool has_order = depth != SliceDepth::distributions && !piece.is_unordered;
   if (has_order && pile.part_starts.size() > 1) {
@@ -125,13 +149,12 @@ SlicePiece Gatherer::finish(Pile& pile, SliceDepth depth) {
   } else {
     take(0, size);
   }
-  if (has_order) {
-    stats::EncodedValues encoded = stats::encode_values(std::move(pile.values));
-    piece.distribution = std::move(encoded.distribution);
-    piece.order = std::move(encoded.order);
-  } else {
-    piece.distribution = stats::encode_distribution(std::move(pile.values));
-  }
+  stats::EncodedValues encoded =
+      as_integers ? stats::encode_integers(std::move(keys), has_order)
+      : has_order ? stats::encode_values(std::move(pile.values))
+                  : stats::EncodedValues{stats::encode_distribution(std::move(pile.values)), {}};
+  piece.distribution = std::move(encoded.distribution);
+  piece.order = std::move(encoded.order);
   return piece;
 }
 

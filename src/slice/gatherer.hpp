@@ -35,10 +35,11 @@ class Gatherer {
   void flush(const std::function<void(SlicePiece&)>& use);
 
  private:
-  // Consecutive values of one group and part.
+  // Consecutive values of one group and part, in either form of GroupedValues.
   struct Chunk {
-    const stats::Key* keys;
-    std::size_t start;  // Among the group's values.
+    const char* bytes;
+    std::uint32_t start;  // Among the group's values.
+    bool is_small;
   };
   struct Pile {
     SlicePiece piece;
@@ -48,7 +49,9 @@ class Gatherer {
     std::vector<std::size_t> part_starts{};  // Among the values.
   };
 
-  const stats::Key* keep(const stats::KeyBuffer& keys);
+  const char* keep(const GroupedValues& values);
+  static void copy_values(const Pile& pile, std::size_t first, std::size_t end, bool as_integers,
+                          stats::Key* out);
   void add_metric(const Selected& selected, std::size_t metric,
                   std::span<const std::size_t> first_piles);
   static SlicePiece finish(Pile& pile, SliceDepth depth);
@@ -57,7 +60,7 @@ class Gatherer {
   std::unordered_map<std::string, std::size_t> first_piles_;  // By the group's identity.
   std::deque<Pile> piles_;                                    // One for each group and metric.
   std::vector<stats::KeyBuffer> slabs_;                       // What the chunks point into.
-  std::size_t room_in_slab_ = 0;
+  std::size_t room_in_slab_ = 0;                              // In keys.
 };
 
 }  // namespace latdb

@@ -85,41 +85,26 @@ void count_failures(SampleView& view, std::span<Selected::Group> groups) {
   }
 }
 
-// `amounts` has the values at the view's rows if `is_whole_block`, and else one after another.
-Selected::Values values_by_group(const Numbers& amounts, bool is_whole_block, SampleView& view,
-                                 std::span<const Selected::Group> groups, bool with_ts) {
-  Selected::Values values;
-  values.keys.resize(view.rows.size());
-  stats::Key* const keys = values.keys.begin();
-  const std::uint32_t* const rows = view.rows.data();
-  const Numbers::Kind* const kinds = amounts.kinds.data();
-  const std::int64_t* const bits = amounts.bits.data();
-  std::size_t count = 0;
-  std::size_t i = 0;
-  for (const Selected::Group& group : groups) {
-    bool has_integer = false;
-    for (const std::size_t end = amounts.empty() ? 0 : group.end; i < end; ++i) {
-      const std::size_t place = is_whole_block ? rows[i] : i;
-      if (kinds[place] == Numbers::null) continue;
-      const bool is_integer = kinds[place] == Numbers::integer;
-      const Number value = is_integer ? Number::integer(bits[place])
-                                      : Number::real(std::bit_cast<double>(bits[place]));
-      has_integer |= is_integer;
-      if (stats::is_wide(value)) [[unlikely]] {
-        values.wide.emplace_back(values.groups.size(), stats::wide_integer(value));
-        keys[count++] = stats::ValueList::wide_mark;
-      } else {
-        keys[count++] = stats::key_of_real(value.as_real());
-      }
-      if (with_ts) [[unlikely]] {
-        const Numbers& ts = view.block.numbers(SampleColumn::ts);
-        values.points.push_back(
-            {ts.has(rows[i]) ? ts.at(rows[i]).as_real() : NAN, value.as_real()});
-      }
-    }
-    values.groups.push_back({count, has_integer});
+GroupedValues values_by_group(const Measure& metric, SampleView& view,
+                              std::span<const Selected::Group> groups, bool with_ts) {
+  // A column needs no reading, and is taken where it lies.
+  const RunField& field = metric.field();
+  const bool is_stored = field.place == Place::column && !field.is(SampleColumn::failed);
+  const Numbers read = is_stored ? Numbers() : metric.amounts(view);
+  const Numbers& numbers = is_stored ? view.block.numbers(field.column) : read;
+  std::vector<std::uint32_t> in_turn(read.kinds.size());
+  std::iota(in_turn.begin(), in_turn.end(), 0U);
+  const std::span<const std::uint32_t> places = is_stored ? view.rows : in_turn;
+
+  std::vector<std::uint32_t> ends;
+  ends.reserve(groups.size());
+  for (const Selected::Group& group : groups) ends.push_back(static_cast<std::uint32_t>(group.end));
+  GroupedValues values(numbers, places, ends);
+  for (std::size_t i = 0; with_ts && i < places.size(); ++i) {
+    const std::optional<Number> ts = view.block.numbers(SampleColumn::ts).find(view.rows[i]);
+    if (numbers.has(places[i]))
+      values.points.push_back({ts ? ts->as_real() : NAN, numbers.at(places[i]).as_real()});
   }
-  values.keys.resize(count);
   return values;
 }
 
@@ -248,13 +233,8 @@ Selected Selector::select(const Part& part, Block& block, std::size_t first, std
   if (!view.rows.empty()) {
     selected.groups = sort_into_groups(view, divide(view));
     count_failures(view, selected.groups);
-    for (const Measure& metric : metrics_) {
-      const RunField& field = metric.field();
-      const bool is_stored = field.place == Place::column && !field.is(SampleColumn::failed);
-      const Numbers read = is_stored ? Numbers() : metric.amounts(view);
-      selected.metrics.push_back(values_by_group(is_stored ? block.numbers(field.column) : read,
-                                                 is_stored, view, selected.groups, with_ts));
-    }
+    for (const Measure& metric : metrics_)
+      selected.metrics.push_back(values_by_group(metric, view, selected.groups, with_ts));
   }
   selected.rows = std::move(view.rows);
   selected.warnings = std::move(view.warnings);

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ext/stats/numbers/value_list.hpp"
 #include "src/slice/divider.hpp"
 #include "src/slice/filter.hpp"
+#include "src/slice/grouped_values.hpp"
 
 namespace latdb {
 
@@ -19,11 +19,6 @@ class GroupKey {
   std::string kinds_;
 };
 
-struct TimedValue {
-  double ts;  // NaN for none.
-  double value;
-};
-
 // What a selection keeps of one block.
 struct Selected {
   struct Group {
@@ -31,22 +26,11 @@ struct Selected {
     std::size_t end = 0;  // Of its samples, which follow those of the group before.
     std::int64_t n_failed = 0;
   };
-  // One metric's values, group by group, as a ValueList holds them.
-  struct Values {
-    struct OfGroup {
-      std::size_t end = 0;  // Of its keys.
-      bool has_integer = false;
-    };
-    std::vector<OfGroup> groups;
-    stats::KeyBuffer keys;
-    std::vector<std::pair<std::size_t, std::int64_t>> wide;  // Each with its group.
-    std::vector<TimedValue> points;                          // If asked for, one for each key.
-  };
 
   const RunContents::Part* part = nullptr;
   std::vector<Group> groups{};
   std::vector<std::uint32_t> rows{};  // Each sample's place in the block.
-  std::vector<Values> metrics{};
+  std::vector<GroupedValues> metrics{};
   std::set<std::string> warnings{};
 };
 

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "ext/stats/blob.hpp"
 #include "src/cli/command.hpp"
 #include "src/store/file/warehouse.hpp"
 #include "src/store/maintain/merge.hpp"
@@ -67,6 +68,9 @@ class MergeCommand final : public Command {
         results.push_back(merge_warehouse(*input, writing.database()));
       } catch (const Error& error) {
         throw Error("cannot merge {}: {}", path, error.what());
+      } catch (const stats::BlobError& error) {
+        throw Error("cannot merge {0}: it holds {1}; latdb check --db {0} says more", path,
+                    error.what());
       } catch (const SQLite::Exception& error) {
         if (sqlite3_errcode(input->handle()) != error.getErrorCode()) throw;
         throw Error("cannot merge {0}: {1}; latdb check --db {0} says more", path, error.what());

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "ext/stats/numbers/value_list.hpp"
+#include "src/blocks/samples.hpp"
+
+namespace latdb {
+
+struct TimedValue {
+  double ts;  // NaN for none.
+  double value;
+};
+
+// The values of one metric in one block, group after group, without the NULLs.
+struct GroupedValues {
+  struct Group {
+    std::size_t end = 0;  // Of its values.
+    bool has_integer = false;
+  };
+
+  // `numbers` has each sample's value at its one of `places`, and `ends` says where each group's
+  // places end.
+  GroupedValues(const Numbers& numbers, std::span<const std::uint32_t> places,
+                std::span<const std::uint32_t> ends);
+
+  std::vector<Group> groups;
+  // Most times are whole microseconds, and take half the memory here. Only one of these is used.
+  std::vector<std::uint32_t> small;
+  stats::KeyBuffer keys;  // As a ValueList holds them,
+  std::vector<std::pair<std::size_t, std::int64_t>>
+      wide;                          // and its wide values, each with its group.
+  std::vector<TimedValue> points{};  // Where a timeline is wanted.
+};
+
+}  // namespace latdb
