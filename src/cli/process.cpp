@@ -3,6 +3,7 @@
 #include <SQLiteCpp/Exception.h>
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <malloc.h>
 #include <sqlite3.h>
 #include <unistd.h>
 
@@ -49,6 +50,15 @@ void prepare_process() {
   std::signal(SIGXFSZ, [](int) { met_file_size_limit = true; });
   // Keeping these statistics takes a lock for every allocation.
   sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
+void prepare_for_ingest() {
+#ifdef M_MMAP_THRESHOLD
+  // Left to adapt, glibc would come to keep the large buffers in each thread's own heap, and never
+  // give them back.
+  mallopt(M_MMAP_THRESHOLD, 2 << 20);
+  mallopt(M_TRIM_THRESHOLD, 16 << 20);
+#endif
 }
 
 std::string explain_failure(const std::exception& error, const std::string& database_path) {

@@ -9,6 +9,9 @@ namespace latdb {
 // Makes a file-size limit an error rather than a kill, and keeps files off closed standard streams.
 void prepare_process();
 
+// Keeps the memory of a long ingest flat.
+void prepare_for_ingest();
+
 // The message for the exception that ended a command.
 std::string explain_failure(const std::exception& error, const std::string& database_path);
 

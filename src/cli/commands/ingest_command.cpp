@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "src/cli/process.hpp"
 #include "src/cli/reading_files.hpp"
 #include "src/input/cells/timestamp.hpp"
 #include "src/query/thin_series.hpp"
@@ -34,6 +35,7 @@ class IngestCommand final : public ReadingCommand {
   }
 
   int run_on_inputs(const Session& session) override {
+    prepare_for_ingest();
     InputFiles files(inputs_, session.database_path);
     WriteSession writing(session.database_path, WriteSession::IfMissing::create,
                          session.waiting_notice());

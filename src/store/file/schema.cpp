@@ -189,7 +189,7 @@ void upgrade_schema(Database& database, int from, const Schema& schema) {
 
 void create_scratch_schema(Database& database) {
   run_migrations(database, 0, {});
-  run_folder(database, {}, "sql/views/");
+  add_views_at_once(database);
 }
 
 std::vector<SchemaFault> find_schema_faults(Database& database) {

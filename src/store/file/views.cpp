@@ -43,6 +43,16 @@ void replace_object(Database& database, const std::string& type, const std::stri
   for (const std::string& trigger : triggers) database.execute_script(trigger);
 }
 
+void add_views_at_once(Database& database) {
+  database.execute_script("PRAGMA writable_schema = ON");
+  for (const EmbeddedFile& file : sql_files()) {
+    if (!file.path.starts_with(views_folder)) continue;
+    database.execute("INSERT INTO sqlite_schema VALUES ('view', ?1, ?1, 0, ?2)",
+                     {view_name(file), without_semicolon(file.text)});
+  }
+  database.execute_script("PRAGMA writable_schema = RESET");
+}
+
 bool has_packed_samples(Database& database) {
   return !database.value("SELECT 1 FROM pragma_table_info('latdb_block') WHERE name = 'packed'")
               .is_null() &&

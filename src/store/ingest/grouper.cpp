@@ -74,16 +74,24 @@ void Grouper::accumulate(Batch& batch) {
 
 void Grouper::deliver_pieces() {
   Batch batch;
+  Workers<Batch::Piece> workers([&](Batch::Piece& piece) {
+    batch.bytes += piece.values.back().text().size();
+    batch.pieces.push_back(std::move(piece));
+    if (batch.bytes >= limits::mebibyte) deliver_(std::exchange(batch, {}));
+  });
   for (Series& series : series_) {
     PieceBuilder& builder = series.piece;
     if (builder.n_samples == 0) continue;
     counts_.samples += builder.n_samples;
     counts_.failed += builder.n_failed;
     counts_.without_time += builder.n_samples - std::ssize(builder.times);
-    batch.pieces.push_back({series.key.id, builder.take(series.key.is_unordered)});
-    batch.bytes += batch.pieces.back().values.back().text().size();
-    if (batch.bytes >= limits::mebibyte) deliver_(std::exchange(batch, {}));
+    workers.add(
+        [&series] {
+          return Batch::Piece{series.key.id, series.piece.take(series.key.is_unordered)};
+        },
+        builder.times.size());
   }
+  workers.finish();
   deliver_(std::move(batch));
   times_held_ = 0;
 }
