@@ -12,17 +12,33 @@ namespace {
 
 using Record = Tables::Record;
 
-// `row` has the numbers in the order of SampleColumn, then `extra` and the id.
-void add_row(Samples& samples, const Record& row) {
-  constexpr int extra = sample_column_names.size();
+// The id, and then the `columns`. The first segment that can hold an id of the stretch is the last
+// that starts at or before it.
+std::string row_query(RowColumns columns) {
+  std::string sql = "SELECT id";
+  for (std::size_t column = 0; column < columns.size(); ++column) {
+    if (columns[column])
+      (sql += ", ") += column == extra_row_column ? "extra" : sample_column_names[column];
+  }
+  return sql +
+         " FROM latdb_segment CROSS JOIN latdb_sample ON id BETWEEN max(first_id, ?2) AND "
+         "min(last_id, ?3) "
+         "WHERE part_id = ?1 AND first_id BETWEEN coalesce((SELECT max(first_id) FROM "
+         "latdb_segment "
+         "  WHERE part_id = ?1 AND first_id <= ?2), ?2) AND ?3 ORDER BY first_id";
+}
+
+void add_row(Samples& samples, const Record& row, RowColumns columns) {
+  int index = 0;
   const std::size_t place = samples.size();
-  samples.ids.push_back(row.integer(extra + 1));
+  samples.ids.push_back(row.integer(index));
   const auto refuse = [&](std::string_view column) {
     throw Error("the sample with id {} has an unusable {}; latdb check says more",
                 samples.ids.back(), column);
   };
   for (std::size_t column = 0; column < sample_column_names.size(); ++column) {
-    const auto index = static_cast<int>(column);
+    if (!columns[column]) continue;
+    ++index;
     const bool is_failed = static_cast<SampleColumn>(column) == SampleColumn::failed;
     const Value::Type type = row.type(index);
     if (type == Value::Type::null && !is_failed) continue;
@@ -37,11 +53,12 @@ void add_row(Samples& samples, const Record& row) {
     if (numbers.kinds.size() <= place) numbers.resize(std::min(place * 2 + 16, Samples::full_size));
     numbers.set(place, value);
   }
-  const Value::Type type = row.type(extra);
+  const Value::Type type = columns[extra_row_column] ? row.type(++index) : Value::Type::null;
   if (type == Value::Type::null) return;
-  if (type != Value::Type::text || row.text(extra).empty()) refuse("extra");
+  const std::string_view extra = row.text(index);
+  if (type != Value::Type::text || extra.empty()) refuse("extra");
   samples.extra.pad_to(place);
-  samples.extra.push(row.text(extra));
+  samples.extra.push(extra);
 }
 
 }  // namespace
@@ -110,14 +127,10 @@ StoredBlock PartReader::stored_block(const Stretch& stretch) {
   return block;
 }
 
-void PartReader::read_rows(const Stretch& stretch, const std::function<void(Samples)>& use) {
-  // The first segment that can hold such an id is the last that starts at or before it.
-  static const std::string sql =
-      "SELECT wall_us, kernel_us, sample_id, ts, mem_read, mem_write, failed, extra, id "
-      "FROM latdb_segment CROSS JOIN latdb_sample "
-      "  ON id BETWEEN max(first_id, ?2) AND min(last_id, ?3) "
-      "WHERE part_id = ?1 AND first_id BETWEEN coalesce((SELECT max(first_id) FROM latdb_segment "
-      "  WHERE part_id = ?1 AND first_id <= ?2), ?2) AND ?3";
+void PartReader::read_rows(const Stretch& stretch, const std::function<void(Samples)>& use,
+                           RowColumns columns) {
+  std::string& sql = row_queries_[columns];
+  if (sql.empty()) sql = row_query(columns);
   Samples samples;
   const auto hand_over = [&] {
     for (Numbers& numbers : samples.numbers) {
@@ -126,20 +139,21 @@ void PartReader::read_rows(const Stretch& stretch, const std::function<void(Samp
     use(std::exchange(samples, {}));
   };
   tables_.for_each(sql, {stretch.part, stretch.first_id, stretch.last_id}, [&](const Record& row) {
-    add_row(samples, row);
+    add_row(samples, row, columns);
     if (samples.is_full()) hand_over();
   });
   if (samples.size() > 0) hand_over();
 }
 
 void PartReader::read(const Stretch& stretch, const FieldFilter& is_wanted,
-                      const std::function<void(Block)>& use) {
+                      const std::function<void(Block)>& use, RowColumns columns) {
   if (stretch.is_block()) {
     Block block(stored_block(stretch));
     if (block.holds(is_wanted)) return use(std::move(block));
     if (stretch.is_packed()) stats::throw_damaged(stats::BlobKind::block);
   }
-  read_rows(stretch, [&](Samples samples) { use(Block(std::move(samples))); });
+  read_rows(
+      stretch, [&](Samples samples) { use(Block(std::move(samples))); }, columns);
 }
 
 }  // namespace latdb

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <bitset>
+#include <unordered_map>
+
 #include "src/blocks/block.hpp"
 #include "src/blocks/tables.hpp"
 
@@ -19,6 +22,11 @@ struct Stretch {
   bool is_packed() const { return is_block() && block.use == BlockUse::packed; }
 };
 
+// Which columns of rows to read: a bit for each SampleColumn, and then one for `extra`.
+using RowColumns = std::bitset<sample_column_names.size() + 1>;
+constexpr RowColumns all_row_columns{UINT8_MAX};
+constexpr std::size_t extra_row_column = sample_column_names.size();
+
 // Reads the samples of parts, from blocks or from rows, in a database of any format version.
 class PartReader {
  public:
@@ -33,14 +41,16 @@ class PartReader {
 
   StoredBlock stored_block(const Stretch& stretch);
   // Passes on the rows, a block's worth at a time. Throws if one holds text in place of a number.
-  void read_rows(const Stretch& stretch, const std::function<void(Samples)>& use);
+  void read_rows(const Stretch& stretch, const std::function<void(Samples)>& use,
+                 RowColumns columns = all_row_columns);
   // The block if it holds the fields, and else the rows.
   void read(const Stretch& stretch, const FieldFilter& is_wanted,
-            const std::function<void(Block)>& use);
+            const std::function<void(Block)>& use, RowColumns columns = all_row_columns);
 
  private:
   Tables& tables_;
   bool has_blocks_ = false;
+  std::unordered_map<RowColumns, std::string> row_queries_;
 };
 
 }  // namespace latdb

@@ -16,27 +16,29 @@ namespace {
 // With the styles and scripts, this keeps a page under 2 MB.
 constexpr std::size_t page_data_bytes = 1'850'000;
 
-JsonText page_runs(Database& database, const std::vector<std::string>& runs) {
+JsonText page_runs(Database& database, const std::vector<std::string>& runs, const Groups& groups) {
   JsonItems items;
   for (const std::string& name : runs) {
     const Row run = database.query("SELECT * FROM runs WHERE name = ?1", {name}).rows.at(0);
-    items.push_back(JsonText::object({{"name", page_name(name)},
-                                      {"created_at", run["created_at"]},
-                                      {"tags", page_name(readable_pairs(run["tags"].text()))},
-                                      {"sources", run["sources"]},
-                                      {"samples", run["samples"]}}));
+    items.push_back(JsonText::object(
+        {{"name", page_name(name)},
+         {"created_at", run["created_at"]},
+         {"tags", page_name(readable_pairs(run["tags"].text()))},
+         {"sources", run["sources"]},
+         {"samples", Value(run["samples"].integer() / static_cast<std::int64_t>(groups.metrics()))},
+         {"filter", page_name(groups.filter_text())}}));
   }
   return items;
 }
 
 }  // namespace
 
-JsonText page_data(Database& database, const std::vector<std::string>& runs,
+JsonText page_data(Database& database, const std::vector<std::string>& runs, const Groups& groups,
                    const std::string& condition, bool keeps_all) {
   const JsonText profile = page_profile(database, runs);
   const std::size_t room =
       keeps_all ? std::numeric_limits<std::size_t>::max() : page_data_bytes - profile.text().size();
-  const auto [series, totals] = read_page_table(database, runs, condition);
+  const auto [series, totals] = read_page_table(database, runs, groups, condition);
 
   PageRows table;
   JsonItems rows;
@@ -59,7 +61,7 @@ JsonText page_data(Database& database, const std::vector<std::string>& runs,
                     with_commas(std::ssize(plots))));
   }
   return JsonText::object({{"version", Value(LATDB_VERSION)},
-                           {"runs", page_runs(database, runs)},
+                           {"runs", page_runs(database, runs, groups)},
                            {"totals", totals},
                            {"legend", table.legend()},
                            {"rows", rows},

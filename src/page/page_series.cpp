@@ -26,12 +26,14 @@ Rows page_reports(Database& database, const std::string& run, const std::string&
       {run});
 }
 
-PageTable table_of_run(Database& database, const std::string& run, const std::string& condition) {
+PageTable table_of_run(Database& database, const std::string& run, const Groups& groups,
+                       const std::string& condition) {
   PageTable table;
   std::int64_t times = 0;
   std::int64_t failed = 0;
   for (const Row& row : page_reports(database, run, condition)) {
     table.series.push_back({row, {row}});
+    if (!groups.is_of_first_metric(row)) continue;
     times += row["n"].integer();
     failed += row["n_failed"].integer();
   }
@@ -75,8 +77,8 @@ PageTable table_of_comparison(Database& database, const std::vector<std::string>
 }  // namespace
 
 PageTable read_page_table(Database& database, const std::vector<std::string>& runs,
-                          const std::string& condition) {
-  return runs.size() == 1 ? table_of_run(database, runs.front(), condition)
+                          const Groups& groups, const std::string& condition) {
+  return runs.size() == 1 ? table_of_run(database, runs.front(), groups, condition)
                           : table_of_comparison(database, runs, condition);
 }
 

@@ -7,7 +7,7 @@
 
 #include "ext/stats/gate/verdict.hpp"
 #include "src/page/json_text.hpp"
-#include "src/store/file/database.hpp"
+#include "src/query/groups.hpp"
 
 namespace latdb {
 
@@ -29,7 +29,7 @@ struct PageTable {
 
 // The series of either run that meet the SQL `condition`.
 PageTable read_page_table(Database& database, const std::vector<std::string>& runs,
-                          const std::string& condition);
+                          const Groups& groups, const std::string& condition);
 
 // Writes each series as [title, verdict, [report cells of each run], [cells of each gate row]].
 // Every text but the title is an index into `words`, since they repeat.

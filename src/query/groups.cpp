@@ -4,6 +4,9 @@
 #include <sqlite3.h>
 
 #include <algorithm>
+#include <cmath>
+
+#include "ext/stats/numbers/value_list.hpp"
 
 namespace latdb {
 namespace {
@@ -13,17 +16,21 @@ std::string series_identity(std::string_view name, std::string_view seq_len,
   return fmt::format("{}:{}{}", seq_len, labels, name);
 }
 
-// As SQLite sorts: NULL, numbers, text.
-std::weak_ordering compare_values(const Value& one, const Value& other) {
-  const auto kind = [](const Value& value) {
-    return value.is_null() ? 0 : value.is_number() ? 1 : 2;
+// Appends bytes that sort as SQLite sorts the key: NULL, numbers, text. Equal numbers go by their
+// spelling.
+void append_sort_key(std::string& out, const Spelling& key) {
+  const auto append_integer = [&](std::int64_t integer) {
+    const std::uint64_t biased = static_cast<std::uint64_t>(integer) ^ (std::uint64_t{1} << 63);
+    for (int shift = 56; shift >= 0; shift -= 8) out += static_cast<char>(biased >> shift);
   };
-  const auto number = [](const Value& value) {
-    return value.type() == Value::Type::integer ? Number::integer(value.integer())
-                                                : Number::real(value.real());
-  };
-  if (kind(one) != kind(other)) return kind(one) <=> kind(other);
-  return one.is_number() ? number(one) <=> number(other) : one.text() <=> other.text();
+  const Value rank = key.rank();
+  out += rank.is_null() ? '0' : rank.is_number() ? '1' : '2';
+  if (rank.is_number()) {
+    append_integer(stats::key_of_real(rank.real()));
+    append_integer(std::abs(rank.real()) >= 0x1p53 ? rank.integer()
+                                                   : 0);  // Several are one real there.
+  }
+  (out += key.written) += '\0';
 }
 
 std::string_view argument_text(sqlite3_value* value) {
@@ -34,7 +41,11 @@ std::string_view argument_text(sqlite3_value* value) {
 }  // namespace
 
 Groups::Groups(const Selection& selection, const std::vector<std::string>& tags)
-    : stands_in_(true), fields_(), last_columns_(tags) {
+    : stands_in_(true),
+      fields_(),
+      last_columns_(tags),
+      metrics_(std::max<std::size_t>(selection.metrics.size(), 1)),
+      filter_text_(selection.filter_text()) {
   for (const Grouping& grouping : selection.groupings()) fields_.push_back(grouping.field);
   if (selection.names_metrics()) last_columns_.emplace_back("metric");
   if (selection.every_s) last_columns_.emplace_back("window_start");
@@ -51,6 +62,11 @@ std::string Groups::is_time_column() const {
 const Groups::Group& Groups::group_of(std::string_view name, std::string_view seq_len,
                                       std::string_view labels) const {
   return groups_.at(series_identity(name, seq_len, labels));
+}
+
+bool Groups::is_of_first_metric(const Row& row) const {
+  return metrics_ == 1 ||
+         group_of(row["name"].text(), row["seq_len"].to_string(), row["labels"].text()).metric == 0;
 }
 
 std::vector<Value> Groups::keys(const Row& row) const {
@@ -114,21 +130,19 @@ void Groups::add_window_run(const std::string& name, std::string real_run, std::
 }
 
 void Groups::finish(Database& database) {
-  std::vector<std::pair<std::vector<Value>, Group*>> ranked;
+  std::vector<std::pair<std::string, Group*>> ranked;
+  ranked.reserve(groups_.size());
   for (auto& [identity, group] : groups_) {
-    std::vector<Value>& rank = ranked.emplace_back(std::vector<Value>(), &group).first;
+    std::string& sort_key = ranked.emplace_back("", &group).first;
     for (std::size_t i = 0; i < group.keys.size(); ++i) {
       // Metrics come in the order in which they were named.
       const bool is_metric = i >= fields_.size() && last_columns_[i - fields_.size()] == "metric";
-      rank.push_back(is_metric ? Value(group.metric) : group.keys[i].rank());
-      rank.emplace_back(group.keys[i].written);
+      append_sort_key(sort_key, is_metric ? Spelling{Spelling::number, std::to_string(group.metric)}
+                                          : group.keys[i]);
     }
+    sort_key += identity;
   }
-  std::ranges::stable_sort(ranked, [](const auto& one, const auto& other) {
-    return std::is_lt(std::lexicographical_compare_three_way(one.first.begin(), one.first.end(),
-                                                             other.first.begin(), other.first.end(),
-                                                             compare_values));
-  });
+  std::ranges::sort(ranked);
   for (std::size_t i = 0; i < ranked.size(); ++i) ranked[i].second->rank = i;
 
   const auto add_function = [&]<auto Group::*member>(const char* name) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <unordered_map>
 
 #include "src/slice/series_namer.hpp"
 #include "src/store/file/database.hpp"
@@ -26,6 +27,11 @@ class Groups {
   const ColumnNames& fields() const { return fields_; }
   // Those that follow a view's own: the tags, `metric` and `window_start`, as far as they apply.
   const ColumnNames& last_columns() const { return last_columns_; }
+  // Each sample is in one group for each metric.
+  std::size_t metrics() const { return metrics_; }
+  bool is_of_first_metric(const Row& row) const;
+  // The conditions, as they were typed.
+  const std::string& filter_text() const { return filter_text_; }
   bool has_only_times() const { return has_only_times_; }
 
   // SQL over a view's name, seq_len and labels: what to order by, and "" or a further column
@@ -54,8 +60,10 @@ class Groups {
   bool stands_in_ = false;
   ColumnNames fields_{"name", "seq_len", "labels"};
   ColumnNames last_columns_;
+  std::size_t metrics_ = 1;
+  std::string filter_text_;
   bool has_only_times_ = true;
-  std::map<std::string, Group> groups_;
+  std::unordered_map<std::string, Group> groups_;
   std::map<std::string, std::pair<std::string, std::string>> window_runs_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <future>
+#include <unordered_map>
 
 #include "ext/stats/distribution.hpp"
 #include "src/blocks/json_leaves.hpp"
@@ -9,11 +10,12 @@
 #include "src/input/cells/timestamp.hpp"
 #include "src/read/profiles/profile.hpp"
 #include "src/read/sink.hpp"
+#include "src/store/blocks.hpp"
 #include "src/store/budgets.hpp"
+#include "src/store/file/views.hpp"
 #include "src/store/file/warehouse.hpp"
 #include "src/store/piece.hpp"
 #include "src/store/profiles.hpp"
-#include "src/store/row_inserter.hpp"
 
 namespace latdb {
 
@@ -27,8 +29,7 @@ class StandIn::RunWriter {
         name_(std::move(name)),
         real_(stand_in.from_.query("SELECT * FROM latdb_run WHERE name = ?1", {slicer.run().name()})
                   .rows.at(0)),
-        tags_(flat_members(real_["tags"].text())),
-        inserter_(to_) {
+        tags_(flat_members(real_["tags"].text())) {
     if (!stand_in_.request_.windows_are_runs) run_for({});
   }
 
@@ -111,7 +112,8 @@ class StandIn::RunWriter {
   }
 
   std::int64_t series_for(RunId run, const SlicePiece& piece, const std::vector<Spelling>& values) {
-    const auto [place, is_new] = series_.try_emplace({run, piece.metric, piece.key.identity()});
+    const auto [place, is_new] =
+        series_.try_emplace(fmt::format("{} {}", piece.metric, piece.key.identity()));
     if (!is_new) return place->second;
     const SliceRequest& request = stand_in_.request_;
     const Selection& selection = slicer_.selector().selection();
@@ -135,6 +137,14 @@ class StandIn::RunWriter {
   }
 
   std::int64_t add_series(RunId run, const SeriesName& series, Groups::Group group) {
+    // These serve the GROUP BYs of users, and would be most of the cost of very many groups.
+    constexpr std::size_t many_groups = 2000;
+    if (series_.size() == many_groups) {
+      to_.execute_script(
+          "DROP INDEX IF EXISTS latdb_series_by_run_seq_len; DROP INDEX IF EXISTS "
+          "latdb_series_by_name;"
+          "DROP INDEX IF EXISTS latdb_series_by_seq_len");
+    }
     const std::string labels = json_object(series.labels);
     stand_in_.groups_.add(series.name, series.seq_len, labels, std::move(group));
     return to_.insert(
@@ -160,7 +170,7 @@ class StandIn::RunWriter {
   }
 
   void add_timeline(std::int64_t part, std::span<const TimedValue> points) {
-    std::int64_t last_id = to_.value("SELECT max(id) FROM latdb_sample").integer();
+    std::int64_t last_id = to_.value("SELECT max(last_id) FROM latdb_block WHERE packed").integer();
     while (!points.empty()) {
       const std::size_t count = std::min(points.size(), Samples::full_size);
       Samples samples;
@@ -170,10 +180,10 @@ class StandIn::RunWriter {
       ts.resize(count);
       for (std::size_t i = 0; i < count; ++i) {
         samples.ids.push_back(++last_id);
-        values.set(i, Number::real(points[i].value));
-        if (!std::isnan(points[i].ts)) ts.set(i, Number::real(points[i].ts));
+        values.set(i, Number::narrowest(points[i].value));
+        if (!std::isnan(points[i].ts)) ts.set(i, Number::narrowest(points[i].ts));
       }
-      inserter_.insert(part, samples);
+      insert_block(to_, part, encode_block(std::move(samples), BlockUse::packed));
       points = points.subspan(count);
     }
   }
@@ -184,10 +194,9 @@ class StandIn::RunWriter {
   std::string name_;
   Row real_;
   StringMap tags_;
-  RowInserter inserter_;
   std::map<std::string, RunId> runs_;  // By window.
   std::map<std::pair<RunId, SourceId>, SourceId> sources_;
-  std::map<std::tuple<RunId, std::size_t, std::string>, std::int64_t> series_;
+  std::unordered_map<std::string, std::int64_t> series_;  // By metric and group.
   std::map<std::pair<std::int64_t, SourceId>, std::int64_t> parts_;
 };
 
@@ -242,6 +251,7 @@ StandIn::StandIn(Database& from, SliceRequest request)
   require_times(asked);
   if (!has_match) require_no_samples(asked);
   warnings_.insert(warnings_.end(), warnings.begin(), warnings.end());
+  if (request_.depth == SliceDepth::timelines) fit_views_to_packing(*database_);
   copy_budgets(from, *database_);
   groups_.finish(*database_);
 }

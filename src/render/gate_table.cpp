@@ -241,6 +241,7 @@ void write_gate_report(Output& out, OutputFormat format, GateReport report) {
   sort_worst_first(report.series);
   const TextTable::Cell outcome = conclusion(report);
   std::string heading = fmt::format("Base is {}, head is {}.", report.base, report.head);
+  if (!report.filter.empty()) heading += fmt::format(" Only {}.", report.filter);
   if (!report.differing_tags.empty()) {
     heading += fmt::format(" Tags that differ: {}.", report.differing_tags);
   }

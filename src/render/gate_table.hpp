@@ -40,6 +40,7 @@ struct GateReport {
   std::vector<JudgedSeries> series;
   bool is_strict = false;
   std::string differing_tags{};
+  std::string filter{};  // The conditions on both sides, as typed.
 };
 
 // What write_gate_report() says of the series, for other layouts. Sorts them worst first.

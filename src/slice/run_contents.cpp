@@ -12,6 +12,8 @@ namespace {
 
 using Record = Tables::Record;
 
+constexpr RowColumns only_extra{1U << extra_row_column};
+
 // Those that format 2 added may be missing.
 std::string column_or(Tables& tables, const char* table, const char* column,
                       const char* otherwise) {
@@ -100,7 +102,8 @@ std::vector<std::string> RunContents::extra_names(Extent extent, const FieldFilt
       continue;
     for (const Stretch& stretch : extent == Extent::all ? reader_.stretches(part.id)
                                                         : std::vector{reader_.opening(part.id)}) {
-      reader_.read(stretch, note, [&](Block block) { block.fields(note); });
+      reader_.read(
+          stretch, note, [&](Block block) { block.fields(note); }, only_extra);
       if (is_done) return names;
     }
   }
@@ -118,10 +121,10 @@ std::string RunContents::first_value(const std::string& field) {
     }
   };
   for (const Part& part : parts_) {
-    if (found.empty()) reader_.read(reader_.opening(part.id), is_wanted, look);
+    if (found.empty()) reader_.read(reader_.opening(part.id), is_wanted, look, only_extra);
     if (!found.empty()) break;
     for (const Stretch& stretch : reader_.stretches(part.id)) {
-      if (found.empty()) reader_.read(stretch, is_wanted, look);
+      if (found.empty()) reader_.read(stretch, is_wanted, look, only_extra);
     }
   }
   return found;
@@ -133,12 +136,15 @@ std::optional<double> RunContents::last_ts() {
     for (const Stretch& stretch : reader_.stretches(part.id)) {
       last = std::max(last, stretch.block.max_ts);
       if (stretch.is_block()) continue;
-      reader_.read_rows(stretch, [&](const Samples& samples) {
-        const Numbers& ts = samples[SampleColumn::ts];
-        for (std::size_t row = 0; row < samples.size(); ++row) {
-          if (ts.has(row)) last = std::max(last, std::optional(ts.at(row).as_real()));
-        }
-      });
+      reader_.read_rows(
+          stretch,
+          [&](const Samples& samples) {
+            const Numbers& ts = samples[SampleColumn::ts];
+            for (std::size_t row = 0; row < samples.size(); ++row) {
+              if (ts.has(row)) last = std::max(last, std::optional(ts.at(row).as_real()));
+            }
+          },
+          RowColumns().set(static_cast<std::size_t>(SampleColumn::ts)));
     }
   }
   return last;

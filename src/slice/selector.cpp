@@ -182,6 +182,20 @@ std::optional<GroupKey> Selector::whole_group(const Part& part) const {
   return key;
 }
 
+RowColumns Selector::columns_needed(bool with_ts) const {
+  RowColumns columns;
+  const auto need = [&](SampleColumn column) { columns.set(static_cast<std::size_t>(column)); };
+  need(SampleColumn::failed);
+  if (with_ts || selection_.every_s) need(SampleColumn::ts);
+  for (const auto& [option, field] : fields()) {
+    if (field->place == Place::column) need(field->column);
+    if (field->place != Place::member && field->place != Place::latency) continue;
+    need(SampleColumn::wall_us);
+    columns.set(extra_row_column);
+  }
+  return columns;
+}
+
 FieldFilter Selector::fields_needed(const Part& part) const {
   return [this, &part](const std::string& name) {
     const auto needs = [&](const auto& user, const RunField& field) {

@@ -56,6 +56,7 @@ class Selector {
   // answer.
   std::optional<GroupKey> whole_group(const Part& part) const;
 
+  RowColumns columns_needed(bool with_ts) const;
   FieldFilter fields_needed(const Part& part) const;
   // Of the block's samples from place `first` up to `end`.
   Selected select(const Part& part, Block& block, std::size_t first, std::size_t end,

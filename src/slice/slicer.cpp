@@ -71,6 +71,7 @@ void Slicer::scan(const Parts& parts, bool with_ts, const Use& use,
   });
   const bool goes_by_time = selector_.has_time_limit() || selector_.selection().every_s;
   const std::size_t capacity = limits::times_held / selector_.metrics().size();
+  const RowColumns columns = selector_.columns_needed(with_ts);
   std::size_t room = capacity;
   for (const RunContents::Part* part : parts) {
     std::size_t offset = 0;
@@ -98,11 +99,14 @@ void Slicer::scan(const Parts& parts, bool with_ts, const Use& use,
         take(nullptr, static_cast<std::size_t>(stretch.block.size));
         continue;
       }
-      run_.reader().read(stretch, selector_.fields_needed(*part), [&](Block block) {
-        if (goes_by_time && !stretch.is_block()) count_dated(block);
-        const std::size_t size = block.size();
-        take(std::make_shared<Block>(std::move(block)), size);
-      });
+      run_.reader().read(
+          stretch, selector_.fields_needed(*part),
+          [&](Block block) {
+            if (goes_by_time && !stretch.is_block()) count_dated(block);
+            const std::size_t size = block.size();
+            take(std::make_shared<Block>(std::move(block)), size);
+          },
+          columns);
     }
   }
   workers.finish();

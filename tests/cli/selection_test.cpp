@@ -137,6 +137,10 @@ TEST_CASE_FIXTURE(TenMinutes, "html takes the same selection, of times") {
   const std::string page = ok("latdb html log --by host --metric db --since 5m -o -");
   CHECK_CONTAINS(page, "host=a.eu metric=db");
   CHECK_CONTAINS(page, "host=b.us metric=db");
+  CHECK_CONTAINS(page, "--since '5m'");
+  const std::string of_two = ok("latdb html log --metric db --metric wall_us -o -");
+  CHECK_CONTAINS(of_two, R"("samples":600,)");
+  CHECK_CONTAINS(of_two, R"("n":600,)");
   CHECK_CONTAINS(error("latdb html log --metric bytes -o -"), "plots only times");
 }
 

@@ -80,6 +80,7 @@ TEST_CASE_FIXTURE(SlowHost, "two hosts of one run are compared, even if the host
   CHECK_CONTAINS(ok("latdb diff prod prod --base-where host=a --head-where host=b"),
                  "Base is 'prod where host=a', head is 'prod where host=b'.");
   CHECK_CONTAINS(error("latdb diff prod prod --gate --where host=a"), "the same run");
+  CHECK_CONTAINS(ok("latdb diff prod labelled --where host=a"), "Only --where 'host=a'.");
 }
 
 TEST_CASE_FIXTURE(SlowHost, "the gate judges the metrics named, here in two hours of one run") {

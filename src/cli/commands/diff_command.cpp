@@ -97,7 +97,7 @@ class DiffCommand final : public ReadingCommand {
     } else if (is_for_people(format_)) {
       write_gate_report(session.out, format_,
                         {describe(database, base), describe(database, head), series, is_strict_,
-                         differing_tags(database, base, head)});
+                         differing_tags(database, base, head), selection_.filter_text()});
     } else {
       write_rows(session.out, format_,
                  groups.present(judged_rows(diff_rows(database, base, head, groups), series)));

@@ -46,7 +46,7 @@ class HtmlCommand final : public ReadingCommand {
       throw Error(
           "the page plots only times, and a --metric is not one; report, diff and hist take it");
     }
-    write_page(file, page_data(workspace.database(), workspace.runs(),
+    write_page(file, page_data(workspace.database(), workspace.runs(), workspace.groups(),
                                selection_.is_empty() ? choice_.condition() : "1", all_));
     file.commit();
     if (path_ != "-") tell("wrote " + path_);
