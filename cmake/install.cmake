@@ -1,7 +1,7 @@
 # `cmake --install`, and the Debian package that `cpack` makes of it.
 
 # The program finds the library by a relative path, so an installation can be moved.
-set_target_properties(latdb PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(latdb latdb_extension PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS latdb)
 install(TARGETS latdb_extension DESTINATION ${CMAKE_INSTALL_LIBDIR}/latdb)
 install(FILES README.md TYPE DOC)

@@ -26,6 +26,10 @@ CREATE TRIGGER latdb_distribution_deleted AFTER DELETE ON latdb_distribution BEG
   DELETE FROM latdb_block WHERE part_id = OLD.part_id AND NOT packed;
 END;
 
+CREATE TRIGGER latdb_part_moved AFTER UPDATE OF series_id ON latdb_part BEGIN
+  DELETE FROM latdb_summary WHERE series_id IN (OLD.series_id, NEW.series_id);
+END;
+
 CREATE TRIGGER latdb_block_inserted BEFORE INSERT ON latdb_block BEGIN
   SELECT RAISE(ABORT, 'blocks are made by latdb ingest, pack and check --repair');
 END;

@@ -87,7 +87,7 @@ bool cut_out_leaves(std::string_view json, std::vector<std::string_view>& leaves
       continue;
     }
     const char* const after = end_of_token(at, end);
-    if (after == nullptr) return false;
+    if (after == nullptr || (after != end && !is_punctuation(*after))) return false;
     if (!is_before_colon(after, end)) {
       layout.append(copied, at) += '0';
       leaves.emplace_back(at, copied = after);
@@ -103,6 +103,7 @@ std::vector<std::string> text_between_leaves(std::string_view layout) {
   std::string same_layout;
   cut_out_leaves(layout, holes, same_layout);
   std::vector<std::string> between;
+  between.reserve(holes.size() + 1);
   const char* at = layout.data();
   for (const std::string_view hole : holes)
     between.emplace_back(std::exchange(at, hole.data() + hole.size()), hole.data());

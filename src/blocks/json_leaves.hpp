@@ -12,7 +12,7 @@
 namespace latdb {
 
 // Replaces `leaves` with views of `json`, and `layout` with the text in which each leaf is a 0.
-// Returns false if a string does not end.
+// Returns false if a string does not end, or runs into what follows.
 bool cut_out_leaves(std::string_view json, std::vector<std::string_view>& leaves,
                     std::string& layout);
 

@@ -57,7 +57,8 @@ std::int64_t export_source(Database& database, const Row& source,
       database.value("SELECT sum(n_samples) FROM latdb_piece WHERE source_id = ?1", {source["id"]})
           .integer();
   const std::string& fingerprint = source["fingerprint"].text();
-  const auto [samples, hash] = chosen ? choice_among(parts, *chosen, fingerprint) : Choice{all};
+  const Choice choice = chosen ? choice_among(parts, *chosen, fingerprint) : Choice{all};
+  const std::int64_t samples = choice.samples;
   const bool is_whole = samples == all;
 
   writer.set(exported::source, source["name"]);
@@ -66,9 +67,9 @@ std::int64_t export_source(Database& database, const Row& source,
   }
   // A part of a file must not pass for the whole, which would then be skipped as already stored.
   writer.set(exported::fingerprint,
-             is_whole
-                 ? fingerprint
-                 : fmt::format("{}-{:016x}", fingerprint.substr(0, fingerprint.find('-')), hash));
+             is_whole ? fingerprint
+                      : fmt::format("{}-{:016x}", fingerprint.substr(0, fingerprint.find('-')),
+                                    choice.hash));
   writer.set(exported::origin,
              database.value("SELECT json_object('format', format, 'value_field', value_field, "
                             "  'context', json(context), 'samples', ?2, 'plan', json(plan), "

@@ -122,11 +122,11 @@ Rows Groups::present(Rows rows) const {
 void Groups::add(const std::string& name, const Value& seq_len, const std::string& labels,
                  Group group) {
   has_only_times_ = has_only_times_ && group.is_time;
-  groups_.try_emplace(series_identity(name, seq_len.to_string(), labels), std::move(group));
+  groups_.emplace(series_identity(name, seq_len.to_string(), labels), std::move(group));
 }
 
 void Groups::add_window_run(const std::string& name, std::string real_run, std::string window) {
-  window_runs_.try_emplace(name, std::move(real_run), std::move(window));
+  window_runs_[name] = {std::move(real_run), std::move(window)};
 }
 
 void Groups::finish(Database& database) {

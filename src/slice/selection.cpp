@@ -103,7 +103,8 @@ std::string Selection::filter_text() const {
   std::vector<std::string> options;
   options.reserve(where.size());
   for (const Condition& condition : where) {
-    options.push_back(fmt::format("{} '{}'", condition.option, condition.typed));
+    if (!condition.option.empty())
+      options.push_back(fmt::format("{} '{}'", condition.option, condition.typed));
   }
   return join(options, " ");
 }

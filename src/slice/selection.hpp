@@ -16,8 +16,8 @@ struct Condition {
   // From "FIELD=VALUE". `option` is for messages.
   static Condition parse(std::string_view option, std::string_view text);
 
-  std::string option;
-  std::string typed;  // What followed the option.
+  std::string option;  // Empty if a command added it.
+  std::string typed;   // What followed the option.
   std::string field;
   Test test = Test::equal;
   std::string value;

@@ -111,7 +111,7 @@ GroupedValues values_by_group(const Measure& metric, SampleView& view,
 }  // namespace
 
 void GroupKey::add(const Spelling& spelling) {
-  kinds_ += spelling.kind;
+  kinds_ += static_cast<char>(spelling.kind);
   // No UTF-8 has these bytes.
   (identity_ += spelling.written) += spelling.kind == Spelling::missing ? '\xfe' : '\xff';
 }

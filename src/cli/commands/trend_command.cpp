@@ -72,7 +72,8 @@ class TrendCommand final : public Command {
     Selection selection = selection_;
     if (!name_.empty()) selection.names = {name_};
     // A sample without a time has no place in a history of windows.
-    if (selection.every_s) selection.where.push_back(Condition::parse("--where", "ts>-1e18"));
+    if (selection.every_s)
+      selection.where.push_back({{}, {}, "ts", Condition::Test::above, "-1e18"});
     SliceRequest request{
         {}, SliceDepth::distributions, {}, by_tags_, selection.every_s.has_value()};
     for (const std::string& run : runs) request.sides.push_back({run, selection});

@@ -40,7 +40,8 @@ std::size_t append_rows(Samples& samples, const SampleRows& rows, const SampleRo
     samples.extra.push(rows.extra_text(row));
     if (samples.is_full()) count = i + 1;
   }
-  // Both lists of columns are in one order.
+  static_assert(std::ranges::equal(sample_column_names,
+                                   std::span(SampleRows::column_names).first(SampleRows::extra)));
   for (std::size_t i = 0; i < samples.numbers.size(); ++i) {
     const auto column = static_cast<SampleRows::Column>(i);
     if (rows.holds(column)) append_numbers(samples.numbers[i], place, rows, first, count, column);

@@ -39,10 +39,10 @@ constexpr FormatRule structure_rules[] = {
      "SELECT count(*) FROM latdb_block AS this WHERE last_id >= (SELECT min(first_id) "
      "FROM latdb_block WHERE part_id = this.part_id AND first_id >= this.first_id AND id <> "
      "this.id)"},
-    {"packed block", "after rows of its part",
+    {"packed block", "in a part that has rows",
      "SELECT count(*) FROM latdb_block AS block WHERE packed AND EXISTS (SELECT 1 FROM "
      "latdb_segment "
-     "WHERE part_id = block.part_id AND first_id <= block.last_id)"},
+     "WHERE part_id = block.part_id)"},
     {"part", "with its series in one run and its source in another",
      "SELECT count(*) FROM latdb_part JOIN latdb_series AS series ON series.id = series_id "
      "JOIN latdb_source AS source ON source.id = source_id WHERE series.run_id <> source.run_id"},
