@@ -33,7 +33,7 @@ PageTable table_of_run(Database& database, const std::string& run, const Groups&
   std::int64_t failed = 0;
   for (const Row& row : page_reports(database, run, condition)) {
     table.series.push_back({row, {row}});
-    if (!groups.is_of_first_metric(row)) continue;
+    if (groups.metric_of(row) > 0) continue;
     times += row["n"].integer();
     failed += row["n_failed"].integer();
   }

@@ -64,9 +64,11 @@ const Groups::Group& Groups::group_of(std::string_view name, std::string_view se
   return groups_.at(series_identity(name, seq_len, labels));
 }
 
-bool Groups::is_of_first_metric(const Row& row) const {
-  return metrics_ == 1 ||
-         group_of(row["name"].text(), row["seq_len"].to_string(), row["labels"].text()).metric == 0;
+std::size_t Groups::metric_of(const Row& row) const {
+  return metrics_ == 1
+             ? 0
+             : group_of(row["name"].text(), row["seq_len"].to_string(), row["labels"].text())
+                   .metric;
 }
 
 std::vector<Value> Groups::keys(const Row& row) const {

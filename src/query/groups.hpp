@@ -29,7 +29,7 @@ class Groups {
   const ColumnNames& last_columns() const { return last_columns_; }
   // Each sample is in one group for each metric.
   std::size_t metrics() const { return metrics_; }
-  bool is_of_first_metric(const Row& row) const;
+  std::size_t metric_of(const Row& row) const;
   // The conditions, as they were typed.
   const std::string& filter_text() const { return filter_text_; }
   bool has_only_times() const { return has_only_times_; }

@@ -225,12 +225,13 @@ StandIn::StandIn(Database& from, SliceRequest request)
   }
   add_background(slicers);
 
-  bool has_match = false;
+  std::vector<const Slicer*> unmatched;
   std::set<std::string> warnings;
   for (std::size_t i = 0; i < slicers.size(); ++i) {
     Slicer& slicer = *slicers[i];
     const bool is_asked = i < asked.size();
     const bool is_renamed = is_asked && !request_.sides[i].name.empty();
+    bool is_matched = false;
     std::optional<RunWriter> held;
     const auto writer = [&]() -> RunWriter& {
       if (!database_) database_ = scratch.get();
@@ -240,16 +241,19 @@ StandIn::StandIn(Database& from, SliceRequest request)
     };
     slicer.slice(is_asked ? request_.depth : SliceDepth::distributions, [&](SlicePiece& piece) {
       writer().add(piece);
-      has_match |= is_asked;
+      is_matched = true;
     });
     RunWriter& finished = writer();
     if (!is_asked) continue;
     if (request_.depth != SliceDepth::distributions) finished.keep_failed_executions();
     if (request_.depth == SliceDepth::timelines) finished.copy_profiles();
     warnings.merge(slicer.warnings());
+    if (!is_matched) unmatched.push_back(&slicer);
   }
   require_times(asked);
-  if (!has_match) require_no_samples(asked);
+  // A history may have gaps, but a comparison needs both sides.
+  if (unmatched.size() == asked.size() || request_.depth != SliceDepth::distributions)
+    require_no_samples(unmatched);
   warnings_.insert(warnings_.end(), warnings.begin(), warnings.end());
   if (request_.depth == SliceDepth::timelines) fit_views_to_packing(*database_);
   copy_budgets(from, *database_);

@@ -26,7 +26,7 @@ struct SliceRequest {
 // its report, diff, gate, histogram and trend.
 class StandIn {
  public:
-  // Throws if no sample is selected, unless there were none to choose from.
+  // Throws if nothing is selected from the samples of all runs, or of either side of a comparison.
   StandIn(Database& from, SliceRequest request);
 
   Database& database() { return *database_; }

@@ -102,7 +102,7 @@ std::string series_title(const Row& row) {
   const std::string labels = readable_pairs(row["labels"].text());
   if (!labels.empty()) title += ' ' + labels;
   // A group of a selection may have no name, or none of its fields.
-  return !row["name"].text().empty() ? title : title.empty() ? "-" : title.substr(1);
+  return !row["name"].text().empty() ? title : title.empty() ? "(none)" : title.substr(1);
 }
 
 }  // namespace latdb

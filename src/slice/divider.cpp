@@ -32,11 +32,13 @@ Spellings by_index(const Numbers& amounts, std::size_t count, auto row_of, Index
 
 }  // namespace
 
-Divider::Divider(RunContents& run, const Grouping& grouping) : field_(run, grouping.field) {
+Divider::Divider(RunContents& run, const Grouping& grouping)
+    : field_(run, grouping.field,
+             grouping.has_ranges() ? RunField::Read::as_number : RunField::Read::as_text) {
   if (!grouping.has_ranges()) return;
   if (field_.is(SampleColumn::ts))
     throw Error("--by takes no ranges of {}; --every makes windows of time", grouping.field);
-  ranged_.emplace(run, field_, "--by");
+  ranged_.emplace(run, grouping.field, "--by");
   for (const std::string& edge : grouping.edges) edges_.push_back(ranged_->require(edge));
   if (field_.exists() && std::ranges::adjacent_find(edges_, std::greater_equal()) != edges_.end()) {
     throw Error("--by: the edges of {} must rise, unlike {}", grouping.field,

@@ -1,5 +1,8 @@
 #include "src/slice/filter.hpp"
 
+#include <cmath>
+#include <limits>
+
 #include "src/error.hpp"
 #include "src/input/cells/timestamp.hpp"
 #include "src/slice/spellings.hpp"
@@ -10,12 +13,12 @@ namespace {
 using Test = Condition::Test;
 
 // A date; seconds, as `ts` holds them; or, after a minus, a time before the run's last sample.
-Number moment_of(RunContents& run, const Condition& condition) {
+double moment_of(RunContents& run, const Condition& condition) {
   const std::string& text = condition.value;
   if (const std::optional<Number> number = parse_number(text)) {
-    return Number::real(timestamp_from_number(*number).value_or(number->as_real()));
+    return timestamp_from_number(*number).value_or(number->as_real());
   }
-  if (const std::optional<double> date = parse_timestamp(text)) return Number::real(*date);
+  if (const std::optional<double> date = parse_timestamp(text)) return *date;
   const bool is_before_end = text.starts_with('-');
   const std::optional<double> span = parse_span(text.substr(is_before_end ? 1 : 0));
   if (!span) {
@@ -24,7 +27,12 @@ Number moment_of(RunContents& run, const Condition& condition) {
         "sample, not {}",
         condition.option, condition.field, in_quotes(text));
   }
-  return Number::real(is_before_end ? run.last_ts().value_or(0) - *span : *span);
+  if (!is_before_end) return *span;
+  // The difference is rounded, and must not cost the sample that lies right on it.
+  const double last = run.last_ts().value_or(0);
+  const double slack = std::max(std::abs(last), *span) * std::numeric_limits<double>::epsilon();
+  const bool is_start = condition.test == Test::at_least || condition.test == Test::below;
+  return last - *span + (is_start ? -slack : slack);
 }
 
 // `keeps` is given each row's place among the view's rows.
@@ -42,14 +50,21 @@ void keep_rows(SampleView& view, Keeps keeps) {
 }  // namespace
 
 Filter::Filter(RunContents& run, Condition condition)
-    : condition_(std::move(condition)),
-      measure_(run, RunField(run, condition_.field), condition_.option) {
+    : condition_(std::move(condition)), measure_(run, condition_.field, condition_.option) {
   const RunField& field = measure_.field();
   const std::string& value = condition_.value;
   const bool is_equality = condition_.test == Test::equal || condition_.test == Test::unequal;
+  if (is_equality && measure_.is_time() && is_one_of(value, {"", "*"})) {
+    // Every time is at least this, in whichever field and unit its source has it.
+    keeps_missing_ = value.empty() == (condition_.test == Test::equal);
+    condition_.test = keeps_missing_ ? Test::below : Test::at_least;
+    bound_ = Number::real(std::numeric_limits<double>::lowest());
+    return;
+  }
+  keeps_missing_ = condition_.test == Test::unequal;
   if (is_equality && (value.empty() || value.find('*') != std::string::npos)) return;
   if (field.is(SampleColumn::ts)) {
-    bound_ = moment_of(run, condition_);
+    bound_ = Number::real(moment_of(run, condition_));
   } else if (!is_equality || field.place == RunField::Place::column ||
              (measure_.is_time() && parse_duration(value, Unit::us))) {
     bound_ = measure_.require(value);
@@ -90,7 +105,7 @@ void Filter::apply(SampleView& view) const {
   if (bound_) {
     const Numbers amounts = measure_.amounts(view);
     return keep_rows(view, [&, bound = *bound_](std::size_t i) {
-      return amounts.has(i) ? accepts(amounts.at(i) <=> bound) : is_negated;
+      return amounts.has(i) ? accepts(amounts.at(i) <=> bound) : keeps_missing_;
     });
   }
   const Spellings cells = spellings_of(measure_.field(), view);

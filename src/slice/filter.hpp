@@ -29,6 +29,7 @@ class Filter {
   Condition condition_;
   Measure measure_;
   std::optional<Number> bound_;  // Unless cells are compared as text.
+  bool keeps_missing_ = false;
 };
 
 }  // namespace latdb

@@ -11,11 +11,6 @@ namespace {
 
 using Place = RunField::Place;
 
-// Or in spelling, or not at all.
-bool differ_only_in_unit(const Field& one, const Field& other) {
-  return one.name == other.name || (!one.stem.empty() && one.stem == other.stem);
-}
-
 void fill_gaps(Numbers& amounts, const Numbers& column, std::span<const std::uint32_t> rows) {
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (amounts.kinds[i] != Numbers::null || !column.has(rows[i])) continue;
@@ -56,8 +51,8 @@ void drop_unanswered(SampleView& view, Numbers& times) {
 
 }  // namespace
 
-Measure::Measure(RunContents& run, RunField field, std::string option)
-    : field_(std::move(field)),
+Measure::Measure(RunContents& run, const std::string& name, std::string option)
+    : field_(run, name, RunField::Read::as_number),
       option_(std::move(option)),
       wanted_(!field_.extra.empty()   ? field_.extra
               : !field_.label.empty() ? field_.label
@@ -152,11 +147,17 @@ void Measure::add_other_spellings(SampleView& view, Numbers& amounts) const {
       add_cells(other, column, view, amounts);
       continue;
     }
-    for (std::size_t i = 0; i < view.rows.size() && !typed_unit(); ++i) {
+    bool has_warned = typed_unit().has_value();  // A bare number is not what was asked for then.
+    for (std::size_t i = 0; i < view.rows.size(); ++i) {
       if (amounts.has(i) || column.forms[view.rows[i]] == FieldColumn::absent) continue;
+      // Its name gives it no unit, but a cell may have its own.
+      const std::optional<Number> time =
+          is_time_ ? parse_duration(leaf_text(column.json(view.rows[i]))) : std::nullopt;
+      if (time) amounts.set(i, *time);
+      if (time || has_warned) continue;
+      has_warned = true;
       view.warnings.insert(fmt::format("{} reads {}, and leaves out the samples that have only {}",
                                        option_, wanted_.name, name));
-      break;
     }
   }
 }

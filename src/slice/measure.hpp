@@ -10,7 +10,7 @@ namespace latdb {
 class Measure {
  public:
   // `option` is for messages.
-  Measure(RunContents& run, RunField field, std::string option);
+  Measure(RunContents& run, const std::string& name, std::string option);
 
   const RunField& field() const { return field_; }
   bool is_time() const { return is_time_; }

@@ -19,6 +19,22 @@ std::string best_match(const std::vector<std::string>& names, const std::string&
   return {};
 }
 
+// Of `names`, a time that differs from the one typed only in its unit.
+std::string in_another_unit(const std::vector<std::string>& names, const std::string& typed,
+                            const RunContents& run) {
+  const Field wanted(typed);
+  for (const std::string& name : names) {
+    const Field other(name);
+    const auto holds_times = [&](const RunContents::Source& source) {
+      return source.unit_of(other) || source.planned(name, "type") == "time";
+    };
+    if (wanted.unit && differ_only_in_unit(other, wanted) &&
+        std::ranges::any_of(run.sources(), holds_times))
+      return name;
+  }
+  return {};
+}
+
 bool take_column(RunField& field, std::string_view name) {
   constexpr std::pair<std::string_view, Place> of_series[] = {{"name", Place::name},
                                                               {"seq_len", Place::seq_len},
@@ -36,10 +52,12 @@ bool take_column(RunField& field, std::string_view name) {
 }
 
 // The file's own name for a field that became a column, such as `route` or `kernel_time_us`.
-bool take_former_name(RunField& field, const RunContents& run) {
+bool take_former_name(RunField& field, const RunContents& run, RunField::Read read) {
   for (const RunContents::Source& source : run.sources()) {
-    if (!source.value_field.empty() &&
-        Field(source.value_field).is_called_with_any_unit(field.typed)) {
+    const Field latency(source.value_field);
+    const bool in_other_unit = read == RunField::Read::as_number && Field(field.typed).unit &&
+                               differ_only_in_unit(latency, Field(field.typed));
+    if (!latency.name.empty() && (latency.is_called_with_any_unit(field.typed) || in_other_unit)) {
       field.place = Place::latency;
       return true;
     }
@@ -62,8 +80,14 @@ bool take_role(RunField& field) {
 
 }  // namespace
 
-RunField::RunField(RunContents& run, std::string typed_name) : typed(std::move(typed_name)) {
-  if (take_column(*this, typed)) return;
+RunField::RunField(RunContents& run, std::string typed_name, Read read)
+    : typed(std::move(typed_name)) {
+  if (take_column(*this, typed)) {
+    hides_files_field = std::ranges::any_of(run.sources(), [&](const RunContents::Source& source) {
+      return source.planned(typed, "uses") == "extra";
+    });
+    return;
+  }
 
   std::set<std::string> label_set;
   for (const RunContents::Part& part : run.parts()) {
@@ -78,12 +102,18 @@ RunField::RunField(RunContents& run, std::string typed_name) : typed(std::move(t
   if (exists() && std::ranges::all_of(run.parts(), is_constant)) return;
 
   const std::string& sought = exists() ? label : typed;
+  const auto find_among = [&](const std::vector<std::string>& names) {
+    std::string found = best_match(names, sought);
+    if (found.empty() && typed.starts_with("extra."))
+      found = best_match(names, typed.substr(typed.find('.') + 1));
+    return found.empty() && read == Read::as_number ? in_another_unit(names, sought, run) : found;
+  };
   const FieldFilter is_exact = [&](const std::string& name) { return name == sought; };
-  extra = best_match(run.extra_names(Extent::openings, is_exact), sought);
-  if (extra.empty() && !exists() && take_former_name(*this, run)) return;
+  extra = find_among(run.extra_names(Extent::openings, is_exact));
+  if (extra.empty() && !exists() && take_former_name(*this, run, read)) return;
   if (extra.empty()) {
     known = run.extra_names(Extent::all, is_exact);
-    extra = best_match(known, sought);
+    extra = find_among(known);
   }
   if (!extra.empty()) place = Place::member;
   if (exists() || take_role(*this)) return;
@@ -96,6 +126,10 @@ bool RunField::is_constant_in(const RunContents::Part& part) const {
   if (place == Place::member)
     return extra.empty() || (!label.empty() && part.labels.contains(label));
   return place != Place::column && place != Place::latency;
+}
+
+bool differ_only_in_unit(const Field& one, const Field& other) {
+  return one.name == other.name || (!one.stem.empty() && one.stem == other.stem);
 }
 
 bool is_series_column(std::string_view name) {

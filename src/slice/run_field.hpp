@@ -19,7 +19,9 @@ struct RunField {
 
   // Looks among the columns, the labels, the fields of `extra`, and the file's own names for the
   // columns. A time may be named without its unit: `cpu_time` finds `cpu_time_us`.
-  RunField(RunContents& run, std::string typed_name);
+  // Where it will be read as a number, `ttft_ms` also finds a time such as `ttft_s`.
+  enum class Read : std::uint8_t { as_text, as_number };
+  RunField(RunContents& run, std::string typed_name, Read read);
 
   bool exists() const { return place != Place::nowhere; }
   bool is(SampleColumn which) const { return place == Place::column && column == which; }
@@ -32,8 +34,12 @@ struct RunField {
   // Of a member, as stored. Either may be empty.
   std::string label{};
   std::string extra{};
+  bool hides_files_field = false;    // It is a column, and the file had its own field of that name.
   std::vector<std::string> known{};  // If it is nowhere, the fields that there are.
 };
+
+// Or in spelling, or not at all.
+bool differ_only_in_unit(const Field& one, const Field& other);
 
 // Whether a field of this name is the same for all samples of a part, whatever the data.
 bool is_series_column(std::string_view name);

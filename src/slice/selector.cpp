@@ -130,11 +130,11 @@ std::vector<Spelling> GroupKey::spellings() const {
 Selector::Selector(RunContents& run, Selection selection) : selection_(std::move(selection)) {
   for (const Condition& condition : selection_.where) filters_.emplace_back(run, condition);
   for (const Grouping& grouping : selection_.groupings()) dividers_.emplace_back(run, grouping);
-  for (const std::string& name : selection_.metrics)
-    metrics_.emplace_back(run, RunField(run, name), "--metric");
-  if (metrics_.empty()) metrics_.emplace_back(run, RunField(run, "wall_us"), "--metric");
+  for (const std::string& name : selection_.metrics) metrics_.emplace_back(run, name, "--metric");
+  if (metrics_.empty()) metrics_.emplace_back(run, "wall_us", "--metric");
   if (!selection_.by.empty()) return;
-  for (const std::string& name : selection_.compared) compared_.emplace_back(run, name);
+  for (const std::string& name : selection_.compared)
+    compared_.emplace_back(run, name, RunField::Read::as_text);
 }
 
 std::vector<std::pair<std::string, const RunField*>> Selector::fields() const {

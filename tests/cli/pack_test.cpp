@@ -98,6 +98,8 @@ TEST_CASE_FIXTURE(Packing,
       "DELETE FROM samples WHERE run = 'next' AND seq_len > 128; UPDATE runs SET name = 'old' "
       "WHERE name = 'run'");
   CHECK(query("SELECT run, count(DISTINCT seq_len) FROM samples GROUP BY run") == "next|1\nold|3");
+  CHECK(ok("cp latency.db copy.db; latdb --db copy.db sql 'DELETE FROM runs'; sqlite3 copy.db "
+           "'SELECT count(*) FROM samples'") == "0\n");
   query("DELETE FROM runs WHERE name = 'old'");
   CHECK(ok("latdb check; sqlite3 latency.db 'SELECT count(*) FROM latdb_block WHERE packed'") ==
         "latency.db: ok\n0\n");

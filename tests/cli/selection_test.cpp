@@ -73,6 +73,26 @@ TEST_CASE_FIXTURE(TenMinutes, "--since takes in its moment and --until leaves it
   CHECK(range("--since 2m --until 1m30s") == "30 480000 509000|");
 }
 
+TEST_CASE("a sample right on an edge of time counts, though no double holds its fraction") {
+  const Sandbox box;
+  box.ok("(echo ts,wall_us; for i in $(seq 0 9); do echo 1772323200.$i,1; done) | latdb ingest -");
+  for (int tenths = 1; tenths <= 9; ++tenths) {
+    CHECK(parse_tsv(box.ok(fmt::format("latdb report --format tsv --since 0.{}s", tenths)))
+              .at(0)
+              .at("n") == std::to_string(tenths + 1));
+  }
+  CHECK(parse_tsv(box.ok("latdb report --format tsv --every 100ms")).size() == 10);
+}
+
+TEST_CASE("a field with the name of a column is pointed out, and can be reached") {
+  const Sandbox box;
+  box.write("log.csv", "wall_us,source\n1,app\n2,cron\n");
+  CHECK_CONTAINS(box.run("latdb report log.csv --by source --where wall_us=1").err,
+                 "is extra.source");
+  CHECK(box.ok("latdb report log.csv --by extra.source --format csv | cut -d, -f2") ==
+        "extra.source\napp\ncron\n");
+}
+
 TEST_CASE_FIXTURE(TenMinutes, "samples without a timestamp are never dropped in silence") {
   ok("seq 5 >plain.txt; latdb ingest plain.txt --unit us --run plain");
   for (const std::string option : {"--since 1m", "--every 1m"}) {

@@ -136,6 +136,38 @@ TEST_CASE("a metric must be the same kind of number in both runs") {
                  "'wait' is not a field of none.csv");
 }
 
+TEST_CASE("a time is found in whichever unit or spelling each run and source has it") {
+  const Sandbox box;
+  box.write("ms.csv", "wall_us,ttft_ms\n1,100\n");
+  box.write("s.csv", "wall_us,ttft_s\n1,0.2\n");
+  box.write("own.csv", "wall_us,ttft\n1,300ms\n");
+  box.write("latency.csv", "ttft_us\n400000\n");
+  box.write("none.csv", "wall_us\n1\n");
+  for (const auto& [head, p50] :
+       {std::pair{"s", "200000"}, {"own", "300000"}, {"latency", "400000"}}) {
+    const std::string diff =
+        fmt::format("latdb diff ms.csv {}.csv --metric ttft_ms --format tsv", head);
+    CHECK(parse_tsv(box.ok(diff)).at(0).at("p50_head_us") == p50);
+  }
+  box.ok("latdb ingest --run all *.csv");
+  const auto count = [&](const std::string& options) {
+    return parse_tsv(box.ok("latdb report --format tsv " + options)).at(0).at("n");
+  };
+  CHECK(count("--metric ttft_ms") == "4");
+  CHECK(count("--where 'ttft_ms>150'") == "3");
+  CHECK(count("--where 'ttft_ms=*'") == "4");
+  CHECK(count("--where ttft_ms=") == "1");
+  CHECK(count("--where 'ttft_ms!='") == "4");
+  CHECK_CONTAINS(box.error("latdb diff ms.csv none.csv --gate --metric wall_us --metric ttft_ms"),
+                 "could not judge --metric 'ttft_ms'");
+}
+
+TEST_CASE_FIXTURE(SlowHost, "sides that cannot pair are refused") {
+  const std::string diff = "latdb diff prod prod --base-where host=a ";
+  CHECK_CONTAINS(error(diff + "--head-where host=z"), "matches --head-where 'host=z'");
+  CHECK_CONTAINS(error(diff + "--head-where host=b --by host"), "no group could pair");
+}
+
 TEST_CASE_FIXTURE(SlowHost, "with --every, the windows are the points of a trend") {
   std::string steps;
   for (const TsvRow& row : parse_tsv(ok("latdb trend --every 10m --metric ttft --format tsv"))) {

@@ -90,7 +90,7 @@ class DiffCommand final : public ReadingCommand {
     }
 
     const std::vector<JudgedSeries> series = judged_series(gate);
-    const Outcome outcome = gate_outcome(series);
+    const Outcome outcome = gate_outcome(series, groups);
     session.out.set_status_if_unread(outcome.status);
     if (is_by_stat_) {
       write_rows(session.out, format_, groups.present(gate));
@@ -120,7 +120,15 @@ class DiffCommand final : public ReadingCommand {
     std::ranges::copy(base_where_, std::back_inserter(sides[0].where));
     std::ranges::copy(head_where_, std::back_inserter(sides[1].where));
     for (const std::vector<Condition>* conditions : {&base_where_, &head_where_}) {
-      for (const Condition& condition : *conditions) sides[0].compared.push_back(condition.field);
+      for (const Condition& condition : *conditions) {
+        if (condition.test == Condition::Test::equal &&
+            condition.value.find('*') == std::string::npos &&
+            std::ranges::count(selection_.by, Grouping{condition.field}) > 0) {
+          throw Error("{} tells base from head, so with --by {} no group could pair",
+                      condition.option, condition.field);
+        }
+        sides[0].compared.push_back(condition.field);
+      }
     }
     sides[1].compared = sides[0].compared;
     return sides;
@@ -195,24 +203,31 @@ class DiffCommand final : public ReadingCommand {
     std::string reason;
   };
 
-  Outcome gate_outcome(std::span<const JudgedSeries> all) const {
+  Outcome gate_outcome(std::span<const JudgedSeries> all, const Groups& groups) const {
     if (!is_gate_ && !is_strict_) return {};
     VerdictCounts every;
     VerdictCounts failing;
-    bool has_compared = false;
+    std::set<std::size_t> compared_metrics;
     for (const JudgedSeries& series : all) {
       every.add(series.worst);
       if (stats::fails_gate(series.worst, is_strict_)) failing.add(series.worst);
-      has_compared |= series.worst == stats::Verdict::now_failing ||
-                      !series.stats.front()["evidence"].is_null();
+      const Row& row = series.stats.front();
+      if (series.worst == stats::Verdict::now_failing || !row["evidence"].is_null())
+        compared_metrics.insert(groups.metric_of(row));
     }
-    if (!has_compared) {
+    if (compared_metrics.empty()) {
       return {exit_error,
               fmt::format("the gate could compare nothing: no series has times in both runs ({})",
                           every.text())};
     }
-    if (failing.text().empty()) return {};
-    return {exit_finding, "the gate failed: " + failing.text()};
+    if (!failing.text().empty()) return {exit_finding, "the gate failed: " + failing.text()};
+    for (std::size_t i = 0; i < selection_.metrics.size(); ++i) {
+      if (compared_metrics.contains(i)) continue;
+      return {exit_error,
+              fmt::format("the gate could not judge --metric {}: no series has it in both runs",
+                          in_quotes(selection_.metrics[i]))};
+    }
+    return {};
   }
 
   bool is_gate_ = false;

@@ -3,6 +3,7 @@
 #include "src/cli/command.hpp"
 #include "src/error.hpp"
 #include "src/input/input.hpp"
+#include "src/store/file/views.hpp"
 #include "src/store/file/warehouse.hpp"
 
 namespace latdb {
@@ -26,6 +27,13 @@ class SqlCommand final : public Command {
     if (const auto database = open_for_sql(session.database_path, session.waiting_notice())) {
       const OrderlyStop orderly_stop;  // The SQL may write.
       print(*database, session.out);
+      // It may have deleted the last packed run.
+      if (sqlite3_total_changes(database->handle()) > 0 && views_read_packed(*database) &&
+          !has_packed_samples(*database)) {
+        database->execute("BEGIN IMMEDIATE");
+        fit_views_to_packing(*database);
+        database->execute("COMMIT");
+      }
       return exit_success;
     }
     // The functions are of use without a warehouse, but nothing can be kept.
