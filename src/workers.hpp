@@ -27,15 +27,16 @@ class Workers {
 
   // Light tasks share a thread, and a few light ones need none.
   void add(Task task, std::size_t samples) {
-    constexpr std::size_t worth_a_thread = 100'000;
     batch_.push_back(std::move(task));
-    if ((batch_samples_ += samples + 20) < worth_a_thread) return;
+    if ((batch_samples_ += samples + 20) < worth_a_thread_) return;
+    worth_a_thread_ = std::min<std::size_t>(worth_a_thread_ * 2, 100'000);
     start(std::launch::async);
     if (running_.size() > threads()) use_oldest();
   }
 
   void finish() {
-    start(running_.empty() ? std::launch::deferred : std::launch::async);
+    start(std::launch::deferred);
+    running_.back().wait();  // Runs the last here, beside the others.
     while (!running_.empty()) use_oldest();
   }
 
@@ -68,6 +69,7 @@ class Workers {
   Priority priority_;
   std::vector<Task> batch_;
   std::size_t batch_samples_ = 0;
+  std::size_t worth_a_thread_ = 30'000;  // Low at first, so that a short job is shared too.
   std::deque<std::future<std::vector<Result>>> running_;
 };
 

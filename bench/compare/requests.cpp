@@ -47,12 +47,17 @@ class RequestContest {
     all_.contest_file_reports(duckdb_slice(route, "latency_ms", "'big.csv'"));
   }
 
+  Entry report(const Question& question, const std::string& database = "latency.db") const {
+    Words command{"report", "--format=csv", "--db=" + database};
+    command.insert(command.end(), question.options.begin(), question.options.end());
+    return all_.latdb(command);
+  }
+
   // Returns latdb's score and DuckDB's.
   std::vector<Score> ask(const Question& question,
                          const std::string& database = "latency.db") const {
-    Words command{"report", "--format=csv", "--db=" + database};
-    command.insert(command.end(), question.options.begin(), question.options.end());
-    std::vector<Score> scores = all_.contest({all_.latdb(command), all_.duckdb(question.sql)});
+    std::vector<Score> scores =
+        all_.contest({report(question, database), all_.duckdb(question.sql)});
     check_agreement(scores[0], scores[1], 0, question.key_columns);
     print_result(fmt::format("`report {}`{}", fmt::join(question.options, " "),
                              database == "latency.db" ? "" : ", packed"),
@@ -79,12 +84,15 @@ class RequestContest {
                       "window_start, n"),
          2});
     ask({{"--where", "region=eu"}, duckdb_slice(route, "latency_ms", "s WHERE region = 'eu'")});
-    const std::vector<Score> window =
-        ask({{"--since", "2026-03-01T12:00Z", "--until", "2026-03-01T12:10Z"},
-             duckdb_slice(route, "latency_ms",
-                          "s WHERE timestamp >= '2026-03-01 12:00:00Z' AND timestamp < '2026-03-01 "
-                          "12:10:00Z'")});
-    print_result("", window[0], "latdb, `--by host`", whole[0]);
+    const Question window{
+        {"--since", "2026-03-01T12:00Z", "--until", "2026-03-01T12:10Z"},
+        duckdb_slice(
+            route, "latency_ms",
+            "s WHERE timestamp >= '2026-03-01 12:00:00Z' AND timestamp < '2026-03-01 12:10:00Z'")};
+    ask(window);
+    // The host's speed drifts, so these two are timed in turn as well.
+    const auto in_turn = all_.contest({report(window), report(by_host)});
+    print_result("", in_turn[0], "latdb, `--by host`", in_turn[1]);
   }
 
   void diff() const {

@@ -57,7 +57,8 @@ void prepare_for_ingest() {
   // Left to adapt, glibc would come to keep the large buffers in each thread's own heap, and never
   // give them back.
   mallopt(M_MMAP_THRESHOLD, 2 << 20);
-  mallopt(M_TRIM_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 8 << 20);
+  mallopt(M_ARENA_MAX, 4);
 #endif
 }
 

@@ -104,8 +104,16 @@ void Filter::apply(SampleView& view) const {
   const bool is_negated = condition_.test == Test::unequal;
   if (bound_) {
     const Numbers amounts = measure_.amounts(view);
-    return keep_rows(view, [&, bound = *bound_](std::size_t i) {
-      return amounts.has(i) ? accepts(amounts.at(i) <=> bound) : keeps_missing_;
+    const Number bound = *bound_;
+    const bool keeps_less = accepts(std::weak_ordering::less);
+    const bool keeps_greater = accepts(std::weak_ordering::greater);
+    return keep_rows(view, [&, real_bound = bound.as_real()](std::size_t i) {
+      if (amounts.kinds[i] == Numbers::null) return keeps_missing_;
+      // Rounding to a real keeps the order of all that stay apart.
+      const double real = amounts.at(i).as_real();
+      return real == real_bound  ? accepts(amounts.at(i) <=> bound)
+             : real < real_bound ? keeps_less
+                                 : keeps_greater;
     });
   }
   const Spellings cells = spellings_of(measure_.field(), view);
