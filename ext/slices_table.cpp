@@ -113,12 +113,11 @@ std::unique_ptr<TableRows> slices(const Arguments& arguments, Tables& tables) {
 constexpr TableFunction slices_table{
     "slices(run [, option ...])",
     "CREATE TABLE x(run, source, name, seq_len, labels, n, n_failed, wall_dist, wall_order, "
-    "n_samples, "
-    "metric, window_start, argument_0 HIDDEN, argument_1 HIDDEN, argument_2 HIDDEN, argument_3 "
-    "HIDDEN, "
-    "argument_4 HIDDEN, argument_5 HIDDEN, argument_6 HIDDEN, argument_7 HIDDEN, argument_8 "
-    "HIDDEN, "
-    "argument_9 HIDDEN, argument_10 HIDDEN, argument_11 HIDDEN, argument_12 HIDDEN, "
+    "n_samples, metric, window_start, argument_0 HIDDEN, argument_1 HIDDEN, argument_2 HIDDEN, "
+    "argument_3 "
+    "HIDDEN, argument_4 HIDDEN, argument_5 HIDDEN, argument_6 HIDDEN, argument_7 HIDDEN, "
+    "argument_8 "
+    "HIDDEN, argument_9 HIDDEN, argument_10 HIDDEN, argument_11 HIDDEN, argument_12 HIDDEN, "
     "slice_key HIDDEN PRIMARY KEY) WITHOUT ROWID",
     12, most_slice_arguments, slices};
 

@@ -38,8 +38,8 @@ class UnpackedRows final : public TableRows {
 constexpr TableFunction unpack_table{
     "packed_runs_need_latdb_extension(data, first_id, ids)",
     "CREATE TABLE x(wall_us NUMERIC, kernel_us NUMERIC, sample_id, ts, mem_read, mem_write, "
-    "failed, extra, "
-    "id INTEGER PRIMARY KEY, block_data HIDDEN, block_first_id HIDDEN, block_ids HIDDEN) WITHOUT "
+    "failed, extra, id INTEGER PRIMARY KEY, block_data HIDDEN, block_first_id HIDDEN, block_ids "
+    "HIDDEN) WITHOUT "
     "ROWID",
     9, 3, [](const Arguments& arguments, Tables&) -> std::unique_ptr<TableRows> {
       StoredBlock stored{arguments.integer(1, INT64_MIN, INT64_MAX)};

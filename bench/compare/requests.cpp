@@ -16,8 +16,7 @@ std::string duckdb_slice(std::string_view keys, std::string_view value = "latenc
                          std::string_view shown = "* EXCLUDE (q, mean, std)") {
   return fmt::format(
       "SELECT {3}, round(q[1] * 1000) AS p50_us, round(q[2] * 1000) AS p95_us, round(q[3] * 1000) "
-      "AS p99_us, "
-      "mean * 1000 AS mean_us, std * 1000 AS std_us FROM (SELECT {0}, count(*) AS n, "
+      "AS p99_us, mean * 1000 AS mean_us, std * 1000 AS std_us FROM (SELECT {0}, count(*) AS n, "
       "quantile_disc({1}, [0.5, 0.95, 0.99]) AS q, avg({1}) AS mean, stddev_pop({1}) AS std FROM "
       "{2} GROUP BY ALL)",
       keys, value, from, shown);

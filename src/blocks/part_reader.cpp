@@ -22,10 +22,9 @@ std::string row_query(RowColumns columns) {
   }
   return sql +
          " FROM latdb_segment CROSS JOIN latdb_sample ON id BETWEEN max(first_id, ?2) AND "
-         "min(last_id, ?3) "
-         "WHERE part_id = ?1 AND first_id BETWEEN coalesce((SELECT max(first_id) FROM "
-         "latdb_segment "
-         "  WHERE part_id = ?1 AND first_id <= ?2), ?2) AND ?3 ORDER BY first_id";
+         "min(last_id, ?3) WHERE part_id = ?1 AND first_id BETWEEN coalesce((SELECT max(first_id) "
+         "FROM "
+         "latdb_segment   WHERE part_id = ?1 AND first_id <= ?2), ?2) AND ?3 ORDER BY first_id";
 }
 
 void add_row(Samples& samples, const Record& row, RowColumns columns) {

@@ -1,5 +1,7 @@
 #include "src/slice/run_field.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
@@ -68,7 +70,21 @@ bool take_former_name(RunField& field, const RunContents& run, RunField::Read re
   return false;
 }
 
-// The same without a plan, by the name alone.
+// A caveat for a field of `extra` that some source has read into a column instead.
+std::string where_it_became_a_column(const std::string& name, const RunContents& run,
+                                     RunField::Read read) {
+  for (const RunContents::Source& source : run.sources()) {
+    const std::string_view use = source.planned(name, "uses");
+    if (is_one_of(use, {"name", "seq_len"}) ||
+        (use == "wall_us" && read == RunField::Read::as_text && run.sources().size() > 1)) {
+      return fmt::format("is missing in source {}, which read it as {}", in_quotes(source.name),
+                         use);
+    }
+  }
+  return {};
+}
+
+// The same as take_former_name() without a plan, by the name alone.
 bool take_role(RunField& field) {
   const Role role = Field(field.typed).role;
   return take_column(field, role == Role::kernel      ? "kernel_us"
@@ -83,9 +99,12 @@ bool take_role(RunField& field) {
 RunField::RunField(RunContents& run, std::string typed_name, Read read)
     : typed(std::move(typed_name)) {
   if (take_column(*this, typed)) {
-    hides_files_field = std::ranges::any_of(run.sources(), [&](const RunContents::Source& source) {
+    const auto has_its_own = [&](const RunContents::Source& source) {
       return source.planned(typed, "uses") == "extra";
-    });
+    };
+    if (std::ranges::any_of(run.sources(), has_its_own)) {
+      caveat = "is latdb's own column; the file's field of that name is extra." + typed;
+    }
     return;
   }
 
@@ -115,7 +134,10 @@ RunField::RunField(RunContents& run, std::string typed_name, Read read)
     known = run.extra_names(Extent::all, is_exact);
     extra = find_among(known);
   }
-  if (!extra.empty()) place = Place::member;
+  if (!extra.empty()) {
+    place = Place::member;
+    caveat = where_it_became_a_column(extra, run, read);
+  }
   if (exists() || take_role(*this)) return;
   known.insert(known.begin(), labels.begin(), labels.end());
   known.insert(known.begin(),

@@ -34,7 +34,8 @@ struct RunField {
   // Of a member, as stored. Either may be empty.
   std::string label{};
   std::string extra{};
-  bool hides_files_field = false;    // It is a column, and the file had its own field of that name.
+  std::string
+      caveat{};  // Where the user may mean something else: what follows the name in a warning.
   std::vector<std::string> known{};  // If it is nowhere, the fields that there are.
 };
 

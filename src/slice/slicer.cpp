@@ -151,7 +151,7 @@ std::vector<std::string> check_fields(std::span<const Slicer* const> slicers) {
     std::vector<std::string> lacking;
     std::vector<std::string> known;
     bool is_found = false;
-    bool hides_another = false;
+    std::string caveat;
   };
   std::map<std::pair<std::string, std::string>, Finding> findings;  // By option and field.
   std::map<std::string, std::pair<bool, std::string>> is_time;      // By metric, with a run.
@@ -160,7 +160,7 @@ std::vector<std::string> check_fields(std::span<const Slicer* const> slicers) {
     for (const auto& [option, field] : slicer->selector().fields()) {
       Finding& finding = findings[{option, field->typed}];
       finding.is_found |= field->exists();
-      finding.hides_another |= field->hides_files_field;
+      if (finding.caveat.empty()) finding.caveat = field->caveat;
       if (field->exists()) continue;
       if (finding.lacking.empty() || finding.lacking.back() != run) finding.lacking.push_back(run);
       if (field->known.size() > finding.known.size()) finding.known = field->known;
@@ -177,11 +177,8 @@ std::vector<std::string> check_fields(std::span<const Slicer* const> slicers) {
   }
   std::vector<std::string> warnings;
   for (const auto& [named, finding] : findings) {
-    if (finding.hides_another) {
-      warnings.push_back(
-          fmt::format("{0} {1} is latdb's own column; the file's field of that name is extra.{1}",
-                      named.first, named.second));
-    }
+    if (!finding.caveat.empty())
+      warnings.push_back(fmt::format("{} {} {}", named.first, named.second, finding.caveat));
     if (finding.lacking.empty()) continue;
     std::string lack = fmt::format(
         "{} {} is not a field of {}", named.first, in_quotes(named.second),

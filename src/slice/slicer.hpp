@@ -43,7 +43,7 @@ class Slicer {
 
 // Throws, with the fields that there are, if one that was named is in none of the runs, and if a
 // metric is a time in only some. Returns warnings about the fields that only some runs have, or
-// that hide another.
+// that have a caveat.
 std::vector<std::string> check_fields(std::span<const Slicer* const> slicers);
 
 // After slicing: throws if the selection goes by time, and no run has timestamps.

@@ -7,8 +7,7 @@ namespace latdb {
 void insert_block(Database& database, std::int64_t part, StoredBlock block) {
   static const std::string sql =
       "INSERT INTO latdb_block (part_id, first_id, last_id, n_samples, packed, n_dated, min_ts, "
-      "max_ts, ids, data) "
-      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+      "max_ts, ids, data) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
   Parameters row{
       part,          block.first_id, block.last_id, block.size, block.use == BlockUse::packed,
       block.n_dated, block.min_ts,   block.max_ts};

@@ -84,6 +84,17 @@ TEST_CASE("a sample right on an edge of time counts, though no double holds its 
   CHECK(parse_tsv(box.ok("latdb report --format tsv --every 100ms")).size() == 10);
 }
 
+TEST_CASE("a source that read a field as its name is not left out in silence") {
+  const Sandbox box;
+  box.write("a.csv", "route,op,wall_us\n/x,get,1\n");
+  box.write("b.csv", "route,op,wall_us\n/x,get,2\n");
+  box.ok(
+      "latdb ingest --run both a.csv --name-field route; latdb ingest --run both b.csv "
+      "--name-field op");
+  CHECK_CONTAINS(box.run("latdb report --where route=/x").err,
+                 "route is missing in source 'a.csv', which read it as name");
+}
+
 TEST_CASE("a field with the name of a column is pointed out, and can be reached") {
   const Sandbox box;
   box.write("log.csv", "wall_us,source\n1,app\n2,cron\n");
@@ -176,8 +187,7 @@ TEST_CASE_FIXTURE(TenMinutes,
 
 TEST_CASE_FIXTURE(TenMinutes, "slices() gives SQL the same groups, in any client") {
   CHECK(query("PRAGMA trusted_schema = 0; CREATE VIEW by_host AS SELECT * FROM slices('log', '--by "
-              "host', "
-              "'--metric db_ms', '--where bytes <= 200');"
+              "host', '--metric db_ms', '--where bytes <= 200');"
               "SELECT labels, name, metric, sum(n), percentile(wall_dist, 0.5) FROM by_host GROUP "
               "BY labels") ==
         "{\"host\":\"a.eu\"}||db_ms|50|4900\n{\"host\":\"b.us\"}||db_ms|50|5000");

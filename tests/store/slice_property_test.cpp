@@ -99,18 +99,17 @@ void check_random_selection(latdb::Database& database, std::mt19937_64& random, 
                     "hex(wall_dist), {}) FROM slices('{}', {}) ORDER BY 1",
                     last_column, run, options));
   };
-  CHECK(
-      sliced("rows", "0") ==
-      database.texts(fmt::format(
-          "SELECT json_array(source, key || '', start, count(*), count(value), sum(failed), "
-          "hex(distribution(value)), 0) "
-          "FROM (SELECT source, failed, {} AS key, {} AS value, {} AS start FROM samples WHERE {}) "
-          "GROUP BY source, key, start ORDER BY 1",
-          by.sql, metric.sql,
-          has_windows
-              ? "strftime('%Y-%m-%dT%H:%M:%SZ', CAST(ts AS INTEGER) / 120 * 120, 'unixepoch')"
-              : "NULL",
-          condition)));
+  CHECK(sliced("rows", "0") ==
+        database.texts(fmt::format(
+            "SELECT json_array(source, key || '', start, count(*), count(value), sum(failed), "
+            "hex(distribution(value)), 0) FROM (SELECT source, failed, {} AS key, {} AS value, {} "
+            "AS start FROM samples WHERE {}) "
+            "GROUP BY source, key, start ORDER BY 1",
+            by.sql, metric.sql,
+            has_windows
+                ? "strftime('%Y-%m-%dT%H:%M:%SZ', CAST(ts AS INTEGER) / 120 * 120, 'unixepoch')"
+                : "NULL",
+            condition)));
   const std::vector<std::string> from_rows = sliced("rows", "hex(wall_order)");
   for (const char* run : {"cached", "packed", "never_rows"}) {
     CAPTURE(run);

@@ -66,8 +66,7 @@ class DiffCommand final : public ReadingCommand {
     if (base == head && (is_gate_ || is_strict_)) {
       throw Error(
           "base and head are the same run, {}, so the gate has nothing to compare; --base-where "
-          "and "
-          "--head-where compare parts of one",
+          "and --head-where compare parts of one",
           in_quotes(base));
     }
     workspace.warn_of_unlike_readings();
@@ -179,8 +178,7 @@ class DiffCommand final : public ReadingCommand {
     } else if (!selection_.by.empty() || selection_.every_s) {
       tell(
           "note: most groups are too thin to judge, or on one side only; try fewer fields, ranges "
-          "such as "
-          "--by seq_len:pow2, or no --every");
+          "such as --by seq_len:pow2, or no --every");
     }
   }
 

@@ -41,8 +41,7 @@ constexpr FormatRule structure_rules[] = {
      "this.id)"},
     {"packed block", "in a part that has rows",
      "SELECT count(*) FROM latdb_block AS block WHERE packed AND EXISTS (SELECT 1 FROM "
-     "latdb_segment "
-     "WHERE part_id = block.part_id)"},
+     "latdb_segment WHERE part_id = block.part_id)"},
     {"part", "with its series in one run and its source in another",
      "SELECT count(*) FROM latdb_part JOIN latdb_series AS series ON series.id = series_id "
      "JOIN latdb_source AS source ON source.id = source_id WHERE series.run_id <> source.run_id"},
@@ -155,12 +154,11 @@ class Checker {
     const std::size_t before = checkup_.findings.size();
     const Value stray_caches = database_.value(
         "SELECT count(*) FROM latdb_distribution WHERE part_id NOT IN (SELECT id FROM latdb_part)");
-    for (const Row& broken :
-         database_.query("SELECT name, parent, count(*) AS n FROM sqlite_schema, "
-                         "pragma_foreign_key_check(name) "
-                         "WHERE type = 'table' AND name GLOB 'latdb_*' "
-                         "AND name NOT IN ('latdb_distribution', 'latdb_summary') "
-                         "GROUP BY name, parent")) {
+    for (const Row& broken : database_.query(
+             "SELECT name, parent, count(*) AS n FROM sqlite_schema, "
+             "pragma_foreign_key_check(name) WHERE type = 'table' AND name GLOB 'latdb_*' "
+             "AND name NOT IN ('latdb_distribution', 'latdb_summary') "
+             "GROUP BY name, parent")) {
       add("structure",
           fmt::format("{} of {} without a row of {}", counted(broken["n"].integer(), "row"),
                       broken["name"].text(), broken["parent"].text()));
