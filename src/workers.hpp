@@ -29,9 +29,9 @@ class Workers {
   void add(Task task, std::size_t samples) {
     batch_.push_back(std::move(task));
     if ((batch_samples_ += samples + 20) < worth_a_thread_) return;
-    worth_a_thread_ = std::min<std::size_t>(worth_a_thread_ * 2, 100'000);
+    worth_a_thread_ = std::min<std::size_t>(worth_a_thread_ * 2, 200'000);
     start(std::launch::async);
-    if (running_.size() > threads()) use_oldest();
+    if (running_.size() > threads() + 2) use_oldest();
   }
 
   void finish() {
