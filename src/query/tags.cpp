@@ -55,6 +55,7 @@ std::vector<std::string> mixed_tag_warnings(Database& database,
                                             const std::vector<std::string>& parted) {
   std::vector<RunId> ids;
   std::vector<StringMap> tags;
+  tags.reserve(runs.size());
   for (const std::string& run : runs)
     tags.push_back(tags_of(database, ids.emplace_back(find_run(database, run).value_or(0))));
 
