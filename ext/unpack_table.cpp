@@ -2,6 +2,8 @@
 // latdb_block. The views use it. Its name is what a client without the extension shows in its
 // error.
 
+#include <algorithm>
+
 #include "ext/table_function.hpp"
 #include "src/blocks/block.hpp"
 
@@ -11,12 +13,20 @@ namespace {
 // It decodes only the columns that a query reads.
 class UnpackedRows final : public TableRows {
  public:
-  explicit UnpackedRows(StoredBlock stored) : block_(std::move(stored)) {}
+  explicit UnpackedRows(StoredBlock stored) : 
+      block_(std::move(stored)), size_(static_cast<std::size_t>(block_.total())) {}
 
-  std::size_t size() const override { return block_.size(); }
+  std::size_t size() const override { return size_; }
 
-  Result cell(std::size_t row, int column) const override {
+  Result cell(std::size_t sample, int column) const override {
     constexpr int extra = sample_column_names.size();
+    std::size_t row = sample;
+    if (block_.is_counted()) {
+      const std::vector<std::int64_t>& ids = block_.ids();
+      const std::int64_t id = ids.front() + static_cast<std::int64_t>(sample);
+      if (column > extra) return Number::integer(id);
+      row = static_cast<std::size_t>(std::ranges::upper_bound(ids, id) - ids.begin()) - 1;
+    }
     if (column > extra) return Number::integer(block_.ids()[row]);
     if (column == extra) {
       const std::string_view text = block_.extra()[row];
@@ -30,6 +40,7 @@ class UnpackedRows final : public TableRows {
 
  private:
   mutable Block block_;
+  std::size_t size_;
 };
 
 }  // namespace

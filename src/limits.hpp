@@ -27,8 +27,11 @@ constexpr std::size_t unpacking_ratio = 2000;
 constexpr std::size_t extra_ratio = 100;
 // Of a trace: its spans' events, from the first that only begins or ends one.
 constexpr std::size_t paired_events = 50'000'000;
-// Of a file that gives values with their counts.
-constexpr std::int64_t samples_from_counts = 100'000'000;
+// Of a file that gives values with their counts: its samples, and those that may become rows.
+constexpr std::int64_t counted_samples = 1'000'000'000'000;
+constexpr std::int64_t rows_from_counts = 100'000'000;
+// That --expected-interval adds to one file, where a bucket counts once.
+constexpr std::int64_t added_samples = 100'000'000;
 // No limit on input: times are held, at eight bytes each, until this many become distributions.
 constexpr std::size_t times_held = std::size_t{10} << 20;
 

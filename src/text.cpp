@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/beast/core/detail/base64.hpp>
+#include <cstring>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -37,6 +39,18 @@ std::string lowered(std::string_view text) {
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+bool contains(std::string_view text, std::string_view part) {
+  return part.empty() || (!text.empty() && memmem(text.data(), text.size(), part.data(), part.size()) != nullptr);
+}
+
+std::optional<std::string> decode_base64(std::string_view text) {
+  namespace base64 = boost::beast::detail::base64;
+  std::string bytes(text.size(), '\0');
+  const auto [written, read] = base64::decode(bytes.data(), text.data(), text.size());
+  bytes.resize(written);
+  return text.find_first_not_of('=', read) == std::string_view::npos ? std::optional(bytes) : std::nullopt;
 }
 
 bool is_digits(std::string_view text) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -24,6 +25,8 @@ std::string_view trim(std::string_view text);
 // Lowers ASCII letters only.
 std::string lowered(std::string_view text);
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words);
+// Quicker than find() where the first character of `part` is common.
+bool contains(std::string_view text, std::string_view part);
 // Whether `text` is one or more digits.
 bool is_digits(std::string_view text);
 
@@ -31,6 +34,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 // Replaces `words` with the parts of `text` between runs of white space.
 void split_words(std::string_view text, std::vector<std::string_view>& words);
 std::string join(std::span<const std::string> parts, std::string_view separator);
+
+// The bytes that `text` spells in base 64, if it does.
+std::optional<std::string> decode_base64(std::string_view text);
 
 // For messages: 'text' in quotes, shortened if long.
 std::string in_quotes(std::string_view text);

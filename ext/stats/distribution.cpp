@@ -87,6 +87,21 @@ std::string DistributionBuilder::finish(bool has_integer) && {
   return encode_sorted(ordinary, std::move(wide_).sorted(), has_integer);
 }
 
+void CountedValues::add(Number value, std::int64_t count) {
+  builder_.add(value, static_cast<std::uint64_t>(count));
+  size_ += count;
+  has_integer_ |= value.is_integer();
+}
+
+std::string CountedValues::joined_to(std::string_view others) && {
+  if (!others.empty()) {
+    const Distribution plain(others);
+    plain.for_each([&](Number value, std::uint64_t count) { builder_.add(value, count); });
+    has_integer_ |= plain.has_integer();
+  }
+  return std::move(builder_).finish(has_integer_);
+}
+
 Distribution::Distribution(std::string_view blob)
     : Distribution(BlobReader(blob, BlobKind::distribution)) {}
 

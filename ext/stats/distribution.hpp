@@ -51,6 +51,20 @@ class DistributionBuilder {
   Tally wide_;
 };
 
+// The buckets of histograms, gathered beside values that came one at a time.
+class CountedValues {
+ public:
+  void add(Number value, std::int64_t count);
+  std::int64_t size() const { return size_; }
+  // The distribution of these and of the values in `others`, which is one or else empty.
+  std::string joined_to(std::string_view others) &&;
+
+ private:
+  DistributionBuilder builder_;
+  std::int64_t size_ = 0;
+  bool has_integer_ = false;
+};
+
 // How a value picked from data is typed: an integer if whole, unless all the data were reals.
 constexpr Number typed_as_input(Number value, bool has_integer) {
   if (!has_integer) return Number::real(value.as_real());

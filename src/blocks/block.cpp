@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "src/blocks/column_coding.hpp"
 #include "src/blocks/planes.hpp"
 #include "src/error.hpp"
+#include "src/limits.hpp"
 
 namespace latdb {
 namespace {
@@ -15,6 +17,7 @@ using stats::BlobKind;
 using NamedColumns = std::vector<std::pair<std::string, std::string>>;
 
 // The columns besides those of numbers. One that is empty has been left out.
+constexpr std::string_view counts_column = "count";
 constexpr std::string_view layouts_column = "layout";
 constexpr std::string_view whole_extra_column = "extra";
 constexpr char field_prefix = '.';
@@ -45,19 +48,36 @@ void add_extra(NamedColumns& columns, const Samples& samples, BlockUse use) {
   }
   columns.emplace_back(layouts_column, is_cache ? "" : encode_field(shreds.layouts));
   for (const auto& [name, field] : shreds.fields) {
-    columns.emplace_back(field_prefix + name,
-                         is_cache && never_repeats(field) ? "" : encode_field(field));
+    // A list is read from the text of `extra`, which only the rows have.
+    const bool is_left_out = is_cache && (never_repeats(field) || name.ends_with(']'));
+    columns.emplace_back(field_prefix + name, is_left_out ? "" : encode_field(field));
   }
 }
 
-void describe_times(StoredBlock& block, const Numbers& ts) {
+std::string encode_counts(std::vector<std::int64_t> counts) {
+  stats::BlobWriter writer;
+  write_integers(writer, counts);
+  return std::move(writer).unsealed();
+}
+
+std::vector<std::int64_t> decode_counts(std::string_view bytes, std::size_t size) {
+  auto reader = stats::BlobReader::within(bytes, BlobKind::block);
+  std::vector<std::int64_t> counts = read_integers(reader, size);
+  reader.require_end();
+  for (const std::int64_t count : counts)
+    reader.require(count > 0 && count <= limits::counted_samples);
+  return counts;
+}
+
+void describe_times(StoredBlock& block, const Samples& samples) {
+  const Numbers& ts = samples[SampleColumn::ts];
   double least = HUGE_VAL;
   double greatest = -HUGE_VAL;
   for (std::size_t row = 0; row < ts.kinds.size(); ++row) {
     if (!ts.has(row)) continue;
     least = std::min(least, ts.at(row).as_real());
     greatest = std::max(greatest, ts.at(row).as_real());
-    ++block.n_dated;
+    block.n_dated += samples.count(row);
   }
   if (block.n_dated == 0) return;
   block.min_ts = least;
@@ -68,7 +88,11 @@ void describe_times(StoredBlock& block, const Numbers& ts) {
 
 StoredBlock describe_block(const Samples& samples, BlockUse use) {
   StoredBlock block{samples.ids.front(), samples.ids.back(), std::ssize(samples.ids), use};
-  describe_times(block, samples[SampleColumn::ts]);
+  if (!samples.counts.empty()) {
+    block.size = std::reduce(samples.counts.begin(), samples.counts.end());
+    block.last_id = block.first_id + block.size - 1;
+  }
+  describe_times(block, samples);
   return block;
 }
 
@@ -82,6 +106,7 @@ StoredBlock encode_block(Samples samples, BlockUse use) {
       continue;
     columns.emplace_back(sample_column_names[i], encode_numbers(std::move(numbers), size));
   }
+  if (!samples.counts.empty()) columns.emplace_back(counts_column, encode_counts(samples.counts));
   if (samples.extra.bytes() > 0) add_extra(columns, samples, use);
   stats::BlobWriter writer(BlobKind::block);
   writer.varint(size);
@@ -107,8 +132,9 @@ Block::Block(StoredBlock stored) : stored_(std::make_unique<StoredBlock>(std::mo
   while (reader.remaining() > 0) {
     const std::string_view name = reader.bytes();
     columns_.emplace_back(name, reader.bytes());
-    reader.require(columns_.size() <= most_fields + sample_column_names.size() + 1);
+    reader.require(columns_.size() <= most_fields + sample_column_names.size() + 2);
   }
+  if (const auto bytes = column(counts_column)) samples_.counts = decode_counts(*bytes, size_);
 }
 
 Block::Block(Samples samples) : size_(samples.size()), samples_(std::move(samples)) {}
@@ -120,10 +146,19 @@ std::optional<std::string_view> Block::column(std::string_view name) const {
   return std::nullopt;
 }
 
+std::int64_t Block::total() const {
+  return is_counted() ? std::reduce(samples_.counts.begin(), samples_.counts.end())
+                      : static_cast<std::int64_t>(size_);
+}
+
 const std::vector<std::int64_t>& Block::ids() {
   std::vector<std::int64_t>& ids = samples_.ids;
   if (!ids.empty()) return ids;
-  if (stored_->ids.empty()) {
+  if (is_counted()) {
+    ids.resize(size_);
+    std::exclusive_scan(samples_.counts.begin(), samples_.counts.end(), ids.begin(), 0L);
+    if (stored_->first_id > INT64_MAX - total()) stats::throw_damaged(BlobKind::block_ids);
+  } else if (stored_->ids.empty()) {
     ids.resize(size_);
     std::iota(ids.begin(), ids.end(), 0);
   } else {
@@ -202,6 +237,24 @@ Samples Block::unpack() && {
     numbers(static_cast<SampleColumn>(i));
   extra();
   return std::move(samples_);
+}
+
+void spell_out(const Samples& samples, const std::function<void(const Samples&)>& use) {
+  if (samples.counts.empty()) return use(samples);
+  Samples plain;
+  for (std::size_t row = 0; row < samples.size(); ++row) {
+    for (std::int64_t copy = 0; copy < samples.counts[row]; ++copy) {
+      for (std::size_t column = 0; column < plain.numbers.size(); ++column) {
+        if (!samples.numbers[column].has(row)) continue;
+        plain.numbers[column].resize(plain.size() + 1);
+        plain.numbers[column].set(plain.size(), samples.numbers[column].at(row));
+      }
+      plain.extra.push(samples.extra[row]);
+      plain.ids.push_back(samples.ids[row] + copy);
+      if (plain.is_full()) use(std::exchange(plain, {}));
+    }
+  }
+  if (plain.size() > 0) use(plain);
 }
 
 }  // namespace latdb

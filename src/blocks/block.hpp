@@ -40,7 +40,12 @@ class Block {
   explicit Block(StoredBlock stored);
   explicit Block(Samples samples);
 
+  // Its rows, and the samples that they stand for. See Samples::counts.
   std::size_t size() const { return size_; }
+  std::int64_t total() const;
+  bool is_counted() const { return !samples_.counts.empty(); }
+  std::int64_t count(std::size_t row) const { return samples_.count(row); }
+
   const std::vector<std::int64_t>& ids();
   const Numbers& numbers(SampleColumn column);
 
@@ -62,5 +67,8 @@ class Block {
   std::size_t size_ = 0;
   Samples samples_;  // As far as they have been decoded.
 };
+
+// Passes on `samples` with a row for each, a block's worth at a time.
+void spell_out(const Samples& samples, const std::function<void(const Samples&)>& use);
 
 }  // namespace latdb

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <utility>
 
+#include "ext/stats/numbers/int128.hpp"
 #include "src/input/cells/decimal.hpp"
 
 namespace latdb {
@@ -15,8 +16,7 @@ void FieldColumn::append_json(std::string& out, std::size_t row) const {
   if (forms[row] == token) out += tokens[static_cast<std::size_t>(value)];
   if (!is_decimal(row)) return;
   std::array<char, 20> buffer{};
-  const auto size =
-      value < 0 ? 0 - static_cast<std::uint64_t>(value) : static_cast<std::uint64_t>(value);
+  const std::uint64_t size = stats::magnitude(value);
   const std::string_view digits(buffer.data(),
                                 std::to_chars(buffer.begin(), buffer.end(), size).ptr);
   const std::size_t whole = digits.size() - std::min(digits.size(), places(row));

@@ -101,6 +101,7 @@ struct Samples {
 
   bool operator==(const Samples&) const = default;
   std::size_t size() const { return ids.size(); }
+  std::int64_t count(std::size_t row) const { return counts.empty() ? 1 : counts[row]; }
   // As Workers weigh a task.
   std::size_t weight() const { return size() + extra.bytes() / 200; }
   bool is_full() const { return size() >= full_size || extra.bytes() >= full_text_bytes; }
@@ -111,6 +112,9 @@ struct Samples {
   std::vector<std::int64_t> ids;                              // Ascending.
   std::array<Numbers, sample_column_names.size()> numbers{};  // By SampleColumn.
   Texts extra;                                                // Empty for NULL.
+  // Only in a packed block of a histogram: each row stands for so many equal samples, which have
+  // its id and those that follow.
+  std::vector<std::int64_t> counts{};
 };
 
 }  // namespace latdb

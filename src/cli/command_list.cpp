@@ -4,6 +4,7 @@
 // clang-format off
 #define LATDB_COMMANDS(X) \
   X(ingest)               \
+  X(formats)              \
   X(runs)                 \
   X(report)               \
   X(hist)                 \

@@ -6,62 +6,46 @@
 #include <filesystem>
 
 #include "src/cli/plan_table.hpp"
-#include "src/read/format.hpp"
+#include "src/read/tools/criterion_folder.hpp"
 #include "src/render/readable.hpp"
 #include "src/stop_signal.hpp"
 
 namespace latdb {
 
+std::vector<std::string> format_folders() {
+  const auto variable = [](const char* name) {
+    const char* const value = std::getenv(name);
+    return std::string(value == nullptr ? "" : value);
+  };
+  const std::string chosen = variable("LATDB_FORMATS");
+  if (!chosen.empty()) {
+    const std::vector<std::string_view> folders = split(chosen, ':');
+    for (const std::string_view folder : folders) {
+      if (std::error_code unusable; !folder.empty() && !std::filesystem::is_directory(folder, unusable))
+        throw Error("$LATDB_FORMATS names {}, which is not a folder", in_quotes(folder));
+    }
+    return {folders.begin(), folders.end()};
+  }
+  const std::string settings = variable("XDG_CONFIG_HOME");
+  return {(settings.empty() ? variable("HOME") + "/.config" : settings) + "/latdb/formats"};
+}
+
 void declare_read_options(Arguments& arguments, ReadOptions& options, bool with_name) {
   arguments.heading("Reading files");
-  arguments.text("--from", "FORMAT", options.from,
-                 "The format, if not detected: " + join(format_names(), ", "));
-  arguments.text("--value", "FIELD", options.value, "The field that holds the latency");
-  const auto take_unit = [&options](const std::string& value) {
-    options.unit = parse_unit(value);
-    if (!options.unit) throw Error("--unit takes ns, us, ms or s, not {}", in_quotes(value));
-  };
-  arguments.add("--unit", "UNIT", Arguments::Count::optional, take_unit,
-                "The unit of bare numbers: ns, us, ms or s");
-  const auto take_mark = [&options](const std::string& value) {
-    if (!is_one_of(value, {"point", "comma", ".", ","})) {
-      throw Error("--decimal-mark takes point or comma, not {}", in_quotes(value));
-    }
-    const bool is_comma = is_one_of(value, {"comma", ","});
-    options.decimal_mark = is_comma ? DecimalMark::comma : DecimalMark::point;
-  };
-  arguments.add("--decimal-mark", "MARK", Arguments::Count::optional, take_mark,
-                "point or comma, where the file does not show which 1,234 has");
-  const auto take_order = [&options](const std::string& value) {
-    for (const DateOrder order : {DateOrder::day_first, DateOrder::month_first}) {
-      if (value == date_order_name(order)) return void(options.date_order = order);
-    }
-    throw Error("--date-order takes day-first or month-first, not {}", in_quotes(value));
-  };
-  arguments.add("--date-order", "ORDER", Arguments::Count::optional, take_order,
-                "How to read 01/02/2026: day-first or month-first");
-  if (with_name) arguments.text("--name", "NAME", options.name, "The name of every series");
-  arguments.text("--name-field", "FIELD", options.name_field, "The field that names the series");
-  arguments.list("--label", "FIELD", options.labels, "A field that tells series apart; repeatable");
-  arguments.text("--time-field", "FIELD", options.time_field, "The field that says when, for ts");
-  arguments.add(
-      "--failed", "FIELD=REGEX", Arguments::Count::any,
-      [&options](const std::string& rule) { options.failed.emplace_back(rule); },
-      "What a failure is, in place of the built-in rules; repeatable");
-  const auto take_totals = [&options](const std::string& value) {
-    if (!is_one_of(value, {"keep", "skip"}))
-      throw Error("--totals takes keep or skip, not {}", in_quotes(value));
-    options.totals = value == "keep" ? TotalsRule::keep : TotalsRule::skip;
-  };
-  arguments.add("--totals", "RULE", Arguments::Count::optional, take_totals,
-                "What to do with all rows named like totals: keep or skip");
-  arguments.list("--columns", "A,B,...", options.columns,
-                 "Names for the columns of a file without a header");
-  arguments.text("--regex", "RE", options.regex,
-                 "Read lines through the named groups of this pattern");
-  arguments.text("--event", "NAME", options.event,
-                 "The event or sample type to read from a profile; else time");
-  arguments.count("--warmup", options.warmup, "Leave out the first N samples of each series");
+  for (const ReadOption& option : read_options()) {
+    if (option.place == ReadOption::Place::format_file || (option.name == "name" && !with_name))
+      continue;
+    using Values = ReadOption::Values;
+    const std::string name = fmt::format("--{}", option.name);
+    const auto take = [&options, &option](const std::string& value) {
+      if (option.values != Values::listed) return options.set(option.name, value);
+      for (const std::string_view item : split(value, ','))
+        options.set(option.name, std::string(trim(item)));
+    };
+    arguments.add(name, std::string(option.placeholder),
+                  option.values >= Values::repeated ? Arguments::Count::any : Arguments::Count::optional, take,
+                  std::string(option.help));
+  }
   arguments.flag("--skip-bad", options.skip_bad, "Count records with an unusable value, and go on");
   arguments.flag("--show-plan", options.show_plan,
                  "Print how each file is read and its first samples, and store nothing");
@@ -69,6 +53,7 @@ void declare_read_options(Arguments& arguments, ReadOptions& options, bool with_
 
 int ReadingCommand::run(const Session& session) {
   options_.metrics = selection_.metrics;
+  if (!inputs_.empty()) options_.format_folders = format_folders();
   if (!options_.show_plan) return run_on_inputs(session);
   if (inputs_.empty())
     throw Error("--show-plan needs a file; a stored run's plan is in the view sources");
@@ -111,6 +96,8 @@ std::string InputFiles::name(std::size_t index) const {
 }
 
 std::unique_ptr<ByteSource> InputFiles::open(std::size_t index) {
+  if (std::optional<std::string> text = gather_criterion_files(paths_[index]))
+    return open_text(std::move(*text));
   return open_file(paths_[index],
                    [this, label = name(index)](std::uint64_t done, std::uint64_t total) {
                      stop_if_asked();

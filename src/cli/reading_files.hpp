@@ -12,6 +12,9 @@
 // What `ingest` shares with the commands in which a file may stand for a run.
 namespace latdb {
 
+// Where the user keeps format files.
+std::vector<std::string> format_folders();
+
 // The options that say how to read a file. Without `with_name`, --name is left to the command.
 void declare_read_options(Arguments& arguments, ReadOptions& options, bool with_name = true);
 

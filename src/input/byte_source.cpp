@@ -41,6 +41,7 @@ class FileSource final : public ByteSource {
 class MemorySource final : public ByteSource {
  public:
   explicit MemorySource(std::string_view bytes) : rest_(bytes) {}
+  explicit MemorySource(std::string text) : kept_(std::move(text)), rest_(kept_) {}
 
   std::size_t read(std::span<char> buffer) override {
     const std::size_t count = rest_.copy(buffer.data(), buffer.size());
@@ -49,6 +50,7 @@ class MemorySource final : public ByteSource {
   }
 
  private:
+  std::string kept_;
   std::string_view rest_;
 };
 
@@ -86,6 +88,10 @@ std::unique_ptr<ByteSource> open_file(const std::string& path, ProgressListener 
 
 std::unique_ptr<ByteSource> open_memory(std::string_view bytes) {
   return std::make_unique<MemorySource>(bytes);
+}
+
+std::unique_ptr<ByteSource> open_text(std::string text) {
+  return std::make_unique<MemorySource>(std::move(text));
 }
 
 }  // namespace latdb

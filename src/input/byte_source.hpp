@@ -26,5 +26,7 @@ std::unique_ptr<ByteSource> open_file(const std::string& path, ProgressListener 
 
 // Reads `bytes`, which must outlive the result.
 std::unique_ptr<ByteSource> open_memory(std::string_view bytes);
+// The same for bytes that it keeps.
+std::unique_ptr<ByteSource> open_text(std::string text);
 
 }  // namespace latdb

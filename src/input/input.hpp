@@ -7,6 +7,7 @@
 
 #include "src/input/byte_source.hpp"
 #include "src/limits.hpp"
+#include "src/text.hpp"
 
 namespace latdb {
 
@@ -17,6 +18,9 @@ class Input {
   // Zeros after the end of the window that may be read, as vectorised parsers need.
   static constexpr std::size_t padding = 64;
 
+  // How far into a file the marks of a format are looked for.
+  static constexpr std::size_t marked_bytes = std::size_t{64} << 10;
+
   // `name` is the file as messages should call it.
   Input(std::string name, std::unique_ptr<ByteSource> source);
   ~Input();
@@ -26,6 +30,8 @@ class Input {
   // The text that has been read and not consumed. At first that is the file's opening megabyte,
   // from which formats are detected. Views into it last until the next extend().
   std::string_view window() const { return std::string_view(text_).substr(consumed_); }
+  // For detection: whether `mark` is in the window's first `marked_bytes`.
+  bool opens_with_mark(std::string_view mark) const { return contains(window().substr(0, marked_bytes), mark); }
   void consume(std::size_t count) { consumed_ += count; }
   // Reads on, so that the window grows. Returns false at the end of the file.
   bool extend();

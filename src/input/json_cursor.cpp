@@ -95,6 +95,16 @@ std::string_view JsonCursor::take_value() {
   return value;
 }
 
+std::optional<std::string_view> JsonCursor::peek_value() {
+  peek();
+  for (;;) {
+    const std::string_view ahead = input_.window().substr(0, limits::record_bytes);
+    if (const std::size_t length = json_value_length(ahead); length != std::string_view::npos)
+      return ahead.substr(0, length);
+    if (ahead.size() == limits::record_bytes || !input_.extend()) return std::nullopt;
+  }
+}
+
 std::int64_t JsonCursor::skip_line() {
   peek();
   while (input_.window().find('\n') == std::string_view::npos && input_.extend_record(line_)) {

@@ -37,18 +37,18 @@ void move_string(std::string_view& rest, std::string& out) {
   }
 }
 
-bool needs_quotes(std::string_view token) {
+bool needs_quotes(std::string_view token, bool has_clocks) {
   if (token.starts_with('-')) token.remove_prefix(1);
   if (token.empty()) return false;
   if (is_digits(token)) return !parse_integer(token);
   if (is_digit(token.front())) {
     return token.find_first_not_of("0123456789.eE+-") == std::string_view::npos &&
-           !parse_number(token);
+           (!parse_number(token) || (has_clocks && token.size() > 16 && is_digits(token.substr(0, 5))));
   }
   return is_one_of(lowered(token), {"nan", "inf", "infinity"});
 }
 
-std::string with_standard_values(std::string_view rest) {
+std::string with_standard_values(std::string_view rest, bool has_clocks) {
   std::string out;
   while (!rest.empty()) {
     if (rest.front() == '"') {
@@ -57,7 +57,7 @@ std::string with_standard_values(std::string_view rest) {
     }
     const std::size_t length = std::max<std::size_t>(rest.find_first_of("\"{}[],: \t\n"), 1);
     const std::string_view token = rest.substr(0, length);
-    if (needs_quotes(token)) {
+    if (needs_quotes(token, has_clocks)) {
       append_json_string(out, token);
     } else {
       out += token;
@@ -69,7 +69,7 @@ std::string with_standard_values(std::string_view rest) {
 
 }  // namespace
 
-JsonParser::JsonParser(const Input& input) : input_(input) {
+JsonParser::JsonParser(const Input& input, bool has_clocks) : input_(input), has_clocks_(has_clocks) {
   // The parser counts the document itself as a level.
   if (parser_.allocate(Input::padding, limits::json_depth + 1) != simdjson::SUCCESS) {
     throw std::bad_alloc();
@@ -78,9 +78,9 @@ JsonParser::JsonParser(const Input& input) : input_(input) {
 
 std::optional<Json> JsonParser::try_parse(std::string_view text) {
   Json root;
-  error_ = parser_.parse(text.data(), text.size(), /*realloc_if_needed=*/false).get(root);
-  if (error_ != simdjson::SUCCESS && error_ != simdjson::DEPTH_ERROR) {
-    const std::string standard = with_standard_values(text);
+  if (!has_clocks_) error_ = parser_.parse(text.data(), text.size(), /*realloc_if_needed=*/false).get(root);
+  if (has_clocks_ || (error_ != simdjson::SUCCESS && error_ != simdjson::DEPTH_ERROR)) {
+    const std::string standard = with_standard_values(text, has_clocks_);
     error_ = parser_.parse(standard.data(), standard.size()).get(root);
   }
   return error_ == simdjson::SUCCESS ? std::optional(root) : std::nullopt;

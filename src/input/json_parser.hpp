@@ -16,7 +16,8 @@ using Json = simdjson::dom::element;
 // become strings; half a surrogate pair becomes U+FFFD.
 class JsonParser {
  public:
-  explicit JsonParser(const Input& input);
+  // With `has_clocks`, decimals that a double would round, as 1772532000.123456789, become strings.
+  explicit JsonParser(const Input& input, bool has_clocks = false);
 
   // `text` must lie in the input's window. The result lasts until the next call.
   std::optional<Json> try_parse(std::string_view text);
@@ -28,6 +29,7 @@ class JsonParser {
 
  private:
   const Input& input_;
+  bool has_clocks_;
   simdjson::dom::parser parser_;
   simdjson::error_code error_ = simdjson::SUCCESS;
 };

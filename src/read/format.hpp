@@ -9,18 +9,20 @@
 
 namespace latdb {
 
+// A format that has a reader. The others are FormatFiles.
 struct Format {
   std::string_view name;  // For --from and the receipt. Empty if `read` only refuses the file.
+  std::string_view about;
   // Whether the file's opening is in this format. Consumes nothing.
   bool (*detect)(const Input&, const ReadOptions&);
   void (*read)(Reading&);
   enum class Holds : std::uint8_t { samples, profile, profile_without_unit } holds = Holds::samples;
+  // A general reader takes the file instead, if the options say what unit its times have.
+  bool yields = false;
 };
 
 // Reads `input` into `sink`, in the format that the options name or else the content shows.
 // If that throws, `receipt` holds what was known by then.
 void read_input(Input& input, const ReadOptions& options, Sink& sink, Receipt& receipt);
-
-std::vector<std::string> format_names();
 
 }  // namespace latdb

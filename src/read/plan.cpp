@@ -1,30 +1,14 @@
 #include "src/read/plan.hpp"
 
-#include <re2/re2.h>
-
 #include <array>
 
-#include "src/error.hpp"
 #include "src/limits.hpp"
 
 namespace latdb {
 
-FailureRule::FailureRule(const std::string& text) : field(text.substr(0, text.find('='))) {
-  if (field.empty() || field.size() + 1 >= text.size()) {
-    throw Error("--failed takes FIELD=REGEX, such as 'status=^5', not {}", in_quotes(text));
-  }
-  pattern = std::make_shared<RE2>(text.substr(field.size() + 1), RE2::Quiet);
-  if (!pattern->ok())
-    throw Error("--failed {} is not valid: {}", in_quotes(text), pattern->error());
-}
-
-bool FailureRule::matches(std::string_view text) const {
-  return RE2::PartialMatch({text.data(), text.size()}, *pattern);
-}
-
 std::vector<std::string> use_names(const Column& column, const Plan& plan) {
-  constexpr std::array<std::string_view, 16> names{
-      "wall_us", "kernel_us", "",         "name",      "name", "seq_len", "labels", "sample_id",
+  constexpr std::array<std::string_view, 23> names{
+      "wall_us", "start", "addend", "per", "name", "ts", "count", "", "kernel_us", "",         "name",      "name", "seq_len", "labels", "sample_id",
       "ts",      "unit",      "mem_read", "mem_write", "jobs", "failed",  "extra",  "extra"};
   std::vector<std::string> used;
   UseSet uses = column.uses;

@@ -7,13 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "src/input/cells/field.hpp"
 #include "src/input/cells/number_style.hpp"
-#include "src/input/cells/timestamp.hpp"
-
-namespace re2 {
-class RE2;
-}
+#include "src/read/options.hpp"
 
 // All that has been decided about reading some records. src/read/sniff decides it, from the file's
 // opening and the options, and src/read/map follows it and guesses nothing.
@@ -22,6 +17,14 @@ namespace latdb {
 // What a cell is for. It may be for several things, which are done in this order.
 enum class Use : std::uint8_t {
   wall,
+  // These five go into the time or the name too, once the whole record has been read.
+  start,
+  addend,
+  per,
+  name_part,
+  timestamp_part,
+  count,
+  clock,  // Seconds from a load test's start, where it gives no dates.
   kernel,
   metric,  // The command will report on it, so it must be readable.
   name,
@@ -63,19 +66,6 @@ class UseSet {
   unsigned bits_ = 0;
 };
 
-// --failed FIELD=REGEX.
-struct FailureRule {
-  // Throws if `text` is not of that form.
-  explicit FailureRule(const std::string& text);
-  bool matches(std::string_view text) const;
-
-  std::string field;
-  std::shared_ptr<const re2::RE2> pattern;
-};
-
-// --totals: what becomes of a table's rows that are named like totals.
-enum class TotalsRule : std::uint8_t { by_place, keep, skip };
-
 struct Column {
   // What the opening cells hold. Each type takes in those before it.
   enum class Type : std::uint8_t { unknown, number, time, text };
@@ -86,7 +76,7 @@ struct Column {
   Type type = Type::unknown;
   std::string key{};                     // Its path in `extra`.
   std::string quoted_key{};              // That as a JSON string, unless it is nested.
-  std::vector<FailureRule> failed_if{};  // In place of the built-in rules.
+  std::vector<FieldRule> failed_if{};  // In place of the built-in rules.
 };
 
 // For the records under one header, or of one shape.
@@ -96,12 +86,32 @@ struct Plan {
   NumberStyle numbers;
   DateOrder dates = DateOrder::unknown;
   TotalsRule totals = TotalsRule::by_place;
+  NameStyle name_as = NameStyle::plain;
 
   std::int64_t first_line = 0;
   std::vector<Column> columns;
   std::optional<std::size_t> wall_column;
   std::optional<std::size_t> unit_column;
   std::optional<std::size_t> clock_column;  // A `time` beside a `date`.
+
+  // Where there is a start, the wall column holds the end.
+  std::optional<std::size_t> start_column;
+  std::optional<std::size_t> per_column;
+  std::vector<std::size_t> addend_columns;
+  std::vector<std::size_t> name_columns;  // If there may be several.
+  std::vector<std::size_t> timestamp_part_columns;
+  std::string lacking_field;  // Without which the time or the count would be wrong.
+
+  // A format file's rule, which takes a field that the records lack as empty.
+  struct Rule {
+    enum class Effect : std::uint8_t { only, skip, untimed };
+    Effect effect;
+    FieldRule test;
+    std::optional<std::size_t> column;
+  };
+  std::vector<Rule> rules;
+  // Whether a record's cells can be put to their uses one by one, with nothing left to do.
+  bool is_cell_by_cell = true;
 };
 
 // What a column becomes, by the names of the `samples` view: "wall_us", or "name" and "failed".

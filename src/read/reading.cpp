@@ -4,31 +4,6 @@
 
 namespace latdb {
 
-std::vector<std::string> ReadOptions::given() const {
-  const std::pair<const char*, bool> all[] = {
-      {"--from", !from.empty()},
-      {"--value", !value.empty()},
-      {"--unit", unit.has_value()},
-      {"--decimal-mark", decimal_mark != DecimalMark::unknown},
-      {"--date-order", date_order != DateOrder::unknown},
-      {"--name", !name.empty()},
-      {"--name-field", !name_field.empty()},
-      {"--label", !labels.empty()},
-      {"--time-field", !time_field.empty()},
-      {"--failed", !failed.empty()},
-      {"--totals", totals != TotalsRule::by_place},
-      {"--columns", !columns.empty()},
-      {"--regex", !regex.empty()},
-      {"--event", !event.empty()},
-      {"--warmup", warmup > 0},
-      {"--skip-bad", skip_bad}};
-  std::vector<std::string> names;
-  for (const auto& [option, is_given] : all) {
-    if (is_given) names.emplace_back(option);
-  }
-  return names;
-}
-
 void Reading::skip(std::int64_t line) {
   if (receipt.skipped_lines++ == 0 || line < receipt.first_skipped_line) {
     receipt.first_skipped_line = line;
@@ -59,6 +34,10 @@ void Reading::note_of(std::string_view name, const std::string& remark) {
   constexpr std::size_t most = 10'000;
   std::set<std::string>& names = names_by_remark[remark];
   if (names.size() < most) names.insert(in_quotes(name));
+}
+
+void Reading::note_means(std::string_view what) {
+  note(fmt::format("each value is a mean over {}, so their p99 is not one operation's p99", what));
 }
 
 // These tell of lost or doubtful samples, so no number of other notes crowds them out.

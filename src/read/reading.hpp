@@ -15,34 +15,6 @@
 
 namespace latdb {
 
-// How to read a file: the command-line options of the same names. Empty means not given.
-struct ReadOptions {
-  std::string from;
-  std::string value;
-  std::optional<Unit> unit;
-  std::string name;
-  std::string name_field;
-  std::vector<std::string> labels;
-  std::vector<std::string> columns;
-  std::string regex;
-  std::string event;
-  std::int64_t warmup = 0;
-  bool skip_bad = false;
-  DecimalMark decimal_mark = DecimalMark::unknown;
-  DateOrder date_order = DateOrder::unknown;
-  std::string time_field;
-  std::vector<FailureRule> failed;
-  TotalsRule totals = TotalsRule::by_place;
-  bool show_plan = false;
-  // The fields that the command will report on, whose cells must then be usable as the latency's.
-  std::vector<std::string> metrics;
-  // How many records decide how a file is read. Only tests ask for fewer.
-  std::size_t opening_records = 1000;
-
-  // The names of the options that were given.
-  std::vector<std::string> given() const;
-};
-
 // What a reader has to say about a file, besides its samples.
 struct Receipt {
   std::string format;
@@ -82,6 +54,8 @@ struct Reading {
   void note(std::string text);
   // Adds one remark for all the names that it is made of: "REMARK: a, b, c".
   void note_of(std::string_view name, const std::string& remark);
+  // Tells the user that each value is a mean over `what`.
+  void note_means(std::string_view what);
   // Completes the notes. Must follow the last record.
   void finish();
 

@@ -29,7 +29,9 @@ struct Sample {
   std::optional<std::int64_t> sample_id;
   std::optional<double> ts;
   bool failed = false;
+  bool is_added = false;   // By --expected-interval, for the last sample that was not.
   std::string_view extra;  // A JSON object, or empty.
+  std::int64_t count = 1;  // So many equal samples. Above 1 only in a series that is unordered.
 };
 
 using SeriesId = std::uint32_t;
@@ -45,6 +47,8 @@ class Sink {
   virtual void add(SeriesId series, const Sample& sample) = 0;
   // If not, a reader may spare itself the work of `ts` and `extra`.
   virtual bool wants_details() const { return true; }
+  // Whether a sample with a count takes the room of so many.
+  virtual bool wants_rows() const { return true; }
   // How many jobs a harness was asked to run. The first call for a name counts.
   virtual void declare_jobs(SeriesId series, std::int64_t jobs) = 0;
   // The series' values come from a histogram, so their order says nothing. Call it before add().

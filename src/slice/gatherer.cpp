@@ -3,7 +3,6 @@
 #include <cmath>
 #include <cstring>
 
-#include "ext/stats/distribution.hpp"
 #include "ext/stats/sample_order.hpp"
 #include "src/workers.hpp"
 
@@ -60,7 +59,7 @@ const char* Gatherer::keep(const GroupedValues& values) {
   const std::size_t size = (bytes.size() + sizeof(stats::Key) - 1) / sizeof(stats::Key);
   if (slabs_.empty() || size > room_in_slab_) {
     // The first is small, for a narrow selection.
-    room_in_slab_ = slabs_.empty() ? 8 * Samples::full_size : slab_size;
+    room_in_slab_ = std::max(size, slabs_.empty() ? 8 * Samples::full_size : slab_size);
     slabs_.emplace_back().resize(room_in_slab_);
     slabs_.back().prefer_huge_pages();
   }
@@ -79,8 +78,7 @@ void Gatherer::add_metric(const Selected& selected, std::size_t metric,
   for (std::size_t i = 0; i < selected.groups.size(); ++i) {
     Pile& pile = piles_[first_piles[i] + metric];
     SlicePiece& piece = pile.piece;
-    piece.n_samples += static_cast<std::int64_t>(selected.groups[i].end -
-                                                 (i == 0 ? 0 : selected.groups[i - 1].end));
+    piece.n_samples += selected.groups[i].n_samples;
     piece.n_failed += selected.groups[i].n_failed;
     piece.is_unordered |= selected.part->is_unordered;
     if (std::exchange(pile.last_part, selected.part) != selected.part) {
@@ -88,6 +86,12 @@ void Gatherer::add_metric(const Selected& selected, std::size_t metric,
     }
     const std::size_t first = i == 0 ? 0 : values.groups[i - 1].end;
     const std::size_t end = values.groups[i].end;
+    if (!values.counted.empty()) {
+      if (!pile.counted) pile.counted = std::make_unique<stats::CountedValues>();
+      for (const auto& [value, count] : std::span(values.counted).first(end).subspan(first))
+        pile.counted->add(value, count);
+      continue;
+    }
     if (end > first)
       pile.chunks.push_back(
           {bytes + first * width_of(is_small), static_cast<std::uint32_t>(piece.n), is_small});
@@ -154,9 +158,15 @@ SlicePiece Gatherer::finish(Pile& pile, SliceDepth depth) {
       : has_order ? stats::encode_values(std::move(pile.values))
                   : stats::EncodedValues{stats::encode_distribution(std::move(pile.values)), {}};
   piece.distribution = std::move(encoded.distribution);
+  if (pile.counted) {
+    piece.n += pile.counted->size();
+    piece.distribution = std::move(*pile.counted).joined_to(piece.distribution);
+  }
   piece.order = std::move(encoded.order);
   return piece;
 }
+
+std::size_t Gatherer::bytes() const { return slabs_.size() * slab_size * sizeof(stats::Key); }
 
 void Gatherer::flush(const std::function<void(SlicePiece&)>& use) {
   Workers<SlicePiece> workers(use);

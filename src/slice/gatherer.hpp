@@ -3,7 +3,7 @@
 #include <deque>
 #include <unordered_map>
 
-#include "ext/stats/numbers/value_list.hpp"
+#include "ext/stats/distribution.hpp"
 #include "src/slice/selector.hpp"
 
 namespace latdb {
@@ -31,6 +31,7 @@ class Gatherer {
   explicit Gatherer(SliceDepth depth);
 
   void add(const Selected& selected);
+  std::size_t bytes() const;
   // Passes on all that it holds.
   void flush(const std::function<void(SlicePiece&)>& use);
 
@@ -45,6 +46,7 @@ class Gatherer {
     SlicePiece piece;
     std::vector<Chunk> chunks{};
     stats::ValueList values{};  // Gets its keys only when they are about to be encoded.
+    std::unique_ptr<stats::CountedValues> counted{};  // Not among the chunks, nor yet in `piece.n`.
     const RunContents::Part* last_part = nullptr;
     std::vector<std::size_t> part_starts{};  // Among the values.
   };

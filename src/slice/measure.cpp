@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ext/stats/numbers/int128.hpp"
 #include "src/blocks/json_leaves.hpp"
 #include "src/error.hpp"
 #include "src/slice/spellings.hpp"
@@ -31,10 +32,17 @@ Decimal decimal_at(const FieldColumn& column, std::size_t row) {
   const std::int64_t value = column.values[row];
   Decimal decimal;
   decimal.is_negative = value < 0;
-  decimal.digits =
-      value < 0 ? 0 - static_cast<std::uint64_t>(value) : static_cast<std::uint64_t>(value);
+  decimal.digits = stats::magnitude(value);
   decimal.exponent = -static_cast<int>(column.places(row));
   return decimal;
+}
+
+// The first of a layout's leaves that lie in the array `list`, and the one after the last.
+std::pair<std::size_t, std::size_t> leaves_of_list(std::string_view layout, const std::string& list) {
+  const std::vector<std::string> names = leaf_names(layout).value_or(std::vector<std::string>());
+  const auto is_inside = [prefix = list + '['](const std::string& name) { return name.starts_with(prefix); };
+  const auto first = std::ranges::find_if(names, is_inside);
+  return {first - names.begin(), std::find_if_not(first, names.end(), is_inside) - names.begin()};
 }
 
 // None of a tool's times counts where its work was not done, nor anyone's 0 for no answer.
@@ -51,8 +59,8 @@ void drop_unanswered(SampleView& view, Numbers& times) {
 
 }  // namespace
 
-Measure::Measure(RunContents& run, const std::string& name, std::string option)
-    : field_(run, name, RunField::Read::as_number),
+Measure::Measure(RunContents& run, const std::string& name, std::string option, RunField::Read read)
+    : field_(run, name, read),
       option_(std::move(option)),
       wanted_(!field_.extra.empty()   ? field_.extra
               : !field_.label.empty() ? field_.label
@@ -100,6 +108,7 @@ Number Measure::require(std::string_view text) const {
 
 bool Measure::reads(const std::string& name) const {
   if (field_.place != Place::member && field_.place != Place::latency) return false;
+  if (field_.is_list) return name == field_.extra + "[0]";
   return name == wanted_.name || differ_only_in_unit(Field(name), wanted_);
 }
 
@@ -109,18 +118,46 @@ NumberStyle::Measured Measure::read(const Field& field, const Cell& cell,
                   : source.numbers.number(cell);
 }
 
+std::optional<Number> Measure::read_leaf(const Field& field, std::string_view json, SampleView& view,
+                                         std::uint32_t row) const {
+  std::string text;
+  const Cell cell = cell_of_leaf(json, text);
+  const auto [amount, problem] = read(field, cell, *view.part.source);
+  if (problem.empty()) return amount;
+  throw Error("{}: in the sample with id {}, from {}: {}", option_, view.block.ids()[row],
+              view.part.source->name, explain_problem(field, cell, problem));
+}
+
+// A column for each place in a list would take the memory of the longest for every sample.
+Numbers Measure::elements(SampleView& view, std::vector<std::uint32_t>& owners) const {
+  Numbers amounts;
+  const auto heads = view.fields.find(field_.extra + "[0]");
+  if (heads == view.fields.end()) return amounts;
+  std::map<std::string, std::pair<std::size_t, std::size_t>> ranges;  // Of its leaves, by layout.
+  std::vector<std::string_view> leaves;
+  std::string layout;
+  for (std::uint32_t place = 0; place < view.rows.size(); ++place) {
+    const std::uint32_t row = view.rows[place];
+    if (heads->second.forms[row] == FieldColumn::absent) continue;
+    cut_out_leaves(view.block.extra()[row], leaves, layout);
+    const auto [known, is_new] = ranges.try_emplace(layout);
+    if (is_new) known->second = leaves_of_list(layout, field_.extra);
+    for (std::size_t leaf = known->second.first; leaf < known->second.second; ++leaf) {
+      const std::optional<Number> amount = read_leaf(wanted_, leaves.at(leaf), view, row);
+      if (!amount) continue;
+      amounts.resize(owners.size() + 1);
+      amounts.set(owners.size(), *amount);
+      owners.push_back(place);
+    }
+  }
+  return amounts;
+}
+
 void Measure::add_cells(const Field& field, const FieldColumn& column, SampleView& view,
                         Numbers& amounts) const {
   const RunContents::Source& source = *view.part.source;
   const std::optional<Unit> unit = is_time_ ? source.unit_of(field) : Unit::us;
-  const auto read_leaf = [&](std::uint32_t row) {
-    std::string text;
-    const Cell cell = cell_of_leaf(column.json(row), text);
-    const auto [amount, problem] = read(field, cell, source);
-    if (problem.empty()) return amount;
-    throw Error("{}: in the sample with id {}, from {}: {}", option_, view.block.ids()[row],
-                source.name, explain_problem(field, cell, problem));
-  };
+  const auto read_row = [&](std::uint32_t row) { return read_leaf(field, column.json(row), view, row); };
   std::vector<std::optional<std::optional<Number>>> of_tokens(column.tokens.size());
   for (std::size_t i = 0; i < view.rows.size(); ++i) {
     const std::uint32_t row = view.rows[i];
@@ -128,12 +165,12 @@ void Measure::add_cells(const Field& field, const FieldColumn& column, SampleVie
     std::optional<Number> amount;
     if (!column.is_decimal(row)) {
       auto& known = of_tokens[static_cast<std::size_t>(column.values[row])];
-      amount = known ? *known : known.emplace(read_leaf(row));
+      amount = known ? *known : known.emplace(read_row(row));
     } else if (unit) {
       amount = to_microseconds(decimal_at(column, row), *unit);
       if (amount && !is_time_ && column.places(row) > 0) amount = Number::real(amount->as_real());
     } else {
-      amount = read_leaf(row);
+      amount = read_row(row);
     }
     if (amount) amounts.set(i, *amount);
   }

@@ -10,7 +10,8 @@ namespace latdb {
 class Measure {
  public:
   // `option` is for messages.
-  Measure(RunContents& run, const std::string& name, std::string option);
+  Measure(RunContents& run, const std::string& name, std::string option,
+ RunField::Read read = RunField::Read::as_number);
 
   const RunField& field() const { return field_; }
   bool is_time() const { return is_time_; }
@@ -25,11 +26,15 @@ class Measure {
   bool reads(const std::string& name) const;
   // One for each of the view's `rows`. Throws at a cell that is neither missing nor usable.
   Numbers amounts(SampleView& view) const;
+  // In its place for a list: every element, and in `owners` its sample's place among the `rows`.
+  Numbers elements(SampleView& view, std::vector<std::uint32_t>& owners) const;
 
  private:
   void add_cells(const Field& field, const FieldColumn& column, SampleView& view,
                  Numbers& amounts) const;
   void add_other_spellings(SampleView& view, Numbers& amounts) const;
+  std::optional<Number> read_leaf(const Field& field, std::string_view json, SampleView& view,
+                                  std::uint32_t row) const;
   NumberStyle::Measured read(const Field& field, const Cell& cell,
                              const RunContents::Source& source) const;
 

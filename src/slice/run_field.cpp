@@ -37,6 +37,14 @@ std::string in_another_unit(const std::vector<std::string>& names, const std::st
   return {};
 }
 
+std::vector<std::string> lists_among(const std::vector<std::string>& names) {
+  std::vector<std::string> lists;
+  for (const std::string& name : names) {
+    if (name.ends_with("[0]")) lists.push_back(name.substr(0, name.rfind('[')));
+  }
+  return lists;
+}
+
 bool take_column(RunField& field, std::string_view name) {
   constexpr std::pair<std::string_view, Place> of_series[] = {{"name", Place::name},
                                                               {"seq_len", Place::seq_len},
@@ -57,7 +65,7 @@ bool take_column(RunField& field, std::string_view name) {
 bool take_former_name(RunField& field, const RunContents& run, RunField::Read read) {
   for (const RunContents::Source& source : run.sources()) {
     const Field latency(source.value_field);
-    const bool in_other_unit = read == RunField::Read::as_number && Field(field.typed).unit &&
+    const bool in_other_unit = read != RunField::Read::as_text && Field(field.typed).unit &&
                                differ_only_in_unit(latency, Field(field.typed));
     if (!latency.name.empty() && (latency.is_called_with_any_unit(field.typed) || in_other_unit)) {
       field.place = Place::latency;
@@ -121,11 +129,17 @@ RunField::RunField(RunContents& run, std::string typed_name, Read read)
   if (exists() && std::ranges::all_of(run.parts(), is_constant)) return;
 
   const std::string& sought = exists() ? label : typed;
-  const auto find_among = [&](const std::vector<std::string>& names) {
+  const auto find_name = [&](const std::vector<std::string>& names) {
     std::string found = best_match(names, sought);
     if (found.empty() && typed.starts_with("extra."))
       found = best_match(names, typed.substr(typed.find('.') + 1));
-    return found.empty() && read == Read::as_number ? in_another_unit(names, sought, run) : found;
+    return found.empty() && read != Read::as_text ? in_another_unit(names, sought, run) : found;
+  };
+  const auto find_among = [&](const std::vector<std::string>& names) {
+    std::string found = find_name(names);
+    if (!found.empty() || read != Read::as_metric) return found;
+    is_list = !(found = find_name(lists_among(names))).empty();
+    return found;
   };
   const FieldFilter is_exact = [&](const std::string& name) { return name == sought; };
   extra = find_among(run.extra_names(Extent::openings, is_exact));
@@ -139,6 +153,7 @@ RunField::RunField(RunContents& run, std::string typed_name, Read read)
     caveat = where_it_became_a_column(extra, run, read);
   }
   if (exists() || take_role(*this)) return;
+  std::erase_if(known, [](const std::string& name) { return name.ends_with(']') && !name.ends_with("[0]"); });
   known.insert(known.begin(), labels.begin(), labels.end());
   known.insert(known.begin(),
                {"name", "seq_len", "source", "failed", "kernel_us", "mem_read", "mem_write"});

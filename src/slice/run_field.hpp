@@ -19,8 +19,9 @@ struct RunField {
 
   // Looks among the columns, the labels, the fields of `extra`, and the file's own names for the
   // columns. A time may be named without its unit: `cpu_time` finds `cpu_time_us`.
-  // Where it will be read as a number, `ttft_ms` also finds a time such as `ttft_s`.
-  enum class Read : std::uint8_t { as_text, as_number };
+  // Where it will be read as a number, `ttft_ms` also finds a time such as `ttft_s`, and a
+  // metric may be a list of numbers.
+  enum class Read : std::uint8_t { as_text, as_number, as_metric };
   RunField(RunContents& run, std::string typed_name, Read read);
 
   bool exists() const { return place != Place::nowhere; }
@@ -34,6 +35,7 @@ struct RunField {
   // Of a member, as stored. Either may be empty.
   std::string label{};
   std::string extra{};
+  bool is_list = false;  // `extra` is an array, whose leaves are `extra`[0] and so on.
   std::string
       caveat{};  // Where the user may mean something else: what follows the name in a warning.
   std::vector<std::string> known{};  // If it is nowhere, the fields that there are.

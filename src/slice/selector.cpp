@@ -74,14 +74,23 @@ std::vector<Selected::Group> sort_into_groups(SampleView& view,
   return groups;
 }
 
-void count_failures(SampleView& view, std::span<Selected::Group> groups) {
-  const std::span failed(view.block.numbers(SampleColumn::failed).kinds);
-  const std::span rows(view.rows);
-  std::size_t i = 0;
-  for (Selected::Group& group : groups.first(failed.empty() ? 0 : groups.size())) {
-    std::int64_t count = 0;
-    for (; i < group.end; ++i) count += failed[rows[i]] != Numbers::null ? 1 : 0;
-    group.n_failed = count;
+void count_samples(SampleView& view, std::span<Selected::Group> groups) {
+  const Block& block = view.block;
+  const Numbers& failed = view.block.numbers(SampleColumn::failed);
+  std::size_t start = 0;
+  for (Selected::Group& group : groups) {
+    const auto rows = std::span(view.rows).first(group.end).subspan(std::exchange(start, group.end));
+    if (block.is_counted()) {
+      for (const std::uint32_t row : rows) {
+        group.n_samples += block.count(row);
+        group.n_failed += failed.has(row) ? block.count(row) : 0;
+      }
+      continue;
+    }
+    group.n_samples = std::ssize(rows);
+    if (failed.empty()) continue;
+    group.n_failed = std::ranges::count_if(
+        rows, [kinds = failed.kinds.data()](std::uint32_t row) { return kinds[row] != Numbers::null; });
   }
 }
 
@@ -90,7 +99,10 @@ GroupedValues values_by_group(const Measure& metric, SampleView& view,
   // A column needs no reading, and is taken where it lies.
   const RunField& field = metric.field();
   const bool is_stored = field.place == Place::column && !field.is(SampleColumn::failed);
-  const Numbers read = is_stored ? Numbers() : metric.amounts(view);
+  std::vector<std::uint32_t> owners;  // Of a list's values: their samples' places among the rows.
+  const Numbers read = is_stored       ? Numbers()
+                       : field.is_list ? metric.elements(view, owners)
+                                       : metric.amounts(view);
   const Numbers& numbers = is_stored ? view.block.numbers(field.column) : read;
   std::vector<std::uint32_t> in_turn(read.kinds.size());
   std::iota(in_turn.begin(), in_turn.end(), 0U);
@@ -98,12 +110,22 @@ GroupedValues values_by_group(const Measure& metric, SampleView& view,
 
   std::vector<std::uint32_t> ends;
   ends.reserve(groups.size());
-  for (const Selected::Group& group : groups) ends.push_back(static_cast<std::uint32_t>(group.end));
+  for (const Selected::Group& group : groups) {
+    const auto end = static_cast<std::uint32_t>(group.end);
+    ends.push_back(field.is_list ? static_cast<std::uint32_t>(std::ranges::lower_bound(owners, end) - owners.begin()) : end);
+  }
   GroupedValues values(numbers, places, ends);
-  for (std::size_t i = 0; with_ts && i < places.size(); ++i) {
-    const std::optional<Number> ts = view.block.numbers(SampleColumn::ts).find(view.rows[i]);
-    if (numbers.has(places[i]))
-      values.points.push_back({ts ? ts->as_real() : NAN, numbers.at(places[i]).as_real()});
+  const bool is_counted = view.block.is_counted();
+  for (std::size_t i = 0; (with_ts || is_counted) && i < places.size(); ++i) {
+    if (!numbers.has(places[i])) continue;
+    const Number value = numbers.at(places[i]);
+    const std::uint32_t row = view.rows[field.is_list ? owners[i] : i];
+    if (is_counted) {
+      values.counted.emplace_back(value, view.block.count(row));
+    } else {
+      const std::optional<Number> ts = view.block.numbers(SampleColumn::ts).find(row);
+      values.points.push_back({ts ? ts->as_real() : NAN, value.as_real()});
+    }
   }
   return values;
 }
@@ -130,7 +152,7 @@ std::vector<Spelling> GroupKey::spellings() const {
 Selector::Selector(RunContents& run, Selection selection) : selection_(std::move(selection)) {
   for (const Condition& condition : selection_.where) filters_.emplace_back(run, condition);
   for (const Grouping& grouping : selection_.groupings()) dividers_.emplace_back(run, grouping);
-  for (const std::string& name : selection_.metrics) metrics_.emplace_back(run, name, "--metric");
+  for (const std::string& name : selection_.metrics) metrics_.emplace_back(run, name, "--metric", RunField::Read::as_metric);
   if (metrics_.empty()) metrics_.emplace_back(run, "wall_us", "--metric");
   if (!selection_.by.empty()) return;
   for (const std::string& name : selection_.compared)
@@ -246,7 +268,7 @@ Selected Selector::select(const Part& part, Block& block, std::size_t first, std
   Selected selected{&part};
   if (!view.rows.empty()) {
     selected.groups = sort_into_groups(view, divide(view));
-    count_failures(view, selected.groups);
+    count_samples(view, selected.groups);
     for (const Measure& metric : metrics_)
       selected.metrics.push_back(values_by_group(metric, view, selected.groups, with_ts));
   }

@@ -23,7 +23,8 @@ class GroupKey {
 struct Selected {
   struct Group {
     GroupKey key;
-    std::size_t end = 0;  // Of its samples, which follow those of the group before.
+    std::size_t end = 0;  // Of its rows, which follow those of the group before.
+    std::int64_t n_samples = 0;
     std::int64_t n_failed = 0;
   };
 

@@ -63,11 +63,12 @@ void Slicer::scan(const Parts& parts, bool with_ts, const Use& use,
                   const std::function<void()>& on_full) {
   struct Result {
     Selected selected;
+    std::shared_ptr<Block> block;
     std::size_t offset;
   };
   Workers<Result> workers([&](Result& result) {
     warnings_.merge(result.selected.warnings);
-    use(result.selected, result.offset);
+    use(result.selected, *result.block, result.offset);
   });
   const bool goes_by_time = selector_.has_time_limit() || selector_.selection().every_s;
   const std::size_t capacity = limits::times_held / selector_.metrics().size();
@@ -76,11 +77,12 @@ void Slicer::scan(const Parts& parts, bool with_ts, const Use& use,
   for (const RunContents::Part* part : parts) {
     std::size_t offset = 0;
     // A null `block` is passed over.
-    const auto take = [&](const std::shared_ptr<Block>& block, std::size_t size) {
+    const auto take = [&](const std::shared_ptr<Block>& block, std::int64_t samples) {
+      const std::size_t size = block ? block->size() : std::min(static_cast<std::size_t>(samples), Samples::full_size);
       for (std::size_t first = 0, end = 0; first < size; first = end) {
         end = std::min(size, first + room);
         const auto select = [=, this] {
-          return Result{selector_.select(*part, *block, first, end, with_ts), offset};
+          return Result{selector_.select(*part, *block, first, end, with_ts), block, offset};
         };
         if (block) workers.add(select, end - first);
         if ((room -= end - first) > 0) continue;
@@ -88,7 +90,7 @@ void Slicer::scan(const Parts& parts, bool with_ts, const Use& use,
         on_full();
         room = capacity;
       }
-      offset += size;
+      offset += static_cast<std::size_t>(samples);
     };
     for (const Stretch& stretch : run_.reader().stretches(part->id)) {
       if (goes_by_time) {
@@ -96,15 +98,15 @@ void Slicer::scan(const Parts& parts, bool with_ts, const Use& use,
         undated_ += stretch.block.size - stretch.block.n_dated;
       }
       if (stretch.is_block() && !selector_.may_match(stretch.block)) {
-        take(nullptr, static_cast<std::size_t>(stretch.block.size));
+        take(nullptr, stretch.block.size);
         continue;
       }
       run_.reader().read(
           stretch, selector_.fields_needed(*part),
           [&](Block block) {
             if (goes_by_time && !stretch.is_block()) count_dated(block);
-            const std::size_t size = block.size();
-            take(std::make_shared<Block>(std::move(block)), size);
+            const std::int64_t samples = block.total();
+            take(std::make_shared<Block>(std::move(block)), samples);
           },
           columns);
     }
@@ -119,18 +121,25 @@ void Slicer::slice(SliceDepth depth, const std::function<void(SlicePiece&)>& use
     if (pass_stored_pieces(parts, depth, use)) continue;
     scan(
         parts, depth == SliceDepth::timelines,
-        [&](const Selected& selected, std::size_t) { gatherer.add(selected); }, flush);
+        [&](const Selected& selected, const Block&, std::size_t) {
+          gatherer.add(selected);
+          // Only lists give more values than the samples that scan() counts.
+          if (gatherer.bytes() > 2 * limits::times_held * sizeof(stats::Key)) flush();
+        }, flush);
     flush();
   }
 }
 
 std::map<std::int64_t, std::vector<bool>> Slicer::matching_samples() {
   std::map<std::int64_t, std::vector<bool>> matches;
-  const auto mark = [&](const Selected& selected, std::size_t offset) {
+  const auto mark = [&](const Selected& selected, const Block& block, std::size_t offset) {
     if (selected.rows.empty()) return;
     std::vector<bool>& marks = matches[selected.part->id];
-    marks.resize(offset + std::ranges::max(selected.rows) + 1);
-    for (const std::uint32_t row : selected.rows) marks[offset + row] = true;
+    marks.resize(offset + static_cast<std::size_t>(block.total()));
+    std::vector<std::int64_t> starts(block.size() + 1, static_cast<std::int64_t>(offset));
+    for (std::size_t row = 0; row < block.size(); ++row) starts[row + 1] = starts[row] + block.count(row);
+    for (const std::uint32_t row : selected.rows)
+      std::fill(marks.begin() + starts[row], marks.begin() + starts[row + 1], true);
   };
   for (const Parts& parts : candidates_by_source()) scan(parts, false, mark, [] {});
   return matches;

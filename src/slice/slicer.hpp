@@ -25,8 +25,8 @@ class Slicer {
 
  private:
   using Parts = std::vector<const RunContents::Part*>;
-  // What was selected from a block that starts at `offset` in its part.
-  using Use = std::function<void(const Selected&, std::size_t offset)>;
+  // What was selected from a block that has `offset` samples of its part before it.
+  using Use = std::function<void(const Selected&, const Block&, std::size_t offset)>;
 
   std::vector<Parts> candidates_by_source() const;
   bool pass_stored_pieces(const Parts& parts, SliceDepth depth,

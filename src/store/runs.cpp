@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "src/blocks/json_leaves.hpp"
+#include "src/blocks/samples.hpp"
 #include "src/error.hpp"
+#include "src/limits.hpp"
 
 namespace latdb {
 namespace {
@@ -149,6 +151,22 @@ void describe_source(Database& database, SourceId source, const SourceFacts& fac
       "plan = ?6, unknown_statuses = ?7 WHERE id = ?1",
       {source, facts.fingerprint, facts.format, facts.value_field, facts.context, facts.plan,
        facts.unknown_statuses});
+}
+
+void require_few_counted_rows(Database& database, RunId run) {
+  if (database.value("SELECT 1 FROM sqlite_schema WHERE name = 'latdb_block'").is_null()) return;
+  const std::int64_t counted =
+      database.value("SELECT sum(n_samples) FROM latdb_series AS series "
+                     "CROSS JOIN latdb_part AS part ON series_id = series.id "
+                     "CROSS JOIN latdb_block ON part_id = part.id "
+                     "WHERE run_id = ?1 AND packed AND n_samples > ?2",
+                     {run, static_cast<std::int64_t>(Samples::full_size)}).integer();
+  if (counted <= limits::rows_from_counts) return;
+  throw Error(
+      "the histograms of run {} count {} samples, more than the limit of {} rows; merge copies "
+      "them by the bucket",
+      in_quotes(database.value("SELECT name FROM latdb_run WHERE id = ?1", {run}).text()),
+      with_commas(counted), with_commas(limits::rows_from_counts));
 }
 
 void delete_rows(Database& database, RunId run) {

@@ -53,6 +53,9 @@ struct SourceFacts {
 };
 void describe_source(Database& database, SourceId source, const SourceFacts& facts);
 
+// For work that takes a row for each sample: throws if the run's packed histograms count too many.
+void require_few_counted_rows(Database& database, RunId run);
+
 // Deletes its rows of latdb_sample and their segments, and nothing else.
 void delete_rows(Database& database, RunId run);
 void remove_run(Database& database, RunId run);

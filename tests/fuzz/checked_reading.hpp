@@ -56,10 +56,12 @@ class CheckingSink final : public Sink {
 
 // An option for each bit of `flags`.
 inline ReadOptions options_from(std::string format, char flags) {
-  static const FailureRule failure_rule("status=^5");
+  static const FieldRule failure_rule("--failed", "status=^5");
   ReadOptions options;
   options.from = std::move(format);
   if (options.from == "regex") options.regex = R"((?P<name>\S*)\s(?P<latency>\S+)(?P<ts> .*)?)";
+  if (options.from == "xml") options.records = "testcase";
+  if (options.from == "json" && (flags & 4) != 0) options.records = "data[].spans[]";
   if (options.from == "columns") options.columns = {"name", "latency_ms"};
   options.skip_bad = (flags & 1) != 0;
   if ((flags & 2) != 0) options.unit = Unit::ms;

@@ -1,13 +1,18 @@
 // Reads the input with one reader, and so spends no time on detection. Its last two bytes choose
 // the options, and a format from those in $FORMATS, or from all.
 
+#include "src/read/format_choice.hpp"
 #include "tests/fuzz/checked_reading.hpp"
 
 void fuzz(std::string_view input) {
   using namespace latdb;
   static const std::vector<std::string> formats = [] {
     const char* const chosen = std::getenv("FORMATS");
-    if (chosen == nullptr) return format_names();
+    if (chosen == nullptr) {
+      std::vector<std::string> names;
+      for (const FormatListing& format : list_formats({})) names.push_back(format.name);
+      return names;
+    }
     const std::vector<std::string_view> names = split(chosen, ',');
     return std::vector<std::string>(names.begin(), names.end());
   }();

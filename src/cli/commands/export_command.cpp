@@ -118,6 +118,8 @@ class ExportCommand final : public ReadingCommand {
       tell(fmt::format("exporting the latest run, {}; --all exports every run",
                        in_quotes(runs.front())));
     }
+    for (const std::string& run : runs)
+      require_few_counted_rows(database, find_run(database, run).value_or(0));
     const std::optional<ChosenSamples> chosen = chosen_samples(database, runs);
     ExportWriter writer(syntax, [&out](std::string_view text) { out.write(text); });
     const std::vector<std::int64_t> counts = export_runs(database, runs, chosen, writer);

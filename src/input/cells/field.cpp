@@ -146,7 +146,7 @@ Field::Field(std::string_view field_path, Declared declaration)
 }
 
 bool Field::is_called(std::string_view typed) const {
-  if (typed == name) return true;
+  if (typed == name || (typed == alias && !alias.empty())) return true;
   const std::string letters = join(words_of(typed), "");
   return !letters.empty() && letters == join(words_of(name), "");
 }

@@ -71,6 +71,7 @@ struct Field {
   std::string path;
   std::string name;  // The path with dots.
   std::string stem;  // Its letters and digits in lower case, without the unit.
+  std::string alias;  // Its name in the file, if a format file has given it another.
   std::optional<Unit> unit;
   Role role = Role::other;
   int preference = 0;         // Of two fields with one role, the lower is taken.

@@ -5,14 +5,43 @@
 #include "src/limits.hpp"
 
 namespace latdb {
+namespace {
+
+void rename_fields(Fields& fields, const ReadOptions& options) {
+  for (const auto& [name, written] : options.renamings) {
+    auto found = fields.end();
+    for (auto other = written.begin(); other != written.end() && found == fields.end(); ++other)
+      found = std::ranges::find(fields, *other, &Field::name);
+    if (found == fields.end() || std::ranges::count(fields, name, &Field::name) > 0) continue;
+    Field renamed(name, found->declared);
+    renamed.alias = found->name;
+    *found = std::move(renamed);
+  }
+}
+
+// The record's outcome by a format file's rules, or nothing if they leave it out.
+std::optional<Outcome> outcome_by_rules(const Plan& plan, std::span<const Cell> cells, Outcome outcome) {
+  using enum Plan::Rule::Effect;
+  for (const auto& [effect, test, column] : plan.rules) {
+    if (test.matches(column ? cells[*column] : Cell()) == (effect == only)) continue;
+    if (effect != untimed) return std::nullopt;
+    outcome = Outcome::undone;
+  }
+  return outcome;
+}
+
+}  // namespace
 
 Mapper::Mapper(Reading& reading, Dialect dialect)
-    : reading_(reading), sniffer_(reading, std::move(dialect)), builder_(reading) {}
+    : reading_(reading),
+      closed_loop_(std::max(dialect.closed_loop, reading.options.closed_loop)),
+      sniffer_(reading, std::move(dialect)),
+      builder_(reading, closed_loop_ != ClosedLoop::no) {}
 
 void Mapper::set_fields(std::span<const std::string_view> paths,
                         std::span<const Declared> declared) {
   last_cells_ = {};
-  if (shape_ != nullptr && std::ranges::equal(paths, *shape_->fields, {}, {}, &Field::path) &&
+  if (shape_ != nullptr && std::ranges::equal(paths, shape_->paths) &&
       (declared.empty() ||
        std::ranges::equal(declared, *shape_->fields, {}, {}, &Field::declared))) {
     return;
@@ -38,9 +67,11 @@ void Mapper::set_fields(std::span<const std::string_view> paths,
   for (std::size_t i = 0; i < paths.size(); ++i) {
     fields->emplace_back(paths[i].substr(0, limits::field_name_bytes + 1), declaration(i));
   }
+  for (const Field& field : *fields) shape_->paths.push_back(field.path);
+  rename_fields(*fields, reading_.options);
   sniffer_.observe(*fields);
   shape_->fields = fields;
-  shape_bytes_ += 8 * key.size() + (paths.size() + 2) * (sizeof(Field) + sizeof(Column));
+  shape_bytes_ += 9 * key.size() + (paths.size() + 2) * (sizeof(Field) + sizeof(Column));
 }
 
 void Mapper::check_limits(const Fields& fields, std::int64_t line) const {
@@ -61,9 +92,21 @@ void Mapper::add(std::span<const std::string_view> texts, Position position) {
 
 void Mapper::add(std::span<const Cell> cells, const Origin& origin) {
   if (!shape_->plan) check_limits(*shape_->fields, origin.position.line);
+  if (!reading_.options.missing.empty()) cells = without_missing(cells);
   if (sniffer_.has_decided()) return map(*shape_, cells, origin);
   survey_.add(shape_->fields, cells, origin);
   if (survey_.is_full(reading_.options.opening_records)) conclude_survey();
+}
+
+std::span<const Cell> Mapper::without_missing(std::span<const Cell> cells) {
+  blanked_cells_.assign(cells.begin(), cells.end());
+  for (Cell& cell : blanked_cells_) {
+    const auto is_it = [&](const std::string& text) {
+      return cell.kind == Cell::Kind::number ? parse_number(text) == cell.number : cell.text == text;
+    };
+    if (std::ranges::any_of(reading_.options.missing, is_it)) cell = {};
+  }
+  return blanked_cells_;
 }
 
 std::int64_t Mapper::follow_pattern(std::string_view line, LineSyntax syntax,
@@ -110,27 +153,46 @@ void Mapper::map(Shape& shape, std::span<const Cell> cells, const Origin& origin
   builder_.use_plan(shape.plan);
   // --failed replaces a tool's own verdict, but a record without a real time is never a success.
   const bool is_overruled = plan.has_failure_rules && origin.outcome == Outcome::failure;
-  builder_.start(line, is_overruled ? Outcome::success : origin.outcome);
+  const std::optional<Outcome> outcome =
+      outcome_by_rules(plan, cells, is_overruled ? Outcome::success : origin.outcome);
+  if (!outcome) return reading_.skip(line);
+  builder_.start(line, *outcome);
+  builder_.set_count(origin.count);
   std::optional<BadCell> bad;
   for (std::size_t i = 0; i < cells.size(); ++i) {
     const std::string_view problem = builder_.read(i, cells);
     if (!problem.empty() && !bad) bad = BadCell{i, problem};
   }
+  if (!bad && !plan.is_cell_by_cell) bad = builder_.read_across(cells);
   if (origin.position.unterminated && is_cut_short(plan, cells, bad))
     return reading_.skip_cut_short(line);
   const bool is_failed_attempt =
-      origin.outcome == Outcome::undone || (!plan.wall_column && builder_.has_failed() &&
+      outcome == Outcome::undone || (!plan.wall_column && builder_.has_failed() &&
                                             sniffer_.takes_for_attempt(plan, builder_.is_named()));
   if (!plan.wall_column && !is_failed_attempt)
     return sniffer_.skip_record(plan, cells, builder_.has_failed(), line);
   if (bad) return refuse(plan.columns[bad->column].field, cells[bad->column], bad->problem, line);
+  if (!plan.lacking_field.empty() && !is_failed_attempt)
+    return reading_.reject(line, "the record has no " + plan.lacking_field);
 
-  builder_.store(origin.count);
+  builder_.store();
+  mind_stalls(cells);
   if (stored_++ == 0) first_time_ = builder_.sample.wall_us;
   times_differ_ = times_differ_ || builder_.sample.wall_us != first_time_;
   if (previous_plan_ != shape.plan) previous_plan_ = shape.plan;
   previous_ended_in_value_ = !cells.empty() && !cells.back().text.empty();
   last_cells_ = cells;
+}
+
+void Mapper::mind_stalls(std::span<const Cell> cells) {
+  if (const std::optional<Number> interval = reading_.options.expected_interval_us) {
+    added_ += builder_.store_held_back(*interval, cells);
+  } else if (closed_loop_ != ClosedLoop::no) {
+    const std::optional<double> moment = builder_.moment_s();
+    if (!moment) return;
+    const double latency = builder_.sample.wall_us.value_or(Number()).as_real() / 1e6;
+    stalls_.add(*moment - (closed_loop_ == ClosedLoop::end ? latency : 0), latency);
+  }
 }
 
 bool Mapper::is_cut_short(const Plan& plan, std::span<const Cell> cells,
@@ -172,6 +234,11 @@ void Mapper::refuse(const Field& field, const Cell& cell, std::string_view probl
 void Mapper::finish() {
   if (!sniffer_.has_decided()) conclude_survey();
   sniffer_.confirm(stored_, times_differ_);
+  if (reading_.options.expected_interval_us) {
+    reading_.receipt.notes.push_back(fmt::format(
+        "--expected-interval added {}; --where synthetic!=true leaves them out", counted(added_, "sample")));
+  }
+  if (std::string remark = stalls_.remark(); !remark.empty()) reading_.receipt.notes.push_back(std::move(remark));
 }
 
 }  // namespace latdb

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "src/read/map/line_pattern.hpp"
+#include "src/read/map/stall_watch.hpp"
 #include "src/read/sniff/sniffer.hpp"
 
 namespace latdb {
@@ -37,28 +38,28 @@ class Mapper {
   struct Shape {
     std::shared_ptr<const Fields> fields;
     std::shared_ptr<Plan> plan;
-  };
-  // A cell that cannot be used, and why.
-  struct BadCell {
-    std::size_t column;
-    std::string_view problem;
+    std::vector<std::string> paths{};  // As the file has them, whatever a format file calls them.
   };
 
   std::int64_t follow_pattern(std::string_view line, LineSyntax syntax, const Locator& locate);
   void check_limits(const Fields& fields, std::int64_t line) const;
   void conclude_survey();
   void map(Shape& shape, std::span<const Cell> cells, const Origin& origin);
+  std::span<const Cell> without_missing(std::span<const Cell> cells);
+  void mind_stalls(std::span<const Cell> cells);
   bool is_cut_short(const Plan& plan, std::span<const Cell> cells,
                     const std::optional<BadCell>& bad) const;
   void refuse(const Field& field, const Cell& cell, std::string_view problem, std::int64_t line);
 
   Reading& reading_;
+  ClosedLoop closed_loop_;
   Sniffer sniffer_;
   Survey survey_;
   std::map<std::string, Shape> shapes_;
   std::size_t shape_bytes_ = 0;
   Shape* shape_ = nullptr;
   std::vector<Cell> cells_;
+  std::vector<Cell> blanked_cells_;
 
   SampleBuilder builder_;
   std::optional<LinePattern> pattern_;
@@ -67,6 +68,8 @@ class Mapper {
   std::int64_t last_line_ = 0;
 
   std::int64_t stored_ = 0;
+  std::int64_t added_ = 0;
+  StallWatch stalls_;
   bool times_differ_ = false;
   std::optional<Number> first_time_;
   // The last record that was stored, to tell whether a last line is cut short.

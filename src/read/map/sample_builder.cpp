@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "src/input/cells/exact_time.hpp"
 #include "src/limits.hpp"
+#include "src/read/map/names.hpp"
 
 namespace latdb {
 namespace {
@@ -15,8 +17,8 @@ bool is_not_finite(std::string_view text) {
 
 }  // namespace
 
-SampleBuilder::SampleBuilder(Reading& reading)
-    : reading_(reading), wants_details_(reading.sink.wants_details()) {}
+SampleBuilder::SampleBuilder(Reading& reading, bool needs_moments)
+    : reading_(reading), wants_details_(reading.sink.wants_details()), wants_dates_(wants_details_ || needs_moments) {}
 
 void SampleBuilder::use_plan(const std::shared_ptr<const Plan>& plan) {
   if (plan == plan_) return;
@@ -41,12 +43,20 @@ std::string_view SampleBuilder::read(std::size_t index, std::span<const Cell> ce
       case Use::wall:
         if (outcome_ == Outcome::undone) {
           uses.add(Use::extra_time);
-        } else {
+        } else if (!plan_->start_column) {
           problem = read_time(
               column, cell,
               plan_->unit_column ? parse_unit(cells[*plan_->unit_column].text) : column.unit,
               sample.wall_us);
         }
+        break;
+      case Use::count:
+        count_ = read_integer(cell);
+        if (count_.value_or(-1) >= 0) break;
+        problem = numbers.number(cell).problem == NumberStyle::ambiguous ? NumberStyle::ambiguous : "is not a count";
+        break;
+      case Use::clock:
+        if (const auto seconds = numbers.number(cell).amount) clock_s_ = seconds->as_real();
         break;
       case Use::kernel:
         problem = read_time(column, cell, column.unit, sample.kernel_us);
@@ -63,10 +73,7 @@ std::string_view SampleBuilder::read(std::size_t index, std::span<const Cell> ce
         if (is_named_) break;
         [[fallthrough]];
       case Use::name:
-        if (cell.holds_nothing()) break;
-        set_name(cell.kind == Cell::Kind::number   ? name_ = cell.as_text()
-                 : cell.kind == Cell::Kind::string ? trim(cell.text)
-                                                   : cell.text);
+        if (!cell.holds_nothing() && !read_name(cell) && reading_.options.keeps(column.field)) uses.add(Use::extra);
         break;
       case Use::seq_len:
         if (const auto length = read_integer(cell);
@@ -88,7 +95,7 @@ std::string_view SampleBuilder::read(std::size_t index, std::span<const Cell> ce
         if (!sample.sample_id) uses.add(Use::extra);
         break;
       case Use::timestamp:
-        if (wants_details_) read_date(column, cell, cells);
+        if (wants_dates_) read_date(column, cell, cells);
         if (!sample.ts) uses.add(Use::extra);
         break;
       case Use::mem_read:
@@ -110,11 +117,79 @@ std::string_view SampleBuilder::read(std::size_t index, std::span<const Cell> ce
       case Use::extra_time:
         if (wants_details_) keep_time(column, cell);
         break;
+      case Use::start:
+      case Use::addend:
+      case Use::per:
+      case Use::name_part:
+      case Use::timestamp_part:
       case Use::unit:
         break;
     }
   }
   return problem;
+}
+
+// Returns whether the name says all that the cell does.
+bool SampleBuilder::read_name(const Cell& cell) {
+  const std::string_view written = cell.kind == Cell::Kind::number   ? buffer_ = cell.as_text()
+                                   : cell.kind == Cell::Kind::string ? trim(cell.text)
+                                                                     : cell.text;
+  if (plan_->name_as == NameStyle::plain) {
+    set_name(cell.kind == Cell::Kind::number ? name_ = written : written);
+    return true;
+  }
+  assign_name(name_, written, plan_->name_as);
+  if (!name_.empty()) set_name(name_);
+  return name_ == written;
+}
+
+std::optional<BadCell> SampleBuilder::read_across(std::span<const Cell> cells) {
+  std::string joined;
+  for (const std::size_t index : plan_->name_columns) {
+    if (!cells[index].holds_nothing()) (joined += joined.empty() ? "" : "/") += cells[index].as_text();
+  }
+  if (!joined.empty()) {
+    assign_name(name_, joined, plan_->name_as);
+    set_name(name_);
+  }
+  for (const std::size_t index : plan_->timestamp_part_columns) {
+    const Column& column = plan_->columns[index];
+    const auto time = plan_->numbers.time(column.field, cells[index], column.unit).amount;
+    if (sample.ts && time) *sample.ts += time->as_real() / 1e6;
+  }
+  if (outcome_ == Outcome::undone) return std::nullopt;
+  return derive_time(*plan_, cells, has_failed(), sample.wall_us);
+}
+
+std::int64_t SampleBuilder::store_held_back(Number interval_us, std::span<const Cell> cells) {
+  if (!sample.wall_us || *sample.wall_us <= interval_us || sample.count == 0) return 0;
+  const Picoseconds interval = to_picoseconds(interval_us).value_or(1);
+  const std::optional<Picoseconds> waited = to_picoseconds(*sample.wall_us);
+  if (!waited || *waited / interval - 1 > limits::added_samples - added_) {
+    reading_.input.fail(line_, fmt::format("--expected-interval would add more samples than the limit of {}",
+                                           with_commas(limits::added_samples)));
+  }
+  const auto missed = static_cast<std::int64_t>(*waited / interval - 1);
+  added_ += missed;
+
+  // They keep what tells where the stall was, but none of its measurements.
+  extra_.clear();
+  for (std::size_t i = 0; wants_details_ && i < cells.size(); ++i) {
+    const Column& column = plan_->columns[i];
+    if (column.uses.has(Use::extra) && !column.unit && column.type != Column::Type::time) keep(column, cells[i]);
+  }
+  if (wants_details_) extra_.add("synthetic", {Cell::Kind::json, "true", {}});
+  Sample added;
+  added.ts = sample.ts;
+  added.is_added = true;
+  added.extra = extra_.finish();
+  added.count = sample.count;
+  const SeriesId id = series();
+  for (std::int64_t i = 1; i <= missed; ++i) {
+    added.wall_us = in_microseconds(*waited - i * interval);
+    reading_.sink.add(id, added);
+  }
+  return missed * sample.count;
 }
 
 std::string_view SampleBuilder::read_time(const Column& column, const Cell& cell,
@@ -166,8 +241,7 @@ void SampleBuilder::judge(const Column& column, const Cell& cell, Verdict& verdi
     verdict.number = cell.number;
     verdict.is_answer = column.field.role == Role::status && is_http_answer(cell);
     if (plan_->has_failure_rules) {
-      const std::string text = cell.holds_nothing() ? "" : cell.as_text();
-      const auto matches = [&](const FailureRule& rule) { return rule.matches(text); };
+      const auto matches = [&](const FieldRule& rule) { return rule.matches(cell); };
       verdict.outcome =
           std::ranges::any_of(column.failed_if, matches) ? Outcome::unanswered : Outcome::success;
     } else {
@@ -196,7 +270,7 @@ void SampleBuilder::keep_time(const Column& column, const Cell& cell) {
   }
 }
 
-[[gnu::noinline]] void SampleBuilder::finish_details(std::int64_t count) {
+[[gnu::noinline]] void SampleBuilder::finish_details() {
   sample.failed = has_failed();
   if (outcome_ == Outcome::unanswered && !is_answered_ && sample.wall_us == Number::integer(0)) {
     sample.wall_us.reset();
@@ -206,15 +280,15 @@ void SampleBuilder::keep_time(const Column& column, const Cell& cell) {
     std::map<std::string, std::int64_t>& counts = reading_.receipt.unknown_statuses;
     for (const std::string* const status : unknown_statuses_) {
       const bool has_room = counts.size() < most_statuses || counts.contains(*status);
-      ++(has_room ? counts[*status] : counts["others"]);
+      (has_room ? counts[*status] : counts["others"]) += std::min(count_.value_or(1), limits::counted_samples);
     }
   }
 
   sample.extra = extra_.finish();
-  // A histogram's count already has a limit, so each sample may have a few bytes of its own.
+  // The rows of a histogram have a limit of their own, so each may have a few bytes.
   constexpr std::size_t bytes_uncounted = 100;
   extra_bytes_ += (std::max(sample.extra.size(), bytes_uncounted) - bytes_uncounted) *
-                  static_cast<std::uint64_t>(count);
+                  static_cast<std::uint64_t>(reading_.sink.wants_rows() ? std::min(count_.value_or(1), limits::rows_from_counts) : 1);
   if (extra_bytes_ > limits::free_expansion_bytes &&
       extra_bytes_ / limits::extra_ratio > reading_.input.text_bytes()) {
     reading_.input.fail(line_, fmt::format("with their names, the samples' other fields pass the "
@@ -231,6 +305,7 @@ void SampleBuilder::keep_time(const Column& column, const Cell& cell) {
     }
     key.labels = labels_json_;
   }
+  if (!reading_.options.name.empty()) key.name = reading_.options.name;
   return reading_.sink.series(key);
 }
 

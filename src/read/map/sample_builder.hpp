@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "src/read/map/derived_time.hpp"
 #include "src/read/map/extra_writer.hpp"
 #include "src/read/map/outcome.hpp"
 #include "src/read/reading.hpp"
@@ -15,7 +16,8 @@ namespace latdb {
 // be dropped and leaves no trace.
 class SampleBuilder {
  public:
-  explicit SampleBuilder(Reading& reading);
+  // With `needs_moments`, every sample gets its `ts`, whatever the sink wants.
+  explicit SampleBuilder(Reading& reading, bool needs_moments = false);
 
   // For the records that follow.
   void use_plan(const std::shared_ptr<const Plan>& plan);
@@ -32,6 +34,8 @@ class SampleBuilder {
     outcome_ = outcome;
     is_named_ = is_answered_ = false;
     jobs_.reset();
+    count_.reset();
+    clock_s_.reset();
     extra_.clear();
     labels_.clear();
     unknown_statuses_.clear();
@@ -39,21 +43,31 @@ class SampleBuilder {
   // Puts `cells[index]` to its uses, and returns what is wrong with it, if anything. The cells must
   // last until store().
   std::string_view read(std::size_t index, std::span<const Cell> cells);
+  // After all the cells, where the plan is not cell by cell.
+  std::optional<BadCell> read_across(std::span<const Cell> cells);
   void set_name(std::string_view name) {
     key.name = name;
     is_named_ = true;
   }
   bool has_failed() const { return is_failure(outcome_); }
   bool is_named() const { return is_named_; }
-  // `count` is that of a histogram's bucket.
-  void store(std::optional<std::int64_t> count = std::nullopt) {
-    if (has_failed() || !unknown_statuses_.empty() || !extra_.empty())
-      finish_details(count.value_or(1));
+  // By the tool's clock, or else the sample's `ts`.
+  std::optional<double> moment_s() const { return clock_s_ ? clock_s_ : sample.ts; }
+  // Makes it a histogram's bucket.
+  void set_count(std::optional<std::int64_t> count) { count_ = count; }
+  void store() {
+    if (has_failed() || !unknown_statuses_.empty() || !extra_.empty()) finish_details();
     const SeriesId id = series();
-    if (count) reading_.sink.declare_unordered(id);
-    for (std::int64_t left = count.value_or(1); left > 0; --left) reading_.sink.add(id, sample);
+    if (count_) [[unlikely]] {
+      reading_.sink.declare_unordered(id);
+      if ((sample.count = *count_) == 0) return;
+    }
+    reading_.sink.add(id, sample);
     if (jobs_) reading_.sink.declare_jobs(id, *jobs_);
   }
+  // After store(): adds what a client that sends every `interval_us` would have seen while it
+  // waited for this sample. Returns how many samples that is.
+  std::int64_t store_held_back(Number interval_us, std::span<const Cell> cells);
 
   Sample sample;
   SeriesKey key;
@@ -70,12 +84,13 @@ class SampleBuilder {
 
   std::string_view read_time(const Column& column, const Cell& cell, std::optional<Unit> unit,
                              std::optional<Number>& time) const;
+  bool read_name(const Cell& cell);
   std::optional<std::int64_t> read_integer(const Cell& cell) const;
   void read_date(const Column& column, const Cell& cell, std::span<const Cell> cells);
   void judge(const Column& column, const Cell& cell, Verdict& verdict);
   void keep(const Column& column, const Cell& cell);
   void keep_time(const Column& column, const Cell& cell);
-  void finish_details(std::int64_t count);
+  void finish_details();
   SeriesId find_series();
 
   SeriesId series() {
@@ -90,10 +105,12 @@ class SampleBuilder {
 
   Reading& reading_;
   bool wants_details_;
+  bool wants_dates_;
   std::shared_ptr<const Plan> plan_;
   std::vector<Verdict> verdicts_;  // For each column.
   std::vector<std::optional<SeriesId>> unnamed_series_;
   std::uint64_t extra_bytes_ = 0;
+  std::int64_t added_ = 0;
   std::string last_date_;
   std::optional<double> last_date_ts_;
   bool has_noted_date_ = false;
@@ -107,6 +124,8 @@ class SampleBuilder {
   bool is_answered_ = false;
   std::vector<const std::string*> unknown_statuses_;
   std::optional<std::int64_t> jobs_;
+  std::optional<std::int64_t> count_;
+  std::optional<double> clock_s_;
   std::string name_;
   std::vector<std::pair<std::string, std::string>> labels_;
   ExtraWriter extra_;

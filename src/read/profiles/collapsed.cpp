@@ -170,7 +170,7 @@ std::vector<std::string> write_collapsed(const Profile& profile,
 }
 
 extern const Format collapsed_format{
-    "collapsed", is_collapsed,
+    "collapsed", "Collapsed stacks, as for flame graphs", is_collapsed,
     [](Reading& reading) { reading.sink.add_profile(CollapsedReader(reading).read()); },
     Format::Holds::profile_without_unit};
 

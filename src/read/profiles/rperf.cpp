@@ -197,7 +197,7 @@ class RperfReader {
 }  // namespace
 
 extern const Format rperf_format{
-    "rperf", is_rperf,
+    "rperf", "rperf's profiles", is_rperf,
     [](Reading& reading) { reading.sink.add_profile(RperfReader(reading).read()); },
     Format::Holds::profile};
 

@@ -127,7 +127,7 @@ bool may_be_chosen(const Field& field, const Cell& cell) {
 }
 
 bool names_latency(const Field& field, const ReadOptions& options) {
-  if (!options.value.empty()) return field.is_called(options.value);
+  if (!options.value.empty()) return options.calls(field, options.value);
   return field.role == Role::latency || field.role == Role::time ||
          (field.role == Role::timing && field.unit);
 }

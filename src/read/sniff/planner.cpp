@@ -16,9 +16,11 @@ class Planner {
   void assign_uses(const Field& value) {
     const bool is_tools = !columns_.empty() && columns_.front().field.is_declared();
     is_tools ? choose_tools_value(value.path) : choose_value(value);
-    if (!options_.name_field.empty()) assign_named(Use::name, options_.name_field);
+    plan_time_parts();
+    plan_name();
+    plan_rules();
     for (const std::string& label : options_.labels) assign_named(Use::label, label);
-    for (const FailureRule& rule : options_.failed) {
+    for (const FieldRule& rule : options_.failed) {
       if (Column* const column = named(rule.field)) column->failed_if.push_back(rule);
     }
     if (!options_.time_field.empty()) assign_named(Use::timestamp, options_.time_field);
@@ -32,6 +34,7 @@ class Planner {
     for (Column& column : columns_) {
       if (!column.failed_if.empty()) column.uses.add(Use::outcome);
       column.key = column.field.path;
+      if (!options_.keeps(column.field)) column.uses.remove(Use::extra);
       // Of two equal keys, SQL would find only the first.
       if (!column.uses.has_any({Use::extra, Use::extra_time})) continue;
       if (const int copy = ++copies[column.field.path]; copy > 1)
@@ -65,16 +68,73 @@ class Planner {
         [&](const Column& column) { return column.uses.empty() && column.field.role == role; });
   }
 
-  std::optional<std::size_t> assign(Use use, Column* column) {
+  std::optional<std::size_t> index_of(const Column* column) const {
     if (column == nullptr) return std::nullopt;
-    column->uses.add(use);
     return static_cast<std::size_t>(column - columns_.data());
+  }
+
+  std::optional<std::size_t> assign(Use use, Column* column) {
+    if (column != nullptr) column->uses.add(use);
+    return index_of(column);
   }
 
   void assign_named(Use use, std::string_view typed) {
     Column* const column = named(typed);
-    if (assign(use, column) && use == Use::timestamp && !column->uses.has(Use::wall)) {
+    if (assign(use, column) && use == Use::timestamp && !column->uses.has_any({Use::wall, Use::start})) {
       column->unit = column->field.declared.unit ? column->field.declared.unit : column->field.unit;
+    }
+  }
+
+  std::optional<std::size_t> assign_needed(Use use, const std::string& typed) {
+    if (typed.empty()) return std::nullopt;
+    const std::optional<std::size_t> index = assign(use, named(typed));
+    if (!index) plan_.lacking_field = typed;
+    plan_.is_cell_by_cell = false;
+    return index;
+  }
+
+  // The fields that make the time together with the value's, or say how often it occurred.
+  void plan_time_parts() {
+    const auto give_unit = [this](std::size_t index) {
+      const std::optional<Unit> own = columns_[index].field.time_unit();
+      columns_[index].unit = own ? own : options_.unit;
+    };
+    if ((plan_.start_column = assign_needed(Use::start, options_.start))) give_unit(*plan_.start_column);
+    for (const std::string& typed : options_.more_values) {
+      if (const auto index = assign_needed(Use::addend, typed))
+        give_unit(plan_.addend_columns.emplace_back(*index));
+    }
+    for (const std::string& typed : options_.more_times) {
+      if (const auto index = assign_needed(Use::timestamp_part, typed))
+        give_unit(plan_.timestamp_part_columns.emplace_back(*index));
+    }
+    if ((plan_.per_column = assign_needed(Use::per, options_.per)))
+      columns_[*plan_.per_column].uses.add(Use::extra);
+    assign_needed(Use::count, options_.count);
+    if (options_.expected_interval_us || options_.closed_loop != ClosedLoop::no || !options_.missing.empty())
+      plan_.is_cell_by_cell = false;
+  }
+
+  void plan_name() {
+    plan_.name_as = options_.name_as;
+    if (options_.name_field.empty()) return;
+    if (options_.more_names.empty()) return assign_named(Use::name, options_.name_field);
+    plan_.is_cell_by_cell = false;
+    std::vector<std::string> parts = options_.more_names;
+    parts.insert(parts.begin(), options_.name_field);
+    for (const std::string& typed : parts) {
+      if (const auto index = assign(Use::name_part, named(typed))) plan_.name_columns.push_back(*index);
+    }
+  }
+
+  void plan_rules() {
+    using enum Plan::Rule::Effect;
+    for (const auto& [effect, tests] : {std::pair(only, &options_.only), std::pair(skip, &options_.skip),
+                                        std::pair(untimed, &options_.untimed)}) {
+      for (const FieldRule& test : *tests) {
+        plan_.rules.push_back({effect, test, index_of(named(test.field))});
+        plan_.is_cell_by_cell = false;
+      }
     }
   }
 
@@ -169,6 +229,10 @@ class Planner {
       const Field& field = column.field;
       // The column `failed` holds all that a field of that role says.
       const bool is_spent = field.role == Role::failed && !plan_.has_failure_rules;
+      if (options_.is_in_times(field) && (column.uses.empty() || column.uses == UseSet{Use::addend})) {
+        column.uses.add(Use::extra_time);
+        column.unit = field.time_unit() ? field.time_unit() : options_.unit_of_times;
+      }
       if (column.uses.empty() && !is_spent) column.uses.add(Use::extra);
       if (field.role >= Role::failed && !column.uses.has(Use::wall)) column.uses.add(Use::outcome);
       if (column.uses.has_any({Use::kernel, Use::extra})) column.unit = unit_of_other_time(field);
@@ -181,6 +245,10 @@ class Planner {
   }
 
   void choose_timestamp() {
+    if (plan_.start_column && options_.time_field.empty()) {
+      // A clock that counts from the machine's start is a poor `ts` beside a real date.
+      if (unused(Role::timestamp) == nullptr) return columns_[*plan_.start_column].uses.add(Use::timestamp);
+    }
     Column* date =
         options_.time_field.empty() ? unused(Role::timestamp) : named(options_.time_field);
     if (date == nullptr) {
@@ -188,7 +256,7 @@ class Planner {
       if (options_.time_field.empty()) assign(Use::timestamp, unused(Role::time));
       return;
     }
-    if (!date->uses.has(Use::wall)) date->unit = date->field.unit;
+    if (!date->uses.has_any({Use::wall, Use::start})) date->unit = date->field.unit;
     assign(Use::timestamp, date);
     if (date->field.role == Role::timestamp)
       plan_.clock_column = assign(Use::extra, unused(Role::time));

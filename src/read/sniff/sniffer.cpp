@@ -19,11 +19,17 @@ Sniffer::Sniffer(Reading& reading, Dialect dialect)
   file_plan_.dates = options.date_order;
   file_plan_.totals = options.totals;
   file_plan_.has_failure_rules = !options.failed.empty();
-  if (!options.name_field.empty()) unseen_fields_.emplace_back("--name-field", options.name_field);
-  for (const std::string& label : options.labels) unseen_fields_.emplace_back("--label", label);
-  if (!options.time_field.empty()) unseen_fields_.emplace_back("--time-field", options.time_field);
-  for (const FailureRule& rule : options.failed)
-    unseen_fields_.emplace_back("--failed", rule.field);
+  const auto expect = [&](const char* option, const std::string& typed) {
+    if (!typed.empty() && !options.optional_fields.contains(typed))
+      unseen_fields_.emplace_back(option, typed);
+  };
+  expect("--name-field", options.name_field);
+  for (const std::string& label : options.labels) expect("--label", label);
+  expect("--time-field", options.time_field);
+  expect("--per", options.per);
+  expect("--count", options.count);
+  expect("--start", options.start);
+  for (const FieldRule& rule : options.failed) expect("--failed", rule.field);
 }
 
 void Sniffer::observe(const Fields& fields) {
@@ -86,6 +92,8 @@ std::shared_ptr<Plan> Sniffer::plan_for(const Fields& fields, std::span<const Ce
   for (Column& column : plan->columns) {
     if (!dialect_.jobs_field.empty() && column.field.name == dialect_.jobs_field)
       column.uses.add(Use::jobs);
+    if (!dialect_.clock_field.empty() && column.field.name == dialect_.clock_field)
+      column.uses.add(Use::clock);
   }
   if (!plan->wall_column) return plan;
   observe_types(*plan, cells);
@@ -96,7 +104,13 @@ std::shared_ptr<Plan> Sniffer::plan_for(const Fields& fields, std::span<const Ce
   if (receipt.plans.empty()) {
     receipt.value_field = wall.field.name;
     receipt.unit = unit;
+    if (plan->start_column)
+      receipt.value_field += " - " + plan->columns[*plan->start_column].field.name;
+    for (const std::size_t addend : plan->addend_columns)
+      receipt.value_field += " + " + plan->columns[addend].field.name;
+    if (plan->per_column) reading_.note_means(plan->columns[*plan->per_column].field.name);
     if (!dialect_.is_tools) note_statistics(fields, wall.field);
+    if (!dialect_.is_tools) note_counts(*plan);
   } else if (receipt.value_field == wall.field.name && receipt.unit != unit) {
     receipt.unit.clear();
   }
@@ -111,6 +125,19 @@ void Sniffer::note_statistics(const Fields& fields, const Field& value) {
   reading_.note(
       fmt::format("{} is a statistic by {}, so the p99 of its values is not one operation's p99",
                   value.name, value.is_statistic ? "its name" : "the percentile beside it"));
+}
+
+// A table of nothing but values and counts is a histogram.
+void Sniffer::note_counts(const Plan& plan) {
+  const auto count = std::ranges::find_if(plan.columns, [](const Column& column) {
+    return column.field.stem == "count" && column.uses == UseSet{Use::extra};
+  });
+  const auto others = std::ranges::count_if(plan.columns, [](const Column& column) {
+    return column.uses.has_any({Use::extra, Use::timestamp, Use::count});
+  });
+  if (count == plan.columns.end() || others > 1) return;
+  reading_.note(fmt::format("each record is one sample; if it stands for {0} of them, pass --count {0}",
+                            count->field.name));
 }
 
 bool Sniffer::still_holds(const Plan& plan, std::span<const Cell> cells) {

@@ -17,6 +17,8 @@ struct Dialect {
   bool is_tools = false;          // The reader declares each field.
   std::string jobs_field{};       // Holds the number of jobs that a harness was asked to run.
   std::string prose{};            // As prose_with_time() gives it, where that is of use.
+  ClosedLoop closed_loop = ClosedLoop::no;  // The tool may wait for each answer before it goes on.
+  std::string clock_field{};                // Takes the place of `ts` for finding its stalls.
 };
 
 // Decides once, from a file's opening records and the options, which field is the latency and how
@@ -52,6 +54,7 @@ class Sniffer {
  private:
   void observe_names(const Survey& survey);
   void note_statistics(const Fields& fields, const Field& value);
+  void note_counts(const Plan& plan);
   void require_named_fields() const;
   void refuse_lone_match(std::int64_t samples, bool times_differ) const;
 

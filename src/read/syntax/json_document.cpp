@@ -9,10 +9,9 @@
 
 #include "src/input/json_cursor.hpp"
 #include "src/read/format.hpp"
-#include "src/read/map/mapper.hpp"
 #include "src/read/sniff/latency_choice.hpp"
-#include "src/read/syntax/json_record.hpp"
-#include "src/read/syntax/json_wrapper.hpp"
+#include "src/read/syntax/json_feed.hpp"
+#include "src/read/tools/tool_json.hpp"
 
 namespace latdb {
 namespace {
@@ -24,7 +23,7 @@ constexpr int deepest_wrapper = 4;
 constexpr std::size_t elements_surveyed = 1000;
 
 bool is_latency_member(const Field& field, const Cell& cell, const ReadOptions& options) {
-  return options.value.empty() ? could_be_latency(field, cell) : field.is_called(options.value);
+  return options.value.empty() ? could_be_latency(field, cell) : options.calls(field, options.value);
 }
 
 // Whether `element`, of the array `key`, is a latency or a record with one.
@@ -42,9 +41,9 @@ class DocumentReader {
   explicit DocumentReader(Reading& reading)
       : reading_(reading),
         cursor_(reading.input),
-        parser_(reading.input),
-        mapper_(reading),
-        wrapper_(reading.options) {}
+        parser_(reading.input, !reading.options.start.empty()),
+        whole_parser_(reading.input, !reading.options.start.empty()),
+        feed_(reading) {}
 
   // Lets members that stand after the array describe it too, if `text` is the whole wrapper.
   void look_ahead(std::string_view text) {
@@ -53,7 +52,7 @@ class DocumentReader {
     if (!whole) return;
     const simdjson::dom::object object = whole->get_object().value_unsafe();
     for (const auto [key, value] : object) {
-      if (!value.is_object() && !value.is_array()) wrapper_.add(Field(key), record_.cell_of(value));
+      if (!value.is_object() && !value.is_array()) feed_.outer.add(Field(key), record_.cell_of(value));
     }
   }
 
@@ -71,7 +70,7 @@ class DocumentReader {
         reading_.skip(cursor_.skip_line());
       }
     }
-    mapper_.finish();
+    feed_.mapper.finish();
   }
 
  private:
@@ -82,27 +81,12 @@ class DocumentReader {
     bool has_records = false;
   };
 
-  Json take() {
-    const std::string_view text = cursor_.take_value();
-    return parser_.parse(text, cursor_.line());
-  }
+  Json take() { return take_json(cursor_, parser_); }
 
   void add(Json value, std::string_view name) {
     record_.assign(value, name);
-    add(record_.paths(), record_.cells(), {cursor_.line(), false});
-  }
-
-  void add(std::span<const std::string_view> paths, std::span<const Cell> cells,
-           Position position) {
-    if (wrapper_.size() > 0) {
-      paths_.assign(paths.begin(), paths.end());
-      cells_.assign(cells.begin(), cells.end());
-      wrapper_.complete(paths_, cells_);
-      paths = paths_;
-      cells = cells_;
-    }
-    mapper_.set_fields(paths);
-    mapper_.add(cells, {position});
+    columns_.append_row(record_);
+    feed_.add(record_, cursor_.line());
   }
 
   void read_array(std::string_view name) {
@@ -112,7 +96,8 @@ class DocumentReader {
   // Reads the one member that is an array of latencies. The scalar members are its context.
   void read_wrapper() {
     array_read_.reset();
-    read_members(1);
+    const std::optional<std::string_view> text = cursor_.peek_value();
+    read_members(1, text ? whole_parser_.try_parse(*text) : std::nullopt);
     if (!array_read_) {
       const bool has_numbers = !number_fields_.empty() && reading_.options.value.empty();
       throw Error("{}: no samples: none of {} is an array with a latency{}", reading_.input.name(),
@@ -133,34 +118,44 @@ class DocumentReader {
                               own_latency_));
   }
 
-  void read_members(int depth) {
-    const std::size_t outer_fields = wrapper_.size();
+  // `whole` is the object itself, unless it is too large to hold.
+  void read_members(int depth, std::optional<Json> whole) {
+    const std::size_t outer_fields = feed_.outer.size();
     const bool had_read_array = array_read_.has_value();
     std::vector<Array> arrays;
+    JsonColumns columns;
     for (cursor_.enter('{'); const std::optional<std::string> key = cursor_.next_key();) {
       const bool is_listed = keys_.size() < 100;
       if (is_listed) keys_.push_back(*key);
       const char first = cursor_.peek();
-      if (first == '[') {
-        Array array = read_array_if_wanted(*key);
+      if (first == '[' && columns.has(*key)) {
+        cursor_.skip_value();
+      } else if (first == '[') {
+        Array array = read_array_if_wanted(*key, whole);
+        if (array.has_latencies) {
+          columns = std::exchange(columns_, {});
+          std::erase_if(arrays, [&](const Array& earlier) { return columns.has(earlier.key); });
+        }
         if (array.has_latencies || (array.length > 0 && arrays.size() < 100)) {
           arrays.push_back(std::move(array));
         }
       } else if (first == '{' && depth < deepest_wrapper) {
-        read_members(depth + 1);
-      } else if (first != '{' && (is_listed || wrapper_.describes_samples(Field(*key)))) {
+        Json inner;
+        const bool is_held = whole && (*whole)[*key].get(inner) == simdjson::SUCCESS;
+        read_members(depth + 1, is_held ? std::optional(inner) : std::nullopt);
+      } else if (first != '{' && (is_listed || feed_.outer.describes_samples(Field(*key)))) {
         read_scalar(Field(*key), depth, array_read_ && !had_read_array);
       } else {
         cursor_.skip_value();
       }
     }
     account_for(arrays);
-    wrapper_.shorten_to(outer_fields);
+    feed_.outer.shorten_to(outer_fields);
   }
 
   void read_scalar(const Field& field, int depth, bool follows_samples) {
     const Cell cell = record_.cell_of(take());
-    if (wrapper_.add(field, cell) && follows_samples) {
+    if (feed_.outer.add(field, cell) && follows_samples) {
       reading_.note(fmt::format("{} stands after the array {} and was not applied to its samples",
                                 field.name, *array_read_));
     }
@@ -172,7 +167,7 @@ class DocumentReader {
     }
   }
 
-  Array read_array_if_wanted(const std::string& key) {
+  Array read_array_if_wanted(const std::string& key, std::optional<Json> parent) {
     Array array{key};
     Survey opening;
     for (cursor_.enter('['); cursor_.next_element(); ++array.length) {
@@ -187,8 +182,9 @@ class DocumentReader {
         opening.add(std::make_shared<Fields>(record_.paths().begin(), record_.paths().end()),
                     record_.cells(), {{cursor_.line(), false}});
         array.has_latencies = holds_latency(element, key, reading_.options);
-        if (array.has_latencies) start_array(key, opening);
         if (array.length == 0) note_number_fields();
+        if (array.has_latencies && !array.has_records && parent) find_columns(*parent, key);
+        if (array.has_latencies) start_array(key, opening);
       }
     }
     return array;
@@ -204,15 +200,31 @@ class DocumentReader {
     }
   }
 
+  // The other arrays of `parent` that have a value for each element of `key`.
+  void find_columns(Json parent, std::string_view key) {
+    simdjson::dom::array values;
+    if (parent[key].get(values) != simdjson::SUCCESS) return;
+    const std::size_t length = length_of(values);
+    const simdjson::dom::object members = parent.get_object().value_unsafe();
+    for (const auto [other_key, other] : members) {
+      simdjson::dom::array array;
+      if (other_key != key && other.get(array) == simdjson::SUCCESS && length_of(array) == length && !(*array.begin()).is_object())
+        columns_.add(other_key, array);
+    }
+  }
+
   void start_array(const std::string& key, const Survey& opening) {
     if (std::exchange(array_read_, key)) {
-      throw Error("{}: several arrays hold latencies, among {}; extract one, as with jq .{}",
+      throw Error("{}: several arrays hold latencies, among {}; choose one, as with --records '{}[]'",
                   reading_.input.name(), listed(keys_), key);
     }
     for (const Survey::Record& record : opening.records()) {
-      std::vector<std::string_view> paths;
-      for (const Field& field : *record.fields) paths.push_back(field.path);
-      add(paths, record.cells, record.origin.position);
+      // The last is still in `record_`, with its arrays.
+      const bool is_last = &record == &opening.records().back();
+      JsonRecord earlier;
+      for (std::size_t i = 0; !is_last && i < record.cells.size(); ++i) earlier.append((*record.fields)[i].path, record.cells[i]);
+      columns_.append_row(is_last ? record_ : earlier);
+      feed_.add(is_last ? record_ : earlier, record.origin.position.line);
     }
   }
 
@@ -224,11 +236,11 @@ class DocumentReader {
       const bool is_column =
           read != arrays.end() && !read->has_records && read->length == array.length;
       const Field field(array.key);
-      if (is_column && (wrapper_.describes_samples(field) || field.role >= Role::failed)) {
+      if (is_column && (feed_.outer.describes_samples(field) || field.role >= Role::failed)) {
         throw Error(
-            "{0}: the arrays {1} and {2} look like columns; make records of them, as with "
+            "{0}: the arrays {1} and {2} look like columns, in an object of more than {3} MiB; make records of them, as with "
             "jq '[.{1}, .{2}] | transpose | map({{{1}: .[0], {2}: .[1]}})'",
-            reading_.input.name(), array.key, read->key);
+            reading_.input.name(), array.key, read->key, limits::record_bytes / limits::mebibyte);
       }
       if (is_column || array.has_records) {
         reading_.note(fmt::format("the array {} has no latency and was not read", array.key));
@@ -239,11 +251,10 @@ class DocumentReader {
   Reading& reading_;
   JsonCursor cursor_;
   JsonParser parser_;
+  JsonParser whole_parser_;
   JsonRecord record_;
-  Mapper mapper_;
-  WrapperFields wrapper_;
-  std::vector<std::string_view> paths_;  // With `cells_`, a record and its wrapper's fields.
-  std::vector<Cell> cells_;
+  JsonFeed feed_;
+  JsonColumns columns_;  // Beside the array that is being read.
   std::vector<std::string> keys_;
   std::vector<std::string> number_fields_;
   std::optional<std::string> array_read_;
@@ -332,6 +343,6 @@ void read_json_document(Reading& reading) {
 
 }  // namespace
 
-extern const Format json_format{"json", is_json_document, read_json_document};
+extern const Format json_format{"json", "JSON: an array of records or numbers, or what --records names", is_json_document, read_json_document};
 
 }  // namespace latdb

@@ -6,10 +6,9 @@
 
 #include "src/input/json_cursor.hpp"
 #include "src/read/format.hpp"
-#include "src/read/map/mapper.hpp"
 #include "src/read/sniff/latency_choice.hpp"
 #include "src/read/sniff/table_header.hpp"
-#include "src/read/syntax/json_record.hpp"
+#include "src/read/syntax/json_feed.hpp"
 #include "src/read/syntax/log_time.hpp"
 
 namespace latdb {
@@ -99,9 +98,9 @@ std::vector<std::string_view> locate_values(std::string_view object) {
 
 void read_json_lines(Reading& reading) {
   LineReader lines(reading.input);
-  JsonParser parser(reading.input);
+  JsonParser parser(reading.input, !reading.options.start.empty());
   JsonRecord record;
-  Mapper mapper(reading);
+  JsonFeed feed(reading);
   while (const std::optional<std::string_view> text = lines.next()) {
     const Position position = lines.position();
     const std::string_view line = without_final_comma(trim(*text));
@@ -119,10 +118,8 @@ void read_json_lines(Reading& reading) {
     } else if (const std::optional<Json> json = parser.try_parse(object)) {
       record.assign(json->get_object().value_unsafe());
       if (start > 0) add_log_time(record, line.substr(0, start));
-      mapper.set_fields(record.paths());
-      mapper.add(record.cells(), {{position.line, false}});
-      if (start > 0) continue;
-      lines.count_lines(mapper.add_like_lines(*text, {LineSyntax::Kind::json},
+      if (!feed.add(record, position.line) || start > 0) continue;
+      lines.count_lines(feed.mapper.add_like_lines(*text, {LineSyntax::Kind::json},
                                               [&] { return locate_values(object); }));
     } else if (parser.was_too_deep()) {
       reading.reject(position.line, parser.cause());
@@ -134,11 +131,11 @@ void read_json_lines(Reading& reading) {
       reading.reject(position.line, parser.cause());
     }
   }
-  mapper.finish();
+  feed.mapper.finish();
 }
 
 }  // namespace
 
-extern const Format jsonl_format{"jsonl", is_json_lines, read_json_lines};
+extern const Format jsonl_format{"jsonl", "One JSON object a line", is_json_lines, read_json_lines};
 
 }  // namespace latdb

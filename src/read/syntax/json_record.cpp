@@ -7,6 +7,7 @@ namespace latdb {
 void JsonRecord::clear() {
   paths_.clear();
   cells_.clear();
+  arrays_.clear();
   texts_used_ = 0;
 }
 
@@ -33,6 +34,7 @@ void JsonRecord::add_members(simdjson::dom::object object, std::string_view pare
         !path.empty() && path.size() <= longest_parent) {
       add_members(inner, path);
     } else {
+      if (value.is_array()) arrays_.emplace_back(paths_.size(), value.get_array().value_unsafe());
       paths_.push_back(path);
       cells_.push_back(cell_of(value));
     }

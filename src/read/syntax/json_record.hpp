@@ -15,6 +15,7 @@ class JsonRecord {
   // The paths and cells last as long as `object`, and until the next call. They stop one past
   // the limit on fields, where Mapper refuses the record.
   void assign(simdjson::dom::object object);
+  void clear();
   // Adds a field from outside the object. Its texts must last as long as the others.
   void append(std::string_view path, const Cell& cell) {
     paths_.push_back(path);
@@ -24,17 +25,19 @@ class JsonRecord {
   void assign(Json value, std::string_view name);
   std::span<const std::string_view> paths() const { return paths_; }
   std::span<const Cell> cells() const { return cells_; }
+  // The arrays among the cells, each with its place.
+  std::span<const std::pair<std::size_t, simdjson::dom::array>> arrays() const { return arrays_; }
 
   // Any other value as a cell, which lasts as long as those do.
   Cell cell_of(Json value);
 
  private:
-  void clear();
   void add_members(simdjson::dom::object object, std::string_view parent);
   std::string& spare_text();
 
   std::vector<std::string_view> paths_;
   std::vector<Cell> cells_;
+  std::vector<std::pair<std::size_t, simdjson::dom::array>> arrays_;
   std::deque<std::string> texts_;  // Reused, so that a record allocates nothing.
   std::size_t texts_used_ = 0;
 };

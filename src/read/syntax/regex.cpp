@@ -1,8 +1,13 @@
 // Any line format, through the named groups of a regular expression:
 //
 //   --regex 'served (?P<name>\S+) in (?P<latency>\S+)'
+//
+// With a format file's record-start, a record runs on to the next line that starts one.
 
 #include <re2/re2.h>
+#include <simdjson.h>
+
+#include <algorithm>
 
 #include "src/read/format.hpp"
 #include "src/read/map/mapper.hpp"
@@ -10,63 +15,114 @@
 namespace latdb {
 namespace {
 
-// Older versions of RE2 know (?P<name>...) but not (?<name>...).
-std::string with_python_groups(std::string_view pattern) {
-  std::string rewritten;
-  for (std::size_t i = 0; i < pattern.size(); ++i) {
-    const std::string_view rest = pattern.substr(i);
-    if (rest.starts_with('\\')) {
-      rewritten += rest.substr(0, 2);
-      ++i;
-    } else if (rest.size() > 3 && rest.starts_with("(?<") && rest[3] != '=' && rest[3] != '!') {
-      rewritten += "(?P<";
-      i += 2;
-    } else {
-      rewritten += rest.front();
-    }
-  }
-  return rewritten;
-}
-
-void read_matching_lines(Reading& reading) {
-  const RE2 pattern(with_python_groups(reading.options.regex), RE2::Quiet);
-  if (!pattern.ok()) throw Error("--regex is not valid: {}", pattern.error());
+std::map<int, std::string> named_groups(const RE2& pattern) {
   std::map<int, std::string> groups = pattern.CapturingGroupNames();
   if (groups.empty() && pattern.NumberOfCapturingGroups() == 1) groups[1] = "value";
   if (groups.empty()) throw Error("--regex needs a named group, such as (?P<wall_ms>[0-9.]+)");
-
-  std::vector<std::string_view> cells;
-  cells.reserve(groups.size());
-  for (const auto& [number, name] : groups) cells.emplace_back(name);
-  Mapper mapper(reading, {groups.size() == 1 ? groups.begin()->second : ""});
-  mapper.set_fields(cells);
-
-  const int match_count = pattern.NumberOfCapturingGroups() + 1;
-  std::vector<re2::StringPiece> matches(static_cast<std::size_t>(match_count));
-  LineReader lines(reading.input);
-  bool any_match = false;
-  while (const std::optional<std::string_view> line = lines.next()) {
-    if (!pattern.Match({line->data(), line->size()}, 0, line->size(), RE2::UNANCHORED,
-                       matches.data(), match_count)) {
-      if (!trim(*line).empty()) reading.skip(lines.position().line);
-      continue;
-    }
-    any_match = true;
-    cells.clear();
-    for (const auto& [number, name] : groups) {
-      const re2::StringPiece match = matches[static_cast<std::size_t>(number)];
-      cells.push_back(trim({match.data(), match.size()}));
-    }
-    mapper.add(cells, lines.position());
-  }
-  if (!any_match) throw Error("{}: no samples: --regex matches no line", reading.input.name());
-  mapper.finish();
+  return groups;
 }
+
+class PatternReader {
+ public:
+  explicit PatternReader(Reading& reading)
+      : reading_(reading),
+        pattern_(compile_pattern("--regex", reading.options.regex)),
+        groups_(named_groups(*pattern_)),
+        mapper_(reading, {groups_.size() == 1 ? groups_.begin()->second : ""}),
+        matches_(static_cast<std::size_t>(pattern_->NumberOfCapturingGroups()) + 1),
+        unescaped_(groups_.size()) {
+    for (const auto& [number, name] : groups_) cells_.emplace_back(name);
+    mapper_.set_fields(cells_);
+  }
+
+  void read() {
+    LineReader lines(reading_.input);
+    if (reading_.options.record_start.empty()) {
+      while (const std::optional<std::string_view> line = lines.next()) add(*line, lines.position());
+    } else {
+      read_records(lines);
+    }
+    if (!has_matched_) refuse();
+    mapper_.finish();
+  }
+
+ private:
+  void read_records(LineReader& lines) {
+    const std::shared_ptr<const RE2> start = compile_pattern("record-start", reading_.options.record_start);
+    std::string record;
+    Position position{1};
+    while (const std::optional<std::string_view> line = lines.next()) {
+      if (RE2::PartialMatch({line->data(), line->size()}, *start)) {
+        add(record, position);
+        record.clear();
+        position = lines.position();
+      } else if (lines.position().line > 1) {
+        record += '\n';
+      }
+      record += *line;
+      reading_.input.check_record_size(record.size(), position.line);
+    }
+    position.unterminated = lines.position().unterminated;
+    add(record, position);
+  }
+
+  void add(std::string_view record, Position position) {
+    if (!pattern_->Match({record.data(), record.size()}, 0, record.size(), RE2::UNANCHORED,
+                         matches_.data(), static_cast<int>(matches_.size()))) {
+      for (const std::string_view line : split(record, '\n')) {
+        if (!trim(line).empty()) reading_.skip(position.line);
+        ++position.line;
+      }
+      return;
+    }
+    has_matched_ = true;
+    cells_.clear();
+    for (const auto& [number, name] : groups_) {
+      const re2::StringPiece match = matches_[static_cast<std::size_t>(number)];
+      cells_.push_back(trim(unescape({match.data(), match.size()}, unescaped_[cells_.size()])));
+    }
+    mapper_.add(cells_, position);
+  }
+
+  // Text that is not validly escaped stays as it is.
+  std::string_view unescape(std::string_view text, std::string& buffer) {
+    const Escapes escapes = reading_.options.escapes;
+    if (escapes == Escapes::none || text.find(escapes == Escapes::csv ? '"' : '\\') == std::string_view::npos) return text;
+    if (escapes == Escapes::csv) {
+      static const RE2 doubled_quote("\"\"");
+      RE2::GlobalReplace(&(buffer = text), doubled_quote, "\"");
+    } else {
+      std::string_view plain;
+      const bool is_valid = json_.parse(fmt::format("\"{}\"", text)).get(plain) == simdjson::SUCCESS;
+      buffer = is_valid ? plain : text;
+    }
+    return buffer;
+  }
+
+  [[noreturn]] void refuse() const {
+    const std::string& format = reading_.receipt.format;
+    const std::string& advice = reading_.options.record;
+    throw Error("{}: no samples: {} matches no line{}{}", reading_.input.name(),
+                format == "regex" ? "--regex" : "the " + format + " format",
+                advice.empty() ? "" : ". Record times with: ", advice);
+  }
+
+  Reading& reading_;
+  std::shared_ptr<const RE2> pattern_;
+  std::map<int, std::string> groups_;
+  Mapper mapper_;
+  std::vector<re2::StringPiece> matches_;
+  std::vector<std::string_view> cells_;
+  std::vector<std::string> unescaped_;
+  simdjson::dom::parser json_;
+  bool has_matched_ = false;
+};
 
 }  // namespace
 
 extern const Format regex_format{
-    "regex", [](const Input&, const ReadOptions& options) { return !options.regex.empty(); },
-    read_matching_lines};
+    "regex", "Any lines, through --regex",
+    [](const Input&, const ReadOptions& options) { return !options.regex.empty(); },
+    [](Reading& reading) { PatternReader(reading).read(); }};
 
 }  // namespace latdb

@@ -79,21 +79,21 @@ void read_named_columns(Reading& reading) {
 }  // namespace
 
 extern const Format csv_format{
-    "csv", [](const Input& in, const ReadOptions& options) { return is_table(in, options, ";,"); },
+    "csv", "A table with commas or semicolons", [](const Input& in, const ReadOptions& options) { return is_table(in, options, ";,"); },
     [](Reading& reading) { read_table(reading, ";,"); }};
 
 extern const Format tsv_format{
-    "tsv", [](const Input& in, const ReadOptions& options) { return is_table(in, options, "\t"); },
+    "tsv", "A table with tabs", [](const Input& in, const ReadOptions& options) { return is_table(in, options, "\t"); },
     [](Reading& reading) { read_table(reading, "\t"); }};
 
 extern const Format table_format{
-    "table",
+    "table", "A table with spaces or bars",
     [](const Input& in, const ReadOptions& options) { return is_table(in, options, "| "); },
     [](Reading& reading) { read_table(reading, "| "); }};
 
 // Read as what it starts as, it is refused at the first row that does not fit.
 extern const Format ragged_table_format{
-    "",
+    "", "",
     [](const Input& input, const ReadOptions&) { return find_ragged_header(input).has_value(); },
     [](Reading& reading) {
       reading.receipt.format = csv_format.name;
@@ -101,7 +101,7 @@ extern const Format ragged_table_format{
     }};
 
 extern const Format columns_format{
-    "columns", [](const Input&, const ReadOptions& options) { return !options.columns.empty(); },
+    "columns", "A table without a header, through --columns", [](const Input&, const ReadOptions& options) { return !options.columns.empty(); },
     read_named_columns};
 
 }  // namespace latdb

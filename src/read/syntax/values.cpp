@@ -140,6 +140,6 @@ void read_value_list(Reading& reading) {
 
 }  // namespace
 
-extern const Format values_format{"values", is_value_list, read_value_list};
+extern const Format values_format{"values", "One time a line", is_value_list, read_value_list};
 
 }  // namespace latdb

@@ -14,7 +14,7 @@
 #include "src/input/spool.hpp"
 #include "src/limits.hpp"
 #include "src/read/format.hpp"
-#include "src/read/tools/names.hpp"
+#include "src/read/map/names.hpp"
 #include "src/read/tools/span_pairs.hpp"
 #include "src/read/tools/tool_json.hpp"
 #include "src/read/tools/tool_record.hpp"
@@ -259,7 +259,7 @@ class TraceReader {
 
 }  // namespace
 
-extern const Format chrome_trace_format{"chrome-trace", is_chrome_trace,
+extern const Format chrome_trace_format{"chrome-trace", "Chrome's trace events", is_chrome_trace,
                                         [](Reading& reading) { TraceReader(reading).read(); }};
 
 }  // namespace latdb

@@ -178,7 +178,7 @@ class FioReader {
           reading_.input.name());
     }
     if (is_window && !std::exchange(has_windows_, true)) {
-      record_.note_means("a log_avg_msec window (or its maximum, with log_max_value)");
+      reading_.note_means("a log_avg_msec window (or its maximum, with log_max_value)");
     }
   }
 
@@ -209,6 +209,6 @@ class FioReader {
 
 }  // namespace
 
-extern const Format fio_format{"fio", is_fio, [](Reading& reading) { FioReader(reading).read(); }};
+extern const Format fio_format{"fio", "fio's latency logs", is_fio, [](Reading& reading) { FioReader(reading).read(); }};
 
 }  // namespace latdb

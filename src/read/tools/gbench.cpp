@@ -74,7 +74,7 @@ void map_gbench_row(Reading& reading, ToolRecord& record, Json row, std::int64_t
   }
   record.add();
   if (!has_failed && json_cell(member(row, "iterations")).as_number() > Number::integer(1)) {
-    record.note_means("a repetition's iterations");
+    reading.note_means("a repetition's iterations");
   }
 }
 
@@ -122,6 +122,6 @@ void read_gbench(Reading& reading) {
 
 }  // namespace
 
-extern const Format gbench_format{"gbench", is_gbench, read_gbench};
+extern const Format gbench_format{"gbench", "Google Benchmark's JSON", is_gbench, read_gbench};
 
 }  // namespace latdb

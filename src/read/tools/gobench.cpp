@@ -209,7 +209,7 @@ class GoReader {
     }
     record_.add();
     if (words[0] != "1" && record_.value().ends_with("/op")) {
-      record_.note_means("a line's iterations");
+      reading_.note_means("a line's iterations");
     }
   }
 
@@ -253,7 +253,7 @@ class GoReader {
 
 }  // namespace
 
-extern const Format gobench_format{"gobench", is_gobench,
+extern const Format gobench_format{"gobench", "The output of go test -bench", is_gobench,
                                    [](Reading& reading) { GoReader(reading).read(); }};
 
 }  // namespace latdb

@@ -18,7 +18,7 @@ const ToolColumns hey_columns{{"response-time", "DNS+dialup", "Response-delay"},
 void read_hey(Reading& reading) {
   const std::optional<TableHeader> header = find_tool_header(reading.input, hey_columns);
   if (!header) throw Error("{}: the header of hey -o csv was not found", reading.input.name());
-  ToolRecord record(reading, "response-time", header->delimiter);
+  ToolRecord record(reading, {.value = "response-time", .delimiter = header->delimiter, .closed_loop = ClosedLoop::start, .clock_field = "offset_s"});
   read_tool_table(reading, *header, hey_columns, [&](const ToolRow& row) {
     // A spreadsheet's totals have no status.
     if (row["status-code"].empty() && std::ranges::count(row.names, "status-code") > 0)
@@ -43,7 +43,7 @@ void read_hey(Reading& reading) {
 
 }  // namespace
 
-extern const Format hey_format{"hey",
+extern const Format hey_format{"hey", "hey's CSV",
                                [](const Input& input, const ReadOptions&) {
                                  return find_tool_header(input, hey_columns).has_value();
                                },

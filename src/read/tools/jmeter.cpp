@@ -84,7 +84,7 @@ void read_jmeter(Reading& reading) {
   const std::optional<TableHeader> header = jmeter_header(reading.input);
   if (!header)
     throw Error("{}: no header with JMeter's elapsed and label was found", reading.input.name());
-  ToolRecord record(reading, "elapsed", header->delimiter);
+  ToolRecord record(reading, {.value = "elapsed", .delimiter = header->delimiter, .closed_loop = ClosedLoop::start});
   std::string route;
   read_tool_table(reading, *header, jmeter_columns, [&](const ToolRow& row) {
     if (row["responseCode"].empty() && row["success"].empty() && row["threadName"].empty()) {
@@ -103,7 +103,7 @@ void read_jmeter(Reading& reading) {
 }  // namespace
 
 extern const Format jmeter_format{
-    "jmeter",
+    "jmeter", "JMeter's results as CSV",
     [](const Input& input, const ReadOptions&) { return jmeter_header(input).has_value(); },
     read_jmeter};
 

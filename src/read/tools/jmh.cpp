@@ -125,11 +125,6 @@ class JmhReader {
         reading_.reject(line_, "a histogram's bucket is not a value and a count");
         continue;
       }
-      if (*count > limits::samples_from_counts - counted_samples_) {
-        reading_.input.fail(line_, "the histograms count more samples than the limit of " +
-                                       with_commas(limits::samples_from_counts));
-      }
-      counted_samples_ += *count;
       add_score(pair.at(0).value_unsafe(), *count);
     }
   }
@@ -181,7 +176,6 @@ class JmhReader {
 
   Reading& reading_;
   ToolRecord record_;
-  std::int64_t counted_samples_ = 0;
 
   // The benchmark being read.
   Json benchmark_;
@@ -198,6 +192,6 @@ class JmhReader {
 
 }  // namespace
 
-extern const Format jmh_format{"jmh", is_jmh, [](Reading& reading) { JmhReader(reading).read(); }};
+extern const Format jmh_format{"jmh", "JMH's JSON", is_jmh, [](Reading& reading) { JmhReader(reading).read(); }};
 
 }  // namespace latdb

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "src/read/format.hpp"
-#include "src/read/tools/names.hpp"
+#include "src/read/map/names.hpp"
 #include "src/read/tools/requests.hpp"
 #include "src/read/tools/tool_json.hpp"
 #include "src/read/tools/tool_table.hpp"
@@ -57,7 +57,7 @@ struct Point {
 class K6Points {
  public:
   explicit K6Points(Reading& reading, char delimiter = no_delimiter)
-      : reading_(reading), record_(reading, default_metric(reading.input), delimiter) {}
+      : reading_(reading), record_(reading, {.value = default_metric(reading.input), .delimiter = delimiter, .closed_loop = ClosedLoop::end}) {}
 
   void declare(std::string_view metric, bool is_time, bool is_trend) {
     metric_named(metric).kind = is_time ? Kind::time : is_trend ? Kind::unknown : Kind::count;
@@ -262,7 +262,7 @@ bool is_k6_csv(const Input& input, const ReadOptions&) {
 
 }  // namespace
 
-extern const Format k6_json_format{"k6-json", is_k6_json, read_k6_json};
-extern const Format k6_csv_format{"k6-csv", is_k6_csv, read_k6_csv};
+extern const Format k6_json_format{"k6-json", "k6's JSON", is_k6_json, read_k6_json};
+extern const Format k6_csv_format{"k6-csv", "k6's CSV", is_k6_csv, read_k6_csv};
 
 }  // namespace latdb

@@ -6,7 +6,7 @@
 #include "src/read/format.hpp"
 #include "src/read/sniff/access_time.hpp"
 #include "src/read/tools/access_line.hpp"
-#include "src/read/tools/names.hpp"
+#include "src/read/map/names.hpp"
 #include "src/read/tools/tool_record.hpp"
 
 namespace latdb {
@@ -149,7 +149,7 @@ class NginxReader {
 
 }  // namespace
 
-extern const Format nginx_format{"nginx", is_nginx,
+extern const Format nginx_format{"nginx", "Access logs in the combined format with a time, and ingress-nginx", is_nginx,
                                  [](Reading& reading) { NginxReader(reading).read(); }};
 
 }  // namespace latdb

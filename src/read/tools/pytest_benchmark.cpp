@@ -4,7 +4,7 @@
 //    "params": {"rows": 100}, "stats": {"data": [5.8e-05, ...], "iterations": 1}}, ...]}
 
 #include "src/read/format.hpp"
-#include "src/read/tools/names.hpp"
+#include "src/read/map/names.hpp"
 #include "src/read/tools/tool_json.hpp"
 #include "src/read/tools/tool_record.hpp"
 
@@ -75,7 +75,7 @@ void read_pytest_benchmark(Reading& reading) {
 
 }  // namespace
 
-extern const Format pytest_benchmark_format{"pytest-benchmark", is_pytest_benchmark,
+extern const Format pytest_benchmark_format{"pytest-benchmark", "pytest-benchmark's JSON", is_pytest_benchmark,
                                             read_pytest_benchmark};
 
 }  // namespace latdb

@@ -1,6 +1,6 @@
 #include "src/read/tools/requests.hpp"
 
-#include "src/read/tools/names.hpp"
+#include "src/read/map/names.hpp"
 
 namespace latdb {
 

@@ -73,6 +73,10 @@ JsonOutline opening_document(const Input& input) {
   return JsonOutline({});
 }
 
+JsonOutline opening_document_with(const Input& input, std::string_view mark) {
+  return input.opens_with_mark(mark) ? opening_document(input) : JsonOutline({});
+}
+
 bool opens_with_object(const Input& input, bool (*is_wanted)(JsonOutline)) {
   const JsonOutline document = opening_document(input);
   const std::vector<std::string_view> lines = opening_lines(input, 40);
@@ -111,6 +115,16 @@ simdjson::dom::array elements_of(Json value) {
   return value.is_array() ? value.get_array().value_unsafe() : empty_values().array;
 }
 
+std::vector<Json> list_of(Json value) {
+  std::vector<Json> elements;
+  for (const Json element : elements_of(value)) elements.push_back(element);
+  return elements;
+}
+
+std::optional<std::int64_t> integer_of(Json value) {
+  return value.is_int64() ? value.get_int64().value_unsafe() : parse_digits(string_of(value));
+}
+
 simdjson::dom::object members_of(Json value) {
   return value.is_object() ? value.get_object().value_unsafe() : empty_values().object;
 }
@@ -143,12 +157,12 @@ void rename_context(Reading& reading, std::string_view from, std::string to) {
   }
 }
 
-namespace {
-
 Json take_json(JsonCursor& cursor, JsonParser& parser) {
   const std::string_view text = cursor.take_value();
   return parser.parse(text, cursor.line());
 }
+
+namespace {
 
 void use_object(Reading& reading, JsonCursor& cursor, JsonParser& parser, const JsonUser& use) {
   const std::optional<Json> json = parser.try_parse(cursor.take_value());

@@ -31,17 +31,24 @@ class JsonOutline {
 
 // The file's first array or object, which may follow lines of chatter.
 JsonOutline opening_document(const Input& input);
+// The same, but false unless `mark` is near the file's start. That is quicker to rule out.
+JsonOutline opening_document_with(const Input& input, std::string_view mark);
 // Whether one of the first objects that read_objects() would pass on `is_wanted`.
 bool opens_with_object(const Input& input, bool (*is_wanted)(JsonOutline));
 // Moves past lines of chatter to the next array or object. Returns false at the end of the file.
 bool next_document(Reading& reading, JsonCursor& cursor);
+// The value at the cursor. Throws if it is not valid.
+Json take_json(JsonCursor& cursor, JsonParser& parser);
 
 // These give null, or nothing, where a value is absent or of another type.
 Json member(Json object, std::string_view key);
 std::string_view string_of(Json value);
 bool is_true(Json value);
 simdjson::dom::array elements_of(Json value);
+std::vector<Json> list_of(Json value);
 simdjson::dom::object members_of(Json value);
+// Also of one in quotes, as 64-bit numbers often are.
+std::optional<std::int64_t> integer_of(Json value);
 
 // A value as a cell. The text of an array or object lasts until the thread's next call.
 Cell json_cell(Json value);

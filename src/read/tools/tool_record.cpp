@@ -5,10 +5,19 @@
 
 namespace latdb {
 
-ToolRecord::ToolRecord(Reading& reading, const std::string& default_value, char delimiter)
+namespace {
+
+Dialect as_tools(Dialect dialect) {
+  dialect.is_tools = true;
+  return dialect;
+}
+
+}  // namespace
+
+ToolRecord::ToolRecord(Reading& reading, Dialect dialect)
     : reading_(reading),
-      value_(reading.options.value.empty() ? default_value : reading.options.value),
-      mapper_(reading, {.value = default_value, .delimiter = delimiter, .is_tools = true}) {
+      value_(reading.options.value.empty() ? dialect.value : reading.options.value),
+      mapper_(reading, as_tools(std::move(dialect))) {
   if (!reading.options.columns.empty() || !reading.options.regex.empty()) {
     throw Error("{}: the {} format has fixed fields, so --columns and --regex do not apply",
                 reading.input.name(), reading.receipt.format);
@@ -56,11 +65,6 @@ void ToolRecord::add(std::optional<std::int64_t> count) {
   }
   origin_.count = count;
   mapper_.add(cells_, origin_);
-}
-
-void ToolRecord::note_means(std::string_view what) {
-  reading_.note(
-      fmt::format("each value is a mean over {}, so their p99 is not one operation's p99", what));
 }
 
 }  // namespace latdb

@@ -19,7 +19,9 @@ namespace latdb {
 class ToolRecord {
  public:
   // `default_value` names the field that is the latency. `delimiter` is that of a table.
-  ToolRecord(Reading& reading, const std::string& default_value, char delimiter = no_delimiter);
+  ToolRecord(Reading& reading, const std::string& default_value, char delimiter = no_delimiter)
+      : ToolRecord(reading, Dialect{default_value, delimiter}) {}
+  ToolRecord(Reading& reading, Dialect dialect);
 
   // The field that is read as the latency, as the user or the reader spelled it.
   const std::string& value() const { return value_; }
@@ -49,8 +51,6 @@ class ToolRecord {
   // Ends the record. With a `count` it is a histogram's bucket.
   void add(std::optional<std::int64_t> count = std::nullopt);
 
-  // Tells the user that each value is a mean over `what`.
-  void note_means(std::string_view what);
   // Must follow the last record.
   void finish() { mapper_.finish(); }
 

@@ -46,12 +46,17 @@ std::size_t append_rows(Samples& samples, const SampleRows& rows, const SampleRo
     const auto column = static_cast<SampleRows::Column>(i);
     if (rows.holds(column)) append_numbers(samples.numbers[i], place, rows, first, count, column);
   }
+  if (rows.holds(SampleRows::count)) {
+    samples.counts.resize(place, 1);
+    for (std::size_t i = 0; i < count; ++i)
+      samples.counts.push_back(rows.count_of(first + i * rows.width()));
+  }
   samples.ids.resize(place + count);
   return count;
 }
 
 std::size_t bytes_of(const Samples& samples) {
-  std::size_t bytes = samples.size() * sizeof(std::int64_t) + samples.extra.bytes() +
+  std::size_t bytes = (samples.size() + samples.counts.size()) * sizeof(std::int64_t) + samples.extra.bytes() +
                       samples.extra.size() * sizeof(std::size_t);
   for (const Numbers& numbers : samples.numbers)
     bytes += numbers.kinds.size() * (1 + sizeof(std::int64_t));
@@ -106,9 +111,8 @@ void BlockBuilder::close(SeriesId id) {
   series.has_block |= use_ == BlockUse::packed || samples.size() >= least_cached_samples;
   if (!series.has_block) return;
   // Without rows, a block's ids can be consecutive.
-  if (use_ == BlockUse::packed)
-    std::iota(samples.ids.begin(), samples.ids.end(), samples_closed_ + 1);
-  samples_closed_ += std::ssize(samples.ids);
+  for (std::size_t row = 0; use_ == BlockUse::packed && row < samples.size(); ++row)
+    samples.ids[row] = std::exchange(samples_closed_, samples_closed_ + samples.count(row)) + 1;
   const std::size_t weight = samples.weight();
   workers_.add(
       [id, use = use_, held = std::move(samples)]() mutable {

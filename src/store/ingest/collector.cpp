@@ -18,7 +18,7 @@ constexpr std::size_t batch_bytes_for(std::size_t series) {
 // Those from which pieces are made.
 constexpr SampleRows::ColumnSet summed_columns =
     1U << SampleRows::wall_us | 1U << SampleRows::mem_read | 1U << SampleRows::mem_write |
-    1U << SampleRows::failed;
+    1U << SampleRows::failed | 1U << SampleRows::count;
 
 }  // namespace
 
@@ -26,6 +26,7 @@ Collector::Collector(std::string file, const ReadOptions& options, Detail detail
                      const std::function<void(Batch)>& deliver)
     : file_(std::move(file)),
       options_(options),
+      detail_(detail),
       wanted_columns_(detail == Detail::distributions ? summed_columns : SampleRows::all_columns),
       deliver_(deliver),
       bytes_wanted_(batch_bytes_for(0)),
@@ -59,10 +60,50 @@ void Collector::announce(SeriesId id, const SeriesKey& key) {
 }
 
 void Collector::add(SeriesId id, const Sample& sample) {
-  if (!warmup_left_.empty() && warmup_left_[id] > 0) {
-    --warmup_left_[id];
-    ++left_out_;
-  } else if (const SampleRows::ColumnSet missing = rows_.add(id, sample, wanted_columns_)) {
+  if (!warmup_left_.empty() && is_warmup(id, sample)) return;
+  if (sample.count != 1 || bucket_bytes_ > 0) [[unlikely]]
+    return add_bucket(id, sample);
+  add_row(id, sample);
+}
+
+bool Collector::is_warmup(SeriesId id, const Sample& sample) {
+  if (sample.is_added) return last_was_left_out_;
+  if (!(last_was_left_out_ = warmup_left_[id] > 0)) return false;
+  --warmup_left_[id];
+  ++left_out_;
+  return true;
+}
+
+// Samples that follow a waiting bucket wait too, which keeps the file's order.
+void Collector::add_bucket(SeriesId id, const Sample& sample) {
+  if (sample.count > limits::counted_samples - counted_) {
+    throw Error("{}: the file counts more samples than the limit of {}", file_,
+                with_commas(limits::counted_samples));
+  }
+  if (sample.count > 1) counted_ += sample.count;
+  if (detail_ != Detail::samples) return add_row(id, sample);
+  if (counted_ > limits::rows_from_counts) {
+    throw Error(
+        "{}: the file counts more samples than the limit of {} rows; --pack stores them by the "
+        "bucket",
+        file_, with_commas(limits::rows_from_counts));
+  }
+  buckets_.push_back({id, sample, std::string(sample.extra)});
+  if ((bucket_bytes_ += sizeof(Bucket) + sample.extra.size()) > 96 * limits::mebibyte)
+    spell_out_buckets();
+}
+
+void Collector::spell_out_buckets() {
+  for (Bucket& bucket : std::exchange(buckets_, {})) {
+    bucket.sample.extra = bucket.extra;
+    for (std::int64_t left = std::exchange(bucket.sample.count, 1); left > 0; --left)
+      add_row(bucket.series, bucket.sample);
+  }
+  bucket_bytes_ = 0;
+}
+
+inline void Collector::add_row(SeriesId id, const Sample& sample) {
+  if (const SampleRows::ColumnSet missing = rows_.add(id, sample, wanted_columns_)) {
     add_with_more_columns(id, sample, missing);
   } else if (rows_.bytes() >= bytes_wanted_) {
     hand_over();
@@ -75,7 +116,7 @@ void Collector::add_with_more_columns(SeriesId id, const Sample& sample,
                                       SampleRows::ColumnSet more) {
   if (rows_.bytes() > 0) hand_over();
   rows_ = SampleRows(rows_.columns() | more);
-  add(id, sample);
+  add_row(id, sample);
 }
 
 void Collector::hand_over() {
@@ -107,6 +148,7 @@ void Collector::add_profile(Profile&& profile) {
 }
 
 SampleCounts Collector::finish() {
+  spell_out_buckets();
   if (grouping_.valid()) grouping_.get();
   grouper_.add(std::move(new_series_), rows_);
   SampleCounts counts = grouper_.finish(jobs_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <future>
 #include <string>
@@ -22,6 +23,7 @@ class Collector final : public Sink {
   SeriesId series(const SeriesKey& key) override;
   void add(SeriesId id, const Sample& sample) override;
   bool wants_details() const override { return wanted_columns_ == SampleRows::all_columns; }
+  bool wants_rows() const override { return detail_ == Detail::samples; }
   void declare_jobs(SeriesId id, std::int64_t jobs) override;
   void declare_unordered(SeriesId id) override;
   void add_profile(Profile&& profile) override;
@@ -30,18 +32,35 @@ class Collector final : public Sink {
   SampleCounts finish();
 
  private:
+  // A sample with a count above 1, which is to become so many rows.
+  struct Bucket {
+    SeriesId series;
+    Sample sample;
+    std::string extra;
+  };
+
+  void add_row(SeriesId id, const Sample& sample);
+  bool is_warmup(SeriesId id, const Sample& sample);
+  void add_bucket(SeriesId id, const Sample& sample);
+  void spell_out_buckets();
   void announce(SeriesId id, const SeriesKey& key);
   void add_with_more_columns(SeriesId id, const Sample& sample, SampleRows::ColumnSet more);
   void hand_over();
 
   std::string file_;
   const ReadOptions& options_;
+  Detail detail_;
   SampleRows::ColumnSet wanted_columns_;
   std::function<void(Batch)> deliver_;
   SeriesIndex index_;
   std::size_t name_bytes_ = 0;
   std::vector<std::int64_t> warmup_left_;  // For each series, if there is a warm-up.
   std::int64_t left_out_ = 0;
+  bool last_was_left_out_ = false;
+  // They wait, so that a file of too many is refused before its first rows are written.
+  std::deque<Bucket> buckets_;
+  std::size_t bucket_bytes_ = 0;
+  std::int64_t counted_ = 0;
   std::vector<bool> has_jobs_;  // For each series.
   std::vector<Batch::Jobs> jobs_;
   std::shared_ptr<const Profile> profile_;

@@ -53,21 +53,23 @@ void Grouper::accumulate(Batch& batch) {
   using enum SampleRows::Column;
   const SampleRows& rows = batch.rows;
   const SampleRows::Word* row = rows.begin();
-  for (const auto [id, count] : batch.segments) {
+  for (const auto [id, length] : batch.segments) {
     Series& series = series_[id];
     if (!std::exchange(series.is_delivered, true)) {
       batch.series.push_back(series.key);
       ++counts_.series;
     }
     PieceBuilder& piece = series.piece;
-    piece.n_samples += count;
-    times_held_ += count;
-    for (std::int64_t i = 0; i < count; ++i, row += rows.width()) {
+    times_held_ += length;
+    for (std::int64_t i = 0; i < length; ++i, row += rows.width()) {
       const auto has = [head = *row](auto column) { return SampleRows::has(&head, column); };
-      if (has(wall_us)) piece.times.push(rows.number(row, wall_us));
-      if (has(failed)) ++piece.n_failed;
-      if (has(mem_read)) add_to_sum(piece.mem_read_sum, rows.number(row, mem_read).as_real());
-      if (has(mem_write)) add_to_sum(piece.mem_write_sum, rows.number(row, mem_write).as_real());
+      const auto real = [&](auto column) { return rows.number(row, column).as_real(); };
+      const std::int64_t copies = rows.count_of(row);
+      piece.n_samples += copies;
+      if (has(wall_us)) piece.add_time(rows.number(row, wall_us), copies);
+      if (has(failed)) piece.n_failed += copies;
+      if (has(mem_read)) add_to_sum(piece.mem_read_sum, real(mem_read), copies);
+      if (has(mem_write)) add_to_sum(piece.mem_write_sum, real(mem_write), copies);
     }
   }
 }
@@ -84,7 +86,7 @@ void Grouper::deliver_pieces() {
     if (builder.n_samples == 0) continue;
     counts_.samples += builder.n_samples;
     counts_.failed += builder.n_failed;
-    counts_.without_time += builder.n_samples - std::ssize(builder.times);
+    counts_.without_time += builder.n_samples - builder.n();
     workers.add(
         [&series] {
           return Batch::Piece{series.key.id, series.piece.take(series.key.is_unordered)};

@@ -19,7 +19,8 @@ namespace {
 // Process substitution gives names such as /dev/fd/63.
 std::string base_name(const std::string& path) {
   if (path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/")) return "stdin";
-  return path.substr(path.rfind('/') + 1);
+  const std::string inner = path.substr(0, path.find_last_not_of('/') + 1);  // A folder may end so.
+  return inner.substr(inner.rfind('/') + 1);
 }
 
 // "logs/run.log.gz" gives "run".

@@ -29,16 +29,18 @@ class PreviewSink final : public Sink {
     std::vector<Value>& row = rows_.emplace_back(keys_.at(id));
     row.insert(row.end(), {sample.sample_id, sample.ts, sample.wall_us, sample.kernel_us,
                            sample.mem_read, sample.mem_write, sample.failed,
-                           sample.extra.empty() ? Value() : Value(sample.extra)});
+                           sample.extra.empty() ? Value() : Value(sample.extra),
+ sample.count == 1 ? Value() : Value(sample.count)});
   }
 
+  bool wants_rows() const override { return false; }
   void declare_jobs(SeriesId id, std::int64_t jobs) override { collector_.declare_jobs(id, jobs); }
   void declare_unordered(SeriesId id) override { collector_.declare_unordered(id); }
   void add_profile(Profile&& profile) override { collector_.add_profile(std::move(profile)); }
 
   Rows first_samples() const {
     const ColumnNames all{"name",      "seq_len",  "labels",    "sample_id", "ts",   "wall_us",
-                          "kernel_us", "mem_read", "mem_write", "failed",    "extra"};
+                          "kernel_us", "mem_read", "mem_write", "failed",    "extra", "count"};
     Rows shown;
     std::vector<std::vector<Value>> values(rows_.size());
     for (std::size_t column = 0; column < all.size(); ++column) {

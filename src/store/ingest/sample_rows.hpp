@@ -26,18 +26,19 @@ class SampleRows {
     mem_read,
     mem_write,
     failed,
-    extra
+    extra,
+    count  // Absent where it is 1. It is no column of the table.
   };
   static constexpr std::array<std::string_view, 8> column_names{
       "wall_us", "kernel_us", "sample_id", "ts", "mem_read", "mem_write", "failed", "extra"};
   // A bit for each Column.
   using ColumnSet = unsigned;
-  static constexpr ColumnSet all_columns = 0xff;
+  static constexpr ColumnSet all_columns = 0x1ff;
 
   // A head holds the series in its upper half, and two flags for each column in its lower.
   static SeriesId series_of(const Word* row) { return static_cast<SeriesId>(*row >> 32); }
   static bool has(const Word* row, Column column) { return (*row >> column & 1) != 0; }
-  static bool is_real(const Word* row, Column column) { return (*row >> (column + 8) & 1) != 0; }
+  static bool is_real(const Word* row, Column column) { return (*row >> (column + 16) & 1) != 0; }
 
   SampleRows() : SampleRows(0) {}
   explicit SampleRows(ColumnSet columns);
@@ -51,7 +52,7 @@ class SampleRows {
     unsigned flags = 0;
     const auto put = [&](Column column, Number number) {
       row[places_[column]] = number.bits();
-      flags |= (number.is_integer() ? 0x001U : 0x101U) << column;
+      flags |= (number.is_integer() ? 0x00001U : 0x10001U) << column;
     };
     if (sample.wall_us) put(wall_us, *sample.wall_us);
     if (sample.kernel_us) put(kernel_us, *sample.kernel_us);
@@ -63,6 +64,7 @@ class SampleRows {
     if (!sample.extra.empty()) {
       put(extra, Number::integer(std::ssize(texts_) << 32 | std::ssize(sample.extra)));
     }
+    if (sample.count != 1) put(count, Number::integer(sample.count));
     if (const ColumnSet missing = flags & wanted & ~columns_) return missing;
     *row = Word{series} << 32 | flags;
     used_ += width_;
@@ -86,6 +88,7 @@ class SampleRows {
 
   // Which word of a row has a column that they hold.
   std::size_t place_of(Column column) const { return places_[column]; }
+  std::int64_t count_of(const Word* row) const { return has(row, count) ? row[places_[count]] : 1; }
   // These are for a column that the row has.
   Number number(const Word* row, Column column) const {
     const Word bits = row[places_[column]];
@@ -99,7 +102,7 @@ class SampleRows {
  private:
   ColumnSet columns_;
   std::size_t width_ = 1;
-  std::array<std::size_t, column_names.size()> places_{};
+  std::array<std::size_t, count + 1> places_{};
   stats::KeyBuffer words_;
   std::size_t used_ = 0;
   std::string texts_;

@@ -12,18 +12,22 @@
 namespace latdb {
 namespace {
 
-// `sample` is wall_us, failed, mem_read and mem_write. Returns false if it is unusable.
-bool add_stored_sample(PieceBuilder& builder, std::span<const Value> sample) {
+// Takes wall_us, failed, mem_read and mem_write, and how many samples in a row have them.
+using SampleUser = std::function<void(std::span<const Value>, std::int64_t count)>;
+
+// Returns false if the sample is unusable.
+bool add_stored_sample(PieceBuilder& builder, std::span<const Value> sample, std::int64_t count) {
   const Value& wall = sample[0];
-  ++builder.n_samples;
-  builder.n_failed += sample[1].integer();
-  if (!sample[2].is_null()) add_to_sum(builder.mem_read_sum, sample[2].real());
-  if (!sample[3].is_null()) add_to_sum(builder.mem_write_sum, sample[3].real());
+  builder.n_samples += count;
+  if (!sample[2].is_null()) add_to_sum(builder.mem_read_sum, sample[2].real(), count);
+  if (!sample[3].is_null()) add_to_sum(builder.mem_write_sum, sample[3].real(), count);
   if (sample[1].type() != Value::Type::integer || (sample[1].integer() & ~1) != 0) return false;
+  builder.n_failed += sample[1].integer() * count;
   if (wall.is_null()) return true;
   if (!wall.is_number() || wall.real() < 0 || std::isinf(wall.real())) return false;
-  builder.times.push(wall.type() == Value::Type::integer ? Number::integer(wall.integer())
-                                                         : Number::real(wall.real()));
+  builder.add_time(wall.type() == Value::Type::integer ? Number::integer(wall.integer())
+                                                       : Number::real(wall.real()),
+                   count);
   return true;
 }
 
@@ -37,8 +41,7 @@ bool same_cached_value(const Value& stored, const Value& wanted) {
   return stored.integer() == wanted.integer() && stored.text() == wanted.text();
 }
 
-void for_each_cached_column(Database& database, std::int64_t part,
-                            std::function<void(std::span<const Value>)> use) {
+void for_each_cached_column(Database& database, std::int64_t part, const SampleUser& use) {
   // A part has packed blocks or rows.
   for (const Row& stored : database.query(
            "SELECT id FROM latdb_block WHERE part_id = ?1 AND packed ORDER BY first_id", {part})) {
@@ -50,7 +53,7 @@ void for_each_cached_column(Database& database, std::int64_t part,
     for (std::size_t row = 0; row < block.size(); ++row) {
       use(std::array<Value, 4>{block.numbers(wall_us).find(row), block.numbers(failed).has(row),
                                block.numbers(mem_read).find(row),
-                               block.numbers(mem_write).find(row)});
+                               block.numbers(mem_write).find(row)}, block.count(row));
     }
   }
   database.for_each(
@@ -58,7 +61,7 @@ void for_each_cached_column(Database& database, std::int64_t part,
       "SELECT wall_us, failed, mem_read, mem_write FROM latdb_segment "
       "CROSS JOIN latdb_sample ON id BETWEEN first_id AND last_id WHERE part_id = ?1 "
       "ORDER BY first_id, id",
-      {part}, std::move(use));
+      {part}, [&](std::span<const Value> sample) { use(sample, 1); });
 }
 
 bool is_unordered(Database& database, std::int64_t part) {
@@ -77,8 +80,8 @@ CacheState check_cache(Database& database, std::int64_t part) {
   PieceBuilder builder;
   bool agrees = true;
   bool is_usable = true;
-  for_each_cached_column(database, part, [&](std::span<const Value> sample) {
-    is_usable = add_stored_sample(builder, sample) && is_usable;
+  for_each_cached_column(database, part, [&](std::span<const Value> sample, std::int64_t count) {
+    is_usable = add_stored_sample(builder, sample, count) && is_usable;
     if (piece == pieces.end()) {
       agrees = false;
       builder = {};
@@ -99,10 +102,10 @@ void rebuild_cache(Database& database, std::int64_t part) {
   database.execute("DELETE FROM latdb_distribution WHERE part_id = ?1", {part});
   const bool unordered = is_unordered(database, part);
   PieceBuilder builder;
-  for_each_cached_column(database, part, [&](std::span<const Value> sample) {
-    add_stored_sample(builder, sample);
-    if (builder.n_samples == limits::times_held)
-      insert_piece(database, part, builder.take(unordered));
+  std::size_t rows = 0;
+  for_each_cached_column(database, part, [&](std::span<const Value> sample, std::int64_t count) {
+    add_stored_sample(builder, sample, count);
+    if (++rows % limits::times_held == 0) insert_piece(database, part, builder.take(unordered));
   });
   if (builder.n_samples > 0) insert_piece(database, part, builder.take(unordered));
 }

@@ -72,6 +72,7 @@ std::int64_t pack_run(Database& database, RunId run) {
 }
 
 std::int64_t unpack_run(Database& database, RunId run) {
+  require_few_counted_rows(database, run);
   restore_distributions(database, run);
   const TriggersOff triggers_off(database);
   PartReader reader(database.tables());
@@ -82,10 +83,10 @@ std::int64_t unpack_run(Database& database, RunId run) {
   for (const std::int64_t part : parts) {
     for (const Stretch& stretch : reader.every_stretch(part)) {
       if (!stretch.is_packed()) continue;
-      const Samples samples = Block(reader.stored_block(stretch)).unpack();
+      spell_out(Block(reader.stored_block(stretch)).unpack(),
+                [&](const Samples& samples) { inserter.insert(part, samples); });
       database.execute("DELETE FROM latdb_block WHERE id = ?1", {stretch.block_id});
-      inserter.insert(part, samples);
-      count += std::ssize(samples.ids);
+      count += stretch.block.size;
     }
   }
   cache_blocks(database, parts);

@@ -17,7 +17,7 @@ std::int64_t copy_part(PartReader& reader, std::int64_t part, SourceWriter& writ
     StoredBlock block = stretch.is_block() ? reader.stored_block(stretch) : StoredBlock();
     const std::int64_t first_id = writer.take_ids(0);
     if (stretch.is_packed()) {
-      writer.take_ids(std::ssize(Block(block)));
+      writer.take_ids(Block(block).total());
     } else {
       reader.read_rows(stretch, [&](Samples rows) { writer.add_rows(to_part, std::move(rows)); });
     }

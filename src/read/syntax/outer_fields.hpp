@@ -13,15 +13,16 @@ namespace latdb {
 // What the objects around an array of samples say about all of them:
 //
 //   {"name":"decode","seq_len":128,"unit":"ms","latency":[1,2,3]}
-class WrapperFields {
+class OuterFields {
  public:
-  explicit WrapperFields(const ReadOptions& options) : options_(options) {}
+  explicit OuterFields(const ReadOptions& options) : options_(options) {}
 
-  // Whether a field decides the series of a sample, or the unit of its time.
+  // Whether a field decides the series of a sample or its time.
   bool describes_samples(const Field& field) const;
 
-  // Keeps the member if it describes samples. Returns whether that is news.
-  bool add(const Field& field, const Cell& cell);
+  // Keeps the member if it describes samples, or if it `is_detail` and no time, which would be
+  // that of them all. Returns whether that is news.
+  bool add(const Field& field, const Cell& cell, bool is_detail = false);
   std::size_t size() const { return members_.size(); }
   // Forgets those added since size() was `count`.
   void shorten_to(std::size_t count);

@@ -3,8 +3,13 @@
 #include <string>
 #include <string_view>
 
+#include "src/read/options.hpp"
+
 // What the names that tools write say.
 namespace latdb {
+
+// Replaces `name` with `written`, less what varies from call to call in a name of that `style`.
+void assign_name(std::string& name, std::string_view written, NameStyle style);
 
 // Replaces `route` with `name`. A URL or path loses its credentials, query and fragment, and its
 // numeric and UUID segments become ":id". It may follow a word, as in "GET /items/7".

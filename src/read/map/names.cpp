@@ -1,7 +1,8 @@
-#include "src/read/tools/names.hpp"
+#include "src/read/map/names.hpp"
 
 #include <algorithm>
 
+#include "src/read/map/statement.hpp"
 #include "src/text.hpp"
 
 namespace latdb {
@@ -28,6 +29,17 @@ std::size_t host_start(std::string_view text) {
 }
 
 }  // namespace
+
+void assign_name(std::string& name, std::string_view written, NameStyle style) {
+  if (style == NameStyle::plain) {
+    name = written;
+  } else if (style == NameStyle::postgres || style == NameStyle::mysql) {
+    name = without_literals(written, style);
+  } else {
+    written = written.substr(0, written.rfind(" HTTP/"));
+    assign_route(name, style == NameStyle::path ? path_of(written) : written);
+  }
+}
 
 void assign_route(std::string& route, std::string_view name) {
   route.clear();

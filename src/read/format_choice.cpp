@@ -1,0 +1,185 @@
+#include "src/read/format_choice.hpp"
+
+#include <algorithm>
+
+#include "src/input/line_reader.hpp"
+#include "src/read/format_file.hpp"
+#include "src/read/sniff/latency_choice.hpp"
+
+// Each reader's file defines `const Format NAME_format`. The more particular come first.
+// clang-format off
+#define LATDB_BY_OPTION(X) X(regex) X(columns) X(xml) X(json_path)
+#define LATDB_TOOLS(X)                                                                     \
+  X(pprof) X(rperf) X(perf_script) X(export)                                               \
+  X(gbench) X(hyperfine) X(pytest_benchmark) X(jmh) X(chrome_trace)                        \
+  X(k6_json) X(k6_csv) X(vegeta) X(hey) X(jmeter) X(fio)                                   \
+  X(sglang) X(vllm) X(genai_perf) X(llama_bench) X(benchmarkdotnet) X(otlp) X(jaeger)      \
+  X(hdr_log) X(hgrm)
+// These also find their lines in much other text.
+#define LATDB_LOOSE_TOOLS(X) X(nginx) X(gobench)
+#define LATDB_GENERAL(X)                                                                   \
+  X(json) X(jsonl) X(collapsed) X(column_log) X(csv) X(tsv) X(table) X(key_value)          \
+  X(values) X(ragged_table)
+// clang-format on
+#define LATDB_READERS(X) LATDB_TOOLS(X) LATDB_LOOSE_TOOLS(X) LATDB_GENERAL(X) LATDB_BY_OPTION(X)
+
+namespace latdb {
+
+#define LATDB_DECLARE_FORMAT(name) extern const Format name##_format;
+LATDB_READERS(LATDB_DECLARE_FORMAT)
+
+namespace {
+
+#define LATDB_LIST_FORMAT(name) &name##_format,
+constexpr const Format* readers_by_option[] = {LATDB_BY_OPTION(LATDB_LIST_FORMAT)};
+constexpr const Format* tool_readers[] = {LATDB_TOOLS(LATDB_LIST_FORMAT)};
+constexpr const Format* loose_tool_readers[] = {LATDB_LOOSE_TOOLS(LATDB_LIST_FORMAT)};
+constexpr const Format* general_readers[] = {LATDB_GENERAL(LATDB_LIST_FORMAT)};
+constexpr const Format* all_readers[] = {LATDB_READERS(LATDB_LIST_FORMAT)};
+
+const Format* reader_named(std::string_view name) {
+  const auto* const found = std::ranges::find(all_readers, name, &Format::name);
+  return found == std::end(all_readers) ? nullptr : *found;
+}
+
+class FormatChooser {
+ public:
+  FormatChooser(const Input& input, const ReadOptions& options)
+      : input_(input), typed_(options), choice_{nullptr, options, {}} {}
+
+  FormatChoice choose() && {
+    if (!typed_.from.empty()) {
+      take_named(typed_.from);
+    } else if (!(detect(readers_by_option) || detect(users_format_files(typed_.format_folders)) ||
+                 detect(tool_readers) || detect(built_in_format_files()) || detect(loose_tool_readers) ||
+                 detect({&summaries_file(), 1}) || detect(general_readers))) {
+      refuse_as_unknown();
+    }
+    return std::move(choice_);
+  }
+
+ private:
+  void take(const Format& reader) {
+    const bool has_path = &reader == &json_format && !choice_.options.records.empty();
+    choice_.reader = has_path ? &json_path_format : &reader;
+    if (choice_.name.empty()) choice_.name = reader.name;
+  }
+
+  void take(const FormatFile& file, const FormatVariant& variant) {
+    if (!variant.refuse.empty()) refuse_as_summary(variant);
+    choice_.name = file.name;
+    choice_.options = variant.completing(typed_, choice_.notes);
+    const std::string& syntax = choice_.options.from;
+    if (syntax.empty()) {
+      if (!detect(readers_by_option) && !detect(general_readers)) refuse_as_unknown();
+    } else if (const Format* const reader = reader_named(syntax)) {
+      take(*reader);
+    } else {
+      variant.fail("from", fmt::format("{} is not a format with a reader; latdb formats lists them", in_quotes(syntax)));
+    }
+  }
+
+  void take_named(const std::string& name) {
+    const auto take_file = [this](const FormatFile& file) {
+      const FormatVariant* const variant = file.variant_for(input_.window(), /*is_named=*/true);
+      take(file, variant != nullptr ? *variant : file.variants.front());
+    };
+    if (name.ends_with(".toml") || name.find('/') != std::string::npos) return take_file(load_format_file(name));
+    for (const std::vector<FormatFile>& files : {users_format_files(typed_.format_folders), built_in_format_files()}) {
+      const auto file = std::ranges::find(files, name, &FormatFile::name);
+      if (file != files.end()) return take_file(*file);
+    }
+    if (const Format* const reader = reader_named(name)) return take(*reader);
+    std::vector<std::string> names;
+    for (const FormatListing& format : list_formats(typed_.format_folders)) names.push_back(format.name);
+    throw Error("--from {} is not a format; the formats are {}", in_quotes(name), join(names, ", "));
+  }
+
+  bool detect(std::span<const Format* const> readers) {
+    for (const Format* const reader : readers) {
+      if (!reader->detect(input_, choice_.options) || (reader->yields && yields_to_unit(reader->name))) continue;
+      take(*reader);
+      return true;
+    }
+    return false;
+  }
+
+  bool detect(std::span<const FormatFile> files) {
+    for (const FormatFile& file : files) {
+      const FormatVariant* const variant = file.variant_for(input_.window(), /*is_named=*/false);
+      if (variant == nullptr || (variant->yields && (yields_to_records(file, *variant) || yields_to_unit(file.name))))
+        continue;
+      take(file, *variant);
+      return true;
+    }
+    return false;
+  }
+
+  // A command that gives the unit was written for a general reader, and must keep its series.
+  bool yields_to_unit(std::string_view format) {
+    if (!typed_.unit && !Field(typed_.value).unit) return false;
+    choice_.notes.push_back(fmt::format(
+        "this looks like the {0} format, but with a unit given it is read as any other file; --from {0} names its series", format));
+    return true;
+  }
+
+  bool yields_to_records(const FormatFile& file, const FormatVariant& variant) {
+    if (!variant.is_among_other_records(input_.window())) return false;
+    choice_.notes.push_back(fmt::format("some lines are in the {0} format; --from {0} reads those", file.name));
+    return true;
+  }
+
+  [[noreturn]] void refuse_as_summary(const FormatVariant& summary) const {
+    // Only what a tool prints to a console may be mixed with other output.
+    const std::string_view text = trim(input_.window());
+    const bool is_whole_file =
+        text.find_first_of("{<#") == 0 || text.starts_with("[{") || summary.marks.empty() ||
+        text.substr(0, text.find('\n')).find(summary.marks.front()) != std::string_view::npos;
+    throw Error("{}: no samples: this is {}{}{}{}", input_.name(), summary.refuse,
+                summary.record.empty() ? "" : ". Record raw samples with: ", summary.record,
+                is_whole_file ? "" : "\nIf the file also has records of your own, name their format with --from");
+  }
+
+  [[noreturn]] void refuse_as_unknown() const {
+    if (input_.window().find('\0') != std::string_view::npos) {
+      throw Error("{}: this is binary data in no format that latdb reads", input_.name());
+    }
+    if (const std::string prose = prose_with_time(input_); !prose.empty()) {
+      throw Error("{}: no samples: {}; or name its columns with --columns", input_.name(),
+                  regex_advice(prose));
+    }
+    if (trim(input_.window()).starts_with("<?xml")) {
+      throw Error("{}: no samples: this is XML; name the element of its records with --records", input_.name());
+    }
+    const std::vector<std::string_view> lines = opening_lines(input_, 1);
+    throw Error(
+        "{}: no samples: the format is not recognised from its start, {}. Name its columns with "
+        "--columns, match its lines with --regex, or choose a format with --from",
+        input_.name(), in_quotes(lines.empty() ? input_.window() : lines.front()));
+  }
+
+  const Input& input_;
+  const ReadOptions& typed_;
+  FormatChoice choice_;
+};
+
+}  // namespace
+
+FormatChoice choose_format(const Input& input, const ReadOptions& options) {
+  return FormatChooser(input, options).choose();
+}
+
+std::vector<FormatListing> list_formats(std::span<const std::string> folders) {
+  std::vector<FormatListing> formats;
+  const auto add = [&](FormatListing format) {
+    if (!format.name.empty() && std::ranges::count(formats, format.name, &FormatListing::name) == 0)
+      formats.push_back(std::move(format));
+  };
+  for (const FormatFile& file : users_format_files(folders)) add({file.name, file.about, file.path, file.text});
+  for (const FormatFile& file : built_in_format_files()) add({file.name, file.about, "format file", file.text});
+  for (const Format* const reader : all_readers) add({std::string(reader->name), std::string(reader->about), "reader"});
+  std::ranges::sort(formats, {}, &FormatListing::name);
+  return formats;
+}
+
+}  // namespace latdb

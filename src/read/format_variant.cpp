@@ -1,0 +1,118 @@
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "src/error.hpp"
+#include "src/input/input.hpp"
+#include "src/read/format_file.hpp"
+
+namespace latdb {
+namespace {
+
+std::string joined_setting(const FormatVariant& variant, std::string_view option) {
+  const auto found = variant.settings.find(option);
+  return found == variant.settings.end() ? "" : join(found->second, "");
+}
+
+// Further in, a summary more likely ends a log of the user's own records.
+std::string_view opening_for(const FormatVariant& variant, std::string_view text) {
+  return text.substr(0, variant.refuse.empty() ? Input::marked_bytes : Input::marked_bytes / 4);
+}
+
+// The variant's options that no longer hold, given those that the user `typed`.
+std::set<std::string_view> overridden_options(const ReadOptions& own, const ReadOptions& typed) {
+  std::set<std::string_view> overridden;
+  const auto is_other = [&](const std::string& given, const std::string& saved) {
+    return !given.empty() && !own.calls(Field(given), saved);
+  };
+  for (const std::string& option : typed.names_given) {
+    if (!is_one_of(option, {"from", "label"})) overridden.insert(option);
+  }
+  if (!typed.name.empty() || !typed.name_field.empty()) overridden.insert({"name", "name-field"});
+  if (is_other(typed.name_field, own.name_field)) overridden.insert("name-as");
+  if (!typed.value.empty()) overridden.insert({"value", "start", "end"});
+  if (is_other(typed.value, own.value)) {
+    overridden.insert("per");
+    const auto is_value = [&](const std::string& time) { return own.calls(Field(typed.value), time); };
+    if (!own.is_in_times(Field(typed.value)) && std::ranges::none_of(own.times, is_value)) overridden.insert("unit");
+  }
+  return overridden;
+}
+
+}  // namespace
+
+bool FormatVariant::recognises(std::string_view opening) const {
+  const auto is_there = [&](const std::string& mark) { return contains(opening, mark); };
+  if (!std::ranges::all_of(marks, is_there)) return false;
+  const std::string pattern = detect.empty() ? joined_setting(*this, "regex") : detect;
+  if (pattern.empty()) return !marks.empty();
+  return RE2::PartialMatch({opening.data(), opening.size()}, *compile_pattern("detect", "(?m)" + pattern));
+}
+
+bool FormatVariant::is_among_other_records(std::string_view opening) const {
+  const std::string pattern = joined_setting(*this, "regex");
+  if (pattern.empty()) return false;
+  const std::shared_ptr<const RE2> own_line = compile_pattern("regex", pattern);
+  const RE2 numeric_field(R"re((?:^|[\s"])([\w.]{1,100})(?:=|": ?)"?\d)re");
+  std::set<std::string> keys;
+  for (const std::string_view line : split(opening_for(*this, opening), '\n')) {
+    re2::StringPiece rest(line.data(), line.size());
+    if (line.find_first_of("={") == std::string_view::npos || RE2::PartialMatch(rest, *own_line)) continue;
+    for (std::string key; RE2::FindAndConsume(&rest, numeric_field, &key);) keys.insert(key);
+  }
+  return std::ranges::any_of(keys, [](const std::string& key) {
+    const Field field(key);
+    return field.role == Role::latency || (field.role == Role::timing && field.unit && !field.is_statistic);
+  });
+}
+
+ReadOptions FormatVariant::completing(const ReadOptions& typed, std::vector<std::string>& notes) const {
+  const auto apply = [this](ReadOptions& options, const std::set<std::string_view>& overridden) {
+    options.renamings = renamings;
+    for (const auto& [option, texts] : settings) {
+      if (overridden.contains(option)) continue;
+      try {
+        for (const std::string& text : texts) options.set(option, text);
+      } catch (const Error& error) {
+        std::string_view cause = error.what();
+        fail(option, cause.substr(cause.starts_with("--") ? 2 : 0));
+      }
+    }
+    if (options.value.empty()) options.value = options.end;
+  };
+  ReadOptions own;
+  apply(own, {});
+  if (own.start.empty() != own.end.empty()) fail(own.start.empty() ? "end" : "start", "start and end go together");
+  if (!own.end.empty() && own.value != own.end) fail("value", "start and end take the place of value");
+
+  const std::set<std::string_view> overridden = overridden_options(own, typed);
+  ReadOptions options = typed;
+  options.from.clear();
+  apply(options, overridden);
+  options.unit_of_times = own.unit;
+  options.record = record;
+  if (!own.value.empty() && own.start.empty()) options.times.push_back(own.value);
+  for (const ReadOptions::Renaming& renaming : renamings) options.optional_fields.insert(renaming.name);
+  for (const FieldRule& rule : own.failed) options.optional_fields.insert(rule.field);
+
+  if (!note.empty()) notes.push_back(note);
+  if (own.unit && typed.unit && own.unit != typed.unit && !overridden.contains("per")) {
+    options.unit_of_times = typed.unit;
+    notes.push_back(fmt::format("--unit {} overrides the format's {}", unit_name(*typed.unit), unit_name(*own.unit)));
+  }
+  return options;
+}
+
+void FormatVariant::fail(std::string_view key, std::string_view cause) const {
+  const auto line = lines.find(key);
+  throw Error("{}:{}: {}", path, line == lines.end() ? 1 : line->second, cause);
+}
+
+const FormatVariant* FormatFile::variant_for(std::string_view whole, bool is_named) const {
+  const auto found = std::ranges::find_if(variants, [&](const FormatVariant& variant) {
+    return variant.recognises(is_named ? whole : opening_for(variant, whole));
+  });
+  return found == variants.end() ? nullptr : &*found;
+}
+
+}  // namespace latdb

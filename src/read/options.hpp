@@ -1,0 +1,136 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "src/input/cells/decimal_mark.hpp"
+#include "src/input/cells/field.hpp"
+#include "src/input/cells/timestamp.hpp"
+
+namespace re2 {
+class RE2;
+}
+
+namespace latdb {
+
+// Throws, naming `option`, if `pattern` is not valid.
+std::shared_ptr<const re2::RE2> compile_pattern(std::string_view option, std::string_view pattern);
+
+// FIELD=REGEX.
+struct FieldRule {
+  // Throws, naming `option`, if `text` is not of that form.
+  FieldRule(std::string_view option, const std::string& text);
+  bool matches(const Cell& cell) const;
+
+  std::string field;
+  std::shared_ptr<const re2::RE2> pattern;
+};
+
+// --totals: what becomes of a table's rows that are named like totals.
+enum class TotalsRule : std::uint8_t { by_place, keep, skip };
+// --name-as: what a name is, so that what varies from call to call can be taken out.
+enum class NameStyle : std::uint8_t { plain, path, url, postgres, mysql };
+// How the text that a pattern's groups take is escaped.
+enum class Escapes : std::uint8_t { none, json, csv };
+// Which end of a request a closed-loop tool's timestamps mark.
+enum class ClosedLoop : std::uint8_t { no, start, end };
+
+// How to read a file: the options of the same names. Empty means not given.
+struct ReadOptions {
+  // `option` is one of read_options(), without dashes. Throws if `text` does not suit it.
+  void set(std::string_view option, const std::string& text);
+  // The options that were set, with their dashes.
+  std::vector<std::string> given() const;
+
+  // Whether the file's own `field` is the one that an option calls `typed`.
+  bool calls(const Field& field, const std::string& typed) const;
+  // Whether a field that has no other use goes to `extra`.
+  bool keeps(const Field& field) const;
+  bool is_in_times(const Field& field) const;
+
+  std::string from;
+  std::string records;
+  std::string value;
+  std::optional<Unit> unit;
+  std::string per;
+  std::string count;
+  std::string start;
+  std::string end;
+  std::string name;
+  std::string name_field;
+  NameStyle name_as = NameStyle::plain;
+  std::vector<std::string> labels;
+  std::vector<std::string> columns;
+  std::string regex;
+  std::string event;
+  std::int64_t warmup = 0;
+  std::optional<Number> expected_interval_us;
+  bool skip_bad = false;
+  DecimalMark decimal_mark = DecimalMark::unknown;
+  DateOrder date_order = DateOrder::unknown;
+  std::string time_field;
+  std::vector<FieldRule> failed;
+  TotalsRule totals = TotalsRule::by_place;
+  bool show_plan = false;
+
+  // What only a format file can say. docs/formats.md describes it.
+  struct Renaming {
+    std::string name;
+    std::vector<std::string> written;  // The first that a record has.
+  };
+  std::vector<Renaming> renamings;
+  std::vector<std::string> more_values;  // Added to `value`.
+  std::vector<std::string> more_names;   // Joined to `name_field`.
+  std::vector<std::string> more_times;   // Added to `time_field`.
+  std::string record_start;
+  Escapes escapes = Escapes::none;
+  std::vector<FieldRule> only;
+  std::vector<FieldRule> skip;
+  std::vector<FieldRule> untimed;
+  std::vector<std::string> missing;
+  std::vector<std::string> keep;
+  std::vector<std::string> drop;
+  std::vector<std::string> times;
+  std::optional<Unit> unit_of_times;
+  ClosedLoop closed_loop = ClosedLoop::no;
+  std::string record;  // How to make the tool write its times, for a file that has none.
+  std::set<std::string> optional_fields;  // Named by options, but a file may lack them.
+
+  // Where users keep format files of their own.
+  std::vector<std::string> format_folders;
+  // The fields that the command will report on, whose cells must then be usable as the latency's.
+  std::vector<std::string> metrics;
+  // How many records decide how a file is read. Only tests ask for fewer.
+  std::size_t opening_records = 1000;
+
+  std::set<std::string, std::less<>> names_given;
+};
+
+// The command line and format files both set ReadOptions by this.
+struct ReadOption {
+  enum class Values : std::uint8_t {
+    one,
+    joined,    // One on the command line. A format file may give several, which make one.
+    repeated,  // Any number.
+    listed,    // The same, and on the command line also between commas.
+  };
+  enum class Place : std::uint8_t { anywhere, command_line, format_file };
+
+  std::string_view name;
+  Values values;
+  void (*set)(ReadOptions&, const std::string&);
+  Place place = Place::format_file;
+  std::string_view placeholder{};
+  std::string_view help{};
+};
+
+// In the order of --help.
+std::span<const ReadOption> read_options();
+const ReadOption* find_read_option(std::string_view name);
+
+}  // namespace latdb

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "src/read/map/mapper.hpp"
+#include "src/read/syntax/json_record.hpp"
+#include "src/read/syntax/outer_fields.hpp"
+
+namespace latdb {
+
+// Arrays that are read side by side, an element of each for a record.
+class JsonColumns {
+ public:
+  // `array` must last while rows are taken.
+  void add(std::string_view path, simdjson::dom::array array);
+  bool has(std::string_view path) const;
+  // Adds the next element of each to `record`.
+  void append_row(JsonRecord& record);
+
+ private:
+  struct Column {
+    std::string path;
+    simdjson::dom::array::iterator next;
+    simdjson::dom::array::iterator end;
+  };
+  std::vector<Column> columns_;
+};
+
+// The number of its elements. array.size() stops counting at 16 million.
+std::size_t length_of(simdjson::dom::array array);
+
+// Hands JSON records to the Mapper, each with the fields of the objects around it. One whose value
+// is an array becomes a record for each element:
+//
+//   {"op":"get","latency_ms":[3,4],"bytes":[10,20]}
+class JsonFeed {
+ public:
+  explicit JsonFeed(Reading& reading) : mapper(reading), outer(reading.options), reading_(reading) {}
+
+  // Returns whether the Mapper got the record as it is.
+  bool add(const JsonRecord& record, std::int64_t line);
+  // For a record whose arrays are only cells.
+  void add(std::span<const std::string_view> paths, std::span<const Cell> cells, std::int64_t line);
+
+  Mapper mapper;
+  OuterFields outer;
+
+ private:
+  const Field& field_at(std::string_view path);
+  bool is_value(const JsonRecord& record, std::size_t index);
+  void spread(const JsonRecord& record, std::size_t value, std::size_t length, std::int64_t line);
+
+  Reading& reading_;
+  JsonRecord row_;
+  std::vector<std::string_view> paths_;  // With `cells_`, a record and its outer fields.
+  std::vector<Cell> cells_;
+  std::map<std::string, Field, std::less<>> fields_;
+  std::uint64_t cells_repeated_ = 0;
+};
+
+}  // namespace latdb

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "src/input/cells/exact_time.hpp"
+#include "src/read/tools/tool_record.hpp"
+
+namespace latdb {
+
+// A request to a language model, by when its answer came.
+struct TokenTimes {
+  std::optional<Picoseconds> first_token;  // From the request's start.
+  std::vector<Picoseconds> gaps;           // Between the pieces of the answer.
+  std::optional<Picoseconds> total;        // If the tool has it, and else their sum.
+  std::int64_t output_tokens = 0;
+};
+
+// Gives `record` the fields that all such tools share: latency, ttft, tpot, itl and output_tokens.
+void describe_tokens(ToolRecord& record, const TokenTimes& times);
+// Makes it a failure without a time.
+void describe_failed_request(ToolRecord& record, std::string_view error);
+
+}  // namespace latdb
