@@ -52,7 +52,8 @@ bool FormatVariant::recognises(std::string_view opening) const {
 bool FormatVariant::is_among_other_records(std::string_view opening) const {
   const std::string pattern = joined_setting(*this, "regex");
   if (pattern.empty()) return false;
-  const std::shared_ptr<const RE2> own_line = compile_pattern("regex", pattern);
+  const std::string start = joined_setting(*this, "record-start");
+  const std::shared_ptr<const RE2> own_line = compile_pattern("regex", start.empty() ? pattern : start);
   const RE2 numeric_field(R"re((?:^|[\s"])([\w.]{1,100})(?:=|": ?)"?\d)re");
   std::set<std::string> keys;
   for (const std::string_view line : split(opening_for(*this, opening), '\n')) {

@@ -229,7 +229,8 @@ class Planner {
       const Field& field = column.field;
       // The column `failed` holds all that a field of that role says.
       const bool is_spent = field.role == Role::failed && !plan_.has_failure_rules;
-      if (options_.is_in_times(field) && (column.uses.empty() || column.uses == UseSet{Use::addend})) {
+      const bool is_part = column.uses == UseSet{Use::addend} || (column.uses == UseSet{Use::wall} && !plan_.addend_columns.empty());
+      if (options_.is_in_times(field) && (column.uses.empty() || is_part)) {
         column.uses.add(Use::extra_time);
         column.unit = field.time_unit() ? field.time_unit() : options_.unit_of_times;
       }

@@ -44,6 +44,8 @@ class ServingReader {
 
   void read_result(Json result, std::int64_t line) {
     if (const std::string problem = take_arrays(result); !problem.empty()) return reading_.reject(line, problem);
+    if (arrays_["latencies"].empty() && record_.value() == "latency")
+      reading_.note("each latency is ttft and the gaps added up, so it ends at the last token");
     for (const auto [key, value] : members_of(result)) {
       if (!value.is_object() && !Field(key).is_statistic) keep_context(reading_, std::string(key), value);
     }

@@ -5,8 +5,8 @@
 #include "src/input/line_reader.hpp"
 #include "src/read/format.hpp"
 #include "src/read/sniff/access_time.hpp"
-#include "src/read/tools/access_line.hpp"
 #include "src/read/map/names.hpp"
+#include "src/read/tools/access_line.hpp"
 #include "src/read/tools/tool_record.hpp"
 
 namespace latdb {
@@ -113,7 +113,23 @@ class NginxReader {
     entry_.target == route_ ? record_.offer("url", entry_.target)
                             : record_.detail("url", string_cell(entry_.target));
     for (std::size_t i = 0; i < entry_.items.size(); ++i) map_item(entry_.items[i], i);
+    name_ingress_items();
     record_.add();
+  }
+
+  // ingress-nginx follows the request's length and time with one or two names in brackets, and
+  // then the upstream's address, length, time and status, and the request's id.
+  void name_ingress_items() {
+    const std::span<const Item> items = entry_.items;
+    if (time_.item != 4 || items.size() < 10 || !items[5].is_quoted) return;
+    const std::span<const Item> rest = items.subspan(items[6].is_quoted ? 7 : 6);
+    if (rest.size() < 4 || (rest[2].text != "-" && !is_list_of_nginx_times(rest[2].text))) return;
+    const auto text_of = [](const Item& item) { return item.text == "-" ? std::string_view() : item.text; };
+    record_.detail("proxy_upstream_name", string_cell(text_of(items[5])));
+    record_.detail("upstream_addr", string_cell(text_of(rest[0])));
+    record_.time("upstream_response_time", text_cell(text_of(rest[2])), Unit::s);
+    record_.detail("upstream_status", text_cell(text_of(rest[3])));
+    record_.detail("request_id", string_cell(rest.size() > 4 ? text_of(rest[4]) : ""));
   }
 
   void map_item(const Item& item, std::size_t index) {

@@ -122,7 +122,7 @@ std::vector<Json> list_of(Json value) {
 }
 
 std::optional<std::int64_t> integer_of(Json value) {
-  return value.is_int64() ? value.get_int64().value_unsafe() : parse_digits(string_of(value));
+  return value.is_int64() ? value.get_int64().value_unsafe() : parse_integer(string_of(value));
 }
 
 simdjson::dom::object members_of(Json value) {
