@@ -26,7 +26,7 @@ void write_plan(Output& out, const Plan& plan) {
   }
   line("numbers", describe_numbers(plan.numbers));
   if (plan.dates != DateOrder::unknown) line("dates", date_order_name(plan.dates));
-  line("failures", plan.has_failure_rules                     ? "by --failed"
+  line("failures", plan.has_failure_rules                     ? "by --failed or a format file"
                    : plan.columns.front().field.is_declared() ? "by the tool's rules"
                                                               : "by the built-in rules");
   out.write("\n");

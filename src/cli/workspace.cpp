@@ -88,6 +88,12 @@ void Workspace::warn_of_unlike_readings() {
   }
   const std::string warning = unknown_status_warning(whole(), runs_.front(), runs_.back());
   if (!warning.empty()) tell("warning: " + warning);
+  if (const std::string remark = bucket_remark(); !remark.empty()) tell(remark);
+}
+
+std::string Workspace::bucket_remark() {
+  const auto is_counted = [this](const std::string& run) { return has_buckets(whole(), run); };
+  return std::ranges::any_of(runs_, is_counted) ? "Percentiles from a histogram are only as fine as its buckets." : "";
 }
 
 void Workspace::take_latest(std::size_t count) {

@@ -44,6 +44,8 @@ class Workspace {
   const std::vector<std::string>& runs() const { return runs_; }
   // For a command that sets the samples of two runs side by side.
   void warn_of_unlike_readings();
+  // What to say of figures that come from a histogram. Empty if no run has one.
+  std::string bucket_remark();
 
  private:
   void take_latest(std::size_t count);

@@ -9,6 +9,7 @@
 #include "src/page/page_profile.hpp"
 #include "src/page/page_sweeps.hpp"
 #include "src/render/readable.hpp"
+#include "src/store/runs.hpp"
 
 namespace latdb {
 namespace {
@@ -26,6 +27,7 @@ JsonText page_runs(Database& database, const std::vector<std::string>& runs, con
          {"tags", page_name(readable_pairs(run["tags"].text()))},
          {"sources", run["sources"]},
          {"samples", Value(run["samples"].integer() / static_cast<std::int64_t>(groups.metrics()))},
+         {"has_buckets", Value(has_buckets(database, name))},
          {"filter", page_name(groups.filter_text())}}));
   }
   return items;

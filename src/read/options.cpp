@@ -63,6 +63,12 @@ void set_decimal_mark(ReadOptions& options, Text text) {
       "decimal-mark", text == "." ? "point" : text == "," ? "comma" : text, {"point", "comma"});
 }
 
+void set_records(ReadOptions& options, Text text) {
+  if (!RE2::FullMatch(text, R"(([^\[\]]|\[\])*)"))
+    throw Error("--records takes keys between dots, such as 'data[].spans[]', not {}", in_quotes(text));
+  options.records = text;
+}
+
 void set_warmup(ReadOptions& options, Text text) {
   options.warmup = parse_digits(text).value_or(-1);
   if (options.warmup < 0) throw Error("--warmup takes a whole number, not {}", in_quotes(text));
@@ -92,7 +98,7 @@ constexpr ReadOption all[] = {
     {"start", one, set_text<&O::start>, anywhere, "FIELD",
      "With --end: the latency is the time from this field"},
     {"end", one, set_text<&O::end>, anywhere, "FIELD", "With --start: the time up to this field"},
-    {"records", one, set_text<&O::records>, anywhere, "PATH",
+    {"records", one, set_records, anywhere, "PATH",
      "Where the records are in JSON, as data[].spans[], or their element in XML"},
     {"decimal-mark", one, set_decimal_mark, anywhere, "MARK",
      "point or comma, where the file does not show which 1,234 has"},

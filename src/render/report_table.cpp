@@ -41,7 +41,7 @@ std::vector<double> peaks_among(const Rows& rows, const ReportLayout& layout) {
 
 }  // namespace
 
-void write_report(Output& out, OutputFormat format, const Rows& rows, const ReportLayout& layout) {
+void write_report(Output& out, OutputFormat format, const Rows& rows, const ReportLayout& layout, const std::string& remark) {
   using Align = TextTable::Align;
   const std::vector<double> peaks =
       layout.has_windows ? peaks_among(rows, layout) : std::vector<double>(rows.size());
@@ -97,11 +97,12 @@ void write_report(Output& out, OutputFormat format, const Rows& rows, const Repo
     table.add_row(std::move(cells));
   }
   write_table(out, format, table);
-  if (marked.empty()) return;
-  out.write("\n");
-  write_line(out, format,
-             fmt::format("* Too few samples to be more than the maximum: {}.", join(marked, ", ")),
-             Style::faint);
+  const auto write_below = [&](const std::string& text) {
+    out.write("\n");
+    write_line(out, format, text, Style::faint);
+  };
+  if (!marked.empty()) write_below(fmt::format("* Too few samples to be more than the maximum: {}.", join(marked, ", ")));
+  if (!remark.empty()) write_below(remark);
 }
 
 void write_job_summary(Output& out, const Rows& rows) {

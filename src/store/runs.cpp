@@ -153,6 +153,11 @@ void describe_source(Database& database, SourceId source, const SourceFacts& fac
        facts.unknown_statuses});
 }
 
+bool has_buckets(Database& database, const std::string& run) {
+  return !database.value("SELECT 1 FROM latdb_run AS run CROSS JOIN latdb_series AS series ON run_id = run.id "
+                         "CROSS JOIN latdb_part ON series_id = series.id WHERE run.name = ?1 AND unordered LIMIT 1", {run}).is_null();
+}
+
 void require_few_counted_rows(Database& database, RunId run) {
   if (database.value("SELECT 1 FROM sqlite_schema WHERE name = 'latdb_block'").is_null()) return;
   const std::int64_t counted =

@@ -39,6 +39,8 @@ std::string time_of(Database& database, RunId run);
 // Their names, in the order in which they were added.
 std::vector<std::string> sources_of(Database& database, RunId run);
 bool run_has_source(Database& database, RunId run, const std::string& fingerprint);
+// Whether some of the run's samples came from a histogram.
+bool has_buckets(Database& database, const std::string& run);
 // The parts of `source` in order: id, name, seq_len, labels, jobs and unordered.
 Rows parts_of(Database& database, SourceId source);
 

@@ -184,3 +184,47 @@ TEST_CASE_FIXTURE(ToolFiles, "trace: spans pair by thread or by id, and the arra
           "get|40||\nget|70||\nget|100||\ninner|3||\nouter|7.2|1|2");
   }
 }
+
+TEST_CASE_FIXTURE(ToolFiles, "Criterion: a sample is a batch's time over its iterations") {
+  ingest("$F/criterion-raw.csv");
+  CHECK(totals("DISTINCT name, wall_us") == "sort/quick/1024|0.05");
+  ingest("$F/criterion-sample.json");
+  CHECK(samples("wall_us") == "0.05\n0.05\n0.05");
+  printed("diff $F/criterion-raw.csv $F/criterion-raw-slower.csv --gate -p 0.5", 1);
+  ingest_text("group,function,value,sample_time_nanos,iteration_count\nfib,,,90,2\n");
+  CHECK(samples("name, wall_us") == "fib|0.045");
+  CHECK_CONTAINS(refusal_of_text("group,function,value,sample_measured_value,unit,iteration_count\nfib,,,90,cycles,2\n"), "has no unit");
+}
+
+TEST_CASE_FIXTURE(ToolFiles, "Criterion: a folder gives each benchmark's latest run once") {
+  ingest("$R/criterion");
+  CHECK(query("SELECT name, n FROM latency_report ORDER BY 1") == "io/sleep/2ms|10\nsum/iter/100|10");
+  // As Criterion printed it.
+  CHECK(totals("round(avg(wall_us), 1)", "name LIKE 'io%'") == "2183.3");
+  const std::string from_folder = samples("name, wall_us", "name LIKE 'sum%'");
+  for (const char* const path : {"base", "new/sample.json", "new/raw.csv"}) {
+    ingest(std::string("$R/criterion/sum/iter/100/") + path);
+    CHECK(samples("name, wall_us") == from_folder);
+  }
+  ok(R"(mkdir -p c/a/new; echo '{"full_id":"a"}' > c/a/new/benchmark.json; echo '[[2],[9]]' > c/a/new/sample.json)");
+  ingest("c");
+  CHECK(samples("name, wall_us") == "a|0.0045");
+  write("c/a/new/sample.json", "{\"iters\":[1],");
+  CHECK_CONTAINS(refusal("c"), "c/a/new/sample.json:1: invalid JSON");
+}
+
+TEST_CASE_FIXTURE(ToolFiles, "BenchmarkDotNet") {
+  ingest("$F/benchmarkdotnet.json");
+  CHECK(samples("name, wall_us") == "Parse|0.0205\nParse|0.0215\nParse|0.0225");
+  ingest_text(R"json({"Title":"t","Benchmarks":[
+    {"DisplayInfo":"T.A: Job-XKQWPA(Runtime=.NET 8.0) [N=1, S=a]","Namespace":"N","Type":"T","Method":"A","MethodTitle":"A","Parameters":"N=1&S=a","Statistics":{"OriginalValues":[5]}},
+    {"DisplayInfo":"T.B: DefaultJob","Type":"T","Method":"B","MethodTitle":"B","Parameters":"","Statistics":null},
+    {"Method":"C","Statistics":{"N":1},"Measurements":[{"IterationStage":"Actual","Operations":4,"Nanoseconds":99},{"IterationStage":"Result","Operations":4,"Nanoseconds":80}]}]})json");
+  CHECK(samples("name, labels, wall_us, failed") ==
+        "C|{}|0.02|0\nN.T.A|{\"N\":\"1\",\"S\":\"a\",\"job\":\"Runtime=.NET 8.0\"}|0.005|0\nT.B|{}||1");
+}
+
+TEST_CASE_FIXTURE(ToolFiles, "hyperfine 2 has the series and fields of version 1") {
+  ingest("$F/hyperfine-2.json");
+  CHECK(samples("name, labels, wall_us, failed, extra ->> 'user_us'") == "nap|{\"t\":\"0.1\"}|101000|0|1000\nnap|{\"t\":\"0.1\"}|102000|1|1000");
+}

@@ -122,7 +122,7 @@ TEST_CASE("--regex reads lines through its named groups") {
 TEST_CASE("--from overrides detection") {
   CHECK(IngestedFile("a,wall_us\n1,2\nwall_us=5\n", "--from key-value").rows("wall_us") == "5");
   CHECK(IngestedFile("wall_us\n5\n", "--from csv").rows("wall_us") == "5");
-  CHECK_CONTAINS(IngestedFile("1ms\n", "--from xml").refusal(), "the formats are");
+  CHECK_CONTAINS(IngestedFile("1ms\n", "--from yaml").refusal(), "the formats are");
 }
 
 TEST_CASE("an unusable value stops the ingest at its line, unless --skip-bad") {

@@ -8,8 +8,8 @@ namespace latdb::testing {
 
 // For tests that ingest one file after another and look at each one's samples.
 struct ToolFiles : Sandbox {
-  // `arguments` may call tests/data/tools $T, the corpus $C and tests/data/misread $M. Returns the
-  // receipt.
+  // `arguments` may call the folders of tests/data by their initials: $T for tools, $C, $M, $F and
+  // $R. Returns the receipt.
   std::string ingest(const std::string& arguments) const {
     return ok("rm -f latency.db*; " + with_folders("ingest " + arguments) + " 2>&1");
   }
@@ -29,6 +29,10 @@ struct ToolFiles : Sandbox {
     return query("SELECT " + columns + " FROM samples WHERE " + condition +
                  " ORDER BY name, seq_len, labels, wall_us");
   }
+  // Aggregates over them.
+  std::string totals(const std::string& columns, const std::string& condition = "1") const {
+    return query("SELECT " + columns + " FROM samples WHERE " + condition);
+  }
   // The smallest value of `field` in the series called `name`, as `report --metric` gives it.
   double least(const std::string& field, const std::string& name) const {
     for (const TsvRow& row :
@@ -45,7 +49,7 @@ struct ToolFiles : Sandbox {
   }
 
   static std::string with_folders(const std::string& command) {
-    return "T=$DATA/tools C=$DATA/corpus M=$DATA/misread; latdb " + command;
+    return "T=$DATA/tools C=$DATA/corpus M=$DATA/misread F=$DATA/formats R=$DATA/recorded; latdb " + command;
   }
 };
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Ingests every fixture with release 1 and with the working tree, and compares the exit status, the
 # receipt and the stored rows. A case may differ only if differences.tsv says what was corrected,
-# or if both refuse it and only their words differ.
+# if both refuse it and only their words differ, or if release 1 refuses a format that it lacks.
 #
 # Usage: tests/release/compare.sh RELEASE_1_LATDB NEW_LATDB [-v]    (-v shows every difference)
 set -euo pipefail
@@ -35,7 +35,7 @@ outcome() {
     SELECT * FROM profile_report ORDER BY rank'
 }
 
-same=0 intended=0 reworded=0 wrong=0
+same=0 new_format=0 intended=0 reworded=0 wrong=0
 while read -r case; do
   read -ra words <<<"$case"
   reason=$(case=$case awk -F '\t' '$1 == ENVIRON["case"] { print $2 }' tests/release/differences.tsv)
@@ -51,6 +51,9 @@ while read -r case; do
   elif [[ $(tail -q -n 1 "$work/old" "$work/new") == $'exit 2\nexit 2' ]]; then
     reason='refused in other words'
     ((++reworded))
+  elif [[ $case == tests/data/@(formats|recorded)/* && $(tail -n 1 "$work/old") == 'exit 2' ]]; then
+    reason='a new format'
+    ((++new_format))
   else
     ((++wrong))
   fi
@@ -59,5 +62,5 @@ while read -r case; do
     diff "$work/old" "$work/new" | grep '^[<>]' | cut -c 1-300 | sed -n '1,12s/^/  /p' || true
   fi
 done < <(list_cases)
-echo "Beside release 1: $same cases the same, $intended corrected, $reworded refused in other words, $wrong unexplained."
+echo "Beside release 1: $same cases the same, $intended corrected, $new_format in new formats, $reworded refused in other words, $wrong unexplained."
 ((wrong == 0))

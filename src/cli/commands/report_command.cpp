@@ -44,10 +44,12 @@ class ReportCommand final : public ReadingCommand {
                            ? ", only a profile; latdb profile report shows it"
                            : ""));
     }
+    const std::string remark = workspace.bucket_remark();
     if (is_for_people(format_)) {
-      write_report(session.out, format_, rows, layout);
+      write_report(session.out, format_, rows, layout, remark);
     } else {
       write_rows(session.out, format_, rows);
+      if (!remark.empty()) tell(remark);
     }
     return exit_success;
   }

@@ -190,7 +190,9 @@ void Mapper::mind_stalls(std::span<const Cell> cells) {
   } else if (closed_loop_ != ClosedLoop::no) {
     const std::optional<double> moment = builder_.moment_s();
     if (!moment) return;
-    const double latency = builder_.sample.wall_us.value_or(Number()).as_real() / 1e6;
+    const std::optional<Number>& wall_us = builder_.sample.wall_us;
+    if (!wall_us) return stalls_.add(*moment, std::nullopt);
+    const double latency = wall_us->as_real() / 1e6;
     stalls_.add(*moment - (closed_loop_ == ClosedLoop::end ? latency : 0), latency);
   }
 }

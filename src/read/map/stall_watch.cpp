@@ -25,12 +25,16 @@ std::string rough_time(double seconds, std::string_view gap) {
 
 }  // namespace
 
-void StallWatch::add(double start_s, double latency_s) {
+void StallWatch::add(double start_s, std::optional<double> latency) {
+  const double latency_s = latency.value_or(0);
   if (std::abs(start_s) + latency_s > 1e12) return;
   first_s_ = count_ == 0 ? start_s : std::min(first_s_, start_s);
   last_s_ = count_ == 0 ? start_s + latency_s : std::max(last_s_, start_s + latency_s);
   ++count_;
-  log_latency_sum_ += std::log(latency_s + 1e-6);
+  if (latency) {
+    ++timed_;
+    log_latency_sum_ += std::log(latency_s + 1e-6);
+  }
 
   if (slowest_.size() < slowest_kept || latency_s > slowest_.front().waited_s) {
     slowest_.push_back({start_s, start_s + latency_s, latency_s});
@@ -49,7 +53,7 @@ void StallWatch::add(double start_s, double latency_s) {
 
 // Requests that wait at the same time are in one.
 std::vector<StallWatch::Stall> StallWatch::stalls() const {
-  const double least_s = least_stall_ratio * std::exp(log_latency_sum_ / static_cast<double>(count_));
+  const double least_s = least_stall_ratio * std::exp(log_latency_sum_ / static_cast<double>(timed_));
   std::vector<Stall> requests = slowest_;
   std::ranges::sort(requests, {}, &Stall::start_s);
   std::vector<Stall> merged;
@@ -66,7 +70,7 @@ std::vector<StallWatch::Stall> StallWatch::stalls() const {
 }
 
 std::string StallWatch::remark() const {
-  if (count_ == 0) return {};
+  if (timed_ == 0) return {};
   const std::vector<Stall> all = stalls();
   std::vector<std::pair<std::int64_t, std::int64_t>> bins(starts_.begin(), starts_.end());
   std::ranges::sort(bins);

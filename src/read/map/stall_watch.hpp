@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -11,8 +12,8 @@ namespace latdb {
 // tool, waiting for them, sent far fewer than usual. Its memory is bounded.
 class StallWatch {
  public:
-  // Requests may come in any order.
-  void add(double start_s, double latency_s);
+  // Requests may come in any order. One that failed may have no latency.
+  void add(double start_s, std::optional<double> latency);
   // For the receipt. Empty unless stalls held back enough requests to move the p99.
   std::string remark() const;
 
@@ -26,6 +27,7 @@ class StallWatch {
   std::vector<Stall> stalls() const;
 
   std::int64_t count_ = 0;
+  std::int64_t timed_ = 0;
   double first_s_ = 0;
   double last_s_ = 0;
   double log_latency_sum_ = 0;

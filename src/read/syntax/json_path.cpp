@@ -15,8 +15,6 @@ std::vector<std::string> keys_along(std::string_view path) {
   std::vector<std::string> keys;
   for (std::string_view step : split(path, '.')) {
     while (step.ends_with("[]")) step.remove_suffix(2);
-    if (step.find_first_of("[]") != std::string_view::npos || keys.size() == limits::json_depth)
-      throw Error("--records takes keys between dots, such as 'data[].spans[]', not {}", in_quotes(path));
     if (!step.empty()) keys.emplace_back(step);
   }
   return keys;

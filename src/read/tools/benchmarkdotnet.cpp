@@ -40,10 +40,23 @@ void start_dotnet_sample(ToolRecord& record, Json benchmark, std::int64_t line) 
   for (const std::string_view pair : pairs) record.label(pair.substr(0, pair.find('=')), string_cell(pair.substr(pair.find('=') + 1)));
 }
 
+// Old versions lack OriginalValues, but have the measurements that they come from.
+std::vector<Cell> dotnet_values(Json benchmark) {
+  std::vector<Cell> values;
+  const auto add = [&](std::optional<Number> value) { values.push_back(value ? number_cell(*value) : Cell()); };
+  for (const Json value : elements_of(member(member(benchmark, "Statistics"), "OriginalValues"))) add(json_cell(value).as_number());
+  if (!values.empty()) return values;
+  for (const Json iteration : elements_of(member(benchmark, "Measurements"))) {
+    const std::optional<Number> total = json_cell(member(iteration, "Nanoseconds")).as_number();
+    const auto operations = static_cast<double>(integer_of(member(iteration, "Operations")).value_or(0));
+    if (string_of(member(iteration, "IterationStage")) == "Result" || string_of(member(iteration, "IterationMode")) == "Result")
+      add(total && operations > 0 ? std::optional(Number::narrowest(total->as_real() / operations)) : std::nullopt);
+  }
+  return values;
+}
+
 void read_benchmarkdotnet(Reading& reading) {
   ToolRecord record(reading, "OriginalValues");
-  reading.note_means("an iteration's operations");
-  reading.note("BenchmarkDotNet leaves out the iterations that it takes for outliers, unless run with --outliers DontRemove");
   reading.input.allow_records_of(limits::benchmark_bytes);
   read_results(reading, "Benchmarks", [&](Json benchmark, std::int64_t line) {
     const Json statistics = member(benchmark, "Statistics");
@@ -52,11 +65,15 @@ void read_benchmarkdotnet(Reading& reading) {
       record.set_outcome(Outcome::undone);
       return record.add();
     }
-    if (elements_of(member(statistics, "OriginalValues")).size() == 0)
-      reading.note_of(string_of(member(benchmark, "Method")), "these have statistics but no OriginalValues, and were not read");
-    for (const Json value : elements_of(member(statistics, "OriginalValues"))) {
+    const std::vector<Cell> values = dotnet_values(benchmark);
+    if (values.empty()) {
+      return reading.note_of(string_of(member(benchmark, "Method")), "these have only statistics, where --exporters fulljson has their values");
+    }
+    reading.note_means("an iteration's operations");
+    reading.note("BenchmarkDotNet leaves out the iterations that it takes for outliers, unless run with --outliers DontRemove");
+    for (const Cell& value : values) {
       start_dotnet_sample(record, benchmark, line);
-      record.time("OriginalValues", json_cell(value), Unit::ns);
+      record.time("OriginalValues", value, Unit::ns);
       record.detail("bytes_allocated", json_cell(member(member(benchmark, "Memory"), "BytesAllocatedPerOperation")));
       record.add();
     }

@@ -15,7 +15,7 @@ namespace {
 
 struct Response {
   std::int64_t time_ns = 0;
-  std::optional<std::string> body;  // From an HTTP server: JSON, or server-sent events of it.
+  std::string body;  // From an HTTP server: JSON, or server-sent events of it.
   std::int64_t tokens = 0;          // If it has them as ids.
 };
 
@@ -31,18 +31,21 @@ bool starts_event(std::string_view text) {
   return std::ranges::any_of(std::array{"data:", "event:", "id:", "retry:", ":"}, [&](const char* start) { return text.starts_with(start); });
 }
 
+bool is_whole_json(std::string_view text) {
+  return text.find_first_of("{[") == 0 && (text.ends_with('}') || text.ends_with(']')) && json_value_length(text) == text.size();
+}
+
 // The network may split an event. Its first piece has its time.
 void add_response(std::vector<Response>& responses, std::int64_t time_ns, Json output) {
   if (!member(output, "response").is_string()) {
     const Json ids = member(output, "output_ids");
-    responses.push_back({time_ns, std::nullopt, ids.is_number() ? 1 : std::ssize(list_of(ids))});
+    responses.push_back({time_ns, {}, ids.is_number() ? 1 : std::ssize(list_of(ids))});
     return;
   }
   std::string_view body = string_of(member(output, "response"));
-  if (!responses.empty() && !starts_event(body)) {
-    std::optional<std::string>& earlier = responses.back().body;
+  if (!responses.empty() && !starts_event(body) && !is_whole_json(responses.back().body)) {
     const std::string_view rest_of_event = body.substr(0, body.find("\ndata:"));
-    earlier = std::move(earlier).value_or("").append(rest_of_event);
+    responses.back().body += rest_of_event;
     body.remove_prefix(rest_of_event.size());
   }
   if (!trim(body).empty()) responses.push_back({time_ns, std::string(body)});
@@ -105,7 +108,7 @@ class ExportedRequests {
     if (member(inputs, "input_ids").is_array()) answer.prompt_tokens = std::ssize(list_of(member(inputs, "input_ids")));
     for (const Response& response : responses) {
       answer.output_tokens += response.tokens;
-      if (!response.body || read_body(*response.body, answer)) answer.times_ns.push_back(response.time_ns);
+      if (response.body.empty() || read_body(response.body, answer)) answer.times_ns.push_back(response.time_ns);
     }
     add(start_ns, inputs, answer);
   }

@@ -12,8 +12,7 @@ namespace latdb {
 namespace {
 
 bool is_serving_result(const Input& input, std::string_view own_key) {
-  const JsonOutline result = opening_document_with(input, "\"input_lens\"");
-  return result.has({"input_lens", "completed", own_key});
+  return opening_document_with(input, "\"completed\"").has({"completed", own_key, "input_lens"});
 }
 
 class ServingReader {

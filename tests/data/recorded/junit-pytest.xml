@@ -1,0 +1,7 @@
+<?xml version="1.0" encoding="utf-8"?><testsuites><testsuite name="pytest" errors="1" failures="1" skipped="2" tests="7" time="0.121" timestamp="2026-12-26T19:20:04.267598" hostname="ci"><testcase classname="test_app" name="test_pass" time="0.021" /><testcase classname="test_app" name="test_fail" time="0.011"><failure message="AssertionError: assert 'a&lt;b' == 'a&amp;b'&#10;  - a&amp;b&#10;  + a&lt;b">test_app.py:5: in test_fail
+    def test_fail(): time.sleep(0.01); assert "a&lt;b" == "a&amp;b"
+E   AssertionError: assert 'a&lt;b' == 'a&amp;b'
+E     - a&amp;b
+E     + a&lt;b</failure></testcase><testcase classname="test_app" name="test_skip" time="0.000"><skipped type="pytest.skip" message="not today">/srv/app/test_app.py:6: not today</skipped></testcase><testcase classname="test_app" name="test_error" time="0.000"><error message="failed on setup with &quot;RuntimeError: no &lt;db&gt; &amp; no cache&quot;">test_app.py:3: in broken
+    def broken(): raise RuntimeError("no &lt;db&gt; &amp; no cache")
+E   RuntimeError: no &lt;db&gt; &amp; no cache</error></testcase><testcase classname="test_app" name="test_xfail" time="0.000"><skipped type="pytest.xfail" message="" /></testcase><testcase classname="test_app.TestSleep" name="test_ms[5]" time="0.006" /><testcase classname="test_app.TestSleep" name="test_ms[50]" time="0.051" /></testsuite></testsuites>
