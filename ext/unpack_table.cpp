@@ -13,8 +13,8 @@ namespace {
 // It decodes only the columns that a query reads.
 class UnpackedRows final : public TableRows {
  public:
-  explicit UnpackedRows(StoredBlock stored) : 
-      block_(std::move(stored)), size_(static_cast<std::size_t>(block_.total())) {}
+  explicit UnpackedRows(StoredBlock stored)
+      : block_(std::move(stored)), size_(static_cast<std::size_t>(block_.total())) {}
 
   std::size_t size() const override { return size_; }
 

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/beast/core/detail/base64.hpp>
-#include <cstring>
 #include <array>
+#include <boost/beast/core/detail/base64.hpp>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 
 namespace latdb {
 
@@ -42,7 +42,8 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
 }
 
 bool contains(std::string_view text, std::string_view part) {
-  return part.empty() || (!text.empty() && memmem(text.data(), text.size(), part.data(), part.size()) != nullptr);
+  return part.empty() ||
+         (!text.empty() && memmem(text.data(), text.size(), part.data(), part.size()) != nullptr);
 }
 
 std::optional<std::string> decode_base64(std::string_view text) {
@@ -50,7 +51,8 @@ std::optional<std::string> decode_base64(std::string_view text) {
   std::string bytes(text.size(), '\0');
   const auto [written, read] = base64::decode(bytes.data(), text.data(), text.size());
   bytes.resize(written);
-  return text.find_first_not_of('=', read) == std::string_view::npos ? std::optional(bytes) : std::nullopt;
+  return text.find_first_not_of('=', read) == std::string_view::npos ? std::optional(bytes)
+                                                                     : std::nullopt;
 }
 
 bool is_digits(std::string_view text) {

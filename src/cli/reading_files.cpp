@@ -21,7 +21,8 @@ std::vector<std::string> format_folders() {
   if (!chosen.empty()) {
     const std::vector<std::string_view> folders = split(chosen, ':');
     for (const std::string_view folder : folders) {
-      if (std::error_code unusable; !folder.empty() && !std::filesystem::is_directory(folder, unusable))
+      if (std::error_code unusable;
+          !folder.empty() && !std::filesystem::is_directory(folder, unusable))
         throw Error("$LATDB_FORMATS names {}, which is not a folder", in_quotes(folder));
     }
     return {folders.begin(), folders.end()};
@@ -42,9 +43,10 @@ void declare_read_options(Arguments& arguments, ReadOptions& options, bool with_
       for (const std::string_view item : split(value, ','))
         options.set(option.name, std::string(trim(item)));
     };
-    arguments.add(name, std::string(option.placeholder),
-                  option.values >= Values::repeated ? Arguments::Count::any : Arguments::Count::optional, take,
-                  std::string(option.help));
+    arguments.add(
+        name, std::string(option.placeholder),
+        option.values >= Values::repeated ? Arguments::Count::any : Arguments::Count::optional,
+        take, std::string(option.help));
   }
   arguments.flag("--skip-bad", options.skip_bad, "Count records with an unusable value, and go on");
   arguments.flag("--show-plan", options.show_plan,

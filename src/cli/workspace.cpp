@@ -93,7 +93,9 @@ void Workspace::warn_of_unlike_readings() {
 
 std::string Workspace::bucket_remark() {
   const auto is_counted = [this](const std::string& run) { return has_buckets(whole(), run); };
-  return std::ranges::any_of(runs_, is_counted) ? "Percentiles from a histogram are only as fine as its buckets." : "";
+  return std::ranges::any_of(runs_, is_counted)
+             ? "Percentiles from a histogram are only as fine as its buckets."
+             : "";
 }
 
 void Workspace::take_latest(std::size_t count) {

@@ -43,7 +43,8 @@ void read_export_as_one_source(Reading& reading) {
 
 }  // namespace
 
-extern const Format export_format{"export", "What latdb export writes", looks_like_export, read_export_as_one_source};
+extern const Format export_format{"export", "What latdb export writes", looks_like_export,
+                                  read_export_as_one_source};
 
 bool is_export(const Input& input, const ReadOptions& options) {
   return options.from.empty() ? looks_like_export(input, options)
@@ -84,7 +85,8 @@ ExportReader::ExportReader(Input& input, const ReadOptions& options)
   for (const char* const option :
        {"per", "count", "start", "end", "records", "name-as", "expected-interval"}) {
     if (options.names_given.contains(option))
-      throw Error("{}: --{} does not apply to an export; give it where the file is first read", input.name(), option);
+      throw Error("{}: --{} does not apply to an export; give it where the file is first read",
+                  input.name(), option);
   }
   state_->rows = ExportRows::open(state_->reading);
   if (!state_->rows) input.fail(1, "these are not the columns that latdb export writes");

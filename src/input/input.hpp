@@ -31,7 +31,9 @@ class Input {
   // from which formats are detected. Views into it last until the next extend().
   std::string_view window() const { return std::string_view(text_).substr(consumed_); }
   // For detection: whether `mark` is in the window's first `marked_bytes`.
-  bool opens_with_mark(std::string_view mark) const { return contains(window().substr(0, marked_bytes), mark); }
+  bool opens_with_mark(std::string_view mark) const {
+    return contains(window().substr(0, marked_bytes), mark);
+  }
   void consume(std::size_t count) { consumed_ += count; }
   // Reads on, so that the window grows. Returns false at the end of the file.
   bool extend();

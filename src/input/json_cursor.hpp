@@ -31,7 +31,8 @@ class JsonCursor {
   std::optional<std::string> next_key();
   // The text of the value here, valid until the cursor is used again.
   std::string_view take_value();
-  // The same without moving on, or nothing if the value is cut short or longer than a record may be.
+  // The same without moving on, or nothing if the value is cut short or longer than a record may
+  // be.
   std::optional<std::string_view> peek_value();
   // Steps over the value here, however large.
   void skip_value();

@@ -43,7 +43,8 @@ bool needs_quotes(std::string_view token, bool has_clocks) {
   if (is_digits(token)) return !parse_integer(token);
   if (is_digit(token.front())) {
     return token.find_first_not_of("0123456789.eE+-") == std::string_view::npos &&
-           (!parse_number(token) || (has_clocks && token.size() > 16 && is_digits(token.substr(0, 5))));
+           (!parse_number(token) ||
+            (has_clocks && token.size() > 16 && is_digits(token.substr(0, 5))));
   }
   return is_one_of(lowered(token), {"nan", "inf", "infinity"});
 }
@@ -69,7 +70,8 @@ std::string with_standard_values(std::string_view rest, bool has_clocks) {
 
 }  // namespace
 
-JsonParser::JsonParser(const Input& input, bool has_clocks) : input_(input), has_clocks_(has_clocks) {
+JsonParser::JsonParser(const Input& input, bool has_clocks)
+    : input_(input), has_clocks_(has_clocks) {
   // The parser counts the document itself as a level.
   if (parser_.allocate(Input::padding, limits::json_depth + 1) != simdjson::SUCCESS) {
     throw std::bad_alloc();
@@ -78,7 +80,8 @@ JsonParser::JsonParser(const Input& input, bool has_clocks) : input_(input), has
 
 std::optional<Json> JsonParser::try_parse(std::string_view text) {
   Json root;
-  if (!has_clocks_) error_ = parser_.parse(text.data(), text.size(), /*realloc_if_needed=*/false).get(root);
+  if (!has_clocks_)
+    error_ = parser_.parse(text.data(), text.size(), /*realloc_if_needed=*/false).get(root);
   if (has_clocks_ || (error_ != simdjson::SUCCESS && error_ != simdjson::DEPTH_ERROR)) {
     const std::string standard = with_standard_values(text, has_clocks_);
     error_ = parser_.parse(standard.data(), standard.size()).get(root);

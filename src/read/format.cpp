@@ -12,19 +12,22 @@ void note_idle_options(const Format& format, const ReadOptions& typed, Reading& 
   for (const std::string& option : typed.given()) {
     const bool is_idle =
         format.holds == Format::Holds::samples
-            ? option == "--event" || (option == "--records" && !is_one_of(format.name, {"json", "xml"}))
+            ? option == "--event" ||
+                  (option == "--records" && !is_one_of(format.name, {"json", "xml"}))
         : option == "--unit"
             ? format.holds == Format::Holds::profile
             : !is_one_of(option, {"--from", "--event", "--skip-bad", "--decimal-mark"});
     if (is_idle)
-      reading.note(fmt::format("{} has no effect on the {} format", option, reading.receipt.format));
+      reading.note(
+          fmt::format("{} has no effect on the {} format", option, reading.receipt.format));
   }
 }
 
 // Detection goes by whole lines. JSON and XML need none, and may well have a single one.
 void reach_first_line_end(Input& input) {
   const std::string_view opening = trim(input.window());
-  if (opening.find_first_of("{[") == 0 || opening.starts_with("<?xml") || pprof_format.detect(input, {}))
+  if (opening.find_first_of("{[") == 0 || opening.starts_with("<?xml") ||
+      pprof_format.detect(input, {}))
     return;
   while (input.window().find('\n') == std::string_view::npos && input.extend_record(1)) {
   }
@@ -39,7 +42,8 @@ std::string_view why_tool_leaves_empty(std::string_view path) {
 void settle_start_and_end(ReadOptions& options) {
   if (options.start.empty() != options.end.empty()) throw Error("--start and --end go together");
   if (options.end.empty()) return;
-  if (!options.value.empty()) throw Error("--start and --end take the place of --value; give one or the other");
+  if (!options.value.empty())
+    throw Error("--start and --end take the place of --value; give one or the other");
   options.value = options.end;
 }
 

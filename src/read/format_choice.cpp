@@ -51,8 +51,9 @@ class FormatChooser {
     if (!typed_.from.empty()) {
       take_named(typed_.from);
     } else if (!(detect(readers_by_option) || detect(users_format_files(typed_.format_folders)) ||
-                 detect(tool_readers) || detect(built_in_format_files()) || detect(loose_tool_readers) ||
-                 detect({&summaries_file(), 1}) || detect(general_readers))) {
+                 detect(tool_readers) || detect(built_in_format_files()) ||
+                 detect(loose_tool_readers) || detect({&summaries_file(), 1}) ||
+                 detect(general_readers))) {
       refuse_as_unknown();
     }
     return std::move(choice_);
@@ -75,7 +76,8 @@ class FormatChooser {
     } else if (const Format* const reader = reader_named(syntax)) {
       take(*reader);
     } else {
-      variant.fail("from", fmt::format("{} is not a format with a reader; latdb formats lists them", in_quotes(syntax)));
+      variant.fail("from", fmt::format("{} is not a format with a reader; latdb formats lists them",
+                                       in_quotes(syntax)));
     }
   }
 
@@ -84,20 +86,26 @@ class FormatChooser {
       const FormatVariant* const variant = file.variant_for(input_.window(), /*is_named=*/true);
       take(file, variant != nullptr ? *variant : file.variants.front());
     };
-    if (name.ends_with(".toml") || name.find('/') != std::string::npos) return take_file(load_format_file(name));
-    for (const std::vector<FormatFile>& files : {users_format_files(typed_.format_folders), built_in_format_files()}) {
+    if (name.ends_with(".toml") || name.find('/') != std::string::npos)
+      return take_file(load_format_file(name));
+    for (const std::vector<FormatFile>& files :
+         {users_format_files(typed_.format_folders), built_in_format_files()}) {
       const auto file = std::ranges::find(files, name, &FormatFile::name);
       if (file != files.end()) return take_file(*file);
     }
     if (const Format* const reader = reader_named(name)) return take(*reader);
     std::vector<std::string> names;
-    for (const FormatListing& format : list_formats(typed_.format_folders)) names.push_back(format.name);
-    throw Error("--from {} is not a format; the formats are {}", in_quotes(name), join(names, ", "));
+    for (const FormatListing& format : list_formats(typed_.format_folders))
+      names.push_back(format.name);
+    throw Error("--from {} is not a format; the formats are {}", in_quotes(name),
+                join(names, ", "));
   }
 
   bool detect(std::span<const Format* const> readers) {
     for (const Format* const reader : readers) {
-      if (!reader->detect(input_, choice_.options) || (reader->yields && yields_to_unit(reader->name))) continue;
+      if (!reader->detect(input_, choice_.options) ||
+          (reader->yields && yields_to_unit(reader->name)))
+        continue;
       take(*reader);
       return true;
     }
@@ -107,7 +115,8 @@ class FormatChooser {
   bool detect(std::span<const FormatFile> files) {
     for (const FormatFile& file : files) {
       const FormatVariant* const variant = file.variant_for(input_.window(), /*is_named=*/false);
-      if (variant == nullptr || (variant->yields && (yields_to_records(file, *variant) || yields_to_unit(file.name))))
+      if (variant == nullptr ||
+          (variant->yields && (yields_to_records(file, *variant) || yields_to_unit(file.name))))
         continue;
       take(file, *variant);
       return true;
@@ -118,14 +127,17 @@ class FormatChooser {
   // A command that gives the unit was written for a general reader, and must keep its series.
   bool yields_to_unit(std::string_view format) {
     if (!typed_.unit && !Field(typed_.value).unit) return false;
-    choice_.notes.push_back(fmt::format(
-        "this looks like the {0} format, but with a unit given it is read as any other file; --from {0} names its series", format));
+    choice_.notes.push_back(
+        fmt::format("this looks like the {0} format, but with a unit given it is read as any other "
+                    "file; --from {0} names its series",
+                    format));
     return true;
   }
 
   bool yields_to_records(const FormatFile& file, const FormatVariant& variant) {
     if (!variant.is_among_other_records(input_.window())) return false;
-    choice_.notes.push_back(fmt::format("some lines are in the {0} format; --from {0} reads those", file.name));
+    choice_.notes.push_back(
+        fmt::format("some lines are in the {0} format; --from {0} reads those", file.name));
     return true;
   }
 
@@ -137,7 +149,9 @@ class FormatChooser {
         text.substr(0, text.find('\n')).find(summary.marks.front()) != std::string_view::npos;
     throw Error("{}: no samples: this is {}{}{}{}", input_.name(), summary.refuse,
                 summary.record.empty() ? "" : ". Record raw samples with: ", summary.record,
-                is_whole_file ? "" : "\nIf the file also has records of your own, name their format with --from");
+                is_whole_file
+                    ? ""
+                    : "\nIf the file also has records of your own, name their format with --from");
   }
 
   [[noreturn]] void refuse_as_unknown() const {
@@ -149,7 +163,8 @@ class FormatChooser {
                   regex_advice(prose));
     }
     if (trim(input_.window()).starts_with("<?xml")) {
-      throw Error("{}: no samples: this is XML; name the element of its records with --records", input_.name());
+      throw Error("{}: no samples: this is XML; name the element of its records with --records",
+                  input_.name());
     }
     const std::vector<std::string_view> lines = opening_lines(input_, 1);
     throw Error(
@@ -175,9 +190,12 @@ std::vector<FormatListing> list_formats(std::span<const std::string> folders) {
     if (!format.name.empty() && std::ranges::count(formats, format.name, &FormatListing::name) == 0)
       formats.push_back(std::move(format));
   };
-  for (const FormatFile& file : users_format_files(folders)) add({file.name, file.about, file.path, file.text});
-  for (const FormatFile& file : built_in_format_files()) add({file.name, file.about, "format file", file.text});
-  for (const Format* const reader : all_readers) add({std::string(reader->name), std::string(reader->about), "reader"});
+  for (const FormatFile& file : users_format_files(folders))
+    add({file.name, file.about, file.path, file.text});
+  for (const FormatFile& file : built_in_format_files())
+    add({file.name, file.about, "format file", file.text});
+  for (const Format* const reader : all_readers)
+    add({std::string(reader->name), std::string(reader->about), "reader"});
   std::ranges::sort(formats, {}, &FormatListing::name);
   return formats;
 }

@@ -16,7 +16,8 @@ std::span<const EmbeddedFile> format_files();
 
 namespace {
 
-std::vector<std::string> texts_of(const toml::node& node, std::string_view key, const FormatVariant& variant) {
+std::vector<std::string> texts_of(const toml::node& node, std::string_view key,
+                                  const FormatVariant& variant) {
   std::vector<std::string> texts;
   const auto add = [&](const toml::node& value) {
     if (!value.is_string()) variant.fail(key, fmt::format("{} takes text in quotes", key));
@@ -36,7 +37,8 @@ std::string text_of(const toml::node& node, std::string_view key, const FormatVa
 }
 
 void read_renamings(const toml::node& node, FormatVariant& variant) {
-  if (!node.is_table()) variant.fail("fields", "fields takes a table, such as fields.path = \"uri\"");
+  if (!node.is_table())
+    variant.fail("fields", "fields takes a table, such as fields.path = \"uri\"");
   for (const auto& [name, written] : *node.as_table()) {
     variant.lines["fields"] = name.source().begin.line;
     variant.renamings.push_back({std::string(name.str()), texts_of(written, "fields", variant)});
@@ -44,12 +46,14 @@ void read_renamings(const toml::node& node, FormatVariant& variant) {
 }
 
 [[noreturn]] void refuse_key(const std::string& key, const FormatVariant& variant) {
-  std::vector<std::string> keys = {"about", "marks", "detect", "note", "refuse", "record", "yields", "fields", "variant"};
+  std::vector<std::string> keys = {"about",  "marks",  "detect", "note",   "refuse",
+                                   "record", "yields", "fields", "variant"};
   for (const ReadOption& option : read_options()) {
     if (option.place != ReadOption::Place::command_line) keys.emplace_back(option.name);
   }
   std::ranges::sort(keys);
-  variant.fail(key, fmt::format("{} is not a key of this place; a format file has {}", in_quotes(key), join(keys, ", ")));
+  variant.fail(key, fmt::format("{} is not a key of this place; a format file has {}",
+                                in_quotes(key), join(keys, ", ")));
 }
 
 void read_key(const std::string& key, const toml::node& node, FormatVariant& variant) {
@@ -64,7 +68,9 @@ void read_key(const std::string& key, const toml::node& node, FormatVariant& var
   } else if (key == "detect") {
     variant.detect = join(texts_of(node, key, variant), "");
   } else if (is_one_of(key, {"note", "refuse", "record"})) {
-    (key == "note" ? variant.note : key == "refuse" ? variant.refuse : variant.record) = text_of(node, key, variant);
+    (key == "note"     ? variant.note
+     : key == "refuse" ? variant.refuse
+                       : variant.record) = text_of(node, key, variant);
   } else if (key == "yields") {
     if (!node.is_boolean()) variant.fail(key, "yields takes true or false");
     variant.yields = node.as_boolean()->get();
@@ -92,26 +98,31 @@ FormatFile parse_format_file(std::string path, std::string_view text) {
   } catch (const toml::parse_error& error) {
     throw Error("{}:{}: invalid TOML: {}", path, error.source().begin.line, error.description());
   }
-  FormatFile file{std::filesystem::path(path).stem().string(), std::move(path), std::string(text), {}, {}};
+  FormatFile file{
+      std::filesystem::path(path).stem().string(), std::move(path), std::string(text), {}, {}};
   FormatVariant common;
   common.path = file.path;
   common = with_keys(std::move(common), top, true);
-  if (const toml::node* const about = top.get("about")) file.about = text_of(*about, "about", common);
+  if (const toml::node* const about = top.get("about"))
+    file.about = text_of(*about, "about", common);
   const toml::node* const variants = top.get("variant");
   if (variants == nullptr) {
     file.variants.push_back(std::move(common));
     return file;
   }
-  if (!variants->is_array_of_tables()) common.fail("variant", "each variant starts with [[variant]]");
-  for (const toml::node& table : *variants->as_array()) file.variants.push_back(with_keys(common, *table.as_table(), false));
+  if (!variants->is_array_of_tables())
+    common.fail("variant", "each variant starts with [[variant]]");
+  for (const toml::node& table : *variants->as_array())
+    file.variants.push_back(with_keys(common, *table.as_table(), false));
   return file;
 }
 
 void check_variant(const FormatVariant& variant) {
   std::vector<std::string> notes;
   const ReadOptions options = variant.completing({}, notes);
-  for (const auto& [key, pattern] : {std::pair("detect", &variant.detect), std::pair("regex", &options.regex),
-                                     std::pair("record-start", &options.record_start)}) {
+  for (const auto& [key, pattern] :
+       {std::pair("detect", &variant.detect), std::pair("regex", &options.regex),
+        std::pair("record-start", &options.record_start)}) {
     if (pattern->empty()) continue;
     int groups = 0;
     try {
@@ -119,7 +130,8 @@ void check_variant(const FormatVariant& variant) {
     } catch (const Error& error) {
       variant.fail(key, error.what());
     }
-    if (groups == 0 && pattern == &options.regex) variant.fail(key, "regex needs a named group, such as (?P<wall_ms>[0-9.]+)");
+    if (groups == 0 && pattern == &options.regex)
+      variant.fail(key, "regex needs a named group, such as (?P<wall_ms>[0-9.]+)");
   }
 }
 

@@ -33,8 +33,11 @@ std::set<std::string_view> overridden_options(const ReadOptions& own, const Read
   if (!typed.value.empty()) overridden.insert({"value", "start", "end"});
   if (is_other(typed.value, own.value)) {
     overridden.insert("per");
-    const auto is_value = [&](const std::string& time) { return own.calls(Field(typed.value), time); };
-    if (!own.is_in_times(Field(typed.value)) && std::ranges::none_of(own.times, is_value)) overridden.insert("unit");
+    const auto is_value = [&](const std::string& time) {
+      return own.calls(Field(typed.value), time);
+    };
+    if (!own.is_in_times(Field(typed.value)) && std::ranges::none_of(own.times, is_value))
+      overridden.insert("unit");
   }
   return overridden;
 }
@@ -46,28 +49,33 @@ bool FormatVariant::recognises(std::string_view opening) const {
   if (!std::ranges::all_of(marks, is_there)) return false;
   const std::string pattern = detect.empty() ? joined_setting(*this, "regex") : detect;
   if (pattern.empty()) return !marks.empty();
-  return RE2::PartialMatch({opening.data(), opening.size()}, *compile_pattern("detect", "(?m)" + pattern));
+  return RE2::PartialMatch({opening.data(), opening.size()},
+                           *compile_pattern("detect", "(?m)" + pattern));
 }
 
 bool FormatVariant::is_among_other_records(std::string_view opening) const {
   const std::string pattern = joined_setting(*this, "regex");
   if (pattern.empty()) return false;
   const std::string start = joined_setting(*this, "record-start");
-  const std::shared_ptr<const RE2> own_line = compile_pattern("regex", start.empty() ? pattern : start);
+  const std::shared_ptr<const RE2> own_line =
+      compile_pattern("regex", start.empty() ? pattern : start);
   const RE2 numeric_field(R"re((?:^|[\s"])([\w.]{1,100})(?:=|": ?)"?\d)re");
   std::set<std::string> keys;
   for (const std::string_view line : split(opening_for(*this, opening), '\n')) {
     re2::StringPiece rest(line.data(), line.size());
-    if (line.find_first_of("={") == std::string_view::npos || RE2::PartialMatch(rest, *own_line)) continue;
+    if (line.find_first_of("={") == std::string_view::npos || RE2::PartialMatch(rest, *own_line))
+      continue;
     for (std::string key; RE2::FindAndConsume(&rest, numeric_field, &key);) keys.insert(key);
   }
   return std::ranges::any_of(keys, [](const std::string& key) {
     const Field field(key);
-    return field.role == Role::latency || (field.role == Role::timing && field.unit && !field.is_statistic);
+    return field.role == Role::latency ||
+           (field.role == Role::timing && field.unit && !field.is_statistic);
   });
 }
 
-ReadOptions FormatVariant::completing(const ReadOptions& typed, std::vector<std::string>& notes) const {
+ReadOptions FormatVariant::completing(const ReadOptions& typed,
+                                      std::vector<std::string>& notes) const {
   const auto apply = [this](ReadOptions& options, const std::set<std::string_view>& overridden) {
     options.renamings = renamings;
     for (const auto& [option, texts] : settings) {
@@ -83,8 +91,10 @@ ReadOptions FormatVariant::completing(const ReadOptions& typed, std::vector<std:
   };
   ReadOptions own;
   apply(own, {});
-  if (own.start.empty() != own.end.empty()) fail(own.start.empty() ? "end" : "start", "start and end go together");
-  if (!own.end.empty() && own.value != own.end) fail("value", "start and end take the place of value");
+  if (own.start.empty() != own.end.empty())
+    fail(own.start.empty() ? "end" : "start", "start and end go together");
+  if (!own.end.empty() && own.value != own.end)
+    fail("value", "start and end take the place of value");
 
   const std::set<std::string_view> overridden = overridden_options(own, typed);
   ReadOptions options = typed;
@@ -93,13 +103,15 @@ ReadOptions FormatVariant::completing(const ReadOptions& typed, std::vector<std:
   options.unit_of_times = own.unit;
   options.record = record;
   if (!own.value.empty() && own.start.empty()) options.times.push_back(own.value);
-  for (const ReadOptions::Renaming& renaming : renamings) options.optional_fields.insert(renaming.name);
+  for (const ReadOptions::Renaming& renaming : renamings)
+    options.optional_fields.insert(renaming.name);
   for (const FieldRule& rule : own.failed) options.optional_fields.insert(rule.field);
 
   if (!note.empty()) notes.push_back(note);
   if (own.unit && typed.unit && own.unit != typed.unit && !overridden.contains("per")) {
     options.unit_of_times = typed.unit;
-    notes.push_back(fmt::format("--unit {} overrides the format's {}", unit_name(*typed.unit), unit_name(*own.unit)));
+    notes.push_back(fmt::format("--unit {} overrides the format's {}", unit_name(*typed.unit),
+                                unit_name(*own.unit)));
   }
   return options;
 }

@@ -59,13 +59,17 @@ void set_unit(ReadOptions& options, Text text) {
 }
 
 void set_decimal_mark(ReadOptions& options, Text text) {
-  options.decimal_mark = choice_of<DecimalMark>(
-      "decimal-mark", text == "." ? "point" : text == "," ? "comma" : text, {"point", "comma"});
+  options.decimal_mark = choice_of<DecimalMark>("decimal-mark",
+                                                text == "."   ? "point"
+                                                : text == "," ? "comma"
+                                                              : text,
+                                                {"point", "comma"});
 }
 
 void set_records(ReadOptions& options, Text text) {
   if (!RE2::FullMatch(text, R"(([^\[\]]|\[\])*)"))
-    throw Error("--records takes keys between dots, such as 'data[].spans[]', not {}", in_quotes(text));
+    throw Error("--records takes keys between dots, such as 'data[].spans[]', not {}",
+                in_quotes(text));
   options.records = text;
 }
 
@@ -122,7 +126,9 @@ constexpr ReadOption all[] = {
     {"failed", repeated, [](O& o, Text text) { o.failed.emplace_back("--failed", text); }, anywhere,
      "FIELD=REGEX", "What a failure is, in place of the built-in rules; repeatable"},
     {"totals", one,
-     [](O& o, Text text) { o.totals = choice_of<TotalsRule>("totals", text, {"keep", "skip"}); },
+     [](O& o, Text text) {
+       o.totals = choice_of<TotalsRule>("totals", text, {"keep", "skip"});
+     },
      anywhere, "RULE", "What to do with all rows named like totals: keep or skip"},
     {"columns", listed, add_text<&O::columns>, anywhere, "A,B,...",
      "Names for the columns of a file without a header"},
@@ -135,7 +141,10 @@ constexpr ReadOption all[] = {
      "Add the samples that a stall held back, for requests meant this far apart"},
 
     {"record-start", joined, set_text<&O::record_start>},
-    {"escapes", one, [](O& o, Text text) { o.escapes = choice_of<Escapes>("escapes", text, {"json", "csv"}); }},
+    {"escapes", one,
+     [](O& o, Text text) {
+       o.escapes = choice_of<Escapes>("escapes", text, {"json", "csv"});
+     }},
     {"only", repeated, [](O& o, Text text) { o.only.emplace_back("only", text); }},
     {"skip", repeated, [](O& o, Text text) { o.skip.emplace_back("skip", text); }},
     {"untimed", repeated, [](O& o, Text text) { o.untimed.emplace_back("untimed", text); }},
@@ -172,8 +181,8 @@ FieldRule::FieldRule(std::string_view option, const std::string& text)
   if (field.empty() || field.size() + 1 >= text.size()) {
     throw Error("{} takes FIELD=REGEX, such as 'status=^5', not {}", option, in_quotes(text));
   }
-  pattern = compile_pattern(fmt::format("{} {}", option, in_quotes(text)),
-                            text.substr(field.size() + 1));
+  pattern =
+      compile_pattern(fmt::format("{} {}", option, in_quotes(text)), text.substr(field.size() + 1));
 }
 
 bool FieldRule::matches(const Cell& cell) const {
@@ -190,7 +199,8 @@ const ReadOption* find_read_option(std::string_view name) {
 void ReadOptions::set(std::string_view option, const std::string& text) {
   const ReadOption& known = *find_read_option(option);
   // An unset shell variable must not quietly mean the default.
-  if (text.empty() && (known.values == ReadOption::Values::one || known.values == ReadOption::Values::joined))
+  if (text.empty() &&
+      (known.values == ReadOption::Values::one || known.values == ReadOption::Values::joined))
     throw Error("--{} is empty", option);
   known.set(*this, text);
   names_given.emplace(option);

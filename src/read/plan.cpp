@@ -8,8 +8,9 @@ namespace latdb {
 
 std::vector<std::string> use_names(const Column& column, const Plan& plan) {
   constexpr std::array<std::string_view, 23> names{
-      "wall_us", "start", "addend", "per", "name", "ts", "count", "", "kernel_us", "",         "name",      "name", "seq_len", "labels", "sample_id",
-      "ts",      "unit",      "mem_read", "mem_write", "jobs", "failed",  "extra",  "extra"};
+      "wall_us",   "start",    "addend",    "per",  "name",    "ts",     "count",     "",
+      "kernel_us", "",         "name",      "name", "seq_len", "labels", "sample_id", "ts",
+      "unit",      "mem_read", "mem_write", "jobs", "failed",  "extra",  "extra"};
   std::vector<std::string> used;
   UseSet uses = column.uses;
   if (plan.has_failure_rules && column.failed_if.empty()) uses.remove(Use::outcome);

@@ -74,8 +74,8 @@ struct Column {
   UseSet uses{};
   std::optional<Unit> unit{};  // Of its bare numbers, if they are times or dates.
   Type type = Type::unknown;
-  std::string key{};                     // Its path in `extra`.
-  std::string quoted_key{};              // That as a JSON string, unless it is nested.
+  std::string key{};                   // Its path in `extra`.
+  std::string quoted_key{};            // That as a JSON string, unless it is nested.
   std::vector<FieldRule> failed_if{};  // In place of the built-in rules.
 };
 

@@ -41,7 +41,8 @@ std::vector<double> peaks_among(const Rows& rows, const ReportLayout& layout) {
 
 }  // namespace
 
-void write_report(Output& out, OutputFormat format, const Rows& rows, const ReportLayout& layout, const std::string& remark) {
+void write_report(Output& out, OutputFormat format, const Rows& rows, const ReportLayout& layout,
+                  const std::string& remark) {
   using Align = TextTable::Align;
   const std::vector<double> peaks =
       layout.has_windows ? peaks_among(rows, layout) : std::vector<double>(rows.size());
@@ -101,7 +102,9 @@ void write_report(Output& out, OutputFormat format, const Rows& rows, const Repo
     out.write("\n");
     write_line(out, format, text, Style::faint);
   };
-  if (!marked.empty()) write_below(fmt::format("* Too few samples to be more than the maximum: {}.", join(marked, ", ")));
+  if (!marked.empty())
+    write_below(
+        fmt::format("* Too few samples to be more than the maximum: {}.", join(marked, ", ")));
   if (!remark.empty()) write_below(remark);
 }
 

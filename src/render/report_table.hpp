@@ -23,7 +23,8 @@ struct ReportLayout {
 // Prints rows with the columns of latency_report for people. A percentile that has too few samples
 // to be anything but the maximum is marked, and so is a window whose p99 stands out. A `remark`
 // goes below.
-void write_report(Output& out, OutputFormat format, const Rows& rows, const ReportLayout& layout, const std::string& remark);
+void write_report(Output& out, OutputFormat format, const Rows& rows, const ReportLayout& layout,
+                  const std::string& remark);
 
 // Prints rows of job_report exactly as the column log's own summary script does.
 void write_job_summary(Output& out, const Rows& rows);

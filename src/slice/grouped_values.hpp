@@ -29,7 +29,8 @@ struct GroupedValues {
   std::vector<std::pair<std::size_t, std::int64_t>>
       wide;                          // and its wide values, each with its group.
   std::vector<TimedValue> points{};  // Where a timeline is wanted.
-  std::vector<std::pair<Number, std::int64_t>> counted{};  // Where the block is: each with its count.
+  std::vector<std::pair<Number, std::int64_t>>
+      counted{};  // Where the block is: each with its count.
 };
 
 }  // namespace latdb

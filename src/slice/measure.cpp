@@ -38,9 +38,12 @@ Decimal decimal_at(const FieldColumn& column, std::size_t row) {
 }
 
 // The first of a layout's leaves that lie in the array `list`, and the one after the last.
-std::pair<std::size_t, std::size_t> leaves_of_list(std::string_view layout, const std::string& list) {
+std::pair<std::size_t, std::size_t> leaves_of_list(std::string_view layout,
+                                                   const std::string& list) {
   const std::vector<std::string> names = leaf_names(layout).value_or(std::vector<std::string>());
-  const auto is_inside = [prefix = list + '['](const std::string& name) { return name.starts_with(prefix); };
+  const auto is_inside = [prefix = list + '['](const std::string& name) {
+    return name.starts_with(prefix);
+  };
   const auto first = std::ranges::find_if(names, is_inside);
   return {first - names.begin(), std::find_if_not(first, names.end(), is_inside) - names.begin()};
 }
@@ -118,8 +121,8 @@ NumberStyle::Measured Measure::read(const Field& field, const Cell& cell,
                   : source.numbers.number(cell);
 }
 
-std::optional<Number> Measure::read_leaf(const Field& field, std::string_view json, SampleView& view,
-                                         std::uint32_t row) const {
+std::optional<Number> Measure::read_leaf(const Field& field, std::string_view json,
+                                         SampleView& view, std::uint32_t row) const {
   std::string text;
   const Cell cell = cell_of_leaf(json, text);
   const auto [amount, problem] = read(field, cell, *view.part.source);
@@ -157,7 +160,9 @@ void Measure::add_cells(const Field& field, const FieldColumn& column, SampleVie
                         Numbers& amounts) const {
   const RunContents::Source& source = *view.part.source;
   const std::optional<Unit> unit = is_time_ ? source.unit_of(field) : Unit::us;
-  const auto read_row = [&](std::uint32_t row) { return read_leaf(field, column.json(row), view, row); };
+  const auto read_row = [&](std::uint32_t row) {
+    return read_leaf(field, column.json(row), view, row);
+  };
   std::vector<std::optional<std::optional<Number>>> of_tokens(column.tokens.size());
   for (std::size_t i = 0; i < view.rows.size(); ++i) {
     const std::uint32_t row = view.rows[i];

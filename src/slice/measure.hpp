@@ -11,7 +11,7 @@ class Measure {
  public:
   // `option` is for messages.
   Measure(RunContents& run, const std::string& name, std::string option,
- RunField::Read read = RunField::Read::as_number);
+          RunField::Read read = RunField::Read::as_number);
 
   const RunField& field() const { return field_; }
   bool is_time() const { return is_time_; }

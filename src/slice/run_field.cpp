@@ -153,7 +153,8 @@ RunField::RunField(RunContents& run, std::string typed_name, Read read)
     caveat = where_it_became_a_column(extra, run, read);
   }
   if (exists() || take_role(*this)) return;
-  std::erase_if(known, [](const std::string& name) { return name.ends_with(']') && !name.ends_with("[0]"); });
+  std::erase_if(
+      known, [](const std::string& name) { return name.ends_with(']') && !name.ends_with("[0]"); });
   known.insert(known.begin(), labels.begin(), labels.end());
   known.insert(known.begin(),
                {"name", "seq_len", "source", "failed", "kernel_us", "mem_read", "mem_write"});

@@ -79,7 +79,8 @@ void count_samples(SampleView& view, std::span<Selected::Group> groups) {
   const Numbers& failed = view.block.numbers(SampleColumn::failed);
   std::size_t start = 0;
   for (Selected::Group& group : groups) {
-    const auto rows = std::span(view.rows).first(group.end).subspan(std::exchange(start, group.end));
+    const auto rows =
+        std::span(view.rows).first(group.end).subspan(std::exchange(start, group.end));
     if (block.is_counted()) {
       for (const std::uint32_t row : rows) {
         group.n_samples += block.count(row);
@@ -89,8 +90,9 @@ void count_samples(SampleView& view, std::span<Selected::Group> groups) {
     }
     group.n_samples = std::ssize(rows);
     if (failed.empty()) continue;
-    group.n_failed = std::ranges::count_if(
-        rows, [kinds = failed.kinds.data()](std::uint32_t row) { return kinds[row] != Numbers::null; });
+    group.n_failed = std::ranges::count_if(rows, [kinds = failed.kinds.data()](std::uint32_t row) {
+      return kinds[row] != Numbers::null;
+    });
   }
 }
 
@@ -112,7 +114,9 @@ GroupedValues values_by_group(const Measure& metric, SampleView& view,
   ends.reserve(groups.size());
   for (const Selected::Group& group : groups) {
     const auto end = static_cast<std::uint32_t>(group.end);
-    ends.push_back(field.is_list ? static_cast<std::uint32_t>(std::ranges::lower_bound(owners, end) - owners.begin()) : end);
+    ends.push_back(field.is_list ? static_cast<std::uint32_t>(
+                                       std::ranges::lower_bound(owners, end) - owners.begin())
+                                 : end);
   }
   GroupedValues values(numbers, places, ends);
   const bool is_counted = view.block.is_counted();
@@ -152,7 +156,8 @@ std::vector<Spelling> GroupKey::spellings() const {
 Selector::Selector(RunContents& run, Selection selection) : selection_(std::move(selection)) {
   for (const Condition& condition : selection_.where) filters_.emplace_back(run, condition);
   for (const Grouping& grouping : selection_.groupings()) dividers_.emplace_back(run, grouping);
-  for (const std::string& name : selection_.metrics) metrics_.emplace_back(run, name, "--metric", RunField::Read::as_metric);
+  for (const std::string& name : selection_.metrics)
+    metrics_.emplace_back(run, name, "--metric", RunField::Read::as_metric);
   if (metrics_.empty()) metrics_.emplace_back(run, "wall_us", "--metric");
   if (!selection_.by.empty()) return;
   for (const std::string& name : selection_.compared)

@@ -78,7 +78,8 @@ void Slicer::scan(const Parts& parts, bool with_ts, const Use& use,
     std::size_t offset = 0;
     // A null `block` is passed over.
     const auto take = [&](const std::shared_ptr<Block>& block, std::int64_t samples) {
-      const std::size_t size = block ? block->size() : std::min(static_cast<std::size_t>(samples), Samples::full_size);
+      const std::size_t size =
+          block ? block->size() : std::min(static_cast<std::size_t>(samples), Samples::full_size);
       for (std::size_t first = 0, end = 0; first < size; first = end) {
         end = std::min(size, first + room);
         const auto select = [=, this] {
@@ -125,7 +126,8 @@ void Slicer::slice(SliceDepth depth, const std::function<void(SlicePiece&)>& use
           gatherer.add(selected);
           // Only lists give more values than the samples that scan() counts.
           if (gatherer.bytes() > 2 * limits::times_held * sizeof(stats::Key)) flush();
-        }, flush);
+        },
+        flush);
     flush();
   }
 }
@@ -137,7 +139,8 @@ std::map<std::int64_t, std::vector<bool>> Slicer::matching_samples() {
     std::vector<bool>& marks = matches[selected.part->id];
     marks.resize(offset + static_cast<std::size_t>(block.total()));
     std::vector<std::int64_t> starts(block.size() + 1, static_cast<std::int64_t>(offset));
-    for (std::size_t row = 0; row < block.size(); ++row) starts[row + 1] = starts[row] + block.count(row);
+    for (std::size_t row = 0; row < block.size(); ++row)
+      starts[row + 1] = starts[row] + block.count(row);
     for (const std::uint32_t row : selected.rows)
       std::fill(marks.begin() + starts[row], marks.begin() + starts[row + 1], true);
   };

@@ -8,8 +8,7 @@ namespace latdb {
 
 Parameters PieceBuilder::take(bool is_unordered) {
   PieceBuilder done = std::exchange(*this, {});
-  Parameters piece{done.n_samples, done.n(), done.n_failed, done.mem_read_sum,
-                   done.mem_write_sum};
+  Parameters piece{done.n_samples, done.n(), done.n_failed, done.mem_read_sum, done.mem_write_sum};
   stats::EncodedValues encoded = stats::encode_values(std::move(done.times));
   if (done.counted) encoded = {std::move(*done.counted).joined_to(encoded.distribution), {}};
   if (is_unordered) encoded.order.clear();

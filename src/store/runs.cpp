@@ -154,18 +154,26 @@ void describe_source(Database& database, SourceId source, const SourceFacts& fac
 }
 
 bool has_buckets(Database& database, const std::string& run) {
-  return !database.value("SELECT 1 FROM latdb_run AS run CROSS JOIN latdb_series AS series ON run_id = run.id "
-                         "CROSS JOIN latdb_part ON series_id = series.id WHERE run.name = ?1 AND unordered LIMIT 1", {run}).is_null();
+  return !database
+              .value(
+                  "SELECT 1 FROM latdb_run AS run CROSS JOIN latdb_series AS series ON run_id = "
+                  "run.id "
+                  "CROSS JOIN latdb_part ON series_id = series.id WHERE run.name = ?1 AND "
+                  "unordered LIMIT 1",
+                  {run})
+              .is_null();
 }
 
 void require_few_counted_rows(Database& database, RunId run) {
   if (database.value("SELECT 1 FROM sqlite_schema WHERE name = 'latdb_block'").is_null()) return;
-  const std::int64_t counted =
-      database.value("SELECT sum(n_samples) FROM latdb_series AS series "
-                     "CROSS JOIN latdb_part AS part ON series_id = series.id "
-                     "CROSS JOIN latdb_block ON part_id = part.id "
-                     "WHERE run_id = ?1 AND packed AND n_samples > ?2",
-                     {run, static_cast<std::int64_t>(Samples::full_size)}).integer();
+  const std::int64_t counted = database
+                                   .value(
+                                       "SELECT sum(n_samples) FROM latdb_series AS series "
+                                       "CROSS JOIN latdb_part AS part ON series_id = series.id "
+                                       "CROSS JOIN latdb_block ON part_id = part.id "
+                                       "WHERE run_id = ?1 AND packed AND n_samples > ?2",
+                                       {run, static_cast<std::int64_t>(Samples::full_size)})
+                                   .integer();
   if (counted <= limits::rows_from_counts) return;
   throw Error(
       "the histograms of run {} count {} samples, more than the limit of {} rows; merge copies "

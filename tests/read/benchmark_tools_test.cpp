@@ -193,12 +193,16 @@ TEST_CASE_FIXTURE(ToolFiles, "Criterion: a sample is a batch's time over its ite
   printed("diff $F/criterion-raw.csv $F/criterion-raw-slower.csv --gate -p 0.5", 1);
   ingest_text("group,function,value,sample_time_nanos,iteration_count\nfib,,,90,2\n");
   CHECK(samples("name, wall_us") == "fib|0.045");
-  CHECK_CONTAINS(refusal_of_text("group,function,value,sample_measured_value,unit,iteration_count\nfib,,,90,cycles,2\n"), "has no unit");
+  CHECK_CONTAINS(
+      refusal_of_text(
+          "group,function,value,sample_measured_value,unit,iteration_count\nfib,,,90,cycles,2\n"),
+      "has no unit");
 }
 
 TEST_CASE_FIXTURE(ToolFiles, "Criterion: a folder gives each benchmark's latest run once") {
   ingest("$R/criterion");
-  CHECK(query("SELECT name, n FROM latency_report ORDER BY 1") == "io/sleep/2ms|10\nsum/iter/100|10");
+  CHECK(query("SELECT name, n FROM latency_report ORDER BY 1") ==
+        "io/sleep/2ms|10\nsum/iter/100|10");
   // As Criterion printed it.
   CHECK(totals("round(avg(wall_us), 1)", "name LIKE 'io%'") == "2183.3");
   const std::string from_folder = samples("name, wall_us", "name LIKE 'sum%'");
@@ -221,10 +225,12 @@ TEST_CASE_FIXTURE(ToolFiles, "BenchmarkDotNet") {
     {"DisplayInfo":"T.B: DefaultJob","Type":"T","Method":"B","MethodTitle":"B","Parameters":"","Statistics":null},
     {"Method":"C","Statistics":{"N":1},"Measurements":[{"IterationStage":"Actual","Operations":4,"Nanoseconds":99},{"IterationStage":"Result","Operations":4,"Nanoseconds":80}]}]})json");
   CHECK(samples("name, labels, wall_us, failed") ==
-        "C|{}|0.02|0\nN.T.A|{\"N\":\"1\",\"S\":\"a\",\"job\":\"Runtime=.NET 8.0\"}|0.005|0\nT.B|{}||1");
+        "C|{}|0.02|0\nN.T.A|{\"N\":\"1\",\"S\":\"a\",\"job\":\"Runtime=.NET "
+        "8.0\"}|0.005|0\nT.B|{}||1");
 }
 
 TEST_CASE_FIXTURE(ToolFiles, "hyperfine 2 has the series and fields of version 1") {
   ingest("$F/hyperfine-2.json");
-  CHECK(samples("name, labels, wall_us, failed, extra ->> 'user_us'") == "nap|{\"t\":\"0.1\"}|101000|0|1000\nnap|{\"t\":\"0.1\"}|102000|1|1000");
+  CHECK(samples("name, labels, wall_us, failed, extra ->> 'user_us'") ==
+        "nap|{\"t\":\"0.1\"}|101000|0|1000\nnap|{\"t\":\"0.1\"}|102000|1|1000");
 }

@@ -31,14 +31,20 @@ note = "from the shop"
 }  // namespace
 
 TEST_CASE_FIXTURE(FormatFiles, "a format file is a saved set of options") {
-  CHECK_CONTAINS(ingest("shop.log --from shop.toml"), "format shop, field took in ms; 1 failed, 1 line skipped (line 2)\n  note: from the shop");
-  CHECK(samples("name, labels, wall_us, failed, extra ->> 'db_us'") == "/a|{\"zone\":\"eu\"}|5000|0|1000\n/b|{\"zone\":\"us\"}|7000|1|2000");
+  CHECK_CONTAINS(
+      ingest("shop.log --from shop.toml"),
+      "format shop, field took in ms; 1 failed, 1 line skipped (line 2)\n  note: from the shop");
+  CHECK(samples("name, labels, wall_us, failed, extra ->> 'db_us'") ==
+        "/a|{\"zone\":\"eu\"}|5000|0|1000\n/b|{\"zone\":\"us\"}|7000|1|2000");
 }
 
 TEST_CASE_FIXTURE(FormatFiles, "the command line overrides a format file") {
   ingest("shop.log --from shop.toml --value db --name all --label state --failed zone=eu");
-  CHECK(samples("name, labels ->> 'zone', labels ->> 'state', wall_us, failed, extra ->> 'took_us'") == "all|eu|ok|1000|1|5000\nall|us|bad|2000|0|7000");
-  CHECK_CONTAINS(ingest("shop.log --from shop.toml --unit us"), "--unit us overrides the format's ms");
+  CHECK(samples(
+            "name, labels ->> 'zone', labels ->> 'state', wall_us, failed, extra ->> 'took_us'") ==
+        "all|us|bad|2000|0|7000\nall|eu|ok|1000|1|5000");
+  CHECK_CONTAINS(ingest("shop.log --from shop.toml --unit us"),
+                 "--unit us overrides the format's ms");
   CHECK(samples("wall_us, extra ->> 'db_us'") == "5|1\n7|2");
   // Nothing says that another field is in the value's unit.
   CHECK_CONTAINS(refusal("$F/envoy.log --value bytes_sent"), "has no unit");
@@ -54,7 +60,9 @@ TEST_CASE_FIXTURE(FormatFiles, "detection tries the user's folder first") {
   CHECK_CONTAINS(ok(with_folder + "latdb formats --format csv"), "config/latdb/formats/shop.toml");
 
   ok("mkdir mine && latdb formats envoy | sed 's/^unit = .*/unit = \"us\"/' > mine/envoy.toml");
-  CHECK(parse_tsv(ok("LATDB_FORMATS=mine latdb report $DATA/formats/envoy.log --format tsv")).at(0).at("min_us") == "15");
+  CHECK(parse_tsv(ok("LATDB_FORMATS=mine latdb report $DATA/formats/envoy.log --format tsv"))
+            .at(0)
+            .at("min_us") == "15");
   CHECK_CONTAINS(error("LATDB_FORMATS=nowhere latdb ingest shop.log"), "is not a folder");
   write("mine/z.toml", "unit = 'parsec'\n");
   CHECK_CONTAINS(error("LATDB_FORMATS=mine latdb ingest shop.log"), "mine/z.toml:1: unit takes");
@@ -63,15 +71,18 @@ TEST_CASE_FIXTURE(FormatFiles, "detection tries the user's folder first") {
 TEST_CASE_FIXTURE(FormatFiles, "a broken format file gets its file, line and cause") {
   CHECK_CONTAINS(broken("value = 'a'\nunit = \"ms\n"), "broken.toml:2: invalid TOML");
   CHECK_CONTAINS(broken("\n\nvalu = 'a'\n"), "broken.toml:3: 'valu' is not a key");
-  CHECK_CONTAINS(broken("\nunit = 'parsec'\n"), "broken.toml:2: unit takes ns, us, ms or s, not 'parsec'");
+  CHECK_CONTAINS(broken("\nunit = 'parsec'\n"),
+                 "broken.toml:2: unit takes ns, us, ms or s, not 'parsec'");
   CHECK_CONTAINS(broken("\nunit = 5\n"), "broken.toml:2: unit takes text in quotes");
   CHECK_CONTAINS(broken("\nunit = ['s', 'ms']\n"), "broken.toml:2: unit takes one text");
   CHECK_CONTAINS(broken("\nregex = '(?P<a>'\n"), "broken.toml:2: regex is not valid");
   CHECK_CONTAINS(broken("\nregex = 'a'\n"), "broken.toml:2: regex needs a named group");
-  CHECK_CONTAINS(broken("[[variant]]\n[[variant]]\ndetect = '['\n"), "broken.toml:3: detect is not valid");
+  CHECK_CONTAINS(broken("[[variant]]\n[[variant]]\ndetect = '['\n"),
+                 "broken.toml:3: detect is not valid");
   CHECK_CONTAINS(broken("\nskip = 'a'\n"), "broken.toml:2: skip takes FIELD=REGEX");
   CHECK_CONTAINS(broken("\nstart = 'a'\n"), "broken.toml:2: start and end go together");
-  CHECK_CONTAINS(broken("\nfrom = 'envoy'\n"), "broken.toml:2: 'envoy' is not a format with a reader");
+  CHECK_CONTAINS(broken("\nfrom = 'envoy'\n"),
+                 "broken.toml:2: 'envoy' is not a format with a reader");
   CHECK_CONTAINS(broken("\nrecords = 'a[1]'\n"), "broken.toml:2: records takes keys");
   CHECK_CONTAINS(broken("\nfields = 'a'\n"), "broken.toml:2: fields takes a table");
   CHECK_CONTAINS(broken("variant = []\n"), "broken.toml:1: each variant starts with");
@@ -79,7 +90,8 @@ TEST_CASE_FIXTURE(FormatFiles, "a broken format file gets its file, line and cau
 }
 
 TEST_CASE_FIXTURE(FormatFiles, "a format file may refuse a summary") {
-  CHECK_CONTAINS(broken("marks = 'SHOP'\nrefuse = 'a summary'\nrecord = 'shop --raw'\n"), "shop.log: no samples: this is a summary. Record raw samples with: shop --raw");
+  CHECK_CONTAINS(broken("marks = 'SHOP'\nrefuse = 'a summary'\nrecord = 'shop --raw'\n"),
+                 "shop.log: no samples: this is a summary. Record raw samples with: shop --raw");
 }
 
 TEST_CASE_FIXTURE(FormatFiles, "latdb formats lists what --from takes, and its files are sound") {
@@ -87,7 +99,8 @@ TEST_CASE_FIXTURE(FormatFiles, "latdb formats lists what --from takes, and its f
   for (const TsvRow& format : printed("formats")) {
     CAPTURE(format.at("name"));
     CHECK_FALSE(format.at("about").empty());
-    CHECK(run("latdb report shop.log --from " + format.at("name")).err.find("is not a format") == std::string::npos);
+    CHECK(run("latdb report shop.log --from " + format.at("name")).err.find("is not a format") ==
+          std::string::npos);
     files += format.at("source") == "format file" ? 1 : 0;
   }
   // As a user's, each is checked in full.
@@ -97,18 +110,21 @@ TEST_CASE_FIXTURE(FormatFiles, "latdb formats lists what --from takes, and its f
   CHECK_CONTAINS(error("latdb formats csv"), "has a reader of its own");
 }
 
-TEST_CASE_FIXTURE(FormatFiles, "a command that gives the unit keeps the series of the general reader") {
+TEST_CASE_FIXTURE(FormatFiles,
+                  "a command that gives the unit keeps the series of the general reader") {
   for (const char* const file : {"$R/caddy.log", "$R/nginx-json.log", "$R/nginx-kv.log"}) {
-    CHECK_CONTAINS(ingest(file + std::string(" --unit s")), "with a unit given it is read as any other file");
+    CHECK_CONTAINS(ingest(file + std::string(" --unit s")),
+                   "with a unit given it is read as any other file");
     CHECK(totals("DISTINCT name, labels") == "latency|{}");
   }
   ingest("$R/caddy.log --from caddy --unit s");
-  CHECK(totals("count(*)", "name = '/api/users/:id'") != "0");
+  CHECK(samples("wall_us", "name = '/'") == "7874.65");
 }
 
 TEST_CASE_FIXTURE(FormatFiles, "a program's own records win over the pauses among them") {
   const std::string pause = "[0.1s][info][gc] GC(0) Pause Young (Normal) 10M->4M(64M) 3.200ms\n";
-  for (const char* const record : {"op=get latency_ms=1\n", "{\"op\":\"get\",\"latency_ms\":1}\n"}) {
+  for (const char* const record :
+       {"op=get latency_ms=1\n", "{\"op\":\"get\",\"latency_ms\":1}\n"}) {
     CHECK_CONTAINS(ingest_text(record + pause + record), "--from jvm-gc reads those");
     CHECK(samples("name, wall_us") == "get|1000\nget|1000");
   }

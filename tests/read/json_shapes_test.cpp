@@ -49,9 +49,12 @@ TEST_CASE("an array may start with failures") {
 
 TEST_CASE("parallel arrays are not read as latencies alone") {
   CHECK(IngestedFile(R"({"op":["a","b"],"latency_ms":[1.5,2.5]})").rows() == "a|1500 b|2500");
-  CHECK(IngestedFile(R"({"latency_ms":[1.5,2.5],"seq_len":[1,2]})").rows("seq_len, wall_us") == "1|1500 2|2500");
-  const std::string too_large_to_hold = R"({"op":["a","b"],"latency_ms":[1.5,2.5],)" + std::string(17 << 20, ' ') + R"("x":1})";
-  CHECK_CONTAINS(IngestedFile(too_large_to_hold).refusal(), "the arrays op and latency_ms look like columns");
+  CHECK(IngestedFile(R"({"latency_ms":[1.5,2.5],"seq_len":[1,2]})").rows("seq_len, wall_us") ==
+        "1|1500 2|2500");
+  const std::string too_large_to_hold =
+      R"({"op":["a","b"],"latency_ms":[1.5,2.5],)" + std::string(17 << 20, ' ') + R"("x":1})";
+  CHECK_CONTAINS(IngestedFile(too_large_to_hold).refusal(),
+                 "the arrays op and latency_ms look like columns");
 }
 
 TEST_CASE("a lone record that holds records could be read in two ways") {

@@ -49,7 +49,8 @@ struct ToolFiles : Sandbox {
   }
 
   static std::string with_folders(const std::string& command) {
-    return "T=$DATA/tools C=$DATA/corpus M=$DATA/misread F=$DATA/formats R=$DATA/recorded; latdb " + command;
+    return "T=$DATA/tools C=$DATA/corpus M=$DATA/misread F=$DATA/formats R=$DATA/recorded; latdb " +
+           command;
   }
 };
 

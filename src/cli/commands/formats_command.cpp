@@ -40,8 +40,10 @@ class FormatsCommand final : public Command {
 
   void write_file(Output& out, const std::vector<FormatListing>& formats) const {
     const auto format = std::ranges::find(formats, name_, &FormatListing::name);
-    if (format == formats.end()) throw Error("{} is not a format; latdb formats lists them", in_quotes(name_));
-    if (format->source == "reader") throw Error("{} has a reader of its own, and no format file", name_);
+    if (format == formats.end())
+      throw Error("{} is not a format; latdb formats lists them", in_quotes(name_));
+    if (format->source == "reader")
+      throw Error("{} has a reader of its own, and no format file", name_);
     out.write(format->text);
   }
 

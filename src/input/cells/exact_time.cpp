@@ -30,11 +30,14 @@ std::optional<Unit> unit_of_unix_time(Number value) {
 // The fraction of its seconds is read apart from the rest.
 std::optional<Picoseconds> date_reading(std::string_view text, DateOrder order) {
   if (!parse_timestamp(text, order)) return std::nullopt;
-  const std::size_t mark = std::min(text.find_first_of(".,", text.find_first_of(":T")), text.size());
+  const std::size_t mark =
+      std::min(text.find_first_of(".,", text.find_first_of(":T")), text.size());
   const std::size_t end = std::min(text.find_first_not_of("0123456789", mark + 1), text.size());
   const std::string_view digits = mark < end ? text.substr(mark + 1, end - mark - 1) : "";
-  const std::optional<double> whole = parse_timestamp(
-      digits.empty() ? std::string(text) : std::string(text.substr(0, mark)).append(text.substr(end)), order);
+  const std::optional<double> whole =
+      parse_timestamp(digits.empty() ? std::string(text)
+                                     : std::string(text.substr(0, mark)).append(text.substr(end)),
+                      order);
   const std::optional<Decimal> fraction = parse_decimal(std::string("0.").append(digits));
   if (!whole || !fraction) return std::nullopt;
   return Picoseconds{std::llround(*whole)} * 1'000'000'000'000 +

@@ -69,8 +69,8 @@ struct Field {
   std::optional<Unit> time_unit() const;
 
   std::string path;
-  std::string name;  // The path with dots.
-  std::string stem;  // Its letters and digits in lower case, without the unit.
+  std::string name;   // The path with dots.
+  std::string stem;   // Its letters and digits in lower case, without the unit.
   std::string alias;  // Its name in the file, if a format file has given it another.
   std::optional<Unit> unit;
   Role role = Role::other;

@@ -11,7 +11,8 @@ std::optional<BadCell> take_difference(const Plan& plan, std::span<const Cell> c
                                        std::size_t start, std::size_t end, bool has_failed,
                                        std::optional<Number>& time) {
   if (cells[start].is_missing() || cells[end].is_missing()) return std::nullopt;
-  const std::optional<Unit> own_unit = plan.unit_column ? parse_unit(cells[*plan.unit_column].text) : std::nullopt;
+  const std::optional<Unit> own_unit =
+      plan.unit_column ? parse_unit(cells[*plan.unit_column].text) : std::nullopt;
   Picoseconds difference = 0;
   std::string buffer;
   for (const std::size_t index : {start, end}) {
@@ -21,7 +22,9 @@ std::optional<BadCell> take_difference(const Plan& plan, std::span<const Cell> c
     if (has_failed && index == end && cell.as_number() == Number::integer(0)) return std::nullopt;
     const std::optional<Unit> unit = plan.columns[index].unit;
     const auto reading = clock_reading(cell, unit ? unit : own_unit, plan.dates);
-    if (!reading) return BadCell{index, cell.as_number() && !unit ? NumberStyle::no_unit : "is not a date or a time"};
+    if (!reading)
+      return BadCell{index,
+                     cell.as_number() && !unit ? NumberStyle::no_unit : "is not a date or a time"};
     difference = *reading - difference;
   }
   if (difference < 0) return BadCell{end, "lies before its start"};
@@ -29,7 +32,8 @@ std::optional<BadCell> take_difference(const Plan& plan, std::span<const Cell> c
   return std::nullopt;
 }
 
-std::optional<BadCell> add_up(const Plan& plan, std::span<const Cell> cells, std::optional<Number>& time) {
+std::optional<BadCell> add_up(const Plan& plan, std::span<const Cell> cells,
+                              std::optional<Number>& time) {
   for (const std::size_t index : plan.addend_columns) {
     const Column& column = plan.columns[index];
     const auto [part, problem] = plan.numbers.time(column.field, cells[index], column.unit);
@@ -48,7 +52,8 @@ std::optional<BadCell> add_up(const Plan& plan, std::span<const Cell> cells, std
 Number quotient(Number total, double iterations) {
   const std::optional<Picoseconds> exact = to_picoseconds(total);
   const bool is_exact = exact && in_microseconds(*exact) == total;
-  return Number::narrowest(is_exact ? static_cast<double>(*exact) / (iterations * 1e6) : total.as_real() / iterations);
+  return Number::narrowest(is_exact ? static_cast<double>(*exact) / (iterations * 1e6)
+                                    : total.as_real() / iterations);
 }
 
 }  // namespace
@@ -57,8 +62,9 @@ std::optional<BadCell> derive_time(const Plan& plan, std::span<const Cell> cells
                                    std::optional<Number>& time) {
   if (!plan.wall_column) return std::nullopt;
   const std::optional<BadCell> bad =
-      plan.start_column ? take_difference(plan, cells, *plan.start_column, *plan.wall_column, has_failed, time)
-                        : add_up(plan, cells, time);
+      plan.start_column
+          ? take_difference(plan, cells, *plan.start_column, *plan.wall_column, has_failed, time)
+          : add_up(plan, cells, time);
   if (bad || !time || !plan.per_column) return bad;
   const auto [iterations, problem] = plan.numbers.number(cells[*plan.per_column]);
   if (!problem.empty()) return BadCell{*plan.per_column, problem};

@@ -115,7 +115,8 @@ std::optional<LinePattern> LinePattern::learn(const std::shared_ptr<const Plan>&
     // Outside JSON, a line with anything else for its time may be no record.
     slot.needs_digit = i == plan->wall_column && syntax.kind != LineSyntax::Kind::json;
     slot.opens_row = i == 0 && syntax.kind == LineSyntax::Kind::table;
-    slot.is_name = column.uses == UseSet{Use::name} && plan->name_as == NameStyle::plain && syntax.kind != LineSyntax::Kind::json;
+    slot.is_name = column.uses == UseSet{Use::name} && plan->name_as == NameStyle::plain &&
+                   syntax.kind != LineSyntax::Kind::json;
     slot.is_needed = builder.needs(column);
 
     // Otherwise a part of the value would count as fixed text.

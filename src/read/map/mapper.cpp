@@ -20,7 +20,8 @@ void rename_fields(Fields& fields, const ReadOptions& options) {
 }
 
 // The record's outcome by a format file's rules, or nothing if they leave it out.
-std::optional<Outcome> outcome_by_rules(const Plan& plan, std::span<const Cell> cells, Outcome outcome) {
+std::optional<Outcome> outcome_by_rules(const Plan& plan, std::span<const Cell> cells,
+                                        Outcome outcome) {
   using enum Plan::Rule::Effect;
   for (const auto& [effect, test, column] : plan.rules) {
     if (test.matches(column ? cells[*column] : Cell()) == (effect == only)) continue;
@@ -102,7 +103,8 @@ std::span<const Cell> Mapper::without_missing(std::span<const Cell> cells) {
   blanked_cells_.assign(cells.begin(), cells.end());
   for (Cell& cell : blanked_cells_) {
     const auto is_it = [&](const std::string& text) {
-      return cell.kind == Cell::Kind::number ? parse_number(text) == cell.number : cell.text == text;
+      return cell.kind == Cell::Kind::number ? parse_number(text) == cell.number
+                                             : cell.text == text;
     };
     if (std::ranges::any_of(reading_.options.missing, is_it)) cell = {};
   }
@@ -168,7 +170,7 @@ void Mapper::map(Shape& shape, std::span<const Cell> cells, const Origin& origin
     return reading_.skip_cut_short(line);
   const bool is_failed_attempt =
       outcome == Outcome::undone || (!plan.wall_column && builder_.has_failed() &&
-                                            sniffer_.takes_for_attempt(plan, builder_.is_named()));
+                                     sniffer_.takes_for_attempt(plan, builder_.is_named()));
   if (!plan.wall_column && !is_failed_attempt)
     return sniffer_.skip_record(plan, cells, builder_.has_failed(), line);
   if (bad) return refuse(plan.columns[bad->column].field, cells[bad->column], bad->problem, line);
@@ -237,10 +239,12 @@ void Mapper::finish() {
   if (!sniffer_.has_decided()) conclude_survey();
   sniffer_.confirm(stored_, times_differ_);
   if (reading_.options.expected_interval_us) {
-    reading_.receipt.notes.push_back(fmt::format(
-        "--expected-interval added {}; --where synthetic!=true leaves them out", counted(added_, "sample")));
+    reading_.receipt.notes.push_back(
+        fmt::format("--expected-interval added {}; --where synthetic!=true leaves them out",
+                    counted(added_, "sample")));
   }
-  if (std::string remark = stalls_.remark(); !remark.empty()) reading_.receipt.notes.push_back(std::move(remark));
+  if (std::string remark = stalls_.remark(); !remark.empty())
+    reading_.receipt.notes.push_back(std::move(remark));
 }
 
 }  // namespace latdb

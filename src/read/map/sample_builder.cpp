@@ -18,7 +18,9 @@ bool is_not_finite(std::string_view text) {
 }  // namespace
 
 SampleBuilder::SampleBuilder(Reading& reading, bool needs_moments)
-    : reading_(reading), wants_details_(reading.sink.wants_details()), wants_dates_(wants_details_ || needs_moments) {}
+    : reading_(reading),
+      wants_details_(reading.sink.wants_details()),
+      wants_dates_(wants_details_ || needs_moments) {}
 
 void SampleBuilder::use_plan(const std::shared_ptr<const Plan>& plan) {
   if (plan == plan_) return;
@@ -53,7 +55,8 @@ std::string_view SampleBuilder::read(std::size_t index, std::span<const Cell> ce
       case Use::count:
         count_ = read_integer(cell);
         if (count_.value_or(-1) >= 0) break;
-        problem = numbers.number(cell).problem == NumberStyle::ambiguous ? NumberStyle::ambiguous : "is not a count";
+        problem = numbers.number(cell).problem == NumberStyle::ambiguous ? NumberStyle::ambiguous
+                                                                         : "is not a count";
         break;
       case Use::clock:
         if (const auto seconds = numbers.number(cell).amount) clock_s_ = seconds->as_real();
@@ -73,7 +76,8 @@ std::string_view SampleBuilder::read(std::size_t index, std::span<const Cell> ce
         if (is_named_) break;
         [[fallthrough]];
       case Use::name:
-        if (!cell.holds_nothing() && !read_name(cell) && reading_.options.keeps(column.field)) uses.add(Use::extra);
+        if (!cell.holds_nothing() && !read_name(cell) && reading_.options.keeps(column.field))
+          uses.add(Use::extra);
         break;
       case Use::seq_len:
         if (const auto length = read_integer(cell);
@@ -146,7 +150,8 @@ bool SampleBuilder::read_name(const Cell& cell) {
 std::optional<BadCell> SampleBuilder::read_across(std::span<const Cell> cells) {
   std::string joined;
   for (const std::size_t index : plan_->name_columns) {
-    if (!cells[index].holds_nothing()) (joined += joined.empty() ? "" : "/") += cells[index].as_text();
+    if (!cells[index].holds_nothing())
+      (joined += joined.empty() ? "" : "/") += cells[index].as_text();
   }
   if (!joined.empty()) {
     assign_name(name_, joined, plan_->name_as);
@@ -166,8 +171,9 @@ std::int64_t SampleBuilder::store_held_back(Number interval_us, std::span<const 
   const Picoseconds interval = to_picoseconds(interval_us).value_or(1);
   const std::optional<Picoseconds> waited = to_picoseconds(*sample.wall_us);
   if (!waited || *waited / interval - 1 > limits::added_samples - added_) {
-    reading_.input.fail(line_, fmt::format("--expected-interval would add more samples than the limit of {}",
-                                           with_commas(limits::added_samples)));
+    reading_.input.fail(
+        line_, fmt::format("--expected-interval would add more samples than the limit of {}",
+                           with_commas(limits::added_samples)));
   }
   const auto missed = static_cast<std::int64_t>(*waited / interval - 1);
   added_ += missed;
@@ -176,7 +182,8 @@ std::int64_t SampleBuilder::store_held_back(Number interval_us, std::span<const 
   extra_.clear();
   for (std::size_t i = 0; wants_details_ && i < cells.size(); ++i) {
     const Column& column = plan_->columns[i];
-    if (column.uses.has(Use::extra) && !column.unit && column.type != Column::Type::time) keep(column, cells[i]);
+    if (column.uses.has(Use::extra) && !column.unit && column.type != Column::Type::time)
+      keep(column, cells[i]);
   }
   if (wants_details_) extra_.add("synthetic", {Cell::Kind::json, "true", {}});
   Sample added;
@@ -280,15 +287,18 @@ void SampleBuilder::keep_time(const Column& column, const Cell& cell) {
     std::map<std::string, std::int64_t>& counts = reading_.receipt.unknown_statuses;
     for (const std::string* const status : unknown_statuses_) {
       const bool has_room = counts.size() < most_statuses || counts.contains(*status);
-      (has_room ? counts[*status] : counts["others"]) += std::min(count_.value_or(1), limits::counted_samples);
+      (has_room ? counts[*status] : counts["others"]) +=
+          std::min(count_.value_or(1), limits::counted_samples);
     }
   }
 
   sample.extra = extra_.finish();
   // The rows of a histogram have a limit of their own, so each may have a few bytes.
   constexpr std::size_t bytes_uncounted = 100;
-  extra_bytes_ += (std::max(sample.extra.size(), bytes_uncounted) - bytes_uncounted) *
-                  static_cast<std::uint64_t>(reading_.sink.wants_rows() ? std::min(count_.value_or(1), limits::rows_from_counts) : 1);
+  extra_bytes_ +=
+      (std::max(sample.extra.size(), bytes_uncounted) - bytes_uncounted) *
+      static_cast<std::uint64_t>(
+          reading_.sink.wants_rows() ? std::min(count_.value_or(1), limits::rows_from_counts) : 1);
   if (extra_bytes_ > limits::free_expansion_bytes &&
       extra_bytes_ / limits::extra_ratio > reading_.input.text_bytes()) {
     reading_.input.fail(line_, fmt::format("with their names, the samples' other fields pass the "

@@ -17,10 +17,10 @@ constexpr std::size_t most_bins = 65'536;
 constexpr double least_stall_ratio = 20;
 
 std::string rough_time(double seconds, std::string_view gap) {
-  return seconds >= 100 ? fmt::format("{:.0f}{}s", seconds, gap)
-         : seconds >= 1 ? fmt::format("{:.2g}{}s", seconds, gap)
+  return seconds >= 100    ? fmt::format("{:.0f}{}s", seconds, gap)
+         : seconds >= 1    ? fmt::format("{:.2g}{}s", seconds, gap)
          : seconds >= 1e-3 ? fmt::format("{:.0f}{}ms", seconds * 1e3, gap)
-                        : fmt::format("{:.0f}{}us", std::ceil(seconds * 1e6), gap);
+                           : fmt::format("{:.0f}{}us", std::ceil(seconds * 1e6), gap);
 }
 
 }  // namespace
@@ -53,7 +53,8 @@ void StallWatch::add(double start_s, std::optional<double> latency) {
 
 // Requests that wait at the same time are in one.
 std::vector<StallWatch::Stall> StallWatch::stalls() const {
-  const double least_s = least_stall_ratio * std::exp(log_latency_sum_ / static_cast<double>(timed_));
+  const double least_s =
+      least_stall_ratio * std::exp(log_latency_sum_ / static_cast<double>(timed_));
   std::vector<Stall> requests = slowest_;
   std::ranges::sort(requests, {}, &Stall::start_s);
   std::vector<Stall> merged;
@@ -110,8 +111,9 @@ std::string StallWatch::remark() const {
   return fmt::format(
       "{} {} held back about {} requests that would have seen {}, so high percentiles are too low "
       "(coordinated omission); --expected-interval {} adds such samples",
-      found == 1 ? "one stall of" : with_commas(found) + " stalls of up to", rough_time(longest_s, " "),
-      with_commas(std::llround(std::min(held_back, 1e18))), found == 1 ? "it" : "them", rough_time(waited_s / held_back, ""));
+      found == 1 ? "one stall of" : with_commas(found) + " stalls of up to",
+      rough_time(longest_s, " "), with_commas(std::llround(std::min(held_back, 1e18))),
+      found == 1 ? "it" : "them", rough_time(waited_s / held_back, ""));
 }
 
 }  // namespace latdb

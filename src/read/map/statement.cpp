@@ -47,7 +47,8 @@ class StatementScanner {
   std::size_t gap_length() const {
     if (is_space(rest_.front())) return 1;
     if (rest_.starts_with("/*")) return length_through("*/", 2);
-    const bool is_comment = is_mysql_ ? rest_.starts_with('#') || rest_.starts_with("-- ") : rest_.starts_with("--");
+    const bool is_comment =
+        is_mysql_ ? rest_.starts_with('#') || rest_.starts_with("-- ") : rest_.starts_with("--");
     return is_comment ? length_through("\n", 0) : 0;
   }
 
@@ -67,9 +68,10 @@ class StatementScanner {
 
   std::size_t number_length() const {
     // After a name or a closing bracket, a minus subtracts.
-    const bool is_signed = rest_.front() == '-' && !out_.empty() &&
-                           (std::string_view("(,=<>+-*/[").find(out_.back()) != std::string_view::npos ||
-                            is_one_of(last_word_, {"select", "and", "or", "between", "then", "else"}));
+    const bool is_signed =
+        rest_.front() == '-' && !out_.empty() &&
+        (std::string_view("(,=<>+-*/[").find(out_.back()) != std::string_view::npos ||
+         is_one_of(last_word_, {"select", "and", "or", "between", "then", "else"}));
     std::size_t at = is_signed ? 1 : 0;
     if (rest_.substr(at).starts_with('.')) ++at;
     if (at == rest_.size() || !is_digit(rest_[at])) return 0;
@@ -86,7 +88,8 @@ class StatementScanner {
     std::size_t end = 1;
     while (end < rest_.size() && rest_[end] != '$' && is_in_identifier(rest_[end])) ++end;
     if (is_digits(rest_.substr(1, end - 1))) return end;
-    return rest_.substr(end).starts_with('$') ? length_through(rest_.substr(0, end + 1), end + 1) : 0;
+    return rest_.substr(end).starts_with('$') ? length_through(rest_.substr(0, end + 1), end + 1)
+                                              : 0;
   }
 
   std::size_t literal_length() const {
@@ -96,9 +99,11 @@ class StatementScanner {
     if (!is_letter(first) && first != '_') return number_length();
     const std::size_t end = word_length();
     const std::string word = lowered(rest_.substr(0, end));
-    if (rest_.substr(end).starts_with('\'') && (first == '_' || is_one_of(word, {"e", "x", "b", "n"})))
+    if (rest_.substr(end).starts_with('\'') &&
+        (first == '_' || is_one_of(word, {"e", "x", "b", "n"})))
       return quoted_length(end, is_mysql_ || word == "e");
-    return is_one_of(word, {"null", "true", "false"}) && !is_one_of(last_word_, {"is", "not"}) ? end : 0;
+    return is_one_of(word, {"null", "true", "false"}) && !is_one_of(last_word_, {"is", "not"}) ? end
+                                                                                               : 0;
   }
 
   std::size_t token_length() const {

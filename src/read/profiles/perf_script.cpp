@@ -262,7 +262,7 @@ void read_perf_script(Reading& reading) {
 
 }  // namespace
 
-extern const Format perf_script_format{"perf-script", "The output of perf script", is_perf_script, read_perf_script,
-                                       Format::Holds::profile};
+extern const Format perf_script_format{"perf-script", "The output of perf script", is_perf_script,
+                                       read_perf_script, Format::Holds::profile};
 
 }  // namespace latdb

@@ -356,6 +356,7 @@ void read_pprof(Reading& reading) {
 
 }  // namespace
 
-extern const Format pprof_format{"pprof", "pprof profiles", is_pprof, read_pprof, Format::Holds::profile};
+extern const Format pprof_format{"pprof", "pprof profiles", is_pprof, read_pprof,
+                                 Format::Holds::profile};
 
 }  // namespace latdb

@@ -80,7 +80,8 @@ class Planner {
 
   void assign_named(Use use, std::string_view typed) {
     Column* const column = named(typed);
-    if (assign(use, column) && use == Use::timestamp && !column->uses.has_any({Use::wall, Use::start})) {
+    if (assign(use, column) && use == Use::timestamp &&
+        !column->uses.has_any({Use::wall, Use::start})) {
       column->unit = column->field.declared.unit ? column->field.declared.unit : column->field.unit;
     }
   }
@@ -99,7 +100,8 @@ class Planner {
       const std::optional<Unit> own = columns_[index].field.time_unit();
       columns_[index].unit = own ? own : options_.unit;
     };
-    if ((plan_.start_column = assign_needed(Use::start, options_.start))) give_unit(*plan_.start_column);
+    if ((plan_.start_column = assign_needed(Use::start, options_.start)))
+      give_unit(*plan_.start_column);
     for (const std::string& typed : options_.more_values) {
       if (const auto index = assign_needed(Use::addend, typed))
         give_unit(plan_.addend_columns.emplace_back(*index));
@@ -111,7 +113,8 @@ class Planner {
     if ((plan_.per_column = assign_needed(Use::per, options_.per)))
       columns_[*plan_.per_column].uses.add(Use::extra);
     assign_needed(Use::count, options_.count);
-    if (options_.expected_interval_us || options_.closed_loop != ClosedLoop::no || !options_.missing.empty())
+    if (options_.expected_interval_us || options_.closed_loop != ClosedLoop::no ||
+        !options_.missing.empty())
       plan_.is_cell_by_cell = false;
   }
 
@@ -123,14 +126,16 @@ class Planner {
     std::vector<std::string> parts = options_.more_names;
     parts.insert(parts.begin(), options_.name_field);
     for (const std::string& typed : parts) {
-      if (const auto index = assign(Use::name_part, named(typed))) plan_.name_columns.push_back(*index);
+      if (const auto index = assign(Use::name_part, named(typed)))
+        plan_.name_columns.push_back(*index);
     }
   }
 
   void plan_rules() {
     using enum Plan::Rule::Effect;
-    for (const auto& [effect, tests] : {std::pair(only, &options_.only), std::pair(skip, &options_.skip),
-                                        std::pair(untimed, &options_.untimed)}) {
+    for (const auto& [effect, tests] :
+         {std::pair(only, &options_.only), std::pair(skip, &options_.skip),
+          std::pair(untimed, &options_.untimed)}) {
       for (const FieldRule& test : *tests) {
         plan_.rules.push_back({effect, test, index_of(named(test.field))});
         plan_.is_cell_by_cell = false;
@@ -229,7 +234,8 @@ class Planner {
       const Field& field = column.field;
       // The column `failed` holds all that a field of that role says.
       const bool is_spent = field.role == Role::failed && !plan_.has_failure_rules;
-      const bool is_part = column.uses == UseSet{Use::addend} || (column.uses == UseSet{Use::wall} && !plan_.addend_columns.empty());
+      const bool is_part = column.uses == UseSet{Use::addend} ||
+                           (column.uses == UseSet{Use::wall} && !plan_.addend_columns.empty());
       if (options_.is_in_times(field) && (column.uses.empty() || is_part)) {
         column.uses.add(Use::extra_time);
         column.unit = field.time_unit() ? field.time_unit() : options_.unit_of_times;
@@ -248,7 +254,8 @@ class Planner {
   void choose_timestamp() {
     if (plan_.start_column && options_.time_field.empty()) {
       // A clock that counts from the machine's start is a poor `ts` beside a real date.
-      if (unused(Role::timestamp) == nullptr) return columns_[*plan_.start_column].uses.add(Use::timestamp);
+      if (unused(Role::timestamp) == nullptr)
+        return columns_[*plan_.start_column].uses.add(Use::timestamp);
     }
     Column* date =
         options_.time_field.empty() ? unused(Role::timestamp) : named(options_.time_field);

@@ -136,8 +136,9 @@ void Sniffer::note_counts(const Plan& plan) {
     return column.uses.has_any({Use::extra, Use::timestamp, Use::count});
   });
   if (count == plan.columns.end() || others > 1) return;
-  reading_.note(fmt::format("each record is one sample; if it stands for {0} of them, pass --count {0}",
-                            count->field.name));
+  reading_.note(
+      fmt::format("each record is one sample; if it stands for {0} of them, pass --count {0}",
+                  count->field.name));
 }
 
 bool Sniffer::still_holds(const Plan& plan, std::span<const Cell> cells) {

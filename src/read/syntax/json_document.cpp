@@ -23,7 +23,8 @@ constexpr int deepest_wrapper = 4;
 constexpr std::size_t elements_surveyed = 1000;
 
 bool is_latency_member(const Field& field, const Cell& cell, const ReadOptions& options) {
-  return options.value.empty() ? could_be_latency(field, cell) : options.calls(field, options.value);
+  return options.value.empty() ? could_be_latency(field, cell)
+                               : options.calls(field, options.value);
 }
 
 // Whether `element`, of the array `key`, is a latency or a record with one.
@@ -52,7 +53,8 @@ class DocumentReader {
     if (!whole) return;
     const simdjson::dom::object object = whole->get_object().value_unsafe();
     for (const auto [key, value] : object) {
-      if (!value.is_object() && !value.is_array()) feed_.outer.add(Field(key), record_.cell_of(value));
+      if (!value.is_object() && !value.is_array())
+        feed_.outer.add(Field(key), record_.cell_of(value));
     }
   }
 
@@ -208,21 +210,24 @@ class DocumentReader {
     const simdjson::dom::object members = parent.get_object().value_unsafe();
     for (const auto [other_key, other] : members) {
       simdjson::dom::array array;
-      if (other_key != key && other.get(array) == simdjson::SUCCESS && length_of(array) == length && !(*array.begin()).is_object())
+      if (other_key != key && other.get(array) == simdjson::SUCCESS && length_of(array) == length &&
+          !(*array.begin()).is_object())
         columns_.add(other_key, array);
     }
   }
 
   void start_array(const std::string& key, const Survey& opening) {
     if (std::exchange(array_read_, key)) {
-      throw Error("{}: several arrays hold latencies, among {}; choose one, as with --records '{}[]'",
-                  reading_.input.name(), listed(keys_), key);
+      throw Error(
+          "{}: several arrays hold latencies, among {}; choose one, as with --records '{}[]'",
+          reading_.input.name(), listed(keys_), key);
     }
     for (const Survey::Record& record : opening.records()) {
       // The last is still in `record_`, with its arrays.
       const bool is_last = &record == &opening.records().back();
       JsonRecord earlier;
-      for (std::size_t i = 0; !is_last && i < record.cells.size(); ++i) earlier.append((*record.fields)[i].path, record.cells[i]);
+      for (std::size_t i = 0; !is_last && i < record.cells.size(); ++i)
+        earlier.append((*record.fields)[i].path, record.cells[i]);
       columns_.append_row(is_last ? record_ : earlier);
       feed_.add(is_last ? record_ : earlier, record.origin.position.line);
     }
@@ -238,7 +243,8 @@ class DocumentReader {
       const Field field(array.key);
       if (is_column && (feed_.outer.describes_samples(field) || field.role >= Role::failed)) {
         throw Error(
-            "{0}: the arrays {1} and {2} look like columns, in an object of more than {3} MiB; make records of them, as with "
+            "{0}: the arrays {1} and {2} look like columns, in an object of more than {3} MiB; "
+            "make records of them, as with "
             "jq '[.{1}, .{2}] | transpose | map({{{1}: .[0], {2}: .[1]}})'",
             reading_.input.name(), array.key, read->key, limits::record_bytes / limits::mebibyte);
       }
@@ -343,6 +349,8 @@ void read_json_document(Reading& reading) {
 
 }  // namespace
 
-extern const Format json_format{"json", "JSON: an array of records or numbers, or what --records names", is_json_document, read_json_document};
+extern const Format json_format{"json",
+                                "JSON: an array of records or numbers, or what --records names",
+                                is_json_document, read_json_document};
 
 }  // namespace latdb

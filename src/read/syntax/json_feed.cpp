@@ -11,7 +11,9 @@ void JsonColumns::add(std::string_view path, simdjson::dom::array array) {
   columns_.push_back({std::string(path), array.begin(), array.end()});
 }
 
-bool JsonColumns::has(std::string_view path) const { return std::ranges::count(columns_, path, &Column::path) > 0; }
+bool JsonColumns::has(std::string_view path) const {
+  return std::ranges::count(columns_, path, &Column::path) > 0;
+}
 
 void JsonColumns::append_row(JsonRecord& record) {
   for (Column& column : columns_) {
@@ -37,7 +39,8 @@ bool JsonFeed::add(const JsonRecord& record, std::int64_t line) {
   return outer.size() == 0;
 }
 
-void JsonFeed::add(std::span<const std::string_view> paths, std::span<const Cell> cells, std::int64_t line) {
+void JsonFeed::add(std::span<const std::string_view> paths, std::span<const Cell> cells,
+                   std::int64_t line) {
   if (outer.size() > 0) {
     paths_.assign(paths.begin(), paths.end());
     cells_.assign(cells.begin(), cells.end());
@@ -57,7 +60,8 @@ const Field& JsonFeed::field_at(std::string_view path) {
   return fields_.emplace(path, Field(path)).first->second;
 }
 
-// Without --value, an array must have a plain name for a latency, and be the record's only field with one.
+// Without --value, an array must have a plain name for a latency, and be the record's only field
+// with one.
 bool JsonFeed::is_value(const JsonRecord& record, std::size_t index) {
   const ReadOptions& options = reading_.options;
   if (!options.value.empty()) return options.calls(field_at(record.paths()[index]), options.value);
@@ -72,7 +76,8 @@ bool JsonFeed::is_value(const JsonRecord& record, std::size_t index) {
   return true;
 }
 
-void JsonFeed::spread(const JsonRecord& record, std::size_t value, std::size_t length, std::int64_t line) {
+void JsonFeed::spread(const JsonRecord& record, std::size_t value, std::size_t length,
+                      std::int64_t line) {
   const std::string name = field_at(record.paths()[value]).name;
   JsonColumns columns;
   std::vector<bool> is_array(record.paths().size());
@@ -82,14 +87,21 @@ void JsonFeed::spread(const JsonRecord& record, std::size_t value, std::size_t l
     if (const std::size_t own_length = length_of(array); own_length == length) {
       columns.add(record.paths()[index], array);
     } else if (own_length > 0 && outer.describes_samples(field)) {
-      return reading_.reject(line, fmt::format("{} has {}, and {} has {}", name, counted(static_cast<std::int64_t>(length), "element"), field.name, own_length));
+      return reading_.reject(
+          line, fmt::format("{} has {}, and {} has {}", name,
+                            counted(static_cast<std::int64_t>(length), "element"), field.name,
+                            own_length));
     } else if (own_length > 0 && reading_.options.keeps(field)) {
-      reading_.note_of(field.name, fmt::format("these arrays are not as long as {}, and were not read", name));
+      reading_.note_of(field.name,
+                       fmt::format("these arrays are not as long as {}, and were not read", name));
     }
   }
   cells_repeated_ += length * record.paths().size();
-  if (cells_repeated_ > limits::free_expansion_bytes && cells_repeated_ / limits::extra_ratio > reading_.input.text_bytes()) {
-    reading_.input.fail(line, fmt::format("repeated for each element of {}, the other fields pass the limit of {} times the size of the file", name, limits::extra_ratio));
+  if (cells_repeated_ > limits::free_expansion_bytes &&
+      cells_repeated_ / limits::extra_ratio > reading_.input.text_bytes()) {
+    reading_.input.fail(line, fmt::format("repeated for each element of {}, the other fields pass "
+                                          "the limit of {} times the size of the file",
+                                          name, limits::extra_ratio));
   }
   for (std::size_t element = 0; element < length; ++element) {
     row_.clear();

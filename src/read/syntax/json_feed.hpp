@@ -37,7 +37,8 @@ std::size_t length_of(simdjson::dom::array array);
 //   {"op":"get","latency_ms":[3,4],"bytes":[10,20]}
 class JsonFeed {
  public:
-  explicit JsonFeed(Reading& reading) : mapper(reading), outer(reading.options), reading_(reading) {}
+  explicit JsonFeed(Reading& reading)
+      : mapper(reading), outer(reading.options), reading_(reading) {}
 
   // Returns whether the Mapper got the record as it is.
   bool add(const JsonRecord& record, std::int64_t line);

@@ -120,7 +120,7 @@ void read_json_lines(Reading& reading) {
       if (start > 0) add_log_time(record, line.substr(0, start));
       if (!feed.add(record, position.line) || start > 0) continue;
       lines.count_lines(feed.mapper.add_like_lines(*text, {LineSyntax::Kind::json},
-                                              [&] { return locate_values(object); }));
+                                                   [&] { return locate_values(object); }));
     } else if (parser.was_too_deep()) {
       reading.reject(position.line, parser.cause());
     } else if (position.unterminated) {

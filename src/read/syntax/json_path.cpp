@@ -40,7 +40,8 @@ class PathReader {
   void walk(std::size_t step, std::size_t depth) {
     const char first = cursor_.peek();
     if (depth == limits::json_depth) {
-      reading_.input.fail(cursor_.line(), fmt::format("JSON nested deeper than the limit of {}", depth));
+      reading_.input.fail(cursor_.line(),
+                          fmt::format("JSON nested deeper than the limit of {}", depth));
     } else if (first == '[') {
       for (cursor_.enter('['); cursor_.next_element();) walk(step, depth + 1);
     } else if (step == keys_.size()) {
@@ -79,7 +80,8 @@ class PathReader {
       } else if (whole || cursor_.peek() == '[' || !cursor_.peek_value()) {
         cursor_.skip_value();
       } else if (add_outer(*key, take(), depth) && is_past_records) {
-        reading_.note_of(*key, fmt::format("these stand after {} in an object of more than {} MiB, and were not applied to its samples",
+        reading_.note_of(*key, fmt::format("these stand after {} in an object of more than {} MiB, "
+                                           "and were not applied to its samples",
                                            keys_[step], limits::record_bytes / limits::mebibyte));
       }
     }
@@ -93,8 +95,11 @@ class PathReader {
     record_.assign(value, key);
     bool is_news = false;
     for (std::size_t i = 0; i < record_.cells().size(); ++i) {
-      if (record_.cells()[i].text.starts_with('[') && record_.cells()[i].kind == Cell::Kind::json) continue;
-      const std::string path = value.is_object() ? fmt::format("{}{}{}", key, path_separator, record_.paths()[i]) : std::string(key);
+      if (record_.cells()[i].text.starts_with('[') && record_.cells()[i].kind == Cell::Kind::json)
+        continue;
+      const std::string path = value.is_object()
+                                   ? fmt::format("{}{}{}", key, path_separator, record_.paths()[i])
+                                   : std::string(key);
       is_news |= feed_.outer.add(Field(path), record_.cells()[i], depth > 0);
     }
     return is_news;
@@ -107,10 +112,12 @@ class PathReader {
 
   [[noreturn]] void refuse() const {
     const bool lacks_key = !keys_seen_.empty() && !keys_seen_.contains(keys_[furthest_step_]);
-    throw Error("{}: no samples: there are no records at {}{}", reading_.input.name(), in_quotes(reading_.options.records),
-                lacks_key ? fmt::format("; in the place of {} the keys are {}", keys_[furthest_step_],
-                                        listed(std::vector(keys_seen_.begin(), keys_seen_.end())))
-                          : "");
+    throw Error("{}: no samples: there are no records at {}{}", reading_.input.name(),
+                in_quotes(reading_.options.records),
+                lacks_key
+                    ? fmt::format("; in the place of {} the keys are {}", keys_[furthest_step_],
+                                  listed(std::vector(keys_seen_.begin(), keys_seen_.end())))
+                    : "");
   }
 
   Reading& reading_;
@@ -130,7 +137,8 @@ class PathReader {
 extern const Format json_path_format{
     "json", "JSON: an array of records or numbers, or what --records names",
     [](const Input& input, const ReadOptions& options) {
-      return !options.records.empty() && (opening_document(input) || trim(input.window()).starts_with('['));
+      return !options.records.empty() &&
+             (opening_document(input) || trim(input.window()).starts_with('['));
     },
     [](Reading& reading) { PathReader(reading).read(); }};
 

@@ -234,6 +234,7 @@ void read_key_value_log(Reading& reading) {
 
 }  // namespace
 
-extern const Format key_value_format{"key-value", "Lines of key=value pairs", is_key_value_log, read_key_value_log};
+extern const Format key_value_format{"key-value", "Lines of key=value pairs", is_key_value_log,
+                                     read_key_value_log};
 
 }  // namespace latdb

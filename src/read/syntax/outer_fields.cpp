@@ -7,23 +7,27 @@
 namespace latdb {
 
 bool OuterFields::describes_samples(const Field& field) const {
-  const auto is_field = [&](const std::string& typed) { return !typed.empty() && options_.calls(field, typed); };
+  const auto is_field = [&](const std::string& typed) {
+    return !typed.empty() && options_.calls(field, typed);
+  };
   return field.role == Role::seq_len || (field.role == Role::unit && !options_.unit) ||
          (field.role == Role::name && options_.name.empty() && options_.name_field.empty()) ||
          is_field(options_.name_field) || is_field(options_.per) || is_field(options_.count) ||
          is_field(options_.start) || is_field(options_.time_field) ||
-         std::ranges::any_of(options_.more_names, is_field) || std::ranges::any_of(options_.labels, is_field) ||
+         std::ranges::any_of(options_.more_names, is_field) ||
+         std::ranges::any_of(options_.labels, is_field) ||
          std::ranges::any_of(options_.failed, is_field, &FieldRule::field);
 }
 
 bool OuterFields::add(const Field& field, const Cell& cell, bool is_detail) {
-  const bool is_time = field.role == Role::latency || field.role == Role::timing || field.role == Role::time;
+  const bool is_time =
+      field.role == Role::latency || field.role == Role::timing || field.role == Role::time;
   const auto is_same = [&](const Member& member) {
     return member.field.path == field.path && member.text == cell.as_text();
   };
-  const bool is_wanted = describes_samples(field) ? members_.size() < 200 : is_detail && !is_time && members_.size() < 100;
-  if (!is_wanted || cell.is_missing() ||
-      (field.role == Role::unit && !parse_unit(cell.text)) ||
+  const bool is_wanted = describes_samples(field) ? members_.size() < 200
+                                                  : is_detail && !is_time && members_.size() < 100;
+  if (!is_wanted || cell.is_missing() || (field.role == Role::unit && !parse_unit(cell.text)) ||
       std::any_of(members_.begin(), members_.end(), is_same)) {
     return false;
   }

@@ -38,7 +38,8 @@ class PatternReader {
   void read() {
     LineReader lines(reading_.input);
     if (reading_.options.record_start.empty()) {
-      while (const std::optional<std::string_view> line = lines.next()) add(*line, lines.position());
+      while (const std::optional<std::string_view> line = lines.next())
+        add(*line, lines.position());
     } else {
       read_records(lines);
     }
@@ -48,7 +49,8 @@ class PatternReader {
 
  private:
   void read_records(LineReader& lines) {
-    const std::shared_ptr<const RE2> start = compile_pattern("record-start", reading_.options.record_start);
+    const std::shared_ptr<const RE2> start =
+        compile_pattern("record-start", reading_.options.record_start);
     std::string record;
     Position position{1};
     while (const std::optional<std::string_view> line = lines.next()) {
@@ -87,13 +89,16 @@ class PatternReader {
   // Text that is not validly escaped stays as it is.
   std::string_view unescape(std::string_view text, std::string& buffer) {
     const Escapes escapes = reading_.options.escapes;
-    if (escapes == Escapes::none || text.find(escapes == Escapes::csv ? '"' : '\\') == std::string_view::npos) return text;
+    if (escapes == Escapes::none ||
+        text.find(escapes == Escapes::csv ? '"' : '\\') == std::string_view::npos)
+      return text;
     if (escapes == Escapes::csv) {
       static const RE2 doubled_quote("\"\"");
       RE2::GlobalReplace(&(buffer = text), doubled_quote, "\"");
     } else {
       std::string_view plain;
-      const bool is_valid = json_.parse(fmt::format("\"{}\"", text)).get(plain) == simdjson::SUCCESS;
+      const bool is_valid =
+          json_.parse(fmt::format("\"{}\"", text)).get(plain) == simdjson::SUCCESS;
       buffer = is_valid ? plain : text;
     }
     return buffer;

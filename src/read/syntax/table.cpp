@@ -79,11 +79,13 @@ void read_named_columns(Reading& reading) {
 }  // namespace
 
 extern const Format csv_format{
-    "csv", "A table with commas or semicolons", [](const Input& in, const ReadOptions& options) { return is_table(in, options, ";,"); },
+    "csv", "A table with commas or semicolons",
+    [](const Input& in, const ReadOptions& options) { return is_table(in, options, ";,"); },
     [](Reading& reading) { read_table(reading, ";,"); }};
 
 extern const Format tsv_format{
-    "tsv", "A table with tabs", [](const Input& in, const ReadOptions& options) { return is_table(in, options, "\t"); },
+    "tsv", "A table with tabs",
+    [](const Input& in, const ReadOptions& options) { return is_table(in, options, "\t"); },
     [](Reading& reading) { read_table(reading, "\t"); }};
 
 extern const Format table_format{
@@ -101,7 +103,8 @@ extern const Format ragged_table_format{
     }};
 
 extern const Format columns_format{
-    "columns", "A table without a header, through --columns", [](const Input&, const ReadOptions& options) { return !options.columns.empty(); },
+    "columns", "A table without a header, through --columns",
+    [](const Input&, const ReadOptions& options) { return !options.columns.empty(); },
     read_named_columns};
 
 }  // namespace latdb

@@ -18,18 +18,26 @@ namespace {
 class XmlReader final : public pugi::xml_tree_walker {
  public:
   explicit XmlReader(Reading& reading)
-      : reading_(reading), text_(reading.input.whole_text()), mapper_(reading), outer_(reading.options) {}
+      : reading_(reading),
+        text_(reading.input.whole_text()),
+        mapper_(reading),
+        outer_(reading.options) {}
 
   void read() {
     const std::string& wanted = reading_.options.records;
-    if (wanted.empty()) throw Error("{}: name the element of its records with --records", reading_.input.name());
+    if (wanted.empty())
+      throw Error("{}: name the element of its records with --records", reading_.input.name());
     pugi::xml_document document;
-    const pugi::xml_parse_result result = document.load_buffer(
-        text_.data(), text_.size(), pugi::parse_default | pugi::parse_fragment, pugi::encoding_utf8);
-    if (!result) reading_.input.fail(line_at(result.offset), fmt::format("invalid XML: {}", lowered(result.description())));
+    const pugi::xml_parse_result result =
+        document.load_buffer(text_.data(), text_.size(), pugi::parse_default | pugi::parse_fragment,
+                             pugi::encoding_utf8);
+    if (!result)
+      reading_.input.fail(line_at(result.offset),
+                          fmt::format("invalid XML: {}", lowered(result.description())));
     document.traverse(*this);
     if (!elements_.contains(wanted)) {
-      throw Error("{}: no samples: there is no element {}; the elements are {}", reading_.input.name(), in_quotes(wanted),
+      throw Error("{}: no samples: there is no element {}; the elements are {}",
+                  reading_.input.name(), in_quotes(wanted),
                   listed(std::vector(elements_.begin(), elements_.end())));
     }
     mapper_.finish();
@@ -46,7 +54,8 @@ class XmlReader final : public pugi::xml_tree_walker {
       add(node);
     } else if (!node.first_child().empty()) {
       for (const pugi::xml_attribute attribute : node.attributes())
-        outer_.add(Field(field_of(node, attribute)), text_cell(attribute.value()), /*is_detail=*/true);
+        outer_.add(Field(field_of(node, attribute)), text_cell(attribute.value()),
+                   /*is_detail=*/true);
     }
     return true;
   }
@@ -58,7 +67,8 @@ class XmlReader final : public pugi::xml_tree_walker {
 
   // Offsets must not fall from call to call.
   std::int64_t line_at(std::ptrdiff_t offset) {
-    const std::string_view passed = text_.substr(offset_, static_cast<std::size_t>(offset) - offset_);
+    const std::string_view passed =
+        text_.substr(offset_, static_cast<std::size_t>(offset) - offset_);
     offset_ += passed.size();
     return line_ += std::ranges::count(passed, '\n');
   }
@@ -71,7 +81,8 @@ class XmlReader final : public pugi::xml_tree_walker {
       paths.push_back(path);
       cells.push_back(text_cell(trim(text)));
     };
-    for (const pugi::xml_attribute attribute : record.attributes()) append(attribute.name(), attribute.value());
+    for (const pugi::xml_attribute attribute : record.attributes())
+      append(attribute.name(), attribute.value());
     if (!trim(record.text().get()).empty()) append(record.name(), record.text().get());
     std::set<std::string_view> children;
     std::deque<std::string> names;
@@ -79,7 +90,8 @@ class XmlReader final : public pugi::xml_tree_walker {
       if (child.type() != pugi::node_element || !children.insert(child.name()).second) continue;
       append(child.name(), trim(child.text().get()).empty() ? "true" : child.text().get());
       for (const pugi::xml_attribute attribute : child.attributes()) {
-        if (paths.size() <= limits::fields_per_record) append(names.emplace_back(field_of(child, attribute)), attribute.value());
+        if (paths.size() <= limits::fields_per_record)
+          append(names.emplace_back(field_of(child, attribute)), attribute.value());
       }
     }
     outer_.complete(paths, cells);
@@ -99,9 +111,11 @@ class XmlReader final : public pugi::xml_tree_walker {
 
 }  // namespace
 
-extern const Format xml_format{
-    "xml", "XML, in which --records names an element",
-    [](const Input& input, const ReadOptions& options) { return !options.records.empty() && trim(input.window()).starts_with('<'); },
-    [](Reading& reading) { XmlReader(reading).read(); }};
+extern const Format xml_format{"xml", "XML, in which --records names an element",
+                               [](const Input& input, const ReadOptions& options) {
+                                 return !options.records.empty() &&
+                                        trim(input.window()).starts_with('<');
+                               },
+                               [](Reading& reading) { XmlReader(reading).read(); }};
 
 }  // namespace latdb

@@ -19,7 +19,8 @@ std::string_view dotnet_job(Json benchmark) {
   const std::size_t start = job.find(title);
   job = start == std::string_view::npos ? "" : job.substr(start + title.size());
   job = job.substr(0, job.find(" ["));
-  if (job.starts_with("Job-") && job.ends_with(')')) return job.substr(job.find('(') + 1, job.size() - job.find('(') - 2);
+  if (job.starts_with("Job-") && job.ends_with(')'))
+    return job.substr(job.find('(') + 1, job.size() - job.find('(') - 2);
   return job == "DefaultJob" ? "" : job.substr(0, job.find('('));
 }
 
@@ -34,23 +35,33 @@ void start_dotnet_sample(ToolRecord& record, Json benchmark, std::int64_t line) 
   record.label("job", string_cell(dotnet_job(benchmark)));
   const std::string_view parameters = string_of(member(benchmark, "Parameters"));
   const std::vector<std::string_view> pairs = split(parameters, '&');
-  const auto is_pair = [](std::string_view pair) { return pair.find('=') != std::string_view::npos; };
+  const auto is_pair = [](std::string_view pair) {
+    return pair.find('=') != std::string_view::npos;
+  };
   // A value may have an & of its own.
-  if (!std::ranges::all_of(pairs, is_pair)) return record.label("parameters", string_cell(parameters));
-  for (const std::string_view pair : pairs) record.label(pair.substr(0, pair.find('=')), string_cell(pair.substr(pair.find('=') + 1)));
+  if (!std::ranges::all_of(pairs, is_pair))
+    return record.label("parameters", string_cell(parameters));
+  for (const std::string_view pair : pairs)
+    record.label(pair.substr(0, pair.find('=')), string_cell(pair.substr(pair.find('=') + 1)));
 }
 
 // Old versions lack OriginalValues, but have the measurements that they come from.
 std::vector<Cell> dotnet_values(Json benchmark) {
   std::vector<Cell> values;
-  const auto add = [&](std::optional<Number> value) { values.push_back(value ? number_cell(*value) : Cell()); };
-  for (const Json value : elements_of(member(member(benchmark, "Statistics"), "OriginalValues"))) add(json_cell(value).as_number());
+  const auto add = [&](std::optional<Number> value) {
+    values.push_back(value ? number_cell(*value) : Cell());
+  };
+  for (const Json value : elements_of(member(member(benchmark, "Statistics"), "OriginalValues")))
+    add(json_cell(value).as_number());
   if (!values.empty()) return values;
   for (const Json iteration : elements_of(member(benchmark, "Measurements"))) {
     const std::optional<Number> total = json_cell(member(iteration, "Nanoseconds")).as_number();
-    const auto operations = static_cast<double>(integer_of(member(iteration, "Operations")).value_or(0));
-    if (string_of(member(iteration, "IterationStage")) == "Result" || string_of(member(iteration, "IterationMode")) == "Result")
-      add(total && operations > 0 ? std::optional(Number::narrowest(total->as_real() / operations)) : std::nullopt);
+    const auto operations =
+        static_cast<double>(integer_of(member(iteration, "Operations")).value_or(0));
+    if (string_of(member(iteration, "IterationStage")) == "Result" ||
+        string_of(member(iteration, "IterationMode")) == "Result")
+      add(total && operations > 0 ? std::optional(Number::narrowest(total->as_real() / operations))
+                                  : std::nullopt);
   }
   return values;
 }
@@ -67,14 +78,19 @@ void read_benchmarkdotnet(Reading& reading) {
     }
     const std::vector<Cell> values = dotnet_values(benchmark);
     if (values.empty()) {
-      return reading.note_of(string_of(member(benchmark, "Method")), "these have only statistics, where --exporters fulljson has their values");
+      return reading.note_of(
+          string_of(member(benchmark, "Method")),
+          "these have only statistics, where --exporters fulljson has their values");
     }
     reading.note_means("an iteration's operations");
-    reading.note("BenchmarkDotNet leaves out the iterations that it takes for outliers, unless run with --outliers DontRemove");
+    reading.note(
+        "BenchmarkDotNet leaves out the iterations that it takes for outliers, unless run with "
+        "--outliers DontRemove");
     for (const Cell& value : values) {
       start_dotnet_sample(record, benchmark, line);
       record.time("OriginalValues", value, Unit::ns);
-      record.detail("bytes_allocated", json_cell(member(member(benchmark, "Memory"), "BytesAllocatedPerOperation")));
+      record.detail("bytes_allocated",
+                    json_cell(member(member(benchmark, "Memory"), "BytesAllocatedPerOperation")));
       record.add();
     }
   });
@@ -86,7 +102,8 @@ void read_benchmarkdotnet(Reading& reading) {
 extern const Format benchmarkdotnet_format{
     "benchmarkdotnet", "BenchmarkDotNet's JSON",
     [](const Input& input, const ReadOptions&) {
-      return opening_document_with(input, "\"Benchmarks\"")["Benchmarks"].first_element().has({"Method", "Statistics"});
+      return opening_document_with(input, "\"Benchmarks\"")["Benchmarks"].first_element().has(
+          {"Method", "Statistics"});
     },
     read_benchmarkdotnet};
 

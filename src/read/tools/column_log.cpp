@@ -73,6 +73,7 @@ void read_column_log(Reading& reading) {
 
 }  // namespace
 
-extern const Format column_log_format{"column-log", "Access logs with a #Fields header", is_column_log, read_column_log};
+extern const Format column_log_format{"column-log", "Access logs with a #Fields header",
+                                      is_column_log, read_column_log};
 
 }  // namespace latdb

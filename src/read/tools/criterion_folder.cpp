@@ -21,8 +21,10 @@ std::set<fs::path> latest_samples_in(const fs::path& folder) {
   std::set<fs::path> paths;
   if (is_criterion_sample(folder / "sample.json")) return {folder / "sample.json"};
   std::error_code problem;
-  for (fs::recursive_directory_iterator entry(folder, problem), end; !problem && entry != end; entry.increment(problem)) {
-    if (entry->path().parent_path().filename() == "new" && is_criterion_sample(entry->path())) paths.insert(entry->path());
+  for (fs::recursive_directory_iterator entry(folder, problem), end; !problem && entry != end;
+       entry.increment(problem)) {
+    if (entry->path().parent_path().filename() == "new" && is_criterion_sample(entry->path()))
+      paths.insert(entry->path());
   }
   if (problem && !paths.empty()) throw Error("{}: {}", folder.string(), problem.message());
   return paths;
@@ -45,9 +47,11 @@ void append_benchmark(std::string& lines, const fs::path& path) {
     // Before version 0.3.3 the file was an array of the two.
     std::vector<Json> lists = list_of(sample);
     if (lists.size() != 2) lists = {member(sample, "iters"), member(sample, "times")};
-    if (elements_of(lists[0]).size() == 0 || elements_of(lists[0]).size() != elements_of(lists[1]).size())
+    if (elements_of(lists[0]).size() == 0 ||
+        elements_of(lists[0]).size() != elements_of(lists[1]).size())
       input.fail(1, "Criterion's iters and times are missing or differ in length");
-    lines += fmt::format(",\"iters\":{},\"times\":{}}}\n", simdjson::minify(lists[0]), simdjson::minify(lists[1]));
+    lines += fmt::format(",\"iters\":{},\"times\":{}}}\n", simdjson::minify(lists[0]),
+                         simdjson::minify(lists[1]));
   });
 }
 

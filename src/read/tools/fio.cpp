@@ -209,6 +209,7 @@ class FioReader {
 
 }  // namespace
 
-extern const Format fio_format{"fio", "fio's latency logs", is_fio, [](Reading& reading) { FioReader(reading).read(); }};
+extern const Format fio_format{"fio", "fio's latency logs", is_fio,
+                               [](Reading& reading) { FioReader(reading).read(); }};
 
 }  // namespace latdb

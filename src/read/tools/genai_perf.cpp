@@ -2,7 +2,8 @@
 //
 //   {"experiments": [{"experiment": {"mode": "concurrency", "value": 10}, "requests": [
 //     {"timestamp": 1790000000000000000, "request_inputs": {"payload": "{\"model\":\"m\"}"},
-//      "response_timestamps": [1790000000100000000], "response_outputs": [{"response": "data: {...}"}]}]}]}
+//      "response_timestamps": [1790000000100000000], "response_outputs": [{"response": "data:
+//      {...}"}]}]}]}
 
 #include <algorithm>
 
@@ -15,8 +16,8 @@ namespace {
 
 struct Response {
   std::int64_t time_ns = 0;
-  std::string body;  // From an HTTP server: JSON, or server-sent events of it.
-  std::int64_t tokens = 0;          // If it has them as ids.
+  std::string body;         // From an HTTP server: JSON, or server-sent events of it.
+  std::int64_t tokens = 0;  // If it has them as ids.
 };
 
 // What the responses to one request say.
@@ -28,11 +29,13 @@ struct Answer {
 };
 
 bool starts_event(std::string_view text) {
-  return std::ranges::any_of(std::array{"data:", "event:", "id:", "retry:", ":"}, [&](const char* start) { return text.starts_with(start); });
+  return std::ranges::any_of(std::array{"data:", "event:", "id:", "retry:", ":"},
+                             [&](const char* start) { return text.starts_with(start); });
 }
 
 bool is_whole_json(std::string_view text) {
-  return text.find_first_of("{[") == 0 && (text.ends_with('}') || text.ends_with(']')) && json_value_length(text) == text.size();
+  return text.find_first_of("{[") == 0 && (text.ends_with('}') || text.ends_with(']')) &&
+         json_value_length(text) == text.size();
 }
 
 // The network may split an event. Its first piece has its time.
@@ -52,16 +55,22 @@ void add_response(std::vector<Response>& responses, std::int64_t time_ns, Json o
 }
 
 bool has_output_text(Json choice) {
-  return std::ranges::any_of(std::array{choice, member(choice, "delta"), member(choice, "message")}, [](Json part) {
-    return !string_of(member(part, "text")).empty() || !string_of(member(part, "content")).empty() ||
-           !string_of(member(part, "reasoning_content")).empty() || member(part, "tool_calls").is_array();
-  });
+  return std::ranges::any_of(std::array{choice, member(choice, "delta"), member(choice, "message")},
+                             [](Json part) {
+                               return !string_of(member(part, "text")).empty() ||
+                                      !string_of(member(part, "content")).empty() ||
+                                      !string_of(member(part, "reasoning_content")).empty() ||
+                                      member(part, "tool_calls").is_array();
+                             });
 }
 
 class ExportedRequests {
  public:
   explicit ExportedRequests(Reading& reading)
-      : reading_(reading), cursor_(reading.input), parser_(reading.input), record_(reading, "latency") {}
+      : reading_(reading),
+        cursor_(reading.input),
+        parser_(reading.input),
+        record_(reading, "latency") {}
 
   void read() {
     reading_.input.allow_records_of(limits::benchmark_bytes);
@@ -82,7 +91,8 @@ class ExportedRequests {
     for (cursor_.enter('{'); const std::optional<std::string> key = cursor_.next_key();) {
       if (*key == "experiment") {
         const Json experiment = take_json(cursor_, parser_);
-        load_ = {std::string(string_of(member(experiment, "mode"))), json_cell(member(experiment, "value")).as_text()};
+        load_ = {std::string(string_of(member(experiment, "mode"))),
+                 json_cell(member(experiment, "value")).as_text()};
       } else if (*key == "requests") {
         for (cursor_.enter('['); cursor_.next_element();) read_request(take_json(cursor_, parser_));
       } else {
@@ -100,15 +110,19 @@ class ExportedRequests {
     for (const Json time : elements_of(member(request, "response_timestamps"))) {
       const std::int64_t time_ns = integer_of(time).value_or(-1);
       if (start_ns < 0 || time_ns < std::exchange(previous_ns, time_ns))
-        return reading_.reject(cursor_.line(), "a request's timestamps are missing or out of order");
-      add_response(responses, time_ns, index < outputs.size() ? outputs[index++] : member(request, ""));
+        return reading_.reject(cursor_.line(),
+                               "a request's timestamps are missing or out of order");
+      add_response(responses, time_ns,
+                   index < outputs.size() ? outputs[index++] : member(request, ""));
     }
     Answer answer;
     const Json inputs = member(request, "request_inputs");
-    if (member(inputs, "input_ids").is_array()) answer.prompt_tokens = std::ssize(list_of(member(inputs, "input_ids")));
+    if (member(inputs, "input_ids").is_array())
+      answer.prompt_tokens = std::ssize(list_of(member(inputs, "input_ids")));
     for (const Response& response : responses) {
       answer.output_tokens += response.tokens;
-      if (response.body.empty() || read_body(response.body, answer)) answer.times_ns.push_back(response.time_ns);
+      if (response.body.empty() || read_body(response.body, answer))
+        answer.times_ns.push_back(response.time_ns);
     }
     add(start_ns, inputs, answer);
   }
@@ -118,22 +132,26 @@ class ExportedRequests {
     if (!starts_event(trim(body))) return read_event(body, answer);
     bool has_output = false;
     for (const std::string_view line : split(body, '\n')) {
-      if (line.starts_with("data:") && trim(line.substr(5)) != "[DONE]") has_output |= read_event(line.substr(5), answer);
+      if (line.starts_with("data:") && trim(line.substr(5)) != "[DONE]")
+        has_output |= read_event(line.substr(5), answer);
     }
     return has_output;
   }
 
   bool read_event(std::string_view text, Answer& answer) {
     Json event;
-    if (inner_.parse(text.data(), text.size()).get(event) != simdjson::SUCCESS || !member(event, "error").is_null() ||
-        string_of(member(event, "object")) == "error") {
+    if (inner_.parse(text.data(), text.size()).get(event) != simdjson::SUCCESS ||
+        !member(event, "error").is_null() || string_of(member(event, "object")) == "error") {
       answer.error = trim(text).empty() ? "an empty event" : text;
       return false;
     }
     const Json usage = member(event, "usage");
-    if (const auto tokens = integer_of(member(usage, "prompt_tokens"))) answer.prompt_tokens = tokens;
-    answer.output_tokens = integer_of(member(usage, "completion_tokens")).value_or(answer.output_tokens);
-    return !member(event, "choices").is_array() || std::ranges::any_of(list_of(member(event, "choices")), has_output_text);
+    if (const auto tokens = integer_of(member(usage, "prompt_tokens")))
+      answer.prompt_tokens = tokens;
+    answer.output_tokens =
+        integer_of(member(usage, "completion_tokens")).value_or(answer.output_tokens);
+    return !member(event, "choices").is_array() ||
+           std::ranges::any_of(list_of(member(event, "choices")), has_output_text);
   }
 
   void add(std::int64_t start_ns, Json inputs, const Answer& answer) {
@@ -141,7 +159,8 @@ class ExportedRequests {
     const std::string_view payload = string_of(member(inputs, "payload"));
     if (Json body; inner_.parse(payload.data(), payload.size()).get(body) == simdjson::SUCCESS)
       record_.name("model", string_of(member(body, "model")));
-    if (answer.prompt_tokens) record_.label("seq_len", number_cell(Number::integer(*answer.prompt_tokens)));
+    if (answer.prompt_tokens)
+      record_.label("seq_len", number_cell(Number::integer(*answer.prompt_tokens)));
     if (!load_.first.empty()) record_.label(load_.first, string_cell(load_.second));
     record_.date("timestamp", number_cell(Number::integer(start_ns)), Unit::ns);
     if (!answer.error.empty() || answer.times_ns.empty()) {
@@ -149,12 +168,16 @@ class ExportedRequests {
       return record_.add();
     }
     if (!answer.prompt_tokens || answer.output_tokens == 0) {
-      reading_.note("where the server sent no counts of tokens, there is no seq_len, and tpot takes each response for one token");
+      reading_.note(
+          "where the server sent no counts of tokens, there is no seq_len, and tpot takes each "
+          "response for one token");
     }
     TokenTimes times;
     times.first_token = Picoseconds{answer.times_ns.front() - start_ns} * 1000;
-    for (std::size_t i = 1; i < answer.times_ns.size(); ++i) times.gaps.push_back(Picoseconds{answer.times_ns[i] - answer.times_ns[i - 1]} * 1000);
-    times.output_tokens = answer.output_tokens > 0 ? answer.output_tokens : std::ssize(answer.times_ns);
+    for (std::size_t i = 1; i < answer.times_ns.size(); ++i)
+      times.gaps.push_back(Picoseconds{answer.times_ns[i] - answer.times_ns[i - 1]} * 1000);
+    times.output_tokens =
+        answer.output_tokens > 0 ? answer.output_tokens : std::ssize(answer.times_ns);
     describe_tokens(record_, times);
     record_.add();
   }
@@ -172,7 +195,8 @@ class ExportedRequests {
 extern const Format genai_perf_format{
     "genai-perf", "The profile export of GenAI-Perf and perf_analyzer",
     [](const Input& input, const ReadOptions&) {
-      return opening_document_with(input, "\"experiments\"")["experiments"].first_element().has({"experiment", "requests"});
+      return opening_document_with(input, "\"experiments\"")["experiments"].first_element().has(
+          {"experiment", "requests"});
     },
     [](Reading& reading) { ExportedRequests(reading).read(); }};
 

@@ -1,5 +1,6 @@
 // All numbers are big-endian. A histogram is a cookie, a length, and zlib data that holds another
-// cookie, a header, and a count for each bucket. One of doubles has a header of its own before that.
+// cookie, a header, and a count for each bucket. One of doubles has a header of its own before
+// that.
 
 #include "src/read/tools/hdr_encoding.hpp"
 
@@ -42,7 +43,8 @@ class HdrBytes {
     for (int shift = 0;; shift += 7) {
       const std::uint64_t byte = take_word(1);
       bits |= (shift == 56 ? byte : byte & 0x7f) << shift;
-      if (shift == 56 || byte < 0x80) return static_cast<std::int64_t>(bits >> 1 ^ (0 - (bits & 1)));
+      if (shift == 56 || byte < 0x80)
+        return static_cast<std::int64_t>(bits >> 1 ^ (0 - (bits & 1)));
     }
   }
 
@@ -51,7 +53,8 @@ class HdrBytes {
 };
 
 std::string inflate_histogram(std::string_view packed) {
-  for (std::size_t room = 4 * packed.size() + 4096; room <= 4 * limits::benchmark_bytes; room *= 4) {
+  for (std::size_t room = 4 * packed.size() + 4096; room <= 4 * limits::benchmark_bytes;
+       room *= 4) {
     std::string bytes(std::min(room, limits::benchmark_bytes), '\0');
     uLongf size = bytes.size();
     const int status = uncompress(reinterpret_cast<Bytef*>(bytes.data()), &size,
@@ -68,7 +71,9 @@ class HdrLayout {
  public:
   HdrLayout(std::uint64_t digits, std::uint64_t lowest) {
     if (digits > 5) throw Error("it claims {} significant digits", digits);
-    half_bits_ = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(2 * std::pow(10, digits)) - 1)) - 1;
+    half_bits_ =
+        static_cast<int>(std::bit_width(static_cast<std::uint64_t>(2 * std::pow(10, digits)) - 1)) -
+        1;
     unit_bits_ = static_cast<int>(std::bit_width(lowest | 1)) - 1;
   }
 
@@ -76,7 +81,8 @@ class HdrLayout {
     const std::uint64_t doublings = std::max<std::uint64_t>(index >> half_bits_, 1) - 1;
     const std::uint64_t place = index - (doublings << half_bits_);
     const std::uint64_t shift = doublings + static_cast<std::uint64_t>(unit_bits_);
-    if (shift + static_cast<std::uint64_t>(std::bit_width(place)) > 63) throw Error("a value in it is too large");
+    if (shift + static_cast<std::uint64_t>(std::bit_width(place)) > 63)
+      throw Error("a value in it is too large");
     return static_cast<std::int64_t>(((place + 1) << shift) - 1);
   }
 
@@ -87,9 +93,11 @@ class HdrLayout {
 
 std::vector<HdrBucket> read_hdr_counts(HdrBytes bytes, bool is_double) {
   const std::uint64_t cookie = bytes.take_word(4);
-  const auto version = std::ranges::find(hdr_cookies, cookie & ~hdr_size_digit) - std::begin(hdr_cookies);
+  const auto version =
+      std::ranges::find(hdr_cookies, cookie & ~hdr_size_digit) - std::begin(hdr_cookies);
   const std::uint64_t count_size = cookie >> 4 & 0xe;
-  if (version > 2 || (version < 2 && !std::has_single_bit(count_size))) throw Error("its encoding is unknown");
+  if (version > 2 || (version < 2 && !std::has_single_bit(count_size)))
+    throw Error("its encoding is unknown");
   const std::uint64_t length = version > 0 ? bytes.take_word(4) : 0;
   // The offset of the first index, which the writer has already applied.
   if (version > 0) bytes.take(4);
@@ -97,16 +105,20 @@ std::vector<HdrBucket> read_hdr_counts(HdrBytes bytes, bool is_double) {
   const HdrLayout layout(digits, bytes.take_word(8));
   bytes.take(8);  // The highest value that it could hold.
   const auto ratio = std::bit_cast<double>(bytes.take_word(8));  // In version 0, the total count.
-  if (is_double && !(version > 0 && ratio > 0 && ratio < 1e100)) throw Error("its scale is not a number above 0");
+  if (is_double && !(version > 0 && ratio > 0 && ratio < 1e100))
+    throw Error("its scale is not a number above 0");
   if (version > 0) bytes = HdrBytes(bytes.take(length));
 
   std::vector<HdrBucket> buckets;
   for (std::uint64_t index = 0; !bytes.empty();) {
-    const std::int64_t count = version == 2 ? bytes.take_signed() : static_cast<std::int64_t>(bytes.take_word(count_size));
+    const std::int64_t count =
+        version == 2 ? bytes.take_signed() : static_cast<std::int64_t>(bytes.take_word(count_size));
     if (count < (version == 2 ? INT32_MIN : 0)) throw Error("a count in it is damaged");
     if (count > 0) {
       const std::int64_t highest = layout.highest_in(index);
-      buckets.push_back({is_double ? Number::real(static_cast<double>(highest) * ratio) : Number::integer(highest), count});
+      buckets.push_back({is_double ? Number::real(static_cast<double>(highest) * ratio)
+                                   : Number::integer(highest),
+                         count});
     }
     // A negative count stands for that many empty buckets.
     index += count < 0 ? static_cast<std::uint64_t>(-count) : 1;
@@ -121,7 +133,8 @@ std::vector<HdrBucket> decode_hdr_histogram(std::string_view base64) {
   if (!decoded) throw Error("it is not base 64");
   HdrBytes bytes(*decoded);
   const bool is_double = bytes.take_word(4) == hdr_double_cookie;
-  if (is_double) bytes.take(4 + 8 + 4);  // Its digits and range, and the cookie of the integers in it.
+  if (is_double)
+    bytes.take(4 + 8 + 4);  // Its digits and range, and the cookie of the integers in it.
   const std::uint64_t length = bytes.take_word(4);
   const std::string inflated = inflate_histogram(bytes.take(length));
   return read_hdr_counts(HdrBytes(inflated), is_double);

@@ -25,7 +25,9 @@ Unit unit_of_histograms(const Reading& reading) {
   if (reading.options.unit) return *reading.options.unit;
   if (input.opens_with_mark("#[Logged with jHiccup")) return Unit::ns;
   if (input.opens_with_mark("#[Logging for: ")) return Unit::us;  // YCSB
-  throw Error("{}: an HdrHistogram does not say what unit its values have; pass --unit ns, us, ms or s", input.name());
+  throw Error(
+      "{}: an HdrHistogram does not say what unit its values have; pass --unit ns, us, ms or s",
+      input.name());
 }
 
 class IntervalLogReader {
@@ -58,14 +60,17 @@ class IntervalLogReader {
   void read_interval(std::string_view line, Position position) {
     const std::vector<std::string_view> cells = split(line, ',');
     const bool has_tag = line.starts_with("Tag=");
-    const std::optional<Number> offset = cells.size() == (has_tag ? 5 : 4) ? parse_number(cells[has_tag ? 1 : 0]) : std::nullopt;
+    const std::optional<Number> offset =
+        cells.size() == (has_tag ? 5 : 4) ? parse_number(cells[has_tag ? 1 : 0]) : std::nullopt;
     std::vector<HdrBucket> buckets;
     try {
-      if (!offset) throw Error("the line does not have a start, a length, a maximum and a histogram");
+      if (!offset)
+        throw Error("the line does not have a start, a length, a maximum and a histogram");
       buckets = decode_hdr_histogram(cells.back());
     } catch (const Error& error) {
       if (position.unterminated) return reading_.skip_cut_short(position.line);
-      return reading_.reject(position.line, fmt::format("the histogram cannot be read: {}", error.what()));
+      return reading_.reject(position.line,
+                             fmt::format("the histogram cannot be read: {}", error.what()));
     }
     const std::optional<double> moment = moment_of(offset->as_real());
     for (const HdrBucket& bucket : buckets) {
@@ -96,7 +101,8 @@ bool is_interval_log(const Input& input, const ReadOptions&) {
   return std::ranges::any_of(opening_lines(input, 20), [](std::string_view line) {
     const std::string_view last = line.substr(line.rfind(',') + 1);
     return last == "\"Interval_Compressed_Histogram\"" ||
-           ((last.starts_with("HISTF") || last.starts_with("DHIST")) && std::ranges::count(line, ',') >= 3 && last.size() > 40);
+           ((last.starts_with("HISTF") || last.starts_with("DHIST")) &&
+            std::ranges::count(line, ',') >= 3 && last.size() > 40);
   });
 }
 
@@ -134,8 +140,12 @@ class PercentileTableReader {
     split_words(line, cells);
     if (cells.size() == 1) cells = split(line, ',');
     const std::int64_t total = cells.size() >= 3 ? parse_digits(cells[2]).value_or(-1) : -1;
-    if (total < counted_) reading_.input.fail(line_number, "the row has no TotalCount, or a lower one than the row before");
-    if (parse_number(cells[1]).value_or(Number()).as_real() >= 1 && (cells.size() == 3 || !is_digit(cells[3].empty() ? ' ' : cells[3].front()))) table_line_ = 0;
+    if (total < counted_)
+      reading_.input.fail(line_number,
+                          "the row has no TotalCount, or a lower one than the row before");
+    if (parse_number(cells[1]).value_or(Number()).as_real() >= 1 &&
+        (cells.size() == 3 || !is_digit(cells[3].empty() ? ' ' : cells[3].front())))
+      table_line_ = 0;
     const std::int64_t count = total - std::exchange(counted_, total);
     if (count == 0 || is_uncorrected_) return;
     record_.start(line_number);
@@ -146,13 +156,18 @@ class PercentileTableReader {
   // wrk2's lines around the tables.
   void read_remark(std::string_view line) {
     if (line.starts_with("Latency Distribution")) is_uncorrected_ = contains(line, "Uncorrected");
-    if (is_uncorrected_) reading_.note("wrk2's uncorrected table is of the same requests, and was not read");
+    if (is_uncorrected_)
+      reading_.note("wrk2's uncorrected table is of the same requests, and was not read");
     if (line.starts_with("Socket errors") || line.starts_with("Non-2xx"))
-      reading_.note(fmt::format("the table does not tell failures apart, and wrk2 reports {}", in_quotes(line)));
+      reading_.note(fmt::format("the table does not tell failures apart, and wrk2 reports {}",
+                                in_quotes(line)));
   }
 
   void require_whole_table() const {
-    if (table_line_ > 0 && counted_ > 0) reading_.input.fail(table_line_, "the table ends before its last percentile, so the slowest samples are missing");
+    if (table_line_ > 0 && counted_ > 0)
+      reading_.input.fail(
+          table_line_,
+          "the table ends before its last percentile, so the slowest samples are missing");
   }
 
   Reading& reading_;
@@ -170,7 +185,8 @@ extern const Format hdr_log_format{"hdr-log", "HdrHistogram's interval logs", is
 extern const Format hgrm_format{
     "hgrm", "HdrHistogram's table of percentiles, and the output of wrk2 --latency",
     [](const Input& input, const ReadOptions&) {
-      return input.opens_with_mark("1/(1-Percentile)") && std::ranges::any_of(opening_lines(input, 1000), is_percentile_header);
+      return input.opens_with_mark("1/(1-Percentile)") &&
+             std::ranges::any_of(opening_lines(input, 1000), is_percentile_header);
     },
     [](Reading& reading) { PercentileTableReader(reading).read(); }};
 

@@ -18,7 +18,10 @@ const ToolColumns hey_columns{{"response-time", "DNS+dialup", "Response-delay"},
 void read_hey(Reading& reading) {
   const std::optional<TableHeader> header = find_tool_header(reading.input, hey_columns);
   if (!header) throw Error("{}: the header of hey -o csv was not found", reading.input.name());
-  ToolRecord record(reading, {.value = "response-time", .delimiter = header->delimiter, .closed_loop = ClosedLoop::start, .clock_field = "offset_s"});
+  ToolRecord record(reading, {.value = "response-time",
+                              .delimiter = header->delimiter,
+                              .closed_loop = ClosedLoop::start,
+                              .clock_field = "offset_s"});
   read_tool_table(reading, *header, hey_columns, [&](const ToolRow& row) {
     // A spreadsheet's totals have no status.
     if (row["status-code"].empty() && std::ranges::count(row.names, "status-code") > 0)

@@ -18,7 +18,8 @@ namespace {
 bool is_hyperfine(const Input& input, const ReadOptions&) {
   const JsonOutline result = opening_document(input)["results"].first_element();
   return result.has({"command", "times"}) || result.has({"command", "mean", "stddev", "user"}) ||
-         (result.has({"command"}) && result["measurements"].first_element().has({"time_wall_clock"}));
+         (result.has({"command"}) &&
+          result["measurements"].first_element().has({"time_wall_clock"}));
 }
 
 std::string_view hyperfine_name(Json result) {
@@ -26,7 +27,8 @@ std::string_view hyperfine_name(Json result) {
 }
 
 // `occurrence` counts the results with this command and these parameters so far.
-void start_hyperfine_run(ToolRecord& record, Json result, std::int64_t occurrence, std::int64_t line) {
+void start_hyperfine_run(ToolRecord& record, Json result, std::int64_t occurrence,
+                         std::int64_t line) {
   record.start(line);
   record.name("command", hyperfine_name(result));
   for (const auto [key, value] : members_of(member(result, "parameters"))) {
@@ -43,7 +45,8 @@ void describe_exit(ToolRecord& record, Json exit_code) {
 }
 
 // The fields have the names of the first version, so that runs of both compare.
-void describe_measurement(Reading& reading, ToolRecord& record, Json measurement, std::int64_t line) {
+void describe_measurement(Reading& reading, ToolRecord& record, Json measurement,
+                          std::int64_t line) {
   for (const auto [key, measure] : members_of(measurement)) {
     const Cell value = json_cell(member(measure, "value"));
     if (key == "exit_code") {
@@ -58,7 +61,8 @@ void describe_measurement(Reading& reading, ToolRecord& record, Json measurement
   }
 }
 
-void map_hyperfine_times(ToolRecord& record, Json result, std::int64_t occurrence, std::int64_t line) {
+void map_hyperfine_times(ToolRecord& record, Json result, std::int64_t occurrence,
+                         std::int64_t line) {
   const std::vector<Json> times = list_of(member(result, "times"));
   const std::vector<Json> exit_codes = list_of(member(result, "exit_codes"));
   const std::vector<Json> memory = list_of(member(result, "memory_usage_byte"));

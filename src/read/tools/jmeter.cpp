@@ -84,7 +84,9 @@ void read_jmeter(Reading& reading) {
   const std::optional<TableHeader> header = jmeter_header(reading.input);
   if (!header)
     throw Error("{}: no header with JMeter's elapsed and label was found", reading.input.name());
-  ToolRecord record(reading, {.value = "elapsed", .delimiter = header->delimiter, .closed_loop = ClosedLoop::start});
+  ToolRecord record(
+      reading,
+      {.value = "elapsed", .delimiter = header->delimiter, .closed_loop = ClosedLoop::start});
   std::string route;
   read_tool_table(reading, *header, jmeter_columns, [&](const ToolRow& row) {
     if (row["responseCode"].empty() && row["success"].empty() && row["threadName"].empty()) {

@@ -192,6 +192,7 @@ class JmhReader {
 
 }  // namespace
 
-extern const Format jmh_format{"jmh", "JMH's JSON", is_jmh, [](Reading& reading) { JmhReader(reading).read(); }};
+extern const Format jmh_format{"jmh", "JMH's JSON", is_jmh,
+                               [](Reading& reading) { JmhReader(reading).read(); }};
 
 }  // namespace latdb

@@ -57,7 +57,10 @@ struct Point {
 class K6Points {
  public:
   explicit K6Points(Reading& reading, char delimiter = no_delimiter)
-      : reading_(reading), record_(reading, {.value = default_metric(reading.input), .delimiter = delimiter, .closed_loop = ClosedLoop::end}) {}
+      : reading_(reading),
+        record_(reading, {.value = default_metric(reading.input),
+                          .delimiter = delimiter,
+                          .closed_loop = ClosedLoop::end}) {}
 
   void declare(std::string_view metric, bool is_time, bool is_trend) {
     metric_named(metric).kind = is_time ? Kind::time : is_trend ? Kind::unknown : Kind::count;

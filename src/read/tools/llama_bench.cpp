@@ -18,7 +18,8 @@ struct LlamaTest {
 
 bool is_llama_setting(std::string_view key) {
   return !key.starts_with("avg_") && !key.starts_with("stddev_") &&
-         !is_one_of(key, {"model_type", "model_size", "model_n_params", "n_prompt", "n_gen", "n_depth", "test_time"});
+         !is_one_of(key, {"model_type", "model_size", "model_n_params", "n_prompt", "n_gen",
+                          "n_depth", "test_time"});
 }
 
 void add_llama_test(ToolRecord& record, LlamaTest& test, const std::set<std::string>& swept) {
@@ -33,9 +34,12 @@ void add_llama_test(ToolRecord& record, LlamaTest& test, const std::set<std::str
     record.date("test_time", string_cell(members["test_time"]));
     record.time("samples_ns", text_cell(sample), Unit::ns);
     // With a prompt, the time is that of both phases.
-    const std::int64_t tokens = members["n_prompt"] == "0" ? parse_digits(members["n_gen"]).value_or(0) : 0;
+    const std::int64_t tokens =
+        members["n_prompt"] == "0" ? parse_digits(members["n_gen"]).value_or(0) : 0;
     if (const std::optional<Number> time = parse_number(sample); time && tokens > 0)
-      record.time("tpot", number_cell(Number::narrowest(time->as_real() / static_cast<double>(tokens))), Unit::ns);
+      record.time("tpot",
+                  number_cell(Number::narrowest(time->as_real() / static_cast<double>(tokens))),
+                  Unit::ns);
     record.add();
   }
 }
@@ -44,12 +48,15 @@ void read_llama_bench(Reading& reading) {
   ToolRecord record(reading, "samples_ns");
   std::vector<LlamaTest> tests;
   read_objects(reading, [&](Json result, std::int64_t line) {
-    if (tests.size() == limits::series_per_file) reading.input.fail(line, "there are more tests than the limit of " + with_commas(limits::series_per_file));
+    if (tests.size() == limits::series_per_file)
+      reading.input.fail(
+          line, "there are more tests than the limit of " + with_commas(limits::series_per_file));
     LlamaTest& test = tests.emplace_back(LlamaTest{line, {}, {}});
     for (const auto [key, value] : members_of(result)) {
       if (!value.is_array()) test.members.emplace(key, json_cell(value).as_text());
     }
-    for (const Json sample : elements_of(member(result, "samples_ns"))) test.samples.push_back(json_cell(sample).as_text());
+    for (const Json sample : elements_of(member(result, "samples_ns")))
+      test.samples.push_back(json_cell(sample).as_text());
     if (test.samples.empty()) reading.reject(line, "the test has no samples_ns");
   });
   // A setting tells series apart only if the file has several values of it.
@@ -57,7 +64,8 @@ void read_llama_bench(Reading& reading) {
   StringMap& constant = reading.receipt.context;
   for (const LlamaTest& test : tests) {
     for (const auto& [key, value] : test.members) {
-      if (is_llama_setting(key) && constant.emplace(key, value).first->second != value) swept.insert(key);
+      if (is_llama_setting(key) && constant.emplace(key, value).first->second != value)
+        swept.insert(key);
     }
   }
   for (const std::string& setting : swept) constant.erase(setting);
@@ -68,11 +76,16 @@ void read_llama_bench(Reading& reading) {
 }  // namespace
 
 extern const Format llama_bench_format{
-    "llama-bench", "llama-bench's JSON",
+    "llama-bench",
+    "llama-bench's JSON",
     [](const Input& input, const ReadOptions&) {
       return input.opens_with_mark("\"samples_ns\"") &&
-             opens_with_object(input, [](JsonOutline test) { return test.has({"n_prompt", "n_gen", "samples_ns"}); });
+             opens_with_object(input, [](JsonOutline test) {
+               return test.has({"n_prompt", "n_gen", "samples_ns"});
+             });
     },
-    read_llama_bench, Format::Holds::samples, /*yields=*/true};
+    read_llama_bench,
+    Format::Holds::samples,
+    /*yields=*/true};
 
 }  // namespace latdb

@@ -4,8 +4,8 @@
 
 #include "src/input/line_reader.hpp"
 #include "src/read/format.hpp"
-#include "src/read/sniff/access_time.hpp"
 #include "src/read/map/names.hpp"
+#include "src/read/sniff/access_time.hpp"
 #include "src/read/tools/access_line.hpp"
 #include "src/read/tools/tool_record.hpp"
 
@@ -124,7 +124,9 @@ class NginxReader {
     if (time_.item != 4 || items.size() < 10 || !items[5].is_quoted) return;
     const std::span<const Item> rest = items.subspan(items[6].is_quoted ? 7 : 6);
     if (rest.size() < 4 || (rest[2].text != "-" && !is_list_of_nginx_times(rest[2].text))) return;
-    const auto text_of = [](const Item& item) { return item.text == "-" ? std::string_view() : item.text; };
+    const auto text_of = [](const Item& item) {
+      return item.text == "-" ? std::string_view() : item.text;
+    };
     record_.detail("proxy_upstream_name", string_cell(text_of(items[5])));
     record_.detail("upstream_addr", string_cell(text_of(rest[0])));
     record_.time("upstream_response_time", text_cell(text_of(rest[2])), Unit::s);
@@ -165,7 +167,8 @@ class NginxReader {
 
 }  // namespace
 
-extern const Format nginx_format{"nginx", "Access logs in the combined format with a time, and ingress-nginx", is_nginx,
-                                 [](Reading& reading) { NginxReader(reading).read(); }};
+extern const Format nginx_format{
+    "nginx", "Access logs in the combined format with a time, and ingress-nginx", is_nginx,
+    [](Reading& reading) { NginxReader(reading).read(); }};
 
 }  // namespace latdb

@@ -75,7 +75,7 @@ void read_pytest_benchmark(Reading& reading) {
 
 }  // namespace
 
-extern const Format pytest_benchmark_format{"pytest-benchmark", "pytest-benchmark's JSON", is_pytest_benchmark,
-                                            read_pytest_benchmark};
+extern const Format pytest_benchmark_format{"pytest-benchmark", "pytest-benchmark's JSON",
+                                            is_pytest_benchmark, read_pytest_benchmark};
 
 }  // namespace latdb

@@ -1,7 +1,8 @@
 // Distributed traces, in which attributes are lists of keys and values. OTLP's JSON:
 //
 //   {"resourceSpans": [{"resource": {"attributes": [...]}, "scopeSpans": [{"spans": [
-//     {"traceId": "a1", "spanId": "b1", "name": "get", "startTimeUnixNano": "1", "endTimeUnixNano": "9"}]}]}]}
+//     {"traceId": "a1", "spanId": "b1", "name": "get", "startTimeUnixNano": "1", "endTimeUnixNano":
+//     "9"}]}]}]}
 //
 // Jaeger's, in microseconds:
 //
@@ -26,7 +27,8 @@ Json either_member(Json object, std::string_view key, std::string_view other_key
 Cell attribute_cell(Json attribute) {
   const Json value = member(attribute, "value");
   for (const auto [type, inner] : members_of(value)) {
-    const std::optional<std::int64_t> integer = type == "intValue" ? parse_integer(json_cell(inner).as_text()) : std::nullopt;
+    const std::optional<std::int64_t> integer =
+        type == "intValue" ? parse_integer(json_cell(inner).as_text()) : std::nullopt;
     return integer ? number_cell(Number::integer(*integer)) : json_cell(inner);
   }
   return json_cell(value);
@@ -39,11 +41,13 @@ std::string attribute_text(Json attributes, std::string_view key) {
   return {};
 }
 
-// Those that describe the SDK and the program's start are left out: they are long, and tell no spans apart.
+// Those that describe the SDK and the program's start are left out: they are long, and tell no
+// spans apart.
 void describe_attributes(ToolRecord& record, Json attributes) {
   for (const Json attribute : elements_of(attributes)) {
     const std::string_view key = string_of(member(attribute, "key"));
-    if (!key.starts_with("telemetry.") && !key.starts_with("process.") && !is_one_of(key, {"service.name", "span.kind"}))
+    if (!key.starts_with("telemetry.") && !key.starts_with("process.") &&
+        !is_one_of(key, {"service.name", "span.kind"}))
       record.detail(key, attribute_cell(attribute));
   }
 }
@@ -51,7 +55,8 @@ void describe_attributes(ToolRecord& record, Json attributes) {
 // Tempo writes ids in base 64, but looks them up in hexadecimal.
 void describe_id(ToolRecord& record, std::string_view field, Json id) {
   std::string text(string_of(id));
-  if (const std::optional<std::string> bytes = text.ends_with('=') ? decode_base64(text) : std::nullopt) {
+  if (const std::optional<std::string> bytes =
+          text.ends_with('=') ? decode_base64(text) : std::nullopt) {
     text.clear();
     for (const char byte : *bytes) text += fmt::format("{:02x}", static_cast<unsigned char>(byte));
   }
@@ -62,16 +67,21 @@ std::string otlp_kind(Json kind) {
   constexpr std::array names = {"", "internal", "server", "client", "producer", "consumer"};
   const auto number = static_cast<std::size_t>(integer_of(kind).value_or(0));
   const std::string_view name = string_of(kind);
-  if (name.starts_with("SPAN_KIND_") && !name.ends_with("UNSPECIFIED")) return lowered(name.substr(name.rfind('_') + 1));
+  if (name.starts_with("SPAN_KIND_") && !name.ends_with("UNSPECIFIED"))
+    return lowered(name.substr(name.rfind('_') + 1));
   return number < names.size() ? names[number] : "";
 }
 
-void add_otlp_span(Reading& reading, ToolRecord& record, Json span, Json resource, std::int64_t line) {
+void add_otlp_span(Reading& reading, ToolRecord& record, Json span, Json resource,
+                   std::int64_t line) {
   const std::int64_t start = integer_of(member(span, "startTimeUnixNano")).value_or(0);
   const std::int64_t end = integer_of(member(span, "endTimeUnixNano")).value_or(0);
   const std::string_view name = string_of(member(span, "name"));
   if (start <= 0 || end < start) {
-    return reading.reject(line, fmt::format("the span {} lacks its start or end as a whole number, or ends before it starts", in_quotes(string_of(member(span, "spanId")))));
+    return reading.reject(
+        line, fmt::format(
+                  "the span {} lacks its start or end as a whole number, or ends before it starts",
+                  in_quotes(string_of(member(span, "spanId")))));
   }
   record.start(line);
   record.name("name", name);
@@ -100,9 +110,11 @@ void read_otlp(Reading& reading) {
     const Json batches = either_member(document, "resourceSpans", "batches");
     if (!batches.is_array()) reading.skip(line);  // Metrics or logs.
     for (const Json batch : elements_of(batches)) {
-      for (const Json scope : elements_of(either_member(batch, "scopeSpans", "instrumentationLibrarySpans"))) {
+      for (const Json scope :
+           elements_of(either_member(batch, "scopeSpans", "instrumentationLibrarySpans"))) {
         for (const Json span : elements_of(member(scope, "spans")))
-          add_otlp_span(reading, record, span, member(member(batch, "resource"), "attributes"), line);
+          add_otlp_span(reading, record, span, member(member(batch, "resource"), "attributes"),
+                        line);
       }
     }
   });
@@ -113,13 +125,15 @@ bool is_otlp(const Input& input, const ReadOptions&) {
   return input.opens_with_mark("Spans\"") && opens_with_object(input, [](JsonOutline document) {
            if (document["trace"]) document = document["trace"];
            const JsonOutline batch = document["batches"].first_element();
-           return document["resourceSpans"] || batch["scopeSpans"] || batch["instrumentationLibrarySpans"];
+           return document["resourceSpans"] || batch["scopeSpans"] ||
+                  batch["instrumentationLibrarySpans"];
          });
 }
 
 void add_jaeger_trace(ToolRecord& record, Json trace, std::int64_t line) {
   std::map<std::string_view, Json> processes;
-  for (const auto [id, process] : members_of(member(trace, "processes"))) processes.emplace(id, process);
+  for (const auto [id, process] : members_of(member(trace, "processes")))
+    processes.emplace(id, process);
   for (const Json span : elements_of(member(trace, "spans"))) {
     const auto listed = processes.find(string_of(member(span, "processID")));
     const Json process = listed == processes.end() ? member(span, "process") : listed->second;
@@ -133,8 +147,12 @@ void add_jaeger_trace(ToolRecord& record, Json trace, std::int64_t line) {
     describe_id(record, "trace_id", member(span, "traceID"));
     describe_id(record, "span_id", member(span, "spanID"));
     const std::vector<Json> references = list_of(member(span, "references"));
-    describe_id(record, "parent_id", references.empty() ? member(span, "parentSpanID") : member(references.front(), "spanID"));
-    if (attribute_text(tags, "error") == "true" || attribute_text(tags, "otel.status_code") == "ERROR") record.set_outcome(Outcome::failure);
+    describe_id(
+        record, "parent_id",
+        references.empty() ? member(span, "parentSpanID") : member(references.front(), "spanID"));
+    if (attribute_text(tags, "error") == "true" ||
+        attribute_text(tags, "otel.status_code") == "ERROR")
+      record.set_outcome(Outcome::failure);
     describe_attributes(record, tags);
     describe_attributes(record, member(process, "tags"));
     record.add();
@@ -145,16 +163,22 @@ void read_jaeger(Reading& reading) {
   ToolRecord record(reading, "duration");
   reading.input.allow_records_of(limits::document_bytes);
   const auto add = [&](Json trace, std::int64_t line) {
-    add_jaeger_trace(record, member(trace, "data").is_object() ? member(trace, "data") : trace, line);
+    add_jaeger_trace(record, member(trace, "data").is_object() ? member(trace, "data") : trace,
+                     line);
   };
-  opening_document(reading.input)["data"].starts_with("[") ? read_results(reading, "data", add) : read_objects(reading, add);
+  opening_document(reading.input)["data"].starts_with("[") ? read_results(reading, "data", add)
+                                                           : read_objects(reading, add);
   record.finish();
 }
 
 bool is_jaeger(const Input& input, const ReadOptions&) {
   const JsonOutline document = opening_document_with(input, "\"operationName\"");
-  return std::ranges::any_of(std::array{document["data"].first_element(), document["data"], document.first_element(), document},
-                             [](JsonOutline trace) { return trace["spans"].first_element().has({"spanID", "operationName"}); });
+  return std::ranges::any_of(
+      std::array{document["data"].first_element(), document["data"], document.first_element(),
+                 document},
+      [](JsonOutline trace) {
+        return trace["spans"].first_element().has({"spanID", "operationName"});
+      });
 }
 
 }  // namespace

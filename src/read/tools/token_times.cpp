@@ -9,14 +9,19 @@ void describe_tokens(ToolRecord& record, const TokenTimes& times) {
     record.time(field, number_cell(in_microseconds(time)), Unit::us);
   };
   const Picoseconds first = times.first_token.value_or(0);
-  const Picoseconds total = times.total.value_or(std::accumulate(times.gaps.begin(), times.gaps.end(), first));
+  const Picoseconds total =
+      times.total.value_or(std::accumulate(times.gaps.begin(), times.gaps.end(), first));
   add("latency", total);
   if (!times.first_token) return;
   add("ttft", first);
   const bool has_tpot = times.output_tokens > 1 && !times.gaps.empty();
-  record.time("tpot", has_tpot ? number_cell(in_microseconds((total - first) / (times.output_tokens - 1))) : Cell(), Unit::us);
+  record.time(
+      "tpot",
+      has_tpot ? number_cell(in_microseconds((total - first) / (times.output_tokens - 1))) : Cell(),
+      Unit::us);
   std::string gaps;
-  for (const Picoseconds gap : times.gaps) append_number(gaps += gaps.empty() ? '[' : ',', in_microseconds(gap));
+  for (const Picoseconds gap : times.gaps)
+    append_number(gaps += gaps.empty() ? '[' : ',', in_microseconds(gap));
   record.detail("itl_us", gaps.empty() ? Cell() : Cell{Cell::Kind::json, gaps += ']', {}});
   record.detail("output_tokens", number_cell(Number::integer(times.output_tokens)));
 }

@@ -75,6 +75,7 @@ bool is_vegeta(const Input& input, const ReadOptions&) {
 
 }  // namespace
 
-extern const Format vegeta_format{"vegeta", "vegeta's results as JSON or CSV", is_vegeta, read_vegeta};
+extern const Format vegeta_format{"vegeta", "vegeta's results as JSON or CSV", is_vegeta,
+                                  read_vegeta};
 
 }  // namespace latdb

@@ -56,8 +56,8 @@ std::size_t append_rows(Samples& samples, const SampleRows& rows, const SampleRo
 }
 
 std::size_t bytes_of(const Samples& samples) {
-  std::size_t bytes = (samples.size() + samples.counts.size()) * sizeof(std::int64_t) + samples.extra.bytes() +
-                      samples.extra.size() * sizeof(std::size_t);
+  std::size_t bytes = (samples.size() + samples.counts.size()) * sizeof(std::int64_t) +
+                      samples.extra.bytes() + samples.extra.size() * sizeof(std::size_t);
   for (const Numbers& numbers : samples.numbers)
     bytes += numbers.kinds.size() * (1 + sizeof(std::int64_t));
   return bytes;

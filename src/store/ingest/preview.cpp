@@ -30,7 +30,7 @@ class PreviewSink final : public Sink {
     row.insert(row.end(), {sample.sample_id, sample.ts, sample.wall_us, sample.kernel_us,
                            sample.mem_read, sample.mem_write, sample.failed,
                            sample.extra.empty() ? Value() : Value(sample.extra),
- sample.count == 1 ? Value() : Value(sample.count)});
+                           sample.count == 1 ? Value() : Value(sample.count)});
   }
 
   bool wants_rows() const override { return false; }
@@ -39,7 +39,7 @@ class PreviewSink final : public Sink {
   void add_profile(Profile&& profile) override { collector_.add_profile(std::move(profile)); }
 
   Rows first_samples() const {
-    const ColumnNames all{"name",      "seq_len",  "labels",    "sample_id", "ts",   "wall_us",
+    const ColumnNames all{"name",      "seq_len",  "labels",    "sample_id", "ts",    "wall_us",
                           "kernel_us", "mem_read", "mem_write", "failed",    "extra", "count"};
     Rows shown;
     std::vector<std::vector<Value>> values(rows_.size());

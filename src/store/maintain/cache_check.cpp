@@ -53,7 +53,8 @@ void for_each_cached_column(Database& database, std::int64_t part, const SampleU
     for (std::size_t row = 0; row < block.size(); ++row) {
       use(std::array<Value, 4>{block.numbers(wall_us).find(row), block.numbers(failed).has(row),
                                block.numbers(mem_read).find(row),
-                               block.numbers(mem_write).find(row)}, block.count(row));
+                               block.numbers(mem_write).find(row)},
+          block.count(row));
     }
   }
   database.for_each(
