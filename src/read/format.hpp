@@ -17,7 +17,7 @@ struct Format {
   bool (*detect)(const Input&, const ReadOptions&);
   void (*read)(Reading&);
   enum class Holds : std::uint8_t { samples, profile, profile_without_unit } holds = Holds::samples;
-  // A general reader takes the file instead, if the options say what unit its times have.
+  // A general reader takes the file instead, if --value names a field and its unit is given.
   bool yields = false;
 };
 

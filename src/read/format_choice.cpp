@@ -103,9 +103,11 @@ class FormatChooser {
 
   bool detect(std::span<const Format* const> readers) {
     for (const Format* const reader : readers) {
-      if (!reader->detect(input_, choice_.options) ||
-          (reader->yields && yields_to_unit(reader->name)))
+      if (!reader->detect(input_, choice_.options)) continue;
+      if (reader->yields && !typed_.value.empty() && is_given_unit()) {
+        note_passed_over(reader->name);
         continue;
+      }
       take(*reader);
       return true;
     }
@@ -115,29 +117,29 @@ class FormatChooser {
   bool detect(std::span<const FormatFile> files) {
     for (const FormatFile& file : files) {
       const FormatVariant* const variant = file.variant_for(input_.window(), /*is_named=*/false);
-      if (variant == nullptr ||
-          (variant->yields && (yields_to_records(file, *variant) || yields_to_unit(file.name))))
-        continue;
+      if (variant == nullptr || (variant->yields && steps_aside(file, *variant))) continue;
       take(file, *variant);
       return true;
     }
     return false;
   }
 
-  // A command that gives the unit was written for a general reader, and must keep its series.
-  bool yields_to_unit(std::string_view format) {
-    if (!typed_.unit && !Field(typed_.value).unit) return false;
-    choice_.notes.push_back(
-        fmt::format("this looks like the {0} format, but with a unit given it is read as any other "
-                    "file; --from {0} names its series",
-                    format));
-    return true;
+  bool is_given_unit() const { return typed_.unit || Field(typed_.value).unit; }
+
+  void note_passed_over(std::string_view format) {
+    choice_.notes.push_back(fmt::format("this was not read in the {0} format, which it resembles; --from {0} does that", format));
   }
 
-  bool yields_to_records(const FormatFile& file, const FormatVariant& variant) {
-    if (!variant.is_among_other_records(input_.window())) return false;
-    choice_.notes.push_back(
-        fmt::format("some lines are in the {0} format; --from {0} reads those", file.name));
+  // A command that a general reader answers rightly must keep its series.
+  bool steps_aside(const FormatFile& file, const FormatVariant& variant) {
+    const std::string& value = typed_.value;
+    if (!variant.refuse.empty()) {
+      if (!value.empty()) choice_.notes.push_back("this is " + variant.refuse);
+      return !value.empty();
+    }
+    const bool is_meant_otherwise = variant.settings.contains("regex") ? !value.empty() && !variant.has_group(value) : is_given_unit();
+    if (!is_meant_otherwise && !variant.has_other_latency(input_.window())) return false;
+    note_passed_over(file.name);
     return true;
   }
 

@@ -15,8 +15,10 @@ namespace latdb {
 // One layout of a format, with the keys that its file has for all of them.
 struct FormatVariant {
   bool recognises(std::string_view opening) const;
-  // Whether lines of `opening` that its pattern leaves out have a latency in a field.
-  bool is_among_other_records(std::string_view opening) const;
+  // Whether its pattern has a group that the user may mean by `typed`.
+  bool has_group(const std::string& typed) const;
+  // Whether `opening` has a latency of the user's own, which a general reader would find.
+  bool has_other_latency(std::string_view opening) const;
   // The options that the user `typed`, with the variant's wherever they leave room. Adds to `notes`
   // what the receipt should say.
   ReadOptions completing(const ReadOptions& typed, std::vector<std::string>& notes) const;

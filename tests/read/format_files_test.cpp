@@ -114,9 +114,17 @@ TEST_CASE_FIXTURE(FormatFiles,
                   "a command that gives the unit keeps the series of the general reader") {
   for (const char* const file : {"$R/caddy.log", "$R/nginx-json.log", "$R/nginx-kv.log"}) {
     CHECK_CONTAINS(ingest(file + std::string(" --unit s")),
-                   "with a unit given it is read as any other file");
+                   "which it resembles");
     CHECK(totals("DISTINCT name, labels") == "latency|{}");
   }
+  ingest("$F/envoy.log --value field10 --unit ms");
+  CHECK(samples("name, wall_us") == "/a|15000\n/a|250000");
+  ingest("$F/benchmarkdotnet.json --value Statistics.Mean --unit ns");
+  CHECK(samples("name, wall_us") == "latency|0.0215");
+  ingest_text("uri=/a request_time=0.012 latency_ms=7\n");
+  CHECK(samples("name, wall_us") == "latency|7000");
+  ingest_text(R"({"num_prompts":5,"duration":12.5,"completed":5,"mean_ttft_ms":3})", "--value mean_ttft_ms");
+  CHECK(samples("wall_us") == "3000");
   ingest("$R/caddy.log --from caddy --unit s");
   CHECK(samples("wall_us", "name = '/'") == "7874.65");
 }
@@ -125,7 +133,7 @@ TEST_CASE_FIXTURE(FormatFiles, "a program's own records win over the pauses amon
   const std::string pause = "[0.1s][info][gc] GC(0) Pause Young (Normal) 10M->4M(64M) 3.200ms\n";
   for (const char* const record :
        {"op=get latency_ms=1\n", "{\"op\":\"get\",\"latency_ms\":1}\n"}) {
-    CHECK_CONTAINS(ingest_text(record + pause + record), "--from jvm-gc reads those");
+    CHECK_CONTAINS(ingest_text(record + pause + record), "--from jvm-gc does that");
     CHECK(samples("name, wall_us") == "get|1000\nget|1000");
   }
   ingest("input --from jvm-gc");

@@ -46,13 +46,9 @@ void start_dotnet_sample(ToolRecord& record, Json benchmark, std::int64_t line) 
 }
 
 // Old versions lack OriginalValues, but have the measurements that they come from.
-std::vector<Cell> dotnet_values(Json benchmark) {
-  std::vector<Cell> values;
-  const auto add = [&](std::optional<Number> value) {
-    values.push_back(value ? number_cell(*value) : Cell());
-  };
-  for (const Json value : elements_of(member(member(benchmark, "Statistics"), "OriginalValues")))
-    add(json_cell(value).as_number());
+std::vector<std::string> dotnet_values(Json benchmark) {
+  std::vector<std::string> values;
+  for (const Json value : elements_of(member(member(benchmark, "Statistics"), "OriginalValues"))) values.push_back(json_cell(value).as_text());
   if (!values.empty()) return values;
   for (const Json iteration : elements_of(member(benchmark, "Measurements"))) {
     const std::optional<Number> total = json_cell(member(iteration, "Nanoseconds")).as_number();
@@ -60,8 +56,7 @@ std::vector<Cell> dotnet_values(Json benchmark) {
         static_cast<double>(integer_of(member(iteration, "Operations")).value_or(0));
     if (string_of(member(iteration, "IterationStage")) == "Result" ||
         string_of(member(iteration, "IterationMode")) == "Result")
-      add(total && operations > 0 ? std::optional(Number::narrowest(total->as_real() / operations))
-                                  : std::nullopt);
+      values.push_back(total && operations > 0 ? number_text(Number::narrowest(total->as_real() / operations)) : "NaN");
   }
   return values;
 }
@@ -76,7 +71,7 @@ void read_benchmarkdotnet(Reading& reading) {
       record.set_outcome(Outcome::undone);
       return record.add();
     }
-    const std::vector<Cell> values = dotnet_values(benchmark);
+    const std::vector<std::string> values = dotnet_values(benchmark);
     if (values.empty()) {
       return reading.note_of(
           string_of(member(benchmark, "Method")),
@@ -86,9 +81,9 @@ void read_benchmarkdotnet(Reading& reading) {
     reading.note(
         "BenchmarkDotNet leaves out the iterations that it takes for outliers, unless run with "
         "--outliers DontRemove");
-    for (const Cell& value : values) {
+    for (const std::string& value : values) {
       start_dotnet_sample(record, benchmark, line);
-      record.time("OriginalValues", value, Unit::ns);
+      record.time("OriginalValues", text_cell(value), Unit::ns);
       record.detail("bytes_allocated",
                     json_cell(member(member(benchmark, "Memory"), "BytesAllocatedPerOperation")));
       record.add();
@@ -105,6 +100,6 @@ extern const Format benchmarkdotnet_format{
       return opening_document_with(input, "\"Benchmarks\"")["Benchmarks"].first_element().has(
           {"Method", "Statistics"});
     },
-    read_benchmarkdotnet};
+    read_benchmarkdotnet, Format::Holds::samples, /*yields=*/true};
 
 }  // namespace latdb

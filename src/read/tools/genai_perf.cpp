@@ -88,12 +88,16 @@ class ExportedRequests {
 
  private:
   void read_experiment() {
+    load_ = {};
+    bool has_requests = false;
     for (cursor_.enter('{'); const std::optional<std::string> key = cursor_.next_key();) {
       if (*key == "experiment") {
+        if (has_requests) reading_.input.fail(cursor_.line(), "experiment must stand before its requests");
         const Json experiment = take_json(cursor_, parser_);
         load_ = {std::string(string_of(member(experiment, "mode"))),
                  json_cell(member(experiment, "value")).as_text()};
       } else if (*key == "requests") {
+        has_requests = true;
         for (cursor_.enter('['); cursor_.next_element();) read_request(take_json(cursor_, parser_));
       } else {
         cursor_.skip_value();

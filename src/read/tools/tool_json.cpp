@@ -1,6 +1,7 @@
 #include "src/read/tools/tool_json.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "src/input/line_reader.hpp"
 
@@ -122,6 +123,11 @@ std::vector<Json> list_of(Json value) {
 }
 
 std::optional<std::int64_t> integer_of(Json value) {
+  // A double as large as a date in nanoseconds has lost digits.
+  if (value.is_double() && std::abs(value.get_double().value_unsafe()) < 0x1p53) {
+    const Number number = Number::narrowest(value.get_double().value_unsafe());
+    if (number.is_integer()) return number.as_integer();
+  }
   return value.is_int64() ? value.get_int64().value_unsafe() : parse_integer(string_of(value));
 }
 
