@@ -127,7 +127,8 @@ class FormatChooser {
   bool is_given_unit() const { return typed_.unit || Field(typed_.value).unit; }
 
   void note_passed_over(std::string_view format) {
-    choice_.notes.push_back(fmt::format("this was not read in the {0} format, which it resembles; --from {0} does that", format));
+    choice_.notes.push_back(fmt::format(
+        "this was not read in the {0} format, which it resembles; --from {0} does that", format));
   }
 
   // A command that a general reader answers rightly must keep its series.
@@ -137,7 +138,9 @@ class FormatChooser {
       if (!value.empty()) choice_.notes.push_back("this is " + variant.refuse);
       return !value.empty();
     }
-    const bool is_meant_otherwise = variant.settings.contains("regex") ? !value.empty() && !variant.has_group(value) : is_given_unit();
+    const bool is_meant_otherwise = variant.settings.contains("regex")
+                                        ? !value.empty() && !variant.has_group(value)
+                                        : is_given_unit();
     if (!is_meant_otherwise && !variant.has_other_latency(input_.window())) return false;
     note_passed_over(file.name);
     return true;

@@ -54,28 +54,38 @@ bool FormatVariant::recognises(std::string_view opening) const {
 }
 
 bool FormatVariant::has_group(const std::string& typed) const {
-  const std::shared_ptr<const RE2> pattern = compile_pattern("regex", joined_setting(*this, "regex"));
-  return std::ranges::any_of(pattern->NamedCapturingGroups(), [&](const auto& group) { return Field(group.first).is_called(typed); });
+  const std::shared_ptr<const RE2> pattern =
+      compile_pattern("regex", joined_setting(*this, "regex"));
+  return std::ranges::any_of(pattern->NamedCapturingGroups(), [&](const auto& group) {
+    return Field(group.first).is_called(typed);
+  });
 }
 
 bool FormatVariant::has_other_latency(std::string_view opening) const {
   std::string own_lines = joined_setting(*this, "record-start");
   if (own_lines.empty()) own_lines = joined_setting(*this, "regex");
-  if (own_lines.empty() && !is_one_of(joined_setting(*this, "from"), {"jsonl", "key-value"})) return false;
-  const std::shared_ptr<const RE2> own_line = own_lines.empty() ? nullptr : compile_pattern("regex", own_lines);
+  if (own_lines.empty() && !is_one_of(joined_setting(*this, "from"), {"jsonl", "key-value"}))
+    return false;
+  const std::shared_ptr<const RE2> own_line =
+      own_lines.empty() ? nullptr : compile_pattern("regex", own_lines);
   const RE2 numeric_field(R"re((?:^|[\s"])([\w.]+)(?:=|": ?)"?\d)re");
   std::set<std::string> keys;
   // Records of the format's own are all alike, so a few of them will do.
-  for (const std::string_view line : split(opening.substr(0, Input::marked_bytes / (own_line ? 1 : 16)), '\n')) {
+  for (const std::string_view line :
+       split(opening.substr(0, Input::marked_bytes / (own_line ? 1 : 16)), '\n')) {
     re2::StringPiece rest(line.data(), line.size());
-    if (line.find_first_of("={") == std::string_view::npos || (own_line && RE2::PartialMatch(rest, *own_line))) continue;
+    if (line.find_first_of("={") == std::string_view::npos ||
+        (own_line && RE2::PartialMatch(rest, *own_line)))
+      continue;
     for (std::string key; RE2::FindAndConsume(&rest, numeric_field, &key);) keys.insert(key);
   }
   const Field value(joined_setting(*this, "value"));
   return std::ranges::any_of(keys, [&](const std::string& key) {
     const Field field(key);
-    if (!own_line) return field.role == Role::latency && field.unit && field.preference <= value.preference;
-    return field.role == Role::latency || (field.role == Role::timing && field.unit && !field.is_statistic);
+    if (!own_line)
+      return field.role == Role::latency && field.unit && field.preference <= value.preference;
+    return field.role == Role::latency ||
+           (field.role == Role::timing && field.unit && !field.is_statistic);
   });
 }
 

@@ -147,7 +147,6 @@ constexpr ReadOption all[] = {
      }},
     {"only", repeated, [](O& o, Text text) { o.only.emplace_back("only", text); }},
     {"skip", repeated, [](O& o, Text text) { o.skip.emplace_back("skip", text); }},
-    {"untimed", repeated, [](O& o, Text text) { o.untimed.emplace_back("untimed", text); }},
     {"missing", repeated, add_text<&O::missing>},
     {"times", repeated, add_text<&O::times>},
     {"keep", repeated, add_text<&O::keep>},

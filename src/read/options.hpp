@@ -91,7 +91,6 @@ struct ReadOptions {
   Escapes escapes = Escapes::none;
   std::vector<FieldRule> only;
   std::vector<FieldRule> skip;
-  std::vector<FieldRule> untimed;
   std::vector<std::string> missing;
   std::vector<std::string> keep;
   std::vector<std::string> drop;

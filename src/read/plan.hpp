@@ -104,8 +104,7 @@ struct Plan {
 
   // A format file's rule, which takes a field that the records lack as empty.
   struct Rule {
-    enum class Effect : std::uint8_t { only, skip, untimed };
-    Effect effect;
+    bool wants_match;  // Or else a match leaves the record out.
     FieldRule test;
     std::optional<std::size_t> column;
   };

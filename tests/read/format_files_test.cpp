@@ -113,8 +113,7 @@ TEST_CASE_FIXTURE(FormatFiles, "latdb formats lists what --from takes, and its f
 TEST_CASE_FIXTURE(FormatFiles,
                   "a command that gives the unit keeps the series of the general reader") {
   for (const char* const file : {"$R/caddy.log", "$R/nginx-json.log", "$R/nginx-kv.log"}) {
-    CHECK_CONTAINS(ingest(file + std::string(" --unit s")),
-                   "which it resembles");
+    CHECK_CONTAINS(ingest(file + std::string(" --unit s")), "which it resembles");
     CHECK(totals("DISTINCT name, labels") == "latency|{}");
   }
   ingest("$F/envoy.log --value field10 --unit ms");
@@ -123,7 +122,8 @@ TEST_CASE_FIXTURE(FormatFiles,
   CHECK(samples("name, wall_us") == "latency|0.0215");
   ingest_text("uri=/a request_time=0.012 latency_ms=7\n");
   CHECK(samples("name, wall_us") == "latency|7000");
-  ingest_text(R"({"num_prompts":5,"duration":12.5,"completed":5,"mean_ttft_ms":3})", "--value mean_ttft_ms");
+  ingest_text(R"({"num_prompts":5,"duration":12.5,"completed":5,"mean_ttft_ms":3})",
+              "--value mean_ttft_ms");
   CHECK(samples("wall_us") == "3000");
   ingest("$R/caddy.log --from caddy --unit s");
   CHECK(samples("wall_us", "name = '/'") == "7874.65");

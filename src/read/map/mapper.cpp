@@ -19,16 +19,10 @@ void rename_fields(Fields& fields, const ReadOptions& options) {
   }
 }
 
-// The record's outcome by a format file's rules, or nothing if they leave it out.
-std::optional<Outcome> outcome_by_rules(const Plan& plan, std::span<const Cell> cells,
-                                        Outcome outcome) {
-  using enum Plan::Rule::Effect;
-  for (const auto& [effect, test, column] : plan.rules) {
-    if (test.matches(column ? cells[*column] : Cell()) == (effect == only)) continue;
-    if (effect != untimed) return std::nullopt;
-    outcome = Outcome::undone;
-  }
-  return outcome;
+bool is_ruled_out(const Plan& plan, std::span<const Cell> cells) {
+  return std::ranges::any_of(plan.rules, [&](const Plan::Rule& rule) {
+    return rule.test.matches(rule.column ? cells[*rule.column] : Cell()) != rule.wants_match;
+  });
 }
 
 }  // namespace
@@ -155,10 +149,8 @@ void Mapper::map(Shape& shape, std::span<const Cell> cells, const Origin& origin
   builder_.use_plan(shape.plan);
   // --failed replaces a tool's own verdict, but a record without a real time is never a success.
   const bool is_overruled = plan.has_failure_rules && origin.outcome == Outcome::failure;
-  const std::optional<Outcome> outcome =
-      outcome_by_rules(plan, cells, is_overruled ? Outcome::success : origin.outcome);
-  if (!outcome) return reading_.skip(line);
-  builder_.start(line, *outcome);
+  if (is_ruled_out(plan, cells)) return reading_.skip(line);
+  builder_.start(line, is_overruled ? Outcome::success : origin.outcome);
   builder_.set_count(origin.count);
   std::optional<BadCell> bad;
   for (std::size_t i = 0; i < cells.size(); ++i) {
@@ -169,8 +161,8 @@ void Mapper::map(Shape& shape, std::span<const Cell> cells, const Origin& origin
   if (origin.position.unterminated && is_cut_short(plan, cells, bad))
     return reading_.skip_cut_short(line);
   const bool is_failed_attempt =
-      outcome == Outcome::undone || (!plan.wall_column && builder_.has_failed() &&
-                                     sniffer_.takes_for_attempt(plan, builder_.is_named()));
+      origin.outcome == Outcome::undone || (!plan.wall_column && builder_.has_failed() &&
+                                            sniffer_.takes_for_attempt(plan, builder_.is_named()));
   if (!plan.wall_column && !is_failed_attempt)
     return sniffer_.skip_record(plan, cells, builder_.has_failed(), line);
   if (bad) return refuse(plan.columns[bad->column].field, cells[bad->column], bad->problem, line);

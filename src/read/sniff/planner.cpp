@@ -132,12 +132,9 @@ class Planner {
   }
 
   void plan_rules() {
-    using enum Plan::Rule::Effect;
-    for (const auto& [effect, tests] :
-         {std::pair(only, &options_.only), std::pair(skip, &options_.skip),
-          std::pair(untimed, &options_.untimed)}) {
-      for (const FieldRule& test : *tests) {
-        plan_.rules.push_back({effect, test, index_of(named(test.field))});
+    for (const bool wants_match : {true, false}) {
+      for (const FieldRule& test : wants_match ? options_.only : options_.skip) {
+        plan_.rules.push_back({wants_match, test, index_of(named(test.field))});
         plan_.is_cell_by_cell = false;
       }
     }

@@ -11,7 +11,8 @@
 #include "src/read/format.hpp"
 #include "src/read/sniff/latency_choice.hpp"
 #include "src/read/syntax/json_feed.hpp"
-#include "src/read/tools/tool_json.hpp"
+#include "src/read/syntax/json_outline.hpp"
+#include "src/read/syntax/json_values.hpp"
 
 namespace latdb {
 namespace {

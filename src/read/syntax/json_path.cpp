@@ -5,7 +5,8 @@
 #include "src/input/json_cursor.hpp"
 #include "src/read/format.hpp"
 #include "src/read/syntax/json_feed.hpp"
-#include "src/read/tools/tool_json.hpp"
+#include "src/read/syntax/json_outline.hpp"
+#include "src/read/syntax/json_values.hpp"
 
 namespace latdb {
 namespace {

@@ -48,7 +48,8 @@ void start_dotnet_sample(ToolRecord& record, Json benchmark, std::int64_t line) 
 // Old versions lack OriginalValues, but have the measurements that they come from.
 std::vector<std::string> dotnet_values(Json benchmark) {
   std::vector<std::string> values;
-  for (const Json value : elements_of(member(member(benchmark, "Statistics"), "OriginalValues"))) values.push_back(json_cell(value).as_text());
+  for (const Json value : elements_of(member(member(benchmark, "Statistics"), "OriginalValues")))
+    values.push_back(json_cell(value).as_text());
   if (!values.empty()) return values;
   for (const Json iteration : elements_of(member(benchmark, "Measurements"))) {
     const std::optional<Number> total = json_cell(member(iteration, "Nanoseconds")).as_number();
@@ -56,7 +57,9 @@ std::vector<std::string> dotnet_values(Json benchmark) {
         static_cast<double>(integer_of(member(iteration, "Operations")).value_or(0));
     if (string_of(member(iteration, "IterationStage")) == "Result" ||
         string_of(member(iteration, "IterationMode")) == "Result")
-      values.push_back(total && operations > 0 ? number_text(Number::narrowest(total->as_real() / operations)) : "NaN");
+      values.push_back(total && operations > 0
+                           ? number_text(Number::narrowest(total->as_real() / operations))
+                           : "NaN");
   }
   return values;
 }
@@ -95,11 +98,14 @@ void read_benchmarkdotnet(Reading& reading) {
 }  // namespace
 
 extern const Format benchmarkdotnet_format{
-    "benchmarkdotnet", "BenchmarkDotNet's JSON",
+    "benchmarkdotnet",
+    "BenchmarkDotNet's JSON",
     [](const Input& input, const ReadOptions&) {
       return opening_document_with(input, "\"Benchmarks\"")["Benchmarks"].first_element().has(
           {"Method", "Statistics"});
     },
-    read_benchmarkdotnet, Format::Holds::samples, /*yields=*/true};
+    read_benchmarkdotnet,
+    Format::Holds::samples,
+    /*yields=*/true};
 
 }  // namespace latdb

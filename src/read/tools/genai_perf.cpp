@@ -92,7 +92,8 @@ class ExportedRequests {
     bool has_requests = false;
     for (cursor_.enter('{'); const std::optional<std::string> key = cursor_.next_key();) {
       if (*key == "experiment") {
-        if (has_requests) reading_.input.fail(cursor_.line(), "experiment must stand before its requests");
+        if (has_requests)
+          reading_.input.fail(cursor_.line(), "experiment must stand before its requests");
         const Json experiment = take_json(cursor_, parser_);
         load_ = {std::string(string_of(member(experiment, "mode"))),
                  json_cell(member(experiment, "value")).as_text()};

@@ -51,8 +51,7 @@ class ServingReader {
     if (arrays_["latencies"].empty() && record_.value() == "latency")
       reading_.note("each latency is ttft and the gaps added up, so it ends at the last token");
     for (const auto [key, value] : members_of(result)) {
-      if (!value.is_object())
-        keep_context(reading_, std::string(key), value);
+      if (!value.is_object()) keep_context(reading_, std::string(key), value);
     }
     for (std::size_t request = 0; request < arrays_["input_lens"].size(); ++request) {
       record_.start(line);
@@ -97,7 +96,8 @@ class ServingReader {
     bool is_valid = true;
     const auto time_of = [&](Json seconds) {
       const Picoseconds time = clock_reading(json_cell(seconds), Unit::s).value_or(-1);
-      is_valid = is_valid && json_cell(seconds).as_number() && time >= 0 && time < Picoseconds{1} << 80;
+      is_valid =
+          is_valid && json_cell(seconds).as_number() && time >= 0 && time < Picoseconds{1} << 80;
       return is_valid ? time : 0;
     };
     TokenTimes times;
