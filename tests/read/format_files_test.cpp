@@ -120,8 +120,10 @@ TEST_CASE_FIXTURE(FormatFiles,
   CHECK(samples("name, wall_us") == "/a|15000\n/a|250000");
   ingest("$F/benchmarkdotnet.json --value Statistics.Mean --unit ns");
   CHECK(samples("name, wall_us") == "latency|0.0215");
-  ingest_text("uri=/a request_time=0.012 latency_ms=7\n");
-  CHECK(samples("name, wall_us") == "latency|7000");
+  CHECK_CONTAINS(refusal_of_text("uri=/a request_time=0.012 latency_ms=7\n"),
+                 "several fields could be the latency");
+  ingest_text("uri=/a request_time=0.012\nlatency_ms=7\nlatency_ms=8\nlatency_ms=9\n");
+  CHECK(samples("wall_us") == "7000\n8000\n9000");
   ingest_text(R"({"num_prompts":5,"duration":12.5,"completed":5,"mean_ttft_ms":3})",
               "--value mean_ttft_ms");
   CHECK(samples("wall_us") == "3000");

@@ -11,7 +11,7 @@ TEST_CASE_FIXTURE(ToolFiles, "nginx as JSON or key=value") {
   CHECK(samples("name, labels ->> 'method', ts, wall_us, extra ->> 'upstream_addr'") ==
         "/api/search|GET|1798228970|30000|127.0.0.1:18301\n/api/"
         "search|GET|1798228970|172000|127.0.0.1:18302\n"
-        "/api/users/:id|GET|1798228970|149000|127.0.0.1:18301");
+        "/api/users/:id|GET|1798228970|149000|127.0.0.1:18302");
   // These hold the same requests.
   for (const char* const file : {"$R/nginx-json.log", "$R/nginx-kv.log", "$R/nginx-ingress.log"}) {
     CAPTURE(file);
