@@ -73,7 +73,8 @@ void read_column_log(Reading& reading) {
 
 }  // namespace
 
-extern const Format column_log_format{"column-log", "Access logs with a #Fields header",
+extern const Format column_log_format{"column-log",
+                                      "Job times of real-time experiments, in eight to ten columns",
                                       is_column_log, read_column_log};
 
 }  // namespace latdb
