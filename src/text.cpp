@@ -41,6 +41,10 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 
+bool starts_with_one_of(std::string_view text, std::string_view characters) {
+  return !text.empty() && characters.find(text.front()) != std::string_view::npos;
+}
+
 bool contains(std::string_view text, std::string_view part) {
   return part.empty() ||
          (!text.empty() && memmem(text.data(), text.size(), part.data(), part.size()) != nullptr);

@@ -25,6 +25,7 @@ std::string_view trim(std::string_view text);
 // Lowers ASCII letters only.
 std::string lowered(std::string_view text);
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words);
+bool starts_with_one_of(std::string_view text, std::string_view characters);
 // Quicker than find() where the first character of `part` is common.
 bool contains(std::string_view text, std::string_view part);
 // Whether `text` is one or more digits.

@@ -26,7 +26,7 @@ void note_idle_options(const Format& format, const ReadOptions& typed, Reading& 
 // Detection goes by whole lines. JSON and XML need none, and may well have a single one.
 void reach_first_line_end(Input& input) {
   const std::string_view opening = trim(input.window());
-  if (opening.find_first_of("{[") == 0 || opening.starts_with("<?xml") ||
+  if (starts_with_one_of(opening, "{[") || opening.starts_with("<?xml") ||
       pprof_format.detect(input, {}))
     return;
   while (input.window().find('\n') == std::string_view::npos && input.extend_record(1)) {

@@ -150,7 +150,7 @@ class FormatChooser {
     // Only what a tool prints to a console may be mixed with other output.
     const std::string_view text = trim(input_.window());
     const bool is_whole_file =
-        text.find_first_of("{<#") == 0 || text.starts_with("[{") || summary.marks.empty() ||
+        starts_with_one_of(text, "{<#") || text.starts_with("[{") || summary.marks.empty() ||
         text.substr(0, text.find('\n')).find(summary.marks.front()) != std::string_view::npos;
     throw Error("{}: no samples: this is {}{}{}{}", input_.name(), summary.refuse,
                 summary.record.empty() ? "" : ". Record raw samples with: ", summary.record,

@@ -38,7 +38,7 @@ bool move_groups(std::string_view first, std::string_view separator, std::string
     last_size = group.size();
     rest.remove_prefix(separator.size() + group.size());
   }
-  return last_size == 3 && rest.find_first_of("eE") != 0;
+  return last_size == 3 && !starts_with_one_of(rest, "eE");
 }
 
 }  // namespace

@@ -34,7 +34,7 @@ bool starts_event(std::string_view text) {
 }
 
 bool is_whole_json(std::string_view text) {
-  return text.find_first_of("{[") == 0 && (text.ends_with('}') || text.ends_with(']')) &&
+  return starts_with_one_of(text, "{[") && (text.ends_with('}') || text.ends_with(']')) &&
          json_value_length(text) == text.size();
 }
 
