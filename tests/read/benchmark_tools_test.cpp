@@ -193,6 +193,8 @@ TEST_CASE_FIXTURE(ToolFiles, "Criterion: a sample is a batch's time over its ite
   printed("diff $F/criterion-raw.csv $F/criterion-raw-slower.csv --gate -p 0.5", 1);
   ingest_text("group,function,value,sample_time_nanos,iteration_count\nfib,,,90,2\n");
   CHECK(samples("name, wall_us") == "fib|0.045");
+  ingest_text("iteration_count,unit,sample_measured_value,value,function,group\n2,ns,90,7,,fib\n");
+  CHECK(samples("name, wall_us") == "fib/7|0.045");
   CHECK_CONTAINS(
       refusal_of_text(
           "group,function,value,sample_measured_value,unit,iteration_count\nfib,,,90,cycles,2\n"),

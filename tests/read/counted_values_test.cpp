@@ -56,6 +56,11 @@ TEST_CASE_FIXTURE(CountedFiles, "a table of percentiles gives each row's count a
   ingest("$R/percentiles.csv --unit ms");
   CHECK(totals("count(*), percentile(wall_us, 0.5), percentile(wall_us, 0.9), max(wall_us)") ==
         "2000|1028|2257|8561");
+  ok(R"(sed 's/,/";"/g; s/.*/"&"/' $DATA/recorded/percentiles.csv | tr A-Z a-z > saved.csv)");
+  ingest("saved.csv --unit ms");
+  CHECK(totals("count(*), percentile(wall_us, 0.5)") == "2000|1028");
+  ok("sed '2s/^[^,]*/x/' $DATA/recorded/percentiles.csv > damaged.csv");
+  CHECK_CONTAINS(refusal("damaged.csv --unit ms"), "damaged.csv:2: value 'x'");
   CHECK_CONTAINS(ingest("$R/wrk2.txt"), "Non-2xx or 3xx responses: 1076");
   CHECK(totals("count(*), percentile(wall_us, 0.5), max(wall_us)") == "1075|426239|849919");
   ok("head -6 $DATA/formats/spectrum.hgrm > cut.hgrm");

@@ -101,6 +101,9 @@ TEST_CASE_FIXTURE(ToolFiles, "PostgreSQL's three logs give the same samples") {
     ingest(file);
     CHECK(samples("name, labels, ts, wall_us") == from_text);
   }
+  // A spreadsheet keeps the quotes only around the messages that have a comma.
+  ok(R"re(sed -E 's/,"(duration[^",]*)",/,\1,/' $DATA/recorded/postgresql.csv > saved.csv)re");
+  CHECK_CONTAINS(refusal("saved.csv"), "saved again without the quotes");
 }
 
 TEST_CASE_FIXTURE(ToolFiles, "auto_explain's durations count only where there are no others") {

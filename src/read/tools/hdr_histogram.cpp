@@ -107,7 +107,20 @@ bool is_interval_log(const Input& input, const ReadOptions&) {
 }
 
 bool is_percentile_header(std::string_view line) {
-  return contains(line, "TotalCount") && contains(line, "1/(1-Percentile)");
+  if (!contains(line, "1/(1-")) return false;
+  const std::string lower = lowered(line);
+  return contains(lower, "count") && contains(lower, "percentile)");
+}
+
+// The library writes spaces or commas between them, and a spreadsheet semicolons or quotes.
+std::vector<std::string_view> percentile_cells(std::string_view line) {
+  std::vector<std::string_view> cells = split(line, contains(line, ";") ? ';' : ',');
+  if (cells.size() == 1) split_words(line, cells);
+  for (std::string_view& cell : cells) {
+    cell = trim(cell);
+    if (cell.size() >= 2 && cell.front() == '"') cell = cell.substr(1, cell.size() - 2);
+  }
+  return cells;
 }
 
 // The samples between two rows are taken to have the later row's value.
@@ -124,7 +137,10 @@ class PercentileTableReader {
         require_whole_table();
         table_line_ = lines.position().line;
         counted_ = 0;
-      } else if (table_line_ > 0 && !line.empty() && is_digit(line.front())) {
+      } else if (line.starts_with("#[")) {
+        require_whole_table();
+        table_line_ = 0;
+      } else if (table_line_ > 0 && !line.empty()) {
         read_row(line, lines.position().line);
       } else {
         read_remark(line);
@@ -136,15 +152,14 @@ class PercentileTableReader {
 
  private:
   void read_row(std::string_view line, std::int64_t line_number) {
-    std::vector<std::string_view> cells;
-    split_words(line, cells);
-    if (cells.size() == 1) cells = split(line, ',');
+    const std::vector<std::string_view> cells = percentile_cells(line);
     const std::int64_t total = cells.size() >= 3 ? parse_digits(cells[2]).value_or(-1) : -1;
-    if (total < counted_)
+    const std::optional<Number> fraction = total < 0 ? std::nullopt : parse_number(cells[1]);
+    if (!fraction || fraction->as_real() > 1 || total < counted_)
       reading_.input.fail(line_number,
-                          "the row has no TotalCount, or a lower one than the row before");
-    if (parse_number(cells[1]).value_or(Number()).as_real() >= 1 &&
-        (cells.size() == 3 || !is_digit(cells[3].empty() ? ' ' : cells[3].front())))
+                          "the row is not a value, a percentile and a TotalCount that never falls");
+    if (fraction->as_real() == 1 &&
+        (cells.size() == 3 || !starts_with_one_of(cells[3], "0123456789")))
       table_line_ = 0;
     const std::int64_t count = total - std::exchange(counted_, total);
     if (count == 0 || is_uncorrected_) return;
@@ -155,7 +170,7 @@ class PercentileTableReader {
 
   // wrk2's lines around the tables.
   void read_remark(std::string_view line) {
-    if (line.starts_with("Latency Distribution")) is_uncorrected_ = contains(line, "Uncorrected");
+    if (contains(line, "(HdrHistogram")) is_uncorrected_ = contains(line, "Uncorrected");
     if (is_uncorrected_)
       reading_.note("wrk2's uncorrected table is of the same requests, and was not read");
     if (line.starts_with("Socket errors") || line.starts_with("Non-2xx"))
@@ -185,7 +200,7 @@ extern const Format hdr_log_format{"hdr-log", "HdrHistogram's interval logs", is
 extern const Format hgrm_format{
     "hgrm", "HdrHistogram's table of percentiles, and the output of wrk2 --latency",
     [](const Input& input, const ReadOptions&) {
-      return input.opens_with_mark("1/(1-Percentile)") &&
+      return input.opens_with_mark("1/(1-") &&
              std::ranges::any_of(opening_lines(input, 1000), is_percentile_header);
     },
     [](Reading& reading) { PercentileTableReader(reading).read(); }};

@@ -93,7 +93,8 @@ void add_otlp_span(Reading& reading, ToolRecord& record, Json span, Json resourc
   describe_id(record, "span_id", member(span, "spanId"));
   describe_id(record, "parent_id", member(span, "parentSpanId"));
   const Json status = member(span, "status");
-  if (is_one_of(json_cell(member(status, "code")).as_text(), {"2", "STATUS_CODE_ERROR"})) {
+  const Cell code = json_cell(member(status, "code"));
+  if (code.as_number().value_or(Number()).as_real() == 2 || code.as_text() == "STATUS_CODE_ERROR") {
     record.set_outcome(Outcome::failure);
     record.detail("error", json_cell(member(status, "message")));
   }
