@@ -94,7 +94,7 @@ TEST_CASE("--start and --end are exact to the nanosecond") {
   const auto latency = [](const std::string& start, const std::string& end,
                           const std::string& unit = "") {
     const std::string options = "--start a --end b " + unit;
-    const std::string from_table =
+    std::string from_table =
         IngestedFile("a,b\n" + start + "," + end + "\n", options).rows("wall_us");
     const std::string quote = start.find(':') == std::string::npos ? "" : "\"";
     CHECK(IngestedFile("{\"a\":" + quote + start + quote + ",\"b\":" + quote + end + quote + "}\n",

@@ -14,8 +14,9 @@ TEST_CASE_FIXTURE(ToolFiles, "a span has the time that its SDK measured, and lea
   for (const auto& [file, count] :
        {std::pair("$R/otlp.json", "6"), std::pair("$R/zipkin.json", "6"),
         std::pair("$R/jaeger.json", "12")}) {
-    CAPTURE(file);
-    ingest(file);
+    const std::string path = file;
+    CAPTURE(path);
+    ingest(path);
     CHECK(totals("count(*)") == count);
     CHECK(samples(columns, slowest) == "GET /orders/:id|frontend|server|1|32|1");
     CHECK(samples("round(wall_us), extra ->> 'parent_id'",
@@ -69,8 +70,9 @@ TEST_CASE_FIXTURE(ToolFiles, "JUnit XML has a sample for each test that ran") {
   for (const auto& [runner, passed_and_failed] :
        {std::pair("pytest", "3|2"), std::pair("googletest", "3|1"), std::pair("ctest", "1|2"),
         std::pair("node", "3|1")}) {
-    CAPTURE(runner);
-    ingest(std::string("$R/junit-") + runner + ".xml");
+    const std::string path = std::string("$R/junit-") + runner + ".xml";
+    CAPTURE(path);
+    ingest(path);
     CHECK(totals("sum(NOT failed), sum(failed)") == passed_and_failed);
   }
 }
