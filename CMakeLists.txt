@@ -32,6 +32,8 @@ endif()
 if(LATDB_SANITIZE)
   add_compile_options(-fsanitize=${LATDB_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${LATDB_SANITIZE})
+  # The tests start the program thousands of times, and relocating it takes a fifth of each.
+  add_link_options($<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-no-pie>)
 endif()
 if(LATDB_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)

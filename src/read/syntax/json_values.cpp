@@ -36,7 +36,7 @@ Json member(Json object, std::string_view key) {
 }
 
 std::string_view string_of(Json value) {
-  return value.is_string() ? value.get_string().value_unsafe() : std::string_view();
+  return value.is_string() ? value.get_string().value_unsafe() : "";
 }
 
 bool is_true(Json value) {
