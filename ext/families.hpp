@@ -13,6 +13,7 @@ Family histogram_functions();
 Family percentile_functions();
 Family summary_functions();
 Family trend_functions();
+Family history_functions();
 Family version_functions();
 
 }  // namespace latdb::ext

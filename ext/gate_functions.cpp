@@ -7,6 +7,7 @@
 #include "ext/families.hpp"
 #include "ext/pooling.hpp"
 #include "ext/stats/gate/change.hpp"
+#include "ext/stats/gate/paired.hpp"
 
 namespace latdb::ext {
 namespace {
@@ -64,7 +65,7 @@ class PercentileBound final : public Aggregate {
 class EvidenceAggregate final : public Aggregate {
  public:
   void step(const Arguments& arguments) override {
-    enum Parameter : std::uint8_t { x, source, p, confidence, order, n_samples, n_failed };
+    enum Parameter : std::uint8_t { x, source, p, confidence, order, n_samples, n_failed, race };
     if (fractions_.empty()) {
       read_fractions(arguments, p);
       alpha_ = alpha_argument(arguments, confidence);
@@ -92,6 +93,7 @@ class EvidenceAggregate final : public Aggregate {
     };
     add_count(execution.n_samples, n_samples);
     add_count(execution.n_failed, n_failed);
+    if (arguments.size() > race && !arguments.is_null(race)) read_round(execution, arguments, race);
   }
 
   Result finish() override {
@@ -100,6 +102,18 @@ class EvidenceAggregate final : public Aggregate {
   }
 
  private:
+  // The race, the round and the looks, which are at `index` and after it.
+  static void read_round(stats::Execution& execution, const Arguments& arguments, int index) {
+    if (arguments.size() == index + 1) throw std::invalid_argument("a race needs a round");
+    const auto count = [&](int at, std::uint64_t most) -> std::uint64_t {
+      if (at >= arguments.size()) return 1;
+      return static_cast<std::uint64_t>(arguments.integer(at, 1, static_cast<std::int64_t>(most)));
+    };
+    execution.race = arguments.text(index);
+    execution.round = count(index + 1, stats::max_count);
+    execution.looks = count(index + 2, stats::most_looks);
+  }
+
   // One percentile, or several between commas.
   void read_fractions(const Arguments& arguments, int index) {
     if (!arguments.is_text(index)) fractions_.emplace_back(stat_argument(arguments, index));
@@ -132,16 +146,21 @@ class EvidenceAggregate final : public Aggregate {
 };
 
 Result percentile_change(const Arguments& arguments) {
-  const double p = stat_argument(arguments, 2);
+  const bool is_slow = arguments.is_text(2) && arguments.text(2) == stats::slow_name;
+  const double p = is_slow ? 0.99 : stat_argument(arguments, 2);
   const std::optional<stats::Budget> budget = arguments.size() > 3
                                                   ? stats::Budget::parse(arguments.text(3))
                                                   : stats::Budget::default_for(p);
   if (!budget) arguments.reject(3, "such as '10%', '+5ms' or '250ms'");
+  if (is_slow && budget->kind != stats::Budget::Kind::percent) {
+    arguments.reject(3, "in percent for 'slow', which is a count");
+  }
   const auto side = [&](int index) -> std::optional<Evidence> {
     const auto blob = arguments.blob(index);
     if (!blob) return std::nullopt;
     Evidence evidence = Evidence::decode(*blob);
-    if (evidence.find(p) == nullptr) arguments.reject(2, "one of those given to evidence()");
+    if (!is_slow && evidence.find(p) == nullptr)
+      arguments.reject(2, "one of those given to evidence()");
     return evidence;
   };
   const std::optional<Evidence> base = side(0);
@@ -150,7 +169,9 @@ Result percentile_change(const Arguments& arguments) {
   if (base && head && base->alpha != head->alpha) {
     throw std::invalid_argument("base and head must have the same confidence");
   }
-  return Blob{Change::judge(base, head, p, *budget).encode()};
+  if (!is_slow) return Blob{Change::judge(base, head, p, *budget).encode()};
+  if (!base || !head || !stats::are_paired(*base, *head)) return {};
+  return Blob{Change::judge_slow(*base, *head, *budget).encode()};
 }
 
 Result change_value(const Arguments& arguments) {
@@ -167,9 +188,9 @@ Result change_value(const Arguments& arguments) {
     return value.empty() ? Result() : Text{std::string(value)};
   };
   const auto method = static_cast<std::size_t>(change.method);
-  constexpr std::string_view methods[] = {"", "order_statistics", "prediction", "welch",
-                                          "hodges_lehmann"};
-  constexpr std::string_view units[] = {"", "samples", "sources", "sources", "sources"};
+  constexpr std::string_view methods[] = {"",      "order_statistics", "prediction",
+                                          "welch", "hodges_lehmann",   "faster_halves"};
+  constexpr std::string_view units[] = {"", "samples", "sources", "sources", "sources", "sources"};
 
   const std::string_view key = arguments.text(1);
   if (key == "verdict") return text(stats::verdict_name(change.verdict));
@@ -186,10 +207,11 @@ Result change_value(const Arguments& arguments) {
   if (key == "method") return text(methods[method]);
   if (key == "over_budget") return count_result(change.is_over_budget ? 1 : 0);
   if (key == "note") return text(change.note);
+  if (key == "rounds") return change.rounds > 0 ? count_result(change.rounds) : Result();
   arguments.reject(1,
                    "'verdict', 'delta_pct', 'low_pct', 'high_pct', 'base', 'head', 'n_base', "
-                   "'n_head', 'sources_base', 'sources_head', 'evidence', 'method', 'over_budget' "
-                   "or 'note'");
+                   "'n_head', 'sources_base', 'sources_head', 'evidence', 'method', 'over_budget', "
+                   "'note' or 'rounds'");
 }
 
 }  // namespace
@@ -198,8 +220,8 @@ Family gate_functions() {
   static constexpr Function functions[] = {
       aggregate<PercentileBound, false>("percentile_low(x, p [, confidence])"),
       aggregate<PercentileBound, true>("percentile_high(x, p [, confidence])"),
-      aggregate<EvidenceAggregate>(
-          "evidence(x, source, p [, confidence [, order [, n_samples [, n_failed]]]])"),
+      aggregate<EvidenceAggregate>("evidence(x, source, p [, confidence [, order [, n_samples [, "
+                                   "n_failed [, race, round [, looks]]]]]])"),
       scalar("percentile_change(base, head, p [, budget])", percentile_change),
       scalar("change_value(c, key)", change_value),
   };

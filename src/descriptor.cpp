@@ -10,14 +10,11 @@
 #include "src/error.hpp"
 
 namespace latdb {
-namespace {
 
 std::string temporary_folder() {
   const char* const folder = std::getenv("TMPDIR");
   return folder != nullptr && *folder != '\0' ? folder : "/tmp";
 }
-
-}  // namespace
 
 Descriptor::~Descriptor() {
   if (is_open()) close(descriptor_);

@@ -29,9 +29,11 @@ class Descriptor {
   int descriptor_;
 };
 
+// $TMPDIR, else /tmp.
+std::string temporary_folder();
 // What errors call a temporary file that holds `content`: where it is, and how to choose that.
 std::string temporary_file_name(std::string_view content);
-// A file in $TMPDIR, else /tmp, that vanishes when it is closed.
+// A file in that folder that vanishes when it is closed.
 Descriptor open_temporary_file(std::string_view name);
 
 }  // namespace latdb

@@ -32,6 +32,10 @@ std::string_view kind_name(BlobKind kind) {
       return "percentile change";
     case BlobKind::steps:
       return "list of steps";
+    case BlobKind::suite:
+      return "middle of a suite";
+    case BlobKind::history:
+      return "check of a history";
     case BlobKind::block:
       return "block of samples";
     case BlobKind::block_ids:

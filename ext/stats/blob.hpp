@@ -24,6 +24,8 @@ enum class BlobKind : char {
   evidence = 'E',
   change = 'C',
   steps = 'T',
+  suite = 'M',
+  history = 'H',
   block = 'B',
   block_ids = 'I',
 };

@@ -2,7 +2,8 @@
 -- as it is. What sql/migrations would add is made up here.
 
 CREATE TEMP VIEW latdb_source AS
-SELECT *, '{}' AS plan, '{}' AS unknown_statuses FROM main.latdb_source;
+SELECT *, '{}' AS plan, '{}' AS unknown_statuses, NULL AS race, NULL AS round, NULL AS looks
+FROM main.latdb_source;
 
 CREATE TEMP VIEW latdb_part AS
 SELECT *, EXISTS (

@@ -1,16 +1,21 @@
 CREATE VIEW latdb_gate_pair AS
--- Internal. For every two runs, the confidence at which all their comparisons together have a 5%
--- chance of an error.
-SELECT base.name AS base, head.name AS head,
-  (SELECT group_concat(stat) FROM latdb_gate_stat) AS stats,
+-- Internal. For every two runs, whether they share a race, and the confidence at which all their
+-- comparisons together have a 5% chance of an error.
+SELECT base, head, is_raced,
+  (SELECT group_concat(stat) FROM latdb_gate_stat WHERE stat <> 'slow') AS stats,
   (SELECT 1 - 0.05 / max(count(*), 1)
-   FROM latdb_gate_stat AS gated
-   CROSS JOIN latdb_series AS series INDEXED BY latdb_series_by_run ON series.run_id = base.id
+   FROM latdb_series AS series INDEXED BY latdb_series_by_run
    CROSS JOIN latdb_series AS other INDEXED BY latdb_series_by_run
-     ON other.run_id = head.id AND other.name = series.name
+     ON other.run_id = head_id AND other.name = series.name
      AND other.seq_len IS series.seq_len AND other.labels = series.labels
-   WHERE coalesce(forced_budget, default_budget) IS NOT NULL OR EXISTS (
-     SELECT 1 FROM latdb_budget WHERE stat = gated.stat AND series.name GLOB as_glob)) AS confidence
-FROM latdb_run AS base JOIN latdb_run AS head
+   CROSS JOIN latdb_gate_budget AS gated ON gated.series_id = series.id
+   WHERE series.run_id = base_id
+     AND iif(stat = 'slow', is_raced AND budget GLOB '*%', budget IS NOT NULL)) AS confidence
+FROM (
+  SELECT DISTINCT base.name AS base, head.name AS head, base.id AS base_id, head.id AS head_id,
+    EXISTS (SELECT race FROM latdb_round WHERE run_id = base.id
+            INTERSECT SELECT race FROM latdb_round WHERE run_id = head.id) AS is_raced
+  FROM latdb_run AS base JOIN latdb_run AS head
+)
 -- Groups of one row, so that the series are counted once for the pair.
-GROUP BY base.name, head.name;
+GROUP BY base, head;

@@ -1,6 +1,5 @@
 CREATE VIEW latdb_gate_stat (stat, forced_budget, default_budget) AS
--- Internal. The statistics that latency_gate judges. A forced budget beats the stored ones, which
--- beat the default. A series with none of the three is not judged on that statistic.
-VALUES ('p50', NULL, '5%'), ('p99', NULL, '10%')
+-- Internal. The statistics that latency_gate judges. latdb_gate_budget says how the budgets rank.
+VALUES ('p50', NULL, '5%'), ('p99', NULL, '10%'), ('slow', NULL, '10%')
 UNION ALL
-SELECT DISTINCT stat, NULL, NULL FROM latdb_budget WHERE stat NOT IN ('p50', 'p99');
+SELECT DISTINCT stat, NULL, NULL FROM latdb_budget WHERE stat NOT IN ('p50', 'p99', 'slow');

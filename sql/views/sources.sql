@@ -8,8 +8,11 @@ CREATE VIEW sources (
   context,          -- A JSON object of what the tool recorded, such as host and commit.
   fingerprint,      -- A hash of the decompressed content.
   plan,             -- A JSON object of how the file was read: each field's use, type and unit.
-  unknown_statuses  -- A JSON object: how many samples had each status that no rule covers.
+  unknown_statuses, -- A JSON object: how many samples had each status that no rule covers.
+  race,             -- For a round of `latdb race`, an identifier that its two runs share,
+  round             -- and its number, from 1. Otherwise NULL.
 ) AS
 SELECT run.name, source.name, source.format, source.value_field, source.ingested_at,
-  source.context, source.fingerprint, source.plan, source.unknown_statuses
+  source.context, source.fingerprint, source.plan, source.unknown_statuses, source.race,
+  source.round
 FROM latdb_run AS run JOIN latdb_source AS source ON source.run_id = run.id;

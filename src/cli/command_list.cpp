@@ -9,6 +9,7 @@
   X(report)               \
   X(hist)                 \
   X(diff)                 \
+  X(race)                 \
   X(budget)               \
   X(trend)                \
   X(profile_report)       \

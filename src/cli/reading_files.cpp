@@ -60,20 +60,36 @@ int ReadingCommand::run(const Session& session) {
   if (inputs_.empty())
     throw Error("--show-plan needs a file; a stored run's plan is in the view sources");
   InputFiles files(inputs_, session.database_path);
+  show_plans(session, files, options_);
+  return exit_success;
+}
+
+void show_plans(const Session& session, InputFiles& files, const ReadOptions& options) {
   for (std::size_t i = 0; i < files.size(); ++i) {
     if (i > 0) session.out.write("\n");
     Preview preview;
-    files.read(i, [&](Input& input) { preview = preview_file(input, options_); });
+    files.read(i, [&](Input& input) { preview = preview_file(input, options); });
     write_preview(session.out, files.name(i), preview);
     session.out.flush();
     if (preview.failure) std::rethrow_exception(preview.failure);
     tell_receipt(files.name(i), preview.result, /*stored=*/false);
   }
-  return exit_success;
 }
 
-InputFiles::InputFiles(std::vector<std::string> paths, const std::string& database_path)
-    : paths_(std::move(paths)) {
+void declare_tags(Arguments& arguments, const std::string& name, StringMap& tags,
+                  const std::string& help) {
+  const auto take = [&tags, name](const std::string& tag) {
+    const std::size_t sign = tag.find('=');
+    if (sign == 0 || sign == std::string::npos)
+      throw Error("{} takes KEY=VALUE, not {}", name, in_quotes(tag));
+    tags[tag.substr(0, sign)] = tag.substr(sign + 1);
+  };
+  arguments.add(name, "K=V", Arguments::Count::any, take, help);
+}
+
+InputFiles::InputFiles(std::vector<std::string> paths, const std::string& database_path,
+                       std::vector<std::string> names)
+    : paths_(std::move(paths)), names_(std::move(names)) {
   // Closing any descriptor of the database would drop the locks that SQLite holds on it.
   for (std::size_t i = 0; i < paths_.size(); ++i) {
     std::error_code is_missing;
@@ -94,6 +110,7 @@ InputFiles::InputFiles(std::vector<std::string> paths, const std::string& databa
 }
 
 std::string InputFiles::name(std::size_t index) const {
+  if (!names_.empty()) return names_[index];
   return paths_[index] == "-" ? "stdin" : paths_[index];
 }
 

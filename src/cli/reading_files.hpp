@@ -36,7 +36,9 @@ class ReadingCommand : public Command {
 // waits for pipes to end.
 class InputFiles {
  public:
-  InputFiles(std::vector<std::string> paths, const std::string& database_path);
+  // `names`, if any, are what messages and sources call them.
+  InputFiles(std::vector<std::string> paths, const std::string& database_path,
+             std::vector<std::string> names = {});
 
   // These read file `index` under a progress bar.
   void read(std::size_t index, const std::function<void(Input&)>& use);
@@ -49,9 +51,17 @@ class InputFiles {
   std::unique_ptr<ByteSource> open(std::size_t index);
 
   std::vector<std::string> paths_;
+  std::vector<std::string> names_;
   ProgressBar progress_;
   std::vector<std::unique_ptr<ByteSource>> pipes_;
 };
+
+// What --show-plan prints.
+void show_plans(const Session& session, InputFiles& files, const ReadOptions& options);
+
+// A repeatable option that takes KEY=VALUE.
+void declare_tags(Arguments& arguments, const std::string& name, StringMap& tags,
+                  const std::string& help);
 
 // Says on stderr what was read from `file`, and unless it was not `stored`, into which run.
 void tell_receipt(const std::string& file, const Ingested& ingested, bool stored);

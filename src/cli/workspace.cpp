@@ -66,9 +66,13 @@ Workspace::Workspace(const Session& session, const std::vector<std::string>& arg
   }
 }
 
+void Workspace::warn(const std::string& warning) const {
+  if (!is_silent_) tell("warning: " + warning);
+}
+
 void Workspace::slice(SliceRequest request) {
   stand_in_ = std::make_unique<StandIn>(whole(), std::move(request));
-  for (const std::string& warning : stand_in_->warnings()) tell("warning: " + warning);
+  for (const std::string& warning : stand_in_->warnings()) warn(warning);
 }
 
 void Workspace::slice(const Selection& selection, SliceDepth depth,
@@ -84,11 +88,11 @@ void Workspace::slice(const Selection& selection, SliceDepth depth,
 
 void Workspace::warn_of_unlike_readings() {
   for (const std::string& warning : unlike_field_warnings(whole(), runs_.front(), runs_.back())) {
-    tell("warning: " + warning);
+    warn(warning);
   }
   const std::string warning = unknown_status_warning(whole(), runs_.front(), runs_.back());
-  if (!warning.empty()) tell("warning: " + warning);
-  if (const std::string remark = bucket_remark(); !remark.empty()) tell(remark);
+  if (!warning.empty()) warn(warning);
+  if (const std::string remark = bucket_remark(); !remark.empty() && !is_silent_) tell(remark);
 }
 
 std::string Workspace::bucket_remark() {

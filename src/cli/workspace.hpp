@@ -28,6 +28,13 @@ class Workspace {
   // command reads `samples`, or only views over the distributions.
   Workspace(const Session& session, const std::vector<std::string>& arguments, std::size_t count,
             const ReadOptions& options, Detail detail);
+  // Of `runs` in a database that outlives this.
+  Workspace(Database& database, std::vector<std::string> runs)
+      : borrowed_(&database), runs_(std::move(runs)) {}
+
+  // For a question that will be asked again: no warning is given from now on.
+  void silence() { is_silent_ = true; }
+  void warn(const std::string& warning) const;
 
   // Puts a stand-in in the place of database(), and gives its warnings.
   void slice(SliceRequest request);
@@ -37,7 +44,7 @@ class Workspace {
 
   Database& database() { return stand_in_ ? stand_in_->database() : whole(); }
   // What the runs are in, whatever was selected.
-  Database& whole() { return scratch_ ? *scratch_ : *stored_; }
+  Database& whole() { return borrowed_ != nullptr ? *borrowed_ : scratch_ ? *scratch_ : *stored_; }
   const StandIn* stand_in() const { return stand_in_.get(); }
   const Groups& groups() const { return stand_in_ ? stand_in_->groups() : plain_groups_; }
   // The runs' names in whole(), in the order of the arguments.
@@ -52,11 +59,13 @@ class Workspace {
   void read_files(const Session& session, const std::vector<std::size_t>& files,
                   const ReadOptions& options, Detail detail);
 
+  Database* borrowed_ = nullptr;
   std::unique_ptr<Database> stored_;
   std::unique_ptr<Database> scratch_;
   std::vector<std::string> runs_;
   std::unique_ptr<StandIn> stand_in_;
   Groups plain_groups_;
+  bool is_silent_ = false;
 };
 
 }  // namespace latdb

@@ -11,6 +11,7 @@
 
 #include <set>
 
+#include "ext/stats/gate/round.hpp"
 #include "src/input/cells/timestamp.hpp"
 #include "src/read/format.hpp"
 
@@ -148,9 +149,15 @@ void ExportReader::read_origin(Source& source) {
     } else if (std::string_view text; value.get(text) == simdjson::SUCCESS) {
       if (key == "format") source.format = text;
       if (key == "value_field") source.value_field = text;
-    } else if (key == "samples" && value.is_int64()) {
-      source.samples = value.get_int64().value_unsafe();
+      if (key == "race") source.race = text;
+    } else if (std::int64_t count = 0; value.get(count) == simdjson::SUCCESS) {
+      if (key == "samples") source.samples = count;
+      if (key == "round") source.round = count;
+      if (key == "looks") source.looks = count;
     }
+  }
+  if (!source.race.empty() && !stats::is_round_of_race(source.round, source.looks)) {
+    state_->reading.input.fail(row.line, "origin has a race, but no valid round and looks");
   }
 }
 

@@ -28,6 +28,9 @@ class ExportReader {
     std::string unknown_statuses = "{}";
     std::string fingerprint;
     std::int64_t samples = 0;
+    std::string race;  // Empty if it is no round of one.
+    std::int64_t round = 0;
+    std::int64_t looks = 0;
   };
 
   ExportReader(Input& input, const ReadOptions& options);

@@ -14,8 +14,9 @@ namespace {
 
 constexpr std::array<std::string_view, 8> report_columns{"n",      "n_failed", "min_us", "p50_us",
                                                          "p95_us", "p99_us",   "max_us", "mean_us"};
-constexpr std::array<std::string_view, 6> gate_numbers{"base_us", "head_us",  "delta_pct",
-                                                       "low_pct", "high_pct", "over_budget"};
+constexpr std::array<std::string_view, 8> gate_numbers{"base_us",   "head_us",  "delta_pct",
+                                                       "low_pct",   "high_pct", "over_budget",
+                                                       "base_slow", "head_slow"};
 constexpr std::array<std::string_view, 4> gate_words{"stat", "verdict", "note", "budget"};
 
 Rows page_reports(Database& database, const std::string& run, const std::string& condition) {
@@ -56,7 +57,7 @@ PageTable table_of_comparison(Database& database, const std::vector<std::string>
   }
   const Rows gate = gate_rows(database, runs[0], runs[1], {}, "*", condition);
   std::vector<JudgedSeries> judged = judged_series(gate);
-  const auto [conclusion, warning] = summarize_gate(judged);
+  const auto [conclusion, warning, legend] = summarize_gate(judged);
 
   PageTable table;
   for (const JudgedSeries& each : judged) {
@@ -70,7 +71,8 @@ PageTable table_of_comparison(Database& database, const std::vector<std::string>
   table.totals = JsonText::object({{"series", Value(judged.size())},
                                    {"conclusion", Value(conclusion.text)},
                                    {"tone", Value(tone)},
-                                   {"warning", Value(warning)}});
+                                   {"warning", Value(warning)},
+                                   {"legend", Value(legend)}});
   return table;
 }
 

@@ -70,12 +70,16 @@ std::int64_t export_source(Database& database, const Row& source,
              is_whole ? fingerprint
                       : fmt::format("{}-{:016x}", fingerprint.substr(0, fingerprint.find('-')),
                                     choice.hash));
-  writer.set(exported::origin,
-             database.value("SELECT json_object('format', format, 'value_field', value_field, "
-                            "  'context', json(context), 'samples', ?2, 'plan', json(plan), "
-                            "  'unknown_statuses', json(unknown_statuses)) "
-                            "FROM latdb_source WHERE id = ?1",
-                            {source["id"], samples}));
+  writer.set(
+      exported::origin,
+      database.value("SELECT iif(race IS NULL, origin, "
+                     "  json_insert(origin, '$.race', race, '$.round', round, '$.looks', looks)) "
+                     "FROM (SELECT race, round, looks, json_object('format', format, "
+                     "'value_field', value_field, "
+                     "  'context', json(context), 'samples', ?2, 'plan', json(plan), "
+                     "  'unknown_statuses', json(unknown_statuses)) AS origin "
+                     "FROM latdb_source WHERE id = ?1)",
+                     {source["id"], samples}));
   std::int64_t written = 0;
   for (const Row& part : parts) {
     const std::vector<bool>* marks = nullptr;

@@ -16,6 +16,7 @@
 #include "src/store/file/warehouse.hpp"
 #include "src/store/piece.hpp"
 #include "src/store/profiles.hpp"
+#include "src/store/rounds.hpp"
 
 namespace latdb {
 
@@ -107,6 +108,8 @@ class StandIn::RunWriter {
       place->second =
           to_.insert("INSERT INTO latdb_source (run_id, name, ingested_at) VALUES (?1, ?2, '')",
                      {run, source.name});
+      if (stand_in_.request_.depth != SliceDepth::distributions)
+        copy_round(stand_in_.from_, source.id, to_, place->second);
     }
     return place->second;
   }

@@ -42,7 +42,7 @@ Rows gate_rows(Database& database, const std::string& base, const std::string& h
                const Groups& groups, const std::string& columns, const std::string& condition) {
   return database.query(
       fmt::format("SELECT {}{} FROM latency_gate WHERE base = ?1 AND head = ?2 AND {} "
-                  "ORDER BY {}, substr(stat, 2) + 0",
+                  "ORDER BY {}, stat = 'slow', substr(stat, 2) + 0",
                   columns, groups.is_time_column(), condition, groups.order()),
       {base, head});
 }
@@ -91,7 +91,8 @@ Rows budget_rows(Database& database) {
 
 std::vector<std::string> default_budgets(Database& database) {
   return database.texts(
-      "SELECT stat || '=' || default_budget FROM latdb_gate_stat WHERE default_budget NOT NULL");
+      "SELECT stat || '=' || default_budget FROM latdb_gate_stat "
+      "WHERE default_budget NOT NULL AND stat <> 'slow'");
 }
 
 Rows profile_report_rows(Database& database, const std::string& run, std::int64_t limit) {

@@ -7,6 +7,7 @@
 #include <map>
 #include <tuple>
 
+#include "src/render/gate_legend.hpp"
 #include "src/render/readable.hpp"
 #include "src/text.hpp"
 
@@ -67,12 +68,18 @@ std::string interval_text(const Row& row) {
   return readable_change(low) + " to " + readable_change(high);
 }
 
+std::string side_figure(const Row& row, const std::string& side) {
+  const Value& slow = row[side + "_slow"];
+  return slow.is_null() ? readable_figure(row, side + "_us") : readable_number(slow);
+}
+
 // A table of series, with the notes that its rows refer to.
 class VerdictTable {
  public:
-  explicit VerdictTable(std::span<const JudgedSeries> all)
+  VerdictTable(std::span<const JudgedSeries> all, bool names_estimates)
       : has_suspect_(std::any_of(all.begin(), all.end(),
-                                 [](const JudgedSeries& series) { return series.is_suspect; })) {
+                                 [](const JudgedSeries& series) { return series.is_suspect; })),
+        names_estimates_(names_estimates) {
     using Align = TextTable::Align;
     table_.add_column("series", Align::left);
     table_.add_column("stat", Align::left);
@@ -80,6 +87,8 @@ class VerdictTable {
     table_.add_column("head", Align::right);
     table_.add_column(has_suspect_ ? "change " : "change", Align::right);
     table_.add_optional_column("interval", Align::right);
+    table_.add_optional_column("by", Align::left);
+    table_.add_optional_column("rounds", Align::right);
     table_.add_column("verdict", Align::left);
     for (const JudgedSeries& series : all) {
       for (const Row& row : series.stats) add(row, &row == series.stats.data());
@@ -115,14 +124,17 @@ class VerdictTable {
     if (has_suspect_) change += is_suspect ? '!' : ' ';
     table_.add_row({is_first ? series_title(row) : "",
                     row["stat"].text(),
-                    readable_figure(row, "base_us"),
-                    readable_figure(row, "head_us"),
+                    side_figure(row, "base"),
+                    side_figure(row, "head"),
                     {std::move(change), is_suspect ? Style::caution : Style::plain},
                     interval_text(row),
+                    std::string(names_estimates_ ? estimate_word(row) : ""),
+                    row["rounds"].is_null() ? "" : readable_number(row["rounds"]),
                     {std::move(label), verdict_style(verdict)}});
   }
 
   bool has_suspect_;
+  bool names_estimates_;
   TextTable table_;
   std::map<std::string, std::size_t> numbers_;
   std::vector<const std::string*> notes_;  // The keys of `numbers_`, in order.
@@ -217,12 +229,14 @@ void write_folded_tables(Output& out, std::span<const JudgedSeries> all) {
   const auto notable = static_cast<std::size_t>(std::count_if(
       all.begin(), all.end(), [](const JudgedSeries& series) { return prominence(series) > 1; }));
   const std::size_t shown = all.size() <= most_unfolded ? all.size() : notable;
-  if (shown > 0) VerdictTable(all.first(shown)).write(out, OutputFormat::markdown);
+  const bool is_mixed = mixes_estimates(all);
+  if (shown > 0) VerdictTable(all.first(shown), is_mixed).write(out, OutputFormat::markdown);
   const std::span<const JudgedSeries> rest = all.subspan(shown);
   if (rest.empty()) return;
   out.write(fmt::format("{}<details><summary>{}{} series</summary>\n\n", shown > 0 ? "\n" : "",
                         with_commas(std::ssize(rest)), shown > 0 ? " other" : ""));
-  VerdictTable(rest.first(std::min(rest.size(), most_folded))).write(out, OutputFormat::markdown);
+  VerdictTable(rest.first(std::min(rest.size(), most_folded)), is_mixed)
+      .write(out, OutputFormat::markdown);
   if (rest.size() > most_folded) {
     out.write(fmt::format("\nAnd {} more series.\n",
                           with_commas(static_cast<std::int64_t>(rest.size() - most_folded))));
@@ -234,7 +248,8 @@ void write_folded_tables(Output& out, std::span<const JudgedSeries> all) {
 
 GateSummary summarize_gate(std::vector<JudgedSeries>& series) {
   sort_worst_first(series);
-  return {conclusion({"", "", series}), single_execution_warning(series)};
+  return {conclusion({"", "", series}), single_execution_warning(series),
+          join(gate_legend(series), " ")};
 }
 
 void write_gate_report(Output& out, OutputFormat format, GateReport report) {
@@ -247,6 +262,7 @@ void write_gate_report(Output& out, OutputFormat format, GateReport report) {
   }
   const std::string warning = single_execution_warning(report.series);
   const std::vector<std::string> summaries = stat_summaries(report.series);
+  const std::vector<std::string> legend = gate_legend(report.series);
 
   if (format == OutputFormat::markdown) {
     out.write(fmt::format("**{}**\n\n", markdown_text(outcome.text)));
@@ -255,13 +271,16 @@ void write_gate_report(Output& out, OutputFormat format, GateReport report) {
     for (const std::string& line : summaries) out.write("- " + markdown_text(line) + '\n');
     if (!summaries.empty()) out.write("\n");
     write_folded_tables(out, report.series);
+    if (!legend.empty()) out.write('\n' + markdown_text(join(legend, " ")) + '\n');
     return;
   }
   write_line(out, format, heading);
   if (!warning.empty()) write_line(out, format, warning, Style::caution);
   out.write("\n");
-  VerdictTable(report.series).write(out, format);
+  VerdictTable(report.series, mixes_estimates(report.series)).write(out, format);
   out.write("\n");
+  for (const std::string& line : legend) write_line(out, format, line, Style::faint);
+  if (!legend.empty()) out.write("\n");
   write_line(out, format, outcome.text, outcome.style);
   for (const std::string& line : summaries) write_line(out, format, line);
 }

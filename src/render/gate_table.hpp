@@ -47,6 +47,7 @@ struct GateReport {
 struct GateSummary {
   TextTable::Cell conclusion;
   std::string warning;  // Empty if every verdict rests on repeated executions.
+  std::string legend;   // What the figures are; empty if that is plain.
 };
 GateSummary summarize_gate(std::vector<JudgedSeries>& series);
 

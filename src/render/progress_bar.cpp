@@ -37,6 +37,13 @@ void ProgressBar::update(const std::string& label, std::uint64_t done_bytes,
   is_drawn_ = true;
 }
 
+void ProgressBar::show(const std::string& text) {
+  if (!screen_.is_terminal) return;
+  const std::size_t room = std::max<std::size_t>(screen_.width.value_or(80), 10) - 1;
+  std::fputs((wipe_line + shortened(printable(text), room)).c_str(), stderr);
+  is_drawn_ = true;
+}
+
 void ProgressBar::clear() {
   if (is_drawn_) std::fputs(wipe_line, stderr);
   is_drawn_ = false;

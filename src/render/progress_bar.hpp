@@ -8,8 +8,8 @@
 
 namespace latdb {
 
-// A line on stderr that shows how much of a file has been read. It appears only on a terminal, once
-// the work has taken a moment, and is wiped at the end.
+// A line on stderr that shows how far some work is. It appears only on a terminal, once the work
+// has taken a moment, and is wiped at the end.
 class ProgressBar {
  public:
   ProgressBar();
@@ -17,6 +17,8 @@ class ProgressBar {
 
   // `total_bytes` is 0 while it is unknown.
   void update(const std::string& label, std::uint64_t done_bytes, std::uint64_t total_bytes);
+  // Any text, at once.
+  void show(const std::string& text);
   void clear();
 
  private:

@@ -20,9 +20,11 @@ struct TrendStat {
   std::string_view value;
   std::string_view delta;
   std::string_view step;
+  std::string_view relative_step;
 };
-constexpr TrendStat trend_stats[] = {{"p50", "p50_us", "p50_delta_pct", "p50_step_pct"},
-                                     {"p99", "p99_us", "p99_delta_pct", "p99_step_pct"}};
+constexpr TrendStat trend_stats[] = {
+    {"p50", "p50_us", "p50_delta_pct", "p50_step_pct", "p50_relative_step_pct"},
+    {"p99", "p99_us", "p99_delta_pct", "p99_step_pct", "p99_relative_step_pct"}};
 
 History latest_of(History history, std::size_t most) {
   return history.last(std::min(history.size(), most));
@@ -119,15 +121,28 @@ TrendWriter::TrendWriter(Output& out, OutputFormat format, std::size_t most_runs
   steps_.add_column("change", Align::right);
   steps_.add_column("since run", Align::left);
   steps_.add_column("created (UTC)", Align::left);
+  steps_.add_optional_column("note", Align::left);
 }
 
 void TrendWriter::add(History whole) {
   longest_ = std::max(longest_, whole.size());
   for (const Row& row : whole) {
     for (const TrendStat& stat : trend_stats) {
-      if (row[stat.step].is_null()) continue;
-      steps_.add_row({series_title(row), stat.name, step_cell(row[stat.step]), row["run"].text(),
-                      minute_of(row)});
+      const bool is_relative = row[stat.step].is_null();
+      const Value& step = row[is_relative ? stat.relative_step : stat.step];
+      if (step.is_null()) continue;
+      std::vector<TextTable::Cell> cells{
+          series_title(row), stat.name,      step_cell(step),
+          row["run"].text(), minute_of(row), is_relative ? "relative to the suite" : ""};
+      if (is_relative) {
+        relative_steps_.emplace_back(row["run"].text(), std::move(cells));
+        continue;
+      }
+      steps_.add_row(std::move(cells));
+      // The two searches may place one step a run apart.
+      const auto place = static_cast<std::size_t>(&row - whole.data());
+      for (const Row& near : whole.subspan(place - 1, 3))
+        runs_near_steps_.insert(near["run"].text());
     }
   }
 
@@ -157,6 +172,10 @@ void TrendWriter::write_series() {
 
 void TrendWriter::finish() {
   if (!lists_runs_) write_series();
+  // A plain step also moves the suite, and so the other series relative to it.
+  for (auto& [run, cells] : relative_steps_) {
+    if (!runs_near_steps_.contains(run)) steps_.add_row(std::move(cells));
+  }
   if (steps_.size() > 0) return write_table(out_, format_, steps_);
   write_line(out_, format_,
              longest_ < 6 ? "Finding a lasting step takes at least 6 runs." : "No lasting step.");

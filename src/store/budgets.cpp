@@ -9,19 +9,29 @@
 
 namespace latdb {
 
+std::optional<std::string> StatBudget::parse_stat(std::string_view text) {
+  if (text == stats::slow_name) return std::string(text);
+  const std::optional<double> p = stats::parse_stat(text);
+  return p ? std::optional(stats::stat_name(*p)) : std::nullopt;
+}
+
 std::vector<StatBudget> StatBudget::parse(std::string_view text) {
   std::vector<StatBudget> budgets;
   for (const std::string_view item : split(text, ',')) {
     const std::vector<std::string_view> parts = split(item, '=');
-    const std::optional<double> p = stats::parse_stat(trim(parts.front()));
+    const std::optional<std::string> stat = parse_stat(trim(parts.front()));
     const auto budget = stats::Budget::parse(trim(parts.back()));
-    if (parts.size() != 2 || !p || !budget) {
+    if (parts.size() != 2 || !stat || !budget) {
       throw Error(
           "{} is not a budget; write p99=10% or p99=+5ms for how much slower head may be, or "
           "p99=250ms for how long it may take (in ns, us, ms or s)",
           in_quotes(item));
     }
-    budgets.push_back({stats::stat_name(*p), budget->text()});
+    if (*stat == stats::slow_name && budget->kind != stats::Budget::Kind::percent) {
+      throw Error("{} is not a budget: slow is a count, so its budget is in percent",
+                  in_quotes(item));
+    }
+    budgets.push_back({*stat, budget->text()});
   }
   return budgets;
 }
@@ -46,6 +56,12 @@ void copy_budgets(Database& from, Database& to) {
   }
 }
 
+void hide_gate_views(Database& database) {
+  for (const char* const view :
+       {"latdb_gate_budget", "latdb_gate_pair", "latency_gate", "latency_trend"})
+    hide_view_with_copy(database, view);
+}
+
 void override_gate(Database& database, const std::vector<double>& fractions,
                    const std::vector<StatBudget>& budgets) {
   if (fractions.empty() && budgets.empty()) return;
@@ -63,16 +79,23 @@ void override_gate(Database& database, const std::vector<double>& fractions,
     }
   }
   for (const StatBudget& budget : budgets) gated[budget.stat].forced = budget.budget;
+  // Slow goes with p99.
+  if (const auto p99 = gated.find("p99"); p99 != gated.end()) {
+    Budgets& slow = gated[std::string(stats::slow_name)];
+    slow = {slow.forced.is_null() ? p99->second.forced : slow.forced, p99->second.by_default};
+  }
 
+  for (const std::string& type :
+       database.texts("SELECT type FROM temp.sqlite_schema WHERE name = 'latdb_gate_stat'")) {
+    database.execute_script(fmt::format("DROP {} temp.latdb_gate_stat", type));
+  }
   database.execute_script(
-      "DROP VIEW IF EXISTS temp.latdb_gate_stat;"
       "CREATE TEMP TABLE latdb_gate_stat (stat TEXT, forced_budget TEXT, default_budget TEXT)");
   for (const auto& [stat, budget] : gated) {
     database.execute("INSERT INTO temp.latdb_gate_stat VALUES (?1, ?2, ?3)",
                      {stat, budget.forced, budget.by_default});
   }
-  hide_view_with_copy(database, "latdb_gate_pair");
-  hide_view_with_copy(database, "latency_gate");
+  hide_gate_views(database);
 }
 
 std::vector<std::string> budgets_left_out(Database& database, const std::string& run) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,8 @@ struct StatBudget {
   std::string stat;
   std::string budget;
 
+  // The one spelling of a percentile, or of slow. Nothing if `text` is neither.
+  static std::optional<std::string> parse_stat(std::string_view text);
   // Reads "p99=250ms", or several between commas. Throws if `text` is anything else.
   static std::vector<StatBudget> parse(std::string_view text);
 };
@@ -24,6 +27,9 @@ std::size_t remove_budgets(Database& database, const std::string& pattern, const
 // Where both have a budget for a pattern and statistic, that of `to` stays.
 void copy_budgets(Database& from, Database& to);
 
+// Gives this connection its own copies of the views that judge, which then see its temporary
+// tables.
+void hide_gate_views(Database& database);
 // Makes latency_gate, on this connection only, judge `fractions` instead of its usual statistics,
 // unless that is empty, and apply `budgets` to every series. Writes nothing to the file.
 void override_gate(Database& database, const std::vector<double>& fractions,

@@ -44,6 +44,13 @@ bool has_buckets(Database& database, const std::string& run);
 // The parts of `source` in order: id, name, seq_len, labels, jobs and unordered.
 Rows parts_of(Database& database, SourceId source);
 
+// A source's place in a race, as in latdb_source.
+struct RaceRound {
+  std::string race;
+  std::int64_t round = 1;
+  std::int64_t looks = 1;
+};
+
 // The columns of latdb_source that are known once its file has been read.
 struct SourceFacts {
   std::string fingerprint;

@@ -8,6 +8,9 @@
 
 namespace latdb::stats {
 
+// The one statistic that is no percentile: a count of slow operations, which only paired runs have.
+constexpr std::string_view slow_name = "slow";
+
 // The fraction of "p99.9" or "0.999", if it is strictly between 0 and 1.
 std::optional<double> parse_stat(std::string_view text);
 // "p99.9" for 0.999.

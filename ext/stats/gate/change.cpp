@@ -6,7 +6,7 @@ Change Change::decode(std::string_view blob) {
   BlobReader reader(blob, BlobKind::change);
   Change change;
   change.verdict = static_cast<Verdict>(reader.varint(verdict_names.size() - 1));
-  change.method = static_cast<Method>(reader.varint(static_cast<int>(Method::hodges_lehmann)));
+  change.method = static_cast<Method>(reader.varint(static_cast<int>(Method::faster_halves)));
   change.is_over_budget = reader.varint(1) == 1;
   for (Side* const side : {&change.base, &change.head}) {
     *side = {reader.varint(max_count), reader.varint(max_count), reader.real()};
@@ -15,6 +15,7 @@ Change Change::decode(std::string_view blob) {
     *real = reader.real();
   }
   change.note = reader.bytes();
+  if (reader.remaining() > 0) change.rounds = reader.varint(max_count);
   reader.require_end();
   return change;
 }
@@ -31,6 +32,7 @@ std::string Change::encode() const {
   }
   for (const double real : {delta_pct, low_pct, high_pct}) writer.real(real);
   writer.bytes(note);
+  if (rounds > 0) writer.varint(rounds);
   return std::move(writer).finish();
 }
 

@@ -1,4 +1,4 @@
-// The gate's judgement of one percentile of one series. docs/gate.md explains the method.
+// The gate's judgement of one statistic of one series. docs/gate-methods.md explains it.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,14 @@
 namespace latdb::stats {
 
 struct Change {
-  enum class Method : std::uint8_t { none, order_statistics, prediction, welch, hodges_lehmann };
+  enum class Method : std::uint8_t {
+    none,
+    order_statistics,
+    prediction,
+    welch,
+    hodges_lehmann,
+    faster_halves
+  };
   static constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
 
   struct Side {
@@ -31,11 +38,14 @@ struct Change {
   double delta_pct = unknown;
   double low_pct = unknown;  // Infinite if unbounded.
   double high_pct = unknown;
-  std::string note;  // Why the verdict is what it is, or what would settle it.
+  std::string note;          // Why the verdict is what it is, or what would settle it.
+  std::uint64_t rounds = 0;  // Those on which the verdict rests, if the sides are paired.
 
   // A side that lacks the series is empty. The others have `p`, and the same alpha.
   static Change judge(const std::optional<Evidence>& base, const std::optional<Evidence>& head,
                       double p, Budget budget);
+  // The counts of slow operations of two sides that are_paired().
+  static Change judge_slow(const Evidence& base, const Evidence& head, Budget budget);
   // Throws BlobError.
   static Change decode(std::string_view blob);
   std::string encode() const;

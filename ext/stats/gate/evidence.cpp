@@ -67,6 +67,26 @@ Evidence::Quantile quantile_evidence(std::span<Execution* const> executions, con
   return quantile;
 }
 
+void add_rounds(Evidence& evidence, std::vector<Execution*> timed,
+                std::span<const Fraction> fractions) {
+  if (timed.empty() || timed.front()->race.empty()) return;
+  std::ranges::sort(timed, {}, &Execution::round);
+  const auto do_not_fit = [](const Execution* one, const Execution* next) {
+    return one->race != next->race || one->looks != next->looks || one->round == next->round;
+  };
+  if (std::ranges::adjacent_find(timed, do_not_fit) != timed.end()) return;
+  evidence.race = timed.front()->race;
+  evidence.looks = timed.front()->looks;
+  for (Execution* const execution : timed) {
+    Pool& values = execution->values;
+    Round& round =
+        evidence.rounds.emplace_back(Round{execution->round, values.count(), {}, Tail::of(values)});
+    for (const Fraction& p : fractions) {
+      round.quantiles.push_back(nearest_percentile(values, p).as_real());
+    }
+  }
+}
+
 void write_reals(BlobWriter& writer, std::span<const double> values) {
   writer.varint(values.size());
   for (const double value : values) writer.real(value);
@@ -82,6 +102,34 @@ std::vector<double> read_reals(BlobReader& reader) {
   std::vector<double> values(reader.varint(reader.remaining() / sizeof(double)));
   for (double& value : values) value = read_finite(reader);
   return values;
+}
+
+void read_rounds(BlobReader& reader, Evidence& evidence) {
+  evidence.race = reader.bytes();
+  evidence.looks = reader.varint(most_looks);
+  evidence.rounds.resize(reader.varint(reader.remaining() / sizeof(double)));
+  reader.require(evidence.looks > 0);
+  for (Round& round : evidence.rounds) {
+    round = {reader.varint(max_count),
+             reader.varint(max_count),
+             read_reals(reader),
+             {read_finite(reader), reader.varint(max_count), read_reals(reader)}};
+    reader.require(round.n > 0 && round.quantiles.size() == evidence.quantiles.size());
+  }
+}
+
+void write_rounds(BlobWriter& writer, const Evidence& evidence) {
+  writer.bytes(evidence.race);
+  writer.varint(evidence.looks);
+  writer.varint(evidence.rounds.size());
+  for (const Round& round : evidence.rounds) {
+    writer.varint(round.number);
+    writer.varint(round.n);
+    write_reals(writer, round.quantiles);
+    writer.real(round.tail.median);
+    writer.varint(round.tail.count);
+    write_reals(writer, round.tail.times);
+  }
 }
 
 }  // namespace
@@ -108,6 +156,7 @@ Evidence Evidence::of(std::span<Execution> executions, std::span<const Fraction>
   for (const Fraction& p : fractions) {
     evidence.quantiles.push_back(quantile_evidence(timed, p, alpha));
   }
+  add_rounds(evidence, std::move(timed), fractions);
   return evidence;
 }
 
@@ -130,6 +179,7 @@ Evidence Evidence::decode(std::string_view blob) {
     reader.require(values.empty() == (evidence.fewest_n == 0) && quantile.stretch >= 1 &&
                    std::is_sorted(values.begin(), values.end()));
   }
+  if (reader.remaining() > 0) read_rounds(reader, evidence);
   reader.require_end();
   return evidence;
 }
@@ -145,6 +195,7 @@ std::string Evidence::encode() const {
     write_reals(writer, quantile.by_execution);
     for (const double real : {quantile.low, quantile.high, quantile.stretch}) writer.real(real);
   }
+  if (!race.empty()) write_rounds(writer, *this);
   return std::move(writer).finish();
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ext/stats/gate/quantile_interval.hpp"
+#include "ext/stats/gate/round.hpp"
 #include "ext/stats/pool.hpp"
 
 namespace latdb::stats {
@@ -18,6 +19,10 @@ struct Execution {
   std::vector<Piece> pieces;    // Views of `values`, in order, where that is known.
   std::uint64_t n_samples = 0;  // With or without a time.
   std::uint64_t n_failed = 0;
+  // The race that it was a round of, if any, and how many looks that race planned.
+  std::string race;
+  std::uint64_t round = 0;
+  std::uint64_t looks = 0;
 };
 
 struct Evidence {
@@ -43,6 +48,10 @@ struct Evidence {
   double max = 0;
   double tick = 0;  // As Pool::tick().
   std::vector<Quantile> quantiles;
+  // These three are set if each execution with times is a different round of one race.
+  std::string race;
+  std::uint64_t looks = 0;
+  std::vector<Round> rounds;  // In order.
 
   static Evidence of(std::span<Execution> executions, std::span<const Fraction> fractions,
                      double alpha);

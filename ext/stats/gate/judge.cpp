@@ -4,31 +4,15 @@
 #include <numeric>
 
 #include "ext/stats/gate/change.hpp"
+#include "ext/stats/gate/paired.hpp"
 #include "ext/stats/gate/probability.hpp"
+#include "ext/stats/gate/scale.hpp"
 #include "ext/stats/gate/shift.hpp"
 
 namespace latdb::stats {
 namespace {
 
 using Method = Change::Method;
-
-// Rounding must not carry a change of exactly the budget, or of one tick, over it.
-bool exceeds(double value, double bound) {
-  return value > bound * (1 + std::copysign(1e-9, bound));
-}
-
-// "12,345".
-std::string count_text(std::uint64_t count) {
-  std::string text = std::to_string(count);
-  for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, 1, ',');
-  return text;
-}
-
-// Rounded up to two digits.
-std::string rough_count_text(double count) {
-  const double unit = std::pow(10.0, std::max(0.0, std::floor(std::log10(count)) - 1));
-  return count_text(static_cast<std::uint64_t>(std::min(std::ceil(count / unit) * unit, 1e18)));
-}
 
 // Wilson's interval.
 Interval failed_share(const Evidence& side) {
@@ -69,8 +53,7 @@ std::string failure_note(const Evidence& base, const Evidence& head) {
          count_text(base.n_failed) + " of " + count_text(base.n_samples) + " in base";
 }
 
-// The times of two sides that both have some. Works in logarithms, so that shifts are ratios,
-// unless a value is not positive.
+// The times of two sides that both have some.
 class Comparison {
  public:
   Comparison(const Evidence& base, const Evidence& head, const Evidence::Quantile& of_base,
@@ -80,7 +63,7 @@ class Comparison {
         p_(of_base.p),
         alpha_(base.alpha),
         method_(choose_method()),
-        is_logarithmic_(is_positive(base_) && is_positive(head_)) {
+        scale_{is_positive(base_) && is_positive(head_), base_.typical()} {
     for (Side* const side : {&base_, &head_}) {
       for (double& value : side->scaled) value = scaled(value);
     }
@@ -89,15 +72,15 @@ class Comparison {
 
   void fill(Change& change, Budget budget) const {
     change.method = method_;
-    change.delta_pct = percent(shift_.estimate);
-    change.low_pct = percent(shift_.low);
-    change.high_pct = percent(shift_.high);
+    change.delta_pct = scale_.percent(shift_.estimate);
+    change.low_pct = scale_.percent(shift_.low);
+    change.high_pct = scale_.percent(shift_.high);
 
     const bool is_limit = budget.kind == Budget::Kind::limit;
     // What the budget bounds: head's own value, or the shift.
     const Interval bounded = is_limit ? typical_of_head() : shift_;
-    const double allowed = is_limit ? scaled(budget.amount) : allowed_shift(budget);
-    const double gain = is_limit ? allowed_shift(Budget::default_for(p_)) : allowed;
+    const double allowed = is_limit ? scaled(budget.amount) : scale_.allowed_shift(budget);
+    const double gain = is_limit ? scale_.allowed_shift(Budget::default_for(p_)) : allowed;
     const bool is_over = exceeds(bounded.estimate, allowed);
     const double tick = common_tick(base_.evidence, head_.evidence);
     const bool is_visible = exceeds(std::abs(head_.typical() - base_.typical()), tick);
@@ -108,10 +91,11 @@ class Comparison {
       change.verdict = Verdict::too_few_samples;
       change.low_pct = change.high_pct = Change::unknown;
       change.note = lack_note(rough_count_text(samples_beyond_extreme()), " samples an execution");
+    } else if (are_paired(base_.evidence, head_.evidence)) {
+      judge_rounds(change, base_.evidence, head_.evidence, p_, budget);
     } else if (is_over && (is_slower || (is_limit && exceeds(bounded.low, allowed)))) {
       change.verdict = Verdict::regressed;
-      if (is_limit) change.note = "over the limit of " + budget.text();
-      if (is_limit && base_.typical() > budget.amount) change.note += ", as base was";
+      if (is_limit) change.note = over_limit_note(budget, base_.typical());
     } else if (const bool is_within = !exceeds(bounded.high, allowed) && !std::isnan(bounded.high);
                is_within && shift_.high < 0 && is_visible && exceeds(-shift_.estimate, gain)) {
       change.verdict = Verdict::improved;
@@ -124,14 +108,12 @@ class Comparison {
       change.verdict = Verdict::inconclusive;
       const bool is_clock_too_coarse =
           !is_visible && !is_limit &&
-          exceeds(allowed_shift({Budget::Kind::increase, tick}), allowed);
+          exceeds(scale_.allowed_shift({Budget::Kind::increase, tick}), allowed);
       const double room =
           is_over && !is_limit ? shift_.estimate : std::abs(allowed - bounded.estimate);
       const double reach =
           is_over ? bounded.estimate - bounded.low : bounded.high - bounded.estimate;
-      change.note = is_clock_too_coarse ? "needs a finer clock: one tick, " + duration_text(tick) +
-                                              ", is over budget"
-                                        : wide_note(reach, room);
+      change.note = is_clock_too_coarse ? coarse_clock_note(tick) : wide_note(reach, room);
     }
   }
 
@@ -160,22 +142,7 @@ class Comparison {
            (method_ != Method::order_statistics || low > 0 || std::isinf(low));
   }
 
-  double scaled(double time) const {
-    return is_logarithmic_ ? std::log(std::max(time, 0.0)) : time;
-  }
-
-  double percent(double shift) const {
-    if (shift == 0 || std::isinf(shift)) return shift;
-    if (is_logarithmic_) return std::expm1(shift) * 100;
-    return base_.typical() == 0 ? Change::unknown : shift * 100 / std::abs(base_.typical());
-  }
-
-  double allowed_shift(Budget budget) const {
-    const double base = std::abs(base_.typical());
-    const bool is_percent = budget.kind == Budget::Kind::percent;
-    if (is_logarithmic_) return std::log1p(budget.amount / (is_percent ? 100 : base));
-    return is_percent ? base * budget.amount / 100 : budget.amount;
-  }
+  double scaled(double time) const { return scale_.scaled(time); }
 
   // For a side with few executions.
   Interval own_interval(const Side& side) const {
@@ -186,13 +153,10 @@ class Comparison {
   Interval typical_of_head() const {
     const std::vector<double>& values = head_.scaled;
     const double median = scaled(head_.typical());
-    if (const RankInterval ranks = quantile_ranks(values.size(), Fraction(0.5), alpha_);
-        ranks.low && ranks.high) {
-      return {median, values[*ranks.low - 1], values[*ranks.high - 1]};
+    if (method_ != Method::order_statistics && values.size() > 1) {
+      return median_interval(values, median, alpha_);
     }
-    const Interval around = method_ == Method::order_statistics || values.size() == 1
-                                ? own_interval(head_)
-                                : mean_interval(values, alpha_);
+    const Interval around = own_interval(head_);
     return {median, std::min(around.low, median), std::max(around.high, median)};
   }
 
@@ -263,7 +227,7 @@ class Comparison {
                count_text(static_cast<std::uint64_t>(has));
       }
     }
-    return stat_name(p_) + " is too near its budget for this much noise";
+    return near_budget_note(stat_name(p_));
   }
 
   Side base_;
@@ -271,7 +235,7 @@ class Comparison {
   double p_;
   double alpha_;
   Method method_;
-  bool is_logarithmic_;
+  Scale scale_;
   Interval shift_;
 };
 
@@ -307,6 +271,12 @@ Change Change::judge(const std::optional<Evidence>& base, const std::optional<Ev
     change.verdict = Verdict::inconclusive;
     change.note = failure_note(*base, *head) + ", but the executions disagree";
   }
+  return change;
+}
+
+Change Change::judge_slow(const Evidence& base, const Evidence& head, Budget budget) {
+  Change change;
+  judge_slow_counts(change, base, head, budget);
   return change;
 }
 

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <numeric>
 
 #include "ext/stats/gate/probability.hpp"
+#include "ext/stats/gate/quantile_interval.hpp"
 
 namespace latdb::stats {
 namespace {
@@ -53,6 +55,12 @@ double ranked_difference(std::span<const double> base, std::span<const double> h
 
 }  // namespace
 
+std::vector<double> in_order(std::span<const double> values) {
+  std::vector<double> sorted(values.begin(), values.end());
+  std::sort(sorted.begin(), sorted.end());
+  return sorted;
+}
+
 double sorted_median(std::span<const double> values) {
   return std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
 }
@@ -90,15 +98,47 @@ Interval welch(std::span<const double> base, std::span<const double> head, doubl
   return student_interval(estimate, variance, degrees, alpha);
 }
 
-Interval mean_interval(std::span<const double> values, double alpha) {
+Interval median_interval(std::span<const double> values, double median, double alpha) {
+  if (const RankInterval ranks = quantile_ranks(values.size(), Fraction(0.5), alpha);
+      ranks.low && ranks.high) {
+    return {median, values[*ranks.low - 1], values[*ranks.high - 1]};
+  }
   const double size = group_size(values);
-  return student_interval(group_mean(values), sample_variance(values) / size, size - 1, alpha);
+  const Interval around =
+      student_interval(group_mean(values), sample_variance(values) / size, size - 1, alpha);
+  return {median, std::min(around.low, median), std::max(around.high, median)};
 }
 
 Interval difference(Interval base, Interval head) {
   const double estimate = head.estimate - base.estimate;
   return {estimate, estimate - std::hypot(head.estimate - head.low, base.high - base.estimate),
           estimate + std::hypot(head.high - head.estimate, base.estimate - base.low)};
+}
+
+HalfShift faster_half_shift(std::span<const double> base, std::span<const double> head) {
+  const auto smaller_half = [](std::span<const double> values) {
+    std::vector<double> half = in_order(values);
+    half.resize((values.size() + 1) / 2);
+    return half;
+  };
+  const std::vector<double> of_base = smaller_half(base);
+  const std::vector<double> of_head = smaller_half(head);
+  std::vector<double> capped(base.size());
+  for (std::size_t i = 0; i < capped.size(); ++i) {
+    capped[i] = std::min(head[i], of_head.back()) - std::min(base[i], of_base.back());
+  }
+  const double kept = group_size(of_base);
+  const double squares = sample_variance(capped) * (group_size(capped) - 1);
+  return {group_mean(of_base), group_mean(of_head),
+          kept > 1 ? std::sqrt(squares / (kept * (kept - 1))) : 0, kept - 1};
+}
+
+double interquartile_mean_difference(std::span<const double> base, std::span<const double> head) {
+  std::vector<double> differences(base.size());
+  std::ranges::transform(head, base, differences.begin(), std::minus());
+  std::ranges::sort(differences);
+  const std::size_t quarter = differences.size() / 4;
+  return group_mean(std::span(differences).subspan(quarter, differences.size() - 2 * quarter));
 }
 
 }  // namespace latdb::stats

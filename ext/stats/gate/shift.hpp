@@ -3,6 +3,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 namespace latdb::stats {
 
@@ -13,8 +14,10 @@ struct Interval {
   double high = 0;
 };
 
+std::vector<double> in_order(std::span<const double> values);
 // Of values in ascending order.
 double sorted_median(std::span<const double> values);
+inline double median_of(std::span<const double> values) { return sorted_median(in_order(values)); }
 // 0 for one value.
 double sample_variance(std::span<const double> values);
 
@@ -25,9 +28,24 @@ Interval hodges_lehmann(std::span<const double> base, std::span<const double> he
 // The difference of the means. If one group is a single value, it is taken to be as noisy as the
 // other, which makes this a prediction interval.
 Interval welch(std::span<const double> base, std::span<const double> head, double alpha);
-// Student's interval for the mean of two or more values.
-Interval mean_interval(std::span<const double> values, double alpha);
+// For the `median` of two or more values in ascending order: between two of them if they are
+// enough, else Student's interval for their mean, stretched to hold it.
+Interval median_interval(std::span<const double> values, double median, double alpha);
 // The difference of two independent estimates, from their own intervals (MOVER).
 Interval difference(Interval base, Interval head);
+
+// The means of each side's smaller half, which a busy machine disturbs least.
+struct HalfShift {
+  double base = 0;
+  double head = 0;
+  double error = 0;    // The standard error of the estimate,
+  double degrees = 0;  // and its degrees of freedom. Both are 0 for fewer than three pairs.
+
+  double estimate() const { return head - base; }
+};
+
+// These two take pairs: each of `head` belongs to the value of `base` in the same place.
+HalfShift faster_half_shift(std::span<const double> base, std::span<const double> head);
+double interquartile_mean_difference(std::span<const double> base, std::span<const double> head);
 
 }  // namespace latdb::stats

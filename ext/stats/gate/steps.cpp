@@ -13,26 +13,6 @@ constexpr std::size_t shortest_level = 3;
 // Keeps the search linear. A cut that only this forces is too small to be reported.
 constexpr std::size_t longest_level = 200;
 
-double unsorted_median(std::span<const double> values) {
-  std::vector<double> sorted(values.begin(), values.end());
-  std::sort(sorted.begin(), sorted.end());
-  return sorted_median(sorted);
-}
-
-// Logarithms, in which a time below the least positive one counts as half of that.
-std::vector<double> history_logarithms(std::span<const double> history) {
-  double least = std::numeric_limits<double>::max();
-  for (const double value : history) {
-    if (value > 0) least = std::min(least, value);
-  }
-  std::vector<double> logarithms;
-  logarithms.reserve(history.size());
-  for (const double value : history) {
-    logarithms.push_back(value > 0 ? std::log(value) : std::log(least) - std::log(2));
-  }
-  return logarithms;
-}
-
 // The standard deviation, from the moves between neighbours, of which steps and outliers spoil few.
 double noise_of(std::span<const double> values) {
   constexpr double least_noise = 0.002;
@@ -41,7 +21,7 @@ double noise_of(std::span<const double> values) {
   for (std::size_t i = 1; i < values.size(); ++i) {
     moves.push_back(std::abs(values[i] - values[i - 1]));
   }
-  const double rough = unsorted_median(moves) / median_move;
+  const double rough = median_of(moves) / median_move;
   // The mean square of the ordinary moves is steadier than their median.
   std::erase_if(moves, [&](double move) { return move > 5 * rough; });
   double squares = 0;
@@ -56,7 +36,7 @@ std::vector<double> without_outliers(std::span<const double> values, double reac
   calm.reserve(values.size());
   for (std::size_t i = 0; i < values.size(); ++i) {
     const std::size_t first = std::min(i - std::min(i, width / 2), values.size() - width);
-    const double median = unsorted_median(values.subspan(first, width));
+    const double median = median_of(values.subspan(first, width));
     calm.push_back(std::clamp(values[i], median - reach, median + reach));
   }
   return calm;
@@ -89,6 +69,19 @@ std::vector<std::size_t> best_levels(std::span<const double> values, double pena
 
 }  // namespace
 
+std::vector<double> history_logarithms(std::span<const double> history) {
+  double least = std::numeric_limits<double>::max();
+  for (const double value : history) {
+    if (value > 0) least = std::min(least, value);
+  }
+  std::vector<double> logarithms;
+  logarithms.reserve(history.size());
+  for (const double value : history) {
+    logarithms.push_back(value > 0 ? std::log(value) : std::log(least) - std::log(2));
+  }
+  return logarithms;
+}
+
 std::vector<Step> find_steps(std::span<const double> history, double least_change) {
   if (history.size() < 2 * shortest_level) return {};
   const std::vector<double> values = history_logarithms(history);
@@ -101,7 +94,7 @@ std::vector<Step> find_steps(std::span<const double> history, double least_chang
   std::vector<Step> steps;
   for (std::size_t i = 1; i + 1 < bounds.size(); ++i) {
     const auto level = [&](std::span<const double> of, std::size_t index) {
-      return unsorted_median(of.subspan(bounds[index], bounds[index + 1] - bounds[index]));
+      return median_of(of.subspan(bounds[index], bounds[index + 1] - bounds[index]));
     };
     const double before = level(values, i - 1);
     const double after = level(values, i);

@@ -1,4 +1,4 @@
-// Lasting steps in a history of measurements. docs/gate.md explains the method.
+// Lasting steps in a history of measurements. docs/trends.md explains the method.
 #pragma once
 
 #include <cstddef>
@@ -12,6 +12,9 @@ struct Step {
   double before;      // The median of the level before.
   double after;
 };
+
+// Logarithms, in which a time below the least positive one counts as half of that.
+std::vector<double> history_logarithms(std::span<const double> history);
 
 // The steps, in order, that last three values or more, stand out from the noise, and multiply or
 // divide the level by more than 1 + `least_change`.

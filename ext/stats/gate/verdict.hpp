@@ -34,6 +34,11 @@ constexpr std::optional<Verdict> parse_verdict(std::string_view name) {
   return std::nullopt;
 }
 
+// Whether more rounds of a race would leave it as it is.
+constexpr bool is_decided(Verdict verdict) {
+  return verdict != Verdict::too_few_samples && verdict != Verdict::inconclusive;
+}
+
 // A strict gate also fails on what could not be judged.
 constexpr bool fails_gate(Verdict verdict, bool is_strict) {
   return verdict >= Verdict::regressed ||

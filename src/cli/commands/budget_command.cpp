@@ -1,6 +1,5 @@
 #include <utility>
 
-#include "ext/stats/gate/budget.hpp"
 #include "src/cli/command.hpp"
 #include "src/error.hpp"
 #include "src/query/series_choice.hpp"
@@ -56,7 +55,7 @@ class BudgetCommand final : public Command {
   void store(const Session& session) {
     // Budgets without a pattern are for every series.
     const std::size_t sign = pattern_.find('=');
-    if (sign != std::string::npos && stats::parse_stat(pattern_.substr(0, sign))) {
+    if (sign != std::string::npos && StatBudget::parse_stat(pattern_.substr(0, sign))) {
       budgets_.insert(budgets_.begin(), std::exchange(pattern_, "*"));
     }
     if (budgets_.empty()) throw Error("give {} a budget, such as p99=10%", in_quotes(pattern_));
@@ -77,9 +76,9 @@ class BudgetCommand final : public Command {
     if (pattern_.empty()) throw Error("--rm needs the pattern; latdb budget lists them");
     std::vector<std::string> stats;
     for (const std::string& text : budgets_) {
-      const std::optional<double> p = stats::parse_stat(text);
-      if (!p) throw Error("--rm takes statistics such as p99, not {}", in_quotes(text));
-      stats.push_back(stats::stat_name(*p));
+      const std::optional<std::string> stat = StatBudget::parse_stat(text);
+      if (!stat) throw Error("--rm takes statistics such as p99, not {}", in_quotes(text));
+      stats.push_back(*stat);
     }
     if (stats.empty()) stats.emplace_back();
 

@@ -1,15 +1,8 @@
-#include <algorithm>
-
-#include "src/cli/reading_files.hpp"
-#include "src/cli/selection_options.hpp"
-#include "src/cli/workspace.hpp"
-#include "src/error.hpp"
-#include "src/query/tags.hpp"
-#include "src/query/thin_series.hpp"
-#include "src/query/views.hpp"
-#include "src/render/gate_table.hpp"
-#include "src/store/budgets.hpp"
-#include "src/store/profiles.hpp"
+#include "src/cli/comparison.hpp"
+#include "src/cli/paired_runs.hpp"
+#include "src/store/file/views.hpp"
+#include "src/store/file/warehouse.hpp"
+#include "src/store/rounds.hpp"
 
 namespace latdb {
 namespace {
@@ -20,6 +13,7 @@ class DiffCommand final : public ReadingCommand {
     return {"diff", "Compare two runs, and gate on the result",
             "latdb diff base head\n"
             "latdb diff before.json after.json\n"
+            "latdb diff --paired base-*.json head-*.json\n"
             "latdb diff base head --by name,seq_len:pow2 --metric ttft --metric wall_us\n"
             "latdb diff prod prod --base-where host=a --head-where host=b\n"
             "latdb diff commit=3f2a,machine=m7g head --gate --budget p99=20% --format markdown"};
@@ -28,214 +22,56 @@ class DiffCommand final : public ReadingCommand {
   void declare(Arguments& arguments) override {
     arguments.texts("RUNS", "BASE HEAD", inputs_,
                     "BASE and HEAD: runs, KEY=VALUE tags or files; else the latest two runs");
-    arguments.flag("--gate", is_gate_, "Exit with 1 if a series regressed or now fails");
-    arguments.flag("--strict", is_strict_,
-                   "As --gate, and also if a series was removed or could not be judged");
-    arguments.add(
-        "--budget", "STAT=BUDGET", Arguments::Count::any,
-        [this](const std::string& text) {
-          for (StatBudget& budget : StatBudget::parse(text)) budgets_.push_back(std::move(budget));
-        },
-        "For every series: p99=10%, p99=+5ms, or a limit such as p99=250ms; repeatable");
-    arguments.percentiles(fractions_, "Judge this percentile instead of 0.5 and 0.99; repeatable");
-    arguments.flag("--by-stat", is_by_stat_, "Print the rows of latency_gate as they are");
-    arguments.output_format(format_);
-    declare_selection(arguments, selection_);
-    for (const auto& [option, conditions] :
-         {std::pair{"--base-where", &base_where_}, {"--head-where", &head_where_}}) {
-      arguments.add(
-          option, "CONDITION", Arguments::Count::any,
-          [name = option, list = conditions](const std::string& text) {
-            list->push_back(Condition::parse(name, text));
-          },
-          "As --where, for that side alone; repeatable");
-    }
+    arguments.flag("--paired", is_paired_,
+                   "The files ran in turns: pair those of two runs in order, or name base's files "
+                   "and then head's");
+    comparison_.declare(arguments);
     declare_read_options(arguments, options_);
   }
 
   int run_on_inputs(const Session& session) override {
-    if (std::any_of(fractions_.begin(), fractions_.end(),
-                    [](double p) { return p == 0 || p == 1; })) {
-      throw Error("-p must be above 0 and below 1: a minimum or maximum has no interval");
-    }
-    const std::array<Selection, 2> selections = selections_of_sides();
-    Workspace workspace(session, inputs_, 2, options_,
-                        std::min(detail_for(selections[0], SliceDepth::orders),
-                                 detail_for(selections[1], SliceDepth::orders)));
-    const auto [base, head] = side_names(workspace.runs());
-    if (base == head && (is_gate_ || is_strict_)) {
-      throw Error(
-          "base and head are the same run, {}, so the gate has nothing to compare; --base-where "
-          "and --head-where compare parts of one",
-          in_quotes(base));
-    }
-    workspace.warn_of_unlike_readings();
-    if (!selections[0].is_empty()) {
-      SliceRequest request{{{workspace.runs()[0], selections[0], base}}, SliceDepth::orders};
-      if (base != head) request.sides.push_back({workspace.runs()[1], selections[1], head});
-      workspace.slice(std::move(request));
-      check_budgets(workspace);
-    }
-    Database& database = workspace.database();
-    const Groups& groups = workspace.groups();
-    override_gate(database, fractions_, budgets_);
-    if (const std::vector<std::string> unused = budgets_left_out(database, head); !unused.empty()) {
-      tell("warning: -p leaves out the stored budgets " + listed(unused));
-    }
-    const Rows gate = gate_rows(database, base, head, groups, columns_needed());
-    if (gate.empty()) {
-      throw Error("neither {} nor {} has samples; latdb profile diff compares profiles",
-                  in_quotes(base), in_quotes(head));
-    }
-
-    const std::vector<JudgedSeries> series = judged_series(gate);
-    const Outcome outcome = gate_outcome(series, groups);
-    session.out.set_status_if_unread(outcome.status);
-    if (is_by_stat_) {
-      write_rows(session.out, format_, groups.present(gate));
-    } else if (is_for_people(format_)) {
-      write_gate_report(session.out, format_,
-                        {describe(database, base), describe(database, head), series, is_strict_,
-                         differing_tags(database, base, head), selection_.filter_text()});
-    } else {
-      write_rows(session.out, format_,
-                 groups.present(judged_rows(diff_rows(database, base, head, groups), series)));
-    }
-    session.out.flush();
-    advise_if_thin(workspace, series);
-    const auto is_profiled = [&](const std::string& run) {
-      return has_profile(workspace.whole(), run);
-    };
-    if (is_for_people(format_) && std::ranges::all_of(workspace.runs(), is_profiled)) {
-      tell("both runs have a profile: latdb profile diff shows where the time moved");
-    }
-    if (!outcome.reason.empty()) tell("latdb: " + outcome.reason);
-    return outcome.status;
+    const Detail detail = comparison_.detail();
+    if (is_paired_ && inputs_.size() > 2) return compare_rounds(session, detail);
+    Workspace workspace(session, inputs_, 2, options_, detail);
+    if (is_paired_) pair_in_order(workspace.whole(), workspace.runs()[0], workspace.runs()[1]);
+    return report(session, workspace);
   }
 
  private:
-  std::array<Selection, 2> selections_of_sides() const {
-    std::array sides{selection_, selection_};
-    std::ranges::copy(base_where_, std::back_inserter(sides[0].where));
-    std::ranges::copy(head_where_, std::back_inserter(sides[1].where));
-    for (const std::vector<Condition>* conditions : {&base_where_, &head_where_}) {
-      for (const Condition& condition : *conditions) {
-        if (condition.test == Condition::Test::equal &&
-            condition.value.find('*') == std::string::npos &&
-            std::ranges::count(selection_.by, Grouping{condition.field}) > 0) {
-          throw Error("{} tells base from head, so with --by {} no group could pair",
-                      condition.option, condition.field);
-        }
-        sides[0].compared.push_back(condition.field);
-      }
+  int compare_rounds(const Session& session, Detail detail) {
+    if (inputs_.size() % 2 == 1) {
+      throw Error("--paired takes base's files and then as many of head's; got {}",
+                  counted(std::ssize(inputs_), "file"));
     }
-    sides[1].compared = sides[0].compared;
-    return sides;
+    const std::size_t rounds = inputs_.size() / 2;
+    InputFiles files(inputs_, session.database_path);
+    std::array<Destination, 2> sides;
+    for (std::size_t side = 0; side < sides.size(); ++side) {
+      sides[side].run =
+          fmt::format("{} to {}", files.name(side * rounds), files.name((side + 1) * rounds - 1));
+    }
+    if (sides[0].run == sides[1].run) throw Error("--paired: base and head are the same files");
+    PairedRuns paired(sides, {"in order"}, options_, detail);
+    if (const auto stored = open_warehouse_if_any(session.database_path, session.waiting_notice()))
+      copy_budgets(*stored, paired.database());
+    for (std::size_t i = 0; i < rounds; ++i) paired.add_round(files, {i, rounds + i});
+    paired.tell_receipts();
+    fit_views_to_packing(paired.database());
+    Workspace workspace(paired.database(), paired.runs());
+    return report(session, workspace);
   }
 
-  // "prod where host=a".
-  std::pair<std::string, std::string> side_names(const std::vector<std::string>& runs) const {
-    const auto name = [](std::string run, const std::vector<Condition>& conditions) {
-      for (const Condition& each : conditions)
-        run += (&each == conditions.data() ? " where " : " and ") + each.typed;
-      return run;
-    };
-    return {name(runs[0], base_where_), name(runs[1], head_where_)};
+  int report(const Session& session, Workspace& workspace) const {
+    if (is_paired_) {
+      const std::vector<std::string>& runs = workspace.runs();
+      const std::string warning = misalignment_warning(workspace.whole(), runs[0], runs[1]);
+      if (!warning.empty()) workspace.warn(warning);
+    }
+    return comparison_.report(session, workspace);
   }
 
-  void check_budgets(Workspace& workspace) const {
-    const Rows stored = budget_rows(workspace.database());
-    const auto is_for_some = [](const Row& budget) { return budget["pattern"].text() != "*"; };
-    if (!workspace.stand_in()->keeps_names() && std::ranges::any_of(stored, is_for_some)) {
-      tell(
-          "warning: these groups have no names, so of the stored budgets only those for '*' apply");
-    }
-    if (workspace.groups().has_only_times()) return;
-    const auto is_time = [](const std::string& budget) { return !budget.ends_with('%'); };
-    const auto is_in_force = [&](const Row& budget) {
-      return is_time(budget["budget"].text()) &&
-             std::ranges::count(budgets_, budget["stat"].text(), &StatBudget::stat) == 0;
-    };
-    if (std::ranges::any_of(budgets_, is_time, &StatBudget::budget) ||
-        std::ranges::any_of(stored, is_in_force)) {
-      throw Error(
-          "a budget that is a time cannot judge a --metric that is not one; give --budget in "
-          "percent");
-    }
-    tell("warning: a --metric is not a time; the gate takes a rise in it as worse");
-  }
-
-  void advise_if_thin(Workspace& workspace, std::span<const JudgedSeries> all) const {
-    using enum stats::Verdict;
-    const auto unjudged = std::ranges::count_if(all, [](const JudgedSeries& series) {
-      return series.worst == too_few_samples || series.worst == added || series.worst == removed;
-    });
-    if (unjudged * 2 <= std::ssize(all)) return;
-    const std::string advice =
-        selection_.by.empty() ? thin_series_advice(workspace.whole(), workspace.runs()[1]) : "";
-    if (!advice.empty()) {
-      tell("note: " + advice);
-    } else if (!selection_.by.empty() || selection_.every_s) {
-      tell(
-          "note: most groups are too thin to judge, or on one side only; try fewer fields, ranges "
-          "such as --by seq_len:pow2, or no --every");
-    }
-  }
-
-  std::string columns_needed() const {
-    if (is_by_stat_) return "*";
-    return fmt::format(
-        "name, seq_len, labels, stat, verdict, delta_pct, over_budget, evidence, low_pct, "
-        "high_pct, note, {}",
-        is_for_people(format_) ? "base_us, head_us, sources_base, sources_head" : "budget");
-  }
-
-  static std::string describe(Database& database, const std::string& run) {
-    const std::int64_t count = count_executions(database, run);
-    return count == 1 ? in_quotes(run)
-                      : fmt::format("{} ({})", in_quotes(run), counted(count, "execution"));
-  }
-
-  struct Outcome {
-    int status = exit_success;
-    std::string reason;
-  };
-
-  Outcome gate_outcome(std::span<const JudgedSeries> all, const Groups& groups) const {
-    if (!is_gate_ && !is_strict_) return {};
-    VerdictCounts every;
-    VerdictCounts failing;
-    std::set<std::size_t> compared_metrics;
-    for (const JudgedSeries& series : all) {
-      every.add(series.worst);
-      if (stats::fails_gate(series.worst, is_strict_)) failing.add(series.worst);
-      const Row& row = series.stats.front();
-      if (series.worst == stats::Verdict::now_failing || !row["evidence"].is_null())
-        compared_metrics.insert(groups.metric_of(row));
-    }
-    if (compared_metrics.empty()) {
-      return {exit_error,
-              fmt::format("the gate could compare nothing: no series has times in both runs ({})",
-                          every.text())};
-    }
-    if (!failing.text().empty()) return {exit_finding, "the gate failed: " + failing.text()};
-    for (std::size_t i = 0; i < selection_.metrics.size(); ++i) {
-      if (compared_metrics.contains(i)) continue;
-      return {exit_error,
-              fmt::format("the gate could not judge --metric {}: no series has it in both runs",
-                          in_quotes(selection_.metrics[i]))};
-    }
-    return {};
-  }
-
-  bool is_gate_ = false;
-  bool is_strict_ = false;
-  bool is_by_stat_ = false;
-  std::vector<StatBudget> budgets_;
-  std::vector<double> fractions_;
-  std::vector<Condition> base_where_;
-  std::vector<Condition> head_where_;
-  OutputFormat format_ = OutputFormat::table;
+  Comparison comparison_{selection_};
+  bool is_paired_ = false;
 };
 
 }  // namespace

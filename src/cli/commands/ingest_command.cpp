@@ -24,9 +24,7 @@ class IngestCommand final : public ReadingCommand {
     arguments.text("--run", "NAME", destination_.run,
                    "Add the files to this run; else each becomes a run named after it");
     arguments.flag("--replace", destination_.replace, "Replace the run if it exists");
-    arguments.add(
-        "--tag", "K=V", Count::any, [this](const std::string& tag) { take_tag(tag); },
-        "Tag the run; repeatable");
+    declare_tags(arguments, "--tag", destination_.tags, "Tag the run; repeatable");
     arguments.add(
         "--at", "TIME", Count::optional, [this](const std::string& at) { take_time(at); },
         "The run's time, if not now: 2026-03-01, 2026-03-01T09:30+01:00 or Unix seconds");
@@ -107,13 +105,6 @@ class IngestCommand final : public ReadingCommand {
         "{}: {}{}",
         keeps_names ? "" : fmt::format("--run {} ", in_quotes(run)), in_quotes(run),
         listed(sources_of(database, id)), tags_of(database, id).empty() ? "" : " and its tags");
-  }
-
-  void take_tag(const std::string& tag) {
-    const std::size_t sign = tag.find('=');
-    if (sign == 0 || sign == std::string::npos)
-      throw Error("--tag takes KEY=VALUE, not {}", in_quotes(tag));
-    destination_.tags[tag.substr(0, sign)] = tag.substr(sign + 1);
   }
 
   void take_time(const std::string& text) {

@@ -1,10 +1,12 @@
-#include "src/cli/command.hpp"
+#include "src/cli/comparison.hpp"
 #include "src/cli/selection_options.hpp"
 #include "src/error.hpp"
 #include "src/query/series_choice.hpp"
 #include "src/query/stand_in.hpp"
 #include "src/query/tags.hpp"
 #include "src/query/views.hpp"
+#include "src/render/alert_table.hpp"
+#include "src/render/readable.hpp"
 #include "src/render/trend_table.hpp"
 #include "src/store/file/warehouse.hpp"
 #include "src/store/runs.hpp"
@@ -16,9 +18,9 @@ namespace {
 class TrendCommand final : public Command {
  public:
   Help help() const override {
-    return {"trend", "Follow series across runs, and find lasting steps",
+    return {"trend", "Follow series across runs, and find steps and alerts",
             "latdb trend\nlatdb trend decode --limit 10\nlatdb trend 'BM_Sort/*' --format csv\n"
-            "latdb trend --tag branch=main --by-tag machine"};
+            "latdb trend --tag branch=main --by-tag machine\nlatdb trend --tag branch=main --gate"};
   }
 
   void declare(Arguments& arguments) override {
@@ -28,11 +30,18 @@ class TrendCommand final : public Command {
                     "Show each series' latest N runs, or 0 for all; tables show 40 unless told");
     arguments.texts("--tag", "K=V", tags_, "Only the runs with this tag; repeatable");
     arguments.list("--by-tag", "KEY", by_tags_, "A history for each value of this tag; repeatable");
+    arguments.flag("--gate", is_gate_,
+                   "Exit with 1 if a series' latest two runs are over its limit");
+    declare_budgets(arguments, budgets_,
+                    "For alerts in every series: p50=10%, p50=+5ms or p50=250ms");
     arguments.output_format(format_);
     declare_selection(arguments, selection_);
   }
 
   int run(const Session& session) override {
+    for (const StatBudget& budget : budgets_) {
+      if (budget.stat != "p50") throw Error("--budget: alerts are on p50, not {}", budget.stat);
+    }
     const auto database = open_warehouse(session.database_path, session.waiting_notice());
     const std::string condition = name_.empty() ? "1" : name_condition(name_);
     if (series_names(*database, condition).empty()) {
@@ -44,20 +53,33 @@ class TrendCommand final : public Command {
     const std::vector<std::string> runs = runs_with_series(*database, tags_, condition);
     if (runs.empty()) throw Error("no run with such series has the tags {}", join(tags_, ","));
     check_by_tags(*database, runs);
+    Alerts alerts([&](const std::string& run) { return tags_text(*database, run); });
     if (selection_.is_empty() && tags_.empty() && by_tags_.empty()) {
-      write(session.out, *database, {}, condition);
+      write(session.out, *database, {}, condition, alerts);
     } else {
       StandIn stand_in(*database, request_for(runs));
       for (const std::string& warning : stand_in.warnings()) tell("warning: " + warning);
-      write(session.out, stand_in.database(), stand_in.groups(), "1");
+      write(session.out, stand_in.database(), stand_in.groups(),
+            selection_.is_empty() ? condition : "1", alerts);
     }
+    const std::string reason = is_gate_ ? alerts.reason() : "";
+    const int status = reason.empty() ? exit_success : exit_finding;
+    session.out.set_status_if_unread(status);
     session.out.flush();
     for (const std::string& warning : mixed_tag_warnings(*database, runs, condition, by_tags_))
       tell("warning: " + warning);
-    return exit_success;
+    if (is_gate_ && !alerts.gap().empty()) tell("warning: " + alerts.gap());
+    if (!reason.empty()) tell("latdb: the gate failed: " + reason);
+    return status;
   }
 
  private:
+  // A window of --every is no stored run, and has none.
+  static std::string tags_text(Database& database, const std::string& run) {
+    const Value tags = database.value("SELECT tags FROM latdb_run WHERE name = ?1", {run});
+    return tags.is_null() ? "" : readable_pairs(tags.text());
+  }
+
   void check_by_tags(Database& database, const std::vector<std::string>& runs) const {
     for (const std::string& key : by_tags_) {
       const auto has_tag = [&](const std::string& run) {
@@ -70,7 +92,8 @@ class TrendCommand final : public Command {
 
   SliceRequest request_for(const std::vector<std::string>& runs) const {
     Selection selection = selection_;
-    if (!name_.empty()) selection.names = {name_};
+    // Where series stay whole, the unnamed ones are kept, as the suite.
+    if (!name_.empty() && !selection.is_empty()) selection.names = {name_};
     // A sample without a time has no place in a history of windows.
     if (selection.every_s)
       selection.where.push_back({{}, {}, "ts", Condition::Test::above, "-1e18"});
@@ -80,18 +103,26 @@ class TrendCommand final : public Command {
     return request;
   }
 
-  void write(Output& out, Database& database, const Groups& groups,
-             const std::string& condition) const {
+  void write(Output& out, Database& database, const Groups& groups, const std::string& condition,
+             Alerts& alerts) const {
+    override_gate(database, {}, budgets_);
+    if (is_gate_ && !groups.has_only_times()) require_percent_budgets(database, budgets_);
+    // Until every series has been written, there is no verdict.
+    if (is_gate_) out.set_status_if_unread(exit_error);
     const std::int64_t limit = limit_ >= 0 ? limit_ : is_for_people(format_) ? 40 : 0;
     const std::size_t most_runs = limit == 0 ? SIZE_MAX : static_cast<std::size_t>(limit);
     if (is_for_people(format_)) {
       TrendWriter writer(out, format_, most_runs, !name_.empty());
-      for_each_history(database, groups, condition,
-                       [&](const Rows& history) { writer.add(history.rows); });
-      return writer.finish();
+      for_each_history(database, groups, condition, [&](const Rows& history) {
+        writer.add(history.rows);
+        alerts.add(history.rows);
+      });
+      writer.finish();
+      return alerts.write(out, format_, is_gate_);
     }
     std::unique_ptr<RowWriter> writer;
     for_each_history(database, groups, condition, [&](const Rows& history) {
+      alerts.add(history.rows);
       if (!writer) writer = make_row_writer(out, format_, groups.columns(history.columns));
       for (const Row& row : std::span(history.rows).last(std::min(history.size(), most_runs))) {
         writer->add(groups.values(history.columns, row));
@@ -104,6 +135,8 @@ class TrendCommand final : public Command {
   std::vector<std::string> tags_;
   std::vector<std::string> by_tags_;
   std::string name_;
+  bool is_gate_ = false;
+  std::vector<StatBudget> budgets_;
   std::int64_t limit_ = -1;
   OutputFormat format_ = OutputFormat::table;
 };

@@ -10,6 +10,9 @@ function notableChange(series) {
     if (!row) continue;
     if (verdict === 'now_failing') return `${row.title}: ${row.note ?? 'now failing'}.`;
     const percent = row.delta_pct === null ? '' : `, ${change(row.delta_pct)} (${intervalText(row)})`;
+    if (row.stat === 'slow') {
+      return `${row.title}: slow samples went from ${count(row.base_slow)} to ${count(row.head_slow)} an execution.`;
+    }
     return `${row.title}: ${row.stat} went from ${duration(row.base_us)} to ${duration(row.head_us)}${percent}.`;
   }
   return null;
@@ -26,7 +29,7 @@ function comparisonConclusion({ series, totals }) {
     tone: totals.tone,
     headline: headline.replace(/\.$/, '') + where,
     lead: notableChange(series),
-    notes: [...rest, 'The intervals hold together with 95% confidence.', totals.warning],
+    notes: [...rest, totals.legend || 'The intervals hold together with 95% confidence.', totals.warning],
   };
 }
 

@@ -1,6 +1,8 @@
 #include "src/store/ingest/ingest.hpp"
 
 #include <unistd.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #include <future>
 #include <tuple>
@@ -11,6 +13,7 @@
 #include "src/store/ingest/batch_queue.hpp"
 #include "src/store/ingest/source_writer.hpp"
 #include "src/store/mixtures.hpp"
+#include "src/store/rounds.hpp"
 #include "src/store/summaries.hpp"
 
 namespace latdb {
@@ -68,9 +71,9 @@ Ingester::Ingester(Database& database, Destination destination, const ReadOption
       options_(options),
       detail_(detail) {}
 
-Ingested Ingester::add(Input& input) {
+Ingested Ingester::add(Input& input, const std::optional<RaceRound>& round) {
   if (is_export(input, options_)) {
-    Ingested all = add_export(input);
+    Ingested all = add_export(input, round);
     require_samples(input.name(), all);
     return all;
   }
@@ -83,7 +86,8 @@ Ingested Ingester::add(Input& input) {
       input, run, source, [&](Sink& sink) { read_input(input, options_, sink, result.receipt); });
   require_samples(input.name(), result);
 
-  const std::string fingerprint = input.fingerprint();
+  const std::string fingerprint =
+      round ? round_fingerprint(input.fingerprint(), result.run, *round) : input.fingerprint();
   if (find_duplicate(fingerprint, run, result)) {
     database_.execute("ROLLBACK TO file");
   } else {
@@ -91,6 +95,7 @@ Ingested Ingester::add(Input& input) {
     describe_source(database_, source,
                     {fingerprint, receipt.format, receipt.value_field, json_object(receipt.context),
                      stored_plan(receipt.plans), json_counts(receipt.unknown_statuses)});
+    if (round) set_round(database_, source, *round);
     runs_written_.insert(result.run);
     files_written_[source] = input.name();
   }
@@ -177,6 +182,13 @@ SampleCounts Ingester::store_samples(const Input& input, RunId run, SourceId sou
   SourceWriter writer(database_, run, source);
   while (std::optional<Batch> batch = queue.pop()) writer.write(std::move(*batch));
   return reader.get();
+}
+
+std::string Ingester::round_fingerprint(const std::string& of_file, const std::string& run,
+                                        const RaceRound& round) {
+  const std::string text = fmt::format("{} {} {} {}", of_file, round.race, round.round, run);
+  const XXH128_hash_t hash = XXH3_128bits(text.data(), text.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
 bool Ingester::find_duplicate(const std::string& fingerprint, RunId run, Ingested& result) {

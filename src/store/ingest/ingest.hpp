@@ -41,7 +41,8 @@ class Ingester {
   Ingester(Database& database, Destination destination, const ReadOptions& options,
            Detail detail = Detail::samples);
 
-  Ingested add(Input& input);
+  // As a `round` of a race, the file is one execution, and counts even if another has its bytes.
+  Ingested add(Input& input, const std::optional<RaceRound>& round = std::nullopt);
   // Call it after the last file, if the database is kept.
   void finish();
   const std::set<std::string>& runs_written() const { return runs_written_; }
@@ -49,7 +50,7 @@ class Ingester {
   std::vector<std::string> warnings();
 
  private:
-  Ingested add_export(Input& input);
+  Ingested add_export(Input& input, const std::optional<RaceRound>& round);
   RunId prepare_run(const std::string& file, Ingested& result);
   void remove_if_replaced(const std::string& run, Ingested& result);
   // Finds or makes the run, and gives it the destination's time and tags.
@@ -57,6 +58,8 @@ class Ingester {
   SourceId add_source(RunId run, const std::string& name);
   SampleCounts store_samples(const Input& input, RunId run, SourceId source,
                              const std::function<void(Sink&)>& read);
+  static std::string round_fingerprint(const std::string& of_file, const std::string& run,
+                                       const RaceRound& round);
   // Whether the bytes are stored already; if so, tells `result` where.
   bool find_duplicate(const std::string& fingerprint, RunId run, Ingested& result);
 

@@ -5,10 +5,11 @@
 #include "src/export/export_reader.hpp"
 #include "src/input/cells/timestamp.hpp"
 #include "src/store/ingest/ingest.hpp"
+#include "src/store/rounds.hpp"
 
 namespace latdb {
 
-Ingested Ingester::add_export(Input& input) {
+Ingested Ingester::add_export(Input& input, const std::optional<RaceRound>& round) {
   ExportReader reader(input, options_);
   Ingested all;
   std::set<std::string> runs_seen;
@@ -16,6 +17,9 @@ Ingested Ingester::add_export(Input& input) {
   std::int64_t duplicates = 0;
   std::set<std::string> notes;
   while (std::optional<ExportReader::Source> source = reader.next_source()) {
+    if (round && !runs_seen.empty()) {
+      throw Error("{} is an export of several sources, and a round is one execution", input.name());
+    }
     if (runs_seen.insert(source->run).second) all.exported_runs.push_back(source->run);
     const bool keeps_name = destination_.run.empty();
     const std::string& name = keeps_name ? source->run : destination_.run;
@@ -29,6 +33,7 @@ Ingested Ingester::add_export(Input& input) {
     const SampleCounts counts =
         store_samples(input, run, id, [&](Sink& sink) { reader.read_samples(*source, sink); });
 
+    if (round) source->fingerprint = round_fingerprint(source->fingerprint, name, *round);
     all.run = name;
     all.counts.warmup += counts.warmup;
     const bool is_duplicate = run_has_source(database_, run, source->fingerprint);
@@ -39,6 +44,9 @@ Ingested Ingester::add_export(Input& input) {
       describe_source(database_, id,
                       {source->fingerprint, source->format, source->value_field, source->context,
                        source->plan, source->unknown_statuses});
+      if (round || !source->race.empty())
+        set_round(database_, id,
+                  round.value_or(RaceRound{source->race, source->round, source->looks}));
       runs_written_.insert(name);
       if (joins_run) {
         notes.insert(fmt::format("added to the run {} that was already here; --run names another",

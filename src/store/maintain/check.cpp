@@ -65,6 +65,9 @@ constexpr FormatRule value_rules[] = {
      "SELECT count(*) FROM latdb_source "
      "WHERE iif(json_valid(plan), json_type(plan), '') <> 'object' "
      "OR iif(json_valid(unknown_statuses), json_type(unknown_statuses), '') <> 'object'"},
+    {"source", "with a race but no round and looks from 1, or the reverse",
+     "SELECT count(*) FROM latdb_source WHERE (race IS NOT NULL) <> "
+     "(typeof(round) = 'integer' AND typeof(looks) = 'integer' AND min(round, looks) >= 1)"},
     {"set", "of labels that is not a JSON object of strings with sorted keys and no white space",
      "SELECT count(*) FROM (SELECT DISTINCT labels FROM latdb_series) "
      "WHERE iif(json_valid(labels), json_type(labels) <> 'object' OR labels <> json(labels) OR "

@@ -4,6 +4,7 @@
 #include "src/store/ingest/source_writer.hpp"
 #include "src/store/piece.hpp"
 #include "src/store/profiles.hpp"
+#include "src/store/rounds.hpp"
 
 namespace latdb {
 
@@ -51,6 +52,7 @@ RunCopier::Result RunCopier::copy(const std::string& name) {
         {to_run, unused_source_name(to_, to_run, source["name"].text()), source["fingerprint"],
          source["format"], source["value_field"], source["ingested_at"], source["context"],
          source["plan"], source["unknown_statuses"]});
+    copy_round(from_, source["id"].integer(), to_, to_source);
     result.samples += copy_samples(source["id"].integer(), to_run, to_source);
     if (const std::optional<Profile> profile = read_profile(from_, source["id"].integer())) {
       write_profile(to_, to_source, *profile);

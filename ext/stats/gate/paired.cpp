@@ -1,0 +1,173 @@
+#include "ext/stats/gate/paired.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ext/stats/gate/look.hpp"
+#include "ext/stats/gate/probability.hpp"
+#include "ext/stats/gate/shift.hpp"
+
+namespace latdb::stats {
+namespace {
+
+struct RoundPair {
+  const Round* base;
+  const Round* head;
+};
+using RoundPairs = std::span<const RoundPair>;
+
+// The rounds in which both sides have times, in order.
+std::vector<RoundPair> round_pairs(const Evidence& base, const Evidence& head) {
+  std::vector<RoundPair> pairs;
+  auto other = head.rounds.begin();
+  for (const Round& round : base.rounds) {
+    while (other != head.rounds.end() && other->number < round.number) ++other;
+    if (other == head.rounds.end()) break;
+    if (other->number == round.number) pairs.push_back({&round, &*other});
+  }
+  return pairs;
+}
+
+template <class Value>
+std::vector<double> of_each(RoundPairs pairs, Value value) {
+  std::vector<double> values;
+  values.reserve(pairs.size());
+  for (const RoundPair& pair : pairs) values.push_back(value(pair));
+  return values;
+}
+
+// Takes the race's looks again, and stops at the first that decides. A race that was cut short had
+// its last look early.
+template <class LookAt>
+Change first_decision(RoundPairs pairs, std::uint64_t looks, LookAt look) {
+  std::size_t seen = 0;
+  for (std::uint64_t taken = 1; taken < looks; ++taken) {
+    const std::size_t before = seen;
+    while (seen < pairs.size() && pairs[seen].base->number <= taken * rounds_between_looks) ++seen;
+    if (seen == pairs.size()) break;
+    if (seen == before) continue;
+    if (Change change = look(pairs.first(seen)); is_decided(change.verdict)) return change;
+  }
+  return look(pairs);
+}
+
+void take_judgement(Change& change, Change judgement) {
+  judgement.base = change.base;
+  judgement.head = change.head;
+  change = std::move(judgement);
+}
+
+// An operation is slow against its own execution's median, so a faster median alone makes more of
+// them, and a slower one fewer. Neither is a change in the tail.
+class SlowCounts {
+ public:
+  SlowCounts(RoundPairs all, LookRules rules)
+      : rules_(std::move(rules)),
+        length_(std::min(typical_length(all, &RoundPair::base),
+                         typical_length(all, &RoundPair::head))) {}
+
+  Change look(RoundPairs pairs) const {
+    Change change = look_with(pairs, 0);
+    const Interval medians = shift_of_medians(pairs);
+    if (change.verdict == Verdict::improved && medians.estimate > 0 &&
+        look_with(pairs, medians.estimate).verdict != Verdict::improved) {
+      change.verdict = Verdict::ok;
+      change.note = "fewer operations are slow only because the median is slower";
+    }
+    if (change.verdict <= Verdict::too_few_samples || medians.estimate >= 0) return change;
+
+    if (medians.high < 0) {
+      if (Change fair = look_with(pairs, medians.estimate); fair.verdict <= Verdict::improved) {
+        change.verdict = Verdict::ok;
+        change.is_over_budget = false;
+        change.note = "more operations are slow only because the median is faster";
+        return change;
+      }
+    }
+    if (change.verdict == Verdict::regressed &&
+        look_with(pairs, medians.low).verdict != Verdict::regressed) {
+      change.verdict = Verdict::inconclusive;
+      change.note = "more operations are slow, but perhaps only because the median is faster";
+    }
+    return change;
+  }
+
+  double typical(RoundPairs pairs, const Round* RoundPair::*side) const {
+    return median_of(of_each(pairs, [&](RoundPair pair) { return count(*(pair.*side), 1); }));
+  }
+
+ private:
+  static double typical_length(RoundPairs pairs, const Round* RoundPair::*side) {
+    return median_of(
+        of_each(pairs, [&](RoundPair pair) { return static_cast<double>((pair.*side)->n); }));
+  }
+
+  // In logarithms, with 95% confidence at each end. Zero if it cannot be told.
+  static Interval shift_of_medians(RoundPairs pairs) {
+    const auto has_zero = [](RoundPair pair) {
+      return std::min(pair.base->tail.median, pair.head->tail.median) <= 0;
+    };
+    if (std::ranges::any_of(pairs, has_zero)) return {};
+    const HalfShift halves = faster_half_shift(
+        of_each(pairs, [](RoundPair pair) { return std::log(pair.base->tail.median); }),
+        of_each(pairs, [](RoundPair pair) { return std::log(pair.head->tail.median); }));
+    if (halves.degrees == 0) return {};
+    const double reach = student_critical(0.05, halves.degrees) * halves.error;
+    return {halves.estimate(), halves.estimate() - reach, halves.estimate() + reach};
+  }
+
+  // As if the execution had the usual number of operations.
+  double count(const Round& round, double stretch) const {
+    return static_cast<double>(round.tail.count_beyond(stretch)) *
+           (length_ / static_cast<double>(round.n));
+  }
+
+  // Raises the bound of the side whose median is faster by `shift` to that of the other.
+  Change look_with(RoundPairs pairs, double shift) const {
+    const double of_base = std::exp(std::max(shift, 0.0));
+    const double of_head = std::exp(std::max(-shift, 0.0));
+    return look_at(of_each(pairs, [&](RoundPair pair) { return 1 + count(*pair.base, of_base); }),
+                   of_each(pairs, [&](RoundPair pair) { return 1 + count(*pair.head, of_head); }),
+                   rules_);
+  }
+
+  LookRules rules_;
+  double length_;
+};
+
+}  // namespace
+
+bool are_paired(const Evidence& base, const Evidence& head) {
+  return !base.race.empty() && base.race == head.race && base.looks == head.looks &&
+         !round_pairs(base, head).empty();
+}
+
+void judge_rounds(Change& change, const Evidence& base, const Evidence& head, double p,
+                  Budget budget) {
+  const auto in_base = static_cast<std::size_t>(base.find(p) - base.quantiles.data());
+  const auto in_head = static_cast<std::size_t>(head.find(p) - head.quantiles.data());
+  const LookRules rules{stat_name(p),
+                        budget,
+                        budget.kind == Budget::Kind::limit ? Budget::default_for(p) : budget,
+                        common_tick(base, head),
+                        base.alpha,
+                        static_cast<double>(base.looks)};
+  const auto look = [&](RoundPairs pairs) {
+    return look_at(of_each(pairs, [&](RoundPair pair) { return pair.base->quantiles[in_base]; }),
+                   of_each(pairs, [&](RoundPair pair) { return pair.head->quantiles[in_head]; }),
+                   rules);
+  };
+  take_judgement(change, first_decision(round_pairs(base, head), base.looks, look));
+}
+
+void judge_slow_counts(Change& change, const Evidence& base, const Evidence& head, Budget budget) {
+  const std::vector<RoundPair> pairs = round_pairs(base, head);
+  const SlowCounts counts(pairs, {std::string(slow_name), budget, budget, /*tick=*/1, base.alpha,
+                                  static_cast<double>(base.looks)});
+  take_judgement(change, first_decision(pairs, base.looks,
+                                        [&](RoundPairs so_far) { return counts.look(so_far); }));
+  change.base = {base.n, base.rounds.size(), counts.typical(pairs, &RoundPair::base)};
+  change.head = {head.n, head.rounds.size(), counts.typical(pairs, &RoundPair::head)};
+}
+
+}  // namespace latdb::stats

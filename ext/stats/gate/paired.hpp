@@ -1,0 +1,18 @@
+// The paired method: a verdict on two sides that ran in the same rounds. docs/gate-methods.md
+// explains it.
+#pragma once
+
+#include "ext/stats/gate/change.hpp"
+
+namespace latdb::stats {
+
+// Whether both sides come from one race, and have times in some round of it.
+bool are_paired(const Evidence& base, const Evidence& head);
+
+// For sides that are paired, these set the verdict, method, estimate and note of `change`.
+void judge_rounds(Change& change, const Evidence& base, const Evidence& head, double p,
+                  Budget budget);
+// This also sets each side's value, to its median count of slow operations.
+void judge_slow_counts(Change& change, const Evidence& base, const Evidence& head, Budget budget);
+
+}  // namespace latdb::stats

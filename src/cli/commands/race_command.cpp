@@ -1,0 +1,193 @@
+#include <chrono>
+#include <random>
+
+#include "ext/stats/gate/round.hpp"
+#include "src/cli/comparison.hpp"
+#include "src/cli/paired_runs.hpp"
+#include "src/cli/process.hpp"
+#include "src/cli/race_options.hpp"
+#include "src/race/contestants.hpp"
+#include "src/render/race_progress.hpp"
+#include "src/store/file/warehouse.hpp"
+#include "src/store/maintain/run_copier.hpp"
+#include "src/store/summaries.hpp"
+
+namespace latdb {
+namespace {
+
+std::string new_race_id() {
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}", random(), random());
+}
+
+class RaceCommand final : public Command {
+ public:
+  Help help() const override {
+    return {"race", "Run two commands in turns until their difference is decided",
+            "latdb race 'base/bench --benchmark_format=json' 'head/bench --benchmark_format=json' "
+            "--gate\n"
+            "latdb race --time 'gzip -c big.log' 'zstd -c big.log' --warmup-rounds 1\n"
+            "latdb race './load v1 --csv {out}' './load v2 --csv {out}' --max-time 10min"};
+  }
+
+  void declare(Arguments& arguments) override {
+    race_.declare(arguments);
+    arguments.heading("As for diff");
+    comparison_.declare(arguments);
+    declare_read_options(arguments, reading_);
+  }
+
+  int run(const Session& session) override {
+    const std::string id = new_race_id();
+    race_.settle(id);
+    comparison_.detail();
+    settle_reading();
+    prepare_for_ingest();
+    if (reading_.show_plan) return show_plans_of_one_round(session);
+
+    PairedRuns paired(race_.sides, {id, 0, race_.looks()}, reading_, Detail::samples);
+    consult_database(session, paired);
+    const DeferredStop deferred_stop;
+    // The finished rounds are stored whatever goes wrong, and reported even if that fails.
+    std::exception_ptr failure;
+    try {
+      tell(run_rounds(session, paired));
+    } catch (const Error& error) {
+      if (deferred_signal() == 0 && paired.rounds() == 0) throw;
+      tell(deferred_signal() != 0 ? "interrupted after " + counted(paired.rounds(), "round")
+                                  : fmt::format("latdb: {}", error.what()));
+      if (deferred_signal() == 0) failure = std::current_exception();
+    }
+    if (paired.rounds() == 0) return exit_error;
+    std::vector<std::string> runs = paired.runs();
+    const bool has_failed = failure != nullptr;
+    try {
+      store(session, paired, runs);
+    } catch (const std::exception&) {
+      if (has_failed || stop_signal() != 0) throw;
+      failure = std::current_exception();
+    }
+    if (has_failed) return exit_error;
+    Workspace workspace(paired.database(), runs);
+    const int status = comparison_.report(session, workspace);
+    if (failure) std::rethrow_exception(failure);
+    return status;
+  }
+
+ private:
+  void settle_reading() {
+    reading_.metrics = selection_.metrics;
+    if (!race_.commands.time) {
+      reading_.format_folders = format_folders();
+      return;
+    }
+    for (const std::string& option : reading_.given()) {
+      if (option != "--name")
+        throw Error("{} is for reading output, and --time reads none", option);
+    }
+    if (reading_.name.empty()) reading_.name = "command";
+  }
+
+  static InputFiles results_of(const Contestants& contestants, const Session& session,
+                               std::int64_t round) {
+    return {{contestants.result(0), contestants.result(1)},
+            session.database_path,
+            {fmt::format("round {} of base", round), fmt::format("round {} of head", round)}};
+  }
+
+  int show_plans_of_one_round(const Session& session) const {
+    const DeferredStop deferred_stop;
+    Contestants contestants(race_.commands);
+    contestants.run_round(1, /*is_warmup=*/false);
+    InputFiles results = results_of(contestants, session, 1);
+    show_plans(session, results, reading_);
+    return exit_success;
+  }
+
+  // Finds out before the race whether its result can be stored, and changes nothing.
+  void consult_database(const Session& session, PairedRuns& paired) const {
+    WriteSession trial(session.database_path, WriteSession::IfMissing::create,
+                       session.waiting_notice());
+    for (const Destination& side : race_.sides) {
+      if (race_.replace || !find_run(trial.database(), side.run)) continue;
+      throw Error("there is already a run {}; choose another name, or pass --replace",
+                  in_quotes(side.run));
+    }
+    copy_budgets(trial.database(), paired.database());
+  }
+
+  // Returns why it stopped.
+  std::string run_rounds(const Session& session, PairedRuns& paired) const {
+    const auto start = std::chrono::steady_clock::now();
+    Contestants contestants(race_.commands);
+    RaceProgress progress(race_.last_round(), race_.rounds.has_value());
+    for (std::int64_t round = 1; round <= race_.warmup_rounds; ++round) {
+      progress.show_warmup(round, race_.warmup_rounds);
+      contestants.run_round(round, /*is_warmup=*/true);
+    }
+    for (std::int64_t round = 1;; ++round) {
+      progress.show_round(round);
+      contestants.run_round(round, /*is_warmup=*/false);
+      progress.clear();
+      InputFiles results = results_of(contestants, session, round);
+      try {
+        paired.add_round(results, {0, 1});
+      } catch (const PairedRuns::SideFailure& failure) {
+        throw Error("{}{}", failure.what(), contestants.last_words(failure.side));
+      }
+      if (!race_.commands.time) paired.tell_receipts();
+
+      const std::string after = "stopped after " + counted(round, "round");
+      const bool is_due = round % std::int64_t{stats::rounds_between_looks} == 0;
+      if (race_.rounds && round == *race_.rounds) return "ran " + counted(round, "round");
+      // A mistake in the selection should not wait for the first look.
+      if (round == 1) judge(paired);
+      if (race_.rounds && is_due) progress.tell_round(round);
+      if (!race_.rounds && (is_due || round == race_.last_round())) {
+        const Standing standing(judge(paired));
+        progress.tell_look(round, standing);
+        if (standing.is_decided()) return after + ": every comparison is decided";
+        if (race_.fail_fast && standing.has_failure()) return after + ", by --fail-fast";
+      }
+      if (round == race_.last_round()) return after + ", by --max-rounds";
+      const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+      if (race_.max_time_s && taken.count() >= *race_.max_time_s) return after + ", by --max-time";
+    }
+  }
+
+  Rows judge(PairedRuns& paired) const {
+    Workspace workspace(paired.database(), paired.runs());
+    workspace.silence();
+    return comparison_.judge(workspace);
+  }
+
+  // Renames those of `runs` whose names were taken during the race.
+  void store(const Session& session, PairedRuns& paired, std::vector<std::string>& runs) const {
+    WriteSession writing(session.database_path, WriteSession::IfMissing::create,
+                         session.waiting_notice());
+    Database& database = writing.database();
+    for (std::string& run : runs) {
+      if (const std::optional<RunId> old = find_run(database, run); old && race_.replace)
+        remove_run(database, *old);
+      const std::string name = unused_run_name(database, run);
+      paired.database().execute("UPDATE latdb_run SET name = ?2 WHERE name = ?1", {run, name});
+      run = name;
+      RunCopier(paired.database(), database, Detail::samples).copy(run);
+      add_summaries(database, find_run(database, run).value_or(0));
+    }
+    writing.commit();
+    tell(fmt::format("stored {} as the runs {} and {}", counted(paired.rounds(), "round"),
+                     in_quotes(runs[0]), in_quotes(runs[1])));
+  }
+
+  RaceOptions race_;
+  ReadOptions reading_;
+  Selection selection_;
+  Comparison comparison_{selection_};
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_race_command() { return std::make_unique<RaceCommand>(); }
+
+}  // namespace latdb

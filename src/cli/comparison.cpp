@@ -1,0 +1,247 @@
+#include "src/cli/comparison.hpp"
+
+#include <algorithm>
+
+#include "src/cli/selection_options.hpp"
+#include "src/error.hpp"
+#include "src/query/tags.hpp"
+#include "src/query/thin_series.hpp"
+#include "src/query/views.hpp"
+#include "src/store/profiles.hpp"
+#include "src/store/rounds.hpp"
+
+namespace latdb {
+namespace {
+
+std::string describe_run(Database& database, const std::string& run) {
+  const std::int64_t count = count_executions(database, run);
+  return count == 1 ? in_quotes(run)
+                    : fmt::format("{} ({})", in_quotes(run), counted(count, "execution"));
+}
+
+void warn_if_unpaired(Workspace& workspace, std::span<const JudgedSeries> all) {
+  const auto unpaired = std::ranges::count_if(all, [](const JudgedSeries& series) {
+    return !series.stats.front()["evidence"].is_null() &&
+           std::ranges::all_of(series.stats,
+                               [](const Row& row) { return row["rounds"].is_null(); });
+  });
+  if (unpaired == 0 || !share_a_race(workspace.whole(), workspace.runs()[0], workspace.runs()[1]))
+    return;
+  workspace.warn(
+      fmt::format("{} judged without pairing, since the runs hold more than the rounds of one race",
+                  counted(unpaired, "series is", "series are")));
+}
+
+}  // namespace
+
+void require_percent_budgets(Database& database, const std::vector<StatBudget>& given) {
+  const auto is_time = [](const std::string& budget) { return !budget.ends_with('%'); };
+  const auto is_in_force = [&](const Row& budget) {
+    return is_time(budget["budget"].text()) &&
+           std::ranges::count(given, budget["stat"].text(), &StatBudget::stat) == 0;
+  };
+  if (std::ranges::any_of(given, is_time, &StatBudget::budget) ||
+      std::ranges::any_of(budget_rows(database).rows, is_in_force)) {
+    throw Error(
+        "a budget that is a time cannot judge a --metric that is not one; give --budget in "
+        "percent");
+  }
+}
+
+void declare_budgets(Arguments& arguments, std::vector<StatBudget>& budgets,
+                     const std::string& help) {
+  arguments.add(
+      "--budget", "STAT=BUDGET", Arguments::Count::any,
+      [&budgets](const std::string& text) {
+        for (StatBudget& budget : StatBudget::parse(text)) budgets.push_back(std::move(budget));
+      },
+      help);
+}
+
+void Comparison::declare(Arguments& arguments) {
+  arguments.flag("--gate", is_gate_, "Exit with 1 if a series regressed or now fails");
+  arguments.flag("--strict", is_strict_,
+                 "As --gate, and also if a series was removed or could not be judged");
+  declare_budgets(arguments, budgets_,
+                  "For every series: p99=10%, p99=+5ms, or a limit such as p99=250ms; repeatable");
+  arguments.percentiles(fractions_, "Judge this percentile instead of 0.5 and 0.99; repeatable");
+  arguments.flag("--by-stat", is_by_stat_, "Print the rows of latency_gate as they are");
+  arguments.output_format(format_);
+  declare_selection(arguments, selection_);
+  for (const auto& [option, conditions] :
+       {std::pair{"--base-where", &base_where_}, {"--head-where", &head_where_}}) {
+    arguments.add(
+        option, "CONDITION", Arguments::Count::any,
+        [name = option, list = conditions](const std::string& text) {
+          list->push_back(Condition::parse(name, text));
+        },
+        "As --where, for that side alone; repeatable");
+  }
+}
+
+Detail Comparison::detail() const {
+  if (std::ranges::any_of(fractions_, [](double p) { return p == 0 || p == 1; })) {
+    throw Error("-p must be above 0 and below 1: a minimum or maximum has no interval");
+  }
+  const std::array<Selection, 2> selections = selections_of_sides();
+  return std::min(detail_for(selections[0], SliceDepth::orders),
+                  detail_for(selections[1], SliceDepth::orders));
+}
+
+Rows Comparison::judge(Workspace& workspace) const {
+  const std::array<Selection, 2> selections = selections_of_sides();
+  const auto [base, head] = side_names(workspace.runs());
+  if (base == head && (is_gate_ || is_strict_)) {
+    throw Error(
+        "base and head are the same run, {}, so the gate has nothing to compare; --base-where "
+        "and --head-where compare parts of one",
+        in_quotes(base));
+  }
+  workspace.warn_of_unlike_readings();
+  if (!selections[0].is_empty()) {
+    SliceRequest request{{{workspace.runs()[0], selections[0], base}}, SliceDepth::orders};
+    if (base != head) request.sides.push_back({workspace.runs()[1], selections[1], head});
+    workspace.slice(std::move(request));
+    check_budgets(workspace);
+  }
+  Database& database = workspace.database();
+  override_gate(database, fractions_, budgets_);
+  if (const std::vector<std::string> unused = budgets_left_out(database, head); !unused.empty()) {
+    workspace.warn("-p leaves out the stored budgets " + listed(unused));
+  }
+  Rows gate = gate_rows(database, base, head, workspace.groups(), columns_needed());
+  if (gate.empty()) {
+    throw Error("neither {} nor {} has samples; latdb profile diff compares profiles",
+                in_quotes(base), in_quotes(head));
+  }
+  return gate;
+}
+
+int Comparison::report(const Session& session, Workspace& workspace) const {
+  const Rows gate = judge(workspace);
+  const auto [base, head] = side_names(workspace.runs());
+  Database& database = workspace.database();
+  const Groups& groups = workspace.groups();
+  const std::vector<JudgedSeries> series = judged_series(gate);
+  const Outcome outcome = gate_outcome(series, groups);
+  session.out.set_status_if_unread(outcome.status);
+  if (is_by_stat_) {
+    write_rows(session.out, format_, groups.present(gate));
+  } else if (is_for_people(format_)) {
+    write_gate_report(session.out, format_,
+                      {describe_run(database, base), describe_run(database, head), series,
+                       is_strict_, differing_tags(database, base, head), selection_.filter_text()});
+  } else {
+    write_rows(session.out, format_,
+               groups.present(judged_rows(diff_rows(database, base, head, groups), series)));
+  }
+  session.out.flush();
+  warn_if_unpaired(workspace, series);
+  advise_if_thin(workspace, series);
+  const auto is_profiled = [&](const std::string& run) {
+    return has_profile(workspace.whole(), run);
+  };
+  if (is_for_people(format_) && std::ranges::all_of(workspace.runs(), is_profiled)) {
+    tell("both runs have a profile: latdb profile diff shows where the time moved");
+  }
+  if (!outcome.reason.empty()) tell("latdb: " + outcome.reason);
+  return outcome.status;
+}
+
+std::array<Selection, 2> Comparison::selections_of_sides() const {
+  std::array sides{selection_, selection_};
+  std::ranges::copy(base_where_, std::back_inserter(sides[0].where));
+  std::ranges::copy(head_where_, std::back_inserter(sides[1].where));
+  for (const std::vector<Condition>* conditions : {&base_where_, &head_where_}) {
+    for (const Condition& condition : *conditions) {
+      if (condition.test == Condition::Test::equal &&
+          condition.value.find('*') == std::string::npos &&
+          std::ranges::count(selection_.by, Grouping{condition.field}) > 0) {
+        throw Error("{} tells base from head, so with --by {} no group could pair",
+                    condition.option, condition.field);
+      }
+      sides[0].compared.push_back(condition.field);
+    }
+  }
+  sides[1].compared = sides[0].compared;
+  return sides;
+}
+
+// "prod where host=a".
+std::pair<std::string, std::string> Comparison::side_names(
+    const std::vector<std::string>& runs) const {
+  const auto name = [](std::string run, const std::vector<Condition>& conditions) {
+    for (const Condition& each : conditions)
+      run += (&each == conditions.data() ? " where " : " and ") + each.typed;
+    return run;
+  };
+  return {name(runs[0], base_where_), name(runs[1], head_where_)};
+}
+
+void Comparison::check_budgets(Workspace& workspace) const {
+  const Rows stored = budget_rows(workspace.database());
+  const auto is_for_some = [](const Row& budget) { return budget["pattern"].text() != "*"; };
+  if (!workspace.stand_in()->keeps_names() && std::ranges::any_of(stored, is_for_some)) {
+    workspace.warn("these groups have no names, so of the stored budgets only those for '*' apply");
+  }
+  if (workspace.groups().has_only_times()) return;
+  require_percent_budgets(workspace.database(), budgets_);
+  workspace.warn("a --metric is not a time; the gate takes a rise in it as worse");
+}
+
+void Comparison::advise_if_thin(Workspace& workspace, std::span<const JudgedSeries> all) const {
+  using enum stats::Verdict;
+  const auto unjudged = std::ranges::count_if(all, [](const JudgedSeries& series) {
+    return series.worst == too_few_samples || series.worst == added || series.worst == removed;
+  });
+  if (unjudged * 2 <= std::ssize(all)) return;
+  const std::string advice =
+      selection_.by.empty() ? thin_series_advice(workspace.whole(), workspace.runs()[1]) : "";
+  if (!advice.empty()) {
+    tell("note: " + advice);
+  } else if (!selection_.by.empty() || selection_.every_s) {
+    tell(
+        "note: most groups are too thin to judge, or on one side only; try fewer fields, ranges "
+        "such as --by seq_len:pow2, or no --every");
+  }
+}
+
+std::string Comparison::columns_needed() const {
+  if (is_by_stat_) return "*";
+  return fmt::format(
+      "name, seq_len, labels, stat, verdict, delta_pct, over_budget, evidence, low_pct, "
+      "high_pct, note, rounds, {}",
+      is_for_people(format_)
+          ? "base_us, head_us, sources_base, sources_head, n_head, method, base_slow, head_slow"
+          : "budget");
+}
+
+Comparison::Outcome Comparison::gate_outcome(std::span<const JudgedSeries> all,
+                                             const Groups& groups) const {
+  if (!is_gate_ && !is_strict_) return {};
+  VerdictCounts every;
+  VerdictCounts failing;
+  std::set<std::size_t> compared_metrics;
+  for (const JudgedSeries& series : all) {
+    every.add(series.worst);
+    if (stats::fails_gate(series.worst, is_strict_)) failing.add(series.worst);
+    const Row& row = series.stats.front();
+    if (series.worst == stats::Verdict::now_failing || !row["evidence"].is_null())
+      compared_metrics.insert(groups.metric_of(row));
+  }
+  if (compared_metrics.empty()) {
+    return {exit_error,
+            fmt::format("the gate could compare nothing: no series has times in both runs ({})",
+                        every.text())};
+  }
+  if (!failing.text().empty()) return {exit_finding, "the gate failed: " + failing.text()};
+  for (std::size_t i = 0; i < selection_.metrics.size(); ++i) {
+    if (compared_metrics.contains(i)) continue;
+    return {exit_error,
+            fmt::format("the gate could not judge --metric {}: no series has it in both runs",
+                        in_quotes(selection_.metrics[i]))};
+  }
+  return {};
+}
+
+}  // namespace latdb

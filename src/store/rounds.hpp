@@ -1,0 +1,21 @@
+#pragma once
+
+// Which sources of two runs belong together, as rounds of a race.
+
+#include "src/store/runs.hpp"
+
+namespace latdb {
+
+void set_round(Database& database, SourceId source, const RaceRound& round);
+// Gives `to_source` the round that the gate of `from` sees for `source`, if any.
+void copy_round(Database& from, SourceId source, Database& to, SourceId to_source);
+bool share_a_race(Database& database, const std::string& base, const std::string& head);
+
+// Makes latency_gate, on this connection only, pair the executions of two runs in the order in
+// which they were added, unless they are just the rounds of one race. Throws if they cannot pair.
+void pair_in_order(Database& database, const std::string& base, const std::string& head);
+// Empty unless the numbers in the sources' names suggest that the wrong ones are paired.
+std::string misalignment_warning(Database& database, const std::string& base,
+                                 const std::string& head);
+
+}  // namespace latdb
