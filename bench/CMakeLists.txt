@@ -4,3 +4,9 @@ target_link_libraries(latdb_bench PRIVATE latdb_base)
 
 add_executable(gate_simulation gate_simulation.cpp)
 target_link_libraries(gate_simulation PRIVATE latdb_store)
+
+add_executable(gate_replay noise/replay.cpp noise/recording.cpp)
+target_link_libraries(gate_replay PRIVATE latdb_store)
+
+add_executable(noise_record noise/record.cpp)
+target_link_libraries(noise_record PRIVATE latdb_base FastFloat::fast_float SQLite3::SQLite3 ZLIB::ZLIB)

@@ -10,11 +10,11 @@
 #include <numbers>
 #include <random>
 
+#include "bench/stored_execution.hpp"
 #include "ext/stats/gate/steps.hpp"
 #include "ext/stats/sample_order.hpp"
 #include "src/input/cells/quantity.hpp"
 #include "src/store/file/warehouse.hpp"
-#include "src/store/ingest/source_writer.hpp"
 
 namespace latdb {
 namespace {
@@ -69,21 +69,6 @@ stats::EncodedValues execute_once(Noise& noise, const Plant& plant) {
   return stats::encode_values(std::move(values));
 }
 
-void store_execution(Database& database, const std::string& run_name, int execution,
-                     const std::vector<stats::EncodedValues>& series) {
-  const RunId run = find_or_create_run(database, run_name, "");
-  const SourceId source = database.insert(
-      "INSERT INTO latdb_source (run_id, name, ingested_at) VALUES (?1, ?2, '')", {run, execution});
-  SourceWriter writer(database, run, source);
-  for (std::size_t i = 0; i < series.size(); ++i) {
-    database.execute(
-        "INSERT INTO latdb_distribution (part_id, n_samples, n, n_failed, wall_order, wall_dist) "
-        "VALUES (?1, ?2, ?2, 0, ?3, ?4)",
-        {writer.add_part(std::to_string(i), {}, "{}", false), samples_per_execution,
-         Value::blob(series[i].order), Value::blob(series[i].distribution)});
-  }
-}
-
 struct Rates {
   double false_alarm_pct = 0;
   double median_caught_pct = 0;
@@ -107,20 +92,20 @@ Rates simulate_builds(int builds, int executions) {
 
   Rates rates;
   for (int build = 0; build < builds; ++build) {
-    database->execute("BEGIN");
+    database->execute("SAVEPOINT trial");
     for (int execution = 0; execution < executions; ++execution) {
-      store_execution(*database, "base", execution, execute_all());
+      store_execution(*database, "base", execution, execute_all(), samples_per_execution);
       std::vector<stats::EncodedValues> head = execute_all();
       for (const Plant& plant : {unchanged, slower_median, slower_tail}) {
         head.front() = execute_once(noise, plant);
-        store_execution(*database, plant.run, execution, head);
+        store_execution(*database, plant.run, execution, head, samples_per_execution);
       }
     }
     const std::string caught = "verdict = 'regressed' AND name = '0' AND stat = ";
     rates.false_alarm_pct += share_if(unchanged, "verdict IN ('regressed', 'now_failing')");
     rates.median_caught_pct += share_if(slower_median, caught + "'p50'");
     rates.tail_caught_pct += share_if(slower_tail, caught + "'p99'");
-    database->execute("ROLLBACK");
+    database->execute_script("ROLLBACK TO trial; RELEASE trial");
   }
   return rates;
 }

@@ -82,7 +82,7 @@ std::vector<std::string> gate_legend(std::span<const JudgedSeries> all) {
   lines.emplace_back("The executions ran in pairs. Rounds is how many of them the verdict took.");
   if (has_row(all, [](const Row& row) { return row["stat"].text() == "slow"; })) {
     lines.emplace_back(
-        "Slow counts an execution's samples over 1.5 times its median; the change is in that count plus "
+        "Slow counts an execution's samples over 1.5 times its median; the change is in count + "
         "1.");
   }
   return lines;

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <utility>
 
+#include "ext/stats/gate/shift.hpp"
 #include "src/render/readable.hpp"
 #include "src/text.hpp"
 
@@ -59,6 +61,24 @@ TextTable::Cell step_cell(const Value& percent) {
   if (percent.is_null()) return "";
   return {std::isinf(percent.real()) ? "up from 0" : readable_change(percent),
           percent.real() > 0 ? Style::bad : Style::good};
+}
+
+// Whether the run at `place` has a step relative to the suite that is worth listing: no plain step
+// within a run says the same, and it was not just the other series that moved.
+bool has_own_relative_step(History whole, std::size_t place, const TrendStat& stat) {
+  const Value& step = whole[place][stat.relative_step];
+  const auto has_step = [&](const Row& row) { return !row[stat.step].is_null(); };
+  // A level has three runs or more.
+  if (step.is_null() || std::ranges::any_of(whole.subspan(place - 1, 3), has_step)) return false;
+  const auto median = [&](History runs, auto of_time) {
+    std::vector<double> values;
+    for (const Row& row : runs) values.push_back(of_time(row[stat.value].real()));
+    return stats::median_of(values);
+  };
+  const double before = median(latest_of(whole.first(place), 5), std::identity());
+  const double moved =
+      median(whole.subspan(place, 3), [&](double time) { return std::abs(time - before); });
+  return moved > before * std::abs(step.real()) / 400;
 }
 
 std::string minute_of(const Row& row) {
@@ -128,21 +148,12 @@ void TrendWriter::add(History whole) {
   longest_ = std::max(longest_, whole.size());
   for (const Row& row : whole) {
     for (const TrendStat& stat : trend_stats) {
-      const bool is_relative = row[stat.step].is_null();
+      const bool is_relative =
+          has_own_relative_step(whole, static_cast<std::size_t>(&row - whole.data()), stat);
       const Value& step = row[is_relative ? stat.relative_step : stat.step];
       if (step.is_null()) continue;
-      std::vector<TextTable::Cell> cells{
-          series_title(row), stat.name,      step_cell(step),
-          row["run"].text(), minute_of(row), is_relative ? "relative to the suite" : ""};
-      if (is_relative) {
-        relative_steps_.emplace_back(row["run"].text(), std::move(cells));
-        continue;
-      }
-      steps_.add_row(std::move(cells));
-      // The two searches may place one step a run apart.
-      const auto place = static_cast<std::size_t>(&row - whole.data());
-      for (const Row& near : whole.subspan(place - 1, 3))
-        runs_near_steps_.insert(near["run"].text());
+      steps_.add_row({series_title(row), stat.name, step_cell(step), row["run"].text(),
+                      minute_of(row), is_relative ? "relative to the suite" : ""});
     }
   }
 
@@ -172,10 +183,6 @@ void TrendWriter::write_series() {
 
 void TrendWriter::finish() {
   if (!lists_runs_) write_series();
-  // A plain step also moves the suite, and so the other series relative to it.
-  for (auto& [run, cells] : relative_steps_) {
-    if (!runs_near_steps_.contains(run)) steps_.add_row(std::move(cells));
-  }
   if (steps_.size() > 0) return write_table(out_, format_, steps_);
   write_line(out_, format_,
              longest_ < 6 ? "Finding a lasting step takes at least 6 runs." : "No lasting step.");

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <set>
 
 #include "src/render/row_writer.hpp"
 
@@ -28,9 +27,6 @@ class TrendWriter {
   TextTable sparklines_;
   std::vector<Row> listed_runs_;
   TextTable steps_;
-  std::set<std::string> runs_near_steps_;
-  std::vector<std::pair<std::string, std::vector<TextTable::Cell>>>
-      relative_steps_;  // With their runs.
   std::size_t longest_ = 0;
 };
 

@@ -31,7 +31,11 @@ class Track {
 
   double level() const { return level_; }
   double sigma() const { return sigma_; }
-  double margin(double allowed) const { return std::max(4 * sigma_, allowed); }
+  // Fewer than ten earlier runs measure their own noise poorly, and have to show more.
+  double margin(double allowed) const {
+    const double shortness = std::max(10 / static_cast<double>(values_.size() - 2), 1.0);
+    return std::max(4 * shortness * shortness * sigma_, allowed);
+  }
 
   // How many of the latest are over the level by more than `rise`, or 0 if not both of two are.
   std::size_t runs_over(double rise) const {
