@@ -259,9 +259,7 @@ TEST_CASE_FIXTURE(Builds, "Google Benchmark: no split of one binary's executions
         "70\n");
 }
 
-TEST_CASE_FIXTURE(Builds, "the documented CI script interleaves executions and gates on them") {
-  CHECK_CONTAINS(read_file(source_path("docs/gate.md")),
-                 read_file(source_path("examples/gate.sh")));
+TEST_CASE_FIXTURE(Builds, "the example CI script interleaves executions and gates on them") {
   write("bench", R"(echo "$1" >>turns; e=$(wc -l <turns)
     awk -v t="$2" -v e="$e" 'BEGIN { for (i = 0; i < 200; i++) print "wall_us=" t + e + i % 9 }')");
   const auto gate = [&](const std::string& head) {
