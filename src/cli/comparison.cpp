@@ -79,10 +79,14 @@ void Comparison::declare(Arguments& arguments) {
   }
 }
 
-Detail Comparison::detail() const {
+void Comparison::check() const {
   if (std::ranges::any_of(fractions_, [](double p) { return p == 0 || p == 1; })) {
     throw Error("-p must be above 0 and below 1: a minimum or maximum has no interval");
   }
+  selections_of_sides();
+}
+
+Detail Comparison::detail() const {
   const std::array<Selection, 2> selections = selections_of_sides();
   return std::min(detail_for(selections[0], SliceDepth::orders),
                   detail_for(selections[1], SliceDepth::orders));

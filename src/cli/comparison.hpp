@@ -22,7 +22,9 @@ class Comparison {
   explicit Comparison(Selection& selection) : selection_(selection) {}
 
   void declare(Arguments& arguments);
-  // What must be kept of a file's samples. Throws if the options do not fit together.
+  // Throws if the options do not fit together.
+  void check() const;
+  // What must be kept of a file's samples.
   Detail detail() const;
 
   // Makes the selection in `workspace`, which has base and head, and gives their rows of

@@ -136,7 +136,7 @@ Children::~Children() {
 Ending Children::run(const ChildCommand& command) const {
   const sigset_t signals = child_signal();
   const Clock::time_point start = Clock::now();
-  const pid_t child = spawn(command);
+  const pid_t child = deferred_signal() == 0 ? spawn(command) : 0;
   while (deferred_signal() == 0) {
     const std::optional<int> status = reap(child);
     const std::chrono::nanoseconds taken = Clock::now() - start;

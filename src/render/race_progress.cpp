@@ -45,7 +45,7 @@ void RaceProgress::tell_look(std::int64_t round, const Standing& standing) const
 
 std::string RaceProgress::place(std::int64_t round) const {
   const auto taken = (std::chrono::steady_clock::now() - start_) / std::chrono::seconds(1);
-  return fmt::format("round {} {}, {}:{:02} in", round, of_last_, taken / 60, taken % 60);
+  return fmt::format("round {} {} ({}:{:02})", round, of_last_, taken / 60, taken % 60);
 }
 
 }  // namespace latdb

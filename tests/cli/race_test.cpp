@@ -173,6 +173,13 @@ TEST_CASE_FIXTURE(Track, "a stop signal keeps the finished rounds, and leaves no
   }
 }
 
+TEST_CASE_FIXTURE(Track, "a race whose messages nobody reads is still stored") {
+  run("env --default-signal latdb race --rounds 3 'until [ -e closed ]; do sleep 0.01; done; echo "
+      "5ms' "
+      "'echo 5ms' 2>&1 | { exec <&-; touch closed; }");
+  CHECK(stored() == "3\n3");
+}
+
 TEST_CASE_FIXTURE(Track, "the commands may write to the database, and take the runs' names") {
   ok("echo 1ms | latdb ingest - --run first");
   ok("latdb race --rounds 2 --base-run b 'echo 5ms' "

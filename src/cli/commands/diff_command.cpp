@@ -30,6 +30,7 @@ class DiffCommand final : public ReadingCommand {
   }
 
   int run_on_inputs(const Session& session) override {
+    comparison_.check();
     const Detail detail = comparison_.detail();
     if (is_paired_ && inputs_.size() > 2) return compare_rounds(session, detail);
     Workspace workspace(session, inputs_, 2, options_, detail);

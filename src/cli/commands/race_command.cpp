@@ -1,4 +1,5 @@
 #include <chrono>
+#include <csignal>
 #include <random>
 
 #include "ext/stats/gate/round.hpp"
@@ -40,7 +41,7 @@ class RaceCommand final : public Command {
   int run(const Session& session) override {
     const std::string id = new_race_id();
     race_.settle(id);
-    comparison_.detail();
+    comparison_.check();
     settle_reading();
     prepare_for_ingest();
     if (reading_.show_plan) return show_plans_of_one_round(session);
@@ -48,29 +49,23 @@ class RaceCommand final : public Command {
     PairedRuns paired(race_.sides, {id, 0, race_.looks()}, reading_, Detail::samples);
     consult_database(session, paired);
     const DeferredStop deferred_stop;
-    // The finished rounds are stored whatever goes wrong, and reported even if that fails.
-    std::exception_ptr failure;
-    try {
-      tell(run_rounds(session, paired));
-    } catch (const Error& error) {
-      if (deferred_signal() == 0 && paired.rounds() == 0) throw;
-      tell(deferred_signal() != 0 ? "interrupted after " + counted(paired.rounds(), "round")
-                                  : fmt::format("latdb: {}", error.what()));
-      if (deferred_signal() == 0) failure = std::current_exception();
-    }
+    // Ctrl-C also ends a `| tee`, and a message to it must not then lose the rounds.
+    const auto on_closed_pipe = std::signal(SIGPIPE, [](int) {});
+    const bool is_reportable = race_and_tell_why_it_ended(session, paired);
     if (paired.rounds() == 0) return exit_error;
+
+    // A result that cannot be stored is still reported.
     std::vector<std::string> runs = paired.runs();
-    const bool has_failed = failure != nullptr;
+    std::exception_ptr unstored;
     try {
       store(session, paired, runs);
     } catch (const std::exception&) {
-      if (has_failed || stop_signal() != 0) throw;
-      failure = std::current_exception();
+      unstored = std::current_exception();
     }
-    if (has_failed) return exit_error;
+    std::signal(SIGPIPE, on_closed_pipe);
     Workspace workspace(paired.database(), runs);
-    const int status = comparison_.report(session, workspace);
-    if (failure) std::rethrow_exception(failure);
+    const int status = is_reportable ? comparison_.report(session, workspace) : exit_error;
+    if (unstored) std::rethrow_exception(unstored);
     return status;
   }
 
@@ -114,6 +109,19 @@ class RaceCommand final : public Command {
                   in_quotes(side.run));
     }
     copy_budgets(trial.database(), paired.database());
+  }
+
+  // Returns false if that was an error.
+  bool race_and_tell_why_it_ended(const Session& session, PairedRuns& paired) const {
+    try {
+      tell(run_rounds(session, paired));
+      return true;
+    } catch (const Error& error) {
+      const bool is_interrupted = deferred_signal() != 0;
+      tell(is_interrupted ? "interrupted after " + counted(paired.rounds(), "round")
+                          : fmt::format("latdb: {}", error.what()));
+      return is_interrupted;
+    }
   }
 
   // Returns why it stopped.
