@@ -1,160 +1,229 @@
-// The functions behind the alerts of latency_trend: a suite's level in each run, and a series
-// against its history.
+// The functions behind the alerts and relative steps of latency_trend.
 #include <algorithm>
 #include <cmath>
-#include <deque>
+#include <limits>
+#include <map>
+#include <unordered_map>
 #include <vector>
 
 #include "ext/families.hpp"
 #include "ext/stats/blob.hpp"
 #include "ext/stats/gate/history.hpp"
-#include "ext/stats/gate/shift.hpp"
+#include "ext/stats/gate/steps.hpp"
+#include "ext/stats/gate/suite.hpp"
 
 namespace latdb::ext {
 namespace {
 
-// 0 if it is NULL, absent or not positive.
-double positive_argument(const Arguments& arguments, int index) {
-  const auto value = index < arguments.size() ? arguments.number(index) : std::nullopt;
-  return value ? std::max(value->as_real(), 0.0) : 0;
-}
+// Of p50 and p99.
+template <class Value>
+using BothStats = std::array<Value, 2>;
+using SuiteLevels = std::map<std::int64_t, BothStats<stats::SuiteMiddle>>;  // By run.
 
-class UsualLevel final : public WindowAggregate {
- public:
-  void step(const Arguments& arguments) override {
-    rows_.push_back(positive_argument(arguments, 0));
-    level_.reset();
-  }
+constexpr double no_figure = std::numeric_limits<double>::quiet_NaN();
 
-  void inverse(const Arguments&) override {
-    rows_.pop_front();
-    level_.reset();
-  }
+struct RunTimes {
+  std::int64_t run = 0;
+  BothStats<double> times{};
 
-  Result current() override {
-    if (level_) return *level_;
-    std::vector<double> latest;
-    for (auto row = rows_.rbegin(); row != rows_.rend() && latest.size() < stats::longest_history;
-         ++row) {
-      if (*row > 0) latest.push_back(*row);
+  // From the arguments p50, p99 and run, which come first.
+  static RunTimes read(const Arguments& arguments) {
+    RunTimes row{arguments.size() > 2 ? arguments.integer(2, INT64_MIN, INT64_MAX) : 0};
+    for (const int index : {0, 1}) {
+      const std::optional<Number> time = arguments.number(index);
+      if (time && time->as_real() < 0) arguments.reject(index, "a number that is not negative");
+      row.times[static_cast<std::size_t>(index)] = time ? time->as_real() : no_figure;
     }
-    return level_.emplace(
-        latest.empty() ? Result() : real_result(stats::median_ratio(stats::in_order(latest))));
+    return row;
   }
-
-  Result finish() override { return current(); }
-
- private:
-  std::deque<double> rows_;
-  std::optional<Result> level_;
 };
 
-class SuiteMiddle final : public Aggregate {
+// Each time over the series' usual level, or 0 where there is none.
+std::vector<double> ratios_to_usual(std::span<const RunTimes> rows, std::size_t stat) {
+  std::vector<double> values(rows.size());
+  std::ranges::transform(rows, values.begin(),
+                         [&](const RunTimes& row) { return row.times[stat]; });
+  const double usual = stats::usual_level(values);
+  for (double& value : values) value = std::isnormal(value / usual) ? value / usual : 0;
+  return values;
+}
+
+class SuiteAggregate final : public Aggregate {
  public:
   void step(const Arguments& arguments) override {
-    if (const double ratio = positive_argument(arguments, 0); ratio > 0) ratios_.push_back(ratio);
+    const RunTimes row = RunTimes::read(arguments);
+    run_times_.try_emplace(row.run, arguments.text(3));
+    series_[std::string(arguments.text(4))].push_back(row);
   }
 
   Result finish() override {
-    if (ratios_.size() < 2) return {};
+    std::map<std::int64_t, BothStats<std::vector<double>>> ratios;
+    const auto is_earlier = [&](const RunTimes& one, const RunTimes& other) {
+      return std::tie(run_times_[one.run], one.run) < std::tie(run_times_[other.run], other.run);
+    };
+    for (auto& [name, rows] : series_) {
+      if (!std::ranges::is_sorted(rows, is_earlier)) std::ranges::sort(rows, is_earlier);
+      for (const std::size_t stat : {0U, 1U}) {
+        const std::vector<double> of_series = ratios_to_usual(rows, stat);
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+          if (of_series[i] > 0) ratios[rows[i].run][stat].push_back(of_series[i]);
+        }
+      }
+    }
     stats::BlobWriter writer(stats::BlobKind::suite);
-    for (const double ratio : stats::middle_values(std::move(ratios_))) writer.real(ratio);
+    for (auto& [run, of_run] : ratios) {
+      if (std::max(of_run[0].size(), of_run[1].size()) < 2) continue;
+      writer.signed_varint(run);
+      for (std::vector<double>& of_stat : of_run) {
+        for (const double ratio : stats::SuiteMiddle::of(std::move(of_stat)).ratios)
+          writer.real(ratio);
+      }
+    }
     return Blob{std::move(writer).finish()};
   }
 
  private:
-  std::vector<double> ratios_;
+  std::unordered_map<std::int64_t, std::string> run_times_;
+  std::unordered_map<std::string, std::vector<RunTimes>> series_;
 };
 
-Result suite_level(const Arguments& arguments) {
-  const double own = positive_argument(arguments, 1);
-  const auto blob = arguments.blob(0);
-  if (!blob) return {};
-  stats::BlobReader reader(*blob, stats::BlobKind::suite);
-  std::vector<double> middle;
-  while (middle.size() < 2 || reader.remaining() > 0) {
-    middle.push_back(reader.real());
-    reader.require(middle.back() > 0 && std::isfinite(middle.back()));
-  }
-  return real_result(own > 0 ? stats::median_without(std::move(middle), own)
-                             : stats::median_ratio(middle));
-}
-
-class HistoryWindow final : public WindowAggregate {
- public:
-  void step(const Arguments& arguments) override {
-    if (arguments.size() > 1 && arguments.text(1) != budget_text_) {
-      budget_text_ = arguments.text(1);
-      budget_ = stats::Budget::parse(budget_text_);
-    }
-    if (!budget_) arguments.reject(1, "such as '10%', '+5ms' or '250ms'");
-    const std::optional<Number> time = arguments.number(0);
-    if (time && time->as_real() < 0) arguments.reject(0, "a number that is not negative");
-    rows_.emplace_back();
-    if (!time) return;
-    rows_.back() = {time->as_real(), positive_argument(arguments, 2),
-                    positive_argument(arguments, 3)};
-  }
-
-  void inverse(const Arguments&) override { rows_.pop_front(); }
-
-  Result current() override {
-    if (rows_.empty() || !rows_.back() || !budget_) return {};
-    std::vector<stats::HistoryRun> runs;
-    std::vector<std::uint64_t> rows_back;
-    for (std::size_t back = 0; back < rows_.size() && runs.size() < stats::longest_history;
-         ++back) {
-      if (const auto& run = rows_[rows_.size() - 1 - back]) {
-        runs.push_back(*run);
-        rows_back.push_back(back + 1);
+// Fills in the runs that `levels` already has.
+void read_suite_levels(std::string_view blob, SuiteLevels& levels) {
+  stats::BlobReader reader(blob, stats::BlobKind::suite);
+  while (reader.remaining() > 0) {
+    const auto wanted = levels.find(reader.signed_varint());
+    BothStats<stats::SuiteMiddle> middles;
+    for (stats::SuiteMiddle& middle : middles) {
+      for (double& ratio : middle.ratios) {
+        ratio = reader.real();
+        reader.require(ratio == 0 || (ratio > 0 && std::isnormal(ratio)));
       }
     }
-    std::ranges::reverse(runs);
-    const std::optional<stats::HistoryCheck> check = stats::check_history(runs, *budget_);
-    if (!check) return {};
+    if (wanted != levels.end()) wanted->second = middles;
+  }
+}
+
+constexpr std::array<std::string_view, 7> history_keys{
+    "level", "limit", "alert", "since", "by_suite", "p50_step_pct", "p99_step_pct"};
+
+// A figure depends on the rows after its own as well as those before. So the frame runs from the
+// current row to the end, and the rows that have left it are kept.
+class HistoryRow final : public WindowAggregate {
+ public:
+  void step(const Arguments& arguments) override {
+    if (!figures_.empty()) {
+      throw std::invalid_argument(
+          "the frame must be ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING");
+    }
+    rows_.push_back(RunTimes::read(arguments));
+    if (rows_.size() > 1) return;
+    if (arguments.size() > 3) {
+      const std::optional<stats::Budget> budget = stats::Budget::parse(arguments.text(3));
+      if (!budget) arguments.reject(3, "such as '10%', '+5ms' or '250ms'");
+      budget_ = *budget;
+    }
+    if (arguments.size() > 4) suites_ = arguments.blob(4).value_or("");
+  }
+
+  void inverse(const Arguments&) override { ++current_; }
+
+  Result current() override {
+    if (current_ >= rows_.size()) return {};
+    if (figures_.empty()) work_out();
     stats::BlobWriter writer(stats::BlobKind::history);
-    writer.real(check->level);
-    writer.real(check->limit);
-    writer.varint(check->runs_over == 0 ? 0 : rows_back[check->runs_over - 1]);
-    writer.varint(check->is_by_suite ? 1 : 0);
+    for (const double figure : figures_[current_]) writer.real(figure);
     return Blob{std::move(writer).finish()};
   }
 
   Result finish() override { return current(); }
 
  private:
-  std::string budget_text_ = "5%";
-  std::optional<stats::Budget> budget_ = stats::Budget::default_for(0.5);
-  std::deque<std::optional<stats::HistoryRun>> rows_;
+  // The rows that have the statistic, and their places among all.
+  struct History {
+    std::vector<stats::HistoryRun> runs;
+    std::vector<std::size_t> places;
+  };
+
+  void work_out() {
+    SuiteLevels levels;
+    for (const RunTimes& row : rows_) levels.try_emplace(row.run);
+    if (!suites_.empty()) read_suite_levels(suites_, levels);
+    figures_.resize(rows_.size());
+    for (auto& figures : figures_) figures.fill(no_figure);
+    for (const std::size_t stat : {0U, 1U}) {
+      const std::vector<double> ratios = ratios_to_usual(rows_, stat);
+      History history;
+      for (std::size_t i = 0; i < rows_.size(); ++i) {
+        if (std::isnan(rows_[i].times[stat])) continue;
+        const stats::SuiteMiddle& middle = levels[rows_[i].run][stat];
+        history.runs.push_back({rows_[i].times[stat], middle.level(ratios[i]), middle.level()});
+        history.places.push_back(i);
+      }
+      if (stat == 0) add_checks(history);
+      add_relative_steps(history, stat);
+    }
+  }
+
+  void add_checks(const History& history) {
+    for (std::size_t end = 1; end <= history.runs.size(); ++end) {
+      const auto check = stats::check_history(
+          std::span(history.runs).first(end).last(std::min(end, stats::longest_history)), budget_);
+      if (!check) continue;
+      const bool is_alert = check->runs_over > 0;
+      figures_[history.places[end - 1]] = {
+          check->level,
+          check->limit,
+          is_alert ? 1.0 : 0.0,
+          is_alert ? static_cast<double>(history.places[end - check->runs_over] + 1) : no_figure,
+          check->is_by_suite ? 1.0 : 0.0,
+          no_figure,
+          no_figure};
+    }
+  }
+
+  void add_relative_steps(const History& history, std::size_t stat) {
+    std::vector<double> relative;
+    std::vector<std::size_t> places;
+    for (std::size_t i = 0; i < history.runs.size(); ++i) {
+      const double value = history.runs[i].time / history.runs[i].others;
+      if (!std::isfinite(value)) continue;
+      relative.push_back(value);
+      places.push_back(history.places[i]);
+    }
+    for (const stats::Step& step : stats::find_steps(relative, stat == 0 ? 0.05 : 0.1)) {
+      figures_[places[step.index]][history_keys.size() - 2 + stat] = step.percent();
+    }
+  }
+
+  std::vector<RunTimes> rows_;
+  stats::Budget budget_ = stats::Budget::default_for(0.5);
+  std::string suites_;
+  std::size_t current_ = 0;
+  std::vector<std::array<double, history_keys.size()>> figures_;  // In the order of the keys.
 };
 
 Result history_value(const Arguments& arguments) {
+  const auto* const key = std::ranges::find(history_keys, arguments.text(1));
+  if (key == history_keys.end()) {
+    arguments.reject(
+        1, "'level', 'limit', 'alert', 'since', 'by_suite', 'p50_step_pct' or 'p99_step_pct'");
+  }
   const auto blob = arguments.blob(0);
   if (!blob) return {};
   stats::BlobReader reader(*blob, stats::BlobKind::history);
-  const double level = reader.real();
-  const double limit = reader.real();
-  const std::uint64_t rows_over = reader.varint(stats::max_count);
-  const std::uint64_t by_suite = reader.varint(1);
-  reader.require_end();
-
-  const std::string_view key = arguments.text(1);
-  if (key == "level") return std::isfinite(level) ? real_result(level) : Result();
-  if (key == "limit") return std::isfinite(limit) ? real_result(limit) : Result();
-  if (key == "alert") return count_result(rows_over > 0 ? 1 : 0);
-  if (key == "by_suite") return count_result(by_suite);
-  if (key == "rows_over") return rows_over > 0 ? count_result(rows_over) : Result();
-  arguments.reject(1, "'level', 'limit', 'alert', 'by_suite' or 'rows_over'");
+  double figure = no_figure;
+  for (const auto* each = history_keys.begin(); each <= key; ++each) figure = reader.real();
+  if (std::isnan(figure)) return {};
+  return key->ends_with("_pct") || std::isinf(figure) ? real_result(figure)
+                                                      : Number::narrowest(figure);
 }
 
 }  // namespace
 
 Family history_functions() {
   static constexpr Function functions[] = {
-      aggregate<UsualLevel>("usual_level(x)"),
-      aggregate<SuiteMiddle>("suite_middle(ratio)"),
-      scalar("suite_level(middle [, own])", suite_level),
-      aggregate<HistoryWindow>("history_check(x [, budget [, others [, suite]]])"),
+      aggregate<SuiteAggregate>("suite_levels(p50, p99, run, run_time, series)"),
+      aggregate<HistoryRow>("history_row(p50, p99 [, run [, budget [, suites]]])"),
       scalar("history_value(h, key)", history_value),
   };
   return functions;

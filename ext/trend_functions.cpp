@@ -1,5 +1,4 @@
 // lasting_steps() and step_pct(): where a history moved to a new level.
-#include <cmath>
 #include <deque>
 #include <vector>
 
@@ -63,7 +62,6 @@ class LastingSteps final : public WindowAggregate {
   std::string blob_;
 };
 
-// A step up from zero is infinite, since NULL would hide it.
 Result step_pct(const Arguments& arguments) {
   const auto row = static_cast<std::uint64_t>(arguments.integer(1, 1, stats::max_count));
   const auto blob = arguments.blob(0);
@@ -73,7 +71,7 @@ Result step_pct(const Arguments& arguments) {
     const std::uint64_t at = reader.varint();
     const double before = reader.real();
     const double after = reader.real();
-    if (at == row) return real_result(before == 0 ? HUGE_VAL : (after - before) * 100 / before);
+    if (at == row) return real_result(stats::Step{0, before, after}.percent());
   }
   return {};
 }

@@ -33,9 +33,9 @@ std::string_view kind_name(BlobKind kind) {
     case BlobKind::steps:
       return "list of steps";
     case BlobKind::suite:
-      return "middle of a suite";
+      return "list of suite levels";
     case BlobKind::history:
-      return "check of a history";
+      return "row of a history";
     case BlobKind::block:
       return "block of samples";
     case BlobKind::block_ids:

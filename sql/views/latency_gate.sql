@@ -48,13 +48,15 @@ FROM (
   FROM (
     SELECT DISTINCT runs.base, runs.head, name, seq_len, labels, confidence, is_raced,
       coalesce(head_series_id, base_series_id) AS series_id,
-      (SELECT evidence(wall_dist, source_id, stats, confidence, wall_order, n_samples, n_failed,
-                       iif(is_raced, race, NULL), round, looks)
-       FROM latdb_piece LEFT JOIN latdb_round USING (source_id)
+      (SELECT evidence(wall_dist, piece.source_id, stats, confidence, wall_order, n_samples,
+                       n_failed, race, round, looks)
+       FROM latdb_piece AS piece
+       LEFT JOIN latdb_round AS raced ON raced.source_id = iif(is_raced, piece.source_id, NULL)
        WHERE series_id = base_series_id) AS b,
-      (SELECT evidence(wall_dist, source_id, stats, confidence, wall_order, n_samples, n_failed,
-                       iif(is_raced, race, NULL), round, looks)
-       FROM latdb_piece LEFT JOIN latdb_round USING (source_id)
+      (SELECT evidence(wall_dist, piece.source_id, stats, confidence, wall_order, n_samples,
+                       n_failed, race, round, looks)
+       FROM latdb_piece AS piece
+       LEFT JOIN latdb_round AS raced ON raced.source_id = iif(is_raced, piece.source_id, NULL)
        WHERE series_id = head_series_id) AS h
     FROM latdb_gate_pair AS runs
     CROSS JOIN latdb_series_pair AS pair ON pair.base = runs.base AND pair.head = runs.head

@@ -29,19 +29,20 @@ CREATE VIEW latency_trend (
   p50_relative_step_pct, -- As p50_step_pct, of the median divided by the other series' level.
   p99_relative_step_pct  -- The same for the 99th percentile.
 ) AS
-SELECT run, created_at, name, seq_len, labels, position, n, n_failed, min_us, p50_us, p95_us, p99_us,
-  max_us, mean_us, std_us, p50_delta_pct, p95_delta_pct, p99_delta_pct, mean_delta_pct,
-  p50_step_pct, p99_step_pct, history_value(h, 'level'), history_value(h, 'limit'),
-  history_value(h, 'alert'), position + 1 - history_value(h, 'rows_over'),
-  history_value(h, 'by_suite'), p50_relative_step_pct, p99_relative_step_pct
+SELECT run, created_at, name, seq_len, labels, position, n, n_failed,
+  min_us, p50_us, p95_us, p99_us, max_us, mean_us, std_us,
+  p50_delta_pct, p95_delta_pct, p99_delta_pct, mean_delta_pct, p50_step_pct, p99_step_pct,
+  history_value(h, 'level'), history_value(h, 'limit'), history_value(h, 'alert'),
+  history_value(h, 'since'), history_value(h, 'by_suite'),
+  history_value(h, 'p50_step_pct'), history_value(h, 'p99_step_pct')
 FROM (
-  SELECT own.*,
-    history_check(p50_us, budget, suite_level(p50_middle, p50_ratio), suite_level(p50_middle))
-      OVER (in_time ROWS UNBOUNDED PRECEDING) AS h,
-    step_pct(lasting_steps(p50_us / suite_level(p50_middle, p50_ratio), 5) OVER whole, position)
-      AS p50_relative_step_pct,
-    step_pct(lasting_steps(p99_us / suite_level(p99_middle, p99_ratio), 10) OVER whole, position)
-      AS p99_relative_step_pct
+  -- Only the first row's budget and suites are read, and the suites are too large to give to each.
+  SELECT *, history_row(p50_us, p99_us, run_id,
+      iif(position = 1, (SELECT budget FROM latdb_gate_budget WHERE stat = 'p50' AND series_id =
+        (SELECT id FROM latdb_series WHERE run_id = own.run_id AND name = own.name)), NULL),
+      iif(position = 1, (SELECT levels FROM latdb_suite), NULL))
+    OVER (PARTITION BY name, seq_len, labels ORDER BY position
+          ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) AS h
   FROM (
     SELECT *, row_number() OVER history AS position,
       change_pct(lag(p50_us) OVER history, p50_us) AS p50_delta_pct,
@@ -49,9 +50,7 @@ FROM (
       change_pct(lag(p99_us) OVER history, p99_us) AS p99_delta_pct,
       change_pct(lag(mean_us) OVER history, mean_us) AS mean_delta_pct,
       step_pct(lasting_steps(p50_us, 5) OVER history, row_number() OVER history) AS p50_step_pct,
-      step_pct(lasting_steps(p99_us, 10) OVER history, row_number() OVER history) AS p99_step_pct,
-      p50_us / usual_level(p50_us) OVER history AS p50_ratio,
-      p99_us / usual_level(p99_us) OVER history AS p99_ratio
+      step_pct(lasting_steps(p99_us, 10) OVER history, row_number() OVER history) AS p99_step_pct
     FROM (
       SELECT report.*, stored.created_at, stored.id AS run_id
       FROM latency_report AS report CROSS JOIN latdb_run AS stored ON stored.name = report.run
@@ -59,11 +58,4 @@ FROM (
     WINDOW history AS (PARTITION BY name, seq_len, labels ORDER BY created_at, run_id
                        ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
   ) AS own
-  CROSS JOIN latdb_series AS series INDEXED BY latdb_series_by_run
-    ON series.run_id = own.run_id AND series.name = own.name
-    AND series.seq_len IS own.seq_len AND series.labels = own.labels
-  CROSS JOIN latdb_gate_budget AS gated ON gated.series_id = series.id AND stat = 'p50'
-  LEFT JOIN latdb_suite AS suite ON suite.run_id = own.run_id
-  WINDOW in_time AS (PARTITION BY own.name, own.seq_len, own.labels ORDER BY position),
-    whole AS (in_time ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
 );

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
+#include <vector>
 
 #include "ext/stats/gate/scale.hpp"
 #include "ext/stats/gate/shift.hpp"
@@ -15,8 +16,8 @@ namespace {
 // A history in logarithms, and what the runs before its latest two say of it.
 class Track {
  public:
-  explicit Track(std::vector<double> values) : values_(std::move(values)) {
-    const std::span<const double> earlier = std::span(values_).first(values_.size() - 2);
+  explicit Track(std::span<const double> values) : values_(values) {
+    const std::span<const double> earlier = values_.first(values_.size() - 2);
     level_ = median_of(earlier.last(5));
     std::vector<double> squares(earlier.size() - 1);
     for (std::size_t i = 0; i < squares.size(); ++i) {
@@ -50,23 +51,23 @@ class Track {
   }
 
  private:
-  std::vector<double> values_;
+  std::span<const double> values_;
   double level_ = 0;
   double sigma_ = 0;
 };
 
-// The runs in which a series had others beside it.
+// Logarithms, of the runs in which a series had others beside it.
 struct SuiteTracks {
-  Track relative;
-  Track others;
-  Track suite;
+  std::vector<double> relative;
+  std::vector<double> others;
+  std::vector<double> suite;
 };
 
 std::optional<SuiteTracks> suite_tracks(std::span<const HistoryRun> runs,
                                         std::span<const double> logarithms) {
-  std::vector<double> relative;
-  std::vector<double> others;
-  std::vector<double> suite;
+  SuiteTracks tracks;
+  auto& [relative, others, suite] = tracks;
+  for (std::vector<double>* const track : {&relative, &others, &suite}) track->reserve(runs.size());
   for (std::size_t i = 0; i < runs.size(); ++i) {
     if (runs[i].others <= 0 || runs[i].suite <= 0) {
       if (i + 2 >= runs.size()) return std::nullopt;
@@ -77,7 +78,7 @@ std::optional<SuiteTracks> suite_tracks(std::span<const HistoryRun> runs,
     relative.push_back(logarithms[i] - others.back());
   }
   if (relative.size() < shortest_history) return std::nullopt;
-  return SuiteTracks{Track(std::move(relative)), Track(std::move(others)), Track(std::move(suite))};
+  return tracks;
 }
 
 }  // namespace
@@ -102,34 +103,17 @@ std::optional<HistoryCheck> check_history(std::span<const HistoryRun> runs, Budg
   if (!tracks) return alone;
 
   // Where the others got faster for good, a series that stayed as it was did not get slower.
-  const Track& relative = tracks->relative;
-  const HistoryCheck chosen = relative.sigma() < own.sigma() && !tracks->others.has_dropped()
+  const Track relative(tracks->relative);
+  const HistoryCheck chosen = relative.sigma() < own.sigma() && !Track(tracks->others).has_dropped()
                                   ? check(relative, std::exp(relative.level()) * runs.back().others,
                                           relative.margin(allowed))
                                   : alone;
-  if (chosen.runs_over > 0) return chosen;
   HistoryCheck with_suite = check(own, level, allowed);
-  with_suite.runs_over =
-      std::min(with_suite.runs_over, tracks->suite.runs_over(tracks->suite.margin(allowed)));
+  if (chosen.runs_over > 0 || with_suite.runs_over == 0) return chosen;
+  const Track suite(tracks->suite);
+  with_suite.runs_over = std::min(with_suite.runs_over, suite.runs_over(suite.margin(allowed)));
   with_suite.is_by_suite = true;
   return with_suite.runs_over > 0 ? with_suite : chosen;
-}
-
-double median_ratio(std::span<const double> values) {
-  const double low = values[(values.size() - 1) / 2];
-  return low * std::sqrt(values[values.size() / 2] / low);
-}
-
-std::vector<double> middle_values(std::vector<double> values) {
-  std::ranges::sort(values);
-  const auto outer = static_cast<std::ptrdiff_t>(std::max<std::size_t>(values.size() / 2, 1) - 1);
-  return {values.begin() + outer, values.end() - outer};
-}
-
-double median_without(std::vector<double> middle, double own) {
-  middle.erase(
-      std::ranges::min_element(middle, {}, [&](double value) { return std::abs(value - own); }));
-  return median_ratio(middle);
 }
 
 }  // namespace latdb::stats

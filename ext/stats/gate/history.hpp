@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <optional>
 #include <span>
-#include <vector>
 
 #include "ext/stats/gate/budget.hpp"
 
@@ -32,13 +31,5 @@ struct HistoryCheck {
 
 // `runs` are in time order, and at most `longest_history`. Nothing if they are too few.
 std::optional<HistoryCheck> check_history(std::span<const HistoryRun> runs, Budget budget);
-
-// The median of positive values in ascending order, taken in logarithms.
-double median_ratio(std::span<const double> values);
-// The two or three in the middle of `values`, in order, which is all that their median needs with
-// any one of them left out.
-std::vector<double> middle_values(std::vector<double> values);
-// `middle` is from middle_values() of two or more, and `own` was among them.
-double median_without(std::vector<double> middle, double own);
 
 }  // namespace latdb::stats

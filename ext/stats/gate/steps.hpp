@@ -1,6 +1,7 @@
 // Lasting steps in a history of measurements. docs/trends.md explains the method.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -11,6 +12,9 @@ struct Step {
   std::size_t index;  // Of the first value at the new level.
   double before;      // The median of the level before.
   double after;
+
+  // A step up from zero is infinite, since NULL would hide it.
+  double percent() const { return before == 0 ? HUGE_VAL : (after - before) * 100 / before; }
 };
 
 // Logarithms, in which a time below the least positive one counts as half of that.
