@@ -14,9 +14,9 @@ namespace {
 
 constexpr std::array<std::string_view, 8> report_columns{"n",      "n_failed", "min_us", "p50_us",
                                                          "p95_us", "p99_us",   "max_us", "mean_us"};
-constexpr std::array<std::string_view, 8> gate_numbers{"base_us",   "head_us",  "delta_pct",
-                                                       "low_pct",   "high_pct", "over_budget",
-                                                       "base_slow", "head_slow"};
+constexpr std::array<std::string_view, 9> gate_numbers{"base_us",   "head_us",   "delta_pct",
+                                                       "low_pct",   "high_pct",  "over_budget",
+                                                       "base_slow", "head_slow", "rounds"};
 constexpr std::array<std::string_view, 4> gate_words{"stat", "verdict", "note", "budget"};
 
 Rows page_reports(Database& database, const std::string& run, const std::string& condition) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "src/render/series_rows.hpp"
+#include "src/store/file/views.hpp"
 #include "src/store/runs.hpp"
 
 namespace latdb {
@@ -52,6 +53,20 @@ Rows diff_rows(Database& database, const std::string& base, const std::string& h
   return database.query(
       "SELECT * FROM latency_diff WHERE base = ?1 AND head = ?2 ORDER BY " + groups.order(),
       {base, head});
+}
+
+void keep_histories_to(Database& database, const std::vector<std::string>& runs) {
+  database.execute_script(
+      "CREATE TEMP TABLE latdb_run (id INTEGER PRIMARY KEY, name TEXT UNIQUE, created_at TEXT, "
+      "tags TEXT)");
+  for (const std::string& run : runs) {
+    database.execute(
+        "INSERT INTO temp.latdb_run SELECT id, name, created_at, tags FROM main.latdb_run WHERE "
+        "name = ?1",
+        {run});
+  }
+  for (const char* const view : {"latency_report", "latdb_suite", "latency_trend"})
+    hide_view_with_copy(database, view);
 }
 
 void for_each_history(Database& database, const Groups& groups, const std::string& condition,

@@ -27,6 +27,8 @@ Rows gate_rows(Database& database, const std::string& base, const std::string& h
                const std::string& condition = "1");
 Rows diff_rows(Database& database, const std::string& base, const std::string& head,
                const Groups& groups);
+// Makes latency_trend, on this connection only, know no other runs than `runs`.
+void keep_histories_to(Database& database, const std::vector<std::string>& runs);
 // Calls `use` with the rows of latency_trend for one series after another.
 void for_each_history(Database& database, const Groups& groups, const std::string& condition,
                       const std::function<void(const Rows&)>& use);

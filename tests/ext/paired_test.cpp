@@ -10,7 +10,7 @@ using namespace latdb::testing;
 
 namespace {
 
-// The worked example of docs/gate-methods.md, whose figures were computed with numpy and scipy.
+// The worked example of docs/gate-methods.md, whose figures come from a numpy model.
 constexpr const char* example_base = "100, 102, 131, 99, 101, 140, 103, 100";
 constexpr const char* example_head = "111, 112, 143, 110, 150, 113, 114, 109";
 

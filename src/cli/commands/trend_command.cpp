@@ -54,7 +54,8 @@ class TrendCommand final : public Command {
     if (runs.empty()) throw Error("no run with such series has the tags {}", join(tags_, ","));
     check_by_tags(*database, runs);
     Alerts alerts([&](const std::string& run) { return tags_text(*database, run); });
-    if (selection_.is_empty() && tags_.empty() && by_tags_.empty()) {
+    if (selection_.is_empty() && by_tags_.empty()) {
+      if (!tags_.empty()) keep_histories_to(*database, runs);
       write(session.out, *database, {}, condition, alerts);
     } else {
       StandIn stand_in(*database, request_for(runs));

@@ -66,9 +66,11 @@ function fromTo(base, head, text) {
   return [html('small', {}, `${base === null ? 'none' : text(base)} → `), head === null ? 'none' : text(head)];
 }
 
-// A series has its worst verdict, so this names the percentiles that fared better.
+// A series has its worst verdict, so this names the percentiles that fared better, and any other
+// statistic that is not ok, since those have no column.
 function otherVerdicts(one) {
-  const others = one.gate.filter((row) => row.verdict !== one.verdict);
+  const others = one.gate.filter((row) => (['p50', 'p99'].includes(row.stat)
+    ? row.verdict !== one.verdict : row.verdict !== 'ok'));
   return others.length > 0 && html('small', { class: 'below' },
     others.map((row) => `${row.stat} ${verdictWords(row.verdict)}`).join(', '));
 }
@@ -133,11 +135,13 @@ function plainTable(id, columns, rows) {
 
 // Both runs' figures, and each verdict with its grounds.
 function comparisonDetail(page, one) {
+  const ifPaired = (cell) => (one.gate.some((row) => row.rounds !== null) ? [cell] : []);
   return html('div', { class: 'grounds' },
     plainTable('verdicts',
-      [{ title: 'Verdict', kind: 'left' }, { title: 'Change' }, { title: 'Interval' }, { title: 'Budget', kind: 'wide' }],
+      [{ title: 'Verdict', kind: 'left' }, { title: 'Change' }, { title: 'Interval' }, { title: 'Budget', kind: 'wide' },
+        ...ifPaired({ title: 'Rounds', kind: 'wide' })],
       one.gate.map((row) => [[`${row.stat} `, verdictBadge(row.verdict)], change(row.delta_pct),
-        row.delta_pct === null ? DASH : intervalText(row), row.budget])),
+        row.delta_pct === null ? DASH : intervalText(row), row.budget, ...ifPaired(count(row.rounds))])),
     plainTable('figures', [{ title: 'Run', kind: 'left' }, ...reportFigures()], page.runs.map((run, i) => [
       [legendKey(run.style), run.style],
       ...reportFigures().map(({ id, text }) => text(one.sides[i]?.[id] ?? null))])));
