@@ -63,6 +63,18 @@ TEST_CASE_FIXTURE(Page, "a comparison leads with the conclusion, and has the gat
   check_drawing(tab);
 }
 
+TEST_CASE_FIXTURE(Page, "a race that fails on slow samples says so") {
+  // Of 1,000 times, 2 or 8 are slow, which p99 does not reach.
+  ok("latdb race --unit us --base-run b --head-run h 'yes 101 | head -998; yes 900 | head -2' "
+     "'yes 101 | head -992; yes 900 | head -8'");
+  show("b h");
+  CHECK_CONTAINS(tab.texts("#conclusion p"),
+                 "latency: slow samples went from 2 to 8 an execution.");
+  CHECK(tab.texts("#series [data-column=verdict] small") == "p50 ok, p99 ok, slow regressed");
+  CHECK(tab.texts("#verdicts td:last-child") == "8|8|8");
+  check_drawing(tab);
+}
+
 TEST_CASE_FIXTURE(Page, "series sort by any column, filter, and follow the keyboard") {
   write("a.csv", "name,wall_us\nop10,900\nop9,2000\nidle,\nget,30\n");
   show("a.csv");
