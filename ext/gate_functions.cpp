@@ -170,7 +170,7 @@ Result percentile_change(const Arguments& arguments) {
     throw std::invalid_argument("base and head must have the same confidence");
   }
   if (!is_slow) return Blob{Change::judge(base, head, p, *budget).encode()};
-  if (!base || !head || !stats::are_paired(*base, *head)) return {};
+  if (!base || !head || !stats::can_count_slow(*base, *head)) return {};
   return Blob{Change::judge_slow(*base, *head, *budget).encode()};
 }
 

@@ -64,5 +64,5 @@ FROM (
   CROSS JOIN latdb_gate_budget AS gated ON gated.series_id = side.series_id
   WHERE iif(stat = 'slow', is_raced AND budget GLOB '*%', budget IS NOT NULL)
 )
--- A series that is not paired has no slow.
+-- A series that is not paired, or has a median of 0, has no slow.
 WHERE stat <> 'slow' OR c IS NOT NULL;

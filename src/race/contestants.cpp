@@ -25,13 +25,14 @@ std::string shell_word(const std::string& path) {
   return word + '\'';
 }
 
-std::string with_out(std::string command, const std::string& path) {
-  const std::string word = shell_word(path);
-  for (std::size_t at = 0; (at = command.find(out_mark, at)) != std::string::npos;
-       at += word.size()) {
-    command.replace(at, out_mark.size(), word);
+std::string with_out(std::string_view command, const std::string& path) {
+  std::string text;
+  for (std::size_t at = 0; (at = command.find(out_mark)) != std::string_view::npos;) {
+    text += command.substr(0, at);
+    text += text.ends_with('$') ? std::string(out_mark) : shell_word(path);
+    command.remove_prefix(at + out_mark.size());
   }
-  return command;
+  return text.append(command);
 }
 
 // A new file, so that nothing left running by an earlier round can write into it.
@@ -113,11 +114,11 @@ void Contestants::run_side(std::size_t side, std::int64_t round, bool is_warmup)
   if (!commands_.prepare.empty()) {
     run(commands_.prepare, fmt::format("--prepare for {}", side_names[side]), file(side, "stdout"));
   }
-  const std::string& command = commands_.commands[side];
+  const std::string command = with_out(commands_.commands[side], result(side));
   const std::string who = fmt::format("the {} command", side_names[side]);
-  const bool writes_file = contains(command, out_mark);
+  const bool writes_file = command != commands_.commands[side];
   std::filesystem::remove_all(result(side));
-  const std::int64_t wall_ns = run(with_out(command, result(side)), who,
+  const std::int64_t wall_ns = run(command, who,
                                    commands_.time ? ""
                                    : writes_file  ? file(side, "stdout")
                                                   : result(side));

@@ -72,6 +72,11 @@ void Alerts::write(Output& out, OutputFormat format, bool is_asked) const {
   }
   out.write("\n");
   write_table(out, format, table);
+  out.write("\n");
+  write_line(
+      out, format,
+      "Expected is the earlier level, moved as the other series moved where that is steadier.",
+      Style::faint);
 }
 
 std::string Alerts::reason() const {

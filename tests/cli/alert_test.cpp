@@ -69,6 +69,9 @@ TEST_CASE_FIXTURE(Commits, "a slowdown of the whole suite alerts, and a speedup 
   ingest(12, "(100 + c % 3) * (c > 10 && s > 1 ? 0.5 : 1)", "--replace");
   CHECK(alerts().empty());
   CHECK_CONTAINS(ok("latdb trend --gate"), "No alert in 5 series.");
+  // The machine's own moves are 10%, so that sigma is about 7%.
+  ingest(12, "(100 + c % 2 * 10) * (c > 10 && s > 1 ? 0.78 : 1)", "--replace");
+  CHECK(alerts().empty());
 }
 
 TEST_CASE_FIXTURE(Commits, "the gate passes a short history and a series that is gone") {

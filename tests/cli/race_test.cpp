@@ -118,6 +118,7 @@ TEST_CASE_FIXTURE(Track, "a command may write to {out}, or be timed") {
   ok("mkdir \"it's tmp\"; TMPDIR=\"it's tmp\" latdb race --rounds 3 --unit ms "
      "'echo noise; echo 12 >{out}' 'echo 13 >{out}'; rmdir \"it's tmp\"");
   CHECK(query("SELECT p50_us FROM latency_report ORDER BY 1") == "12000\n13000");
+  CHECK(race("--rounds 3 'out=5; echo ${out}ms' 'echo 5ms'").status == 0);
   CHECK(race("--time --rounds 3 true 'sleep 0.05; echo 1us' --name nap").status == 0);
   CHECK(query("SELECT name, n, min_us >= 50000 FROM latency_report WHERE run = 'h'") == "nap|3|1");
 
@@ -225,6 +226,8 @@ TEST_CASE_FIXTURE(Sandbox, "diff --paired pairs files in order, and leaves the d
 
   CHECK_CONTAINS(error("latdb diff --paired base-1 head-1"), "needs a file for each round");
   CHECK_CONTAINS(error("latdb diff --paired base-? head-1"), "got 9 files");
+  CHECK_CONTAINS(error("latdb diff --paired base-? head-[1-4]"), "and 'base-7' in head");
+  CHECK_CONTAINS(error("latdb diff --paired base-1 head-1 base-2 head-2"), "and 'base-2' in head");
   CHECK_CONTAINS(run("latdb diff --paired base-[124] head-[134]; "
                      "latdb diff --paired base-[234] head-[123]")
                      .err,

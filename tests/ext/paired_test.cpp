@@ -121,6 +121,8 @@ TEST_CASE_FIXTURE(Race, "the paired method respects few rounds, ticks and zeros"
   // A round without a time on one side is left out on both.
   CHECK(judged({"verdict", "rounds"}, rounds("100, 101, 900, 102, 101"),
                rounds("100, 101, NULL, 102, 101")) == "ok|4");
+  CHECK(judged({"verdict", "note"}, rounds(times(8, "101")), rounds(times(3, "101"))) ==
+        "inconclusive|head has times in only 3 rounds, base in 8");
 }
 
 TEST_CASE_FIXTURE(Race, "sides are paired only if they are the rounds of one race") {
@@ -159,6 +161,7 @@ TEST_CASE_FIXTURE(Race, "slow counts a heavier tail, and not a median that moved
 
   CHECK(slow(base, shaped(with("900"))) == "ok|4|24");
   CHECK(slow(base, shaped(with("10"))) == "ok|4|24");
+  CHECK(slow(base, shaped(with("-i"))) == "NULL|NULL|NULL");
   CHECK(slow(shaped(with("900")), base) == "ok|24|4");
   CHECK(slow(base, shaped(with("900", "x % 25 = 2"))) == "regressed|4|32");
   // A longer execution has more slow samples, at the same rate.

@@ -47,7 +47,7 @@ class Track {
   }
 
   bool has_dropped() const {
-    return std::max(values_.back(), values_[values_.size() - 2]) < level_ - margin(0);
+    return std::max(values_.back(), values_[values_.size() - 2]) < level_ - 2 * sigma_;
   }
 
  private:
@@ -102,7 +102,8 @@ std::optional<HistoryCheck> check_history(std::span<const HistoryRun> runs, Budg
   const std::optional<SuiteTracks> tracks = suite_tracks(runs, logarithms);
   if (!tracks) return alone;
 
-  // Where the others got faster for good, a series that stayed as it was did not get slower.
+  // Where the others may have got faster for good, a series that stayed as it was did not get
+  // slower.
   const Track relative(tracks->relative);
   const HistoryCheck chosen = relative.sigma() < own.sigma() && !Track(tracks->others).has_dropped()
                                   ? check(relative, std::exp(relative.level()) * runs.back().others,

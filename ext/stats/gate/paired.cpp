@@ -5,6 +5,7 @@
 
 #include "ext/stats/gate/look.hpp"
 #include "ext/stats/gate/probability.hpp"
+#include "ext/stats/gate/scale.hpp"
 #include "ext/stats/gate/shift.hpp"
 
 namespace latdb::stats {
@@ -104,10 +105,6 @@ class SlowCounts {
 
   // In logarithms, with 95% confidence at each end. Zero if it cannot be told.
   static Interval shift_of_medians(RoundPairs pairs) {
-    const auto has_zero = [](RoundPair pair) {
-      return std::min(pair.base->tail.median, pair.head->tail.median) <= 0;
-    };
-    if (std::ranges::any_of(pairs, has_zero)) return {};
     const HalfShift halves = faster_half_shift(
         of_each(pairs, [](RoundPair pair) { return std::log(pair.base->tail.median); }),
         of_each(pairs, [](RoundPair pair) { return std::log(pair.head->tail.median); }));
@@ -142,6 +139,12 @@ bool are_paired(const Evidence& base, const Evidence& head) {
          !round_pairs(base, head).empty();
 }
 
+bool can_count_slow(const Evidence& base, const Evidence& head) {
+  const auto is_positive = [](const Round& round) { return round.tail.median > 0; };
+  return are_paired(base, head) && std::ranges::all_of(base.rounds, is_positive) &&
+         std::ranges::all_of(head.rounds, is_positive);
+}
+
 void judge_rounds(Change& change, const Evidence& base, const Evidence& head, double p,
                   Budget budget) {
   const auto in_base = static_cast<std::size_t>(base.find(p) - base.quantiles.data());
@@ -158,6 +161,12 @@ void judge_rounds(Change& change, const Evidence& base, const Evidence& head, do
                    rules);
   };
   take_judgement(change, first_decision(round_pairs(base, head), base.looks, look));
+  // The rounds that head lacks may be just those in which it was slow.
+  if (change.verdict <= Verdict::improved && head.rounds.size() * 4 < base.rounds.size() * 3) {
+    change.verdict = Verdict::inconclusive;
+    change.note = "head has times in only " + count_text(head.rounds.size()) + " rounds, base in " +
+                  count_text(base.rounds.size());
+  }
 }
 
 void judge_slow_counts(Change& change, const Evidence& base, const Evidence& head, Budget budget) {

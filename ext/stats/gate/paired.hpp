@@ -9,6 +9,9 @@ namespace latdb::stats {
 // Whether both sides come from one race, and have times in some round of it.
 bool are_paired(const Evidence& base, const Evidence& head);
 
+// Whether they are, and every median is positive, so that "1.5 times the median" means something.
+bool can_count_slow(const Evidence& base, const Evidence& head);
+
 // For sides that are paired, these set the verdict, method, estimate and note of `change`.
 void judge_rounds(Change& change, const Evidence& base, const Evidence& head, double p,
                   Budget budget);

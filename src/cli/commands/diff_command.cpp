@@ -7,6 +7,28 @@
 namespace latdb {
 namespace {
 
+// Without this, a side with more files than the other would have some of them judged as the
+// other's.
+void refuse_mixed_halves(std::span<const std::string> paths) {
+  const auto without_digits = [](std::string path) {
+    std::erase_if(path, is_digit);
+    return path;
+  };
+  std::map<std::string, std::string> in_base;
+  std::set<std::string> kinds;
+  for (const std::string& path : paths) kinds.insert(without_digits(path));
+  for (const std::string& path : paths.first(paths.size() / 2))
+    in_base[without_digits(path)] = path;
+  for (const std::string& path : paths.last(paths.size() / 2)) {
+    const auto twin = in_base.find(without_digits(path));
+    if (kinds.size() != 2 || twin == in_base.end()) continue;
+    throw Error(
+        "--paired takes all of base's files and then as many of head's, but that puts {} in base "
+        "and {} in head",
+        in_quotes(twin->second), in_quotes(path));
+  }
+}
+
 class DiffCommand final : public ReadingCommand {
  public:
   Help help() const override {
@@ -44,6 +66,7 @@ class DiffCommand final : public ReadingCommand {
       throw Error("--paired takes base's files and then as many of head's; got {}",
                   counted(std::ssize(inputs_), "file"));
     }
+    refuse_mixed_halves(inputs_);
     const std::size_t rounds = inputs_.size() / 2;
     InputFiles files(inputs_, session.database_path);
     std::array<Destination, 2> sides;
