@@ -75,10 +75,9 @@ std::int64_t export_source(Database& database, const Row& source,
       database.value("SELECT iif(race IS NULL, origin, "
                      "  json_insert(origin, '$.race', race, '$.round', round, '$.looks', looks)) "
                      "FROM (SELECT race, round, looks, json_object('format', format, "
-                     "'value_field', value_field, "
-                     "  'context', json(context), 'samples', ?2, 'plan', json(plan), "
-                     "  'unknown_statuses', json(unknown_statuses)) AS origin "
-                     "FROM latdb_source WHERE id = ?1)",
+                     "  'value_field', value_field, 'context', json(context), 'samples', ?2, "
+                     "  'plan', json(plan), 'unknown_statuses', json(unknown_statuses)) AS origin "
+                     "  FROM latdb_source WHERE id = ?1)",
                      {source["id"], samples}));
   std::int64_t written = 0;
   for (const Row& part : parts) {
