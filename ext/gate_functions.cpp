@@ -170,8 +170,9 @@ Result percentile_change(const Arguments& arguments) {
     throw std::invalid_argument("base and head must have the same confidence");
   }
   if (!is_slow) return Blob{Change::judge(base, head, p, *budget).encode()};
-  if (!base || !head || !stats::can_count_slow(*base, *head)) return {};
-  return Blob{Change::judge_slow(*base, *head, *budget).encode()};
+  const std::optional<Change> slow =
+      base && head ? stats::judge_slow_counts(*base, *head, *budget) : std::nullopt;
+  return slow ? Blob{slow->encode()} : Result();
 }
 
 Result change_value(const Arguments& arguments) {

@@ -39,6 +39,9 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
 // The bytes that `text` spells in base 64, if it does.
 std::optional<std::string> decode_base64(std::string_view text);
 
+// `text` as one word of a command line: in single quotes, unless it is plain.
+std::string as_shell_word(const std::string& text);
+
 // For messages: 'text' in quotes, shortened if long.
 std::string in_quotes(std::string_view text);
 // For messages: "a, b, c", ending in "and 7 more" if long.

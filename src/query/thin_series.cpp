@@ -44,17 +44,6 @@ bool would_serve(const std::vector<CountedSeries>& all, SeqLen seq_len,
   return balance > 0;
 }
 
-std::string as_shell_word(const std::string& text) {
-  const auto is_plain = [](char c) {
-    return is_letter(c) || is_digit(c) ||
-           std::string_view("_-.,:/").find(c) != std::string_view::npos;
-  };
-  if (std::ranges::all_of(text, is_plain)) return text;
-  std::string word = "'";
-  for (const char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return word + '\'';
-}
-
 // Empty if there is none.
 std::string serving_fields(const std::vector<CountedSeries>& all) {
   std::set<std::int64_t> lengths;

@@ -56,17 +56,15 @@ Rows diff_rows(Database& database, const std::string& base, const std::string& h
 }
 
 void keep_histories_to(Database& database, const std::vector<std::string>& runs) {
-  database.execute_script(
-      "CREATE TEMP TABLE latdb_run (id INTEGER PRIMARY KEY, name TEXT UNIQUE, created_at TEXT, "
-      "tags TEXT)");
+  hide_with_table(database, "latdb_run",
+                  "id INTEGER PRIMARY KEY, name TEXT UNIQUE, created_at TEXT, tags TEXT",
+                  {"latency_report", "latdb_suite", "latency_trend"});
   for (const std::string& run : runs) {
     database.execute(
         "INSERT INTO temp.latdb_run SELECT id, name, created_at, tags FROM main.latdb_run WHERE "
         "name = ?1",
         {run});
   }
-  for (const char* const view : {"latency_report", "latdb_suite", "latency_trend"})
-    hide_view_with_copy(database, view);
 }
 
 void for_each_history(Database& database, const Groups& groups, const std::string& condition,

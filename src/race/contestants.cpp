@@ -15,21 +15,11 @@ namespace {
 constexpr std::string_view out_mark = "{out}";
 
 // A plain path is left bare, so that it also works within the user's own quotes.
-std::string shell_word(const std::string& path) {
-  const auto is_plain = [](char c) {
-    return is_letter(c) || is_digit(c) || std::string_view("/._-").find(c) != std::string::npos;
-  };
-  if (std::ranges::all_of(path, is_plain)) return path;
-  std::string word = "'";
-  for (const char c : path) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return word + '\'';
-}
-
 std::string with_out(std::string_view command, const std::string& path) {
   std::string text;
   for (std::size_t at = 0; (at = command.find(out_mark)) != std::string_view::npos;) {
     text += command.substr(0, at);
-    text += text.ends_with('$') ? std::string(out_mark) : shell_word(path);
+    text += text.ends_with('$') ? std::string(out_mark) : as_shell_word(path);
     command.remove_prefix(at + out_mark.size());
   }
   return text.append(command);

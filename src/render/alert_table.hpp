@@ -20,7 +20,7 @@ class Alerts {
 
   // For the two formats for people. Unless `is_asked`, nothing is said if there is no alert.
   void write(Output& out, OutputFormat format, bool is_asked) const;
-  // "2 series slower since run 'night-7' (commit=3f2a)"; empty if there is no alert.
+  // "get, put are slower since run 'night-7' (commit=3f2a)"; empty if there is no alert.
   std::string reason() const;
   // Why the gate could judge no series; empty if it judged some.
   std::string gap() const;

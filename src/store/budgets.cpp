@@ -56,12 +56,6 @@ void copy_budgets(Database& from, Database& to) {
   }
 }
 
-void hide_gate_views(Database& database) {
-  for (const char* const view :
-       {"latdb_gate_budget", "latdb_gate_pair", "latency_gate", "latency_trend"})
-    hide_view_with_copy(database, view);
-}
-
 void override_gate(Database& database, const std::vector<double>& fractions,
                    const std::vector<StatBudget>& budgets) {
   if (fractions.empty() && budgets.empty()) return;
@@ -85,17 +79,12 @@ void override_gate(Database& database, const std::vector<double>& fractions,
     slow = {slow.forced.is_null() ? p99->second.forced : slow.forced, p99->second.by_default};
   }
 
-  for (const std::string& type :
-       database.texts("SELECT type FROM temp.sqlite_schema WHERE name = 'latdb_gate_stat'")) {
-    database.execute_script(fmt::format("DROP {} temp.latdb_gate_stat", type));
-  }
-  database.execute_script(
-      "CREATE TEMP TABLE latdb_gate_stat (stat TEXT, forced_budget TEXT, default_budget TEXT)");
+  hide_with_table(database, "latdb_gate_stat", "stat TEXT, forced_budget TEXT, default_budget TEXT",
+                  {"latdb_gate_budget", "latdb_gate_pair", "latency_gate", "latency_trend"});
   for (const auto& [stat, budget] : gated) {
     database.execute("INSERT INTO temp.latdb_gate_stat VALUES (?1, ?2, ?3)",
                      {stat, budget.forced, budget.by_default});
   }
-  hide_gate_views(database);
 }
 
 std::vector<std::string> budgets_left_out(Database& database, const std::string& run) {

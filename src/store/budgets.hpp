@@ -27,9 +27,6 @@ std::size_t remove_budgets(Database& database, const std::string& pattern, const
 // Where both have a budget for a pattern and statistic, that of `to` stays.
 void copy_budgets(Database& from, Database& to);
 
-// Gives this connection its own copies of the views that judge, which then see its temporary
-// tables.
-void hide_gate_views(Database& database);
 // Makes latency_gate, on this connection only, judge `fractions` instead of its usual statistics,
 // unless that is empty, and apply `budgets` to every series. Writes nothing to the file.
 void override_gate(Database& database, const std::vector<double>& fractions,

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "src/error.hpp"
-#include "src/store/budgets.hpp"
+#include "src/store/file/views.hpp"
 
 namespace latdb {
 namespace {
@@ -41,7 +41,7 @@ void copy_round(Database& from, SourceId source, Database& to, SourceId to_sourc
 
 bool share_a_race(Database& database, const std::string& base, const std::string& head) {
   return database
-             .value("SELECT is_raced FROM latdb_gate_pair WHERE base = ?1 AND head = ?2",
+             .value("SELECT is_raced FROM latdb_run_pair WHERE base = ?1 AND head = ?2",
                     {base, head})
              .integer() == 1;
 }
@@ -63,9 +63,9 @@ void pair_in_order(Database& database, const std::string& base, const std::strin
         in_quotes(base), counted(std::ssize(of_base.rows), "execution"), in_quotes(head),
         with_commas(std::ssize(of_head.rows)));
   }
-  database.execute_script(
-      "DROP VIEW IF EXISTS temp.latdb_round;"
-      "CREATE TEMP TABLE latdb_round (source_id INTEGER PRIMARY KEY, run_id, race, round, looks)");
+  hide_with_table(database, "latdb_round",
+                  "source_id INTEGER PRIMARY KEY, run_id, race, round, looks",
+                  {"latdb_run_pair", "latdb_gate_pair", "latency_gate"});
   for (const Rows* const side : {&of_base, &of_head}) {
     std::int64_t round = 0;
     for (const Row& source : *side) {
@@ -75,7 +75,6 @@ void pair_in_order(Database& database, const std::string& base, const std::strin
           {source["id"], ++round});
     }
   }
-  hide_gate_views(database);
 }
 
 std::string misalignment_warning(Database& database, const std::string& base,

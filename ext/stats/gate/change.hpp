@@ -44,8 +44,6 @@ struct Change {
   // A side that lacks the series is empty. The others have `p`, and the same alpha.
   static Change judge(const std::optional<Evidence>& base, const std::optional<Evidence>& head,
                       double p, Budget budget);
-  // The counts of slow operations where can_count_slow().
-  static Change judge_slow(const Evidence& base, const Evidence& head, Budget budget);
   // Throws BlobError.
   static Change decode(std::string_view blob);
   std::string encode() const;

@@ -274,10 +274,4 @@ Change Change::judge(const std::optional<Evidence>& base, const std::optional<Ev
   return change;
 }
 
-Change Change::judge_slow(const Evidence& base, const Evidence& head, Budget budget) {
-  Change change;
-  judge_slow_counts(change, base, head, budget);
-  return change;
-}
-
 }  // namespace latdb::stats

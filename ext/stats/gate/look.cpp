@@ -28,16 +28,6 @@ struct Finding {
   bool is_faster_by(Budget gain) const {
     return is_visible && shift.high < 0 && exceeds(-shift.estimate, scale.allowed_shift(gain));
   }
-
-  Change reported(Verdict verdict, double high) const {
-    Change change;
-    change.verdict = verdict;
-    change.method = method;
-    change.delta_pct = scale.percent(shift.estimate);
-    change.low_pct = scale.percent(shift.low);
-    change.high_pct = scale.percent(high);
-    return change;
-  }
 };
 
 class Look {
@@ -81,7 +71,7 @@ class Look {
     return {Change::Method::faster_halves,
             {scale_.is_logarithmic, from},
             {shift, shift - reach(alpha_ / 2), shift + reach(alpha_ / 2)},
-            exceeds(std::abs(scale_.unscaled(halves_.head) - from), rules_.tick) && shift != 0};
+            exceeds(std::abs(scale_.unscaled(halves_.head) - from), rules_.tick)};
   }
 
   std::optional<Finding> find_by_ranks() const {
@@ -102,7 +92,13 @@ class Look {
 
   Change report(const Finding& finding, Verdict verdict) const {
     const bool is_by_halves = finding.method == Change::Method::faster_halves;
-    return finding.reported(verdict, is_by_halves ? passing_bound() : finding.shift.high);
+    Change change;
+    change.verdict = verdict;
+    change.method = finding.method;
+    change.delta_pct = finding.scale.percent(finding.shift.estimate);
+    change.low_pct = finding.scale.percent(finding.shift.low);
+    change.high_pct = finding.scale.percent(is_by_halves ? passing_bound() : finding.shift.high);
+    return change;
   }
 
   Change passed() const {

@@ -52,12 +52,6 @@ Change first_decision(RoundPairs pairs, std::uint64_t looks, LookAt look) {
   return look(pairs);
 }
 
-void take_judgement(Change& change, Change judgement) {
-  judgement.base = change.base;
-  judgement.head = change.head;
-  change = std::move(judgement);
-}
-
 // An operation is slow against its own execution's median, so a faster median alone makes more of
 // them, and a slower one fewer. Neither is a change in the tail.
 class SlowCounts {
@@ -139,12 +133,6 @@ bool are_paired(const Evidence& base, const Evidence& head) {
          !round_pairs(base, head).empty();
 }
 
-bool can_count_slow(const Evidence& base, const Evidence& head) {
-  const auto is_positive = [](const Round& round) { return round.tail.median > 0; };
-  return are_paired(base, head) && std::ranges::all_of(base.rounds, is_positive) &&
-         std::ranges::all_of(head.rounds, is_positive);
-}
-
 void judge_rounds(Change& change, const Evidence& base, const Evidence& head, double p,
                   Budget budget) {
   const auto in_base = static_cast<std::size_t>(base.find(p) - base.quantiles.data());
@@ -160,7 +148,10 @@ void judge_rounds(Change& change, const Evidence& base, const Evidence& head, do
                    of_each(pairs, [&](RoundPair pair) { return pair.head->quantiles[in_head]; }),
                    rules);
   };
-  take_judgement(change, first_decision(round_pairs(base, head), base.looks, look));
+  Change judged = first_decision(round_pairs(base, head), base.looks, look);
+  judged.base = change.base;
+  judged.head = change.head;
+  change = std::move(judged);
   // The rounds that head lacks may be just those in which it was slow.
   if (change.verdict <= Verdict::improved && head.rounds.size() * 4 < base.rounds.size() * 3) {
     change.verdict = Verdict::inconclusive;
@@ -169,14 +160,19 @@ void judge_rounds(Change& change, const Evidence& base, const Evidence& head, do
   }
 }
 
-void judge_slow_counts(Change& change, const Evidence& base, const Evidence& head, Budget budget) {
+std::optional<Change> judge_slow_counts(const Evidence& base, const Evidence& head, Budget budget) {
+  const auto is_positive = [](const Round& round) { return round.tail.median > 0; };
+  if (!are_paired(base, head) || !std::ranges::all_of(base.rounds, is_positive) ||
+      !std::ranges::all_of(head.rounds, is_positive))
+    return std::nullopt;
   const std::vector<RoundPair> pairs = round_pairs(base, head);
   const SlowCounts counts(pairs, {std::string(slow_name), budget, budget, /*tick=*/1, base.alpha,
                                   static_cast<double>(base.looks)});
-  take_judgement(change, first_decision(pairs, base.looks,
-                                        [&](RoundPairs so_far) { return counts.look(so_far); }));
+  Change change =
+      first_decision(pairs, base.looks, [&](RoundPairs so_far) { return counts.look(so_far); });
   change.base = {base.n, base.rounds.size(), counts.typical(pairs, &RoundPair::base)};
   change.head = {head.n, head.rounds.size(), counts.typical(pairs, &RoundPair::head)};
+  return change;
 }
 
 }  // namespace latdb::stats

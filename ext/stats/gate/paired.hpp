@@ -9,13 +9,12 @@ namespace latdb::stats {
 // Whether both sides come from one race, and have times in some round of it.
 bool are_paired(const Evidence& base, const Evidence& head);
 
-// Whether they are, and every median is positive, so that "1.5 times the median" means something.
-bool can_count_slow(const Evidence& base, const Evidence& head);
-
-// For sides that are paired, these set the verdict, method, estimate and note of `change`.
+// For sides that are paired: sets the verdict, method, estimate and note of `change`.
 void judge_rounds(Change& change, const Evidence& base, const Evidence& head, double p,
                   Budget budget);
-// This also sets each side's value, to its median count of slow operations.
-void judge_slow_counts(Change& change, const Evidence& base, const Evidence& head, Budget budget);
+
+// Each side's value is its median count of slow operations. Nothing unless the sides are paired and
+// every median is positive, so that "1.5 times the median" means something.
+std::optional<Change> judge_slow_counts(const Evidence& base, const Evidence& head, Budget budget);
 
 }  // namespace latdb::stats

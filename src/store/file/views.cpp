@@ -29,6 +29,21 @@ std::size_t packed_part_of(std::string_view sql) {
   return std::min(sql.find("\n-- While some run is packed"), sql.size());
 }
 
+void hide_view_with_copy(Database& database, std::string_view name) {
+  constexpr std::string_view create = "CREATE";
+  std::string sql;
+  std::string packed_part;
+  for (const EmbeddedFile& file : sql_files()) {
+    if (view_name(file) != name) continue;
+    if (file.path.starts_with(views_folder))
+      sql = without_semicolon(file.text).substr(create.size());
+    if (file.path.starts_with(packed_folder) && has_packed_samples(database))
+      packed_part = file.text;
+  }
+  database.execute_script(
+      fmt::format("DROP VIEW IF EXISTS temp.{}; CREATE TEMP{}\n{}", name, sql, packed_part));
+}
+
 }  // namespace
 
 void replace_object(Database& database, const std::string& type, const std::string& name,
@@ -80,19 +95,14 @@ void fit_views_to_packing(Database& database) {
   set_views_to_read_packed(database, has_packed_samples(database));
 }
 
-void hide_view_with_copy(Database& database, std::string_view name) {
-  constexpr std::string_view create = "CREATE";
-  std::string sql;
-  std::string packed_part;
-  for (const EmbeddedFile& file : sql_files()) {
-    if (view_name(file) != name) continue;
-    if (file.path.starts_with(views_folder))
-      sql = without_semicolon(file.text).substr(create.size());
-    if (file.path.starts_with(packed_folder) && has_packed_samples(database))
-      packed_part = file.text;
+void hide_with_table(Database& database, std::string_view name, std::string_view columns,
+                     std::initializer_list<std::string_view> views_above) {
+  for (const std::string& type :
+       database.texts("SELECT type FROM temp.sqlite_schema WHERE name = ?1", {std::string(name)})) {
+    database.execute_script(fmt::format("DROP {} temp.{}", type, name));
   }
-  database.execute_script(
-      fmt::format("DROP VIEW IF EXISTS temp.{}; CREATE TEMP{}\n{}", name, sql, packed_part));
+  database.execute_script(fmt::format("CREATE TEMP TABLE {} ({})", name, columns));
+  for (const std::string_view view : views_above) hide_view_with_copy(database, view);
 }
 
 void overlay_current_schema(Database& database, int version) {

@@ -23,9 +23,10 @@ void set_views_to_read_packed(Database& database, bool reads_packed);
 // Whatever adds or removes packed blocks calls this before it commits.
 void fit_views_to_packing(Database& database);
 
-// Gives this connection a view of its own, which hides the stored one. A stored view sees only what
-// is stored, so those above a hidden one have to be hidden too.
-void hide_view_with_copy(Database& database, std::string_view name);
+// Gives this connection an empty table of its own, which hides the table or view `name`. A stored
+// view sees only what is stored, so the `views_above` it are hidden too, by copies.
+void hide_with_table(Database& database, std::string_view name, std::string_view columns,
+                     std::initializer_list<std::string_view> views_above);
 
 // Lets this connection read an outdated database of that format `version` as a current one, and
 // writes nothing to the file.
