@@ -1,3 +1,5 @@
+#include "ext/stats/gate/history.hpp"
+
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
@@ -43,6 +45,15 @@ TEST_CASE_FIXTURE(History, "an alert takes two runs over the limit") {
   CHECK(after_example("120, 120", "25%") == "125.00|0|NULL");
   CHECK(after_example("120, 120", "+15us") == "115.00|1|11");
   CHECK(after_example("104, 104", "102us") == "102.00|1|11");
+}
+
+TEST_CASE("the worked example's limit is four of its sigma over the level") {
+  using namespace latdb::stats;
+  std::vector<HistoryRun> runs;
+  for (const double time : {100, 102, 99, 101, 130, 100, 98, 101, 103, 100, 100, 100})
+    runs.push_back({time});
+  const double limit = check_history(runs, Budget()).value_or(HistoryCheck()).limit;
+  CHECK(std::abs(std::log(limit / 100) / 4 - 0.018375) < 5e-7);
 }
 
 TEST_CASE_FIXTURE(History, "an alert stands until the new level is the usual one") {

@@ -62,6 +62,9 @@ TEST_CASE("the paired estimates match the worked example") {
   CHECK(halves.degrees == 3);
   CHECK(interquartile_mean_difference(base, head) == near(0.096751));
   CHECK(hodges_lehmann(in_order(base), in_order(head), 0.05).estimate == near(0.098849));
+  // U is 52. Of the 12,870 arrangements, 244 have a U of at least that, or 1.896%.
+  CHECK(hodges_lehmann(in_order(base), in_order(head), 2 * 0.0190).low > 0);
+  CHECK(hodges_lehmann(in_order(base), in_order(head), 2 * 0.0189).low < 0);
 }
 
 TEST_CASE_FIXTURE(Race, "the worked example regresses just when its p-value is small enough") {
