@@ -2,7 +2,8 @@
 -- as it is. What sql/migrations would add is made up here.
 
 CREATE TEMP VIEW latdb_source AS
-SELECT *, '{}' AS plan, '{}' AS unknown_statuses, NULL AS race, NULL AS round, NULL AS looks
+SELECT *, '{}' AS plan, '{}' AS unknown_statuses, NULL AS race, NULL AS round, NULL AS looks,
+  NULL AS size
 FROM main.latdb_source;
 
 CREATE TEMP VIEW latdb_part AS
@@ -13,5 +14,6 @@ SELECT *, EXISTS (
 FROM main.latdb_part;
 
 CREATE TEMP TABLE latdb_block (id, part_id, first_id, last_id, n_samples, packed, ids, data);
+CREATE TEMP TABLE latdb_mark (id, source_id);
 CREATE TEMP TABLE latdb_summary (
   series_id, n, n_failed, min_us, p50_us, p95_us, p99_us, max_us, mean_us, std_us);

@@ -1,5 +1,4 @@
--- While some run is packed, the view of this name ends with this.
-UNION ALL
+-- While some run is packed, the view of this name begins with this.
 SELECT block.part_id, wall_us, kernel_us, sample_id, sample.id, ts, mem_read, mem_write, failed, extra
 FROM latdb_block AS block
 CROSS JOIN packed_runs_need_latdb_extension(block.data, block.first_id, block.ids) AS sample

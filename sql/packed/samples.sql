@@ -1,5 +1,4 @@
--- While some run is packed, the view of this name ends with this.
-UNION ALL
+-- While some run is packed, the view of this name begins with this.
 SELECT run.name, source.name, series.name, series.seq_len, series.labels, sample.sample_id,
   sample.ts, sample.wall_us, sample.kernel_us, sample.mem_read, sample.mem_write, sample.failed,
   sample.extra, sample.id

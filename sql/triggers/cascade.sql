@@ -9,6 +9,7 @@ END;
 CREATE TRIGGER latdb_source_deleted AFTER DELETE ON latdb_source BEGIN
   DELETE FROM latdb_part WHERE source_id = OLD.id
     AND series_id IN (SELECT id FROM latdb_series WHERE run_id = OLD.run_id);
+  DELETE FROM latdb_mark WHERE source_id = OLD.id;
 END;
 
 CREATE TRIGGER latdb_series_deleted AFTER DELETE ON latdb_series BEGIN
@@ -28,5 +29,6 @@ CREATE TRIGGER latdb_segment_deleted AFTER DELETE ON latdb_segment BEGIN
   DELETE FROM latdb_sample WHERE id BETWEEN OLD.first_id AND OLD.last_id;
   DELETE FROM latdb_distribution WHERE part_id = OLD.part_id;
   DELETE FROM latdb_part WHERE id = OLD.part_id
-    AND NOT EXISTS (SELECT 1 FROM latdb_segment WHERE part_id = OLD.part_id);
+    AND NOT EXISTS (SELECT 1 FROM latdb_segment WHERE part_id = OLD.part_id)
+    AND NOT EXISTS (SELECT 1 FROM latdb_block WHERE part_id = OLD.part_id AND packed);
 END;

@@ -244,13 +244,8 @@ void spell_out(const Samples& samples, const std::function<void(const Samples&)>
   Samples plain;
   for (std::size_t row = 0; row < samples.size(); ++row) {
     for (std::int64_t copy = 0; copy < samples.counts[row]; ++copy) {
-      for (std::size_t column = 0; column < plain.numbers.size(); ++column) {
-        if (!samples.numbers[column].has(row)) continue;
-        plain.numbers[column].resize(plain.size() + 1);
-        plain.numbers[column].set(plain.size(), samples.numbers[column].at(row));
-      }
-      plain.extra.push(samples.extra[row]);
-      plain.ids.push_back(samples.ids[row] + copy);
+      plain.append(samples, row);
+      plain.ids.back() += copy;
       if (plain.is_full()) use(std::exchange(plain, {}));
     }
   }

@@ -105,6 +105,16 @@ struct Samples {
   // As Workers weigh a task.
   std::size_t weight() const { return size() + extra.bytes() / 200; }
   bool is_full() const { return size() >= full_size || extra.bytes() >= full_text_bytes; }
+  // Adds a row of `other`, without its count.
+  void append(const Samples& other, std::size_t row) {
+    for (std::size_t column = 0; column < numbers.size(); ++column) {
+      const std::optional<Number> value = other.numbers[column].find(row);
+      if (value || !numbers[column].empty()) numbers[column].resize(size() + 1);
+      if (value) numbers[column].set(size(), *value);
+    }
+    extra.push(other.extra[row]);
+    ids.push_back(other.ids[row]);
+  }
   const Numbers& operator[](SampleColumn column) const {
     return numbers[static_cast<std::size_t>(column)];
   }

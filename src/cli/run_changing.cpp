@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "src/input/cells/timestamp.hpp"
-#include "src/store/runs.hpp"
+#include "src/slice/filter.hpp"
+#include "src/store/maintain/old_samples.hpp"
 
 namespace latdb {
 namespace {
@@ -24,6 +25,12 @@ std::string cutoff_time(const std::string& text) {
 
 }  // namespace
 
+std::string describe_old_samples(std::int64_t count, const std::string& run, double until) {
+  if (count == 0) return fmt::format("no sample of run {}: none has so early a ts", in_quotes(run));
+  return fmt::format("{} of run {} from before {}", counted(count, "sample"), in_quotes(run),
+                     format_timestamp(until));
+}
+
 void RunChangingCommand::declare(Arguments& arguments) {
   arguments.texts("RUN", "RUN...", runs_,
                   "A run, or a KEY=VALUE tag for the latest run that has it");
@@ -35,7 +42,27 @@ void RunChangingCommand::declare(Arguments& arguments) {
                   "Choose all but the latest N runs; --older-than spares them");
   arguments.texts("--tag", "K=V", retention_.tags,
                   "Apply those two only to the runs with this tag; repeatable");
+  if (takes_until_) {
+    arguments.add(
+        "--until", "TIME", Arguments::Count::optional,
+        [this](const std::string& time) { old_samples_.add("--until", time); },
+        "Only the samples from before a date, or a time such as 7d before the run's last sample");
+  }
   arguments.flag("--dry-run", is_dry_run_, "Name the runs chosen, and change nothing");
+}
+
+std::optional<double> RunChangingCommand::until(Database& database, const std::string& run) const {
+  if (old_samples_.where.empty()) return std::nullopt;
+  const Condition& limit = old_samples_.where.front();
+  RunContents contents(database.tables(), run);
+  constexpr double day_s = 24 * 3600;
+  // One wrong timestamp must not cost all the other samples.
+  const double last = limit.value.starts_with('-') ? contents.last_ts().value_or(0) : 0;
+  if (last > current_time() + day_s) {
+    throw Error("the last sample of run {} is from the future, {}; give --until a date",
+                in_quotes(run), format_timestamp(last));
+  }
+  return moment_of(contents, limit);
 }
 
 std::vector<std::string> RunChangingCommand::chosen(Database& database) const {
@@ -55,12 +82,19 @@ int RunChangingCommand::run(const Session& session) {
   if (!has_rule && !retention_.tags.empty()) throw Error("--tag needs --older-than or --keep");
   if (has_rule != runs_.empty()) {
     throw Error("name the runs to {}, or choose them with --older-than or --keep{}", verb_,
-                has_rule ? ", but not both" : "");
+                !has_rule      ? ""
+                : takes_until_ ? ", but not both; --until chooses a run's old samples"
+                               : ", but not both");
   }
   if (is_dry_run_) {
-    for (const std::string& name :
-         chosen(*open_warehouse(session.database_path, session.waiting_notice()))) {
-      tell(fmt::format("would {} run {}", verb_, in_quotes(name)));
+    const auto database = open_warehouse(session.database_path, session.waiting_notice());
+    for (const std::string& name : chosen(*database)) {
+      const std::optional<double> time = until(*database, name);
+      const RunId id = find_run(*database, name).value_or(0);
+      tell(fmt::format(
+          "would {} {}", verb_,
+          time ? describe_old_samples(count_old_samples(*database, id, *time), name, *time)
+               : "run " + in_quotes(name)));
     }
     return exit_success;
   }

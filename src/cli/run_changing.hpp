@@ -1,17 +1,22 @@
 #pragma once
 
 #include "src/cli/command.hpp"
+#include "src/slice/selection.hpp"
 #include "src/store/file/warehouse.hpp"
 #include "src/store/maintain/retention.hpp"
 
 namespace latdb {
 
+// "1,200 samples of run 'prod' from before 2026-03-01T00:00:00.000Z".
+std::string describe_old_samples(std::int64_t count, const std::string& run, double until);
+
 // A command that changes the runs that are named, or those that a rule chooses, and then gives back
 // the space that is free.
 class RunChangingCommand : public Command {
  public:
-  // `verb` is as "remove".
-  explicit RunChangingCommand(std::string verb) : verb_(std::move(verb)) {}
+  // `verb` is as "remove". With `takes_until`, it can change only the old samples of a run.
+  RunChangingCommand(std::string verb, bool takes_until)
+      : verb_(std::move(verb)), takes_until_(takes_until) {}
 
   void declare(Arguments& arguments) final;
   int run(const Session& session) final;
@@ -19,11 +24,15 @@ class RunChangingCommand : public Command {
  protected:
   // Returns what to say once the change has been made.
   virtual std::string change(Database& database, const std::string& run) const = 0;
+  // The ts that --until stands for in `run`, if it was given.
+  std::optional<double> until(Database& database, const std::string& run) const;
 
  private:
   std::vector<std::string> chosen(Database& database) const;
 
   std::string verb_;
+  bool takes_until_;
+  Selection old_samples_;
   std::vector<std::string> runs_;
   Retention retention_;
   bool is_dry_run_ = false;

@@ -205,6 +205,10 @@ void refuse_other_containers(std::string_view head, const std::string& name) {
 
 }  // namespace
 
+bool is_compressed(std::string_view first_bytes) {
+  return first_bytes.starts_with("\x1f\x8b"sv) || starts_like_zstd(first_bytes);
+}
+
 std::unique_ptr<ByteSource> decompress(std::unique_ptr<ByteSource> source,
                                        const std::string& name) {
   // A compressed profile is compressed again by whatever archives it.
@@ -213,15 +217,14 @@ std::unique_ptr<ByteSource> decompress(std::unique_ptr<ByteSource> source,
   for (int layers = 0;; ++layers) {
     auto packed = std::make_unique<PeekableSource>(std::move(source));
     const std::string_view head = packed->peek();
-    const bool is_gzip = head.starts_with("\x1f\x8b"sv);
-    if (!is_gzip && !starts_like_zstd(head)) {
+    if (!is_compressed(head)) {
       refuse_other_containers(head, name);
       if (file == nullptr) return packed;
       return std::make_unique<BoundedSource>(std::move(packed), *file, name);
     }
     if (file == nullptr) file = packed.get();
     if (layers == most_layers) throw Error("{}: this is compressed more than twice over", name);
-    if (is_gzip) {
+    if (!starts_like_zstd(head)) {
       source = std::make_unique<GzipUnpacker>(std::move(packed), name);
     } else {
       source = std::make_unique<ZstdUnpacker>(std::move(packed), name);

@@ -8,7 +8,6 @@
 #include <optional>
 #include <utility>
 
-#include "src/error.hpp"
 #include "src/input/decompress.hpp"
 #include "src/input/text_decoder.hpp"
 #include "src/limits.hpp"
@@ -37,6 +36,8 @@ struct Input::Supply {
     piece.resize(source->read(piece));
     is_drained = piece.size() < piece_bytes;
     XXH3_128bits_update(&hash, piece.data(), piece.size());
+    size += piece.size();
+    if (tap) tap(piece);
     return piece;
   }
 
@@ -49,6 +50,8 @@ struct Input::Supply {
   }
 
   XXH3_state_t hash;
+  std::uint64_t size = 0;
+  std::function<void(std::string_view)> tap;
   std::unique_ptr<ByteSource> source;
   std::optional<TextDecoder> decoder;
   std::string piece;
@@ -157,8 +160,15 @@ std::string Input::fingerprint() {
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
+std::uint64_t Input::content_bytes() const { return supply_->size; }
+
+void Input::tap(std::function<void(std::string_view)> use) {
+  use(first_bytes_);
+  supply_->tap = std::move(use);
+}
+
 void Input::fail(std::int64_t line, std::string_view cause) const {
-  throw Error("{}:{}: {}", name_, line, cause);
+  throw LineError(fmt::format("{}:{}: {}", name_, line_in_file(line), cause), line);
 }
 
 }  // namespace latdb

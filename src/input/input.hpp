@@ -5,11 +5,22 @@
 #include <string>
 #include <string_view>
 
+#include "src/error.hpp"
 #include "src/input/byte_source.hpp"
+#include "src/input/excerpt.hpp"
 #include "src/limits.hpp"
 #include "src/text.hpp"
 
 namespace latdb {
+
+// What Input::fail() throws.
+class LineError : public Error {
+ public:
+  LineError(std::string_view message, std::int64_t line_of_input)
+      : Error("{}", message), line(line_of_input) {}
+
+  std::int64_t line;
+};
 
 // One file being read: decompressed, fingerprinted, and seen through a sliding window of text.
 // See TextDecoder for the form of that text.
@@ -26,6 +37,14 @@ class Input {
   ~Input();
 
   const std::string& name() const { return name_; }
+
+  // Says that the text is only that much of a log. `excerpt` must outlive this.
+  void set_excerpt(Excerpt& excerpt) { excerpt_ = &excerpt; }
+  Excerpt* excerpt() const { return excerpt_; }
+  // For messages.
+  std::int64_t line_in_file(std::int64_t line) const {
+    return excerpt_ != nullptr ? excerpt_->line_in_file(line) : line;
+  }
 
   // The text that has been read and not consumed. At first that is the file's opening megabyte,
   // from which formats are detected. Views into it last until the next extend().
@@ -56,6 +75,10 @@ class Input {
 
   // Reads whatever is left, and returns a hash of the file's decompressed content.
   std::string fingerprint();
+  // After that, its size.
+  std::uint64_t content_bytes() const;
+  // Before any extend(): has all of that content passed to `use` too, on any thread.
+  void tap(std::function<void(std::string_view)> use);
 
   // How much text has come into the window so far, and how many of its bytes were NULs.
   std::uint64_t text_bytes() const { return text_bytes_; }
@@ -77,6 +100,7 @@ class Input {
 
   std::string name_;
   std::unique_ptr<Supply> supply_;
+  Excerpt* excerpt_ = nullptr;
   std::string first_bytes_;
   std::string text_;
   std::size_t consumed_ = 0;

@@ -122,6 +122,12 @@ bool RowReader::next() {
   }
   if (length == std::string_view::npos) {
     if (splitter_.quote_is_open() && splitter_.inner_line_breaks() > 0) {
+      // In a log the rest may be yet to come, but a stray quote must not hold up later lines.
+      Excerpt* const excerpt = input_.excerpt();
+      if (excerpt != nullptr && splitter_.inner_line_breaks() <= (excerpt->is_cut ? 1000 : 1)) {
+        excerpt->unfinished_record = position_.line;
+        return false;
+      }
       input_.fail(position_.line, "a quote opens here and is never closed");
     }
     position_.unterminated = true;

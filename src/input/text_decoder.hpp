@@ -17,6 +17,8 @@ class TextDecoder {
   TextDecoder(const TextDecoder&) = delete;
   TextDecoder& operator=(const TextDecoder&) = delete;
 
+  bool is_wide() const { return code_unit_bytes_ > 1; }
+
   // Appends the text of the next `bytes` to `out`. What may continue in the following bytes is
   // held back unless these are the `last`.
   void decode(std::string_view bytes, bool last, std::string& out);

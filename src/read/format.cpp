@@ -58,6 +58,10 @@ void read_input(Input& input, const ReadOptions& options, Sink& sink, Receipt& r
   ReadOptions settled = options;
   settle_start_and_end(settled);
   const FormatChoice choice = choose_format(input, settled);
+  if (input.excerpt() != nullptr && !is_log_format(*choice.reader)) {
+    throw Error("{}: the {} format is read whole, so --append and --follow cannot take it",
+                input.name(), choice.name);
+  }
   Reading reading{input, choice.options, sink, receipt};
   receipt.format = choice.name;
   for (const std::string& note : choice.notes) reading.note(note);

@@ -20,6 +20,9 @@
 #define LATDB_GENERAL(X)                                                                   \
   X(json) X(jsonl) X(collapsed) X(column_log) X(csv) X(tsv) X(table) X(key_value)          \
   X(values) X(ragged_table)
+#define LATDB_LOGS(X)                                                                      \
+  X(regex) X(columns) X(nginx) X(vegeta) X(hey) X(jmeter) X(jsonl) X(csv) X(tsv) X(table)  \
+  X(key_value) X(values) X(ragged_table)
 // clang-format on
 #define LATDB_READERS(X) LATDB_TOOLS(X) LATDB_LOOSE_TOOLS(X) LATDB_GENERAL(X) LATDB_BY_OPTION(X)
 
@@ -35,6 +38,7 @@ constexpr const Format* readers_by_option[] = {LATDB_BY_OPTION(LATDB_LIST_FORMAT
 constexpr const Format* tool_readers[] = {LATDB_TOOLS(LATDB_LIST_FORMAT)};
 constexpr const Format* loose_tool_readers[] = {LATDB_LOOSE_TOOLS(LATDB_LIST_FORMAT)};
 constexpr const Format* general_readers[] = {LATDB_GENERAL(LATDB_LIST_FORMAT)};
+constexpr const Format* log_readers[] = {LATDB_LOGS(LATDB_LIST_FORMAT)};
 constexpr const Format* all_readers[] = {LATDB_READERS(LATDB_LIST_FORMAT)};
 
 const Format* reader_named(std::string_view name) {
@@ -188,6 +192,8 @@ class FormatChooser {
 FormatChoice choose_format(const Input& input, const ReadOptions& options) {
   return FormatChooser(input, options).choose();
 }
+
+bool is_log_format(const Format& reader) { return std::ranges::count(log_readers, &reader) > 0; }
 
 std::vector<FormatListing> list_formats(std::span<const std::string> folders) {
   std::vector<FormatListing> formats;

@@ -19,6 +19,9 @@ struct FormatChoice {
 // if it is one that holds no samples.
 FormatChoice choose_format(const Input& input, const ReadOptions& options);
 
+// Whether a record needs only the file's opening to be read, so that the file can be read in parts.
+bool is_log_format(const Format& reader);
+
 struct FormatListing {
   std::string name;
   std::string about;

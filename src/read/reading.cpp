@@ -4,7 +4,48 @@
 
 namespace latdb {
 
+namespace {
+
+void add_note(std::vector<std::string>& notes, std::string text) {
+  constexpr std::size_t most = 12;
+  if (notes.size() < most && std::ranges::count(notes, text) == 0) notes.push_back(std::move(text));
+}
+
+}  // namespace
+
+void Receipt::add(const Receipt& later) {
+  if (!later.format.empty()) {
+    format = later.format;
+    value_field = later.value_field;
+    unit = later.unit;
+  }
+  if (skipped_lines == 0) first_skipped_line = later.first_skipped_line;
+  skipped_lines += later.skipped_lines;
+  for (const std::string& note : later.notes) {
+    if (bad_records == 0 || !note.starts_with("first bad record")) add_note(notes, note);
+  }
+  bad_records += later.bad_records;
+}
+
+std::string why_no_records(const std::string& file, const Receipt& receipt) {
+  std::string cause = fmt::format("read as {}, it has no records", receipt.format);
+  if (receipt.skipped_lines > 0) cause += ", only " + counted(receipt.skipped_lines, "other line");
+  if (receipt.bad_records > 0) cause = "every record is bad";
+  for (const std::string& note : receipt.notes) cause += "; " + note;
+  return fmt::format("{}: no samples: {}", file, cause);
+}
+
+bool Reading::is_known(std::int64_t line) const {
+  return input.excerpt() != nullptr && input.excerpt()->is_known(line);
+}
+
+void Reading::note_header(std::int64_t line) {
+  if (input.excerpt() != nullptr) input.excerpt()->note_header(line);
+}
+
 void Reading::skip(std::int64_t line) {
+  if (is_known(line)) return;
+  line = input.line_in_file(line);
   if (receipt.skipped_lines++ == 0 || line < receipt.first_skipped_line) {
     receipt.first_skipped_line = line;
   }
@@ -16,19 +57,15 @@ void Reading::skip_cut_short(std::int64_t line) {
 }
 
 void Reading::reject(std::int64_t line, std::string_view cause) {
+  if (is_known(line)) return;
   if (!options.skip_bad) {
     input.fail(line, fmt::format("{} (--skip-bad goes on without such records)", cause));
   }
-  if (receipt.bad_records++ == 0) note(fmt::format("first bad record: line {}: {}", line, cause));
+  if (receipt.bad_records++ == 0)
+    note(fmt::format("first bad record: line {}: {}", input.line_in_file(line), cause));
 }
 
-void Reading::note(std::string text) {
-  constexpr std::size_t most = 12;
-  auto& notes = receipt.notes;
-  if (notes.size() < most && std::find(notes.begin(), notes.end(), text) == notes.end()) {
-    notes.push_back(std::move(text));
-  }
-}
+void Reading::note(std::string text) { add_note(receipt.notes, std::move(text)); }
 
 void Reading::note_of(std::string_view name, const std::string& remark) {
   constexpr std::size_t most = 10'000;

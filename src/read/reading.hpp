@@ -17,6 +17,9 @@ namespace latdb {
 
 // What a reader has to say about a file, besides its samples.
 struct Receipt {
+  // Takes in what was said of a later part of the file. The plans are left out.
+  void add(const Receipt& later);
+
   std::string format;
   std::string value_field;
   std::string unit;
@@ -31,6 +34,9 @@ struct Receipt {
   std::map<std::string, std::int64_t> unknown_statuses;
 };
 
+// The message for a file that was read to its end and gave nothing.
+std::string why_no_records(const std::string& file, const Receipt& receipt);
+
 // The file holds nothing but white space.
 class EmptyFile : public Error {
  public:
@@ -44,6 +50,10 @@ struct Reading {
   Sink& sink;
   Receipt& receipt;
 
+  // Whether the input is an excerpt of a log, and the line was read before.
+  bool is_known(std::int64_t line) const;
+  // The line may change the fields or their units for all that follow.
+  void note_header(std::int64_t line);
   // The line is no record: chatter or a comment.
   void skip(std::int64_t line);
   // The line is the last, and its writer was cut off.

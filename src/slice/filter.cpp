@@ -8,11 +8,8 @@
 #include "src/slice/spellings.hpp"
 
 namespace latdb {
-namespace {
-
 using Test = Condition::Test;
 
-// A date; seconds, as `ts` holds them; or, after a minus, a time before the run's last sample.
 double moment_of(RunContents& run, const Condition& condition) {
   const std::string& text = condition.value;
   if (const std::optional<Number> number = parse_number(text)) {
@@ -34,6 +31,8 @@ double moment_of(RunContents& run, const Condition& condition) {
   const bool is_start = condition.test == Test::at_least || condition.test == Test::below;
   return last - *span + (is_start ? -slack : slack);
 }
+
+namespace {
 
 // `keeps` is given each row's place among the view's rows.
 template <typename Keeps>

@@ -5,6 +5,10 @@
 
 namespace latdb {
 
+// The value of a condition on `ts`: a date; seconds, as `ts` holds them; or, after a minus, a time
+// before the run's last sample.
+double moment_of(RunContents& run, const Condition& condition);
+
 // A condition, made ready for one run.
 class Filter {
  public:

@@ -16,6 +16,31 @@ void insert_block(Database& database, std::int64_t part, StoredBlock block) {
   database.execute(sql, row);
 }
 
+void encode_again(Database& database, PartReader& reader, std::int64_t part, std::int64_t first_id,
+                  BlockUse use) {
+  std::vector<StoredBlock> encoded;
+  if (use == BlockUse::cache) {
+    reader.read_rows({part, first_id, INT64_MAX}, [&](Samples samples) {
+      encoded.push_back(encode_block(std::move(samples), use));
+    });
+  } else {
+    Samples joined;
+    for (const Stretch& stretch : reader.every_stretch(part)) {
+      if (!stretch.is_block() || stretch.first_id < first_id) continue;
+      const Samples samples = Block(reader.stored_block(stretch)).unpack();
+      if (!samples.counts.empty()) return;  // Its ids follow from its counts.
+      for (std::size_t row = 0; row < samples.size(); ++row) {
+        joined.append(samples, row);
+        if (joined.is_full()) encoded.push_back(encode_block(std::exchange(joined, {}), use));
+      }
+    }
+    if (joined.size() > 0) encoded.push_back(encode_block(std::move(joined), use));
+  }
+  database.execute("DELETE FROM latdb_block WHERE part_id = ?1 AND first_id >= ?2",
+                   {part, first_id});
+  for (StoredBlock& block : encoded) insert_block(database, part, std::move(block));
+}
+
 void cache_blocks(Database& database, std::span<const std::int64_t> parts) {
   using Encoded = std::pair<std::int64_t, StoredBlock>;
   Workers<Encoded> workers(

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "ext/stats/sample_order.hpp"
+#include "src/limits.hpp"
 
 namespace latdb {
 
@@ -23,6 +24,48 @@ void insert_piece(Database& database, std::int64_t part, Parameters piece) {
                                  ", part_id) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)";
   piece.emplace_back(part);
   database.execute(sql, piece);
+}
+
+void make_pieces_again(Database& database, PartReader& reader, std::int64_t part,
+                       std::int64_t first_id) {
+  using enum SampleColumn;
+  database.execute("DELETE FROM latdb_distribution WHERE part_id = ?1 AND id >= ?2",
+                   {part, first_id});
+  const bool is_unordered =
+      database.value("SELECT unordered FROM latdb_part WHERE id = ?1", {part}).integer() != 0;
+  std::int64_t to_pass =
+      database.value("SELECT sum(n_samples) FROM latdb_distribution WHERE part_id = ?1", {part})
+          .integer();
+  PieceBuilder builder;
+  const auto end_piece = [&] {
+    if (builder.n_samples > 0) insert_piece(database, part, builder.take(is_unordered));
+  };
+  const auto add_block = [&](Block block) {
+    const Numbers& times = block.numbers(wall_us);
+    const Numbers& failures = block.numbers(failed);
+    const Numbers& read = block.numbers(mem_read);
+    const Numbers& written = block.numbers(mem_write);
+    for (std::size_t row = 0; row < block.size(); ++row) {
+      const std::int64_t count = block.count(row);
+      if ((to_pass -= count) >= 0) continue;
+      builder.n_samples += count;
+      if (times.has(row)) builder.add_time(times.at(row), count);
+      if (failures.has(row)) builder.n_failed += count;
+      if (read.has(row)) add_to_sum(builder.mem_read_sum, read.at(row).as_real(), count);
+      if (written.has(row)) add_to_sum(builder.mem_write_sum, written.at(row).as_real(), count);
+      if (builder.times.size() == limits::times_held) end_piece();
+    }
+  };
+  for (const Stretch& stretch : reader.every_stretch(part)) {
+    if (stretch.is_block() && stretch.block.size <= to_pass) {
+      to_pass -= stretch.block.size;
+    } else {
+      reader.read(
+          stretch, [](const std::string&) { return false; }, add_block,
+          RowColumns(all_row_columns).reset(extra_row_column));
+    }
+  }
+  end_piece();
 }
 
 }  // namespace latdb

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "ext/stats/distribution.hpp"
+#include "src/blocks/part_reader.hpp"
 #include "src/store/file/database.hpp"
 
 // A piece is a row of latdb_distribution: the cached summary of consecutive samples of one part.
@@ -40,5 +41,10 @@ inline void add_to_sum(std::optional<double>& sum, double value, std::int64_t co
 
 // `piece` holds the values of `piece_columns`.
 void insert_piece(Database& database, std::int64_t part, Parameters piece);
+
+// Replaces the part's pieces, from the one with `first_id` on, with as few as its samples need.
+// This trusts its blocks, and needs the triggers off.
+void make_pieces_again(Database& database, PartReader& reader, std::int64_t part,
+                       std::int64_t first_id = 0);
 
 }  // namespace latdb

@@ -130,6 +130,10 @@ std::vector<std::string> sources_of(Database& database, RunId run) {
   return database.texts("SELECT name FROM latdb_source WHERE run_id = ?1 ORDER BY id", {run});
 }
 
+std::string source_name(Database& database, SourceId source) {
+  return database.value("SELECT name FROM latdb_source WHERE id = ?1", {source}).text();
+}
+
 bool run_has_source(Database& database, RunId run, const std::string& fingerprint) {
   return !database
               .value("SELECT 1 FROM latdb_source WHERE fingerprint = ?1 AND +run_id = ?2",
@@ -145,12 +149,22 @@ Rows parts_of(Database& database, SourceId source) {
       {source});
 }
 
+std::string json_counts(const std::map<std::string, std::int64_t>& counts) {
+  std::string json = "{";
+  for (const auto& [name, count] : counts) {
+    if (json.size() > 1) json += ',';
+    append_json_string(json, name);
+    json += fmt::format(":{}", count);
+  }
+  return json + '}';
+}
+
 void describe_source(Database& database, SourceId source, const SourceFacts& facts) {
   database.execute(
       "UPDATE latdb_source SET fingerprint = ?2, format = ?3, value_field = ?4, context = ?5, "
-      "plan = ?6, unknown_statuses = ?7 WHERE id = ?1",
+      "plan = ?6, unknown_statuses = ?7, size = ?8 WHERE id = ?1",
       {source, facts.fingerprint, facts.format, facts.value_field, facts.context, facts.plan,
-       facts.unknown_statuses});
+       facts.unknown_statuses, facts.size});
 }
 
 bool has_buckets(Database& database, const std::string& run) {
@@ -182,22 +196,45 @@ void require_few_counted_rows(Database& database, RunId run) {
       with_commas(counted), with_commas(limits::rows_from_counts));
 }
 
-void delete_rows(Database& database, RunId run) {
-  // The triggers would fire once for each sample.
-  const TriggersOff triggers_off(database);
+std::int64_t count_rows(Database& database, std::int64_t part, std::int64_t first_id) {
+  return database
+      .value(
+          "SELECT count(*) FROM latdb_segment CROSS JOIN latdb_sample "
+          "ON id BETWEEN max(first_id, ?2) AND last_id WHERE part_id = ?1 AND first_id >= "
+          "coalesce((SELECT max(first_id) FROM latdb_segment WHERE part_id = ?1 AND first_id <= "
+          "?2), ?2)",
+          {part, first_id})
+      .integer();
+}
+
+void delete_rows(Database& database, std::int64_t part, std::int64_t last_id) {
   for (const Row& segment : database.query(
-           "SELECT first_id, last_id FROM latdb_series AS series "
-           "JOIN latdb_part AS part ON part.series_id = series.id "
-           "JOIN latdb_segment ON part_id = part.id WHERE series.run_id = ?1 ORDER BY first_id",
-           {run})) {
+           "SELECT first_id, last_id FROM latdb_segment WHERE part_id = ?1 AND first_id <= ?2",
+           {part, last_id})) {
+    const bool is_whole = segment["last_id"].integer() <= last_id;
     database.execute("DELETE FROM latdb_sample WHERE id BETWEEN ?1 AND ?2",
-                     {segment["first_id"], segment["last_id"]});
-    database.execute("DELETE FROM latdb_segment WHERE first_id = ?1", {segment["first_id"]});
+                     {segment["first_id"], is_whole ? segment["last_id"] : Value(last_id)});
+    database.execute(is_whole ? "DELETE FROM latdb_segment WHERE first_id = ?1"
+                              : "UPDATE latdb_segment SET first_id = ?2 + 1 WHERE first_id = ?1",
+                     {segment["first_id"], last_id});
   }
 }
 
+std::vector<std::int64_t> parts_of_run(Database& database, RunId run) {
+  std::vector<std::int64_t> parts;
+  database.for_each(
+      "SELECT part.id FROM latdb_series AS series CROSS JOIN latdb_part AS part "
+      "ON series_id = series.id WHERE run_id = ?1 ORDER BY part.id",
+      {run}, [&](std::span<const Value> row) { parts.push_back(row[0].integer()); });
+  return parts;
+}
+
 void remove_run(Database& database, RunId run) {
-  delete_rows(database, run);
+  {
+    // The triggers would fire once for each sample.
+    const TriggersOff triggers_off(database);
+    for (const std::int64_t part : parts_of_run(database, run)) delete_rows(database, part);
+  }
   database.execute("DELETE FROM latdb_run WHERE id = ?1", {run});
 }
 

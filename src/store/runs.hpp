@@ -38,6 +38,7 @@ StringMap tags_of(Database& database, RunId run);
 std::string time_of(Database& database, RunId run);
 // Their names, in the order in which they were added.
 std::vector<std::string> sources_of(Database& database, RunId run);
+std::string source_name(Database& database, SourceId source);
 bool run_has_source(Database& database, RunId run, const std::string& fingerprint);
 // Whether some of the run's samples came from a histogram.
 bool has_buckets(Database& database, const std::string& run);
@@ -59,14 +60,22 @@ struct SourceFacts {
   std::string context = "{}";
   std::string plan = "{}";
   std::string unknown_statuses = "{}";
+  std::optional<std::uint64_t> size{};
 };
+// As `unknown_statuses` holds them.
+std::string json_counts(const std::map<std::string, std::int64_t>& counts);
 void describe_source(Database& database, SourceId source, const SourceFacts& facts);
 
 // For work that takes a row for each sample: throws if the run's packed histograms count too many.
 void require_few_counted_rows(Database& database, RunId run);
 
-// Deletes its rows of latdb_sample and their segments, and nothing else.
-void delete_rows(Database& database, RunId run);
+// Those of latdb_sample, from `first_id` on.
+std::int64_t count_rows(Database& database, std::int64_t part, std::int64_t first_id);
+// Deletes the part's rows up to `last_id` and their segments, and nothing else. It needs the
+// triggers off.
+void delete_rows(Database& database, std::int64_t part, std::int64_t last_id = INT64_MAX);
+// In order.
+std::vector<std::int64_t> parts_of_run(Database& database, RunId run);
 void remove_run(Database& database, RunId run);
 
 // `wanted`, or if a run has that name, the first of "wanted.2", "wanted.3" ... that none has.

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "src/cli/appending.hpp"
 #include "src/cli/process.hpp"
 #include "src/cli/reading_files.hpp"
 #include "src/input/cells/timestamp.hpp"
@@ -15,6 +16,7 @@ class IngestCommand final : public ReadingCommand {
     return {"ingest", "Store the samples or profiles in files",
             "latdb ingest run.log\n"
             "latdb ingest --run base --tag commit=3f2a base-*.json\n"
+            "latdb ingest --append --run prod access.log*\n"
             "./bench | latdb ingest - --unit ms --name checkout"};
   }
 
@@ -29,20 +31,34 @@ class IngestCommand final : public ReadingCommand {
         "--at", "TIME", Count::optional, [this](const std::string& at) { take_time(at); },
         "The run's time, if not now: 2026-03-01, 2026-03-01T09:30+01:00 or Unix seconds");
     arguments.flag("--pack", packs_, "Store the samples packed, never as rows");
+    arguments.flag("--append", appends_,
+                   "The files are one log: store only the records that the run lacks");
+    arguments.flag("--follow", follows_, "As --append, and go on as the log grows or is rotated");
     declare_read_options(arguments, options_);
   }
 
   int run_on_inputs(const Session& session) override {
     prepare_for_ingest();
+    const Detail detail = packs_ ? Detail::packed : Detail::samples;
+    if (appends_ || follows_) {
+      append_logs(session, {inputs_, destination_, options_, detail, follows_});
+      return exit_success;
+    }
     InputFiles files(inputs_, session.database_path);
     WriteSession writing(session.database_path, WriteSession::IfMissing::create,
                          session.waiting_notice());
-    Ingester ingester(writing.database(), destination_, options_,
-                      packs_ ? Detail::packed : Detail::samples);
+    Ingester ingester(writing.database(), destination_, options_, detail);
     std::vector<Ingested> results;
     results.reserve(files.size());
     for (std::size_t i = 0; i < files.size(); ++i) results.push_back(files.ingest(i, ingester));
     std::vector<std::string> remarks = advice_on_duplicates(writing.database(), results);
+    for (std::size_t i = 0; i < files.size(); ++i) {
+      if (results[i].begins_with.empty() || results[i].is_duplicate) continue;
+      remarks.push_back(fmt::format(
+          "warning: {} begins with the source {} of run {}, whose records now count twice; for a "
+          "log that grows, --append stores each once",
+          files.name(i), in_quotes(results[i].begins_with), in_quotes(results[i].run)));
+    }
     for (const std::string& warning : ingester.warnings()) remarks.push_back("warning: " + warning);
     for (const std::string& run : ingester.runs_written()) {
       const std::string advice = thin_series_advice(writing.database(), run);
@@ -117,6 +133,8 @@ class IngestCommand final : public ReadingCommand {
 
   Destination destination_;
   bool packs_ = false;
+  bool appends_ = false;
+  bool follows_ = false;
 };
 
 }  // namespace

@@ -232,7 +232,7 @@ inline LinePattern::Fit LinePattern::take_line(const char*& at, SampleBuilder& b
   // A line of direct values alone overwrites all that the one before has set, and needs no start.
   bool needs_start = true;
   for (const char* start = text.data();;) {
-    if (needs_start) builder.start(line + taken.lines + 1);
+    needs_start ? builder.start(line + taken.lines + 1) : builder.set_line(line + taken.lines + 1);
     const char* at = start;
     const Fit fit = take_line(at, builder);
     if (!fit.fits) return taken;

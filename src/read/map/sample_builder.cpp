@@ -167,7 +167,7 @@ std::optional<BadCell> SampleBuilder::read_across(std::span<const Cell> cells) {
 }
 
 std::int64_t SampleBuilder::store_held_back(Number interval_us, std::span<const Cell> cells) {
-  if (!sample.wall_us || *sample.wall_us <= interval_us || sample.count == 0) return 0;
+  if (!is_new_ || !sample.wall_us || *sample.wall_us <= interval_us || sample.count == 0) return 0;
   const Picoseconds interval = to_picoseconds(interval_us).value_or(1);
   const std::optional<Picoseconds> waited = to_picoseconds(*sample.wall_us);
   if (!waited || *waited / interval - 1 > limits::added_samples - added_) {
@@ -235,11 +235,11 @@ void SampleBuilder::read_date(const Column& column, const Cell& cell, std::span<
   has_noted_date_ = true;
   const bool is_ambiguous =
       order == DateOrder::unknown && parse_timestamp(trim(cell.text), DateOrder::day_first);
-  reading_.note(fmt::format("line {}: {} {} {}; such values are kept in extra and not in ts", line_,
-                            column.field.name, in_quotes(cell.as_text()),
-                            is_ambiguous
-                                ? "could have the day or the month first, which --date-order says"
-                                : "is not a date that latdb reads"));
+  reading_.note(
+      fmt::format("line {}: {} {} {}; such values are kept in extra and not in ts",
+                  reading_.input.line_in_file(line_), column.field.name, in_quotes(cell.as_text()),
+                  is_ambiguous ? "could have the day or the month first, which --date-order says"
+                               : "is not a date that latdb reads"));
 }
 
 void SampleBuilder::judge(const Column& column, const Cell& cell, Verdict& verdict) {

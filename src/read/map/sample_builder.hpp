@@ -40,6 +40,8 @@ class SampleBuilder {
     labels_.clear();
     unknown_statuses_.clear();
   }
+  // In place of start(), for a record that overwrites all that the last one set.
+  void set_line(std::int64_t line) { line_ = line; }
   // Puts `cells[index]` to its uses, and returns what is wrong with it, if anything. The cells must
   // last until store().
   std::string_view read(std::size_t index, std::span<const Cell> cells);
@@ -56,6 +58,8 @@ class SampleBuilder {
   // Makes it a histogram's bucket.
   void set_count(std::optional<std::int64_t> count) { count_ = count; }
   void store() {
+    if (excerpt_ != nullptr && !(is_new_ = excerpt_->note_record(line_))) [[unlikely]]
+      return;
     if (has_failed() || !unknown_statuses_.empty() || !extra_.empty()) finish_details();
     const SeriesId id = series();
     if (count_) [[unlikely]] {
@@ -104,6 +108,8 @@ class SampleBuilder {
   }
 
   Reading& reading_;
+  Excerpt* excerpt_ = reading_.input.excerpt();
+  bool is_new_ = true;
   bool wants_details_;
   bool wants_dates_;
   std::shared_ptr<const Plan> plan_;

@@ -65,12 +65,21 @@ class PatternReader {
       reading_.input.check_record_size(record.size(), position.line);
     }
     position.unterminated = lines.position().unterminated;
-    add(record, position);
+    Excerpt* const excerpt = reading_.input.excerpt();
+    if (excerpt != nullptr && (excerpt->is_cut || !match(record))) {
+      excerpt->unfinished_record = position.line;
+    } else {
+      add(record, position);
+    }
+  }
+
+  bool match(std::string_view record) {
+    return pattern_->Match({record.data(), record.size()}, 0, record.size(), RE2::UNANCHORED,
+                           matches_.data(), static_cast<int>(matches_.size()));
   }
 
   void add(std::string_view record, Position position) {
-    if (!pattern_->Match({record.data(), record.size()}, 0, record.size(), RE2::UNANCHORED,
-                         matches_.data(), static_cast<int>(matches_.size()))) {
+    if (!match(record)) {
       for (const std::string_view line : split(record, '\n')) {
         if (!trim(line).empty()) reading_.skip(position.line);
         ++position.line;

@@ -139,6 +139,7 @@ class RowTriage {
     } else if (is_header(cells)) {
       records_.end_table();
       is_below_header_ = true;
+      reading_.note_header(position.line);
       reading_.skip(position.line);
     } else if (is_comment_row(cells, width) || is_rule_row(cells) || is_tools_title(cells)) {
       reading_.skip(position.line);
@@ -150,6 +151,7 @@ class RowTriage {
     } else if (is_another_header(cells)) {
       header_.assign(cells.begin(), cells.end());
       start_table(header_);
+      reading_.note_header(position.line);
       reading_.skip(position.line);
     } else if (fits) {
       is_below_header_ = false;

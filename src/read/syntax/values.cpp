@@ -122,7 +122,10 @@ void read_value_list(Reading& reading) {
       // A heading that comes again may have another unit.
       name = trim(line.substr(line.starts_with('#') ? 1 : 0));
       const std::string_view field = name;
-      if (mapper) mapper->set_fields({&field, 1});
+      if (mapper) {
+        mapper->set_fields({&field, 1});
+        reading.note_header(position.line);
+      }
       other_heading.reset();
     } else if (announces_durations(line)) {
       if (!mapper) title = line;

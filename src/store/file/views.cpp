@@ -24,9 +24,18 @@ std::string stored_view(Database& database, const std::string& name) {
       .text();
 }
 
-// Where the part from sql/packed begins, or the end.
-std::size_t packed_part_of(std::string_view sql) {
-  return std::min(sql.find("\n-- While some run is packed"), sql.size());
+constexpr std::string_view packed_part_start = "\n-- While some run is packed";
+constexpr std::string_view packed_part_end = "\nUNION ALL";
+
+// `view` with the text from sql/packed before its own SELECT, as packed samples are a part's first.
+// If `packed_part` is empty, without it.
+std::string with_packed_part(std::string view, std::string_view packed_part) {
+  if (const std::size_t start = view.find(packed_part_start); start != std::string::npos)
+    view.erase(start, view.find(packed_part_end, start) + packed_part_end.size() - start);
+  const std::size_t select = view.find("\nSELECT");
+  if (packed_part.empty() || select == std::string::npos) return view;
+  return view.insert(select,
+                     fmt::format("\n{}{}", without_semicolon(packed_part), packed_part_end));
 }
 
 void hide_view_with_copy(Database& database, std::string_view name) {
@@ -40,8 +49,8 @@ void hide_view_with_copy(Database& database, std::string_view name) {
     if (file.path.starts_with(packed_folder) && has_packed_samples(database))
       packed_part = file.text;
   }
-  database.execute_script(
-      fmt::format("DROP VIEW IF EXISTS temp.{}; CREATE TEMP{}\n{}", name, sql, packed_part));
+  database.execute_script(fmt::format("DROP VIEW IF EXISTS temp.{}; CREATE TEMP{}", name,
+                                      with_packed_part(sql, packed_part)));
 }
 
 }  // namespace
@@ -75,19 +84,16 @@ bool has_packed_samples(Database& database) {
 }
 
 bool views_read_packed(Database& database) {
-  const std::string sql = stored_view(database, "samples");
-  return packed_part_of(sql) < sql.size();
+  return contains(stored_view(database, "samples"), packed_part_start);
 }
 
 void set_views_to_read_packed(Database& database, bool reads_packed) {
   for (const EmbeddedFile& file : sql_files()) {
     if (!file.path.starts_with(packed_folder)) continue;
     const std::string name = view_name(file);
-    std::string sql = stored_view(database, name);
-    if (sql.empty() || (packed_part_of(sql) < sql.size()) == reads_packed) continue;
-    sql.resize(packed_part_of(sql));
-    if (reads_packed) (sql += '\n') += without_semicolon(file.text);
-    replace_object(database, "view", name, sql);
+    const std::string sql = stored_view(database, name);
+    if (sql.empty() || contains(sql, packed_part_start) == reads_packed) continue;
+    replace_object(database, "view", name, with_packed_part(sql, reads_packed ? file.text : ""));
   }
 }
 

@@ -23,6 +23,14 @@ struct ProfileCounts {
 };
 
 struct SampleCounts {
+  // Of the same series, as far as they go.
+  void add(const SampleCounts& later) {
+    samples += later.samples;
+    series = std::max(series, later.series);
+    failed += later.failed;
+    without_time += later.without_time;
+  }
+
   std::int64_t samples = 0;
   std::int64_t series = 0;
   std::int64_t failed = 0;

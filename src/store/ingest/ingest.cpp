@@ -12,23 +12,22 @@
 #include "src/read/format.hpp"
 #include "src/store/ingest/batch_queue.hpp"
 #include "src/store/ingest/source_writer.hpp"
+#include "src/store/marks.hpp"
 #include "src/store/mixtures.hpp"
 #include "src/store/rounds.hpp"
 #include "src/store/summaries.hpp"
 
 namespace latdb {
-namespace {
 
 // Process substitution gives names such as /dev/fd/63.
-std::string base_name(const std::string& path) {
+std::string source_name_for(const std::string& path) {
   if (path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/")) return "stdin";
   const std::string inner = path.substr(0, path.find_last_not_of('/') + 1);  // A folder may end so.
   return inner.substr(inner.rfind('/') + 1);
 }
 
-// "logs/run.log.gz" gives "run".
 std::string run_name_for(const std::string& path) {
-  std::string name = base_name(path);
+  std::string name = source_name_for(path);
   const auto drop_extension = [&] {
     const std::size_t dot = name.rfind('.');
     if (dot != std::string::npos && dot > 0) name.resize(dot);
@@ -38,30 +37,13 @@ std::string run_name_for(const std::string& path) {
   return name;
 }
 
-std::string json_counts(const std::map<std::string, std::int64_t>& counts) {
-  std::string json = "{";
-  for (const auto& [name, count] : counts) {
-    if (json.size() > 1) json += ',';
-    append_json_string(json, name);
-    json += fmt::format(":{}", count);
-  }
-  return json + '}';
-}
-
-}  // namespace
-
 void require_samples(const std::string& file, const Ingested& result) {
   if (result.counts.samples > 0 || result.counts.profile || result.is_duplicate) return;
-  const Receipt& receipt = result.receipt;
   if (result.counts.warmup > 0) {
     throw Error("{}: no samples: --warmup left out all {}", file,
                 with_commas(result.counts.warmup));
   }
-  std::string cause = fmt::format("read as {}, it has no records", receipt.format);
-  if (receipt.skipped_lines > 0) cause += ", only " + counted(receipt.skipped_lines, "other line");
-  if (receipt.bad_records > 0) cause = "every record is bad";
-  for (const std::string& note : receipt.notes) cause += "; " + note;
-  throw Error("{}: no samples: {}", file, cause);
+  throw Error("{}", why_no_records(file, result.receipt));
 }
 
 Ingester::Ingester(Database& database, Destination destination, const ReadOptions& options,
@@ -81,7 +63,9 @@ Ingested Ingester::add(Input& input, const std::optional<RaceRound>& round) {
   database_.execute("SAVEPOINT file");
   Ingested result;
   const RunId run = prepare_run(input.name(), result);
-  const SourceId source = add_source(run, base_name(input.name()));
+  const SourceId source = add_source(run, source_name_for(input.name()));
+  const std::shared_ptr<const PrefixSearch> search =
+      round ? nullptr : watch_start(input, run, result);
   result.counts = store_samples(
       input, run, source, [&](Sink& sink) { read_input(input, options_, sink, result.receipt); });
   require_samples(input.name(), result);
@@ -92,15 +76,32 @@ Ingested Ingester::add(Input& input, const std::optional<RaceRound>& round) {
     database_.execute("ROLLBACK TO file");
   } else {
     const Receipt& receipt = result.receipt;
-    describe_source(database_, source,
-                    {fingerprint, receipt.format, receipt.value_field, json_object(receipt.context),
-                     stored_plan(receipt.plans), json_counts(receipt.unknown_statuses)});
+    describe_source(
+        database_, source,
+        {fingerprint, receipt.format, receipt.value_field, json_object(receipt.context),
+         stored_plan(receipt.plans), json_counts(receipt.unknown_statuses), input.content_bytes()});
+    if (search && search->found()) result.begins_with = source_name(database_, search->found()->id);
+    if (search) whole_files_->add(source, fingerprint, input.content_bytes());
     if (round) set_round(database_, source, *round);
     runs_written_.insert(result.run);
     files_written_[source] = input.name();
   }
   database_.execute("RELEASE file");
   return result;
+}
+
+std::shared_ptr<const PrefixSearch> Ingester::watch_start(Input& input, RunId run,
+                                                          Ingested& result) {
+  if (destination_.run.empty()) return nullptr;  // The run is new.
+  for_each_mark(database_, run, [&](const SourceMark& each) {
+    if (begins_as_marked(input.first_bytes(), each.mark))
+      result.begins_with = source_name(database_, each.source);
+    return result.begins_with.empty();
+  });
+  if (!whole_files_) whole_files_ = whole_files_of(database_, run);
+  const auto search = std::make_shared<PrefixSearch>(*whole_files_);
+  input.tap([search](std::string_view bytes) { search->add(bytes); });
+  return search;
 }
 
 void Ingester::finish() {

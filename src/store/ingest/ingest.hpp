@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include "src/input/prefix_search.hpp"
 #include "src/read/reading.hpp"
 #include "src/store/ingest/collector.hpp"
 #include "src/store/runs.hpp"
@@ -23,7 +24,8 @@ struct Ingested {
   std::string run;
   // The same bytes were already in `run`, so nothing was added.
   bool is_duplicate = false;
-  std::string twin;  // The file that brought those bytes, if the same Ingester stored it.
+  std::string twin;         // The file that brought those bytes, if the same Ingester stored it.
+  std::string begins_with;  // A source of the run whose records the file has now stored again.
   // What --replace deleted.
   std::int64_t replaced_sources = 0;
   std::int64_t replaced_samples = 0;
@@ -31,6 +33,10 @@ struct Ingested {
   SampleCounts counts;
   std::vector<std::string> exported_runs;  // If the file is an export, the runs that it names.
 };
+
+// "logs/run.log.gz" gives "run.log.gz", and "run".
+std::string source_name_for(const std::string& path);
+std::string run_name_for(const std::string& path);
 
 // Throws, with the reason, if the file gave nothing.
 void require_samples(const std::string& file, const Ingested& result);
@@ -43,6 +49,8 @@ class Ingester {
 
   // As a `round` of a race, the file is one execution, and counts even if another has its bytes.
   Ingested add(Input& input, const std::optional<RaceRound>& round = std::nullopt);
+  // The run that `file` goes to, as add() finds or makes it. It tells `result`.
+  RunId prepare_run(const std::string& file, Ingested& result);
   // Call it after the last file, if the database is kept.
   void finish();
   const std::set<std::string>& runs_written() const { return runs_written_; }
@@ -51,7 +59,8 @@ class Ingester {
 
  private:
   Ingested add_export(Input& input, const std::optional<RaceRound>& round);
-  RunId prepare_run(const std::string& file, Ingested& result);
+  // Looks for a source of `run` that the file begins with. The search ends with its reading.
+  std::shared_ptr<const PrefixSearch> watch_start(Input& input, RunId run, Ingested& result);
   void remove_if_replaced(const std::string& run, Ingested& result);
   // Finds or makes the run, and gives it the destination's time and tags.
   RunId open_run(const std::string& name, std::optional<double> time_if_new);
@@ -70,6 +79,7 @@ class Ingester {
   std::set<std::string> runs_written_;
   std::map<std::string, std::set<std::string>> retagged_;  // The warnings for each run.
   std::map<SourceId, std::string> files_written_;
+  std::optional<KnownFiles> whole_files_;  // Of the destination's run.
 };
 
 }  // namespace latdb

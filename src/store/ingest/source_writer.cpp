@@ -17,6 +17,9 @@ SourceWriter::SourceWriter(Database& database, RunId run, SourceId source)
       run_had_series_(
           database.value("SELECT EXISTS (SELECT 1 FROM latdb_series WHERE run_id = ?1)", {run})
               .integer() != 0),
+      source_had_parts_(
+          !database.value("SELECT 1 FROM latdb_part WHERE source_id = ?1 LIMIT 1", {source})
+               .is_null()),
       last_row_id_(database.value("SELECT max(id) FROM latdb_sample").integer()),
       id_before_source_(
           std::max(last_row_id_,
@@ -47,9 +50,20 @@ SourceWriter::PartId SourceWriter::add_part(const std::string& name, const Value
   } else {
     database_.execute("DELETE FROM latdb_summary WHERE series_id = ?1", {series});
   }
+  if (source_had_parts_) {
+    const Value part = database_.value(
+        "SELECT id FROM latdb_part WHERE series_id = ?1 AND source_id = ?2", {series, source_});
+    if (!part.is_null()) return part.integer();
+  }
   return database_.insert(
       "INSERT INTO latdb_part (series_id, source_id, unordered) VALUES (?1, ?2, ?3)",
       {series, source_, is_unordered});
+}
+
+std::vector<SourceWriter::PartId> SourceWriter::parts() const {
+  std::vector<PartId> added = parts_;
+  std::erase(added, 0);
+  return added;
 }
 
 void SourceWriter::set_jobs(PartId part, const Value& jobs) {

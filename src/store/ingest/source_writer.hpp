@@ -10,7 +10,7 @@
 
 namespace latdb {
 
-// Adds the series, samples, blocks and distributions of one new source.
+// Adds the series, samples, blocks and distributions of one source, after any that it has.
 class SourceWriter {
  public:
   using PartId = std::int64_t;
@@ -18,6 +18,8 @@ class SourceWriter {
   SourceWriter(Database& database, RunId run, SourceId source);
 
   void write(Batch batch);
+  // Those that write() has added to.
+  std::vector<PartId> parts() const;
 
   // For a caller that brings samples from elsewhere.
   PartId add_part(const std::string& name, const Value& seq_len, const std::string& labels,
@@ -36,6 +38,7 @@ class SourceWriter {
   RunId run_;
   SourceId source_;
   bool run_had_series_;
+  bool source_had_parts_;
   std::int64_t last_row_id_;
   std::int64_t id_before_source_;  // Packed samples keep their ids, though they have no rows.
   std::int64_t last_id_;

@@ -42,7 +42,7 @@ bool same_cached_value(const Value& stored, const Value& wanted) {
 }
 
 void for_each_cached_column(Database& database, std::int64_t part, const SampleUser& use) {
-  // A part has packed blocks or rows.
+  // A part's packed blocks come before its rows.
   for (const Row& stored : database.query(
            "SELECT id FROM latdb_block WHERE part_id = ?1 AND packed ORDER BY first_id", {part})) {
     StoredBlock bytes;

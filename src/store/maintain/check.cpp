@@ -39,9 +39,9 @@ constexpr FormatRule structure_rules[] = {
      "SELECT count(*) FROM latdb_block AS this WHERE last_id >= (SELECT min(first_id) "
      "FROM latdb_block WHERE part_id = this.part_id AND first_id >= this.first_id AND id <> "
      "this.id)"},
-    {"packed block", "in a part that has rows",
+    {"packed block", "after a row of its part",
      "SELECT count(*) FROM latdb_block AS block WHERE packed AND EXISTS (SELECT 1 FROM "
-     "latdb_segment WHERE part_id = block.part_id)"},
+     "latdb_segment WHERE part_id = block.part_id AND first_id <= block.last_id)"},
     {"part", "with its series in one run and its source in another",
      "SELECT count(*) FROM latdb_part JOIN latdb_series AS series ON series.id = series_id "
      "JOIN latdb_source AS source ON source.id = source_id WHERE series.run_id <> source.run_id"},
@@ -222,15 +222,17 @@ class Checker {
     cache_blocks(database_, sound_parts);
   }
 
-  // A part without rows whose distributions count more than its blocks hold. A repair would
-  // otherwise hide the loss.
+  // A part that is packed, or has no rows, whose distributions count more than it holds. A repair
+  // would otherwise hide the loss.
   bool lacks_packed_samples(std::int64_t part) {
     return database_
                .value(
-                   "SELECT NOT EXISTS (SELECT 1 FROM latdb_segment WHERE part_id = ?1) "
-                   "AND (SELECT total(n_samples) FROM latdb_block WHERE part_id = ?1 AND packed) "
-                   "  < (SELECT total(n_samples) FROM latdb_distribution WHERE part_id = ?1)",
-                   {part})
+                   "SELECT (count(*) > 0 OR NOT EXISTS (SELECT 1 FROM latdb_segment WHERE part_id "
+                   "= ?1)) "
+                   "AND total(n_samples) + ?2 < (SELECT total(n_samples) FROM latdb_distribution "
+                   "WHERE part_id = ?1) "
+                   "FROM latdb_block WHERE part_id = ?1 AND packed",
+                   {part, count_rows(database_, part, INT64_MIN)})
                .integer() != 0;
   }
 

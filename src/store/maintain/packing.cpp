@@ -3,6 +3,7 @@
 #include "src/error.hpp"
 #include "src/store/blocks.hpp"
 #include "src/store/maintain/cache_check.hpp"
+#include "src/store/maintain/old_samples.hpp"
 #include "src/store/row_inserter.hpp"
 #include "src/store/summaries.hpp"
 #include "src/workers.hpp"
@@ -45,18 +46,17 @@ void restore_distributions(Database& database, RunId run) {
 
 }  // namespace
 
-std::int64_t pack_run(Database& database, RunId run) {
-  restore_distributions(database, run);
-  const TriggersOff triggers_off(database);
+std::int64_t pack_rows(Database& database, std::span<const PartPrefix> prefixes) {
   using Encoded = std::pair<std::int64_t, StoredBlock>;
   Workers<Encoded> workers(
       [&](Encoded& done) { insert_block(database, done.first, std::move(done.second)); });
   PartReader reader(database.tables());
   std::int64_t count = 0;
-  for (const std::int64_t part :
-       parts_where(database, run, "EXISTS (SELECT 1 FROM latdb_segment WHERE part_id = part.id)")) {
-    database.execute("DELETE FROM latdb_block WHERE part_id = ?1 AND NOT packed", {part});
-    reader.read_rows(Stretch::all_rows(part), [&](Samples samples) {
+  for (const PartPrefix& prefix : prefixes) {
+    const std::int64_t part = prefix.part;
+    database.execute("DELETE FROM latdb_block WHERE part_id = ?1 AND first_id <= ?2 AND NOT packed",
+                     {part, prefix.last_id});
+    reader.read_rows({part, INT64_MIN, prefix.last_id}, [&](Samples samples) {
       count += std::ssize(samples.ids);
       const std::size_t weight = samples.weight();
       workers.add(
@@ -67,7 +67,24 @@ std::int64_t pack_run(Database& database, RunId run) {
     });
   }
   workers.finish();
-  delete_rows(database, run);
+  for (const PartPrefix& prefix : prefixes) delete_rows(database, prefix.part, prefix.last_id);
+  return count;
+}
+
+std::int64_t pack_run(Database& database, RunId run, std::optional<double> until) {
+  restore_distributions(database, run);
+  const TriggersOff triggers_off(database);
+  PartReader reader(database.tables());
+  std::vector<PartPrefix> prefixes;
+  const std::vector<std::int64_t> parts =
+      parts_where(database, run, "EXISTS (SELECT 1 FROM latdb_segment WHERE part_id = part.id)");
+  for (const std::int64_t part : parts) {
+    const std::vector<OldSamples> old =
+        until ? find_old_samples(reader, part, *until) : std::vector<OldSamples>();
+    if (!until || !old.empty()) prefixes.push_back({part, until ? old.back().last_id : INT64_MAX});
+  }
+  const std::int64_t count = pack_rows(database, prefixes);
+  if (until) cache_blocks(database, parts);
   return count;
 }
 

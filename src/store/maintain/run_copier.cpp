@@ -2,6 +2,7 @@
 
 #include "src/store/blocks.hpp"
 #include "src/store/ingest/source_writer.hpp"
+#include "src/store/marks.hpp"
 #include "src/store/piece.hpp"
 #include "src/store/profiles.hpp"
 #include "src/store/rounds.hpp"
@@ -48,10 +49,11 @@ RunCopier::Result RunCopier::copy(const std::string& name) {
     }
     const SourceId to_source = to_.insert(
         "INSERT INTO latdb_source (run_id, name, fingerprint, format, value_field, ingested_at, "
-        "context, plan, unknown_statuses) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+        "context, plan, unknown_statuses, size) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         {to_run, unused_source_name(to_, to_run, source["name"].text()), source["fingerprint"],
          source["format"], source["value_field"], source["ingested_at"], source["context"],
-         source["plan"], source["unknown_statuses"]});
+         source["plan"], source["unknown_statuses"], source["size"]});
+    copy_marks(from_, source["id"].integer(), to_, to_source);
     copy_round(from_, source["id"].integer(), to_, to_source);
     result.samples += copy_samples(source["id"].integer(), to_run, to_source);
     if (const std::optional<Profile> profile = read_profile(from_, source["id"].integer())) {

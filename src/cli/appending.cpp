@@ -1,0 +1,218 @@
+#include "src/cli/appending.hpp"
+
+#include <unistd.h>
+
+#include "src/cli/last_minute.hpp"
+#include "src/cli/reading_files.hpp"
+#include "src/input/cells/timestamp.hpp"
+#include "src/store/append/log_watch.hpp"
+#include "src/store/file/warehouse.hpp"
+
+namespace latdb {
+namespace {
+
+using namespace std::chrono_literals;
+
+class Appending {
+ public:
+  Appending(const Session& session, AppendRequest request)
+      : session_(session),
+        request_(std::move(request)),
+        watch_(request_.paths, session.database_path, request_.follows) {
+    const std::string first = request_.paths.front() == "-" ? "stdin" : request_.paths.front();
+    source_name_ =
+        source_name_for(request_.follows && is_pattern(first) ? "log" : without_rotation(first));
+    if (request_.destination.run.empty()) request_.destination.run = run_name_for(source_name_);
+  }
+
+  void append() {
+    watch_.wait_until(Clock::time_point::max());
+    commit_changes(Clock::time_point::max());
+    tell_receipts();
+  }
+
+  void follow() {
+    const DeferredStop deferred_stop;
+    for (const std::string& path : watch_.missing()) tell("waiting for " + path + " to appear");
+    // What a producer repeats after a restart can be known only if it is seen together.
+    if (watch_.has_pipes()) watch_.wait_until(Clock::now() + period);
+    for (;;) {
+      const bool is_last = deferred_signal() != 0 || watch_.has_ended();
+      const Clock::time_point start = Clock::now();
+      const bool had_samples = stored_ > 0;
+      const bool is_at_end = commit_changes(start + period / 2);
+      // Receipts are for the first samples, and then for lines that were not stored.
+      if (!had_samples && stored_ > 0) {
+        tell_receipts();
+      } else if (start > next_receipts_ && std::ranges::any_of(untold_, has_lost_lines)) {
+        tell_receipts();
+        next_receipts_ = start + 1min;
+      }
+      // A file can be read later, but what a pipe has brought would be lost.
+      if (is_last && (is_at_end || !watch_.has_pipes())) break;
+      if (is_watched_) status_.show(status_line());
+      // Even a backlog leaves others a moment with the database.
+      if (!is_last)
+        watch_.wait_until(std::max(Clock::now() + 50ms, is_at_end ? start + period : start));
+    }
+    tell_receipts();
+    tell(fmt::format(
+        "stored {} in run {}{}", counted(stored_, "sample"), in_quotes(request_.destination.run),
+        bad_records_ > 0 ? ", and skipped " + counted(bad_records_, "bad record") : ""));
+  }
+
+ private:
+  using Clock = Appender::Clock;
+  using Untold = std::pair<std::string, Appended>;
+  static constexpr Clock::duration period = 1s;
+
+  static bool is_pattern(const std::string& path) {
+    return path.find_first_of("*?[") != std::string::npos;
+  }
+
+  std::string status_line() {
+    return fmt::format("{}; {} stored{}", last_minute_.text(current_time()), with_commas(stored_),
+                       bad_records_ > 0 ? fmt::format(", {} bad", with_commas(bad_records_)) : "");
+  }
+
+  // One transaction. Returns whether all that had been written is now stored.
+  bool commit_changes(Clock::time_point deadline) {
+    const std::vector<LogWatch::Entry*> entries = watch_.changed();
+    if (entries.empty() && began_) return true;
+    WriteSession writing(session_.database_path, WriteSession::IfMissing::create,
+                         [this] { status_.clear(), session_.waiting_notice()(); });
+    Database& database = writing.database();
+    Ingester ingester(database, request_.destination, request_.options);
+    Ingested opened;
+    const RunId run = ingester.prepare_run(source_name_, opened);
+    began_ = parse_timestamp(time_of(database, run)).value_or(0);
+
+    Appender appender(database, run, source_name_, request_.options, request_.detail);
+    std::vector<NoRecords> unread;
+    bool is_at_end = true;
+    for (auto entry = entries.begin(); entry != entries.end() && is_at_end; ++entry)
+      is_at_end = add(appender, **entry, deadline, unread);
+    const bool has_log = appender.has_marks();
+    for (const NoRecords& failure : unread) judge(failure, has_log);
+    for (const std::string& warning : appender.finish()) warn(warning);
+    if (!has_log && !request_.follows) return true;
+    writing.commit();
+
+    if (opened.replaced_sources > 0) {
+      tell(fmt::format("replaced {} of {} in run {}", counted(opened.replaced_sources, "source"),
+                       counted(opened.replaced_samples, "sample"), in_quotes(opened.run)));
+    }
+    request_.destination = {opened.run, false, {}, {}};
+    return is_at_end;
+  }
+
+  // Returns whether there is time for another.
+  bool add(Appender& appender, LogWatch::Entry& entry, Clock::time_point deadline,
+           std::vector<NoRecords>& unread) {
+    const auto watch = [&](const RecordedSamples& samples) {
+      if (is_watched_) last_minute_.add(samples, entry.state.modified);
+    };
+    Appended appended;
+    try {
+      appender.add(watch_.open(entry, began_.value_or(0)), deadline, appended, watch);
+      if (appended.is_at_end) watch_.settle(entry);
+    } catch (const NoRecords& failure) {
+      unread.push_back(failure);
+      watch_.settle(entry);
+      return true;
+    } catch (const UnreadableLog& failure) {
+      if (!request_.follows || (watch_.has_ended() && entry.role == LogWatch::Entry::Role::named))
+        throw;
+      // Only one that stays so is no rotation under way.
+      if (std::exchange(entry.failed, entry.state) == entry.state) {
+        if (entry.role != LogWatch::Entry::Role::other) warn(failure.what());
+        watch_.settle(entry);
+      }
+    }
+    note(entry.path, appended);
+    return appended.is_at_end;
+  }
+
+  // Beside other files of the log, one without records is no reason to stop. Nor is a short one,
+  // which may have only a header so far.
+  void judge(const NoRecords& failure, bool has_log) {
+    const bool may_grow = request_.follows && !watch_.has_ended();
+    if (!has_log && failure.lines > (may_grow ? Excerpt::opening_records : 1)) throw failure;
+    if (!may_grow || failure.lines > 1) warn(failure.what());
+  }
+
+  void warn(const std::string& warning) {
+    constexpr std::size_t most_warnings = 100;
+    // A file that is tried again and again differs only in its counts.
+    std::string kind = warning;
+    std::erase_if(kind, [](char c) { return is_digit(c) || c == ','; });
+    if (request_.follows && (warnings_.size() == most_warnings || !warnings_.insert(kind).second))
+      return;
+    status_.clear();
+    tell("warning: " + warning);
+  }
+
+  void note(const std::string& file, const Appended& appended) {
+    stored_ += appended.added.counts.samples;
+    bad_records_ += appended.added.receipt.bad_records;
+    auto untold = std::ranges::find(untold_, file, &Untold::first);
+    if (untold == untold_.end()) untold = untold_.emplace(untold, file, Appended());
+    Ingested& sum = untold->second.added;
+    sum.counts.add(appended.added.counts);
+    sum.receipt.add(appended.added.receipt);
+    untold->second.waiting_line = appended.waiting_line;
+  }
+
+  static bool has_lost_lines(const Untold& untold) {
+    return untold.second.added.receipt.bad_records + untold.second.added.receipt.skipped_lines > 0;
+  }
+
+  void tell_receipts() {
+    status_.clear();
+    for (auto& [file, appended] : std::exchange(untold_, {})) {
+      Ingested& added = appended.added;
+      added.run = request_.destination.run;
+      if (appended.waiting_line) {
+        added.receipt.notes.push_back(
+            fmt::format("line {} waits for its record to end", *appended.waiting_line));
+      }
+      if (added.counts.samples + added.receipt.bad_records + added.receipt.skipped_lines > 0) {
+        tell_receipt(file, added, /*stored=*/true);
+      } else if (!request_.follows || appended.waiting_line) {
+        tell(file + ": nothing new");
+        for (const std::string& note : added.receipt.notes) tell("  note: " + note);
+      }
+    }
+  }
+
+  const Session& session_;
+  AppendRequest request_;
+  LogWatch watch_;
+  std::string source_name_;
+  std::optional<double> began_;  // The run's time, once it has been looked up.
+  std::vector<Untold> untold_;   // By file.
+  Clock::time_point next_receipts_;
+  std::set<std::string> warnings_;
+  std::int64_t stored_ = 0;
+  std::int64_t bad_records_ = 0;
+  bool is_watched_ = request_.follows && screen_of(STDERR_FILENO).is_terminal;
+  LastMinute last_minute_;
+  ProgressBar status_;
+};
+
+}  // namespace
+
+void append_logs(const Session& session, AppendRequest request) {
+  if (request.options.warmup > 0) {
+    throw Error(
+        "--warmup does not go with --append or --follow; --since leaves out the start of a run");
+  }
+  // A row called "total" or "max" is no summary in a log, which has no last row.
+  if (request.options.totals == TotalsRule::by_place) request.options.totals = TotalsRule::keep;
+  const bool follows = request.follows;
+  request.options.skip_bad = request.options.skip_bad || follows;
+  Appending appending(session, std::move(request));
+  follows ? appending.follow() : appending.append();
+}
+
+}  // namespace latdb

@@ -1,0 +1,113 @@
+#include "src/store/maintain/old_samples.hpp"
+
+#include "src/store/blocks.hpp"
+#include "src/store/piece.hpp"
+#include "src/store/summaries.hpp"
+
+namespace latdb {
+namespace {
+
+bool is_before(const Numbers& ts, std::size_t row, double until) {
+  return ts.has(row) && ts.at(row).as_real() < until;
+}
+
+void remove_from_packed(Database& database, PartReader& reader, const OldSamples& old,
+                        double until) {
+  if (old.count == old.stretch.block.size) return;
+  const Samples all = Block(reader.stored_block(old.stretch)).unpack();
+  Samples kept;
+  for (std::size_t row = 0; row < all.size(); ++row) {
+    if (is_before(all[SampleColumn::ts], row, until)) continue;
+    kept.append(all, row);
+    if (!all.counts.empty()) kept.counts.push_back(all.counts[row]);
+  }
+  insert_block(database, old.stretch.part, encode_block(std::move(kept), BlockUse::packed));
+}
+
+void remove_from_rows(Database& database, const OldSamples& old, double until) {
+  for (const Row& segment :
+       database.query("SELECT first_id, last_id FROM latdb_segment "
+                      "WHERE part_id = ?1 AND first_id <= ?3 AND last_id >= ?2",
+                      {old.stretch.part, old.stretch.first_id, old.last_id})) {
+    const Parameters range{segment["first_id"], segment["last_id"], old.stretch.first_id,
+                           old.last_id, until};
+    database.execute(
+        "DELETE FROM latdb_sample WHERE id BETWEEN max(?1, ?3) AND min(?2, ?4) AND ts < ?5", range);
+    database.execute(
+        "DELETE FROM latdb_segment WHERE first_id = ?1 "
+        "AND NOT EXISTS (SELECT 1 FROM latdb_sample WHERE id BETWEEN ?1 AND ?2)",
+        range);
+  }
+}
+
+}  // namespace
+
+std::vector<OldSamples> find_old_samples(PartReader& reader, std::int64_t part, double until) {
+  std::vector<OldSamples> all;
+  for (const Stretch& stretch : reader.stretches(part)) {
+    const StoredBlock& stored = stretch.block;
+    OldSamples old{stretch};
+    const auto look = [&](Block block) {
+      const Numbers& ts = block.numbers(SampleColumn::ts);
+      for (std::size_t row = 0; row < block.size(); ++row) {
+        if (!is_before(ts, row, until)) continue;
+        old.count += block.count(row);
+        old.last_id = block.ids()[row];
+      }
+    };
+    if (stretch.is_block() && stored.n_dated == stored.size && stored.max_ts < until) {
+      old = {stretch, stored.size, stored.last_id};
+    } else if (!stretch.is_block() || (stored.min_ts && stored.min_ts < until)) {
+      reader.read(
+          stretch, [](const std::string&) { return false; }, look,
+          RowColumns().set(static_cast<std::size_t>(SampleColumn::ts)));
+    }
+    if (old.count > 0) all.push_back(std::move(old));
+  }
+  return all;
+}
+
+std::int64_t count_old_samples(Database& database, RunId run, double until) {
+  PartReader reader(database.tables());
+  std::int64_t count = 0;
+  for (const std::int64_t part : parts_of_run(database, run)) {
+    for (const OldSamples& old : find_old_samples(reader, part, until)) count += old.count;
+  }
+  return count;
+}
+
+std::int64_t remove_old_samples(Database& database, RunId run, double until) {
+  PartReader reader(database.tables());
+  std::int64_t count = 0;
+  std::vector<std::int64_t> changed;
+  {
+    const TriggersOff triggers_off(database);
+    for (const std::int64_t part : parts_of_run(database, run)) {
+      const std::int64_t before = count;
+      for (const OldSamples& old : find_old_samples(reader, part, until)) {
+        old.stretch.is_packed() ? remove_from_packed(database, reader, old, until)
+                                : remove_from_rows(database, old, until);
+        database.execute("DELETE FROM latdb_block WHERE id = ?1", {old.stretch.block_id});
+        count += old.count;
+      }
+      if (count == before) continue;
+      changed.push_back(part);
+      make_pieces_again(database, reader, part);
+    }
+    cache_blocks(database, changed);
+  }
+  for (const std::int64_t part : changed) {
+    database.execute(
+        "DELETE FROM latdb_summary WHERE series_id = (SELECT series_id FROM latdb_part WHERE id = "
+        "?1)",
+        {part});
+    database.execute(
+        "DELETE FROM latdb_part WHERE id = ?1 "
+        "AND NOT EXISTS (SELECT 1 FROM latdb_distribution WHERE part_id = ?1)",
+        {part});
+  }
+  add_summaries(database, run);
+  return count;
+}
+
+}  // namespace latdb
