@@ -42,7 +42,8 @@ class SliceRows final : public TableRows {
       wall_order,
       n_samples,
       metric,
-      window_start
+      window_start,
+      n_met
     };
     const SlicePiece& piece = pieces_[row];
     switch (column) {
@@ -76,6 +77,9 @@ class SliceRows final : public TableRows {
             slicer_.selector().selection().every_s && last.kind != Spelling::missing;
         return has_one ? Text{last.written} : Result();
       }
+      case n_met:
+        return slicer_.selector().selection().objective.empty() ? Result()
+                                                                : Number::integer(piece.n_met);
       default:
         return Text{fmt::format("{}{}", call_, row)};
     }
@@ -113,12 +117,13 @@ std::unique_ptr<TableRows> slices(const Arguments& arguments, Tables& tables) {
 constexpr TableFunction slices_table{
     "slices(run [, option ...])",
     "CREATE TABLE x(run, source, name, seq_len, labels, n, n_failed, wall_dist, wall_order, "
-    "n_samples, metric, window_start, argument_0 HIDDEN, argument_1 HIDDEN, argument_2 HIDDEN, "
+    "n_samples, metric, window_start, n_met, argument_0 HIDDEN, argument_1 HIDDEN, argument_2 "
+    "HIDDEN, "
     "argument_3 "
     "HIDDEN, argument_4 HIDDEN, argument_5 HIDDEN, argument_6 HIDDEN, argument_7 HIDDEN, "
     "argument_8 "
     "HIDDEN, argument_9 HIDDEN, argument_10 HIDDEN, argument_11 HIDDEN, argument_12 HIDDEN, "
     "slice_key HIDDEN PRIMARY KEY) WITHOUT ROWID",
-    12, most_slice_arguments, slices};
+    13, most_slice_arguments, slices};
 
 }  // namespace latdb::ext

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ext/stats/gate/budget.hpp"
 #include "src/cli/selection_options.hpp"
 #include "src/error.hpp"
 #include "src/query/tags.hpp"
@@ -48,6 +49,14 @@ void require_percent_budgets(Database& database, const std::vector<StatBudget>& 
   }
 }
 
+void warn_if_budgets_need_names(Workspace& workspace) {
+  const auto is_for_some = [](const Row& budget) { return budget["pattern"].text() != "*"; };
+  if (workspace.stand_in() != nullptr && !workspace.stand_in()->keeps_names() &&
+      std::ranges::any_of(budget_rows(workspace.database()).rows, is_for_some)) {
+    workspace.warn("these groups have no names, so of the stored budgets only those for '*' apply");
+  }
+}
+
 void declare_budgets(Arguments& arguments, std::vector<StatBudget>& budgets,
                      const std::string& help) {
   arguments.add(
@@ -68,33 +77,26 @@ void Comparison::declare(Arguments& arguments) {
   arguments.flag("--by-stat", is_by_stat_, "Print the rows of latency_gate as they are");
   arguments.output_format(format_);
   declare_selection(arguments, selection_);
-  for (const auto& [option, conditions] :
-       {std::pair{"--base-where", &base_where_}, {"--head-where", &head_where_}}) {
-    arguments.add(
-        option, "CONDITION", Arguments::Count::any,
-        [name = option, list = conditions](const std::string& text) {
-          list->push_back(Condition::parse(name, text));
-        },
-        "As --where, for that side alone; repeatable");
-  }
+  declare_sides(arguments, sides_);
 }
 
 void Comparison::check() const {
   if (std::ranges::any_of(fractions_, [](double p) { return p == 0 || p == 1; })) {
     throw Error("-p must be above 0 and below 1: a minimum or maximum has no interval");
   }
-  selections_of_sides();
+  sides_.selections(selection_);
 }
 
 Detail Comparison::detail() const {
-  const std::array<Selection, 2> selections = selections_of_sides();
+  const std::array<Selection, 2> selections = sides_.selections(selection_);
   return std::min(detail_for(selections[0], SliceDepth::orders),
                   detail_for(selections[1], SliceDepth::orders));
 }
 
 Rows Comparison::judge(Workspace& workspace) const {
-  const std::array<Selection, 2> selections = selections_of_sides();
-  const auto [base, head] = side_names(workspace.runs());
+  const std::array<Selection, 2> selections = sides_.selections(selection_);
+  const std::string base = sides_.name(0, workspace.runs()[0]);
+  const std::string head = sides_.name(1, workspace.runs()[1]);
   if (base == head && (is_gate_ || is_strict_)) {
     throw Error(
         "base and head are the same run, {}, so the gate has nothing to compare; --base-where "
@@ -123,7 +125,8 @@ Rows Comparison::judge(Workspace& workspace) const {
 
 int Comparison::report(const Session& session, Workspace& workspace) const {
   const Rows gate = judge(workspace);
-  const auto [base, head] = side_names(workspace.runs());
+  const std::string base = sides_.name(0, workspace.runs()[0]);
+  const std::string head = sides_.name(1, workspace.runs()[1]);
   Database& database = workspace.database();
   const Groups& groups = workspace.groups();
   const std::vector<JudgedSeries> series = judged_series(gate);
@@ -148,46 +151,33 @@ int Comparison::report(const Session& session, Workspace& workspace) const {
   if (is_for_people(format_) && std::ranges::all_of(workspace.runs(), is_profiled)) {
     tell("both runs have a profile: latdb profile diff shows where the time moved");
   }
+  if (is_for_people(format_)) point_to_explain(workspace, series);
   if (!outcome.reason.empty()) tell("latdb: " + outcome.reason);
   return outcome.status;
 }
 
-std::array<Selection, 2> Comparison::selections_of_sides() const {
-  std::array sides{selection_, selection_};
-  std::ranges::copy(base_where_, std::back_inserter(sides[0].where));
-  std::ranges::copy(head_where_, std::back_inserter(sides[1].where));
-  for (const std::vector<Condition>* conditions : {&base_where_, &head_where_}) {
-    for (const Condition& condition : *conditions) {
-      if (condition.test == Condition::Test::equal &&
-          condition.value.find('*') == std::string::npos &&
-          std::ranges::count(selection_.by, Grouping{condition.field}) > 0) {
-        throw Error("{} tells base from head, so with --by {} no group could pair",
-                    condition.option, condition.field);
-      }
-      sides[0].compared.push_back(condition.field);
+// The same question, as far as `explain` takes it.
+void Comparison::point_to_explain(const Workspace& workspace,
+                                  std::span<const JudgedSeries> all) const {
+  std::optional<double> highest;
+  for (const JudgedSeries& series : all) {
+    for (const Row& row : series.stats) {
+      if (row["verdict"].text() == "regressed")
+        highest =
+            std::max(highest.value_or(0), stats::parse_stat(row["stat"].text()).value_or(0.99));
     }
   }
-  sides[1].compared = sides[0].compared;
-  return sides;
-}
-
-// "prod where host=a".
-std::pair<std::string, std::string> Comparison::side_names(
-    const std::vector<std::string>& runs) const {
-  const auto name = [](std::string run, const std::vector<Condition>& conditions) {
-    for (const Condition& each : conditions)
-      run += (&each == conditions.data() ? " where " : " and ") + each.typed;
-    return run;
-  };
-  return {name(runs[0], base_where_), name(runs[1], head_where_)};
+  if (!highest) return;
+  std::vector<std::string> words = workspace.runs();
+  if (*highest != 0.99) words.insert(words.end(), {"-p", fmt::to_string(*highest)});
+  words.insert(words.end(), selection_.words.begin(), selection_.words.end());
+  words.insert(words.end(), sides_.words.begin(), sides_.words.end());
+  std::ranges::transform(words, words.begin(), as_shell_word);
+  tell("to see which samples got slower: latdb explain " + join(words, " "));
 }
 
 void Comparison::check_budgets(Workspace& workspace) const {
-  const Rows stored = budget_rows(workspace.database());
-  const auto is_for_some = [](const Row& budget) { return budget["pattern"].text() != "*"; };
-  if (!workspace.stand_in()->keeps_names() && std::ranges::any_of(stored, is_for_some)) {
-    workspace.warn("these groups have no names, so of the stored budgets only those for '*' apply");
-  }
+  warn_if_budgets_need_names(workspace);
   if (workspace.groups().has_only_times()) return;
   require_percent_budgets(workspace.database(), budgets_);
   workspace.warn("a --metric is not a time; the gate takes a rise in it as worse");

@@ -15,6 +15,8 @@ void declare_budgets(Arguments& arguments, std::vector<StatBudget>& budgets,
 // For a --metric that is not a time: throws if a budget in force, stored or `given`, is one.
 void require_percent_budgets(Database& database, const std::vector<StatBudget>& given);
 
+void warn_if_budgets_need_names(Workspace& workspace);
+
 // The options, output and exit status of `diff`, which `race` has too.
 class Comparison {
  public:
@@ -39,8 +41,7 @@ class Comparison {
     std::string reason;
   };
 
-  std::array<Selection, 2> selections_of_sides() const;
-  std::pair<std::string, std::string> side_names(const std::vector<std::string>& runs) const;
+  void point_to_explain(const Workspace& workspace, std::span<const JudgedSeries> all) const;
   void check_budgets(Workspace& workspace) const;
   void advise_if_thin(Workspace& workspace, std::span<const JudgedSeries> all) const;
   std::string columns_needed() const;
@@ -52,8 +53,7 @@ class Comparison {
   bool is_by_stat_ = false;
   std::vector<StatBudget> budgets_;
   std::vector<double> fractions_;
-  std::vector<Condition> base_where_;
-  std::vector<Condition> head_where_;
+  SideConditions sides_;
   OutputFormat format_ = OutputFormat::table;
 };
 

@@ -36,4 +36,13 @@ void declare_selection(Arguments& arguments, Selection& selection) {
                            "Take this field instead of wall_us; repeatable");
 }
 
+void declare_sides(Arguments& arguments, SideConditions& sides) {
+  for (const char* const name : {"--base-where", "--head-where"}) {
+    arguments.add(
+        name, "CONDITION", Count::any,
+        [&sides, name](const std::string& value) { sides.add(name, value); },
+        "As --where, for that side alone; repeatable");
+  }
+}
+
 }  // namespace latdb

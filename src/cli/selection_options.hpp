@@ -9,5 +9,7 @@ namespace latdb {
 void declare_filters(Arguments& arguments, Selection& selection);
 // Those, and --by, --every and --metric.
 void declare_selection(Arguments& arguments, Selection& selection);
+// --base-where and --head-where.
+void declare_sides(Arguments& arguments, SideConditions& sides);
 
 }  // namespace latdb

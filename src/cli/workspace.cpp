@@ -20,7 +20,7 @@ std::size_t one_or_two_runs(const std::vector<std::string>& arguments) {
 
 Detail detail_for(const Selection& selection, SliceDepth depth) {
   const bool takes_whole_series =
-      !selection.every_s && !selection.names_metrics() &&
+      !selection.every_s && !selection.names_metrics() && selection.objective.empty() &&
       std::ranges::all_of(selection.where, is_series_column, &Condition::field) &&
       std::ranges::all_of(selection.by, is_series_column, &Grouping::field);
   const bool needs_samples =

@@ -45,7 +45,8 @@ Groups::Groups(const Selection& selection, const std::vector<std::string>& tags)
       fields_(),
       last_columns_(tags),
       metrics_(std::max<std::size_t>(selection.metrics.size(), 1)),
-      filter_text_(selection.filter_text()) {
+      filter_text_(selection.filter_text()),
+      has_objective_(!selection.objective.empty()) {
   for (const Grouping& grouping : selection.groupings()) fields_.push_back(grouping.field);
   if (selection.names_metrics()) last_columns_.emplace_back("metric");
   if (selection.every_s) last_columns_.emplace_back("window_start");
@@ -69,6 +70,12 @@ std::size_t Groups::metric_of(const Row& row) const {
              ? 0
              : group_of(row["name"].text(), row["seq_len"].to_string(), row["labels"].text())
                    .metric;
+}
+
+double Groups::met_pct(const Row& row) const {
+  const Group& group =
+      group_of(row["name"].text(), row["seq_len"].to_string(), row["labels"].text());
+  return static_cast<double>(group.n_met) * 100 / static_cast<double>(group.n_samples);
 }
 
 std::vector<Value> Groups::keys(const Row& row) const {
@@ -121,10 +128,11 @@ Rows Groups::present(Rows rows) const {
   return {*shown, std::move(rows.rows)};
 }
 
-void Groups::add(const std::string& name, const Value& seq_len, const std::string& labels,
-                 Group group) {
+Groups::Group& Groups::add(const std::string& name, const Value& seq_len, const std::string& labels,
+                           Group group) {
   has_only_times_ = has_only_times_ && group.is_time;
-  groups_.emplace(series_identity(name, seq_len.to_string(), labels), std::move(group));
+  return groups_.emplace(series_identity(name, seq_len.to_string(), labels), std::move(group))
+      .first->second;
 }
 
 void Groups::add_window_run(const std::string& name, std::string real_run, std::string window) {

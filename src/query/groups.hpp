@@ -17,6 +17,9 @@ class Groups {
     std::size_t metric = 0;
     bool is_time = true;
     std::size_t rank = 0;
+    // In all runs together.
+    std::int64_t n_samples = 0;
+    std::int64_t n_met = 0;
   };
 
   Groups() = default;
@@ -30,6 +33,9 @@ class Groups {
   // Each sample is in one group for each metric.
   std::size_t metrics() const { return metrics_; }
   std::size_t metric_of(const Row& row) const;
+  // The share of its samples that meet the selection's objective, if there is one.
+  bool has_objective() const { return has_objective_; }
+  double met_pct(const Row& row) const;
   // The conditions, as they were typed.
   const std::string& filter_text() const { return filter_text_; }
   bool has_only_times() const { return has_only_times_; }
@@ -48,7 +54,7 @@ class Groups {
   Rows present(Rows rows) const;
 
   // For the stand-in. Call finish() after the last group; it adds SQL functions that use this.
-  void add(const std::string& name, const Value& seq_len, const std::string& labels, Group group);
+  Group& add(const std::string& name, const Value& seq_len, const std::string& labels, Group group);
   // A run of the stand-in that is one window of a real run.
   void add_window_run(const std::string& name, std::string real_run, std::string window);
   void finish(Database& database);
@@ -63,6 +69,7 @@ class Groups {
   std::size_t metrics_ = 1;
   std::string filter_text_;
   bool has_only_times_ = true;
+  bool has_objective_ = false;
   std::unordered_map<std::string, Group> groups_;
   std::map<std::string, std::pair<std::string, std::string>> window_runs_;
 };

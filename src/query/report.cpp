@@ -9,16 +9,64 @@
 
 namespace latdb {
 
+namespace {
+
+// 0.999 is the column p99_9_us.
+std::string column_for(double fraction) {
+  std::string column = stats::stat_name(fraction) + "_us";
+  std::ranges::replace(column, '.', '_');
+  return column;
+}
+
+// The row's `verdict` and `broken`. A series in which all failed without a time meets no limit.
+std::array<Value, 2> judge_row(const Row& row, const Groups& groups, const RunLimits& limits) {
+  std::vector<std::string> broken;
+  const std::span<const RunLimits::Limit> own = limits.of(row);
+  const bool is_judged = !own.empty() && row["n"].integer() + row["n_failed"].integer() > 0;
+  for (const RunLimits::Limit& limit : is_judged ? own : own.first(0)) {
+    const Value& time = row[column_for(limit.fraction)];
+    if (time.is_null() || time.real() > limit.most_us) broken.push_back(limit.text);
+  }
+  const std::optional<double> least = limits.least_met_pct();
+  if (!least && !is_judged) return {};
+  if (least && groups.met_pct(row) < *least) broken.push_back(fmt::format("met={}%", *least));
+  if (broken.empty()) return {"ok", Value()};
+  return {"broken", join(broken, " ")};
+}
+
+// The rows as they are printed, and then met_pct and the verdict as far as they apply.
+Rows with_objectives(Rows rows, const Groups& groups, const RunLimits* limits) {
+  const Rows of_view = groups.has_objective() || limits != nullptr ? rows : Rows();
+  rows = groups.present(std::move(rows));
+  ColumnNames added;
+  if (groups.has_objective()) added.emplace_back("met_pct");
+  if (limits != nullptr) added.insert(added.end(), {"verdict", "broken"});
+  for (std::string& column : rows.columns) {
+    if (std::ranges::count(added, column) > 0) column.insert(0, "by_");
+  }
+  rows.columns.insert(rows.columns.end(), added.begin(), added.end());
+  const auto columns = std::make_shared<const ColumnNames>(rows.columns);
+  for (std::size_t i = 0; i < of_view.size(); ++i) {
+    std::vector<Value> values(rows.rows[i].values().begin(), rows.rows[i].values().end());
+    if (groups.has_objective()) values.emplace_back(groups.met_pct(of_view.rows[i]));
+    if (limits != nullptr)
+      std::ranges::move(judge_row(of_view.rows[i], groups, *limits), std::back_inserter(values));
+    rows.rows[i] = Row(columns, std::move(values));
+  }
+  return rows;
+}
+
+}  // namespace
+
 Report query_report(Database& database, const std::string& run, const Groups& groups,
-                    const std::vector<double>& fractions) {
+                    std::vector<double> fractions, const RunLimits* limits) {
+  if (limits != nullptr) std::ranges::copy(limits->fractions(), std::back_inserter(fractions));
   ReportLayout layout;
   layout.percentiles = {{0.5, "p50_us"}, {0.95, "p95_us"}, {0.99, "p99_us"}};
   Parameters parameters{run};
   std::string added;
   for (const double fraction : fractions) {
-    // 0.999 is the column p99_9_us.
-    std::string column = stats::stat_name(fraction) + "_us";
-    std::ranges::replace(column, '.', '_');
+    const std::string column = column_for(fraction);
     if (std::ranges::count(layout.percentiles, column, &ReportLayout::Percentile::column) > 0)
       continue;
     layout.percentiles.push_back({fraction, column});
@@ -34,8 +82,11 @@ Report query_report(Database& database, const std::string& run, const Groups& gr
                   groups.is_time_column(), groups.order()),
       parameters);
   for (const Row& row : rows) layout.is_time.push_back(shows_times(row));
-  rows = groups.present(std::move(rows));
-  const std::span columns(rows.columns);
+  const std::size_t width = groups.columns(rows.columns).size();
+  rows = with_objectives(std::move(rows), groups, limits);
+  layout.has_objective = groups.has_objective();
+  layout.has_verdicts = limits != nullptr;
+  const std::span columns = std::span(rows.columns).first(width);
   for (const auto keys :
        {columns.subspan(1, groups.fields().size()), columns.last(groups.last_columns().size())}) {
     layout.keys.insert(layout.keys.end(), keys.begin(), keys.end());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/query/groups.hpp"
+#include "src/query/limits.hpp"
 #include "src/render/report_table.hpp"
 
 namespace latdb {
@@ -10,9 +10,10 @@ struct Report {
   ReportLayout layout;
 };
 
-// The rows of latency_report for `run`, with a further column for each of the `fractions`.
+// The rows of latency_report for `run`, with a further column for each of the `fractions`, for
+// the selection's objective, and for the verdict of any `limits`.
 Report query_report(Database& database, const std::string& run, const Groups& groups,
-                    const std::vector<double>& fractions);
+                    std::vector<double> fractions, const RunLimits* limits = nullptr);
 
 // Calls `use` for each series that meets the SQL `condition`, in order, with its name, seq_len and
 // labels, and then the distribution of each of the one or two `runs`.

@@ -37,8 +37,10 @@ class StandIn::RunWriter {
   void add(SlicePiece& piece) {
     const std::vector<Spelling> values = piece.key.spellings();
     const RunId run = run_for(stand_in_.request_.windows_are_runs ? values.back().written : "");
-    const std::int64_t part = part_for(series_for(run, piece, values),
-                                       source_for(run, *piece.source), piece.is_unordered);
+    const auto [series, group] = series_for(run, piece, values);
+    group->n_samples += piece.n_samples;
+    group->n_met += piece.n_met;
+    const std::int64_t part = part_for(series, source_for(run, *piece.source), piece.is_unordered);
     if (stand_in_.request_.depth != SliceDepth::distributions) refuse_negative(piece);
     const auto blob = [](std::string& bytes) {
       return bytes.empty() ? Value() : Value::blob(std::move(bytes));
@@ -68,7 +70,7 @@ class StandIn::RunWriter {
         Groups::Group group{{{Spelling::text, name}}};
         group.keys.resize(stand_in_.groups_.fields().size() +
                           stand_in_.groups_.last_columns().size());
-        series = add_series(run_for({}), {name, {}, {}}, std::move(group));
+        series = add_series(run_for({}), {name, {}, {}}, std::move(group)).id;
       }
       const std::int64_t to_part =
           part_for(series.integer(), source_for(run_for({}), *part.source), false);
@@ -89,6 +91,11 @@ class StandIn::RunWriter {
   }
 
  private:
+  struct Series {
+    std::int64_t id;
+    Groups::Group* group;
+  };
+
   RunId run_for(const std::string& window) {
     const auto [place, is_new] = runs_.try_emplace(window);
     if (!is_new) return place->second;
@@ -114,7 +121,7 @@ class StandIn::RunWriter {
     return place->second;
   }
 
-  std::int64_t series_for(RunId run, const SlicePiece& piece, const std::vector<Spelling>& values) {
+  Series series_for(RunId run, const SlicePiece& piece, const std::vector<Spelling>& values) {
     const auto [place, is_new] =
         series_.try_emplace(fmt::format("{} {}", piece.metric, piece.key.identity()));
     if (!is_new) return place->second;
@@ -139,7 +146,7 @@ class StandIn::RunWriter {
     return place->second = add_series(run, series, std::move(group));
   }
 
-  std::int64_t add_series(RunId run, const SeriesName& series, Groups::Group group) {
+  Series add_series(RunId run, const SeriesName& series, Groups::Group group) {
     // These serve the GROUP BYs of users, and would be most of the cost of very many groups.
     constexpr std::size_t many_groups = 2000;
     if (series_.size() == many_groups) {
@@ -149,10 +156,10 @@ class StandIn::RunWriter {
           "DROP INDEX IF EXISTS latdb_series_by_seq_len");
     }
     const std::string labels = json_object(series.labels);
-    stand_in_.groups_.add(series.name, series.seq_len, labels, std::move(group));
-    return to_.insert(
-        "INSERT INTO latdb_series (run_id, name, seq_len, labels) VALUES (?1, ?2, ?3, ?4)",
-        {run, series.name, series.seq_len, labels});
+    return {to_.insert(
+                "INSERT INTO latdb_series (run_id, name, seq_len, labels) VALUES (?1, ?2, ?3, ?4)",
+                {run, series.name, series.seq_len, labels}),
+            &stand_in_.groups_.add(series.name, series.seq_len, labels, std::move(group))};
   }
 
   std::int64_t part_for(std::int64_t series, SourceId source, bool is_unordered) {
@@ -199,7 +206,7 @@ class StandIn::RunWriter {
   StringMap tags_;
   std::map<std::string, RunId> runs_;  // By window.
   std::map<std::pair<RunId, SourceId>, SourceId> sources_;
-  std::unordered_map<std::string, std::int64_t> series_;  // By metric and group.
+  std::unordered_map<std::string, Series> series_;  // By metric and group.
   std::map<std::pair<std::int64_t, SourceId>, std::int64_t> parts_;
 };
 

@@ -18,6 +18,17 @@ std::int64_t samples_needed(double fraction) {
   return fraction >= 1 ? 0 : static_cast<std::int64_t>(std::ceil(1 / (1 - fraction) * (1 - 1e-9)));
 }
 
+// Rounded down, so that 100% and 99.9% are never shown for less.
+std::string readable_met(double percent) {
+  return fmt::format("{:.3f}%", std::floor(percent * 1000 * (1 + 1e-15)) / 1000);
+}
+
+TextTable::Cell verdict_of_limits(const Row& row) {
+  if (row["verdict"].is_null()) return {"no limit", Style::faint};
+  if (row["broken"].is_null()) return {"ok", Style::good};
+  return {"breaks " + row["broken"].text(), Style::bad};
+}
+
 // For each row, what stand_out_ratios() gives among the windows of its series.
 std::vector<double> peaks_among(const Rows& rows, const ReportLayout& layout) {
   const std::span series_keys = std::span(layout.keys).first(layout.keys.size() - 1);
@@ -71,6 +82,8 @@ void write_report(Output& out, OutputFormat format, const Rows& rows, const Repo
     table.add_column(name + room.back(), Align::right);
   }
   for (const char* title : {"max", "mean", "std"}) table.add_column(title, Align::right);
+  if (layout.has_objective) table.add_column("met", Align::right);
+  if (layout.has_verdicts) table.add_column("verdict", Align::left);
   table.add_optional_column("p99 stands out", Align::left);
 
   for (std::size_t index = 0; index < rows.size(); ++index) {
@@ -93,6 +106,8 @@ void write_report(Output& out, OutputFormat format, const Rows& rows, const Repo
     }
     for (const char* column : {"max_us", "mean_us", "std_us"})
       cells.emplace_back(show(row[column]));
+    if (layout.has_objective) cells.emplace_back(readable_met(row["met_pct"].real()));
+    if (layout.has_verdicts) cells.push_back(verdict_of_limits(row));
     cells.emplace_back(peaks[index] > 0 ? fmt::format("<- {:.1f}x the usual", peaks[index]) : "",
                        Style::bad);
     table.add_row(std::move(cells));

@@ -18,6 +18,8 @@ struct ReportLayout {
   std::vector<bool> is_time;  // For each row.
   // The last key is the start of a window, and each series' windows follow one another.
   bool has_windows = false;
+  bool has_objective = false;  // There is the column met_pct,
+  bool has_verdicts = false;   // and there are verdict and broken.
 };
 
 // Prints rows with the columns of latency_report for people. A percentile that has too few samples

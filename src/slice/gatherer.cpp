@@ -80,6 +80,7 @@ void Gatherer::add_metric(const Selected& selected, std::size_t metric,
     SlicePiece& piece = pile.piece;
     piece.n_samples += selected.groups[i].n_samples;
     piece.n_failed += selected.groups[i].n_failed;
+    piece.n_met += values.groups[i].n_met;
     piece.is_unordered |= selected.part->is_unordered;
     if (std::exchange(pile.last_part, selected.part) != selected.part) {
       pile.part_starts.push_back(static_cast<std::size_t>(piece.n));

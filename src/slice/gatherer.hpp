@@ -23,6 +23,7 @@ struct SlicePiece {
   std::string distribution{};  // Each of these may be empty.
   std::string order{};
   std::vector<TimedValue> timeline{};
+  std::int64_t n_met = 0;  // Of the selection's objective.
 };
 
 // Collects what is selected from the blocks of one source, part after part, and makes pieces of it.

@@ -96,15 +96,16 @@ std::optional<Number> Measure::parse(std::string_view text) const {
                   : parse_number(text);
 }
 
-Number Measure::require(std::string_view text) const {
+Number Measure::require(std::string_view text, std::string_view option) const {
+  if (option.empty()) option = option_;
   if (const std::optional<Number> amount = parse(text)) return *amount;
   // A run without the field has nothing to set beside it.
   if (!field_.exists()) return parse_duration(text, Unit::us).value_or(Number());
   if (is_time_) {
-    throw Error("{}: {} is a time, so it takes one with a unit, such as 200ms, not {}", option_,
+    throw Error("{}: {} is a time, so it takes one with a unit, such as 200ms, not {}", option,
                 field_.typed, in_quotes(text));
   }
-  throw Error("{}: {} takes a plain number, not {}{}", option_, field_.typed, in_quotes(text),
+  throw Error("{}: {} takes a plain number, not {}{}", option, field_.typed, in_quotes(text),
               parse_duration(text) ? "; nothing gives the field a unit of time"
                                    : "; text is compared only by = and !=");
 }

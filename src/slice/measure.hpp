@@ -19,8 +19,8 @@ class Measure {
   std::optional<Unit> typed_unit() const { return Field(field_.typed).time_unit(); }
   // What the user typed, in the measure's terms. Nothing if it is no such amount.
   std::optional<Number> parse(std::string_view text) const;
-  // Or else throws, with what it takes.
-  Number require(std::string_view text) const;
+  // Or else throws, with what it takes. `option` is for that, if it is not the measure's own.
+  Number require(std::string_view text, std::string_view option = {}) const;
 
   // Whether it may need this field of `extra`.
   bool reads(const std::string& name) const;

@@ -53,9 +53,8 @@ void add_once(std::vector<T>& list, T item) {
   if (std::ranges::count(list, item) == 0) list.push_back(std::move(item));
 }
 
-}  // namespace
-
-Condition Condition::parse(std::string_view option, std::string_view text) {
+Condition one_condition(std::string_view option, std::string_view text) {
+  using Test = Condition::Test;
   constexpr std::pair<std::string_view, Test> signs[] = {
       {"!=", Test::unequal}, {"<=", Test::at_most}, {">=", Test::at_least}, {"==", Test::equal},
       {"<>", Test::unequal}, {"<", Test::below},    {">", Test::above},     {"=", Test::equal}};
@@ -72,9 +71,21 @@ Condition Condition::parse(std::string_view option, std::string_view text) {
       option, in_quotes(text));
 }
 
+}  // namespace
+
+std::vector<Condition> Condition::parse(std::string_view option, std::string_view text) {
+  std::vector<Condition> all;
+  for (std::size_t end = 0; (end = text.find(conjunction)) != std::string_view::npos;) {
+    all.push_back(one_condition(option, text.substr(0, end)));
+    text.remove_prefix(end + conjunction.size());
+  }
+  all.push_back(one_condition(option, text));
+  return all;
+}
+
 void Selection::add(std::string_view option, std::string_view value) {
   if (option == "--where") {
-    where.push_back(Condition::parse(option, value));
+    std::ranges::move(Condition::parse(option, value), std::back_inserter(where));
   } else if (option == "--since" || option == "--until") {
     using enum Condition::Test;
     where.push_back(time_limit(option, value, option == "--since" ? at_least : below));
@@ -89,14 +100,18 @@ void Selection::add(std::string_view option, std::string_view value) {
   } else if (option == "--metric") {
     if (value.empty()) throw Error("--metric is empty");
     add_once(metrics, std::string(value));
+  } else if (option == "--slo") {
+    if ((objective = trim(value)).empty()) throw Error("--slo is empty");
   } else {
-    throw Error("{} is none of --where, --since, --until, --every, --by and --metric",
+    throw Error("{} is none of --where, --since, --until, --every, --by, --metric and --slo",
                 in_quotes(option));
   }
+  words.insert(words.end(), {std::string(option), std::string(value)});
 }
 
 bool Selection::is_empty() const {
-  return where.empty() && by.empty() && !every_s && compared.empty() && !names_metrics();
+  return where.empty() && by.empty() && !every_s && compared.empty() && !names_metrics() &&
+         objective.empty();
 }
 
 std::string Selection::filter_text() const {
@@ -111,6 +126,35 @@ std::string Selection::filter_text() const {
 
 std::vector<Grouping> Selection::groupings() const {
   return by.empty() ? std::vector<Grouping>{{"name"}, {"seq_len"}, {"labels"}} : by;
+}
+
+void SideConditions::add(std::string_view option, std::string_view value) {
+  std::ranges::move(Condition::parse(option, value),
+                    std::back_inserter(where[option == "--base-where" ? 0 : 1]));
+  words.insert(words.end(), {std::string(option), std::string(value)});
+}
+
+std::array<Selection, 2> SideConditions::selections(const Selection& shared) const {
+  std::array sides{shared, shared};
+  for (std::size_t side = 0; side < sides.size(); ++side) {
+    for (const Condition& condition : where[side]) {
+      if (condition.test == Condition::Test::equal &&
+          condition.value.find('*') == std::string::npos &&
+          std::ranges::count(shared.by, Grouping{condition.field}) > 0) {
+        throw Error("{} tells base from head, so with --by {} no group could pair",
+                    condition.option, condition.field);
+      }
+      sides[side].where.push_back(condition);
+      for (Selection& each : sides) each.compared.push_back(condition.field);
+    }
+  }
+  return sides;
+}
+
+std::string SideConditions::name(std::size_t side, std::string run) const {
+  for (const Condition& each : where[side])
+    run += (&each == where[side].data() ? " where " : " and ") + each.typed;
+  return run;
 }
 
 std::optional<double> parse_span(std::string_view text) {

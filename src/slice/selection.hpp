@@ -2,6 +2,7 @@
 
 // Which samples a question is about, and how they are grouped. docs/slices.md is the manual.
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -13,8 +14,11 @@ namespace latdb {
 struct Condition {
   enum class Test : std::uint8_t { equal, unequal, below, at_most, above, at_least };
 
-  // From "FIELD=VALUE". `option` is for messages.
-  static Condition parse(std::string_view option, std::string_view text);
+  // What joins several that must all hold.
+  static constexpr std::string_view conjunction = " && ";
+
+  // From "FIELD=VALUE", or several such. `option` is for messages.
+  static std::vector<Condition> parse(std::string_view option, std::string_view text);
 
   std::string option;  // Empty if a command added it.
   std::string typed;   // What followed the option.
@@ -34,7 +38,7 @@ struct Grouping {
 };
 
 struct Selection {
-  // Takes --where, --since, --until, --every, --by or --metric. Throws if it cannot.
+  // Takes --where, --since, --until, --every, --by, --metric or --slo. Throws if it cannot.
   void add(std::string_view option, std::string_view value);
 
   // Whether it leaves the series of a run as they are, at most choosing among their `names`.
@@ -53,8 +57,24 @@ struct Selection {
   std::vector<Grouping> by;
   std::vector<std::string> metrics;
   std::optional<double> every_s;
+  std::string objective;  // As typed. If there is one, the samples that meet it are counted.
   // Without `by`, these fields do not tell series apart. They tell the sides of a comparison apart.
   std::vector<std::string> compared;
+  std::vector<std::string> words;  // What add() was given: each option, and then its value.
+};
+
+// The conditions that tell the base of a comparison from its head.
+struct SideConditions {
+  // Takes --base-where or --head-where.
+  void add(std::string_view option, std::string_view value);
+  bool is_empty() const { return words.empty(); }
+  // `shared`, for base and for head. Throws if no group could be in both.
+  std::array<Selection, 2> selections(const Selection& shared) const;
+  // "prod where host=a". Base is side 0.
+  std::string name(std::size_t side, std::string run) const;
+
+  std::array<std::vector<Condition>, 2> where;
+  std::vector<std::string> words;  // As in a Selection.
 };
 
 // Seconds from "15m", "1h30m" or "7d".

@@ -96,8 +96,26 @@ void count_samples(SampleView& view, std::span<Selected::Group> groups) {
   }
 }
 
+// A sample meets the objective if it has not failed, and has values of which none is above it.
+// `row_of` gives the sample of each of the `places`.
+std::int64_t count_met(SampleView& view, const Numbers& numbers,
+                       std::span<const std::uint32_t> places, Number objective,
+                       const auto& row_of) {
+  const Numbers& failed = view.block.numbers(SampleColumn::failed);
+  std::int64_t met = 0;
+  for (std::size_t i = 0; i < places.size();) {
+    const std::uint32_t row = row_of(i);
+    bool meets = !failed.has(row);
+    for (; i < places.size() && row_of(i) == row; ++i)
+      meets = meets && numbers.has(places[i]) && numbers.at(places[i]) <= objective;
+    if (meets) met += view.block.count(row);
+  }
+  return met;
+}
+
 GroupedValues values_by_group(const Measure& metric, SampleView& view,
-                              std::span<const Selected::Group> groups, bool with_ts) {
+                              std::span<const Selected::Group> groups, bool with_ts,
+                              std::optional<Number> objective) {
   // A column needs no reading, and is taken where it lies.
   const RunField& field = metric.field();
   const bool is_stored = field.place == Place::column && !field.is(SampleColumn::failed);
@@ -119,11 +137,18 @@ GroupedValues values_by_group(const Measure& metric, SampleView& view,
                                  : end);
   }
   GroupedValues values(numbers, places, ends);
+  const auto row_of = [&](std::size_t i) { return view.rows[field.is_list ? owners[i] : i]; };
+  for (std::size_t group = 0, start = 0; objective && group < groups.size();
+       start = ends[group++]) {
+    values.groups[group].n_met =
+        count_met(view, numbers, places.first(ends[group]).subspan(start), *objective,
+                  [&](std::size_t i) { return row_of(start + i); });
+  }
   const bool is_counted = view.block.is_counted();
   for (std::size_t i = 0; (with_ts || is_counted) && i < places.size(); ++i) {
     if (!numbers.has(places[i])) continue;
     const Number value = numbers.at(places[i]);
-    const std::uint32_t row = view.rows[field.is_list ? owners[i] : i];
+    const std::uint32_t row = row_of(i);
     if (is_counted) {
       values.counted.emplace_back(value, view.block.count(row));
     } else {
@@ -159,6 +184,8 @@ Selector::Selector(RunContents& run, Selection selection) : selection_(std::move
   for (const std::string& name : selection_.metrics)
     metrics_.emplace_back(run, name, "--metric", RunField::Read::as_metric);
   if (metrics_.empty()) metrics_.emplace_back(run, "wall_us", "--metric");
+  for (std::size_t i = 0; i < metrics_.size() && !selection_.objective.empty(); ++i)
+    objectives_.push_back(metrics_[i].require(selection_.objective, "--slo"));
   if (!selection_.by.empty()) return;
   for (const std::string& name : selection_.compared)
     compared_.emplace_back(run, name, RunField::Read::as_text);
@@ -195,7 +222,7 @@ bool Selector::may_match(const StoredBlock& block) const {
 
 std::optional<GroupKey> Selector::whole_group(const Part& part) const {
   const auto varies = [&](const RunField& field) { return !field.is_constant_in(part); };
-  if (selection_.every_s || metrics_.size() > 1 ||
+  if (selection_.every_s || metrics_.size() > 1 || !objectives_.empty() ||
       !metrics_.front().field().is(SampleColumn::wall_us) ||
       std::ranges::any_of(dividers_, varies, &Divider::field) ||
       std::ranges::any_of(filters_,
@@ -274,8 +301,11 @@ Selected Selector::select(const Part& part, Block& block, std::size_t first, std
   if (!view.rows.empty()) {
     selected.groups = sort_into_groups(view, divide(view));
     count_samples(view, selected.groups);
-    for (const Measure& metric : metrics_)
-      selected.metrics.push_back(values_by_group(metric, view, selected.groups, with_ts));
+    for (std::size_t i = 0; i < metrics_.size(); ++i) {
+      selected.metrics.push_back(
+          values_by_group(metrics_[i], view, selected.groups, with_ts,
+                          objectives_.empty() ? std::nullopt : std::optional(objectives_[i])));
+    }
   }
   selected.rows = std::move(view.rows);
   selected.warnings = std::move(view.warnings);

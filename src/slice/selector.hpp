@@ -71,6 +71,7 @@ class Selector {
   std::vector<Filter> filters_;
   std::vector<Divider> dividers_;
   std::vector<Measure> metrics_;
+  std::vector<Number> objectives_;  // For each metric, or none.
   std::vector<RunField> compared_;
 };
 
