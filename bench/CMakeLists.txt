@@ -5,6 +5,9 @@ target_link_libraries(latdb_bench PRIVATE latdb_base)
 add_executable(gate_simulation gate_simulation.cpp)
 target_link_libraries(gate_simulation PRIVATE latdb_store)
 
+add_executable(explain_simulation explain/simulation.cpp explain/traffic.cpp)
+target_link_libraries(explain_simulation PRIVATE latdb_store)
+
 add_executable(gate_replay noise/replay.cpp noise/recording.cpp)
 target_link_libraries(gate_replay PRIVATE latdb_store)
 

@@ -7,9 +7,8 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <numbers>
-#include <random>
 
+#include "bench/seeded_noise.hpp"
 #include "bench/stored_execution.hpp"
 #include "ext/stats/gate/steps.hpp"
 #include "ext/stats/sample_order.hpp"
@@ -24,26 +23,6 @@ constexpr int samples_per_execution = 2000;
 constexpr double log_deviation = 0.3;
 constexpr double neighbour_correlation = 0.9;
 constexpr double execution_noise = 0.03;
-
-// The standard library's distributions differ between implementations; its engines do not.
-class Noise {
- public:
-  double normal() {
-    has_spare_ = !has_spare_;
-    if (!has_spare_) return spare_;
-    const double radius = std::sqrt(-2 * std::log(uniform()));
-    const double angle = 2 * std::numbers::pi * uniform();
-    spare_ = radius * std::sin(angle);
-    return radius * std::cos(angle);
-  }
-
- private:
-  double uniform() { return (static_cast<double>(engine_() >> 11) + 0.5) * 0x1p-53; }
-
-  std::mt19937_64 engine_{20260301};
-  double spare_ = 0;
-  bool has_spare_ = false;
-};
 
 // What is planted in head's first series: factors on its slowest twentieth and on the rest.
 struct Plant {

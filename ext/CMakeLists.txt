@@ -6,21 +6,21 @@ target_include_directories(latdb_stats SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
 # The SQL functions, which reach SQLite only through host/ and so are compiled once.
 file(GLOB family_sources CONFIGURE_DEPENDS *.cpp)
 add_library(latdb_families OBJECT ${family_sources})
-target_link_libraries(latdb_families PRIVATE latdb_slice)
+target_link_libraries(latdb_families PRIVATE latdb_explain)
 target_compile_definitions(latdb_families PRIVATE LATDB_VERSION="${PROJECT_VERSION}")
 file(GLOB host_sources CONFIGURE_DEPENDS host/*.cpp)
 
 # For programs that link SQLite.
 add_library(latdb_functions STATIC ${host_sources})
 target_compile_definitions(latdb_functions PRIVATE SQLITE_CORE)
-target_link_libraries(latdb_functions PRIVATE latdb_families PUBLIC latdb_slice SQLite3::SQLite3)
+target_link_libraries(latdb_functions PRIVATE latdb_families PUBLIC latdb_explain SQLite3::SQLite3)
 
 # latdb.so. It stays mapped (nodelete), since a load that fails may have registered some functions.
 add_library(latdb_extension MODULE ${host_sources} loadable/entry.cpp)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/loadable/exports.map)
 set_target_properties(latdb_extension PROPERTIES OUTPUT_NAME latdb PREFIX "" LINK_DEPENDS ${exports})
 target_include_directories(latdb_extension SYSTEM PRIVATE ${SQLite3_INCLUDE_DIRS})
-target_link_libraries(latdb_extension PRIVATE latdb_families latdb_slice)
+target_link_libraries(latdb_extension PRIVATE latdb_families latdb_explain)
 target_link_options(latdb_extension PRIVATE "LINKER:--version-script=${exports}" "LINKER:-z,nodelete")
 if(NOT LATDB_SANITIZE)
   # A direct call of SQLite becomes a link error. Sanitizers leave their own symbols to the host.

@@ -4,16 +4,14 @@
 //   SELECT labels ->> 'host', percentile(wall_dist, 0.99)
 //   FROM slices('prod', '--by host', '--where region=eu') GROUP BY 1;
 
-#include "ext/table_function.hpp"
-#include "src/error.hpp"
+#include <fmt/format.h>
+
+#include "ext/option_arguments.hpp"
 #include "src/slice/series_namer.hpp"
 #include "src/slice/slicer.hpp"
 
 namespace latdb::ext {
 namespace {
-
-// The run, and twelve options.
-constexpr int most_slice_arguments = 13;
 
 class SliceRows final : public TableRows {
  public:
@@ -97,19 +95,8 @@ class SliceRows final : public TableRows {
 std::unique_ptr<TableRows> slices(const Arguments& arguments, Tables& tables) {
   if (arguments.is_null(0)) return nullptr;
   Selection selection;
-  std::string call = fmt::format("{}\n", arguments.text(0));
-  for (int i = 1; i < arguments.size(); ++i) {
-    if (arguments.is_null(i)) continue;
-    const std::string_view text = trim(arguments.text(i));
-    const std::size_t gap = std::min(text.find_first_of(" ="), text.size());
-    if (text.find(" --") != std::string_view::npos) {
-      throw Error("each option is an argument of its own, unlike {}", in_quotes(text));
-    }
-    selection.add(text.substr(0, gap), trim(text.substr(std::min(gap + 1, text.size()))));
-    (call += text) += '\n';
-  }
-  return std::make_unique<SliceRows>(tables, std::string(arguments.text(0)), std::move(selection),
-                                     std::move(call));
+  for (const auto& [option, value] : option_arguments(arguments, 1)) selection.add(option, value);
+  return std::make_unique<SliceRows>(tables, std::string(arguments.text(0)), std::move(selection), call_text(arguments));
 }
 
 }  // namespace
@@ -117,13 +104,7 @@ std::unique_ptr<TableRows> slices(const Arguments& arguments, Tables& tables) {
 constexpr TableFunction slices_table{
     "slices(run [, option ...])",
     "CREATE TABLE x(run, source, name, seq_len, labels, n, n_failed, wall_dist, wall_order, "
-    "n_samples, metric, window_start, n_met, argument_0 HIDDEN, argument_1 HIDDEN, argument_2 "
-    "HIDDEN, "
-    "argument_3 "
-    "HIDDEN, argument_4 HIDDEN, argument_5 HIDDEN, argument_6 HIDDEN, argument_7 HIDDEN, "
-    "argument_8 "
-    "HIDDEN, argument_9 HIDDEN, argument_10 HIDDEN, argument_11 HIDDEN, argument_12 HIDDEN, "
-    "slice_key HIDDEN PRIMARY KEY) WITHOUT ROWID",
-    13, most_slice_arguments, slices};
+    "n_samples, metric, window_start, n_met, " LATDB_OPTION_COLUMNS,
+    13, most_option_arguments, slices};
 
 }  // namespace latdb::ext

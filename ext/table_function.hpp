@@ -30,6 +30,7 @@ struct TableFunction {
 };
 
 // Each is defined in the file of its name, and listed in host/register.cpp.
+extern const TableFunction findings_table;
 extern const TableFunction histogram_bins_table;
 extern const TableFunction slices_table;
 extern const TableFunction unpack_table;

@@ -13,6 +13,7 @@ add_layer(latdb_slice "blocks;slice" latdb_cells PkgConfig::zstd Threads::Thread
 target_include_directories(latdb_slice SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 # Its loops over columns gain much from vector instructions.
 target_compile_options(latdb_slice PRIVATE $<$<CONFIG:Release>:-O3>)
+add_layer(latdb_explain explain latdb_slice)
 # Down to here, the layers also go into the extension.
 
 add_layer(latdb_input input latdb_cells simdjson::simdjson ZLIB::ZLIB PkgConfig::zstd Threads::Threads)
@@ -25,7 +26,7 @@ add_layer(latdb_store "store;store/*" latdb_read latdb_functions SQLiteCpp SQLit
 target_include_directories(latdb_store SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 embed_files(latdb_store sql_files sql/*.sql)
 add_layer(latdb_race race latdb_base)
-add_layer(latdb_render render latdb_base simdjson::simdjson)
+add_layer(latdb_render render latdb_cells simdjson::simdjson)
 add_layer(latdb_query query latdb_store latdb_render)
 target_include_directories(latdb_query SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 add_layer(latdb_page page latdb_query)

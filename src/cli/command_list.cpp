@@ -9,6 +9,7 @@
   X(report)               \
   X(hist)                 \
   X(diff)                 \
+  X(explain)              \
   X(race)                 \
   X(budget)               \
   X(trend)                \

@@ -33,6 +33,8 @@ class TextTable {
   void add_optional_column(std::string title, Align align);
   // Otherwise text of more than 120 columns loses its middle, wherever the table is written.
   void keep_long_text() { keeps_long_text_ = true; }
+  // For text that is to be copied: on a terminal too, a line wraps rather than loses any.
+  void keep_all_text() { keeps_long_text_ = keeps_all_text_ = true; }
   void add_row(std::vector<Cell> cells);
   std::size_t size() const { return rows_.size(); }
 
@@ -51,6 +53,7 @@ class TextTable {
   void narrow(std::vector<std::size_t>& widths, std::size_t available) const;
 
   bool keeps_long_text_ = false;
+  bool keeps_all_text_ = false;
   std::vector<Column> columns_;
   std::vector<std::vector<Cell>> rows_;
 };

@@ -60,30 +60,36 @@ void Slicer::count_dated(Block& rows) {
 
 // `on_full` is called at fixed counts of samples, so that pieces do not depend on where blocks end.
 void Slicer::scan(const Parts& parts, bool with_ts, const Use& use,
-                  const std::function<void()>& on_full) {
+                  const std::function<void()>& on_full, const FieldFilter& more_fields, const Work& work) {
   struct Result {
     Selected selected;
     std::shared_ptr<Block> block;
     std::size_t offset;
+    std::function<void()> sequel{};
   };
   Workers<Result> workers([&](Result& result) {
     warnings_.merge(result.selected.warnings);
-    use(result.selected, *result.block, result.offset);
+    result.sequel ? result.sequel() : use(result.selected, *result.block, result.offset);
   });
   const bool goes_by_time = selector_.has_time_limit() || selector_.selection().every_s;
   const std::size_t capacity = limits::times_held / selector_.metrics().size();
-  const RowColumns columns = selector_.columns_needed(with_ts);
+  const RowColumns columns = work ? all_row_columns : selector_.columns_needed(with_ts);
   std::size_t room = capacity;
   for (const RunContents::Part* part : parts) {
     std::size_t offset = 0;
+    const FieldFilter fields = [&, own = selector_.fields_needed(*part)](const std::string& name) {
+      return own(name) || (more_fields && more_fields(name));
+    };
     // A null `block` is passed over.
     const auto take = [&](const std::shared_ptr<Block>& block, std::int64_t samples) {
       const std::size_t size =
           block ? block->size() : std::min(static_cast<std::size_t>(samples), Samples::full_size);
       for (std::size_t first = 0, end = 0; first < size; first = end) {
         end = std::min(size, first + room);
-        const auto select = [=, this] {
-          return Result{selector_.select(*part, *block, first, end, with_ts), block, offset};
+        const auto select = [=, this, &work] {
+          Result result{selector_.select(*part, *block, first, end, with_ts), block, offset};
+          if (!work || result.selected.rows.empty()) return result;
+          return Result{{part, {}, {}, {}, result.selected.warnings}, nullptr, 0, work(result.selected, *block, offset)};
         };
         if (block) workers.add(select, end - first);
         if ((room -= end - first) > 0) continue;
@@ -103,7 +109,7 @@ void Slicer::scan(const Parts& parts, bool with_ts, const Use& use,
         continue;
       }
       run_.reader().read(
-          stretch, selector_.fields_needed(*part),
+          stretch, fields,
           [&](Block block) {
             if (goes_by_time && !stretch.is_block()) count_dated(block);
             const std::int64_t samples = block.total();
@@ -146,6 +152,11 @@ std::map<std::int64_t, std::vector<bool>> Slicer::matching_samples() {
   };
   for (const Parts& parts : candidates_by_source()) scan(parts, false, mark, [] {});
   return matches;
+}
+
+void Slicer::visit(const FieldFilter& fields, const Work& work) {
+  for (const Parts& parts : candidates_by_source())
+    scan(parts, false, [](const Selected&, const Block&, std::size_t) {}, [] {}, fields, work);
 }
 
 std::set<std::string> Slicer::warnings() const {

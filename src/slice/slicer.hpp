@@ -11,6 +11,7 @@ class Slicer {
   Slicer(Tables& tables, std::string run, Selection selection);
 
   const RunContents& run() const { return run_; }
+  RunContents& run() { return run_; }
   const Selector& selector() const { return selector_; }
 
   // Passes on the pieces, source by source.
@@ -18,7 +19,13 @@ class Slicer {
   // For each part with a match: which of its samples match, in order. Past the end none does.
   std::map<std::int64_t, std::vector<bool>> matching_samples();
 
-  // After either of those.
+  // Has `work` look at what is selected from each block, on any thread, with every column and the
+  // `fields` at hand. What it returns is called on this thread, in order. The block has `offset`
+  // samples of its part before it.
+  using Work = std::function<std::function<void()>(const Selected&, Block&, std::size_t offset)>;
+  void visit(const FieldFilter& fields, const Work& work);
+
+  // After any of those.
   std::set<std::string> warnings() const;
   // Whether the selection goes by time, and none of the samples that it looked at has a ts.
   bool lacks_times() const { return undated_ > 0 && dated_ == 0; }
@@ -31,7 +38,8 @@ class Slicer {
   std::vector<Parts> candidates_by_source() const;
   bool pass_stored_pieces(const Parts& parts, SliceDepth depth,
                           const std::function<void(SlicePiece&)>& use);
-  void scan(const Parts& parts, bool with_ts, const Use& use, const std::function<void()>& on_full);
+  void scan(const Parts& parts, bool with_ts, const Use& use, const std::function<void()>& on_full,
+            const FieldFilter& more_fields = {}, const Work& work = {});
   void count_dated(Block& rows);
 
   RunContents run_;

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "src/slice/selection.hpp"
+
+namespace latdb::explain {
+
+// What `explain` and findings() are asked. docs/explain.md is the manual.
+struct Question {
+  // Takes -p, --above, --base-where, --head-where, or an option of a selection. Throws if it cannot.
+  void add(std::string_view option, std::string_view value);
+
+  std::vector<std::string> runs;  // One, or base and head.
+  Selection selection;
+  SideConditions sides;
+  double fraction = 0.99;
+  std::string above;  // As typed. If there is one, it says what is slow, instead of `fraction`.
+};
+
+}  // namespace latdb::explain

@@ -1,0 +1,181 @@
+#include "src/render/explanation_text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "ext/stats/gate/budget.hpp"
+#include "src/input/cells/timestamp.hpp"
+#include "src/render/readable.hpp"
+#include "src/text.hpp"
+
+namespace latdb {
+namespace {
+
+std::string share_of_samples(const Value& percent) {
+  if (percent.is_null()) return "-";
+  const double share = percent.real();
+  return share > 0 && share < 0.1 ? fmt::format("{:.2g}%", share) : fmt::format("{:.1f}%", share);
+}
+
+class ExplanationWriter {
+ public:
+  ExplanationWriter(Output& out, OutputFormat format, const explain::Question& question,
+                    const explain::Explanation& explanation)
+      : out_(out),
+        format_(format),
+        question_(question),
+        answer_(explanation),
+        show_(explanation.is_time ? readable_duration : readable_number),
+        stat_(stats::stat_name(question.fraction)),
+        has_base_(question.runs.size() == 2) {}
+
+  void write() {
+    write_line(out_, format_, has_base_ ? heading_of_two() : heading_of_one());
+    if (answer_.findings.empty()) {
+      write_paragraph(nothing_found(), Style::strong);
+    } else {
+      write_findings();
+    }
+    if (!answer_.times.empty()) write_times();
+    if (!answer_.slowest.empty()) write_slowest();
+  }
+
+ private:
+  using Align = TextTable::Align;
+
+  void write_paragraph(const std::string& text, Style style = Style::plain) {
+    out_.write("\n");
+    write_line(out_, format_, text, style);
+  }
+
+  void write_below(const TextTable& table) {
+    out_.write("\n");
+    write_table(out_, format_, table);
+  }
+
+  std::string meaning_of_slow() const {
+    const Selection& selection = question_.selection;
+    const bool has_groups = !selection.by.empty() || selection.every_s;
+    return fmt::format("Slow means {}above {}", selection.names_metrics() ? answer_.metric + ' ' : "",
+                       question_.above.empty() ? fmt::format("the {} own {}", has_groups ? "group's" : "series'", stat_)
+                                               : question_.above);
+  }
+
+  std::string heading_of_one() const {
+    const explain::Explanation::Totals& all = answer_.totals.front();
+    return fmt::format("{}: {} of {} in {}.", meaning_of_slow(), with_commas(all.n_slow),
+                       counted(all.n, "sample"), in_quotes(question_.runs.front()));
+  }
+
+  std::string heading_of_two() const {
+    const auto share = [](const explain::Explanation::Totals& side) {
+      return share_of_samples(100 * static_cast<double>(side.n_above_base) / static_cast<double>(side.n));
+    };
+    const auto& sides = answer_.totals;
+    write_line(out_, format_,
+               fmt::format("Base is {}, head is {}. {}.", in_quotes(question_.sides.name(0, question_.runs[0])),
+                           in_quotes(question_.sides.name(1, question_.runs[1])), meaning_of_slow()));
+    return fmt::format("The {} of all samples went from {} to {}, and the share that base would call slow from {} to {}.",
+                       stat_, show_(sides[0].percentile), show_(sides[1].percentile), share(sides[0]), share(sides[1]));
+  }
+
+  std::string nothing_found() const {
+    if (answer_.totals.back().n_slow == 0 && !has_base_) return "Nothing stands out: no sample is slow.";
+    if (answer_.fields.empty()) return "Nothing stands out: the samples have no field or time that tells them apart.";
+    return fmt::format("Nothing stands out: {}, by {}.",
+                       has_base_ ? "no subgroup got slower than the rest, and no slow one grew" : "the slow samples are spread as the others are",
+                       listed(answer_.fields));
+  }
+
+  void write_findings() {
+    TextTable table;
+    table.keep_all_text();
+    if (has_base_) table.add_column("change", Align::left);
+    for (const std::string& title : {std::string("of slow"), std::string("of all"), stat_ + " with", stat_ + " without"})
+      table.add_column(title, Align::right);
+    table.add_column("condition", Align::left);
+    for (const Row& row : answer_.findings) {
+      const auto figure = [&](const char* head, const char* base, auto show) {
+        return row["n_base"].is_null() ? show(row[head]) : show(row[base]) + " -> " + show(row[head]);
+      };
+      std::vector<TextTable::Cell> cells;
+      if (has_base_) cells.emplace_back(row["kind"].text());
+      cells.insert(cells.end(), {figure("slow_pct", "slow_base_pct", share_of_samples),
+                                 figure("all_pct", "all_base_pct", share_of_samples),
+                                 figure("with_us", "with_base_us", show_),
+                                 figure("without_us", "without_base_us", show_),
+                                 {row["condition"].text(), row["rank"].integer() == 1 ? Style::strong : Style::plain}});
+      table.add_row(std::move(cells));
+    }
+    write_below(table);
+    write_notes();
+  }
+
+  void write_notes() {
+    std::vector<std::string> notes;
+    const auto has_kind = [&](const char* kind) {
+      return std::ranges::any_of(answer_.findings, [&](const Row& row) { return row["kind"].text() == kind; });
+    };
+    for (const Row& row : answer_.findings) {
+      if (!row["same_as"].is_null())
+        notes.push_back(fmt::format("{} has nearly the same samples as {}.", row["condition"].text(), row["same_as"].text()));
+    }
+    if (has_kind("slower")) notes.emplace_back("Slower: these samples got slower, and more so than the rest.");
+    if (has_kind("mix")) notes.emplace_back("Mix: these are slower than the rest, and head has more of them.");
+    if (has_base_ && (has_kind("slow") || has_kind("stretch"))) notes.emplace_back("A finding with a time stands out within head.");
+    if (!has_base_ && !has_kind("slow")) notes.emplace_back("No field stands out: these stretches of time were slow for all alike.");
+    if (!notes.empty()) out_.write("\n");
+    for (const std::string& note : notes) write_line(out_, format_, note, Style::faint);
+  }
+
+  void write_times() {
+    write_paragraph(has_base_ ? "Where the extra time went, as means over the slow samples:" : "Where the extra time went, as means:");
+    TextTable table;
+    table.add_column("field", Align::left);
+    for (const char* title : {has_base_ ? "base" : "usual", has_base_ ? "head" : "slow", "extra"}) table.add_column(title, Align::right);
+    table.add_optional_column("of all extra", Align::right);
+    for (const Row& row : answer_.times) {
+      table.add_row({row["field"].text(), readable_duration(row["usual_us"]), readable_duration(row["slow_us"]),
+                     readable_duration(row["extra_us"]),
+                     row["extra_pct"].is_null() ? "" : fmt::format("{}%", std::lround(row["extra_pct"].real()))});
+    }
+    write_below(table);
+  }
+
+  void write_slowest() {
+    write_paragraph(has_base_ ? "The slowest in head:" : "The slowest:");
+    TextTable table;
+    table.add_column(answer_.metric == "wall_us" ? "time" : answer_.metric, Align::right);
+    table.add_column("id", Align::right);
+    table.add_optional_column("sample_id", Align::right);
+    table.add_optional_column("ts", Align::left);
+    table.add_column("series", Align::left);
+    table.add_optional_column("its ids", Align::left);
+    for (const Row& row : answer_.slowest) {
+      const Value& ts = row["ts"];
+      const bool is_date = timestamp_from_number(Number::real(ts.real())).has_value();
+      table.add_row({show_(row["value_us"]), row["id"].to_string(), row["sample_id"].to_string(),
+                     is_date ? format_timestamp(ts.real()) : ts.to_string(), series_title(row),
+                     readable_pairs(row["extra"].text())});
+    }
+    write_below(table);
+  }
+
+  Output& out_;
+  OutputFormat format_;
+  const explain::Question& question_;
+  const explain::Explanation& answer_;
+  std::string (*show_)(const Value&);
+  std::string stat_;
+  bool has_base_;
+};
+
+}  // namespace
+
+void write_explanation(Output& out, OutputFormat format, const explain::Question& question,
+                       const explain::Explanation& explanation) {
+  ExplanationWriter(out, format, question, explanation).write();
+}
+
+}  // namespace latdb
