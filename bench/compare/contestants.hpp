@@ -44,6 +44,8 @@ class Contestants {
 
 // The part that asks many questions of a log of requests.
 void contest_requests(const Contestants& all);
+// The part about logs that grow.
+void contest_appends(const Contestants& all);
 // The part about detection, counted values and format files.
 void contest_formats(const Contestants& all);
 

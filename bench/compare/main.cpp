@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* usage = R"(usage: ./dev bench [--records N] [--rounds N] [PART...]
 
-PART is main, requests, formats, distinct, series, runs, sources or large; the default is all.
+PART is main, requests, appends, formats, distinct, series, runs, sources or large; the default is all.
 `large` takes ten times the records (default 10,000,000), and about 6 GB of disk. Times are medians
 of 5 rounds. DuckDB and SQLite are $LATDB_DUCKDB and $LATDB_NEWEST_SQLITE, or else found on PATH.
 )";
@@ -66,6 +66,7 @@ class Benchmark : public Contestants {
   }
 
   void requests() { contest_requests(*this); }
+  void appends() { contest_appends(*this); }
   void formats() { contest_formats(*this); }
 
   void distinct_times() {
@@ -194,7 +195,7 @@ class Benchmark : public Contestants {
 int run(const Words& arguments) {
   const std::pair<std::string, void (Benchmark::*)()> parts[] = {
       {"main", &Benchmark::main_job},        {"requests", &Benchmark::requests},
-      {"formats", &Benchmark::formats},      {"distinct", &Benchmark::distinct_times},
+      {"appends", &Benchmark::appends}, {"formats", &Benchmark::formats},      {"distinct", &Benchmark::distinct_times},
       {"series", &Benchmark::many_series},   {"runs", &Benchmark::many_runs},
       {"sources", &Benchmark::many_sources}, {"large", &Benchmark::ten_times_the_records}};
   std::int64_t records = 10'000'000;

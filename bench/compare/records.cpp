@@ -45,7 +45,7 @@ void write_records(const std::string& path, const Records& records) {
   if (!file.flush()) throw Error("cannot write {}", path);
 }
 
-void write_requests(const std::string& path, std::int64_t count, std::uint64_t seed) {
+void write_requests(const std::string& path, std::int64_t count, std::uint64_t seed, bool has_causes) {
   constexpr std::array<std::string_view, 5> routes{"/login", "/search", "/users", "/orders",
                                                    "/items"};
   constexpr std::array<std::string_view, 3> regions{"eu", "us", "ap"};
@@ -58,11 +58,15 @@ void write_requests(const std::string& path, std::int64_t count, std::uint64_t s
     const std::int64_t ms = i * 86'400'000 / count;
     const std::uint64_t route = random() % routes.size();
     const int status = random() % 100 == 0 ? 503 : 200;
-    const double latency = milliseconds(random) * static_cast<double>(2 + route) / 2;
+    double latency = milliseconds(random) * static_cast<double>(2 + route) / 2;
     const double in_database = latency * db_share(random);
     const std::uint64_t host = random() % 12;
     const std::uint64_t customer = random() % 400;
     const std::string_view region = regions[random() % regions.size()];
+    const std::int64_t minute = ms / 60'000;
+    if (has_causes && host == 7) latency *= 1.5;
+    if (has_causes && customer == 123 && minute >= 12 * 60 + 10 && minute < 18 * 60) latency *= 8;
+    if (has_causes && minute >= 20 * 60 && minute < 20 * 60 + 2) latency *= 8;
     file << fmt::format(
         FMT_COMPILE(
             "2026-03-01T{:02}:{:02}:{:02}.{:03}Z,{},{},{:.3f},{:.3f},h{:02},c{:03},{},{:016x}\n"),

@@ -5,6 +5,8 @@
 
 #include "bench/compare/contestants.hpp"
 #include "bench/compare/records.hpp"
+#include "src/error.hpp"
+#include "src/text.hpp"
 
 namespace latdb::bench {
 namespace {
@@ -94,6 +96,26 @@ class RequestContest {
     print_result("", in_turn[0], "latdb, `--by host`", in_turn[1]);
   }
 
+  // Beside what a user would ask instead: each field's percentiles, one query after another.
+  void explain() const {
+    std::string queries;
+    for (const char* key : {"route", "status", "host", "customer", "region", "floor(log2(db_ms))",
+                            "epoch_us(timestamp) // 300000000"}) {
+      queries += fmt::format("SELECT {}, quantile_disc(latency_ms, 0.99) FROM s GROUP BY 1;", key);
+    }
+    const auto scores = all_.contest({all_.latdb({"explain", "big"}), all_.duckdb(queries)});
+    print_result("`explain`, with nothing to find", scores[0], "DuckDB, a p99 by each of 7 fields", scores[1]);
+    write_requests("incident.csv", all_.records(), 3, /*has_causes=*/true);
+    execute(all_.latdb({"ingest", "--db=incident.db", "incident.csv"}).command);
+    const Score found = all_.contest({all_.latdb({"explain", "--db=incident.db", "--format=csv"})})[0];
+    for (const char* cause : {",host=h07,", ",customer=c123 && ts>=2026-03-01T12:", ",stretch,"}) {
+      if (!contains(found.output, cause)) throw Error("explain did not find {}:\n{}", cause, found.output);
+    }
+    print_result("`explain`, with a slow host, an incident and an outage", found, "DuckDB, as above", scores[1]);
+    std::filesystem::remove("incident.csv");
+    std::filesystem::remove("incident.db");
+  }
+
   void diff() const {
     write_requests("big.csv", all_.records(), 2);
     execute(all_.latdb({"ingest", "--run=next", "big.csv"}).command);
@@ -115,6 +137,7 @@ class RequestContest {
     check_agreement(scores[0], scores[1]);
     print_result("`diff --by host` of two such runs, with verdicts", scores[0], "DuckDB",
                  scores[1]);
+    print_result("`explain` of the two", all_.contest({all_.latdb({"explain", "big", "next"})})[0], "latdb, that `diff`", scores[0]);
   }
 
  private:
@@ -130,6 +153,7 @@ void contest_requests(const Contestants& all) {
   const std::string sizes = fmt::format("latdb {}, packed {}, DuckDB {}", all.size_of("latency.db"),
                                         all.size_of("packed.db"), all.size_of("duck.db"));
   contest.slice();
+  contest.explain();
   contest.diff();
   fmt::print("\nBytes a sample: {}.\n", sizes);
 }

@@ -49,6 +49,8 @@ Search::Search(const SampleTable& table, const RowList& rows,
     rates_[row] = static_cast<float>(cases / count);
   }
   rate_ = cases_ / static_cast<double>(std::max<std::size_t>(rows.size(), 1));
+  tallies_.resize(table.axes.size());
+  for (const std::uint32_t axis : axes_) tallies_[axis] = tally(rows, axis);
 }
 
 std::vector<Search::Tally> Search::tally(const RowList& rows, std::uint32_t axis) const {
@@ -74,14 +76,11 @@ Candidate Search::candidate_of(Term term, Tally tally) const {
   return {{term}, tally.cases, tally.expected, evidence_of(tally), cost_of(table_, term)};
 }
 
-Candidate Search::measure(Terms terms) const {
+Candidate Search::measure(Term term) const {
   Tally sum;
-  for (const std::uint32_t row : rows_) {
-    if (table_.holds(terms, row)) sum = {sum.cases + is_case_[row], sum.expected + rates_[row]};
-  }
-  double cost = 0;
-  for (const Term& term : terms) cost += cost_of(table_, term);
-  return {std::move(terms), sum.cases, sum.expected, evidence_of(sum), cost};
+  for (const Tally& each : std::span(tallies_[term.axis]).first(term.last + 1).subspan(term.first))
+    sum = {sum.cases + each.cases, sum.expected + each.expected};
+  return candidate_of(term, sum);
 }
 
 double Search::odds_ratio(const Candidate& candidate) const {
@@ -162,9 +161,8 @@ Candidate Search::best_range(const std::vector<Tally>& tallies, std::uint32_t ax
                   [](const Candidate& a, const Candidate& b) { return a.score() < b.score(); });
 }
 
-std::vector<Candidate> Search::best_terms(const RowList& rows, std::uint32_t axis,
+std::vector<Candidate> Search::best_terms(std::vector<Tally> tallies, std::uint32_t axis,
                                           std::size_t most) const {
-  std::vector<Tally> tallies = tally(rows, axis);
   if (table_.axes[axis].kind == Axis::Kind::values) return best_values(tallies, axis, most);
   std::vector<Candidate> best;
   while (best.size() < most) {
@@ -182,18 +180,23 @@ void Search::add_pairs(const Candidate& seed, std::vector<Candidate>& found) con
   const RowList within = table_.rows_where(rows_, seed.terms);
   for (const std::uint32_t axis : axes_) {
     if (table_.axes[axis].field == table_.axes[own.axis].field) continue;
-    for (const Candidate& other : best_terms(within, axis, 1)) {
-      if (other.score() <= std::max(seed.evidence, least_evidence)) continue;
+    for (const Candidate& other : best_terms(tally(within, axis), axis, 1)) {
+      if (other.score() <= seed.evidence ||
+          other.evidence - seed.cost <= measure(other.terms.front()).evidence)
+        continue;
       // The seed's edges were fitted without the other term.
-      Terms terms{own, other.terms.front()};
+      Candidate pair = other;
+      pair.terms = seed.terms;
       if (table_.axes[own.axis].kind != Axis::Kind::values) {
-        for (const Candidate& refitted : best_terms(table_.rows_where(rows_, other.terms), own.axis, 1))
-          terms.front() = refitted.terms.front();
+        for (const Candidate& refitted : best_terms(tally(table_.rows_where(rows_, other.terms), own.axis), own.axis, 1))
+          pair = refitted;
       }
-      std::ranges::sort(terms);
-      if (std::ranges::count(found, terms, &Candidate::terms) > 0) continue;
-      const Candidate pair = measure(terms);
-      if (pair.score() > std::max(measure({terms[0]}).score(), measure({terms[1]}).score())) found.push_back(pair);
+      const Candidate first = measure(pair.terms.front());
+      pair.cost = first.cost + other.cost;
+      pair.terms.push_back(other.terms.front());
+      std::ranges::sort(pair.terms);
+      if (pair.score() > first.score() && std::ranges::count(found, pair.terms, &Candidate::terms) == 0)
+        found.push_back(std::move(pair));
     }
   }
 }
@@ -206,7 +209,7 @@ std::vector<Candidate> Search::candidates() const {
                              : table_.axes[axis].kind == Axis::Kind::ranges ? 1
                              : table_.is_scope({axis})                      ? seeds_of_series
                                                                             : seeds_of_values;
-    for (const Candidate& seed : best_terms(rows_, axis, most)) {
+    for (const Candidate& seed : best_terms(tallies_[axis], axis, most)) {
       found.push_back(seed);
       if (seed.evidence > 0 || table_.is_scope({axis})) add_pairs(seed, found);
     }
@@ -227,16 +230,20 @@ Terms Search::rounded(Terms terms) const {
     for (std::size_t code = 0; code < tallies.size(); ++code)
       sums[code + 1] = {sums[code].cases + tallies[code].cases, sums[code].expected + tallies[code].expected};
     std::array<std::uint32_t, 2> ends{term.first, term.last + 1};
+    // A stretch fits as well when it is wider, if the other term is rare outside it.
+    const auto edge_at = [&](std::uint32_t code) { return axis.edges[std::clamp<std::size_t>(code, 2, axis.edges.size() + 1) - 2].value; };
+    const double furthest = axis.kind == Axis::Kind::time ? (edge_at(ends[1]) - edge_at(ends[0])) / 10 : HUGE_VAL;
     const auto evidence = [&](const std::array<std::uint32_t, 2>& at) {
       return evidence_of({sums[at[1]].cases - sums[at[0]].cases, sums[at[1]].expected - sums[at[0]].expected});
     };
     const double enough = evidence(ends) - std::max(2.5, 0.01 * evidence(ends));
     for (std::size_t end = 0; end < 2; ++end) {
       if (ends[end] < 2 || ends[end] == axis.code_count()) continue;
+      const double fitted = edge_at(ends[end]);
       std::array<std::uint32_t, 2> moved = ends;
       for (moved[end] = 2; moved[end] < axis.code_count(); ++moved[end]) {
         if (moved[0] < moved[1] && axis.edges[moved[end] - 2].unit > axis.edges[ends[end] - 2].unit &&
-            evidence(moved) >= enough)
+            std::abs(edge_at(moved[end]) - fitted) <= furthest && evidence(moved) >= enough)
           ends = moved;
       }
     }

@@ -37,7 +37,7 @@ class Search {
 
   // Those with enough evidence, the best first. A pair is there only if it beats each of its terms.
   std::vector<Candidate> candidates() const;
-  Candidate measure(Terms terms) const;
+  Candidate measure(Term term) const;
   // How many times the odds of a case are those of the other rows.
   double odds_ratio(const Candidate& candidate) const;
   // The cases above what the rate of all rows outside `apart` would give.
@@ -54,8 +54,8 @@ class Search {
   std::vector<Tally> tally(const RowList& rows, std::uint32_t axis) const;
   double evidence_of(Tally tally) const;
   Candidate candidate_of(Term term, Tally tally) const;
-  // Up to `most`, among the `rows`, which do not overlap.
-  std::vector<Candidate> best_terms(const RowList& rows, std::uint32_t axis, std::size_t most) const;
+  // Up to `most`, which do not overlap.
+  std::vector<Candidate> best_terms(std::vector<Tally> tallies, std::uint32_t axis, std::size_t most) const;
   std::vector<Candidate> best_values(const std::vector<Tally>& tallies, std::uint32_t axis,
                                      std::size_t most) const;
   Candidate best_range(const std::vector<Tally>& tallies, std::uint32_t axis) const;
@@ -66,6 +66,7 @@ class Search {
   const std::vector<std::uint8_t>& is_case_;
   std::vector<std::uint32_t> axes_;
   std::vector<float> rates_;  // For each row, that of cases in its stratum.
+  std::vector<std::vector<Tally>> tallies_;  // Of all rows, by axis and code.
   double cases_ = 0;
   double rate_ = 0;
 };

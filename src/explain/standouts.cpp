@@ -46,7 +46,7 @@ class Trial {
   bool holds_as_stretch(const Candidate& candidate) const {
     if (!table_.is_time(candidate.terms.back())) return false;
     if (candidate.terms.size() == 1) return true;
-    Candidate rest = search_.measure({candidate.terms.back()});
+    Candidate rest = search_.measure(candidate.terms.back());
     rest.cases -= candidate.cases;
     rest.expected -= candidate.expected;
     return search_.excess(rest, candidate) <= 0.05 * search_.excess(candidate, candidate) + std::sqrt(rest.expected);
@@ -110,11 +110,14 @@ std::vector<Standout> find_standouts(const SampleTable& table) {
     const auto is_its_origin = [&](const Standout& earlier) { return is_remnant_of(table, next->terms, earlier.terms); };
     if (std::ranges::none_of(found, is_its_origin)) found.push_back(std::move(*next));
   }
-  // Bursts are part of any log, so one comes before a cause only if it holds most slow samples.
+  // Bursts are part of any log, so one comes before a cause only if it is short and holds most
+  // slow samples.
   std::ranges::stable_sort(found, {}, [&](const Standout& each) {
     if (!each.is_stretch) return 1;
     const RowList own = table.rows_where(head, each.terms);
-    return count_slow(table, own) * 2 > all_slow && own.size() * 2 < head.size() ? 0 : 2;
+    const double slow = count_slow(table, own);
+    const bool is_short = (static_cast<double>(own.size()) - slow) * 20 < static_cast<double>(head.size()) - all_slow;
+    return is_short && slow * 2 > all_slow ? 0 : 2;
   });
   return found;
 }

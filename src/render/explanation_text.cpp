@@ -124,7 +124,7 @@ class ExplanationWriter {
     if (has_kind("slower")) notes.emplace_back("Slower: these samples got slower, and more so than the rest.");
     if (has_kind("mix")) notes.emplace_back("Mix: these are slower than the rest, and head has more of them.");
     if (has_base_ && (has_kind("slow") || has_kind("stretch"))) notes.emplace_back("A finding with a time stands out within head.");
-    if (!has_base_ && !has_kind("slow")) notes.emplace_back("No field stands out: these stretches of time were slow for all alike.");
+    if (!has_base_ && !has_kind("slow")) notes.emplace_back("No field stands out, only these stretches of time.");
     if (!notes.empty()) out_.write("\n");
     for (const std::string& note : notes) write_line(out_, format_, note, Style::faint);
   }
