@@ -48,7 +48,8 @@ std::unique_ptr<TableRows> findings(const Arguments& arguments, Tables& tables) 
   question.runs = {std::string(arguments.text(0))};
   if (arguments.size() > 1 && !arguments.is_null(1) && !trim(arguments.text(1)).starts_with('-'))
     question.runs.emplace_back(arguments.text(1));
-  for (const auto& [option, value] : option_arguments(arguments, static_cast<int>(question.runs.size())))
+  for (const auto& [option, value] :
+       option_arguments(arguments, static_cast<int>(question.runs.size())))
     question.add(option, value);
   return std::make_unique<FindingRows>(tables, question, call_text(arguments));
 }

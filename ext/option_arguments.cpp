@@ -5,7 +5,8 @@
 
 namespace latdb::ext {
 
-std::vector<std::pair<std::string_view, std::string_view>> option_arguments(const Arguments& arguments, int first) {
+std::vector<std::pair<std::string_view, std::string_view>> option_arguments(
+    const Arguments& arguments, int first) {
   std::vector<std::pair<std::string_view, std::string_view>> options;
   for (int i = first; i < arguments.size(); ++i) {
     if (arguments.is_null(i)) continue;

@@ -96,7 +96,8 @@ std::unique_ptr<TableRows> slices(const Arguments& arguments, Tables& tables) {
   if (arguments.is_null(0)) return nullptr;
   Selection selection;
   for (const auto& [option, value] : option_arguments(arguments, 1)) selection.add(option, value);
-  return std::make_unique<SliceRows>(tables, std::string(arguments.text(0)), std::move(selection), call_text(arguments));
+  return std::make_unique<SliceRows>(tables, std::string(arguments.text(0)), std::move(selection),
+                                     call_text(arguments));
 }
 
 }  // namespace

@@ -1,8 +1,7 @@
 #!/usr/bin/env bash
 # usage: tests/threads.sh LATDB
-# Takes the threads of ingest through each way that they can end, and runs those of a slice and a
-# pack. Meant for a ThreadSanitizer build,
-# which exits with 66 on a race.
+# Takes the threads of ingest through each way that they can end, and runs those of a slice, an
+# explanation, an append and a pack. Meant for a ThreadSanitizer build, which exits with 66 on a race.
 set -euo pipefail
 latdb=("$(realpath "$1")")
 # ThreadSanitizer needs less address randomisation than recent kernels apply.
@@ -32,6 +31,8 @@ expect 0 "${latdb[@]}" sql --format csv 'SELECT count(*), max(wall_us) FROM samp
 [[ $(tail -n 1 out) == 400000,976 ]]
 expect 0 "${latdb[@]}" report big.csv
 expect 0 "${latdb[@]}" diff big big --base-where 'wall_us<500' --head-where 'sample_id>9' --by kernel_us
+expect 0 "${latdb[@]}" explain big
+expect 0 "${latdb[@]}" ingest --append --run log big.csv
 expect 0 "${latdb[@]}" pack big
 
 # The reader fails while the writer is busy.
@@ -40,4 +41,4 @@ expect 2 "${latdb[@]}" ingest bad.csv
 
 # The writer fails while the reader is busy.
 expect 2 bash -c 'ulimit -f 1000; exec "$@"' limited "${latdb[@]}" ingest --db small.db big.csv
-echo 'threads: 7 passed, 0 failed'
+echo 'threads: 9 passed, 0 failed'

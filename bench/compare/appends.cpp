@@ -15,8 +15,8 @@ namespace {
 namespace fs = std::filesystem;
 
 // Returns the mean time and the peak of the first tenth of the appends, and of the last.
-std::array<Score, 2> append_in_steps(const Contestants& all, std::int64_t records, std::int64_t steps,
-                                     const Words& options) {
+std::array<Score, 2> append_in_steps(const Contestants& all, std::int64_t records,
+                                     std::int64_t steps, const Words& options) {
   Words command{"ingest", "--append", "--run=day", "--db=appended.db", "growing.csv"};
   command.insert(command.end(), options.begin(), options.end());
   std::ifstream whole("day.csv");
@@ -24,7 +24,8 @@ std::array<Score, 2> append_in_steps(const Contestants& all, std::int64_t record
   std::array<Score, 2> scores{};
   std::int64_t written = -1;  // The header is no record.
   for (std::int64_t step = 0; step < steps; ++step) {
-    for (std::string line; written < records * (step + 1) / steps && std::getline(whole, line); ++written)
+    for (std::string line; written < records * (step + 1) / steps && std::getline(whole, line);
+         ++written)
       growing << line << '\n';
     growing.flush();
     const Execution done = execute(all.latdb(command).command);
@@ -36,7 +37,8 @@ std::array<Score, 2> append_in_steps(const Contestants& all, std::int64_t record
   return scores;
 }
 
-void contest_day(const Contestants& all, std::int64_t records, std::int64_t steps, const Words& options = {}) {
+void contest_day(const Contestants& all, std::int64_t records, std::int64_t steps,
+                 const Words& options = {}) {
   print_heading(fmt::format("{} requests in {} appends{}", with_commas(records), with_commas(steps),
                             options.empty() ? "" : ", packed"));
   write_requests("day.csv", records);
@@ -45,19 +47,22 @@ void contest_day(const Contestants& all, std::int64_t records, std::int64_t step
   execute(all.latdb(ingest).command);
   const auto [early, late] = append_in_steps(all, records, steps, options);
   print_result("One append, in the last tenth", late, "In the first", early);
-  for (const Words& question : {Words{"report"}, Words{"report", "--by=host"}, Words{"report", "--every=1h"}}) {
+  for (const Words& question :
+       {Words{"report"}, Words{"report", "--by=host"}, Words{"report", "--every=1h"}}) {
     std::vector<Entry> entries;
     for (const char* database : {"--db=appended.db", "--db=once.db"}) {
       entries.push_back(all.latdb(question));
       entries.back().command.insert(entries.back().command.end(), {database, "--format=csv"});
     }
     const std::vector<Score> scores = all.contest(entries);
-    if (scores[0].output != scores[1].output) throw Error("the answers differ: {}", join(question, " "));
+    if (scores[0].output != scores[1].output)
+      throw Error("the answers differ: {}", join(question, " "));
     print_result('`' + join(question, " ") + '`', scores[0], "After one ingest", scores[1]);
   }
   execute(all.latdb({"check", "--db=appended.db"}).command);
   fmt::print("\nThe file is {:.2f} times the size of one ingest's.\n",
-             static_cast<double>(fs::file_size("appended.db")) / static_cast<double>(fs::file_size("once.db")));
+             static_cast<double>(fs::file_size("appended.db")) /
+                 static_cast<double>(fs::file_size("once.db")));
   for (const char* file : {"appended.db", "once.db"}) fs::remove(file);
 }
 
@@ -67,10 +72,12 @@ void contest_backlog(const Contestants& all) {
   for (const std::int64_t records : {all.records() / 10, all.records()}) {
     write_requests("day.csv", records);
     const std::string follow = as_shell_word(all.latdb({}).command.front()) + " ingest --follow -";
-    follows.push_back(all.contest({{{"/bin/sh", "-c", "cat day.csv | " + follow}, "latency.db"}})[0]);
+    follows.push_back(
+        all.contest({{{"/bin/sh", "-c", "cat day.csv | " + follow}, "latency.db"}})[0]);
   }
   const std::vector<Score> scores =
-      all.contest({{all.latdb({"ingest", "--append", "day.csv"}).command, "latency.db"}, all.ingest("day.csv")});
+      all.contest({{all.latdb({"ingest", "--append", "day.csv"}).command, "latency.db"},
+                   all.ingest("day.csv")});
   print_result("`ingest --append` of all the records", scores[0], "`ingest`", scores[1]);
   print_result("`ingest --follow` of them, from a pipe", follows[1], "Of a tenth", follows[0]);
 }

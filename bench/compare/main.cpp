@@ -194,10 +194,15 @@ class Benchmark : public Contestants {
 
 int run(const Words& arguments) {
   const std::pair<std::string, void (Benchmark::*)()> parts[] = {
-      {"main", &Benchmark::main_job},        {"requests", &Benchmark::requests},
-      {"appends", &Benchmark::appends}, {"formats", &Benchmark::formats},      {"distinct", &Benchmark::distinct_times},
-      {"series", &Benchmark::many_series},   {"runs", &Benchmark::many_runs},
-      {"sources", &Benchmark::many_sources}, {"large", &Benchmark::ten_times_the_records}};
+      {"main", &Benchmark::main_job},
+      {"requests", &Benchmark::requests},
+      {"appends", &Benchmark::appends},
+      {"formats", &Benchmark::formats},
+      {"distinct", &Benchmark::distinct_times},
+      {"series", &Benchmark::many_series},
+      {"runs", &Benchmark::many_runs},
+      {"sources", &Benchmark::many_sources},
+      {"large", &Benchmark::ten_times_the_records}};
   std::int64_t records = 10'000'000;
   int rounds = 5;
   Words chosen;

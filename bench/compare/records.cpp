@@ -45,7 +45,8 @@ void write_records(const std::string& path, const Records& records) {
   if (!file.flush()) throw Error("cannot write {}", path);
 }
 
-void write_requests(const std::string& path, std::int64_t count, std::uint64_t seed, bool has_causes) {
+void write_requests(const std::string& path, std::int64_t count, std::uint64_t seed,
+                    bool has_causes) {
   constexpr std::array<std::string_view, 5> routes{"/login", "/search", "/users", "/orders",
                                                    "/items"};
   constexpr std::array<std::string_view, 3> regions{"eu", "us", "ap"};

@@ -104,14 +104,18 @@ class RequestContest {
       queries += fmt::format("SELECT {}, quantile_disc(latency_ms, 0.99) FROM s GROUP BY 1;", key);
     }
     const auto scores = all_.contest({all_.latdb({"explain", "big"}), all_.duckdb(queries)});
-    print_result("`explain`, with nothing to find", scores[0], "DuckDB, a p99 by each of 7 fields", scores[1]);
+    print_result("`explain`, with nothing to find", scores[0], "DuckDB, a p99 by each of 7 fields",
+                 scores[1]);
     write_requests("incident.csv", all_.records(), 3, /*has_causes=*/true);
     execute(all_.latdb({"ingest", "--db=incident.db", "incident.csv"}).command);
-    const Score found = all_.contest({all_.latdb({"explain", "--db=incident.db", "--format=csv"})})[0];
+    const Score found =
+        all_.contest({all_.latdb({"explain", "--db=incident.db", "--format=csv"})})[0];
     for (const char* cause : {",host=h07,", ",customer=c123 && ts>=2026-03-01T12:", ",stretch,"}) {
-      if (!contains(found.output, cause)) throw Error("explain did not find {}:\n{}", cause, found.output);
+      if (!contains(found.output, cause))
+        throw Error("explain did not find {}:\n{}", cause, found.output);
     }
-    print_result("`explain`, with a slow host, an incident and an outage", found, "DuckDB, as above", scores[1]);
+    print_result("`explain`, with a slow host, an incident and an outage", found,
+                 "DuckDB, as above", scores[1]);
     std::filesystem::remove("incident.csv");
     std::filesystem::remove("incident.db");
   }
@@ -137,7 +141,8 @@ class RequestContest {
     check_agreement(scores[0], scores[1]);
     print_result("`diff --by host` of two such runs, with verdicts", scores[0], "DuckDB",
                  scores[1]);
-    print_result("`explain` of the two", all_.contest({all_.latdb({"explain", "big", "next"})})[0], "latdb, that `diff`", scores[0]);
+    print_result("`explain` of the two", all_.contest({all_.latdb({"explain", "big", "next"})})[0],
+                 "latdb, that `diff`", scores[0]);
   }
 
  private:

@@ -33,17 +33,21 @@ bool names_incident(const Traffic& traffic, const std::string& condition) {
     return std::abs(parse_timestamp(parts[part].value).value_or(0) - ts) <= 60;
   };
   return parts.size() == 3 && parts[0].typed == fmt::format("customer=c{}", traffic.customer) &&
-         is_near(1, traffic.incident_start_s) && is_near(2, traffic.incident_start_s + Traffic::incident_s);
+         is_near(1, traffic.incident_start_s) &&
+         is_near(2, traffic.incident_start_s + Traffic::incident_s);
 }
 
 // The size must be within a tenth of the true one.
 bool names_payloads(const Traffic&, const std::string& condition) {
   constexpr std::string_view start = "payload_bytes>=";
-  const std::optional<Number> size = condition.starts_with(start) ? parse_number(condition.substr(start.size())) : std::nullopt;
+  const std::optional<Number> size =
+      condition.starts_with(start) ? parse_number(condition.substr(start.size())) : std::nullopt;
   return size && std::abs(size->as_real() / Traffic::large_payload - 1) <= 0.1;
 }
 
-bool names_export(const Traffic&, const std::string& condition) { return condition == "name=/export"; }
+bool names_export(const Traffic&, const std::string& condition) {
+  return condition == "name=/export";
+}
 
 struct Scenario {
   const char* title;
@@ -59,17 +63,44 @@ std::vector<Scenario> scenarios() {
   return {
       {"One host, 1.5 times as slow", {.host_factor = 1.5}, {}, names_host},
       {"One customer for five minutes, 4 times", {.incident_factor = 4}, {}, names_incident},
-      {"One host's requests from one region, 2 times", {.host_in_region_factor = 2}, {}, names_host_and_region},
+      {"One host's requests from one region, 2 times",
+       {.host_in_region_factor = 2},
+       {},
+       names_host_and_region},
       {"Payloads from 50,000 bytes, 2 times", slow_payloads, {}, names_payloads},
-      {"Two runs: those payloads become three times as common", {.payload_factor = 2, .payload_growth = 1.8}, slow_payloads, names_payloads, "mix"},
-      {"Two runs: the slowest route becomes three times as common", {.export_growth = 3}, Traffic(), names_export, "mix"},
-      {"Two runs: one host gets 1.5 times as slow, beside those payloads", {.host_factor = 1.5, .payload_factor = 2}, slow_payloads, names_host, "slower"},
-      {"Two runs: those payloads go from 2 to 3 times", {.payload_factor = 3}, slow_payloads, names_payloads, "slower"},
+      {"Two runs: those payloads become three times as common",
+       {.payload_factor = 2, .payload_growth = 1.8},
+       slow_payloads,
+       names_payloads,
+       "mix"},
+      {"Two runs: the slowest route becomes three times as common",
+       {.export_growth = 3},
+       Traffic(),
+       names_export,
+       "mix"},
+      {"Two runs: one host gets 1.5 times as slow, beside those payloads",
+       {.host_factor = 1.5, .payload_factor = 2},
+       slow_payloads,
+       names_host,
+       "slower"},
+      {"Two runs: those payloads go from 2 to 3 times",
+       {.payload_factor = 3},
+       slow_payloads,
+       names_payloads,
+       "slower"},
       {"One host, 1.2 times", {.host_factor = 1.2}, {}, names_host, "slow", false},
-      {"One customer for five minutes, 2 times", {.incident_factor = 2}, {}, names_incident, "slow", false},
+      {"One customer for five minutes, 2 times",
+       {.incident_factor = 2},
+       {},
+       names_incident,
+       "slow",
+       false},
       {"Nothing", {}},
-      {"Two runs: nothing changes, and those payloads are slow in both", slow_payloads, slow_payloads},
-      {"Two runs: everything gets 1.3 times as slow", {.payload_factor = 2, .overall_factor = 1.3}, slow_payloads},
+      {"Two runs: nothing changes, and those payloads are slow in both", slow_payloads,
+       slow_payloads},
+      {"Two runs: everything gets 1.3 times as slow",
+       {.payload_factor = 2, .overall_factor = 1.3},
+       slow_payloads},
       {"Nothing, but 40 pauses of single hosts", {.host_pauses = 40}, {}, nullptr, "", false},
   };
 }
@@ -110,13 +141,15 @@ int count_trials(const Scenario& scenario, std::size_t number, int trials, bool 
     };
     const bool counts = scenario.check == nullptr
                             ? std::ranges::any_of(findings, names_field)
-                            : !findings.empty() && findings.rows[0]["kind"].text() == scenario.kind &&
+                            : !findings.empty() &&
+                                  findings.rows[0]["kind"].text() == scenario.kind &&
                                   scenario.check(runs.back(), findings.rows[0]["condition"].text());
     count += counts ? 1 : 0;
     if (!lists_misses || counts == (scenario.check != nullptr)) continue;
     fmt::print("h{}, c{} from {}:\n", host, customer, format_timestamp(incident_start_s));
     for (const Row& row : findings)
-      fmt::print("  {} {}: {} slow of {}\n", row["kind"].text(), row["condition"].text(), row["n_slow"].integer(), row["n"].integer());
+      fmt::print("  {} {}: {} slow of {}\n", row["kind"].text(), row["condition"].text(),
+                 row["n_slow"].integer(), row["n"].integer());
   }
   return count;
 }
@@ -128,11 +161,15 @@ int simulate(int trials, std::optional<std::size_t> only) {
   for (std::size_t number = 1; number <= all.size(); ++number) {
     if (only && number != *only) continue;
     const Scenario& scenario = all[number - 1];
-    const double percent = 100.0 * count_trials(scenario, number, trials, only.has_value()) / trials;
+    const double percent =
+        100.0 * count_trials(scenario, number, trials, only.has_value()) / trials;
     const bool is_planted = scenario.check != nullptr;
     meets_targets &= !scenario.has_target || (is_planted ? percent >= 90 : percent <= 5);
-    fmt::print("| {} | {} | {} in {:.1f}% | {} |\n", number, scenario.title, is_planted ? "first" : "a field blamed",
-               percent, !scenario.has_target ? "" : is_planted ? "90%" : "5%");
+    fmt::print("| {} | {} | {} in {:.1f}% | {} |\n", number, scenario.title,
+               is_planted ? "first" : "a field blamed", percent,
+               !scenario.has_target ? ""
+               : is_planted         ? "90%"
+                                    : "5%");
     std::fflush(stdout);
   }
   return meets_targets ? 0 : 1;

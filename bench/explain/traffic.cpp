@@ -41,7 +41,8 @@ std::vector<Burst> draw_bursts(Noise& noise, int host_pauses) {
     const double length = (1 + 14 * std::pow(noise.uniform(), 2)) * (i < shared ? 1 : 4);
     const bool adds = i % 2 == 0;
     bursts.push_back({start, start + length, adds ? 1 : 2 + 2 * noise.uniform(),
-                      adds ? 20 + 100 * noise.uniform() : 0, i < shared ? hosts : noise.below(hosts)});
+                      adds ? 20 + 100 * noise.uniform() : 0,
+                      i < shared ? hosts : noise.below(hosts)});
   }
   return bursts;
 }
@@ -54,7 +55,9 @@ std::string Traffic::csv() const {
   constexpr std::array clients{"ios", "android", "web", "cli"};
   Noise noise(seed);
   const std::vector<Burst> bursts = draw_bursts(noise, host_pauses);
-  const auto any_customer = [&] { return static_cast<std::size_t>(customers * std::pow(noise.uniform(), 2)); };
+  const auto any_customer = [&] {
+    return static_cast<std::size_t>(customers * std::pow(noise.uniform(), 2));
+  };
   std::string text =
       "timestamp,route,latency_ms,db_ms,status,host,zone,region,customer,plan,client,version,"
       "payload_bytes,request_id\n";
@@ -65,15 +68,21 @@ std::string Traffic::csv() const {
     const double ts = start_s + progress * length_s;
     drift = 0.9998 * drift + 0.001 * noise.normal();
     if (noise.below(150) == 0) in_session = any_customer();
-    const bool in_incident = incident_factor != 1 && ts >= incident_start_s && ts < incident_start_s + incident_s;
+    const bool in_incident =
+        incident_factor != 1 && ts >= incident_start_s && ts < incident_start_s + incident_s;
     const std::size_t own_customer = in_incident && noise.below(20) == 0 ? customer
                                      : noise.uniform() < 0.3             ? in_session
                                                                          : any_customer();
-    const Route& route = routes[noise.uniform() < 0.04 * export_growth ? 0 : 1 + noise.below(routes.size() - 1)];
+    const Route& route =
+        routes[noise.uniform() < 0.04 * export_growth ? 0 : 1 + noise.below(routes.size() - 1)];
     const std::size_t own_host = noise.below(hosts);
-    const std::size_t region = noise.uniform() < 0.6 ? own_customer % 3 : noise.uniform() < progress ? 1 : 0;
+    const std::size_t region = noise.uniform() < 0.6        ? own_customer % 3
+                               : noise.uniform() < progress ? 1
+                                                            : 0;
     const std::size_t client = noise.uniform() < 0.6 ? own_customer / 3 % 4 : noise.below(4);
-    const double payload = std::round(4000 * payload_growth * std::exp(1.2 * noise.normal() + 0.15 * static_cast<double>(own_customer % 7) - 0.45));
+    const double payload = std::round(
+        4000 * payload_growth *
+        std::exp(1.2 * noise.normal() + 0.15 * static_cast<double>(own_customer % 7) - 0.45));
 
     double ms = route.median_ms * std::exp(route.log_deviation * noise.normal() + drift);
     const double outside_database = ms * (0.3 + 0.4 * noise.uniform());
@@ -82,14 +91,16 @@ std::string Traffic::csv() const {
     ms *= overall_factor * (payload >= large_payload ? payload_factor : 1);
     const double in_database = ms - outside_database;
     for (const Burst& burst : bursts) {
-      if (ts >= burst.start_s && ts < burst.end_s && (burst.host == hosts || burst.host == own_host))
+      if (ts >= burst.start_s && ts < burst.end_s &&
+          (burst.host == hosts || burst.host == own_host))
         ms = ms * burst.factor + burst.added_ms;
     }
     const int status = noise.below(200) == 0 ? 503 : 200;
-    fmt::format_to(std::back_inserter(text), "{:.3f},{},{:.3f},{:.3f},{},h{},z{},{},c{},{},{},v{},{},r{:x}\n",
-                   ts, route.name, ms, in_database, status, own_host, own_host / 4, regions[region],
-                   own_customer, plans[own_customer % 4], clients[client], progress < 0.5 ? 1 : 2,
-                   payload, noise.below(SIZE_MAX));
+    fmt::format_to(std::back_inserter(text),
+                   "{:.3f},{},{:.3f},{:.3f},{},h{},z{},{},c{},{},{},v{},{},r{:x}\n", ts, route.name,
+                   ms, in_database, status, own_host, own_host / 4, regions[region], own_customer,
+                   plans[own_customer % 4], clients[client], progress < 0.5 ? 1 : 2, payload,
+                   noise.below(SIZE_MAX));
   }
   return text;
 }

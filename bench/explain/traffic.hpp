@@ -5,10 +5,10 @@
 
 namespace latdb {
 
-// Two hours of a service's requests, as CSV. Of its ten fields, zone follows from host and plan from
-// customer; region, client and payload_bytes go with the customer, and region also with the time;
-// version changes halfway. Customers come in sessions. All requests drift in speed together, and
-// share a dozen bursts of up to 15 s, which multiply their times or add to them.
+// Two hours of a service's requests, as CSV. Of its ten fields, zone follows from host and plan
+// from customer; region, client and payload_bytes go with the customer, and region also with the
+// time; version changes halfway. Customers come in sessions. All requests drift in speed together,
+// and share a dozen bursts of up to 15 s, which multiply their times or add to them.
 struct Traffic {
   static constexpr int requests = 200'000;
   static constexpr double start_s = 1'772'355'600;  // 2026-03-01T09:00Z.

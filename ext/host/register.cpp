@@ -51,7 +51,8 @@ int register_functions(sqlite3* db) {
     }
   }
   if (met_existing && !percentile_takes_fractions(db)) return SQLITE_BUSY;
-  for (const TableFunction* table : {&findings_table, &histogram_bins_table, &slices_table, &unpack_table}) {
+  for (const TableFunction* table :
+       {&findings_table, &histogram_bins_table, &slices_table, &unpack_table}) {
     if (const int code = create_table_function(db, *table); code != SQLITE_OK) return code;
   }
   return SQLITE_OK;

@@ -18,7 +18,8 @@ constexpr std::size_t most_changes = 5;
 
 double as_double(std::int64_t count) { return static_cast<double>(count); }
 
-// Of `seen` against `expected` slow samples. It prefers the smaller of two subgroups with one excess.
+// Of `seen` against `expected` slow samples. It prefers the smaller of two subgroups with one
+// excess.
 double weight_of(double seen, double expected) {
   expected = std::max(expected, 0.5);
   return seen <= expected ? 0 : seen * std::log(seen / expected) - seen + expected;
@@ -32,8 +33,9 @@ class ChangeFinder {
         base_(*inquiry.sides.front()),
         head_(*inquiry.sides.back()),
         head_rows_(table_.rows_of_side(true)),
-        pooled_limits_(inquiry.numbers.size(),
-                       stats::nearest_percentile(base_.values().all, stats::Fraction(inquiry.fraction))) {}
+        pooled_limits_(
+            inquiry.numbers.size(),
+            stats::nearest_percentile(base_.values().all, stats::Fraction(inquiry.fraction))) {}
 
   std::vector<Subgroup> find() && {
     for (const Standout& standout : find_standouts(table_)) {
@@ -49,7 +51,9 @@ class ChangeFinder {
     RowList unexplained = slow;
     for (Subgroup& each : found_) {
       const std::size_t own = table_.rows_where(slow, each.terms).size();
-      if (shown.size() == most_changes || table_.rows_where(unexplained, each.terms).size() * 2 < own) continue;
+      if (shown.size() == most_changes ||
+          table_.rows_where(unexplained, each.terms).size() * 2 < own)
+        continue;
       unexplained = table_.rows_where(unexplained, each.terms, false);
       shown.push_back(std::move(each));
     }
@@ -95,7 +99,10 @@ class ChangeFinder {
       const std::vector<Candidate> candidates = search.candidates();
       const auto best = std::ranges::find_if(candidates, [&](const Candidate& each) {
         const WindowCounts counts = slow_within(each.terms);
-        return rate_evidence(counts.cases(true), counts.rows(true), counts.cases(false), counts.rows(false)) / counts.dispersion() >= each.cost + least_evidence;
+        return rate_evidence(counts.cases(true), counts.rows(true), counts.cases(false),
+                             counts.rows(false)) /
+                   counts.dispersion() >=
+               each.cost + least_evidence;
       });
       if (best == candidates.end()) return;
       const Terms terms = search.rounded(best->terms);
@@ -112,7 +119,8 @@ class ChangeFinder {
       const Axis& axis = table_.axes[index];
       if (!axis.is_of_series || axis.kind != Axis::Kind::values) continue;
       std::map<std::uint32_t, std::uint32_t> codes;  // By series.
-      for (const std::uint32_t row : head_rows_) codes.try_emplace(table_.series[row], axis.codes[row]);
+      for (const std::uint32_t row : head_rows_)
+        codes.try_emplace(table_.series[row], axis.codes[row]);
       std::map<std::uint32_t, std::array<double, 2>> gains;
       for (const auto& [series, code] : codes) {
         gains[code][0] += gain_of(series, base_.limits(), true);
@@ -126,7 +134,8 @@ class ChangeFinder {
     }
     for (auto& terms : ranked) {
       std::ranges::sort(terms, std::greater());
-      for (const auto& [gain, term] : std::span(terms).first(std::min(most, terms.size()))) judge({term}, false);
+      for (const auto& [gain, term] : std::span(terms).first(std::min(most, terms.size())))
+        judge({term}, false);
     }
   }
 
@@ -151,7 +160,8 @@ class ChangeFinder {
   Limits limits_for_head(Subgroup& subgroup) {
     double sum = 0;
     double weights = 0;
-    for (std::size_t series = 0; series < std::min(base_.limits().size(), head_.limits().size()); ++series) {
+    for (std::size_t series = 0; series < std::min(base_.limits().size(), head_.limits().size());
+         ++series) {
       std::array<double, 2> medians{};
       double weight = HUGE_VAL;
       for (std::size_t side = 0; side < 2; ++side) {
@@ -172,7 +182,8 @@ class ChangeFinder {
     return limits;
   }
 
-  // How many times as often it is slow as in base, beyond what happened to the rest. 0 without evidence.
+  // How many times as often it is slow as in base, beyond what happened to the rest. 0 without
+  // evidence.
   double rise_in_rate(Subgroup& subgroup, double needed) {
     const std::array limits{base_.limits(), limits_for_head(subgroup)};
     std::array<double, 2> slow{};
@@ -184,12 +195,16 @@ class ChangeFinder {
       counts[side] = as_double(subgroup.values[side].count_with_limit(limits[side]));
       const double rest = as_double(all.count_with_limit(limits[side])) - counts[side];
       if (counts[side] == 0 || rest == 0) return 0;
-      rates_of_rest[side] = (as_double(all.count_above(limits[side])) - slow[side] + 1) / (rest + 1);
+      rates_of_rest[side] =
+          (as_double(all.count_above(limits[side])) - slow[side] + 1) / (rest + 1);
     }
     slow[1] /= std::max(1.0, rates_of_rest[1] / rates_of_rest[0]);
     const double evidence = rate_evidence(slow[1], counts[1], slow[0], counts[0]);
     const double rise = slow[1] / counts[1] / (std::max(slow[0], 0.5) / counts[0]);
-    return evidence / slow_within(subgroup.terms).dispersion() >= needed && rise >= least_rise_in_rate ? rise : 0;
+    return evidence / slow_within(subgroup.terms).dispersion() >= needed &&
+                   rise >= least_rise_in_rate
+               ? rise
+               : 0;
   }
 
   // How many times its share of the samples is that in base. 0 without evidence.
@@ -198,9 +213,11 @@ class ChangeFinder {
     for (std::uint32_t row = 0; row < table_.is_slow.size(); ++row) {
       if (table_.is_slow[row] == 0) counts.add(table_, row, table_.holds(subgroup.terms, row));
     }
-    const double evidence = rate_evidence(counts.cases(true), counts.rows(true), counts.cases(false), counts.rows(false));
-    const double rise = as_double(subgroup.values[1].count()) / as_double(head_.values().count()) /
-                        (std::max(as_double(subgroup.values[0].count()), 0.5) / as_double(base_.values().count()));
+    const double evidence = rate_evidence(counts.cases(true), counts.rows(true),
+                                          counts.cases(false), counts.rows(false));
+    const double rise =
+        as_double(subgroup.values[1].count()) / as_double(head_.values().count()) /
+        (std::max(as_double(subgroup.values[0].count()), 0.5) / as_double(base_.values().count()));
     return evidence / counts.dispersion() >= needed && rise >= least_rise_in_share ? rise : 0;
   }
 
@@ -209,7 +226,8 @@ class ChangeFinder {
     const double rest = as_double(head_.values().count() - own.count());
     const double slow_of_rest = as_double(head_.values().count_above(pooled_limits_)) - slow;
     return rest > 0 && slow * rest > 1.5 * slow_of_rest * as_double(own.count()) &&
-           rate_evidence(slow, as_double(own.count()), slow_of_rest, rest) >= least_evidence_of_change;
+           rate_evidence(slow, as_double(own.count()), slow_of_rest, rest) >=
+               least_evidence_of_change;
   }
 
   void judge(const Terms& terms, bool stands_out) {
@@ -217,16 +235,20 @@ class ChangeFinder {
     std::optional<Subgroup> subgroup = inquiry_.subgroup(terms);
     if (!subgroup) return;
     // A series was chosen among all of them by these very counts.
-    const bool is_series = terms.size() == 1 && table_.axes[terms[0].axis].is_of_series && !stands_out;
-    const double needed = least_evidence_of_change + (is_series ? std::log(table_.axes[terms[0].axis].code_count()) : 0);
+    const bool is_series =
+        terms.size() == 1 && table_.axes[terms[0].axis].is_of_series && !stands_out;
+    const double needed = least_evidence_of_change +
+                          (is_series ? std::log(table_.axes[terms[0].axis].code_count()) : 0);
     const double rate = rise_in_rate(*subgroup, needed);
     const bool is_slow = stands_out || (is_series && is_slower_than_rest(subgroup->values[1]));
     const double share = is_slow ? rise_in_share(*subgroup, needed) : 0;
     if (rate == 0 && share == 0) return;
     subgroup->kind = rate >= share ? Subgroup::Kind::slower : Subgroup::Kind::mix;
     const Limits& limits = is_series && rate < share ? pooled_limits_ : base_.limits();
-    subgroup->weight = weight_of(as_double(subgroup->values[1].count_above(limits)),
-                                 as_double(subgroup->values[0].count_above(limits)) * as_double(head_.values().count()) / as_double(base_.values().count()));
+    subgroup->weight =
+        weight_of(as_double(subgroup->values[1].count_above(limits)),
+                  as_double(subgroup->values[0].count_above(limits)) *
+                      as_double(head_.values().count()) / as_double(base_.values().count()));
     found_.push_back(std::move(*subgroup));
   }
 

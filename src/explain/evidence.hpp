@@ -16,7 +16,8 @@ struct AmongNeighbours {
   // How many times more the excess varies from window to window than chance has it. At least 1.
   double dispersion = 1;
 };
-AmongNeighbours test_among_neighbours(const SampleTable& table, const RowList& rows, const Term& term);
+AmongNeighbours test_among_neighbours(const SampleTable& table, const RowList& rows,
+                                      const Term& term);
 
 // For a term that holds for long stretches, such as a version, and so has few neighbours without
 // it: whole windows are the units. Gives 0 for any other term.

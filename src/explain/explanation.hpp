@@ -7,18 +7,18 @@
 
 namespace latdb::explain {
 
-// The answer for one metric. docs/explain.md has the columns of the three tables.
+// The answer for one metric. docs/production.md has the columns of the three tables.
 struct Explanation {
   struct Totals {
     std::int64_t n = 0;
     std::int64_t n_slow = 0;
-    Value percentile{};  // Of all series together.
+    Value percentile{};             // Of all series together.
     std::int64_t n_above_base = 0;  // Above the limits that base has for their series.
   };
 
   std::string metric;
   bool is_time = true;
-  std::vector<Totals> totals{};  // For each run.
+  std::vector<Totals> totals{};       // For each run.
   std::vector<std::string> fields{};  // Those that were searched, as far as they vary.
   Rows findings{};
   Rows times{};
@@ -26,6 +26,7 @@ struct Explanation {
 };
 
 // Throws as a selection does, and if a run has no sample to explain.
-std::vector<Explanation> answer(Tables& tables, const Question& question, std::set<std::string>& warnings);
+std::vector<Explanation> answer(Tables& tables, const Question& question,
+                                std::set<std::string>& warnings);
 
 }  // namespace latdb::explain

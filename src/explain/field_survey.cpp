@@ -39,8 +39,8 @@ struct Repetition {
 
 // A list has no one value, and these signs would end the name in a condition.
 bool can_be_named(const std::string& name) {
-  return !name.empty() && name.find_first_of("[=<>") == std::string::npos &&
-         !name.ends_with('!') && trim(name) == name && !contains(name, Condition::conjunction);
+  return !name.empty() && name.find_first_of("[=<>") == std::string::npos && !name.ends_with('!') &&
+         trim(name) == name && !contains(name, Condition::conjunction);
 }
 
 void sample_openings(RunContents& run, const std::set<std::string>& names,
@@ -80,9 +80,9 @@ FieldSurvey survey_fields(std::span<Slicer* const> slicers) {
     // Records with ever new keys have no end of names.
     constexpr std::size_t most_names = 256;
     std::size_t count = 0;
-    std::vector<std::string> own = run.extra_names(RunContents::Extent::all, [&](const std::string& name) {
-      return can_be_named(name) && ++count == most_names;
-    });
+    std::vector<std::string> own = run.extra_names(
+        RunContents::Extent::all,
+        [&](const std::string& name) { return can_be_named(name) && ++count == most_names; });
     std::erase_if(own, std::not_fn(can_be_named));
     own.resize(std::min(own.size(), most_names));
     // Blocks and rows give them in different orders.
@@ -110,9 +110,11 @@ FieldSurvey survey_fields(std::span<Slicer* const> slicers) {
     const auto is_alike = [&](const std::string& other) {
       return differ_only_in_unit(Field(other), Field(name));
     };
-    const bool is_metric = field.place == RunField::Place::column
-                               ? metric.is(field.column) || (field.is(SampleColumn::wall_us) && metric.place == RunField::Place::latency)
-                               : !field.extra.empty() && !metric.extra.empty() && is_alike(metric.extra);
+    const bool is_metric =
+        field.place == RunField::Place::column
+            ? metric.is(field.column) ||
+                  (field.is(SampleColumn::wall_us) && metric.place == RunField::Place::latency)
+            : !field.extra.empty() && !metric.extra.empty() && is_alike(metric.extra);
     if (is_metric || !field.exists()) continue;
     if (!measure.is_time()) {
       survey.candidates.push_back(name);

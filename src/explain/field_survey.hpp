@@ -7,8 +7,8 @@ namespace latdb::explain {
 // The fields of some runs by what they can tell, each as --where names it.
 struct FieldSurvey {
   std::vector<std::string> candidates;
-  std::vector<std::string> times;  // They are parts of the latency, not causes of it.
-  std::vector<std::string> ids;    // Of `extra`. They hardly repeat.
+  std::vector<std::string> times;     // They are parts of the latency, not causes of it.
+  std::vector<std::string> ids;       // Of `extra`. They hardly repeat.
   std::vector<std::string> left_out;  // Past the limit on their number.
 };
 

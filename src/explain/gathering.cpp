@@ -21,8 +21,9 @@ double lot_of(std::uint64_t part, std::uint64_t place) {
 }
 
 void keep_slowest(std::vector<SlowestSample>& slowest, const SlowestSample& sample) {
-  slowest.insert(std::ranges::upper_bound(slowest, sample.value, std::greater(), &SlowestSample::value),
-                 sample);
+  slowest.insert(
+      std::ranges::upper_bound(slowest, sample.value, std::greater(), &SlowestSample::value),
+      sample);
   if (slowest.size() > slowest_shown) slowest.pop_back();
 }
 
@@ -60,7 +61,8 @@ class PortionReader {
                     selected.rows};
     const Measure& metric = side_.metric();
     std::vector<std::uint32_t> owners;
-    const Numbers values = metric.field().is_list ? metric.elements(view, owners) : metric.amounts(view);
+    const Numbers values =
+        metric.field().is_list ? metric.elements(view, owners) : metric.amounts(view);
     const std::vector<Numbers> times = read_times(view, portion);
 
     std::vector<std::uint32_t> kept_rows;
@@ -91,8 +93,9 @@ class PortionReader {
       const double lot = lot_of(part, offset + row + (owners.empty() ? 0 : i << 40));
       for (double copies = count * rates_[is_slow ? 1 : 0]; copies > lot; --copies) {
         const std::optional<Number> ts = block.numbers(SampleColumn::ts).find(row);
-        portion.samples.push_back({ts ? ts->as_real() : NAN, static_cast<std::int64_t>(offset + row),
-                                   part, static_cast<std::uint32_t>(selected.part->source->id), series, is_head_, is_slow});
+        portion.samples.push_back(
+            {ts ? ts->as_real() : NAN, static_cast<std::int64_t>(offset + row), part,
+             static_cast<std::uint32_t>(selected.part->source->id), series, is_head_, is_slow});
         kept_rows.push_back(row);
       }
     }
@@ -106,7 +109,8 @@ class PortionReader {
     std::vector<Numbers> all(times_.size());
     for (std::size_t i = 0; i < all.size(); ++i) {
       const RunField& field = times_[i].field();
-      if (field.place == RunField::Place::column && view.block.numbers(field.column).empty()) continue;
+      if (field.place == RunField::Place::column && view.block.numbers(field.column).empty())
+        continue;
       try {
         all[i] = times_[i].amounts(view);
       } catch (const Error&) {
@@ -209,10 +213,12 @@ Gathered gather(std::span<Side* const> sides, const SeriesNumbers& numbers,
 StringMap members_of(RunContents& run, const SlowestSample& sample) {
   std::string extra;
   for (const Stretch& stretch : run.reader().every_stretch(sample.part->id)) {
-    if (!stretch.is_packed() || sample.id < stretch.first_id || sample.id > stretch.last_id) continue;
+    if (!stretch.is_packed() || sample.id < stretch.first_id || sample.id > stretch.last_id)
+      continue;
     Block block(run.reader().stored_block(stretch));
     const std::vector<std::int64_t>& ids = block.ids();
-    extra = block.extra()[static_cast<std::size_t>(std::ranges::find(ids, sample.id) - ids.begin())];
+    extra =
+        block.extra()[static_cast<std::size_t>(std::ranges::find(ids, sample.id) - ids.begin())];
   }
   run.reader().read_rows({sample.part->id, sample.id, sample.id},
                          [&](const Samples& row) { extra = row.extra[0]; });

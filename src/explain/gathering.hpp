@@ -1,7 +1,7 @@
 #pragma once
 
-// The one pass over all fields. It keeps a bounded number of samples to search among, and exact sums
-// of the fields that are times.
+// The one pass over all fields. It keeps a bounded number of samples to search among, and exact
+// sums of the fields that are times.
 
 #include "src/explain/field_survey.hpp"
 #include "src/explain/side.hpp"
@@ -9,9 +9,9 @@
 namespace latdb::explain {
 
 struct KeptSample {
-  double ts;  // NaN for none.
-  std::int64_t place;  // In its part.
-  std::uint32_t part;  // Among the parts of its run.
+  double ts;             // NaN for none.
+  std::int64_t place;    // In its part.
+  std::uint32_t part;    // Among the parts of its run.
   std::uint32_t source;  // Its id.
   std::uint32_t series;
   bool is_head;
@@ -50,7 +50,8 @@ struct Gathered {
 
 // Head is the last of the `sides`, or the only one. Slow samples are kept at a higher rate than
 // others, each rate the same for both sides.
-Gathered gather(std::span<Side* const> sides, const SeriesNumbers& numbers, const FieldSurvey& survey);
+Gathered gather(std::span<Side* const> sides, const SeriesNumbers& numbers,
+                const FieldSurvey& survey);
 
 // The sample's `extra`, member by member.
 StringMap members_of(RunContents& run, const SlowestSample& sample);

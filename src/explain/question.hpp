@@ -4,9 +4,10 @@
 
 namespace latdb::explain {
 
-// What `explain` and findings() are asked. docs/explain.md is the manual.
+// What `explain` and findings() are asked. docs/production.md is the manual.
 struct Question {
-  // Takes -p, --above, --base-where, --head-where, or an option of a selection. Throws if it cannot.
+  // Takes -p, --above, --base-where, --head-where, or an option of a selection. Throws if it
+  // cannot.
   void add(std::string_view option, std::string_view value);
 
   std::vector<std::string> runs;  // One, or base and head.

@@ -21,7 +21,8 @@ Axis::Edge round_edge(double low, double high, bool is_time) {
     return parse_number(fmt::format("{:.15g}", value)).value_or(Number()).as_real();
   };
   if (is_time) {
-    for (const double unit : {86'400.0, 3600.0, 1800.0, 600.0, 300.0, 60.0, 30.0, 10.0, 5.0, 1.0, 0.1, 0.01}) {
+    for (const double unit :
+         {86'400.0, 3600.0, 1800.0, 600.0, 300.0, 60.0, 30.0, 10.0, 5.0, 1.0, 0.1, 0.01}) {
       if (multiple(unit) > low) return {multiple(unit), unit};
     }
     return {multiple(0.001), 0.001};
@@ -45,7 +46,8 @@ std::vector<Axis::Edge> edges_for(const std::vector<double>& numbers,
   for (const bool only_slow : {false, true}) {
     std::vector<double> some;
     for (std::size_t row = 0; row < numbers.size(); ++row) {
-      if (!std::isnan(numbers[row]) && (!only_slow || is_slow[row] != 0)) some.push_back(numbers[row]);
+      if (!std::isnan(numbers[row]) && (!only_slow || is_slow[row] != 0))
+        some.push_back(numbers[row]);
     }
     std::ranges::sort(some);
     for (std::size_t i = 0; i <= wanted && !some.empty(); ++i)
@@ -56,8 +58,9 @@ std::vector<Axis::Edge> edges_for(const std::vector<double>& numbers,
   constexpr std::size_t few = 32;
   std::vector<Axis::Edge> edges;
   for (std::size_t i = 1; i < points.size(); ++i) {
-    const Axis::Edge edge = !is_time && points.size() <= few ? Axis::Edge{points[i], 0}
-                                                             : round_edge(points[i - 1], points[i], is_time);
+    const Axis::Edge edge = !is_time && points.size() <= few
+                                ? Axis::Edge{points[i], 0}
+                                : round_edge(points[i - 1], points[i], is_time);
     if (edges.empty() || edge.value > edges.back().value) edges.push_back(edge);
   }
   return edges;
@@ -69,7 +72,8 @@ Axis ordered_axis(std::string field, Axis::Kind kind, const std::vector<double>&
   axis.edges = edges_for(numbers, is_slow, kind == Axis::Kind::time);
   axis.codes.reserve(numbers.size());
   for (const double number : numbers) {
-    const auto before = std::ranges::upper_bound(axis.edges, number, {}, &Axis::Edge::value) - axis.edges.begin();
+    const auto before =
+        std::ranges::upper_bound(axis.edges, number, {}, &Axis::Edge::value) - axis.edges.begin();
     axis.codes.push_back(std::isnan(number) ? 0 : static_cast<std::uint32_t>(before + 1));
   }
   return axis;
@@ -110,7 +114,8 @@ std::vector<std::uint32_t> in_order_of_time(const std::vector<KeptSample>& sampl
     const bool is_dated = !std::isnan(sample.ts);
     keys.emplace_back(sample.is_head, is_dated,
                       is_dated ? sample.ts
-                               : sample.source + static_cast<double>(sample.place) / lengths[{sample.is_head, sample.part}],
+                               : sample.source + static_cast<double>(sample.place) /
+                                                     lengths[{sample.is_head, sample.part}],
                       keys.size());
   }
   std::ranges::sort(keys);
@@ -123,8 +128,10 @@ std::vector<std::uint32_t> in_order_of_time(const std::vector<KeptSample>& sampl
 // A condition has no escapes, so a star stands for what it could not hold.
 std::string as_pattern(std::string value) {
   if (trim(value) != value) value = '*' + std::string(trim(value)) + '*';
-  for (std::size_t at = 0; (at = value.find(Condition::conjunction)) != std::string::npos;) value[at + 2] = '*';
-  std::ranges::replace_if(value, [](char c) { return c >= 0 && c < ' '; }, '*');
+  for (std::size_t at = 0; (at = value.find(Condition::conjunction)) != std::string::npos;)
+    value[at + 2] = '*';
+  std::ranges::replace_if(
+      value, [](char c) { return c >= 0 && c < ' '; }, '*');
   return value.starts_with('=') ? '=' + value : value;
 }
 
@@ -146,11 +153,13 @@ SampleTable::SampleTable(Gathered& gathered, bool has_own_limits) : is_stratifie
   const std::vector<KeptSample>& samples = gathered.samples;
   if (samples.empty()) return;
   std::vector<std::uint32_t> order = in_order_of_time(samples);
-  const auto in_base = static_cast<std::size_t>(std::ranges::count(samples, false, &KeptSample::is_head));
+  const auto in_base =
+      static_cast<std::size_t>(std::ranges::count(samples, false, &KeptSample::is_head));
   std::vector<std::uint8_t> windows(samples.size());
   for (std::size_t i = 0; i < order.size(); ++i) {
-    windows[order[i]] = static_cast<std::uint8_t>(
-        i < in_base ? i * window_count / in_base : (i - in_base) * window_count / (order.size() - in_base));
+    windows[order[i]] = static_cast<std::uint8_t>(i < in_base ? i * window_count / in_base
+                                                              : (i - in_base) * window_count /
+                                                                    (order.size() - in_base));
   }
   std::ranges::stable_sort(order, {}, [&](std::uint32_t i) {
     return std::pair(samples[i].is_head, is_stratified ? samples[i].series : 0);
@@ -171,10 +180,12 @@ SampleTable::SampleTable(Gathered& gathered, bool has_own_limits) : is_stratifie
     field.codes = {};
     if (std::ranges::count(axis.codes, axis.codes.front()) == std::ssize(axis.codes)) continue;
     axis.is_of_series = is_same_in_each_series(axis, series);
-    const std::vector<double> of_codes = axis.values.size() > 3 ? numbers_among(axis.values) : std::vector<double>();
+    const std::vector<double> of_codes =
+        axis.values.size() > 3 ? numbers_among(axis.values) : std::vector<double>();
     axes.push_back(std::move(axis));
     if (of_codes.empty()) continue;
-    std::ranges::transform(axes.back().codes, numbers.begin(), [&](std::uint32_t code) { return of_codes[code]; });
+    std::ranges::transform(axes.back().codes, numbers.begin(),
+                           [&](std::uint32_t code) { return of_codes[code]; });
     Axis ranges = ordered_axis(field.name, Axis::Kind::ranges, numbers, is_slow);
     ranges.is_of_series = axes.back().is_of_series;
     if (!ranges.edges.empty()) axes.push_back(std::move(ranges));
@@ -206,11 +217,13 @@ std::string SampleTable::condition(Terms terms) const {
   for (const Term& term : terms) {
     const Axis& axis = axes[term.axis];
     if (axis.kind == Axis::Kind::values) {
-      parts.push_back(axis.field + '=' + (term.first < term.last ? "*" : as_pattern(axis.values[term.first])));
+      parts.push_back(axis.field + '=' +
+                      (term.first < term.last ? "*" : as_pattern(axis.values[term.first])));
       continue;
     }
     if (term.first > 1) parts.push_back(axis.field + ">=" + edge_text(axis, term.first));
-    if (term.last + 1 < axis.code_count()) parts.push_back(axis.field + '<' + edge_text(axis, term.last + 1));
+    if (term.last + 1 < axis.code_count())
+      parts.push_back(axis.field + '<' + edge_text(axis, term.last + 1));
   }
   return join(parts, Condition::conjunction);
 }

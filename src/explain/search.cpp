@@ -27,7 +27,9 @@ double cost_of(const SampleTable& table, const Term& term) {
   const Axis& axis = table.axes[term.axis];
   const double codes = axis.code_count();
   const bool is_open = term.first == 1 || term.last + 1 == axis.code_count();
-  const double choices = axis.kind == Axis::Kind::values ? codes : is_open ? 4 * codes : codes * codes;
+  const double choices = axis.kind == Axis::Kind::values ? codes
+                         : is_open                       ? 4 * codes
+                                                         : codes * codes;
   return std::log(static_cast<double>(table.axes.size()) * choices);
 }
 
@@ -86,12 +88,15 @@ Candidate Search::measure(Term term) const {
 double Search::odds_ratio(const Candidate& candidate) const {
   const double rows = candidate.expected / rate_;
   const double others = cases_ - candidate.cases;
-  const auto odds = [](double cases, double all) { return (cases + 0.5) / (std::max(all - cases, 0.0) + 0.5); };
+  const auto odds = [](double cases, double all) {
+    return (cases + 0.5) / (std::max(all - cases, 0.0) + 0.5);
+  };
   return odds(candidate.cases, rows) / odds(others, cases_ / rate_ - rows);
 }
 
 double Search::excess(const Candidate& candidate, const Candidate& apart) const {
-  return candidate.cases - candidate.expected * (cases_ - apart.cases) / std::max(cases_ - apart.expected, 1e-9);
+  return candidate.cases -
+         candidate.expected * (cases_ - apart.cases) / std::max(cases_ - apart.expected, 1e-9);
 }
 
 std::vector<Candidate> Search::best_values(const std::vector<Tally>& tallies, std::uint32_t axis,
@@ -102,7 +107,8 @@ std::vector<Candidate> Search::best_values(const std::vector<Tally>& tallies, st
   const auto offer = [&](Term term, Tally tally) {
     if (tally.cases < 2) return;
     const Candidate candidate = candidate_of(term, tally);
-    best.insert(std::ranges::upper_bound(best, by_size ? candidate.cases : candidate.evidence, std::greater(),
+    best.insert(std::ranges::upper_bound(best, by_size ? candidate.cases : candidate.evidence,
+                                         std::greater(),
                                          by_size ? &Candidate::cases : &Candidate::evidence),
                 candidate);
     if (best.size() > most) best.pop_back();
@@ -110,7 +116,8 @@ std::vector<Candidate> Search::best_values(const std::vector<Tally>& tallies, st
   Tally present;
   for (std::uint32_t code = 0; code < tallies.size(); ++code) {
     offer({axis, code, code}, tallies[code]);
-    if (code > 0) present = {present.cases + tallies[code].cases, present.expected + tallies[code].expected};
+    if (code > 0)
+      present = {present.cases + tallies[code].cases, present.expected + tallies[code].expected};
   }
   if (tallies.size() > 2 && tallies[0].expected > 0)
     offer({axis, 1, static_cast<std::uint32_t>(tallies.size() - 1)}, present);
@@ -121,9 +128,11 @@ Candidate Search::best_range(const std::vector<Tally>& tallies, std::uint32_t ax
   const auto last_code = static_cast<std::uint32_t>(tallies.size() - 1);
   std::vector<Tally> sums(tallies.size());  // Of the codes from 1 up to each.
   for (std::uint32_t code = 1; code <= last_code; ++code)
-    sums[code] = {sums[code - 1].cases + tallies[code].cases, sums[code - 1].expected + tallies[code].expected};
+    sums[code] = {sums[code - 1].cases + tallies[code].cases,
+                  sums[code - 1].expected + tallies[code].expected};
   // The best that is open at an end, and the best that is not, since they differ in cost.
-  std::array<std::pair<double, Term>, 2> best{{{0, {axis, 2, last_code}}, {0, {axis, 2, last_code}}}};
+  std::array<std::pair<double, Term>, 2> best{
+      {{0, {axis, 2, last_code}}, {0, {axis, 2, last_code}}}};
   const auto between = [&](const Term& term) {
     return Tally{sums[term.last].cases - sums[term.first - 1].cases,
                  sums[term.last].expected - sums[term.first - 1].expected};
@@ -142,7 +151,8 @@ Candidate Search::best_range(const std::vector<Tally>& tallies, std::uint32_t ax
     double sum = 0;
     for (std::uint32_t code = 1, first = 1; code <= last_code; ++code) {
       if (sum <= 0) first = code;
-      sum = std::max(sum, 0.0) + tallies[code].cases * std::log(odds_ratio) + tallies[code].expected * miss;
+      sum = std::max(sum, 0.0) + tallies[code].cases * std::log(odds_ratio) +
+            tallies[code].expected * miss;
       if (sum > largest) std::tie(largest, run) = std::pair(sum, Term{axis, first, code});
     }
     offer(run.first, run.last);
@@ -188,14 +198,16 @@ void Search::add_pairs(const Candidate& seed, std::vector<Candidate>& found) con
       Candidate pair = other;
       pair.terms = seed.terms;
       if (table_.axes[own.axis].kind != Axis::Kind::values) {
-        for (const Candidate& refitted : best_terms(tally(table_.rows_where(rows_, other.terms), own.axis), own.axis, 1))
+        for (const Candidate& refitted :
+             best_terms(tally(table_.rows_where(rows_, other.terms), own.axis), own.axis, 1))
           pair = refitted;
       }
       const Candidate first = measure(pair.terms.front());
       pair.cost = first.cost + other.cost;
       pair.terms.push_back(other.terms.front());
       std::ranges::sort(pair.terms);
-      if (pair.score() > first.score() && std::ranges::count(found, pair.terms, &Candidate::terms) == 0)
+      if (pair.score() > first.score() &&
+          std::ranges::count(found, pair.terms, &Candidate::terms) == 0)
         found.push_back(std::move(pair));
     }
   }
@@ -228,13 +240,18 @@ Terms Search::rounded(Terms terms) const {
         tally(terms.size() == 1 ? rows_ : table_.rows_where(rows_, {terms[1 - i]}), term.axis);
     std::vector<Tally> sums(tallies.size() + 1);  // Of the codes before each.
     for (std::size_t code = 0; code < tallies.size(); ++code)
-      sums[code + 1] = {sums[code].cases + tallies[code].cases, sums[code].expected + tallies[code].expected};
+      sums[code + 1] = {sums[code].cases + tallies[code].cases,
+                        sums[code].expected + tallies[code].expected};
     std::array<std::uint32_t, 2> ends{term.first, term.last + 1};
     // A stretch fits as well when it is wider, if the other term is rare outside it.
-    const auto edge_at = [&](std::uint32_t code) { return axis.edges[std::clamp<std::size_t>(code, 2, axis.edges.size() + 1) - 2].value; };
-    const double furthest = axis.kind == Axis::Kind::time ? (edge_at(ends[1]) - edge_at(ends[0])) / 10 : HUGE_VAL;
+    const auto edge_at = [&](std::uint32_t code) {
+      return axis.edges[std::clamp<std::size_t>(code, 2, axis.edges.size() + 1) - 2].value;
+    };
+    const double furthest =
+        axis.kind == Axis::Kind::time ? (edge_at(ends[1]) - edge_at(ends[0])) / 10 : HUGE_VAL;
     const auto evidence = [&](const std::array<std::uint32_t, 2>& at) {
-      return evidence_of({sums[at[1]].cases - sums[at[0]].cases, sums[at[1]].expected - sums[at[0]].expected});
+      return evidence_of(
+          {sums[at[1]].cases - sums[at[0]].cases, sums[at[1]].expected - sums[at[0]].expected});
     };
     const double enough = evidence(ends) - std::max(2.5, 0.01 * evidence(ends));
     for (std::size_t end = 0; end < 2; ++end) {
@@ -242,7 +259,8 @@ Terms Search::rounded(Terms terms) const {
       const double fitted = edge_at(ends[end]);
       std::array<std::uint32_t, 2> moved = ends;
       for (moved[end] = 2; moved[end] < axis.code_count(); ++moved[end]) {
-        if (moved[0] < moved[1] && axis.edges[moved[end] - 2].unit > axis.edges[ends[end] - 2].unit &&
+        if (moved[0] < moved[1] &&
+            axis.edges[moved[end] - 2].unit > axis.edges[ends[end] - 2].unit &&
             std::abs(edge_at(moved[end]) - fitted) <= furthest && evidence(moved) >= enough)
           ends = moved;
       }

@@ -55,7 +55,8 @@ class Search {
   double evidence_of(Tally tally) const;
   Candidate candidate_of(Term term, Tally tally) const;
   // Up to `most`, which do not overlap.
-  std::vector<Candidate> best_terms(std::vector<Tally> tallies, std::uint32_t axis, std::size_t most) const;
+  std::vector<Candidate> best_terms(std::vector<Tally> tallies, std::uint32_t axis,
+                                    std::size_t most) const;
   std::vector<Candidate> best_values(const std::vector<Tally>& tallies, std::uint32_t axis,
                                      std::size_t most) const;
   Candidate best_range(const std::vector<Tally>& tallies, std::uint32_t axis) const;
@@ -65,7 +66,7 @@ class Search {
   const RowList& rows_;
   const std::vector<std::uint8_t>& is_case_;
   std::vector<std::uint32_t> axes_;
-  std::vector<float> rates_;  // For each row, that of cases in its stratum.
+  std::vector<float> rates_;                 // For each row, that of cases in its stratum.
   std::vector<std::vector<Tally>> tallies_;  // Of all rows, by axis and code.
   double cases_ = 0;
   double rate_ = 0;

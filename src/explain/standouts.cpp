@@ -28,10 +28,12 @@ class Trial {
              search_.odds_ratio(each) < least_odds_ratio ||
              search_.excess(each, each) < least_share_of_slow * all_slow_;
     });
-    std::ranges::stable_partition(candidates, [&](const Candidate& each) { return !is_stretch(each); });
+    std::ranges::stable_partition(candidates,
+                                  [&](const Candidate& each) { return !is_stretch(each); });
     std::size_t tested = 0;
     for (const Candidate& each : candidates) {
-      if (is_stretch(each) ? holds_as_stretch(each) : tested++ < most_tested && holds_as_cause(each))
+      if (is_stretch(each) ? holds_as_stretch(each)
+                           : tested++ < most_tested && holds_as_cause(each))
         return Standout{search_.rounded(each.terms), is_stretch(each), each.evidence};
     }
     return std::nullopt;
@@ -39,7 +41,8 @@ class Trial {
 
  private:
   bool is_stretch(const Candidate& candidate) const {
-    return std::ranges::all_of(candidate.terms, [&](const Term& term) { return table_.is_scope(term); });
+    return std::ranges::all_of(candidate.terms,
+                               [&](const Term& term) { return table_.is_scope(term); });
   }
 
   // A stall makes more samples slow in a quick series, so one is named only if the others escaped.
@@ -49,7 +52,8 @@ class Trial {
     Candidate rest = search_.measure(candidate.terms.back());
     rest.cases -= candidate.cases;
     rest.expected -= candidate.expected;
-    return search_.excess(rest, candidate) <= 0.05 * search_.excess(candidate, candidate) + std::sqrt(rest.expected);
+    return search_.excess(rest, candidate) <=
+           0.05 * search_.excess(candidate, candidate) + std::sqrt(rest.expected);
   }
 
   bool holds_as_cause(const Candidate& candidate) const {
@@ -57,7 +61,8 @@ class Trial {
     const double needed = candidate.cost + least_evidence;
     if (terms.size() == 1) {
       const AmongNeighbours test = test_among_neighbours(table_, rows_, terms[0]);
-      return test.evidence / test.dispersion >= needed || evidence_across_windows(table_, rows_, terms[0]) >= needed;
+      return test.evidence / test.dispersion >= needed ||
+             evidence_across_windows(table_, rows_, terms[0]) >= needed;
     }
     // Each field must make a difference within the other term, and little outside it. Two causes
     // that only add up are two findings.
@@ -66,11 +71,17 @@ class Trial {
       const Term& term = terms[i];
       const Term& other = terms[1 - i];
       if (table_.is_scope(term)) continue;
-      const AmongNeighbours within = test_among_neighbours(table_, table_.rows_where(rows_, {other}), term);
+      const AmongNeighbours within =
+          test_among_neighbours(table_, table_.rows_where(rows_, {other}), term);
       if (within.evidence < cost_of(table_, term)) return false;
-      const AmongNeighbours outside = test_among_neighbours(table_, table_.rows_where(rows_, {other}, false), term);
-      if (outside.excess > 0.25 * search_.excess(candidate, candidate) + 2 * std::sqrt(outside.variance)) return false;
-      const double dispersion = table_.is_time(other) ? dispersion_of_others(table_, rows_, term, other) : within.dispersion;
+      const AmongNeighbours outside =
+          test_among_neighbours(table_, table_.rows_where(rows_, {other}, false), term);
+      if (outside.excess >
+          0.25 * search_.excess(candidate, candidate) + 2 * std::sqrt(outside.variance))
+        return false;
+      const double dispersion = table_.is_time(other)
+                                    ? dispersion_of_others(table_, rows_, term, other)
+                                    : within.dispersion;
       strongest = std::max(strongest, within.evidence / dispersion);
     }
     return strongest >= needed;
@@ -83,15 +94,17 @@ class Trial {
 };
 
 double count_slow(const SampleTable& table, const RowList& rows) {
-  return static_cast<double>(std::ranges::count_if(rows, [&](std::uint32_t row) { return table.is_slow[row] != 0; }));
+  return static_cast<double>(
+      std::ranges::count_if(rows, [&](std::uint32_t row) { return table.is_slow[row] != 0; }));
 }
 
 // Where slowness grows with a number, or fades after a burst, what is left lies beside the finding.
 bool is_remnant_of(const SampleTable& table, const Terms& terms, const Terms& earlier) {
   return std::ranges::equal(terms, earlier, [&](const Term& one, const Term& other) {
-    return one.axis == other.axis && (table.axes[one.axis].kind == Axis::Kind::values
-                                          ? one == other
-                                          : one.first <= other.last + 1 && other.first <= one.last + 1);
+    return one.axis == other.axis &&
+           (table.axes[one.axis].kind == Axis::Kind::values
+                ? one == other
+                : one.first <= other.last + 1 && other.first <= one.last + 1);
   });
 }
 
@@ -103,11 +116,16 @@ std::vector<Standout> find_standouts(const SampleTable& table) {
   std::vector<Standout> found;
   RowList rows = head;
   for (std::size_t round = 0; round < most_with_fields + most_stretches; ++round) {
-    const auto stretches = static_cast<std::size_t>(std::ranges::count(found, true, &Standout::is_stretch));
-    std::optional<Standout> next = Trial(table, rows, all_slow).best(found.size() - stretches < most_with_fields, stretches < most_stretches);
+    const auto stretches =
+        static_cast<std::size_t>(std::ranges::count(found, true, &Standout::is_stretch));
+    std::optional<Standout> next =
+        Trial(table, rows, all_slow)
+            .best(found.size() - stretches < most_with_fields, stretches < most_stretches);
     if (!next) break;
     rows = table.rows_where(rows, next->terms, false);
-    const auto is_its_origin = [&](const Standout& earlier) { return is_remnant_of(table, next->terms, earlier.terms); };
+    const auto is_its_origin = [&](const Standout& earlier) {
+      return is_remnant_of(table, next->terms, earlier.terms);
+    };
     if (std::ranges::none_of(found, is_its_origin)) found.push_back(std::move(*next));
   }
   // Bursts are part of any log, so one comes before a cause only if it is short and holds most
@@ -116,7 +134,8 @@ std::vector<Standout> find_standouts(const SampleTable& table) {
     if (!each.is_stretch) return 1;
     const RowList own = table.rows_where(head, each.terms);
     const double slow = count_slow(table, own);
-    const bool is_short = (static_cast<double>(own.size()) - slow) * 20 < static_cast<double>(head.size()) - all_slow;
+    const bool is_short =
+        (static_cast<double>(own.size()) - slow) * 20 < static_cast<double>(head.size()) - all_slow;
     return is_short && slow * 2 > all_slow ? 0 : 2;
   });
   return found;
@@ -136,13 +155,16 @@ std::vector<Terms> find_equivalents(const SampleTable& table, const Terms& terms
     for (const std::uint32_t row : own) codes.push_back(axis.codes[row]);
     std::ranges::sort(codes);
     // A value that nearly all have is the middle one.
-    const std::size_t margin = axis.kind == Axis::Kind::values ? (codes.size() - 1) / 2 : codes.size() / 500;
+    const std::size_t margin =
+        axis.kind == Axis::Kind::values ? (codes.size() - 1) / 2 : codes.size() / 500;
     Term other{index, codes[margin], codes[codes.size() - 1 - margin]};
     if (axis.kind == Axis::Kind::values) other.last = other.first;
     const auto with = static_cast<double>(table.rows_where(head, {other}).size());
     const auto both = static_cast<double>(table.rows_where(own, {other}).size());
-    const bool can_be_spelled = axis.kind == Axis::Kind::values || (other.first > 0 && !table.condition({other}).empty());
-    if (!can_be_spelled || both < least_overlap * (with + static_cast<double>(own.size()) - both)) continue;
+    const bool can_be_spelled =
+        axis.kind == Axis::Kind::values || (other.first > 0 && !table.condition({other}).empty());
+    if (!can_be_spelled || both < least_overlap * (with + static_cast<double>(own.size()) - both))
+      continue;
     found.push_back({other});
     fields.insert(axis.field);
   }

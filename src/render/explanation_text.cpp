@@ -57,9 +57,11 @@ class ExplanationWriter {
   std::string meaning_of_slow() const {
     const Selection& selection = question_.selection;
     const bool has_groups = !selection.by.empty() || selection.every_s;
-    return fmt::format("Slow means {}above {}", selection.names_metrics() ? answer_.metric + ' ' : "",
-                       question_.above.empty() ? fmt::format("the {} own {}", has_groups ? "group's" : "series'", stat_)
-                                               : question_.above);
+    return fmt::format("Slow means {}above {}",
+                       selection.names_metrics() ? answer_.metric + ' ' : "",
+                       question_.above.empty()
+                           ? fmt::format("the {} own {}", has_groups ? "group's" : "series'", stat_)
+                           : question_.above);
   }
 
   std::string heading_of_one() const {
@@ -70,21 +72,32 @@ class ExplanationWriter {
 
   std::string heading_of_two() const {
     const auto share = [](const explain::Explanation::Totals& side) {
-      return share_of_samples(100 * static_cast<double>(side.n_above_base) / static_cast<double>(side.n));
+      return share_of_samples(100 * static_cast<double>(side.n_above_base) /
+                              static_cast<double>(side.n));
     };
     const auto& sides = answer_.totals;
-    write_line(out_, format_,
-               fmt::format("Base is {}, head is {}. {}.", in_quotes(question_.sides.name(0, question_.runs[0])),
-                           in_quotes(question_.sides.name(1, question_.runs[1])), meaning_of_slow()));
-    return fmt::format("The {} of all samples went from {} to {}, and the share that base would call slow from {} to {}.",
-                       stat_, show_(sides[0].percentile), show_(sides[1].percentile), share(sides[0]), share(sides[1]));
+    write_line(
+        out_, format_,
+        fmt::format("Base is {}, head is {}. {}.",
+                    in_quotes(question_.sides.name(0, question_.runs[0])),
+                    in_quotes(question_.sides.name(1, question_.runs[1])), meaning_of_slow()));
+    return fmt::format(
+        "The {} of all samples went from {} to {}, and the share that base would call slow from {} "
+        "to {}.",
+        stat_, show_(sides[0].percentile), show_(sides[1].percentile), share(sides[0]),
+        share(sides[1]));
   }
 
   std::string nothing_found() const {
-    if (answer_.totals.back().n_slow == 0 && !has_base_) return "Nothing stands out: no sample is slow.";
-    if (answer_.fields.empty()) return "Nothing stands out: the samples have no field or time that tells them apart.";
+    if (answer_.totals.back().n_slow == 0 && !has_base_)
+      return "Nothing stands out: no sample is slow.";
+    if (answer_.totals.back().n_slow == answer_.totals.back().n && !has_base_)
+      return "Nothing stands out: every sample is slow.";
+    if (answer_.fields.empty())
+      return "Nothing stands out: the samples have no field or time that tells them apart.";
     return fmt::format("Nothing stands out: {}, by {}.",
-                       has_base_ ? "no subgroup got slower than the rest, and no slow one grew" : "the slow samples are spread as the others are",
+                       has_base_ ? "no subgroup got slower than the rest, and no slow one grew"
+                                 : "the slow samples are spread as the others are",
                        listed(answer_.fields));
   }
 
@@ -92,12 +105,14 @@ class ExplanationWriter {
     TextTable table;
     table.keep_all_text();
     if (has_base_) table.add_column("change", Align::left);
-    for (const std::string& title : {std::string("of slow"), std::string("of all"), stat_ + " with", stat_ + " without"})
+    for (const std::string& title :
+         {std::string("of slow"), std::string("of all"), stat_ + " with", stat_ + " without"})
       table.add_column(title, Align::right);
     table.add_column("condition", Align::left);
     for (const Row& row : answer_.findings) {
       const auto figure = [&](const char* head, const char* base, auto show) {
-        return row["n_base"].is_null() ? show(row[head]) : show(row[base]) + " -> " + show(row[head]);
+        return row["n_base"].is_null() ? show(row[head])
+                                       : show(row[base]) + " -> " + show(row[head]);
       };
       std::vector<TextTable::Cell> cells;
       if (has_base_) cells.emplace_back(row["kind"].text());
@@ -105,7 +120,8 @@ class ExplanationWriter {
                                  figure("all_pct", "all_base_pct", share_of_samples),
                                  figure("with_us", "with_base_us", show_),
                                  figure("without_us", "without_base_us", show_),
-                                 {row["condition"].text(), row["rank"].integer() == 1 ? Style::strong : Style::plain}});
+                                 {row["condition"].text(),
+                                  row["rank"].integer() == 1 ? Style::strong : Style::plain}});
       table.add_row(std::move(cells));
     }
     write_below(table);
@@ -115,30 +131,40 @@ class ExplanationWriter {
   void write_notes() {
     std::vector<std::string> notes;
     const auto has_kind = [&](const char* kind) {
-      return std::ranges::any_of(answer_.findings, [&](const Row& row) { return row["kind"].text() == kind; });
+      return std::ranges::any_of(answer_.findings,
+                                 [&](const Row& row) { return row["kind"].text() == kind; });
     };
     for (const Row& row : answer_.findings) {
       if (!row["same_as"].is_null())
-        notes.push_back(fmt::format("{} has nearly the same samples as {}.", row["condition"].text(), row["same_as"].text()));
+        notes.push_back(fmt::format("{} has nearly the same samples as {}.",
+                                    row["condition"].text(), row["same_as"].text()));
     }
-    if (has_kind("slower")) notes.emplace_back("Slower: these samples got slower, and more so than the rest.");
-    if (has_kind("mix")) notes.emplace_back("Mix: these are slower than the rest, and head has more of them.");
-    if (has_base_ && (has_kind("slow") || has_kind("stretch"))) notes.emplace_back("A finding with a time stands out within head.");
-    if (!has_base_ && !has_kind("slow")) notes.emplace_back("No field stands out, only these stretches of time.");
+    if (has_kind("slower"))
+      notes.emplace_back("Slower: these samples got slower, and more so than the rest.");
+    if (has_kind("mix"))
+      notes.emplace_back("Mix: these are slower than the rest, and head has more of them.");
+    if (has_base_ && (has_kind("slow") || has_kind("stretch")))
+      notes.emplace_back("A finding with a time stands out within head.");
+    if (!has_base_ && !has_kind("slow"))
+      notes.emplace_back("No field stands out, only these stretches of time.");
     if (!notes.empty()) out_.write("\n");
     for (const std::string& note : notes) write_line(out_, format_, note, Style::faint);
   }
 
   void write_times() {
-    write_paragraph(has_base_ ? "Where the extra time went, as means over the slow samples:" : "Where the extra time went, as means:");
+    write_paragraph(has_base_ ? "Where the extra time went, as means over the slow samples:"
+                              : "Where the extra time went, as means:");
     TextTable table;
     table.add_column("field", Align::left);
-    for (const char* title : {has_base_ ? "base" : "usual", has_base_ ? "head" : "slow", "extra"}) table.add_column(title, Align::right);
+    for (const char* title : {has_base_ ? "base" : "usual", has_base_ ? "head" : "slow", "extra"})
+      table.add_column(title, Align::right);
     table.add_optional_column("of all extra", Align::right);
     for (const Row& row : answer_.times) {
-      table.add_row({row["field"].text(), readable_duration(row["usual_us"]), readable_duration(row["slow_us"]),
-                     readable_duration(row["extra_us"]),
-                     row["extra_pct"].is_null() ? "" : fmt::format("{}%", std::lround(row["extra_pct"].real()))});
+      table.add_row({row["field"].text(), readable_duration(row["usual_us"]),
+                     readable_duration(row["slow_us"]), readable_duration(row["extra_us"]),
+                     row["extra_pct"].is_null()
+                         ? ""
+                         : fmt::format("{}%", std::lround(row["extra_pct"].real()))});
     }
     write_below(table);
   }

@@ -107,7 +107,8 @@ void TextTable::write(Output& out, bool as_markdown) const {
     }
   }
   const Screen& screen = out.screen();
-  if (!as_markdown && screen.is_terminal && screen.width && !keeps_all_text_) narrow(widths, *screen.width);
+  if (!as_markdown && screen.is_terminal && screen.width && !keeps_all_text_)
+    narrow(widths, *screen.width);
 
   std::string line;
   const auto write_row = [&](const std::vector<Cell>& row) {

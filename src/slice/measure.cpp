@@ -97,8 +97,9 @@ std::optional<Number> Measure::parse(std::string_view text) const {
 }
 
 Number Measure::require(std::string_view text, std::string_view option) const {
+  const bool lacks_unit = !option.empty() && is_time_ && text != "0" && !parse_duration(text);
   if (option.empty()) option = option_;
-  if (const std::optional<Number> amount = parse(text)) return *amount;
+  if (const std::optional<Number> amount = parse(text); amount && !lacks_unit) return *amount;
   // A run without the field has nothing to set beside it.
   if (!field_.exists()) return parse_duration(text, Unit::us).value_or(Number());
   if (is_time_) {

@@ -19,7 +19,8 @@ class Measure {
   std::optional<Unit> typed_unit() const { return Field(field_.typed).time_unit(); }
   // What the user typed, in the measure's terms. Nothing if it is no such amount.
   std::optional<Number> parse(std::string_view text) const;
-  // Or else throws, with what it takes. `option` is for that, if it is not the measure's own.
+  // Or else throws, with what it takes. The value of another `option` than the measure's own does
+  // not stand beside the field's name, so a time there needs its unit.
   Number require(std::string_view text, std::string_view option = {}) const;
 
   // Whether it may need this field of `extra`.

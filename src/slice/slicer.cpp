@@ -60,7 +60,8 @@ void Slicer::count_dated(Block& rows) {
 
 // `on_full` is called at fixed counts of samples, so that pieces do not depend on where blocks end.
 void Slicer::scan(const Parts& parts, bool with_ts, const Use& use,
-                  const std::function<void()>& on_full, const FieldFilter& more_fields, const Work& work) {
+                  const std::function<void()>& on_full, const FieldFilter& more_fields,
+                  const Work& work) {
   struct Result {
     Selected selected;
     std::shared_ptr<Block> block;
@@ -89,7 +90,10 @@ void Slicer::scan(const Parts& parts, bool with_ts, const Use& use,
         const auto select = [=, this, &work] {
           Result result{selector_.select(*part, *block, first, end, with_ts), block, offset};
           if (!work || result.selected.rows.empty()) return result;
-          return Result{{part, {}, {}, {}, result.selected.warnings}, nullptr, 0, work(result.selected, *block, offset)};
+          return Result{{part, {}, {}, {}, result.selected.warnings},
+                        nullptr,
+                        0,
+                        work(result.selected, *block, offset)};
         };
         if (block) workers.add(select, end - first);
         if ((room -= end - first) > 0) continue;
@@ -156,7 +160,8 @@ std::map<std::int64_t, std::vector<bool>> Slicer::matching_samples() {
 
 void Slicer::visit(const FieldFilter& fields, const Work& work) {
   for (const Parts& parts : candidates_by_source())
-    scan(parts, false, [](const Selected&, const Block&, std::size_t) {}, [] {}, fields, work);
+    scan(
+        parts, false, [](const Selected&, const Block&, std::size_t) {}, [] {}, fields, work);
 }
 
 std::set<std::string> Slicer::warnings() const {

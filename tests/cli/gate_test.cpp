@@ -134,8 +134,10 @@ TEST_CASE_FIXTURE(MixedBuilds, "-p replaces the statistics, and a budget adds it
   CHECK(stats("-p 0.5") == "p50=5% ");
   ok("latdb budget unmatched p99=1%");
   CHECK(run("latdb diff -p 0.5").err ==
-        "warning: -p leaves out the stored budgets p95=7% for 'slow'\n");
-  CHECK(run("latdb diff; latdb diff -p 0.95").err.empty());
+        "warning: -p leaves out the stored budgets p95=7% for 'slow'\n"
+        "to see which samples got slower: latdb explain base head -p 0.5\n");
+  CHECK(run("latdb diff --format csv; latdb diff -p 0.95").err ==
+        "to see which samples got slower: latdb explain base head -p 0.95\n");
   CHECK(verdicts("", "p95_verdict") == "fast= gone= new= same= slow=regressed worst=");
   CHECK(query("SELECT DISTINCT round(0.05 / (1 - confidence)) FROM latency_gate") ==
         query("VALUES (11.0), (9.0)"));

@@ -191,7 +191,7 @@ TEST_CASE("a progress bar appears on a terminal only") {
 TEST_CASE("a tag that changes its value within a run is warned of") {
   const Sandbox box;
   const auto add = [&](const std::string& count, const std::string& tag) {
-    return box.ok("seq " + count + " | latdb ingest - --unit us --run n --tag " + tag + " 2>&1");
+    return box.ok("seq " + count + " 9 | latdb ingest - --unit us --run n --tag " + tag + " 2>&1");
   };
   add("3", "machine=a");
   CHECK(add("4", "machine=a").find("warning") == std::string::npos);

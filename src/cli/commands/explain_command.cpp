@@ -17,7 +17,8 @@ class ExplainCommand final : public ReadingCommand {
 
   void declare(Arguments& arguments) override {
     using Count = Arguments::Count;
-    arguments.texts("RUN", "[RUN | BASE HEAD]", inputs_, "Runs, KEY=VALUE tags or files; else the latest run");
+    arguments.texts("RUN", "[RUN | BASE HEAD]", inputs_,
+                    "Runs, KEY=VALUE tags or files; else the latest run");
     arguments.add(
         "-p,--percentile", "P", Count::optional,
         [this](const std::string& fraction) { question_.add("-p", fraction); },
@@ -41,7 +42,8 @@ class ExplainCommand final : public ReadingCommand {
     question_.selection = selection_;
     if (question_.runs.size() == 2) workspace.warn_of_unlike_readings();
     std::set<std::string> warnings;
-    std::vector<explain::Explanation> answers = explain::answer(workspace.whole().tables(), question_, warnings);
+    std::vector<explain::Explanation> answers =
+        explain::answer(workspace.whole().tables(), question_, warnings);
     for (const std::string& warning : warnings) workspace.warn(warning);
 
     if (is_for_people(format_) && table_ == nullptr) {
@@ -53,7 +55,8 @@ class ExplainCommand final : public ReadingCommand {
     }
     const Table table = table_ != nullptr ? table_ : &explain::Explanation::findings;
     Rows rows{(answers.front().*table).columns, {}};
-    for (explain::Explanation& answer : answers) std::ranges::move((answer.*table).rows, std::back_inserter(rows.rows));
+    for (explain::Explanation& answer : answers)
+      std::ranges::move((answer.*table).rows, std::back_inserter(rows.rows));
     write_rows(session.out, format_, rows);
     if (rows.empty() && table == &explain::Explanation::findings) tell("nothing stands out");
     return exit_success;
@@ -67,7 +70,8 @@ class ExplainCommand final : public ReadingCommand {
              : name == "times"   ? &explain::Explanation::times
              : name == "slowest" ? &explain::Explanation::slowest
                                  : nullptr;
-    if (table_ == nullptr) throw Error("--show takes findings, times or slowest, not {}", in_quotes(name));
+    if (table_ == nullptr)
+      throw Error("--show takes findings, times or slowest, not {}", in_quotes(name));
   }
 
   explain::Question question_;

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "src/input/cells/timestamp.hpp"
+#include "src/slice/run_field.hpp"
 #include "src/store/append/compaction.hpp"
 #include "src/store/ingest/source_writer.hpp"
 #include "src/store/piece.hpp"
@@ -165,12 +166,15 @@ void Appender::start_unmarked(OpenLog& log, std::optional<std::uint64_t> diverge
 
 SourceId Appender::source_for(const Receipt& receipt) {
   const Rows sources = database_.query(
-      "SELECT id, name, format = ?2 AND value_field = ?3 AS is_alike FROM latdb_source AS source "
-      "WHERE id IN (SELECT source_id FROM latdb_mark UNION SELECT ?4) AND run_id = ?1 "
-      "ORDER BY is_alike DESC, id IN (SELECT source_id FROM latdb_mark) DESC, id",
-      {run_, receipt.format, receipt.value_field, marked_source_});
-  if (!sources.empty() && sources.rows.front()["is_alike"].integer() != 0)
-    return sources.rows.front()["id"].integer();
+      "SELECT id, name, format, value_field FROM latdb_source "
+      "WHERE id IN (SELECT source_id FROM latdb_mark UNION SELECT ?2) AND run_id = ?1 "
+      "ORDER BY id IN (SELECT source_id FROM latdb_mark) DESC, id",
+      {run_, marked_source_});
+  for (const Row& source : sources) {
+    if (source["format"].text() == receipt.format &&
+        differ_only_in_unit(Field(source["value_field"].text()), Field(receipt.value_field)))
+      return source["id"].integer();
+  }
 
   const std::string name = unused_source_name(database_, run_, source_name_);
   if (!sources.empty()) {

@@ -1,0 +1,79 @@
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+
+#include "tests/support/sandbox.hpp"
+
+using namespace latdb::testing;
+
+namespace {
+
+// /a takes 1 to 100 ms in the first hour and 101 to 200 ms in the second. Of /b's four requests,
+// one is quick, one is slow, one fails quickly and one has no time.
+struct Objective : Sandbox {
+  Objective() {
+    std::string log = "ts,route,status,latency_ms,db_ms,bytes\n";
+    for (int i = 1; i <= 200; ++i)
+      log += fmt::format("2026-03-01T0{}:00:00Z,/a,200,{},{},{}\n", (i - 1) / 100, i, i / 2.0, i);
+    for (const char* request : {"200,5", "200,500", "503,1", "200,"})
+      log += fmt::format("2026-03-01T00:00:00Z,/b,{},1,1\n", request);
+    write("log.csv", log);
+    ok("latdb ingest log.csv");
+  }
+
+  std::string column(const std::string& options, const std::string& name) const {
+    std::string cells;
+    for (const TsvRow& row : parse_tsv(run("latdb report --format tsv " + options).out))
+      cells += row.at(name) + ';';
+    return cells;
+  }
+  int status(const std::string& options) const { return run("latdb report " + options).status; }
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Objective, "met_pct counts failures and requests without a time as missed") {
+  CHECK(column("--slo 150ms", "met_pct") == "75.0;25.0;");
+  CHECK(column("log.csv --slo 0.15s", "met_pct") == "75.0;25.0;");
+  CHECK(column("--slo 150ms --every 1h", "met_pct") == "100.0;50.0;25.0;");
+  CHECK(column("--slo 150ms --by status", "met_pct") == fmt::format("{};0.0;", 15100.0 / 203));
+  CHECK(column("--slo 10ms --metric db_ms --where route=/a", "met_pct") == "10.0;");
+  CHECK_CONTAINS(ok("latdb report --slo 150ms --every 1h -p 0.9 --format csv"),
+                 ",p90_us,window_start,met_pct\n");
+  CHECK_CONTAINS(ok("latdb report --slo 150ms --by source"), "74.019%");
+  CHECK(query("SELECT sum(n_met), sum(n_samples) FROM slices('log', '--slo 150ms')") == "151|204");
+  CHECK_CONTAINS(error("latdb report --slo 150"),
+                 "--slo: wall_us is a time, so it takes one with a unit");
+}
+
+TEST_CASE_FIXTURE(Objective, "a request meets an objective on a list only if every element does") {
+  write("itl.jsonl",
+        "{\"latency_ms\":9,\"itl_ms\":[1,2]}\n{\"latency_ms\":9,\"itl_ms\":[1,7,1]}\n");
+  ok("latdb ingest itl.jsonl --value latency_ms");
+  CHECK(column("itl --metric itl_ms --slo 2ms", "met_pct") == "50.0;");
+}
+
+TEST_CASE_FIXTURE(Objective, "the gate holds each row to its limits") {
+  CHECK(status("--gate --budget p99=500ms") == 0);
+  CHECK(status("--gate --budget p99=499ms") == 1);
+  CHECK(status("--budget p99=499ms") == 0);
+  CHECK(column("--gate --budget p50=100ms,p90=179ms", "broken") == "p90=179ms;p90=179ms;");
+  CHECK(column("--gate --budget p50=100ms --every 1h", "verdict") == "ok;broken;ok;");
+  CHECK(status("--gate --budget p50=100ms --until 2026-03-01T01:00Z") == 0);
+  CHECK(column("--gate --slo 150ms --budget met=75%", "broken") == ";met=75%;");
+  CHECK(status("--gate --budget p50=1s --where wall_us=") == 2);
+  write("down.csv", "route,status,latency_ms\n/a,200,1\n/b,503,\n");
+  CHECK(column("down.csv --gate --budget p50=1s", "verdict") == "ok;broken;");
+}
+
+TEST_CASE_FIXTURE(Objective, "of the stored budgets, the most particular limit applies") {
+  CHECK_CONTAINS(error("latdb report --gate"), "no series with times has a limit");
+  ok("latdb budget '*' p99=200ms; latdb budget /a p99=5%; latdb budget /b p99=1s");
+  CHECK(status("--gate") == 0);
+  CHECK(column("--gate --budget p99=190ms", "verdict") == "broken;broken;");
+  ok("latdb budget '*' p99=190ms");
+  CHECK(column("--gate", "broken") == "p99=190ms;;");
+  CHECK_CONTAINS(run("latdb report --gate --by status").err, "only those for '*' apply");
+  CHECK_CONTAINS(error("latdb report --gate --metric bytes"), "a limit in time cannot judge");
+  CHECK_CONTAINS(error("latdb report --gate --budget p99=10%"), "needs a base");
+  CHECK_CONTAINS(error("latdb report --gate --budget met=99%"), "needs --slo");
+}
