@@ -106,6 +106,14 @@ TEST_CASE_FIXTURE(Growing, "equal lines on both sides of a rotation are differen
   CHECK(query("SELECT count(*) FROM samples") == "33");
 }
 
+TEST_CASE_FIXTURE(Growing, "a flood of other lines does not change how a file is read") {
+  sh(R"(requests 1 1 >access.log; echo latency_ms=2 >app.log; append access.log; append app.log
+        seq -f 'retry n=%g' 300 | tee -a access.log >>app.log; append access.log app.log
+        requests 3 3 >>access.log; append access.log)");
+  check_holds(1, 3);
+  CHECK(query("SELECT format FROM sources ORDER BY 1") == "key-value\nnginx");
+}
+
 TEST_CASE_FIXTURE(Growing, "a long banner does not make one file pass for another") {
   sh(R"(seq -f 'setting number %g is on' 300 >banner
         (cat banner; seq -f 'op=a latency_ms=%g' 1 400) >app.log; append app.log

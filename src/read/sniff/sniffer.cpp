@@ -193,7 +193,8 @@ void Sniffer::confirm(std::int64_t samples, bool times_differ) const {
                 reading_.options.value.empty() ? ". Choose the latency with --value" : "");
   }
   require_named_fields();
-  if (wanted_value_.empty() && dialect_.delimiter == no_delimiter)
+  // An opening that is read again has borne out the guess before.
+  if (wanted_value_.empty() && dialect_.delimiter == no_delimiter && !reading_.is_known(1))
     refuse_lone_match(samples, times_differ);
 }
 

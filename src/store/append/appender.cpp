@@ -218,6 +218,16 @@ void Appender::note_growth(SourceId source, const LogMark& mark, const Receipt& 
        json_counts(receipt.unknown_statuses)});
 }
 
+// New lines, which may all be junk, have no say in the format of a file that has given records.
+ReadOptions Appender::options_for_file() const {
+  ReadOptions options = options_;
+  if (marked_source_ && options.from.empty() && options.regex.empty() && options.columns.empty()) {
+    options.from =
+        database_.value("SELECT format FROM latdb_source WHERE id = ?1", {marked_source_}).text();
+  }
+  return options;
+}
+
 void Appender::add(OpenLog& log, Clock::time_point deadline, Appended& appended,
                    const Watcher& watch) {
   marked_source_.reset();
@@ -231,7 +241,7 @@ void Appender::add(OpenLog& log, Clock::time_point deadline, Appended& appended,
     pipeline.reset();
   };
   try {
-    while (const std::unique_ptr<LogReader::Lot> lot = reader.read(options_)) {
+    while (const std::unique_ptr<LogReader::Lot> lot = reader.read(options_for_file())) {
       appended.added.receipt.add(lot->receipt);
       if (!reader.is_past_stored_start()) continue;
       const SourceId source = source_for(lot->receipt);

@@ -55,6 +55,7 @@ class Appender {
   void find_place(OpenLog& log, Appended& appended);
   void start_unmarked(OpenLog& log, std::optional<std::uint64_t> diverges_at, Appended& appended);
   bool is_still_placed(OpenLog& log);
+  ReadOptions options_for_file() const;
   SourceId source_for(const Receipt& receipt);
   void note_growth(SourceId source, const LogMark& mark, const Receipt& receipt);
 

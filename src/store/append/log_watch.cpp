@@ -152,30 +152,44 @@ void LogWatch::look_at(const std::string& path, FileRole role, Clock::time_point
   entry.last_seen = now;
 }
 
-std::vector<LogWatch::Entry*> LogWatch::changed() {
-  const Clock::time_point now = Clock::now();
-  std::map<fs::path, std::set<std::string>> names_by_folder;
-  for (const std::string& path : named_files()) look_at(path, FileRole::named, now);
-  for (const std::string& path : follows_ ? paths_ : std::vector<std::string>()) {
+void LogWatch::look_beside(std::vector<std::string> named, Clock::time_point now) {
+  struct Folder {
+    std::set<std::string> names;
+    std::set<std::string> stems;  // Not of what a pattern matched, which may be thousands.
+  };
+  std::map<fs::path, Folder> folders;
+  const std::size_t matched = named.size();
+  named.insert(named.end(), paths_.begin(), paths_.end());
+  for (std::size_t i = 0; i < named.size(); ++i) {
     // Where the log is a link, it is rotated beside the file itself.
     std::error_code is_missing;
-    const fs::path file =
-        fs::is_symlink(path, is_missing) ? fs::weakly_canonical(path, is_missing) : fs::path(path);
-    names_by_folder[file.parent_path()].insert(file.filename());
+    const fs::path file = fs::is_symlink(named[i], is_missing)
+                              ? fs::weakly_canonical(named[i], is_missing)
+                              : fs::path(named[i]);
+    Folder& folder = folders[file.parent_path()];
+    folder.names.insert(file.filename());
+    if (i >= matched) folder.stems.insert(file.stem());
   }
-  for (const auto& [folder, names] : names_by_folder) {
+  for (const auto& [path, folder] : folders) {
     std::error_code is_unreadable;
-    for (fs::directory_iterator file(folder.empty() ? "." : folder, is_unreadable), end;
+    for (fs::directory_iterator file(path.empty() ? "." : path, is_unreadable), end;
          !is_unreadable && file != end; file.increment(is_unreadable)) {
       const std::string name = file->path().filename();
-      const auto shares_stem = [&](const std::string& own) {
-        return name.starts_with(fs::path(own).stem().native());
-      };
-      if (std::ranges::any_of(names, shares_stem))
-        look_at(folder / name,
-                names.contains(without_rotation(name)) ? FileRole::rotated : FileRole::other, now);
+      const auto begins_it = [&](const std::string& stem) { return name.starts_with(stem); };
+      if (folder.names.contains(without_rotation(name))) {
+        look_at(path / name, FileRole::rotated, now);
+      } else if (std::ranges::any_of(folder.stems, begins_it)) {
+        look_at(path / name, FileRole::other, now);
+      }
     }
   }
+}
+
+std::vector<LogWatch::Entry*> LogWatch::changed() {
+  const Clock::time_point now = Clock::now();
+  const std::vector<std::string> named = named_files();
+  for (const std::string& path : named) look_at(path, FileRole::named, now);
+  if (follows_) look_beside(named, now);
   std::erase_if(files_, [&](const auto& file) {
     return file.second.last_seen < (file.second.log ? now - time_kept_after_moving : now);
   });

@@ -62,6 +62,7 @@ class LogWatch {
   void copy_from(Pipe& pipe) const;
   std::vector<std::string> named_files() const;
   void look_at(const std::string& path, Entry::Role role, Clock::time_point now);
+  void look_beside(std::vector<std::string> named, Clock::time_point now);
 
   std::vector<std::string> paths_;
   std::string database_path_;
