@@ -48,6 +48,11 @@ class Appending {
         tell_receipts();
         next_receipts_ = start + 1min;
       }
+      // A file that still cannot be read is worth saying again.
+      if (start > next_warnings_) {
+        warnings_.clear();
+        next_warnings_ = start + 10min;
+      }
       // A file can be read later, but what a pipe has brought would be lost.
       if (is_last && (is_at_end || !watch_.has_pipes())) break;
       if (is_watched_) status_.show(status_line());
@@ -192,6 +197,7 @@ class Appending {
   std::optional<double> began_;  // The run's time, once it has been looked up.
   std::vector<Untold> untold_;   // By file.
   Clock::time_point next_receipts_;
+  Clock::time_point next_warnings_ = Clock::now() + 10min;
   std::set<std::string> warnings_;
   std::int64_t stored_ = 0;
   std::int64_t bad_records_ = 0;
@@ -207,8 +213,6 @@ void append_logs(const Session& session, AppendRequest request) {
     throw Error(
         "--warmup does not go with --append or --follow; --since leaves out the start of a run");
   }
-  // A row called "total" or "max" is no summary in a log, which has no last row.
-  if (request.options.totals == TotalsRule::by_place) request.options.totals = TotalsRule::keep;
   const bool follows = request.follows;
   request.options.skip_bad = request.options.skip_bad || follows;
   Appending appending(session, std::move(request));

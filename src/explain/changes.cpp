@@ -13,6 +13,7 @@ using Limits = std::vector<std::optional<Number>>;
 // For the dozen conditions that are nominated.
 constexpr double least_evidence_of_change = 7;
 constexpr double least_rise_in_rate = 1.3;
+constexpr double least_rise_in_median = 1.1;
 constexpr double least_rise_in_share = 1.2;
 constexpr std::size_t most_changes = 5;
 
@@ -35,7 +36,13 @@ class ChangeFinder {
         head_rows_(table_.rows_of_side(true)),
         pooled_limits_(
             inquiry.numbers.size(),
-            stats::nearest_percentile(base_.values().all, stats::Fraction(inquiry.fraction))) {}
+            stats::nearest_percentile(base_.values().all, stats::Fraction(inquiry.fraction))) {
+    for (stats::Pool& series : base_.values().by_series) {
+      base_medians_.emplace_back();
+      if (series.count() > 0)
+        base_medians_.back() = stats::nearest_percentile(series, stats::Fraction(0.5));
+    }
+  }
 
   std::vector<Subgroup> find() && {
     for (const Standout& standout : find_standouts(table_)) {
@@ -156,8 +163,8 @@ class ChangeFinder {
     return above[1] - above[0] * counts[1] / counts[0];
   }
 
-  // Base's limits, raised by as much as the median of the samples outside the subgroup has risen.
-  Limits limits_for_head(Subgroup& subgroup) {
+  // How many times the median of the samples outside the subgroup is that in base, but at least 1.
+  double rise_of_rest(Subgroup& subgroup) {
     double sum = 0;
     double weights = 0;
     for (std::size_t series = 0; series < std::min(base_.limits().size(), head_.limits().size());
@@ -175,36 +182,47 @@ class ChangeFinder {
       sum += weight * std::log(medians[1] / medians[0]);
       weights += weight;
     }
-    Limits limits = base_.limits();
-    for (std::optional<Number>& limit : limits) {
-      if (limit && sum > 0) limit = Number::real(limit->as_real() * std::exp(sum / weights));
+    return sum > 0 ? std::exp(sum / weights) : 1;
+  }
+
+  struct Exceeding {
+    double evidence() const { return rate_evidence(above[1], counts[1], above[0], counts[0]); }
+    double rise() const { return above[1] / counts[1] / (std::max(above[0], 0.5) / counts[0]); }
+
+    std::array<double, 2> above{};
+    std::array<double, 2> counts{1, 1};
+  };
+
+  // The subgroup's samples above base's `limits`, which for head are raised by `factor`. Head's
+  // count is lowered by as much as that of the rest has risen all the same.
+  Exceeding exceeding(Subgroup& subgroup, Limits limits, double factor) {
+    Exceeding own;
+    std::array<double, 2> rates_of_rest{};
+    for (std::size_t side = 0; side < 2; ++side) {
+      for (std::optional<Number>& limit : limits) {
+        if (limit && side == 1 && factor > 1) limit = Number::real(limit->as_real() * factor);
+      }
+      Values& all = inquiry_.sides[side]->values();
+      own.above[side] = as_double(subgroup.values[side].count_above(limits));
+      own.counts[side] = as_double(subgroup.values[side].count_with_limit(limits));
+      const double rest = as_double(all.count_with_limit(limits)) - own.counts[side];
+      if (own.counts[side] == 0 || rest == 0) return {};
+      rates_of_rest[side] = (as_double(all.count_above(limits)) - own.above[side] + 1) / (rest + 1);
     }
-    return limits;
+    own.above[1] /= std::max(1.0, rates_of_rest[1] / rates_of_rest[0]);
+    return own;
   }
 
   // How many times as often it is slow as in base, beyond what happened to the rest. 0 without
-  // evidence.
+  // evidence. Bursts may swamp the tail, and leave the median to show it.
   double rise_in_rate(Subgroup& subgroup, double needed) {
-    const std::array limits{base_.limits(), limits_for_head(subgroup)};
-    std::array<double, 2> slow{};
-    std::array<double, 2> counts{};
-    std::array<double, 2> rates_of_rest{};
-    for (std::size_t side = 0; side < 2; ++side) {
-      Values& all = inquiry_.sides[side]->values();
-      slow[side] = as_double(subgroup.values[side].count_above(limits[side]));
-      counts[side] = as_double(subgroup.values[side].count_with_limit(limits[side]));
-      const double rest = as_double(all.count_with_limit(limits[side])) - counts[side];
-      if (counts[side] == 0 || rest == 0) return 0;
-      rates_of_rest[side] =
-          (as_double(all.count_above(limits[side])) - slow[side] + 1) / (rest + 1);
-    }
-    slow[1] /= std::max(1.0, rates_of_rest[1] / rates_of_rest[0]);
-    const double evidence = rate_evidence(slow[1], counts[1], slow[0], counts[0]);
-    const double rise = slow[1] / counts[1] / (std::max(slow[0], 0.5) / counts[0]);
-    return evidence / slow_within(subgroup.terms).dispersion() >= needed &&
-                   rise >= least_rise_in_rate
-               ? rise
-               : 0;
+    const double factor = rise_of_rest(subgroup);
+    const Exceeding tail = exceeding(subgroup, base_.limits(), factor);
+    if (tail.evidence() / slow_within(subgroup.terms).dispersion() >= needed &&
+        tail.rise() >= least_rise_in_rate)
+      return tail.rise();
+    const Exceeding body = exceeding(subgroup, base_medians_, factor * least_rise_in_median);
+    return body.evidence() >= 2 * needed ? std::max(body.rise(), tail.rise()) : 0;
   }
 
   // How many times its share of the samples is that in base. 0 without evidence.
@@ -245,10 +263,13 @@ class ChangeFinder {
     if (rate == 0 && share == 0) return;
     subgroup->kind = rate >= share ? Subgroup::Kind::slower : Subgroup::Kind::mix;
     const Limits& limits = is_series && rate < share ? pooled_limits_ : base_.limits();
-    subgroup->weight =
-        weight_of(as_double(subgroup->values[1].count_above(limits)),
-                  as_double(subgroup->values[0].count_above(limits)) *
-                      as_double(head_.values().count()) / as_double(base_.values().count()));
+    const double expected = as_double(subgroup->values[0].count_above(limits)) *
+                            as_double(head_.values().count()) / as_double(base_.values().count());
+    // Where base had the worse bursts, few of head's samples are above its limits.
+    const std::int64_t seen =
+        std::max(subgroup->values[1].count_above(limits),
+                 is_series ? 0 : subgroup->values[1].count_above(head_.limits()));
+    subgroup->weight = weight_of(as_double(seen), expected);
     found_.push_back(std::move(*subgroup));
   }
 
@@ -258,6 +279,7 @@ class ChangeFinder {
   Side& head_;
   RowList head_rows_;
   Limits pooled_limits_;  // For each series, the percentile of all of base.
+  Limits base_medians_;
   std::set<Terms> judged_;
   std::vector<Subgroup> found_;
 };

@@ -59,7 +59,18 @@ double evidence_of_count(const std::map<Margins, double>& neighbourhoods, double
   return best;
 }
 
+double log_likelihood(double cases, double rows) {
+  const auto part = [&](double count) { return count > 0 ? count * std::log(count / rows) : 0; };
+  return part(cases) + part(rows - cases);
+}
+
 }  // namespace
+
+double rate_evidence(double cases, double rows, double other_cases, double other_rows) {
+  if (cases * other_rows <= other_cases * rows) return 0;
+  return log_likelihood(cases, rows) + log_likelihood(other_cases, other_rows) -
+         log_likelihood(cases + other_cases, rows + other_rows);
+}
 
 AmongNeighbours test_among_neighbours(const SampleTable& table, const RowList& rows,
                                       const Term& term) {

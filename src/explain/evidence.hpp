@@ -7,9 +7,16 @@
 
 namespace latdb::explain {
 
+// The logarithm of the likelihood ratio for two rates against one, or 0 unless the first is higher.
+// It takes the rows for independent, so it needs dividing by a dispersion.
+double rate_evidence(double cases, double rows, double other_cases, double other_rows);
+
 // Slow rows are set against the few rows just before and after them in their stratum. A burst slows
 // those too, so it gives no evidence against whoever happened to be busy then.
 struct AmongNeighbours {
+  // It rises with the odds ratio, whatever the number of slow rows.
+  double effect() const { return excess / variance; }
+
   double evidence = 0;
   double excess = 0;  // Slow rows with the term, above what their neighbours would give.
   double variance = 0;

@@ -120,6 +120,13 @@ void read_sides(std::span<Side* const> sides, const Question& question, SeriesNu
   require_times(slicers);
   for (Side* const side : sides) {
     warnings.merge(side->slicer().warnings());
+    if (const std::int64_t failed = side->values().failed_without_value; failed > 0) {
+      warnings.insert(
+          fmt::format("{0} of run {1} failed without a {2}, and cannot count as slow; latdb report "
+                      "--where {2}= --by FIELD shows where",
+                      counted(failed, "sample"), in_quotes(side->slicer().run().name()),
+                      side->metric().field().typed));
+    }
     if (side->values().count() > 0) continue;
     if (side->values().by_series.empty())
       require_no_samples(std::array<const Slicer*, 1>{&side->slicer()});

@@ -1,6 +1,6 @@
 #include "src/explain/field_survey.hpp"
 
-#include <unordered_set>
+#include <unordered_map>
 
 namespace latdb::explain {
 namespace {
@@ -15,7 +15,7 @@ struct Repetition {
     for (std::size_t row = 0; row < column.size(); ++row) {
       if (column.forms[row] == FieldColumn::absent) continue;
       ++cells;
-      distinct.insert(column.json(row));
+      commonest = std::max(commonest, ++distinct[column.json(row)]);
       if (!column.is_decimal(row)) continue;
       ++numbers;
       rises += !last || column.values[row] > *last ? 1U : 0U;
@@ -31,10 +31,14 @@ struct Repetition {
     return numbers * 2 < cells || rises * 10 > numbers * 9 || Field(name).role == Role::sample_id;
   }
 
+  // As one user may be, among many who come once.
+  bool has_common_value() const { return commonest >= 8 && commonest * 200 >= cells; }
+
   std::size_t cells = 0;
   std::size_t numbers = 0;
   std::size_t rises = 0;
-  std::unordered_set<std::string> distinct;
+  std::size_t commonest = 0;
+  std::unordered_map<std::string, std::size_t> distinct;
 };
 
 // A list has no one value, and these signs would end the name in a condition.
@@ -91,11 +95,10 @@ FieldSurvey survey_fields(std::span<Slicer* const> slicers) {
     std::ranges::move(own, std::back_inserter(of_extra));
   }
   for (const std::string& name : of_extra) {
-    if (!repetitions[name].is_id(name)) {
-      add(is_column_name(name) ? "extra." + name : name);
-    } else if (std::ranges::count(survey.ids, name) == 0) {
-      survey.ids.push_back(name);
-    }
+    const Repetition& repetition = repetitions[name];
+    const bool is_id = repetition.is_id(name);
+    if (!is_id || repetition.has_common_value()) add(is_column_name(name) ? "extra." + name : name);
+    if (is_id && std::ranges::count(survey.ids, name) == 0) survey.ids.push_back(name);
   }
 
   Slicer& last = *slicers.back();

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "src/explain/evidence.hpp"
 #include "src/input/cells/timestamp.hpp"
 
 namespace latdb::explain {
@@ -125,14 +126,62 @@ std::vector<std::uint32_t> in_order_of_time(const std::vector<KeptSample>& sampl
   return order;
 }
 
-// A condition has no escapes, so a star stands for what it could not hold.
-std::string as_pattern(std::string value) {
-  if (trim(value) != value) value = '*' + std::string(trim(value)) + '*';
-  for (std::size_t at = 0; (at = value.find(Condition::conjunction)) != std::string::npos;)
-    value[at + 2] = '*';
-  std::ranges::replace_if(
-      value, [](char c) { return c >= 0 && c < ' '; }, '*');
-  return value.starts_with('=') ? '=' + value : value;
+bool is_plain_value(const std::string& value) {
+  return trim(value) == value && !value.starts_with('=') && !contains(value, "*") &&
+         !contains(' ' + value + ' ', Condition::conjunction);
+}
+
+// With its sign. No condition can hold the conjunction, so a star stands for some of that.
+std::string equal_to(std::string value) {
+  if (is_plain_value(value)) return '=' + value;
+  if (!contains(value + ' ', Condition::conjunction)) return "==" + value;
+  for (std::size_t at = 0; (at = value.find(" &&")) != std::string::npos;) value[at + 2] = '*';
+  if (value.front() == '=' || is_space(value.front())) value.front() = '*';
+  return '=' + value;
+}
+
+// Where most of a field's values are slow, none stands out alone. This divides them into the few
+// that are quickest in head, and the others.
+std::optional<Axis> axis_of_most(const Axis& field, const SampleTable& table) {
+  constexpr std::size_t most_values = 64;
+  constexpr std::size_t most_excluded = 5;
+  if (field.values.size() > most_values) return std::nullopt;
+  struct Count {
+    double slow = 0;
+    double rows = 0;
+    std::uint32_t code = 0;
+  };
+  std::vector<Count> counts(field.values.size());
+  Count all;
+  for (const std::uint32_t row : table.rows_of_side(true)) {
+    for (Count* const count : {&counts[field.codes[row]], &all})
+      *count = {count->slow + table.is_slow[row], count->rows + 1, field.codes[row]};
+  }
+  std::erase_if(counts, [](const Count& count) { return count.rows == 0; });
+  std::ranges::stable_sort(counts, {}, [](const Count& count) { return count.slow / count.rows; });
+  std::size_t chosen = 0;
+  double best = 0;
+  Count quick;
+  for (std::size_t i = 0; i < most_excluded && 2 * (i + 1) < counts.size() &&
+                          is_plain_value(field.values[counts[i].code]);
+       ++i) {
+    quick = {quick.slow + counts[i].slow, quick.rows + counts[i].rows};
+    const double evidence =
+        rate_evidence(all.slow - quick.slow, all.rows - quick.rows, quick.slow, quick.rows);
+    if (evidence > best) std::tie(best, chosen) = std::pair(evidence, i + 1);
+  }
+  if (chosen == 0) return std::nullopt;
+  Axis axis{field.field, Axis::Kind::exclusion};
+  axis.is_of_series = field.is_of_series;
+  axis.choices = std::pow(counts.size(), chosen + 1);
+  std::vector<std::uint32_t> codes(field.values.size(), 1);
+  for (const Count& count : std::span(counts).first(chosen)) {
+    codes[count.code] = 0;
+    axis.values.push_back(field.values[count.code]);
+  }
+  std::ranges::sort(axis.values);
+  for (const std::uint32_t code : field.codes) axis.codes.push_back(codes[code]);
+  return axis;
 }
 
 std::string edge_text(const Axis& axis, std::uint32_t code) {
@@ -182,12 +231,15 @@ SampleTable::SampleTable(Gathered& gathered, bool has_own_limits) : is_stratifie
     axis.is_of_series = is_same_in_each_series(axis, series);
     const std::vector<double> of_codes =
         axis.values.size() > 3 ? numbers_among(axis.values) : std::vector<double>();
-    axes.push_back(std::move(axis));
-    if (of_codes.empty()) continue;
-    std::ranges::transform(axes.back().codes, numbers.begin(),
+    const Axis& values = axes.emplace_back(std::move(axis));
+    if (of_codes.empty()) {
+      if (std::optional<Axis> most = axis_of_most(values, *this)) axes.push_back(std::move(*most));
+      continue;
+    }
+    std::ranges::transform(values.codes, numbers.begin(),
                            [&](std::uint32_t code) { return of_codes[code]; });
     Axis ranges = ordered_axis(field.name, Axis::Kind::ranges, numbers, is_slow);
-    ranges.is_of_series = axes.back().is_of_series;
+    ranges.is_of_series = values.is_of_series;
     if (!ranges.edges.empty()) axes.push_back(std::move(ranges));
   }
   if (!time.edges.empty()) axes.push_back(std::move(time));
@@ -217,13 +269,15 @@ std::string SampleTable::condition(Terms terms) const {
   for (const Term& term : terms) {
     const Axis& axis = axes[term.axis];
     if (axis.kind == Axis::Kind::values) {
-      parts.push_back(axis.field + '=' +
-                      (term.first < term.last ? "*" : as_pattern(axis.values[term.first])));
-      continue;
+      parts.push_back(axis.field +
+                      (term.first < term.last ? "=*" : equal_to(axis.values[term.first])));
+    } else if (axis.kind == Axis::Kind::exclusion) {
+      for (const std::string& value : axis.values) parts.push_back(axis.field + "!=" + value);
+    } else {
+      if (term.first > 1) parts.push_back(axis.field + ">=" + edge_text(axis, term.first));
+      if (term.last + 1 < axis.code_count())
+        parts.push_back(axis.field + '<' + edge_text(axis, term.last + 1));
     }
-    if (term.first > 1) parts.push_back(axis.field + ">=" + edge_text(axis, term.first));
-    if (term.last + 1 < axis.code_count())
-      parts.push_back(axis.field + '<' + edge_text(axis, term.last + 1));
   }
   return join(parts, Condition::conjunction);
 }

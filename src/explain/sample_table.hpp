@@ -11,7 +11,8 @@ using RowList = std::vector<std::uint32_t>;
 
 // One way to divide the samples. Code 0 is for those without the field.
 struct Axis {
-  enum class Kind : std::uint8_t { values, ranges, time };
+  // An exclusion has code 0 for the rows with any of its `values`, and 1 for the others.
+  enum class Kind : std::uint8_t { values, exclusion, ranges, time };
   struct Edge {
     double value;
     double unit;  // Of which it is a multiple. A larger one reads better.
@@ -20,12 +21,14 @@ struct Axis {
   std::uint32_t code_count() const {
     return static_cast<std::uint32_t>(kind == Kind::values ? values.size() : edges.size() + 2);
   }
+  bool is_ordered() const { return kind >= Kind::ranges; }
 
   std::string field;
   Kind kind = Kind::values;
   std::vector<std::uint32_t> codes{};  // For each row.
   std::vector<std::string> values{};   // For each code.
   std::vector<Edge> edges{};           // The first begins code 2.
+  double choices = 1;                  // Of an exclusion: how many such it was the best of.
   bool is_of_series = false;           // It is the same throughout each series.
 };
 

@@ -10,26 +10,16 @@ constexpr std::size_t seeds_of_values = 4;
 constexpr std::size_t seeds_of_time = 8;
 constexpr std::size_t seeds_of_series = 8;
 
-double log_likelihood(double cases, double rows) {
-  const auto part = [&](double count) { return count > 0 ? count * std::log(count / rows) : 0; };
-  return part(cases) + part(rows - cases);
-}
-
 }  // namespace
-
-double rate_evidence(double cases, double rows, double other_cases, double other_rows) {
-  if (cases * other_rows <= other_cases * rows) return 0;
-  return log_likelihood(cases, rows) + log_likelihood(other_cases, other_rows) -
-         log_likelihood(cases + other_cases, rows + other_rows);
-}
 
 double cost_of(const SampleTable& table, const Term& term) {
   const Axis& axis = table.axes[term.axis];
   const double codes = axis.code_count();
   const bool is_open = term.first == 1 || term.last + 1 == axis.code_count();
-  const double choices = axis.kind == Axis::Kind::values ? codes
-                         : is_open                       ? 4 * codes
-                                                         : codes * codes;
+  const double choices = axis.kind == Axis::Kind::exclusion ? axis.choices
+                         : axis.kind == Axis::Kind::values  ? codes
+                         : is_open                          ? 4 * codes
+                                                            : codes * codes;
   return std::log(static_cast<double>(table.axes.size()) * choices);
 }
 
@@ -174,6 +164,8 @@ Candidate Search::best_range(const std::vector<Tally>& tallies, std::uint32_t ax
 std::vector<Candidate> Search::best_terms(std::vector<Tally> tallies, std::uint32_t axis,
                                           std::size_t most) const {
   if (table_.axes[axis].kind == Axis::Kind::values) return best_values(tallies, axis, most);
+  if (table_.axes[axis].kind == Axis::Kind::exclusion)
+    return {candidate_of({axis, 1, 1}, tallies[1])};
   std::vector<Candidate> best;
   while (best.size() < most) {
     const Candidate next = best_range(tallies, axis);
@@ -197,7 +189,7 @@ void Search::add_pairs(const Candidate& seed, std::vector<Candidate>& found) con
       // The seed's edges were fitted without the other term.
       Candidate pair = other;
       pair.terms = seed.terms;
-      if (table_.axes[own.axis].kind != Axis::Kind::values) {
+      if (table_.axes[own.axis].is_ordered()) {
         for (const Candidate& refitted :
              best_terms(tally(table_.rows_where(rows_, other.terms), own.axis), own.axis, 1))
           pair = refitted;
@@ -235,7 +227,7 @@ Terms Search::rounded(Terms terms) const {
   for (std::size_t i = 0; i < terms.size(); ++i) {
     Term& term = terms[i];
     const Axis& axis = table_.axes[term.axis];
-    if (axis.kind == Axis::Kind::values) continue;
+    if (!axis.is_ordered()) continue;
     const std::vector<Tally> tallies =
         tally(terms.size() == 1 ? rows_ : table_.rows_where(rows_, {terms[1 - i]}), term.axis);
     std::vector<Tally> sums(tallies.size() + 1);  // Of the codes before each.

@@ -3,16 +3,13 @@
 // Looks for the conditions under which some rows, the cases, are commonest. It takes the rows for
 // independent, so it only nominates; evidence.hpp decides.
 
-#include "src/explain/sample_table.hpp"
+#include "src/explain/evidence.hpp"
 
 namespace latdb::explain {
 
 // A finding needs this much evidence beyond its cost: ln(40), which gives single terms and pairs
 // half of 5% each.
 constexpr double least_evidence = 3.69;
-
-// The logarithm of the likelihood ratio for two rates against one, or 0 unless the first is higher.
-double rate_evidence(double cases, double rows, double other_cases, double other_rows);
 
 struct Candidate {
   double score() const { return evidence - cost; }

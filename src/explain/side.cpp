@@ -9,11 +9,23 @@ Values slice_values(Slicer& slicer, SeriesNumbers& numbers) {
     const std::uint32_t series =
         numbers.try_emplace(piece.key.identity(), numbers.size()).first->second;
     if (series >= values.by_series.size()) values.by_series.resize(series + std::size_t{1});
+    values.failed_without_value +=
+        std::clamp<std::int64_t>(piece.n_samples - piece.n, 0, piece.n_failed);
     if (piece.n == 0) return;
     values.by_series[series].add_distribution(piece.distribution);
     values.all.add_distribution(piece.distribution);
   });
   return values;
+}
+
+// Where timeouts or a coarse clock make the percentile the maximum too, the samples at it are slow.
+Number limit_of(stats::Pool& series, const stats::Fraction& p) {
+  const std::uint64_t rank = p.nearest_rank(series.count());
+  const Number percentile = series.at_rank(rank);
+  const std::uint64_t below = series.standing(percentile).below;
+  const bool is_tied_maximum =
+      rank < series.count() && percentile == series.at_rank(series.count());
+  return is_tied_maximum && below * 2 > series.count() ? series.at_rank(below) : percentile;
 }
 
 }  // namespace
@@ -62,7 +74,7 @@ void Side::read(SeriesNumbers& numbers, double fraction, const std::string& abov
   const stats::Fraction p(fraction);
   for (stats::Pool& series : values_.by_series) {
     limits_.emplace_back();
-    if (series.count() > 0) limits_.back() = fixed ? *fixed : stats::nearest_percentile(series, p);
+    if (series.count() > 0) limits_.back() = fixed ? *fixed : limit_of(series, p);
   }
   slow_count_ = values_.count_above(limits_);
 }

@@ -21,6 +21,7 @@ struct Values {
 
   std::vector<stats::Pool> by_series;  // It may end before the last.
   stats::Pool all;
+  std::int64_t failed_without_value = 0;
 };
 
 // Of the values in `whole` that are not in its `part`.

@@ -79,6 +79,9 @@ class Trial {
       if (outside.excess >
           0.25 * search_.excess(candidate, candidate) + 2 * std::sqrt(outside.variance))
         return false;
+      // Or else the other term only says where slow samples happened to be commoner.
+      if (outside.evidence > least_evidence && outside.effect() > 0.25 * within.effect())
+        return false;
       const double dispersion = table_.is_time(other)
                                     ? dispersion_of_others(table_, rows_, term, other)
                                     : within.dispersion;
@@ -102,7 +105,7 @@ double count_slow(const SampleTable& table, const RowList& rows) {
 bool is_remnant_of(const SampleTable& table, const Terms& terms, const Terms& earlier) {
   return std::ranges::equal(terms, earlier, [&](const Term& one, const Term& other) {
     return one.axis == other.axis &&
-           (table.axes[one.axis].kind == Axis::Kind::values
+           (!table.axes[one.axis].is_ordered()
                 ? one == other
                 : one.first <= other.last + 1 && other.first <= one.last + 1);
   });
@@ -150,7 +153,7 @@ std::vector<Terms> find_equivalents(const SampleTable& table, const Terms& terms
   for (const Term& term : terms) fields.insert(table.axes[term.axis].field);
   for (std::uint32_t index = 0; index < table.axes.size() && !own.empty(); ++index) {
     const Axis& axis = table.axes[index];
-    if (fields.contains(axis.field)) continue;
+    if (fields.contains(axis.field) || axis.kind == Axis::Kind::exclusion) continue;
     std::vector<std::uint32_t> codes;
     for (const std::uint32_t row : own) codes.push_back(axis.codes[row]);
     std::ranges::sort(codes);

@@ -120,10 +120,12 @@ void Filter::apply(SampleView& view) const {
   std::vector<std::uint8_t> keeps;
   keeps.reserve(cells.distinct.size());
   for (const Spelling& cell : cells.distinct) {
-    const bool matches = cell.kind == Spelling::missing ? pattern.empty()
-                                                        : matches_pattern(cell.written, pattern) ||
-                                                              (cell.kind == Spelling::truth &&
-                                                               cell.shown().to_string() == pattern);
+    const bool matches =
+        cell.kind == Spelling::missing
+            ? pattern.empty()
+            : (condition_.is_exact ? cell.written == pattern
+                                   : matches_pattern(cell.written, pattern)) ||
+                  (cell.kind == Spelling::truth && cell.shown().to_string() == pattern);
     keeps.push_back(matches != is_negated ? 1 : 0);
   }
   if (cells.codes.empty()) return view.rows.resize(keeps.front() != 0 ? view.rows.size() : 0);

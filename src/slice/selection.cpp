@@ -61,8 +61,14 @@ Condition one_condition(std::string_view option, std::string_view text) {
   for (std::size_t at = 0; at < text.size(); ++at) {
     for (const auto& [sign, test] : signs) {
       if (!text.substr(at).starts_with(sign) || trim(text.substr(0, at)).empty()) continue;
-      return {std::string(option), std::string(text), std::string(trim(text.substr(0, at))), test,
-              std::string(trim(text.substr(at + sign.size())))};
+      const bool is_exact = sign == "==";
+      const std::string_view value = text.substr(at + sign.size());
+      return {std::string(option),
+              std::string(text),
+              std::string(trim(text.substr(0, at))),
+              test,
+              std::string(is_exact && !is_space(text[at - 1]) ? value : trim(value)),
+              is_exact};
     }
   }
   throw Error(

@@ -25,6 +25,7 @@ struct Condition {
   std::string field;
   Test test = Test::equal;
   std::string value;
+  bool is_exact = false;  // Written with ==, so that a star is only a star.
 };
 
 // One field of --by.

@@ -80,7 +80,14 @@ TEST_CASE_FIXTURE(Growing,
   sh("requests 1 900 >access.log; append access.log");
   SUBCASE("trimmed") {
     CHECK_CONTAINS(sh("requests 881 950 >access.log; append access.log"),
-                   "the run holds it up to line 20");
+                   "it is read after line 20");
+    check_holds(1, 950);
+  }
+  SUBCASE("partly through a pipe") {
+    sh(R"(requests 901 920 >>access.log; tail -n 30 access.log | append -
+          requests 921 930 >>access.log; append access.log; mv access.log access.log.1
+          requests 931 940 >access.log; append access.log
+          requests 941 950 >>access.log; cat access.log.1 access.log | append -; append access.log*)");
     check_holds(1, 950);
   }
   SUBCASE("after a power cut") {
@@ -112,6 +119,16 @@ TEST_CASE_FIXTURE(Growing, "a flood of other lines does not change how a file is
         requests 3 3 >>access.log; append access.log)");
   check_holds(1, 3);
   CHECK(query("SELECT format FROM sources ORDER BY 1") == "key-value\nnginx");
+}
+
+TEST_CASE_FIXTURE(Growing,
+                  "a table that rotation has left without its header waits for --columns") {
+  sh("printf 'op,latency_ms\\na,1\\n' >app.csv; append app.csv; cp app.csv app.csv.1; printf "
+     "'a,2\\na,3\\n' >app.csv");
+  CHECK_CONTAINS(sh("append app.csv*"), "--columns");
+  sh("append --columns op,latency_ms app.csv*");
+  check_holds(1, 3);
+  CHECK(query("SELECT sources FROM runs") == "1");
 }
 
 TEST_CASE_FIXTURE(Growing, "a long banner does not make one file pass for another") {

@@ -156,7 +156,36 @@ TEST_CASE_FIXTURE(Explaining,
     plant = [](WebRequest& each) {
       if (each.customer == "c7") each.customer = "=a && b", slow_down(each, 1.3);
     };
-    wanted = "slow customer===a &* b";
+    wanted = "slow customer=*a &* b";
+  }
+  SUBCASE("a value that looks like a pattern") {
+    plant = [](WebRequest& each) {
+      if (each.customer == "c7") each.customer = "c*", slow_down(each, 1.3);
+    };
+    wanted = "slow customer==c*";
+  }
+  SUBCASE("most values") {
+    plant = [](WebRequest& each) { slow_down(each, each.host > 1 ? 1.3 : 1); };
+    wanted = "slow host!=web-0 && host!=web-1";
+  }
+  SUBCASE("one value among many that come once") {
+    plant = [count = 0](WebRequest& each) mutable {
+      each.customer == "c7" ? slow_down(each, 1.3)
+                            : void(each.customer = fmt::format("u{}", ++count));
+    };
+    wanted = "slow customer=c7";
+  }
+  SUBCASE("timeouts, which make the percentile the maximum") {
+    plant = [](WebRequest& each) {
+      if (each.host == 3 && each.bytes % 4 == 0) each.latency_us = 30'000'000;
+    };
+    wanted = "slow host=web-3";
+  }
+  SUBCASE("a host that is slow throughout, while all are slower for a time") {
+    plant = [](WebRequest& each) {
+      slow_down(each, (each.host == 3 ? 1.2 : 1) * (each.second / 1200 == 1 ? 1.1 : 1));
+    };
+    wanted = "slow host=web-3";
   }
   store("prod", plant);
   const TsvRow row = parse_tsv(ok("latdb explain --format tsv")).at(0);
@@ -205,6 +234,9 @@ TEST_CASE_FIXTURE(Explaining, "it takes selections, metrics and files") {
         Found{"slow host=web-3", "slow host=web-3"});
   CHECK_CONTAINS(run("latdb explain --by customer --every 1m").err,
                  "in series too small to have any above their p99");
+  write("down.csv", "status,latency_ms\n200,1\n504,\n");
+  CHECK_CONTAINS(run("latdb explain down.csv").err,
+                 "1 sample of run 'down.csv' failed without a wall_us");
   CHECK_CONTAINS(error("latdb explain --where host=none"), "no sample of prod matches");
   CHECK_CONTAINS(error("latdb explain --metric dbx"), "is not a field");
   CHECK_CONTAINS(error("latdb explain --above 200"), "--above: wall_us is a time");

@@ -6,7 +6,7 @@
 
 namespace latdb {
 
-// Of a file that has no mark: the start that the run holds all the same.
+// The start of a file that the run holds, though it reaches past the file's mark.
 struct StoredStart {
   std::uint64_t bytes = 0;
   std::int64_t samples = 0;  // In them. It matters only if they end within a line.

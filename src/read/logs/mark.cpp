@@ -78,17 +78,18 @@ bool begins_as_marked(std::string_view opening, const LogMark& mark) {
   return shared > 0;
 }
 
-std::optional<Overlap> find_overlap(LogFile& file, std::vector<LogMark> marks) {
+std::optional<Overlap> find_overlap(LogFile& file, const LogMark& own, std::vector<LogMark> marks) {
   // Each line of a monotonous file would be compared with the whole of such a tail, in vain.
-  std::erase_if(marks, [](const LogMark& mark) {
-    return !is_telling(mark.tail.lines, mark.offset - mark.tail.offset, mark.tail);
+  std::erase_if(marks, [&](const LogMark& mark) {
+    return mark.id == own.id ||
+           !is_telling(mark.tail.lines, mark.offset - mark.tail.offset, mark.tail);
   });
   if (marks.empty()) return std::nullopt;
   std::optional<Overlap> last;
   std::vector<std::uint32_t> first_lines;
   std::deque<std::pair<std::uint32_t, std::uint64_t>> recent;  // Each line's hash and start.
-  std::int64_t count = 0;
-  file.seek(file.start());
+  std::int64_t count = own.lines - std::ssize(own.tail.lines);
+  file.seek(own.is_new() ? file.start() : own.tail.offset);
   for (std::uint64_t start = file.offset(); const auto line = file.next_line();
        start = file.offset()) {
     ++count;
@@ -98,7 +99,7 @@ std::optional<Overlap> find_overlap(LogFile& file, std::vector<LogMark> marks) {
     recent.emplace_back(hash, start);
     for (const LogMark& mark : marks) {
       const std::vector<std::uint32_t>& tail = mark.tail.lines;
-      if (tail.back() != hash) continue;
+      if (tail.back() != hash || count <= own.lines) continue;
       std::size_t shared = 0;
       while (shared < std::min(tail.size(), recent.size()) &&
              tail[tail.size() - 1 - shared] == recent[recent.size() - 1 - shared].first)
@@ -108,8 +109,9 @@ std::optional<Overlap> find_overlap(LogFile& file, std::vector<LogMark> marks) {
           std::ranges::mismatch(first_lines, mark.head.lines).in1 - first_lines.begin();
       if (shared < tail.size() && count - static_cast<std::int64_t>(shared) > header) continue;
       const std::uint64_t bytes = file.offset() - recent[recent.size() - shared].second;
-      if (is_telling(std::span(tail).last(shared), bytes, mark.tail))
-        last = {file.offset(), count, count > mark.lines};
+      if (!is_telling(std::span(tail).last(shared), bytes, mark.tail)) continue;
+      const Overlap before = last.value_or(Overlap{0, own.lines});
+      last = {file.offset(), count, before.leaves_a_gap || count - before.lines > mark.lines};
     }
   }
   return last;

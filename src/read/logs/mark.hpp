@@ -55,13 +55,13 @@ Kinship compare_with_mark(LogFile& file, const LogMark& mark);
 // Whether `opening` starts with the marked file's first records.
 bool begins_as_marked(std::string_view opening, const LogMark& mark);
 
-// Where a file holds the last lines of a marked one although it begins otherwise, as when its start
-// has been cut off, or `tail` has repeated them.
+// The last place after its `own` mark where a file holds the last lines of another that was marked:
+// its start has been cut off, or `tail` has repeated them, or has brought them already.
 struct Overlap {
   std::uint64_t end = 0;
-  std::int64_t lines = 0;        // Up to there.
-  bool reaches_further = false;  // It has more lines before them than the marked file had.
+  std::int64_t lines = 0;     // Up to there.
+  bool leaves_a_gap = false;  // It has more unread lines before them than the other file had.
 };
-std::optional<Overlap> find_overlap(LogFile& file, std::vector<LogMark> marks);
+std::optional<Overlap> find_overlap(LogFile& file, const LogMark& own, std::vector<LogMark> marks);
 
 }  // namespace latdb

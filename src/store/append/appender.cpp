@@ -80,11 +80,10 @@ bool Appender::has_marks() {
   return found;
 }
 
-// Going back in an archive is slow, and in a stream impossible. Any other file may have been
-// replaced since it was last read.
+// A reader is kept while its file has a backlog, and for as long as a stream lasts.
 bool Appender::is_still_placed(OpenLog& log) {
   const bool is_stream = log.kind == OpenLog::Kind::stream;
-  if (!log.reader || !(is_stream || log.file.archive_bytes())) return false;
+  if (!log.reader) return false;
   LogMark& mark = log.reader->mark();
   if (mark.is_new() || !log.reader->is_past_stored_start()) return false;
   const std::optional<SourceMark> stored = find_mark(database_, run_, mark.id);
@@ -101,67 +100,74 @@ void Appender::find_place(OpenLog& log, Appended& appended) {
   log.reader.reset();
   file.reopen();
   Kinship closest;
+  LogMark own;
   for_each_mark(database_, run_, [&](SourceMark& candidate) {
     const Kinship kinship = compare_with_mark(file, candidate.mark);
     if (std::pair(kinship.kind, kinship.offset) > std::pair(closest.kind, closest.offset))
       closest = kinship;
     if (kinship.kind == Kinship::same) {
       marked_source_ = candidate.source;
-      log.reader.emplace(file, std::move(candidate.mark));
+      own = std::move(candidate.mark);
     }
     return kinship.kind < Kinship::older;
   });
-  if (closest.kind == Kinship::older && closest.offset > 0)
-    appended.added.receipt.notes.emplace_back(
-        "the run holds a longer file that begins with these lines");
-  if (closest.kind >= Kinship::older || log.kind == OpenLog::Kind::neighbour) return;
+  std::vector<std::string>& notes = appended.added.receipt.notes;
+  if (closest.kind == Kinship::older) {
+    if (closest.offset > 0)
+      notes.emplace_back("the run holds a longer file that begins with these lines");
+    return;
+  }
+  if (closest.kind != Kinship::same && log.kind == OpenLog::Kind::neighbour) return;
   if (closest.kind == Kinship::changed) {
     throw Error(
         "{}: this begins as a file that the run holds, but lines that were read from it have "
         "changed, so the new records cannot be told from the old; use another --run, or --replace",
         file.name());
   }
-  start_unmarked(log,
-                 closest.kind == Kinship::diverges ? std::optional(closest.offset) : std::nullopt,
-                 appended);
-}
-
-void Appender::start_unmarked(OpenLog& log, std::optional<std::uint64_t> diverges_at,
-                              Appended& appended) {
-  LogFile& file = log.file;
-  std::vector<std::string>& notes = appended.added.receipt.notes;
-  if (diverges_at) {
+  StoredStart stored;
+  if (closest.kind == Kinship::diverges) {
+    stored.bytes = closest.offset;
     notes.push_back(
         fmt::format("it parts from a file that the run holds after {}, and is read from there",
-                    counted(static_cast<std::int64_t>(*diverges_at), "byte")));
-    log.reader.emplace(file, LogMark(), StoredStart{*diverges_at});
-    return;
+                    counted(static_cast<std::int64_t>(stored.bytes), "byte")));
+  } else if (own.is_new()) {
+    stored = ingested_start(file);
   }
+  if (const std::optional<Overlap> overlap = overlap_with_latest(file, own);
+      overlap && overlap->end > stored.bytes) {
+    if (overlap->leaves_a_gap) {
+      throw Error(
+          "{}:{}: the run holds this line, but not all those before it; use another --run, or "
+          "--replace",
+          file.name(), overlap->lines);
+    }
+    stored = {overlap->end};
+    notes.push_back(fmt::format("it is read after line {}, which the run holds", overlap->lines));
+  }
+  log.reader.emplace(file, std::move(own), stored);
+}
+
+StoredStart Appender::ingested_start(const LogFile& file) {
   if (!whole_files_) whole_files_ = whole_files_of(database_, run_);
   PrefixSearch search(*whole_files_);
   file.read_bytes([&](std::string_view bytes) { return search.add(bytes); });
-  if (const auto found = search.found()) {
-    marked_source_ = found->id;
-    const Value samples =
-        database_.value("SELECT sum(n_samples) FROM latdb_piece WHERE source_id = ?1", {found->id});
-    log.reader.emplace(file, LogMark(), StoredStart{found->size, samples.integer()});
-    return;
-  }
+  const std::optional<PrefixSearch::Found>& found = search.found();
+  if (!found) return {};
+  marked_source_ = found->id;
+  return {
+      found->size,
+      database_.value("SELECT sum(n_samples) FROM latdb_piece WHERE source_id = ?1", {found->id})
+          .integer()};
+}
+
+std::optional<Overlap> Appender::overlap_with_latest(LogFile& file, const LogMark& own) {
   constexpr std::size_t most_marks = 16;
   std::vector<LogMark> latest;
   for_each_mark(database_, run_, [&](SourceMark& each) {
     latest.push_back(std::move(each.mark));
     return latest.size() < most_marks;
   });
-  const std::optional<Overlap> overlap = find_overlap(file, std::move(latest));
-  if (overlap && overlap->reaches_further) {
-    throw Error(
-        "{}:{}: the run holds this line, but not all those before it; use another --run, or "
-        "--replace",
-        file.name(), overlap->lines);
-  }
-  if (overlap) notes.push_back(fmt::format("the run holds it up to line {}", overlap->lines));
-  log.reader.emplace(file, LogMark(), StoredStart{overlap ? overlap->end : 0});
+  return find_overlap(file, own, std::move(latest));
 }
 
 SourceId Appender::source_for(const Receipt& receipt) {
@@ -171,7 +177,8 @@ SourceId Appender::source_for(const Receipt& receipt) {
       "ORDER BY id IN (SELECT source_id FROM latdb_mark) DESC, id",
       {run_, marked_source_});
   for (const Row& source : sources) {
-    if (source["format"].text() == receipt.format &&
+    // A table that has lost its header is read through --columns.
+    if ((source["format"].text() == receipt.format || receipt.format == "columns") &&
         differ_only_in_unit(Field(source["value_field"].text()), Field(receipt.value_field)))
       return source["id"].integer();
   }

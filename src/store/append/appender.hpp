@@ -53,7 +53,9 @@ class Appender {
 
   // Gives the log a reader, unless it has nothing for the run.
   void find_place(OpenLog& log, Appended& appended);
-  void start_unmarked(OpenLog& log, std::optional<std::uint64_t> diverges_at, Appended& appended);
+  // The source that the file begins with, if one was ingested whole.
+  StoredStart ingested_start(const LogFile& file);
+  std::optional<Overlap> overlap_with_latest(LogFile& file, const LogMark& own);
   bool is_still_placed(OpenLog& log);
   ReadOptions options_for_file() const;
   SourceId source_for(const Receipt& receipt);
