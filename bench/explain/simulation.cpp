@@ -101,7 +101,12 @@ std::vector<Scenario> scenarios() {
       {"Two runs: everything gets 1.3 times as slow",
        {.payload_factor = 2, .overall_factor = 1.3},
        slow_payloads},
-      {"Nothing, but 40 pauses of single hosts", {.host_pauses = 40}, {}, nullptr, "", false},
+      {"No lasting cause, but 40 pauses of single hosts",
+       {.host_pauses = 40},
+       {},
+       nullptr,
+       "",
+       false},
   };
 }
 
@@ -180,7 +185,7 @@ int simulate(int trials, std::optional<std::size_t> only) {
 
 int main(int argc, char** argv) {
   try {
-    return latdb::simulate(argc > 1 ? std::stoi(argv[1]) : 100,
+    return latdb::simulate(argc > 1 ? std::stoi(argv[1]) : 50,
                            argc > 2 ? std::optional(std::stoul(argv[2])) : std::nullopt);
   } catch (const std::exception& error) {
     fmt::print(stderr, "explain_simulation: {}\n", error.what());

@@ -68,8 +68,8 @@ bool is_column_name(const std::string& name) {
 
 FieldSurvey survey_fields(std::span<Slicer* const> slicers) {
   FieldSurvey survey;
-  std::vector<std::string> names{"name",     "seq_len",   "source",  "failed",
-                                 "mem_read", "mem_write", "wall_us", "kernel_us"};
+  std::vector<std::string> names{"name",      "seq_len", "failed",   "mem_read",
+                                 "mem_write", "wall_us", "kernel_us"};
   std::set<std::string> seen(names.begin(), names.end());
   const auto add = [&](const std::string& name) {
     if (can_be_named(name) && seen.insert(name).second) names.push_back(name);
@@ -100,6 +100,9 @@ FieldSurvey survey_fields(std::span<Slicer* const> slicers) {
     if (!is_id || repetition.has_common_value()) add(is_column_name(name) ? "extra." + name : name);
     if (is_id && std::ranges::count(survey.ids, name) == 0) survey.ids.push_back(name);
   }
+
+  // Of fields that cover the same samples the first is shown, and a host says more than its file.
+  add("source");
 
   Slicer& last = *slicers.back();
   const RunField& metric = last.selector().metrics().front().field();

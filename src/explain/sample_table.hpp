@@ -34,7 +34,7 @@ struct Axis {
 
 // The rows whose code on an axis lies from `first` to `last`.
 struct Term {
-  auto operator<=>(const Term&) const = default;
+  auto operator<=>(const Term&) const = default;  // NOLINT(modernize-use-nullptr): it has no 0.
 
   std::uint32_t axis = 0;
   std::uint32_t first = 0;

@@ -28,8 +28,8 @@ class Trial {
              search_.odds_ratio(each) < least_odds_ratio ||
              search_.excess(each, each) < least_share_of_slow * all_slow_;
     });
-    std::ranges::stable_partition(candidates,
-                                  [&](const Candidate& each) { return !is_stretch(each); });
+    std::stable_partition(candidates.begin(), candidates.end(),
+                          [&](const Candidate& each) { return !is_stretch(each); });
     std::size_t tested = 0;
     for (const Candidate& each : candidates) {
       if (is_stretch(each) ? holds_as_stretch(each)

@@ -115,7 +115,9 @@ TEST_CASE("however a log is cut, its samples are stored once, in order and compa
   for (const auto& [syntax, detail] : {std::pair{LogSyntax::csv, Detail::samples},
                                        {LogSyntax::jsonl, Detail::packed},
                                        {LogSyntax::postgres, Detail::samples}}) {
-    INFO("syntax ", static_cast<int>(syntax));
+    const char* const format =
+        std::array{"csv", "jsonl", "postgres"}.at(static_cast<std::size_t>(syntax));
+    INFO(std::string(format));
     const testing::Sandbox sandbox;
     std::filesystem::create_directory(sandbox.path("logs"));
     WriteSession writing(sandbox.path("latency.db"), WriteSession::IfMissing::create, {});
@@ -134,8 +136,7 @@ TEST_CASE("however a log is cut, its samples are stored once, in order and compa
     const auto rows_of = [&](const std::string& table) {
       return database.value("SELECT count(*) FROM " + table).integer();
     };
-    CHECK(database.value("SELECT group_concat(format) FROM sources").text() ==
-          std::array{"csv", "jsonl", "postgres"}.at(static_cast<std::size_t>(syntax)));
+    CHECK(database.value("SELECT group_concat(format) FROM sources").text() == format);
     CHECK(rows_of("latdb_distribution") == 7);
     CHECK(rows_of("latdb_block") <= 7 * 4);
     CHECK(rows_of("latdb_segment") < 256 + 7 * 2);

@@ -44,7 +44,7 @@ class Appender::Pipeline {
   }
 
   SampleCounts finish() {
-    const SampleCounts counts = collector_.finish();
+    SampleCounts counts = collector_.finish();
     write_batches();
     compact_source(appender_.database_, source_, writer_.parts(), appender_.detail_);
     return counts;

@@ -32,7 +32,8 @@ std::vector<RowRange> scattered_segments(Database& database, SourceId source) {
       // Ids are used up by other sources, and by rows that have moved.
       {source, 8 * most_rows}, [&](const Tables::Record& row) {
         if ((rows += row.integer(1) - row.integer(0) + 1) > most_rows) return;
-        parts.insert(segments.emplace_back(row.integer(0), row.integer(1), row.integer(2)).part);
+        segments.push_back({row.integer(0), row.integer(1), row.integer(2)});
+        parts.insert(segments.back().part);
         const std::int64_t saved = std::ssize(segments) - std::ssize(parts);
         if (saved >= least_saved && saved * rows_worth_a_segment >= rows) chosen = segments.size();
       });
