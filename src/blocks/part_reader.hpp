@@ -10,8 +10,6 @@ namespace latdb {
 
 // The samples of a part whose ids lie in a range: those of one block, or rows that no block covers.
 struct Stretch {
-  static Stretch all_rows(std::int64_t part) { return {part, INT64_MIN, INT64_MAX}; }
-
   std::int64_t part;
   std::int64_t first_id;
   std::int64_t last_id;
