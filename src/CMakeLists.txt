@@ -25,6 +25,9 @@ embed_files(latdb_read format_files src/read/formats/*.toml)
 add_layer(latdb_store "store;store/*" latdb_read latdb_functions SQLiteCpp SQLite3::SQLite3 Threads::Threads)
 target_include_directories(latdb_store SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 embed_files(latdb_store sql_files sql/*.sql)
+add_layer(latdb_cluster "cluster/*" latdb_store ${CMAKE_DL_LIBS})
+target_include_directories(latdb_cluster SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS} ${CURL_INCLUDE_DIR})
+embed_files(latdb_cluster cluster_sql_files src/cluster/sql/*.sql)
 add_layer(latdb_race race latdb_base)
 add_layer(latdb_render render latdb_cells simdjson::simdjson)
 add_layer(latdb_query query latdb_store latdb_render)
@@ -38,7 +41,7 @@ add_executable(latdb ${cli_sources})
 if(LATDB_STATIC_SQLITE AND SQLITE_ARCHIVE_LINKS)
   target_link_libraries(latdb PRIVATE ${sqlite_archive})  # First, so that it supplies every symbol.
 endif()
-target_link_libraries(latdb PRIVATE latdb_page latdb_race CLI11::CLI11)
+target_link_libraries(latdb PRIVATE latdb_page latdb_race latdb_cluster CLI11::CLI11)
 file(RELATIVE_PATH library_from_program ${CMAKE_INSTALL_FULL_BINDIR}
      ${CMAKE_INSTALL_FULL_LIBDIR}/latdb/latdb.so)
 target_compile_definitions(latdb PRIVATE LATDB_VERSION="${PROJECT_VERSION}"

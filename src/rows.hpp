@@ -41,6 +41,11 @@ class Value {
   double real() const { return type_ == Type::integer ? static_cast<double>(integer_) : real_; }
   const std::string& text() const { return text_; }  // Or a blob's bytes.
 
+  std::optional<stats::Number> number() const {
+    if (!is_number()) return std::nullopt;
+    return type_ == Type::integer ? stats::Number::integer(integer_) : stats::Number::real(real_);
+  }
+
   // At full precision. A blob is hexadecimal, and NULL empty.
   std::string to_string() const;
 

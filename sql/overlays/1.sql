@@ -14,6 +14,8 @@ SELECT *, EXISTS (
 FROM main.latdb_part;
 
 CREATE TEMP TABLE latdb_block (id, part_id, first_id, last_id, n_samples, packed, ids, data);
-CREATE TEMP TABLE latdb_mark (id, source_id);
+CREATE TEMP TABLE latdb_mark (
+  id, source_id, end_offset, n_lines, head_offset, head, records_offset, records, tail_offset, tail,
+  opening_start, opening_end, lines_before_opening, archive_bytes);
 CREATE TEMP TABLE latdb_summary (
   series_id, n, n_failed, min_us, p50_us, p95_us, p99_us, max_us, mean_us, std_us);

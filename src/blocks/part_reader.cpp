@@ -116,6 +116,19 @@ Stretch PartReader::opening(std::int64_t part) {
   return rows;
 }
 
+TimeRange PartReader::time_range(std::int64_t part) {
+  TimeRange range;
+  for (const Stretch& stretch : stretches(part)) {
+    range.add(TimeRange{stretch.block.min_ts.value_or(HUGE_VAL),
+                        stretch.block.max_ts.value_or(-HUGE_VAL)});
+    if (stretch.is_block()) continue;
+    read_rows(
+        stretch, [&](const Samples& samples) { range.add(samples[SampleColumn::ts]); },
+        RowColumns().set(static_cast<std::size_t>(SampleColumn::ts)));
+  }
+  return range;
+}
+
 StoredBlock PartReader::stored_block(const Stretch& stretch) {
   StoredBlock block = stretch.block;
   static const std::string sql = "SELECT ids, data FROM latdb_block WHERE id = ?1";

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bitset>
+#include <cmath>
 #include <unordered_map>
 
 #include "src/blocks/block.hpp"
@@ -20,6 +21,22 @@ struct Stretch {
   bool is_packed() const { return is_block() && block.use == BlockUse::packed; }
 };
 
+// Of some samples' ts. Without any, `first` is above `last`.
+struct TimeRange {
+  void add(const TimeRange& other) {
+    first = std::min(first, other.first);
+    last = std::max(last, other.last);
+  }
+  void add(const Numbers& ts) {
+    for (std::size_t row = 0; row < ts.kinds.size(); ++row) {
+      if (ts.has(row)) add(TimeRange{ts.at(row).as_real(), ts.at(row).as_real()});
+    }
+  }
+
+  double first = HUGE_VAL;
+  double last = -HUGE_VAL;
+};
+
 // Which columns of rows to read: a bit for each SampleColumn, and then one for `extra`.
 using RowColumns = std::bitset<sample_column_names.size() + 1>;
 constexpr RowColumns all_row_columns{UINT8_MAX};
@@ -36,6 +53,7 @@ class PartReader {
   std::vector<Stretch> stretches(std::int64_t part);
   // Some of its first samples.
   Stretch opening(std::int64_t part);
+  TimeRange time_range(std::int64_t part);
 
   StoredBlock stored_block(const Stretch& stretch);
   // Passes on the rows, a block's worth at a time. Throws if one holds text in place of a number.

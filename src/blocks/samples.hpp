@@ -115,6 +115,20 @@ struct Samples {
     extra.push(other.extra[row]);
     ids.push_back(other.ids[row]);
   }
+  // The rows for which `keeps(row)` holds, which is asked of each in turn.
+  Samples filtered(const auto& keeps) const {
+    Samples kept;
+    for (std::size_t row = 0; row < size(); ++row) {
+      if (!keeps(row)) continue;
+      kept.append(*this, row);
+      if (!counts.empty()) kept.counts.push_back(counts[row]);
+    }
+    return kept;
+  }
+  bool is_before(std::size_t row, double time) const {
+    const std::optional<Number> ts = (*this)[SampleColumn::ts].find(row);
+    return ts && ts->as_real() < time;
+  }
   const Numbers& operator[](SampleColumn column) const {
     return numbers[static_cast<std::size_t>(column)];
   }

@@ -7,6 +7,8 @@
 
 namespace latdb {
 
+class DistantRuns;
+
 // Reading a database without linking SQLite, which the loadable extension must not do.
 class Tables {
  public:
@@ -29,6 +31,8 @@ class Tables {
   // The `parameters` are integers or text. `use` may run other statements, but not this one.
   virtual void for_each(const std::string& sql, const std::vector<Value>& parameters,
                         const std::function<void(const Record&)>& use) = 0;
+
+  std::shared_ptr<DistantRuns> distant;  // If the database mirrors a cluster.
 };
 
 }  // namespace latdb

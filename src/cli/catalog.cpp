@@ -89,7 +89,8 @@ Catalog make_catalog() {
 }
 
 void declare_database(Arguments& arguments, std::string& path) {
-  arguments.text("--db", "FILE", path, "The database; else $LATDB_DB, else latency.db");
+  arguments.text("--db", "FILE", path,
+                 "The database, or a clickhouse:// URL; else $LATDB_DB, else latency.db");
 }
 
 }  // namespace latdb

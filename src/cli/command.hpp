@@ -41,9 +41,11 @@ class Arguments {
   void output_format(OutputFormat& target);
 };
 
+constexpr const char* default_database = "latency.db";
+
 // What every command works with.
 struct Session {
-  std::string database_path;
+  std::string database_path;  // Or a cluster's URL.
   Output& out;
 
   // Says that another process holds the database.

@@ -21,6 +21,9 @@
   X(extension_path)       \
   X(export)               \
   X(merge)                \
+  X(remote_init)          \
+  X(push)                 \
+  X(pull)                 \
   X(check)                \
   X(pack)                 \
   X(unpack)               \

@@ -126,8 +126,9 @@ int main(int argc, char** argv) {
   using namespace latdb;
   prepare_process();
   const char* const from_environment = std::getenv("LATDB_DB");
-  std::string database_path =
-      from_environment != nullptr && *from_environment != '\0' ? from_environment : "latency.db";
+  std::string database_path = from_environment != nullptr && *from_environment != '\0'
+                                  ? from_environment
+                                  : default_database;
   int status = exit_error;
   try {
     WriterWatch writers;

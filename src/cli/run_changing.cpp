@@ -66,13 +66,8 @@ std::optional<double> RunChangingCommand::until(Database& database, const std::s
 }
 
 std::vector<std::string> RunChangingCommand::chosen(Database& database) const {
-  std::vector<std::string> names;
-  for (const std::string& text : runs_) {
-    const std::optional<std::string> name = resolve_run(database, text);
-    if (!name) fail_unknown_run(database, text);
-    if (std::ranges::count(names, *name) == 0) names.push_back(*name);
-  }
-  if (runs_.empty()) names = expired_runs(database, retention_);
+  std::vector<std::string> names =
+      runs_.empty() ? expired_runs(database, retention_) : resolve_runs(database, runs_);
   if (names.empty()) tell("no run to " + verb_);
   return names;
 }
@@ -86,6 +81,8 @@ int RunChangingCommand::run(const Session& session) {
                 : takes_until_ ? ", but not both; --until chooses a run's old samples"
                                : ", but not both");
   }
+  if (is_cluster_url(session.database_path) && change_cluster(session.database_path))
+    return exit_success;
   if (is_dry_run_) {
     const auto database = open_warehouse(session.database_path, session.waiting_notice());
     for (const std::string& name : chosen(*database)) {

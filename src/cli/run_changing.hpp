@@ -24,12 +24,15 @@ class RunChangingCommand : public Command {
  protected:
   // Returns what to say once the change has been made.
   virtual std::string change(Database& database, const std::string& run) const = 0;
+  // The whole command, where it works on a cluster. Returns false where it does not.
+  virtual bool change_cluster(const std::string& /*url*/) const { return false; }
+
+  std::vector<std::string> chosen(Database& database) const;
+  bool is_dry_run() const { return is_dry_run_; }
   // The ts that --until stands for in `run`, if it was given.
   std::optional<double> until(Database& database, const std::string& run) const;
 
  private:
-  std::vector<std::string> chosen(Database& database) const;
-
   std::string verb_;
   bool takes_until_;
   Selection old_samples_;

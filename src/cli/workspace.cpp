@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "src/cli/reading_files.hpp"
+#include "src/cli/stored_runs.hpp"
 #include "src/store/budgets.hpp"
 #include "src/store/file/views.hpp"
 #include "src/store/file/warehouse.hpp"
@@ -38,10 +39,8 @@ Workspace::Workspace(const Session& session, const std::vector<std::string>& arg
   }
   // Stdin is never a run, and the program that feeds it may be waiting to write to the database.
   const bool only_stdin = arguments == std::vector<std::string>{"-"};
-  if (!only_stdin) {
-    const auto open = arguments.empty() ? open_warehouse : open_warehouse_if_any;
-    stored_ = open(session.database_path, session.waiting_notice());
-  }
+  if (!only_stdin)
+    stored_ = arguments.empty() ? open_stored_runs(session) : open_stored_runs_if_any(session);
   if (arguments.empty()) take_latest(count);
 
   std::vector<std::size_t> files;
@@ -63,6 +62,17 @@ Workspace::Workspace(const Session& session, const std::vector<std::string>& arg
   } else if (!options.given().empty()) {
     throw Error("options for reading a file do not apply to the stored run {}",
                 in_quotes(runs_.front()));
+  }
+  fetch_runs(whole().tables(), runs_, DistantRuns::Need::distributions);
+}
+
+void Workspace::require_samples() {
+  for (const std::string& run : runs_) {
+    if (distant_holder(whole().tables(), run) == nullptr) continue;
+    throw Error(
+        "this reads every sample, and run {} is on a cluster; latdb pull URL {} brings it into a "
+        "local database",
+        in_quotes(run), as_shell_word(run));
   }
 }
 
@@ -113,17 +123,20 @@ void Workspace::take_latest(std::size_t count) {
 
 void Workspace::read_files(const Session& session, const std::vector<std::size_t>& files,
                            const ReadOptions& options, Detail detail) {
-  scratch_ = open_scratch_warehouse();
   std::vector<std::string> paths;
-  for (std::size_t i = 0; i < runs_.size(); ++i) {
-    if (std::find(files.begin(), files.end(), i) != files.end()) {
-      paths.push_back(runs_[i]);
-    } else {
-      RunCopier(*stored_, *scratch_, detail).copy(runs_[i]);
-    }
+  std::vector<std::string> stored_runs;
+  for (std::size_t i = 0; i < runs_.size(); ++i)
+    (std::ranges::count(files, i) > 0 ? paths : stored_runs).push_back(runs_[i]);
+  if (stored_ && stored_->tables().distant) {
+    // A mirror is a scratch database already, and leaves the samples where they are.
+    stored_->tables().distant->keep_only(stored_runs);
+    scratch_ = std::move(stored_);
+  } else {
+    scratch_ = open_scratch_warehouse();
+    for (const std::string& run : stored_runs) RunCopier(*stored_, *scratch_, detail).copy(run);
+    if (stored_) copy_budgets(*stored_, *scratch_);
+    stored_.reset();
   }
-  if (stored_) copy_budgets(*stored_, *scratch_);
-  stored_.reset();
 
   InputFiles inputs(std::move(paths), session.database_path);
   for (std::size_t i = 0; i < files.size(); ++i) {

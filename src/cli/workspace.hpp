@@ -32,6 +32,9 @@ class Workspace {
   Workspace(Database& database, std::vector<std::string> runs)
       : borrowed_(&database), runs_(std::move(runs)) {}
 
+  // Throws if a run is on a cluster.
+  void require_samples();
+
   // For a question that will be asked again: no warning is given from now on.
   void silence() { is_silent_ = true; }
   void warn(const std::string& warning) const;

@@ -7,6 +7,7 @@
 #include "src/page/page.hpp"
 #include "src/query/bucketing.hpp"
 #include "src/query/views.hpp"
+#include "src/slice/distant_runs.hpp"
 
 namespace latdb {
 namespace {
@@ -69,14 +70,20 @@ class Timeline {
       : count_(count), stretches_(std::min(count, stretches)) {}
 
   void add(const Value& wall_us, const Value& ts) {
-    if (stretch_.empty()) starts_.push_back(ts.is_number() ? ts.real() : std::nan(""));
+    if (stretch_.empty()) first_ts_ = ts.is_number() ? ts.real() : std::nan("");
     stretch_.push_back(wall_us.real());
     if (++seen_ < (medians_.size() + 1) * count_ / stretches_) return;
     const auto middle = stretch_.begin() + (std::ssize(stretch_) - 1) / 2;
     std::nth_element(stretch_.begin(), middle, stretch_.end());
-    medians_.emplace_back(Number::narrowest(*middle));
-    maxima_.emplace_back(Number::narrowest(*std::max_element(middle, stretch_.end())));
+    add_stretch({*middle, *std::max_element(middle, stretch_.end()), first_ts_});
     stretch_.clear();
+  }
+
+  std::uint64_t stretches() const { return stretches_; }
+  void add_stretch(const DistantRuns::TimelineStretch& stretch) {
+    medians_.emplace_back(Number::narrowest(stretch.median));
+    maxima_.emplace_back(Number::narrowest(stretch.max));
+    starts_.push_back(stretch.first_ts);
   }
 
   JsonText to_json(bool is_one_source) const {
@@ -105,6 +112,7 @@ class Timeline {
   std::uint64_t stretches_;
   std::uint64_t seen_ = 0;
   std::vector<double> stretch_;
+  double first_ts_ = 0;
   std::vector<double> starts_;
   JsonItems medians_;
   JsonItems maxima_;
@@ -170,11 +178,20 @@ JsonText PagePlots::timeline(const Parameters& series, std::uint64_t count) {
       "AND seq_len IS ?3 AND labels = ?4 ORDER BY source_id",
       series);
   Timeline timeline(count, stretches_);
+  std::vector<std::int64_t> ids;
   for (const Row& part : parts) {
     if (part["unordered"].integer() != 0) return {};
-    database_.for_each(
-        "SELECT wall_us, ts FROM latdb_part_sample WHERE part_id = ?1 AND wall_us NOT NULL",
-        {part["id"]}, [&](std::span<const Value> row) { timeline.add(row[0], row[1]); });
+    ids.push_back(part["id"].integer());
+  }
+  if (DistantRuns* const distant = distant_holder(database_.tables(), series.front().text())) {
+    for (const auto& stretch : distant->timeline(ids, timeline.stretches()))
+      timeline.add_stretch(stretch);
+  } else {
+    for (const std::int64_t id : ids) {
+      database_.for_each(
+          "SELECT wall_us, ts FROM latdb_part_sample WHERE part_id = ?1 AND wall_us NOT NULL", {id},
+          [&](std::span<const Value> row) { timeline.add(row[0], row[1]); });
+    }
   }
   return timeline.to_json(parts.size() == 1);
 }

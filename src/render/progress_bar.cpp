@@ -44,6 +44,15 @@ void ProgressBar::show(const std::string& text) {
   is_drawn_ = true;
 }
 
+void ProgressBar::report(const std::string& text) {
+  constexpr std::chrono::seconds between_lines{10};
+  show(text);
+  if (screen_.is_terminal || std::chrono::steady_clock::now() < last_report_ + between_lines)
+    return;
+  last_report_ = std::chrono::steady_clock::now();
+  tell(text);
+}
+
 void ProgressBar::clear() {
   if (is_drawn_) std::fputs(wipe_line, stderr);
   is_drawn_ = false;

@@ -93,10 +93,12 @@ Spellings Divider::by_powers_of_two(const Numbers& amounts, double unit) const {
 Spellings Divider::divide(SampleView& view) const {
   if (!ranged_) return spellings_of(field_, view);
   const Numbers amounts = ranged_->amounts(view);
-  if (!edges_.empty()) return by_edges(amounts);
-  const Unit unit = ranged_->is_time() ? ranged_->typed_unit().value_or(Unit::ms) : Unit::us;
-  return by_powers_of_two(amounts,
-                          to_microseconds(Number::integer(1), unit).value_or(Number()).as_real());
+  return edges_.empty() ? by_powers_of_two(amounts, unit_of_powers()) : by_edges(amounts);
+}
+
+double Divider::unit_of_powers() const {
+  const bool is_time = ranged_ && ranged_->is_time();
+  return microseconds_in(is_time ? ranged_->typed_unit().value_or(Unit::ms) : Unit::us);
 }
 
 Spellings windows_of(SampleView& view, double every_s) {

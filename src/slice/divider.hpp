@@ -16,6 +16,10 @@ class Divider {
   bool reads(const std::string& name) const {
     return ranged_ ? ranged_->reads(name) : name == field_.extra;
   }
+  // Only for ranges. Without edges, they are this unit times the powers of two.
+  const std::optional<Measure>& ranged() const { return ranged_; }
+  const std::vector<Number>& edges() const { return edges_; }
+  double unit_of_powers() const;
   // The group of each of the view's rows. A range is spelled as "[512,2048)".
   Spellings divide(SampleView& view) const;
 
@@ -27,7 +31,7 @@ class Divider {
 
   RunField field_;
   std::optional<Measure> ranged_;
-  std::vector<Number> edges_;  // Ascending. If there are none, the ranges are powers of two.
+  std::vector<Number> edges_;  // Ascending.
 };
 
 // For --every: the start of each row's window, in UTC.

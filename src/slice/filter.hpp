@@ -16,7 +16,10 @@ class Filter {
   Filter(RunContents& run, Condition condition);
 
   const Measure& measure() const { return measure_; }
-  bool compares_numbers() const { return bound_.has_value(); }
+  const Condition& condition() const { return condition_; }
+  const std::optional<Number>& bound() const { return bound_; }
+  // Whether it keeps an amount that stands so to its bound.
+  bool accepts(std::weak_ordering order) const;
   bool reads(const std::string& name) const {
     return bound_ ? measure_.reads(name) : name == measure_.field().extra;
   }
@@ -28,8 +31,6 @@ class Filter {
   void apply(SampleView& view) const;
 
  private:
-  bool accepts(std::weak_ordering order) const;
-
   Condition condition_;
   Measure measure_;
   std::optional<Number> bound_;  // Unless cells are compared as text.

@@ -227,7 +227,7 @@ Numbers Measure::amounts(SampleView& view) const {
   if (const auto own = view.fields.find(field_.extra); own != view.fields.end()) {
     add_cells(wanted_, own->second, view, amounts);
   }
-  if (is_time_ && differ_only_in_unit(Field(source.value_field), wanted_)) {
+  if (is_latency_of(source)) {
     fill_gaps(amounts, view.block.numbers(SampleColumn::wall_us), view.rows);
   }
   add_other_spellings(view, amounts);

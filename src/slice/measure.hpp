@@ -25,6 +25,14 @@ class Measure {
 
   // Whether it may need this field of `extra`.
   bool reads(const std::string& name) const;
+  // What a bare number in the field's own cell is taken as. Nothing if it would be refused.
+  std::optional<Unit> unit_in(const RunContents::Source& source) const {
+    return is_time_ ? source.unit_of(wanted_) : Unit::us;
+  }
+  // Whether wall_us stands in for a missing cell, since the source read it from this field.
+  bool is_latency_of(const RunContents::Source& source) const {
+    return is_time_ && differ_only_in_unit(Field(source.value_field), wanted_);
+  }
   // One for each of the view's `rows`. Throws at a cell that is neither missing nor usable.
   Numbers amounts(SampleView& view) const;
   // In its place for a list: every element, and in `owners` its sample's place among the `rows`.

@@ -6,6 +6,7 @@
 
 #include "src/blocks/json_leaves.hpp"
 #include "src/error.hpp"
+#include "src/slice/distant_runs.hpp"
 
 namespace latdb {
 namespace {
@@ -54,7 +55,11 @@ std::optional<Unit> RunContents::Source::unit_of(const Field& field) const {
 }
 
 RunContents::RunContents(Tables& tables, std::string name)
-    : tables_(tables), reader_(tables), name_(std::move(name)) {
+    : tables_(tables),
+      reader_(tables),
+      name_(std::move(name)),
+      distant_(distant_holder(tables, name_)) {
+  fetch_runs(tables, {&name_, 1}, DistantRuns::Need::outline);
   Value run;
   tables.for_each("SELECT id FROM latdb_run WHERE name = ?1", {name_},
                   [&](const Record& row) { run = row.integer(0); });
@@ -96,6 +101,12 @@ std::vector<std::string> RunContents::extra_names(Extent extent, const FieldFilt
     if (seen.insert(name).second) is_done = is_enough(names.emplace_back(name)) || is_done;
     return false;
   };
+  if (distant_ != nullptr) {
+    for (const FieldEntry& field : distant_->fields(name_)) {
+      if (extent == Extent::all || field.is_in_opening) note(field.name);
+    }
+    return names;
+  }
   const Source* last_source = nullptr;
   for (const Part& part : parts_) {
     if (extent == Extent::openings && std::exchange(last_source, part.source) == part.source)
@@ -112,6 +123,12 @@ std::vector<std::string> RunContents::extra_names(Extent extent, const FieldFilt
 
 std::string RunContents::first_value(const std::string& field) {
   std::string found;
+  if (distant_ != nullptr) {
+    for (const FieldEntry& entry : distant_->fields(name_)) {
+      if (found.empty() && entry.name == field) found = entry.first_value;
+    }
+    return found;
+  }
   const FieldFilter is_wanted = [&](const std::string& name) { return name == field; };
   const auto look = [&](Block block) {
     for (const auto& [name, column] : block.fields(is_wanted)) {
@@ -130,24 +147,19 @@ std::string RunContents::first_value(const std::string& field) {
   return found;
 }
 
-std::optional<double> RunContents::last_ts() {
-  std::optional<double> last;
+TimeRange RunContents::time_range(std::optional<std::int64_t> source) {
+  TimeRange range;
   for (const Part& part : parts_) {
-    for (const Stretch& stretch : reader_.stretches(part.id)) {
-      last = std::max(last, stretch.block.max_ts);
-      if (stretch.is_block()) continue;
-      reader_.read_rows(
-          stretch,
-          [&](const Samples& samples) {
-            const Numbers& ts = samples[SampleColumn::ts];
-            for (std::size_t row = 0; row < samples.size(); ++row) {
-              if (ts.has(row)) last = std::max(last, std::optional(ts.at(row).as_real()));
-            }
-          },
-          RowColumns().set(static_cast<std::size_t>(SampleColumn::ts)));
-    }
+    if (source && part.source->id != *source) continue;
+    range.add(distant_ != nullptr ? distant_->time_range(part.source->id)
+                                  : reader_.time_range(part.id));
   }
-  return last;
+  return range;
+}
+
+std::optional<double> RunContents::last_ts() {
+  const TimeRange range = time_range();
+  return range.first <= range.last ? std::optional(range.last) : std::nullopt;
 }
 
 }  // namespace latdb

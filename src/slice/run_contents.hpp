@@ -43,6 +43,8 @@ class RunContents {
   const std::vector<Part>& parts() const { return parts_; }
   Tables& tables() { return tables_; }
   PartReader& reader() { return reader_; }
+  // Null unless the samples are on a cluster, and so out of the reader's reach.
+  DistantRuns* distant() const { return distant_; }
 
   // The names of the fields of `extra` in the opening samples of each source, or in all samples.
   // Once `is_enough` has accepted one, there may be no more.
@@ -50,12 +52,15 @@ class RunContents {
   std::vector<std::string> extra_names(Extent extent, const FieldFilter& is_enough);
   // The first value of a field of `extra`, as JSON.
   std::string first_value(const std::string& field);
+  // Of the run, or of one source.
+  TimeRange time_range(std::optional<std::int64_t> source = {});
   std::optional<double> last_ts();
 
  private:
   Tables& tables_;
   PartReader reader_;
   std::string name_;
+  DistantRuns* distant_;
   std::deque<Source> sources_;
   std::vector<Part> parts_;
 };

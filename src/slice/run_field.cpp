@@ -141,11 +141,17 @@ RunField::RunField(RunContents& run, std::string typed_name, Read read)
     is_list = !(found = find_name(lists_among(names))).empty();
     return found;
   };
-  const FieldFilter is_exact = [&](const std::string& name) { return name == sought; };
-  extra = find_among(run.extra_names(Extent::openings, is_exact));
+  // Sorted, so that the choice among near matches does not depend on how the run is stored.
+  const auto names_in = [&](Extent extent) {
+    std::vector<std::string> names =
+        run.extra_names(extent, [&](const std::string& name) { return name == sought; });
+    std::ranges::sort(names);
+    return names;
+  };
+  extra = find_among(names_in(Extent::openings));
   if (extra.empty() && !exists() && take_former_name(*this, run, read)) return;
   if (extra.empty()) {
-    known = run.extra_names(Extent::all, is_exact);
+    known = names_in(Extent::all);
     extra = find_among(known);
   }
   if (!extra.empty()) {

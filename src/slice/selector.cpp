@@ -201,6 +201,19 @@ std::vector<std::pair<std::string, const RunField*>> Selector::fields() const {
   return all;
 }
 
+// Those on text go first, so that one can keep an unusable cell from one on numbers.
+std::vector<const Filter*> Selector::filters_for(const Part& part) const {
+  std::vector<const Filter*> varying;
+  for (const bool on_numbers : {false, true}) {
+    for (const Filter& filter : filters_) {
+      if (filter.bound().has_value() == on_numbers &&
+          !filter.measure().field().is_constant_in(part))
+        varying.push_back(&filter);
+    }
+  }
+  return varying;
+}
+
 bool Selector::has_time_limit() const { return std::ranges::any_of(filters_, &Filter::needs_ts); }
 
 bool Selector::may_match(const Part& part) const {
@@ -290,13 +303,7 @@ Selected Selector::select(const Part& part, Block& block, std::size_t first, std
   SampleView view{part, block, block.fields(fields_needed(part)),
                   std::vector<std::uint32_t>(end - first)};
   std::iota(view.rows.begin(), view.rows.end(), static_cast<std::uint32_t>(first));
-  // Those on text go first, so that one can keep an unusable cell from one on numbers.
-  for (const bool on_numbers : {false, true}) {
-    for (const Filter& filter : filters_) {
-      if (filter.compares_numbers() == on_numbers && !filter.measure().field().is_constant_in(part))
-        filter.apply(view);
-    }
-  }
+  for (const Filter* filter : filters_for(part)) filter->apply(view);
   Selected selected{&part};
   if (!view.rows.empty()) {
     selected.groups = sort_into_groups(view, divide(view));

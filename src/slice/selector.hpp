@@ -44,6 +44,8 @@ class Selector {
   Selector(RunContents& run, Selection selection);
 
   const Selection& selection() const { return selection_; }
+  // In the order in which they apply.
+  std::vector<const Filter*> filters_for(const Part& part) const;
   const std::vector<Divider>& dividers() const { return dividers_; }
   const std::vector<Measure>& metrics() const { return metrics_; }
   // Each field that was named, with its option.

@@ -2,6 +2,7 @@
 
 #include "src/error.hpp"
 #include "src/limits.hpp"
+#include "src/slice/distant_runs.hpp"
 #include "src/workers.hpp"
 
 namespace latdb {
@@ -32,6 +33,7 @@ bool Slicer::pass_stored_pieces(const Parts& parts, SliceDepth depth,
       return false;
     keys.push_back(std::move(*key));
   }
+  fetch_runs(run_.tables(), {&run_.name(), 1}, DistantRuns::Need::distributions);
   static const std::string sql =
       "SELECT n_samples, n, n_failed, wall_dist, wall_order FROM latdb_piece WHERE part_id = ?1";
   for (std::size_t i = 0; i < parts.size(); ++i) {
@@ -125,11 +127,59 @@ void Slicer::scan(const Parts& parts, bool with_ts, const Use& use,
   workers.finish();
 }
 
+// The cluster only thins the samples out. The selector has the last word on those that come, so
+// that there is no second reading of a selection to keep in step with it.
+void Slicer::slice_distant(const Parts& parts, SliceDepth depth,
+                           const std::function<void(SlicePiece&)>& use) {
+  DistantRuns& distant = *run_.distant();
+  std::map<std::int64_t, const RunContents::Part*> by_id;
+  for (const RunContents::Part* part : parts) {
+    by_id[part->id] = part;
+    if (!selector_.has_time_limit() && !selector_.selection().every_s) continue;
+    const DistantRuns::PartCounts counts = distant.counts(part->id);
+    dated_ += counts.dated;
+    undated_ += counts.samples - counts.dated;
+  }
+  Gatherer gatherer(depth);
+  const bool with_ts = depth == SliceDepth::timelines;
+  std::optional<std::size_t> only_metric;
+  const DistantRuns::Use gather = [&](std::int64_t part, Samples samples) {
+    Block block(std::move(samples));
+    Selected selected = selector_.select(*by_id.at(part), block, 0, block.size(), with_ts);
+    warnings_.merge(selected.warnings);
+    if (only_metric && !selected.metrics.empty()) {
+      std::swap(selected.metrics.front(), selected.metrics[*only_metric]);
+      selected.metrics.erase(selected.metrics.begin() + 1, selected.metrics.end());
+    }
+    gatherer.add(selected);
+  };
+  const auto flush = [&] {
+    gatherer.flush([&](SlicePiece& piece) {
+      piece.metric = only_metric.value_or(piece.metric);
+      use(piece);
+    });
+  };
+  const std::size_t metrics = selector_.metrics().size();
+  if (depth != SliceDepth::distributions) {
+    distant.list(selector_, parts, with_ts, limits::times_held / metrics, gather, flush);
+    return flush();
+  }
+  for (std::size_t metric = 0; metric < metrics; ++metric) {
+    only_metric = metric;
+    distant.count(selector_, parts, metric, gather);
+    flush();
+  }
+}
+
 void Slicer::slice(SliceDepth depth, const std::function<void(SlicePiece&)>& use) {
   Gatherer gatherer(depth);
   const auto flush = [&] { gatherer.flush(use); };
   for (const Parts& parts : candidates_by_source()) {
     if (pass_stored_pieces(parts, depth, use)) continue;
+    if (run_.distant() != nullptr) {
+      slice_distant(parts, depth, use);
+      continue;
+    }
     scan(
         parts, depth == SliceDepth::timelines,
         [&](const Selected& selected, const Block&, std::size_t) {

@@ -41,6 +41,8 @@ class Slicer {
   void scan(const Parts& parts, bool with_ts, const Use& use, const std::function<void()>& on_full,
             const FieldFilter& more_fields = {}, const Work& work = {});
   void count_dated(Block& rows);
+  void slice_distant(const Parts& parts, SliceDepth depth,
+                     const std::function<void(SlicePiece&)>& use);
 
   RunContents run_;
   Selector selector_;

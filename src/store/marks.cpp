@@ -7,6 +7,14 @@ constexpr const char* mark_columns =
     "end_offset, n_lines, head_offset, head, records_offset, records, tail_offset, tail, "
     "opening_start, opening_end, lines_before_opening, archive_bytes";
 
+const std::string& insert_mark() {
+  static const std::string sql = fmt::format(
+      "REPLACE INTO latdb_mark (id, source_id, {}) "
+      "VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      mark_columns);
+  return sql;
+}
+
 Value hashes_as_blob(const Landmark& landmark) {
   std::string bytes;
   for (const std::uint32_t hash : landmark.lines) {
@@ -64,24 +72,60 @@ std::optional<SourceMark> find_mark(Database& database, RunId run, std::int64_t 
 }
 
 void store_mark(Database& database, SourceId source, LogMark& mark) {
-  static const std::string sql = fmt::format(
-      "REPLACE INTO latdb_mark (id, source_id, {}) "
-      "VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-      mark_columns);
   mark.id = database.insert(
-      sql, {mark.id, source, mark.offset, mark.lines, mark.head.offset, hashes_as_blob(mark.head),
-            mark.records.offset, hashes_as_blob(mark.records), mark.tail.offset,
-            hashes_as_blob(mark.tail), mark.opening_start, mark.opening_end,
-            mark.lines_before_opening, mark.archive_bytes});
+      insert_mark(), {mark.id, source, mark.offset, mark.lines, mark.head.offset,
+                      hashes_as_blob(mark.head), mark.records.offset, hashes_as_blob(mark.records),
+                      mark.tail.offset, hashes_as_blob(mark.tail), mark.opening_start,
+                      mark.opening_end, mark.lines_before_opening, mark.archive_bytes});
 }
 
-void copy_marks(Database& from, SourceId from_source, Database& to, SourceId to_source) {
-  for (const Row& row :
-       from.query("SELECT * FROM latdb_mark WHERE source_id = ?1 ORDER BY id", {from_source})) {
-    LogMark mark = mark_of(row).mark;
-    mark.id = 0;
-    store_mark(to, to_source, mark);
+std::vector<Parameters> mark_rows(Database& database, SourceId source) {
+  static const std::string sql =
+      fmt::format("SELECT {} FROM latdb_mark WHERE source_id = ?1 ORDER BY id", mark_columns);
+  std::vector<Parameters> rows;
+  database.for_each(sql, {source},
+                    [&](std::span<const Value> row) { rows.emplace_back(row.begin(), row.end()); });
+  return rows;
+}
+
+void store_mark_rows(Database& database, SourceId source, std::span<const Parameters> rows) {
+  for (Parameters row : rows) {
+    row.insert(row.begin(), {0, source});
+    database.execute(insert_mark(), row);
   }
+}
+
+SourceState SourceState::of(Database& database, SourceId source) {
+  const Row row =
+      database.query("SELECT fingerprint, size FROM latdb_source WHERE id = ?1", {source})
+          .rows.at(0);
+  return {row["fingerprint"].text(), row["size"], mark_rows(database, source)};
+}
+
+std::uint64_t SourceState::progress() const {
+  std::int64_t bytes = marks.empty() ? size.integer() : 0;
+  for (const Parameters& mark : marks) bytes += mark.at(0).integer();
+  return static_cast<std::uint64_t>(bytes);
+}
+
+SourceState::Relation SourceState::relation_to(const SourceState& other) const {
+  if (fingerprint == other.fingerprint) return Relation::same;
+  // An export of some samples shares the start of the fingerprint too.
+  const auto may_grow = [](const SourceState& state) {
+    return !state.marks.empty() || state.fingerprint == state.kin();
+  };
+  // Two logs may have had the same first line when each was first read.
+  const auto first_lines = [](const SourceState& state) {
+    return state.marks.empty() ? "" : state.marks[0].at(3).text() + state.marks[0].at(5).text();
+  };
+  const std::string mine = first_lines(*this);
+  const std::string theirs = first_lines(other);
+  if (kin() != other.kin() || !may_grow(*this) || !may_grow(other) ||
+      !(mine.starts_with(theirs) || theirs.starts_with(mine)))
+    return Relation::unrelated;
+  return progress() == other.progress()  ? Relation::same
+         : progress() < other.progress() ? Relation::earlier
+                                         : Relation::later;
 }
 
 KnownFiles whole_files_of(Database& database, RunId run) {

@@ -7,6 +7,23 @@
 
 namespace latdb {
 
+void PieceBuilder::add_rows(Block& block, std::size_t first, const std::function<void()>& on_full) {
+  using enum SampleColumn;
+  const Numbers& walls = block.numbers(wall_us);
+  const Numbers& failures = block.numbers(failed);
+  const Numbers& read = block.numbers(mem_read);
+  const Numbers& written = block.numbers(mem_write);
+  for (std::size_t row = first; row < block.size(); ++row) {
+    const std::int64_t count = block.count(row);
+    n_samples += count;
+    if (walls.has(row)) add_time(walls.at(row), count);
+    if (failures.has(row)) n_failed += count;
+    if (read.has(row)) add_to_sum(mem_read_sum, read.at(row).as_real(), count);
+    if (written.has(row)) add_to_sum(mem_write_sum, written.at(row).as_real(), count);
+    if (times.size() == limits::times_held) on_full();
+  }
+}
+
 Parameters PieceBuilder::take(bool is_unordered) {
   PieceBuilder done = std::exchange(*this, {});
   Parameters piece{done.n_samples, done.n(), done.n_failed, done.mem_read_sum, done.mem_write_sum};
@@ -28,7 +45,6 @@ void insert_piece(Database& database, std::int64_t part, Parameters piece) {
 
 void make_pieces_again(Database& database, PartReader& reader, std::int64_t part,
                        std::int64_t first_id) {
-  using enum SampleColumn;
   database.execute("DELETE FROM latdb_distribution WHERE part_id = ?1 AND id >= ?2",
                    {part, first_id});
   const bool is_unordered =
@@ -41,20 +57,9 @@ void make_pieces_again(Database& database, PartReader& reader, std::int64_t part
     if (builder.n_samples > 0) insert_piece(database, part, builder.take(is_unordered));
   };
   const auto add_block = [&](Block block) {
-    const Numbers& times = block.numbers(wall_us);
-    const Numbers& failures = block.numbers(failed);
-    const Numbers& read = block.numbers(mem_read);
-    const Numbers& written = block.numbers(mem_write);
-    for (std::size_t row = 0; row < block.size(); ++row) {
-      const std::int64_t count = block.count(row);
-      if ((to_pass -= count) >= 0) continue;
-      builder.n_samples += count;
-      if (times.has(row)) builder.add_time(times.at(row), count);
-      if (failures.has(row)) builder.n_failed += count;
-      if (read.has(row)) add_to_sum(builder.mem_read_sum, read.at(row).as_real(), count);
-      if (written.has(row)) add_to_sum(builder.mem_write_sum, written.at(row).as_real(), count);
-      if (builder.times.size() == limits::times_held) end_piece();
-    }
+    std::size_t first = 0;
+    while (first < block.size() && (to_pass -= block.count(first)) >= 0) ++first;
+    builder.add_rows(block, first, end_piece);
   };
   for (const Stretch& stretch : reader.every_stretch(part)) {
     if (stretch.is_block() && stretch.block.size <= to_pass) {

@@ -23,6 +23,8 @@ struct PieceBuilder {
     if (!counted) counted = std::make_unique<stats::CountedValues>();
     counted->add(time, count);
   }
+  // Adds the block's rows from `first` on, and calls `on_full` when it holds all that it should.
+  void add_rows(Block& block, std::size_t first, const std::function<void()>& on_full);
   std::int64_t n() const { return std::ssize(times) + (counted ? counted->size() : 0); }
   // Returns the values of `piece_columns`, and starts the next piece.
   Parameters take(bool is_unordered);

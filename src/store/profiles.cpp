@@ -66,17 +66,6 @@ void check_profile_fits_run(Database& database, SourceId source, const Profile& 
   }
 }
 
-Value summary_figure(const std::optional<Number>& figure) {
-  if (!figure) return {};
-  return figure->is_integer() ? Value(figure->as_integer()) : Value(figure->as_real());
-}
-
-std::optional<Number> summary_figure(const Value& figure) {
-  if (!figure.is_number()) return std::nullopt;
-  return figure.type() == Value::Type::integer ? Number::integer(figure.integer())
-                                               : Number::real(figure.real());
-}
-
 enum class FrameFiles : std::uint8_t { keep, drop };
 
 void add_stored_stacks(Database& database, const Row& stored, FrameFiles files, Profile& profile) {
@@ -133,10 +122,8 @@ void write_profile(Database& database, SourceId source, const Profile& profile) 
   const Profile::Summary& summary = profile.summary;
   database.execute(
       "INSERT INTO latdb_profile VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
-      {source, profile.event, profile.unit, profile.total_weight(),
-       summary_figure(summary.total_ms), summary_figure(summary.cpu_ms),
-       summary_figure(summary.allocated_objects), summary_figure(summary.gc_count_minor),
-       summary_figure(summary.gc_count_major)});
+      {source, profile.event, profile.unit, profile.total_weight(), summary.total_ms,
+       summary.cpu_ms, summary.allocated_objects, summary.gc_count_minor, summary.gc_count_major});
 
   const std::vector<FrameWeight> weights = weigh_frames(profile);
   std::vector<std::string> stored_ids(weights.size());
@@ -168,10 +155,9 @@ std::optional<Profile> read_profile(Database& database, SourceId source) {
   if (found.empty()) return std::nullopt;
   const Row& stored = found.rows.front();
   Profile profile(stored["name"].text());
-  profile.summary = {summary_figure(stored["total_ms"]), summary_figure(stored["cpu_ms"]),
-                     summary_figure(stored["allocated_objects"]),
-                     summary_figure(stored["gc_count_minor"]),
-                     summary_figure(stored["gc_count_major"])};
+  profile.summary = {stored["total_ms"].number(), stored["cpu_ms"].number(),
+                     stored["allocated_objects"].number(), stored["gc_count_minor"].number(),
+                     stored["gc_count_major"].number()};
   add_stored_stacks(database, stored, FrameFiles::keep, profile);
   return profile;
 }

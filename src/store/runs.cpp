@@ -10,13 +10,6 @@
 namespace latdb {
 namespace {
 
-template <typename IsTaken>
-std::string first_unused(const std::string& wanted, IsTaken is_taken) {
-  std::string name = wanted;
-  for (int number = 2; is_taken(name); ++number) name = fmt::format("{}.{}", wanted, number);
-  return name;
-}
-
 bool has_tag(const StringMap& tags, std::string_view tag) {
   const std::size_t sign = tag.find('=');
   const auto found = tags.find(tag.substr(0, sign));
@@ -50,6 +43,16 @@ std::optional<std::string> resolve_run(Database& database, const std::string& te
   if (text.find('=') == std::string::npos) return std::nullopt;
   const std::vector<std::string> runs = runs_with_tags(database, {text});
   return runs.empty() ? std::nullopt : std::optional(runs.back());
+}
+
+std::vector<std::string> resolve_runs(Database& database, const std::vector<std::string>& texts) {
+  std::vector<std::string> names;
+  for (const std::string& text : texts) {
+    const std::optional<std::string> name = resolve_run(database, text);
+    if (!name) fail_unknown_run(database, text);
+    if (std::ranges::count(names, *name) == 0) names.push_back(*name);
+  }
+  return names;
 }
 
 std::vector<std::string> runs_with_tags(Database& database,
@@ -238,8 +241,24 @@ void remove_run(Database& database, RunId run) {
   database.execute("DELETE FROM latdb_run WHERE id = ?1", {run});
 }
 
+void remove_source(Database& database, SourceId source) {
+  {
+    const TriggersOff triggers_off(database);
+    for (const Row& part : parts_of(database, source)) delete_rows(database, part["id"].integer());
+  }
+  database.execute("DELETE FROM latdb_source WHERE id = ?1", {source});
+}
+
+std::string first_unused(const std::string& wanted,
+                         const std::function<bool(const std::string&)>& is_taken) {
+  std::string name = wanted;
+  for (int number = 2; is_taken(name); ++number) name = fmt::format("{}.{}", wanted, number);
+  return name;
+}
+
 std::string unused_run_name(Database& database, const std::string& wanted) {
-  return first_unused(wanted, [&](const std::string& name) { return find_run(database, name); });
+  return first_unused(
+      wanted, [&](const std::string& name) { return find_run(database, name).has_value(); });
 }
 
 std::string unused_source_name(Database& database, RunId run, const std::string& wanted) {

@@ -18,6 +18,8 @@ std::vector<std::string> latest_runs(Database& database, int most);
 // The name of the run that the user means by `text`: the run of that name, or else, for
 // "KEY=VALUE" or several between commas, the latest with those tags.
 std::optional<std::string> resolve_run(Database& database, const std::string& text);
+// Those of each of `texts`, once each. Throws for one that is none.
+std::vector<std::string> resolve_runs(Database& database, const std::vector<std::string>& texts);
 // The names of the runs that have all of `wanted`, each as above, oldest first.
 std::vector<std::string> runs_with_tags(Database& database, const std::vector<std::string>& wanted);
 
@@ -77,8 +79,12 @@ void delete_rows(Database& database, std::int64_t part, std::int64_t last_id = I
 // In order.
 std::vector<std::int64_t> parts_of_run(Database& database, RunId run);
 void remove_run(Database& database, RunId run);
+void remove_source(Database& database, SourceId source);
 
-// `wanted`, or if a run has that name, the first of "wanted.2", "wanted.3" ... that none has.
+// `wanted`, or if that is taken, the first of "wanted.2", "wanted.3" ... that is not.
+std::string first_unused(const std::string& wanted,
+                         const std::function<bool(const std::string&)>& is_taken);
+// Among the runs.
 std::string unused_run_name(Database& database, const std::string& wanted);
 // Likewise among the sources of `run`.
 std::string unused_source_name(Database& database, RunId run, const std::string& wanted);

@@ -195,7 +195,11 @@ TEST_CASE_FIXTURE(Growing,
         requests 21 30 >>access.log; latdb ingest --append access.log*)");
   check_holds(1, 30);
   CHECK(query("SELECT run, source FROM sources") == "access|access.log");
-  CHECK_CONTAINS(sh("latdb merge host.db"), "are versions of one file");
+  CHECK_CONTAINS(sh("latdb merge host.db"), "nothing added");
+  sh("requests 31 40 >>access.log; latdb --db host.db ingest --append access.log; latdb merge "
+     "host.db");
+  check_holds(1, 40);
+  CHECK(query("SELECT run, source FROM sources") == "access|access.log");
 }
 
 TEST_CASE_FIXTURE(Growing, "an append after an edit by SQL, or after its source was deleted") {

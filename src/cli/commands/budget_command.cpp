@@ -1,11 +1,10 @@
 #include <utility>
 
-#include "src/cli/command.hpp"
+#include "src/cli/stored_runs.hpp"
 #include "src/error.hpp"
 #include "src/query/series_choice.hpp"
 #include "src/query/views.hpp"
 #include "src/store/budgets.hpp"
-#include "src/store/file/warehouse.hpp"
 #include "src/text.hpp"
 
 namespace latdb {
@@ -41,7 +40,7 @@ class BudgetCommand final : public Command {
 
  private:
   void list(const Session& session) const {
-    const auto database = open_warehouse(session.database_path, session.waiting_notice());
+    const auto database = open_stored_runs(session);
     const Rows rows = budget_rows(*database);
     if (!is_for_people(format_) || !rows.empty()) write_rows(session.out, format_, rows);
     if (!is_for_people(format_)) return;
@@ -61,11 +60,12 @@ class BudgetCommand final : public Command {
     if (budgets_.empty()) throw Error("give {} a budget, such as p99=10%", in_quotes(pattern_));
     const std::vector<StatBudget> budgets = StatBudget::parse(join(budgets_, ","));
 
-    WriteSession writing(session.database_path, WriteSession::IfMissing::fail,
-                         session.waiting_notice());
-    for (const StatBudget& budget : budgets) store_budget(writing.database(), pattern_, budget);
-    const bool has_match = !series_names(writing.database(), name_condition(pattern_)).empty();
-    writing.commit();
+    bool has_match = false;
+    change_budgets(session, [&](Database& database) {
+      for (const StatBudget& budget : budgets) store_budget(database, pattern_, budget);
+      fetch_all_outlines(database);
+      has_match = !series_names(database, name_condition(pattern_)).empty();
+    });
     for (const auto& [stat, budget] : budgets) {
       tell(fmt::format("stored {}={} for {}", stat, budget, in_quotes(pattern_)));
     }
@@ -82,18 +82,17 @@ class BudgetCommand final : public Command {
     }
     if (stats.empty()) stats.emplace_back();
 
-    WriteSession writing(session.database_path, WriteSession::IfMissing::fail,
-                         session.waiting_notice());
     std::size_t removed = 0;
-    for (const std::string& stat : stats) {
-      const std::size_t count = remove_budgets(writing.database(), pattern_, stat);
-      if (count == 0) {
-        throw Error("{} has no stored budget{}; latdb budget lists them", in_quotes(pattern_),
-                    stat.empty() ? "" : " for " + stat);
+    change_budgets(session, [&](Database& database) {
+      for (const std::string& stat : stats) {
+        const std::size_t count = remove_budgets(database, pattern_, stat);
+        if (count == 0) {
+          throw Error("{} has no stored budget{}; latdb budget lists them", in_quotes(pattern_),
+                      stat.empty() ? "" : " for " + stat);
+        }
+        removed += count;
       }
-      removed += count;
-    }
-    writing.commit();
+    });
     tell("removed " + counted(static_cast<std::int64_t>(removed), "budget"));
   }
 

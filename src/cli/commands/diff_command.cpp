@@ -1,7 +1,7 @@
 #include "src/cli/comparison.hpp"
 #include "src/cli/paired_runs.hpp"
+#include "src/cli/stored_runs.hpp"
 #include "src/store/file/views.hpp"
-#include "src/store/file/warehouse.hpp"
 #include "src/store/rounds.hpp"
 
 namespace latdb {
@@ -76,7 +76,7 @@ class DiffCommand final : public ReadingCommand {
     }
     if (sides[0].run == sides[1].run) throw Error("--paired: base and head are the same files");
     PairedRuns paired(sides, {"in order"}, options_, detail);
-    if (const auto stored = open_warehouse_if_any(session.database_path, session.waiting_notice()))
+    if (const auto stored = open_stored_runs_if_any(session))
       copy_budgets(*stored, paired.database());
     for (std::size_t i = 0; i < rounds; ++i) paired.add_round(files, {i, rounds + i});
     paired.tell_receipts();

@@ -38,6 +38,7 @@ class ExplainCommand final : public ReadingCommand {
 
   int run_on_inputs(const Session& session) override {
     Workspace workspace(session, inputs_, one_or_two_runs(inputs_), options_, Detail::packed);
+    workspace.require_samples();
     question_.runs = workspace.runs();
     question_.selection = selection_;
     if (question_.runs.size() == 2) workspace.warn_of_unlike_readings();

@@ -106,6 +106,7 @@ class ExportCommand final : public ReadingCommand {
   void write_samples(const Session& session, ExportSyntax syntax, Output& out) const {
     Workspace workspace(session, inputs_, std::max<std::size_t>(inputs_.size(), 1), options_,
                         Detail::samples);
+    workspace.require_samples();
     Database& database = workspace.database();
     std::vector<std::string> runs;
     for (const std::string& run : workspace.runs()) {

@@ -1,5 +1,6 @@
 #include "src/cli/reading_files.hpp"
 #include "src/cli/selection_options.hpp"
+#include "src/cli/stored_runs.hpp"
 #include "src/cli/workspace.hpp"
 #include "src/page/page.hpp"
 #include "src/page/page_data.hpp"
@@ -33,6 +34,7 @@ class HtmlCommand final : public ReadingCommand {
   int run_on_inputs(const Session& session) override {
     OutputFile file(path_, session.database_path, inputs_);
     Workspace workspace(session, inputs_, one_or_two_runs(inputs_), options_, Detail::packed);
+    fetch_for_page(workspace.whole(), workspace.runs());
     choice_.check(workspace.database(), workspace.runs());
     workspace.warn_of_unlike_readings();
     selection_.names = choice_.names;
@@ -54,6 +56,13 @@ class HtmlCommand final : public ReadingCommand {
   }
 
  private:
+  static void fetch_for_page(Database& database, const std::vector<std::string>& shown) {
+    fetch_all_outlines(database);
+    fetch_runs(database.tables(), shown, DistantRuns::Need::profiles);
+    fetch_runs(database.tables(), other_history_runs(database, shown),
+               DistantRuns::Need::distributions);
+  }
+
   static std::vector<std::string> other_history_runs(Database& database,
                                                      const std::vector<std::string>& shown) {
     std::vector<std::string> names;

@@ -4,28 +4,12 @@
 
 #include "ext/stats/blob.hpp"
 #include "src/cli/command.hpp"
+#include "src/cli/merge_receipt.hpp"
 #include "src/store/file/warehouse.hpp"
-#include "src/store/maintain/merge.hpp"
-#include "src/text.hpp"
+#include "src/store/runs.hpp"
 
 namespace latdb {
 namespace {
-
-void tell_merged(const std::string& path, const Merged& merged) {
-  std::string line = "nothing added";
-  if (merged.sources_added > 0) {
-    line = fmt::format("{} with {} -> {}", counted(merged.sources_added, "source"),
-                       counted(merged.samples, "sample"), counted(merged.runs, "run"));
-  }
-  if (merged.budgets > 0) {
-    line = (merged.sources_added > 0 ? line + "; " : "") + counted(merged.budgets, "budget");
-  }
-  if (merged.sources_skipped > 0) {
-    line += fmt::format("; {} already here", counted(merged.sources_skipped, "source"));
-  }
-  tell(path + ": " + line);
-  for (const std::string& note : merged.notes) tell("  note: " + note);
-}
 
 class MergeCommand final : public Command {
  public:
@@ -65,7 +49,7 @@ class MergeCommand final : public Command {
       const std::unique_ptr<Database> input = open_warehouse_untouched(path, nullptr);
       if (!input) return false;
       try {
-        results.push_back(merge_warehouse(*input, writing.database()));
+        results.push_back(merge_warehouse(*input, runs_with_tags(*input, {}), writing.database()));
       } catch (const Error& error) {
         throw Error("cannot merge {}: {}", path, error.what());
       } catch (const stats::BlobError& error) {

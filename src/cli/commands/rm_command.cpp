@@ -1,4 +1,6 @@
 #include "src/cli/run_changing.hpp"
+#include "src/cluster/fetch/mirror.hpp"
+#include "src/cluster/send/removal.hpp"
 #include "src/store/maintain/old_samples.hpp"
 
 namespace latdb {
@@ -23,6 +25,33 @@ class RmCommand final : public RunChangingCommand {
       return "removed " + describe_old_samples(remove_old_samples(database, id, *time), run, *time);
     remove_run(database, id);
     return "removed run " + in_quotes(run);
+  }
+
+  bool change_cluster(const std::string& url) const override {
+    const auto snapshot = std::make_shared<cluster::Snapshot>(url);
+    auto& [tables, log] = *snapshot;
+    const std::unique_ptr<Database> mirror = cluster::open_mirror(snapshot);
+    const std::string verb = is_dry_run() ? "would remove " : "removed ";
+    std::vector<std::string> whole;
+    for (const std::string& run : chosen(*mirror)) {
+      if (const std::optional<double> time = until(*mirror, run)) {
+        const std::int64_t count = is_dry_run()
+                                       ? cluster::count_old_samples(tables, log, run, *time)
+                                       : cluster::remove_old_samples(tables, log, run, *time);
+        tell(verb + describe_old_samples(count, run, *time));
+      } else {
+        whole.push_back(run);
+      }
+    }
+    if (!is_dry_run()) cluster::remove_runs(log, whole);
+    for (const std::string& run : whole) tell(verb + "run " + in_quotes(run));
+    try {
+      if (!is_dry_run()) cluster::sweep(tables);
+    } catch (const Error& error) {
+      tell(fmt::format("the space was not given back, and the next rm will try again: {}",
+                       error.what()));
+    }
+    return true;
   }
 };
 

@@ -1,7 +1,7 @@
-#include "src/cli/command.hpp"
+#include "src/cli/stored_runs.hpp"
 #include "src/query/views.hpp"
 #include "src/render/readable.hpp"
-#include "src/store/file/warehouse.hpp"
+#include "src/store/runs.hpp"
 
 namespace latdb {
 namespace {
@@ -18,8 +18,9 @@ class RunsCommand final : public Command {
   }
 
   int run(const Session& session) override {
-    const Rows runs =
-        run_rows(*open_warehouse(session.database_path, session.waiting_notice()), tags_);
+    const auto database = open_stored_runs(session);
+    fetch_runs(database->tables(), runs_with_tags(*database, tags_), DistantRuns::Need::outline);
+    const Rows runs = run_rows(*database, tags_);
     if (!is_for_people(format_)) {
       write_rows(session.out, format_, runs);
       return exit_success;

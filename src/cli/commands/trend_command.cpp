@@ -1,5 +1,6 @@
 #include "src/cli/comparison.hpp"
 #include "src/cli/selection_options.hpp"
+#include "src/cli/stored_runs.hpp"
 #include "src/error.hpp"
 #include "src/query/series_choice.hpp"
 #include "src/query/stand_in.hpp"
@@ -8,7 +9,6 @@
 #include "src/render/alert_table.hpp"
 #include "src/render/readable.hpp"
 #include "src/render/trend_table.hpp"
-#include "src/store/file/warehouse.hpp"
 #include "src/store/runs.hpp"
 #include "src/text.hpp"
 
@@ -42,7 +42,8 @@ class TrendCommand final : public Command {
     for (const StatBudget& budget : budgets_) {
       if (budget.stat != "p50") throw Error("--budget: alerts are on p50, not {}", budget.stat);
     }
-    const auto database = open_warehouse(session.database_path, session.waiting_notice());
+    const auto database = open_stored_runs(session);
+    fetch_all_outlines(*database);
     const std::string condition = name_.empty() ? "1" : name_condition(name_);
     if (series_names(*database, condition).empty()) {
       const std::vector<std::string> names = series_names(*database);
@@ -53,6 +54,8 @@ class TrendCommand final : public Command {
     const std::vector<std::string> runs = runs_with_series(*database, tags_, condition);
     if (runs.empty()) throw Error("no run with such series has the tags {}", join(tags_, ","));
     check_by_tags(*database, runs);
+    fetch_runs(database->tables(), runs_with_tags(*database, tags_),
+               DistantRuns::Need::distributions);
     Alerts alerts([&](const std::string& run) { return tags_text(*database, run); });
     if (selection_.is_empty() && by_tags_.empty()) {
       if (!tags_.empty()) keep_histories_to(*database, runs);

@@ -64,5 +64,8 @@ std::optional<Number> parse_duration(std::string_view text,
                                      std::optional<Unit> unit = std::nullopt);
 // As above, where a real is taken as its shortest decimal form.
 std::optional<Number> to_microseconds(Number amount, Unit unit);
+inline double microseconds_in(Unit unit) {
+  return to_microseconds(Number::integer(1), unit).value_or(Number()).as_real();
+}
 
 }  // namespace latdb

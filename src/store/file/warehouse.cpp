@@ -22,6 +22,11 @@ namespace latdb {
 namespace {
 
 void refuse_special_file(const std::string& path) {
+  if (is_cluster_url(path)) {
+    throw Error(
+        "this works only on a local database, not on a cluster. Name a file with --db: latdb pull "
+        "URL RUN... brings runs into it, and latdb push URL sends its runs");
+  }
   struct stat status {};
   if (stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
     throw Error("{} is {}, not a database", path,

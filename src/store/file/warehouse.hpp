@@ -24,6 +24,11 @@ class DamagedFile : public Error {
 
 [[noreturn]] void fail_without_warehouse(const std::string& path);
 
+// What follows refuses such a `path`.
+inline bool is_cluster_url(std::string_view path) {
+  return path.starts_with("clickhouse") && path.find("://") != std::string_view::npos;
+}
+
 // `path`, so that SQLite takes it for a file even if it is "file:x", ":memory:" or "-x".
 std::string as_plain_path(const std::string& path);
 

@@ -1,7 +1,5 @@
 #include "src/store/maintain/merge.hpp"
 
-#include <algorithm>
-
 #include "src/store/budgets.hpp"
 #include "src/store/maintain/run_copier.hpp"
 #include "src/store/mixtures.hpp"
@@ -18,8 +16,7 @@ void merge_budgets(Database& from, Database& to, Merged& merged) {
     if (held.is_null()) {
       ++merged.budgets;
     } else if (held.text() != row[2].text()) {
-      merged.notes.push_back(fmt::format("the {} budget of {} stays {}, not {}", row[1].text(),
-                                         in_quotes(row[0].text()), held.text(), row[2].text()));
+      merged.notes.push_back(budget_left_out_note(budget, held.text()));
     }
   }
   copy_budgets(from, to);
@@ -27,10 +24,13 @@ void merge_budgets(Database& from, Database& to, Merged& merged) {
 
 }  // namespace
 
-Merged merge_warehouse(Database& from, Database& to) {
+std::string budget_left_out_note(const Row& budget, const std::string& held) {
+  return fmt::format("the {} budget of {} stays {}, not {}", budget["stat"].text(),
+                     in_quotes(budget["pattern"].text()), held, budget["budget"].text());
+}
+
+Merged merge_warehouse(Database& from, const std::vector<std::string>& runs, Database& to) {
   Merged merged;
-  std::vector<std::string> runs = latest_runs(from, -1);
-  std::reverse(runs.begin(), runs.end());
   RunCopier copier(from, to, Detail::samples);
   for (const std::string& run : runs) {
     const RunCopier::Result copied = copier.copy(run);
@@ -38,9 +38,7 @@ Merged merge_warehouse(Database& from, Database& to) {
     merged.sources_added += copied.sources_added;
     merged.sources_skipped += copied.sources_skipped;
     merged.samples += copied.samples;
-    for (const auto& [key, value] : copied.tags_left_out) {
-      merged.notes.push_back(tag_left_out_note(run, key, value));
-    }
+    merged.notes.insert(merged.notes.end(), copied.notes.begin(), copied.notes.end());
     if (copied.sources_added == 0) continue;
     add_summaries(to, find_run(to, run).value_or(0));
     for (std::string& warning : mixture_warnings(to, run))

@@ -16,7 +16,9 @@ struct Merged {
   std::vector<std::string> notes;  // What was left out because `to` says otherwise.
 };
 
-// Brings every run and budget of `from` into `to`. The caller holds a transaction on each.
-Merged merge_warehouse(Database& from, Database& to);
+// Brings those `runs` and every budget of `from` into `to`. The caller holds a transaction on each.
+Merged merge_warehouse(Database& from, const std::vector<std::string>& runs, Database& to);
+
+std::string budget_left_out_note(const Row& budget, const std::string& held);
 
 }  // namespace latdb

@@ -7,20 +7,11 @@
 namespace latdb {
 namespace {
 
-bool is_before(const Numbers& ts, std::size_t row, double until) {
-  return ts.has(row) && ts.at(row).as_real() < until;
-}
-
 void remove_from_packed(Database& database, PartReader& reader, const OldSamples& old,
                         double until) {
   if (old.count == old.stretch.block.size) return;
   const Samples all = Block(reader.stored_block(old.stretch)).unpack();
-  Samples kept;
-  for (std::size_t row = 0; row < all.size(); ++row) {
-    if (is_before(all[SampleColumn::ts], row, until)) continue;
-    kept.append(all, row);
-    if (!all.counts.empty()) kept.counts.push_back(all.counts[row]);
-  }
+  Samples kept = all.filtered([&](std::size_t row) { return !all.is_before(row, until); });
   insert_block(database, old.stretch.part, encode_block(std::move(kept), BlockUse::packed));
 }
 
@@ -50,7 +41,7 @@ std::vector<OldSamples> find_old_samples(PartReader& reader, std::int64_t part, 
     const auto look = [&](Block block) {
       const Numbers& ts = block.numbers(SampleColumn::ts);
       for (std::size_t row = 0; row < block.size(); ++row) {
-        if (!is_before(ts, row, until)) continue;
+        if (!ts.has(row) || ts.at(row).as_real() >= until) continue;
         old.count += block.count(row);
         old.last_id = block.ids()[row];
       }

@@ -1,0 +1,40 @@
+#include "src/cli/stored_runs.hpp"
+
+#include "src/cluster/fetch/mirror.hpp"
+#include "src/cluster/send/push.hpp"
+#include "src/store/file/warehouse.hpp"
+#include "src/store/runs.hpp"
+
+namespace latdb {
+
+std::unique_ptr<Database> open_stored_runs_if_any(const Session& session) {
+  const std::string& path = session.database_path;
+  return is_cluster_url(path) ? cluster::open_mirror(std::make_shared<cluster::Snapshot>(path))
+                              : open_warehouse_if_any(path, session.waiting_notice());
+}
+
+std::unique_ptr<Database> open_stored_runs(const Session& session) {
+  std::unique_ptr<Database> database = open_stored_runs_if_any(session);
+  if (!database) fail_without_warehouse(session.database_path);
+  return database;
+}
+
+void fetch_all_outlines(Database& database) {
+  if (database.tables().distant)
+    fetch_runs(database.tables(), runs_with_tags(database, {}), DistantRuns::Need::outline);
+}
+
+void change_budgets(const Session& session, const std::function<void(Database&)>& change) {
+  if (is_cluster_url(session.database_path)) {
+    const auto snapshot = std::make_shared<cluster::Snapshot>(session.database_path);
+    const std::unique_ptr<Database> mirror = cluster::open_mirror(snapshot);
+    change(*mirror);
+    return cluster::publish_budgets(*mirror, snapshot->log);
+  }
+  WriteSession writing(session.database_path, WriteSession::IfMissing::fail,
+                       session.waiting_notice());
+  change(writing.database());
+  writing.commit();
+}
+
+}  // namespace latdb

@@ -1,0 +1,21 @@
+#pragma once
+
+// For the commands that work on a local database and on a cluster alike.
+
+#include "src/cli/command.hpp"
+#include "src/slice/distant_runs.hpp"
+#include "src/store/file/database.hpp"
+
+namespace latdb {
+
+// As open_warehouse() and open_warehouse_if_any(). Of a cluster they give a mirror, whose runs must
+// be fetched before a view is asked about them.
+std::unique_ptr<Database> open_stored_runs(const Session& session);
+std::unique_ptr<Database> open_stored_runs_if_any(const Session& session);
+
+void fetch_all_outlines(Database& database);
+
+// Stores what `change` does to the budgets, unless it throws.
+void change_budgets(const Session& session, const std::function<void(Database&)>& change);
+
+}  // namespace latdb

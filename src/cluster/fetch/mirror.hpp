@@ -1,0 +1,22 @@
+#pragma once
+
+#include "src/cluster/tables/commits.hpp"
+#include "src/store/file/database.hpp"
+
+namespace latdb::cluster {
+
+// A cluster, and its commits at one moment.
+struct Snapshot {
+  explicit Snapshot(const std::string& url) : cluster(Address::parse(url)), log(cluster) {}
+  Snapshot(const Snapshot&) = delete;
+  Snapshot& operator=(const Snapshot&) = delete;
+
+  Cluster cluster;
+  CommitLog log;
+};
+
+// A scratch database with the cluster's runs and budgets, on which the usual views and commands
+// work. src/slice/distant_runs.hpp says how it gets the rest.
+std::unique_ptr<Database> open_mirror(std::shared_ptr<Snapshot> snapshot);
+
+}  // namespace latdb::cluster

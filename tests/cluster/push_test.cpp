@@ -1,0 +1,195 @@
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+
+#include "tests/cluster/lossy_relay.hpp"
+#include "tests/cluster/two_shards.hpp"
+
+using namespace latdb::testing;
+
+namespace {
+
+struct Pushing : TwoShards {
+  // Checks that run `prod` holds the requests from `first` to `last` once each: by its
+  // distributions, by its samples, and in the view.
+  void check_holds(std::int64_t first, std::int64_t last) const {
+    const std::int64_t count = last - first + 1;
+    const std::string row = fmt::format("{},{},{}\n", count, first * 1000, last * 1000);
+    const std::string figures = " --by seq_len --format csv | tail -n +2 | cut -d, -f3,5,9";
+    CHECK(sh("there report prod" + figures) == row);
+    CHECK(sh("there report prod --where 'host=h*'" + figures) == row);
+    CHECK(
+        sh(R"(ask 1 "SELECT count(), toUInt64(sum(wall_us)) FROM latdb.samples WHERE run = 'prod'")") ==
+        fmt::format("{}\t{}\n", count, (first + last) * count * 500));
+  }
+
+  std::string stored_rows() const {
+    return sh("ask 1 'SELECT count() FROM latdb.latdb_sample_all'");
+  }
+
+  void wait_for_deletes() const {
+    sh(R"sh(for node in 1 2; do
+            while [ "$(ask $node 'SELECT count() FROM system.mutations WHERE NOT is_done')" != 0 ]; do sleep 0.1; done
+          done)sh");
+  }
+
+  std::string append(int first, int last) const {
+    return sh(
+        fmt::format("requests {} {} >>app.log; latdb ingest --append --run prod app.log "
+                    "2>/dev/null; latdb push $URL",
+                    first, last));
+  }
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Pushing, "a push means what a merge does") {
+  sh(R"(mkdir a b; requests 1 50 >a/app.log; requests 51 80 >b/app.log
+        latdb --db a.db ingest a/app.log --run prod --tag v=1 --at 2026-03-02; latdb --db a.db budget p99=5%
+        latdb --db b.db ingest a/app.log b/app.log --run prod --tag v=2 --tag os=x --at 2026-03-01
+        latdb --db b.db budget p99=6% p50=7%; latdb --db b.db ingest "$ROOT/examples/run.log"
+        latdb merge a.db b.db; latdb --db a.db push $URL)");
+  const std::string said = sh("latdb --db b.db push $URL2 prod");
+  CHECK_CONTAINS(said, "1 source with 30 samples -> 1 run; 1 budget; 1 source already here");
+  CHECK_CONTAINS(said, "run 'prod' keeps its tag v, so 'v=2' is left out");
+  CHECK_CONTAINS(said, "the p99 budget of '*' stays 5%, not 6%");
+  check_holds(1, 80);
+  CHECK_CONTAINS(refusal("there report run"), "no run is called 'run'");
+  sh("latdb --db b.db push $URL");
+  for (const char* const arguments : {"runs --format csv", "budget", "report prod --by source",
+                                      "budget 'op*' p99=1ms", "budget --rm '*' p50", "budget"})
+    check_same(arguments);
+  CHECK_CONTAINS(sh("latdb --db a.db push $URL"), "nothing added; 1 source already here");
+  CHECK(stored_rows() == "2480\n");
+
+  sh(R"(latdb --db a.db ingest "$ROOT/examples/run.folded" --run prod; latdb --db a.db push $URL
+        latdb --db b.db ingest "$DATA/profiles/rperf/profiles/sixty-head.json" --run prod)");
+  CHECK_CONTAINS(refusal("latdb --db b.db push $URL"), "cannot be added together");
+}
+
+TEST_CASE_FIXTURE(Pushing, "a log that grew sends only what is new") {
+  sh("requests 1 400 >app.log; latdb ingest --run prod app.log; latdb push $URL; cp latency.db "
+     "early.db");
+  CHECK_CONTAINS(append(401, 9000), "1 source with 8,600 samples");
+  sh("latdb pack prod --until 1h; latdb --db copy.db pull $URL prod");
+  CHECK_CONTAINS(append(9001, 9002), "1 source with 2 samples");
+  CHECK_CONTAINS(sh("latdb --db early.db push $URL"), "nothing added");
+  check_holds(1, 9002);
+  CHECK(stored_rows() == "9002\n");
+  check_same("runs --format csv");
+  check_same("diff prod prod --by-stat");
+  CHECK(sh("latdb --db copy.db pull $URL prod 2>/dev/null; latdb --db copy.db check >/dev/null; "
+           "latdb --db copy.db export") == sh("latdb export"));
+
+  // The host keeps less than the cluster, and then more.
+  sh("latdb rm prod --until 100s");
+  CHECK_CONTAINS(append(9003, 9100), "1 source with 98 samples");
+  CHECK_CONTAINS(append(9101, 9200), "1 source with 100 samples");
+  check_holds(1, 9200);
+  CHECK_CONTAINS(sh("there rm prod --until 150s"), "removed 9,049 samples");
+  append(9201, 9210);
+  sh("latdb rm prod --until 200s");
+  append(9211, 9220);
+  check_holds(9050, 9220);
+  sh("latdb --db late.db pull $URL prod; latdb --db late.db check");
+  CHECK_CONTAINS(sh("latdb --db copy.db pull $URL prod"), "has lost the oldest samples");
+  wait_for_deletes();
+  CHECK(stored_rows() == "171\n");
+
+  sh("sqlite3 latency.db 'DELETE FROM samples WHERE wall_us = 9215000'; requests 9221 9230 "
+     ">>app.log\n"
+     "latdb ingest --append --run prod app.log");
+  CHECK_CONTAINS(refusal("latdb push $URL"), "the new cannot be told from the old");
+  check_holds(9050, 9220);
+}
+
+TEST_CASE_FIXTURE(Pushing, "two logs that began with the same line stay two") {
+  sh(R"(for host in 1 2; do
+          requests 1 1 >$host.log; latdb --db $host.db ingest --append --run prod $host.log
+          requests ${host}0 ${host}9 >>$host.log; latdb --db $host.db ingest --append --run prod $host.log
+          latdb --db $host.db push $URL; latdb --db $host.db push $URL
+        done)");
+  CHECK(sh("there runs --format csv | cut -d, -f4,6") == "sources,samples\n2,22\n");
+}
+
+TEST_CASE_FIXTURE(Pushing, "eight pushes at once") {
+  const std::string eight =
+      "pids=; for i in {1..8}; do latdb --db $i.db push $to 2>$i.err & pids+=\" $!\"; done\n"
+      "for pid in $pids; do wait $pid || { cat ?.err; false; }; done";
+  // Each has a state of one log, and a file of its own with the same name as the others'.
+  sh(R"(for i in {1..8}; do
+          requests $((i * 100 - 99)) $((i * 100)) >>app.log; latdb ingest --append --run prod app.log
+          cp latency.db $i.db; requests $((i * 100 + 701)) $((i * 100 + 800)) >own.log
+          latdb --db $i.db ingest --run prod own.log
+        done; to=$URL; )" +
+     eight);
+  check_holds(1, 1600);
+  CHECK(sh("ask 1 'SELECT uniqExact(source) FROM latdb.samples'") == "9\n");
+
+  // A single server needs no init, even then.
+  sh("to=${URL}-alone; " + eight);
+  CHECK(sh("latdb --db ${URL}-alone report") == sh("there report"));
+  CHECK_CONTAINS(refusal("latdb --db ${URL2}-alone runs"), "there is no latdb database");
+}
+
+TEST_CASE_FIXTURE(Pushing, "pushes killed at random") {
+  sh(R"sh(RANDOM=18; requests 1 20000 >app.log; latdb ingest --append --run prod app.log
+        began=$(date +%s%N); latdb push $URL; span_us=$((($(date +%s%N) - began) / 1000)); there rm prod
+        for round in {1..12}; do
+          last=$((20000 + round * 500)); requests $((last - 499)) $last >>app.log
+          latdb ingest --append --run prod app.log
+          timeout -s KILL $((span_us * (RANDOM % 100 + 20) / 100))e-6 latdb push $URL || true
+          held=$(there runs --format tsv | tail -n +2 | cut -f6)
+          [ -z "$held" ] || [ "$(there report prod --where 'host=h*' --by seq_len --format csv | tail -1 | cut -d, -f3,9)" = "$held,${held}000" ]
+        done; latdb push $URL)sh");
+  check_holds(1, 26'000);
+}
+
+TEST_CASE_FIXTURE(Pushing, "whichever answer is lost, no sample counts twice") {
+  LossyRelay relay(std::stoi(read("nodes/1/http")));
+  const std::string relayed = fmt::format("clickhouse://127.0.0.1:{}/latdb", relay.port());
+  int last = 0;
+  int failures = 0;
+  for (int lost = 1; lost == 1 || relay.has_lost_it(); ++lost) {
+    sh(fmt::format("requests {} {} >>app.log; latdb ingest --append --run prod app.log", last + 1,
+                   last + 10));
+    last += 10;
+    relay.lose_answer(lost);
+    failures +=
+        sh("latdb push " + relayed + " || { echo failed; latdb push $URL; }").find("failed") !=
+        std::string::npos;
+  }
+  CHECK(failures == 1);  // Only samples are not sent again.
+  check_holds(1, last);
+  relay.lose_answer(1);
+  CHECK(sh("latdb --db " + relayed + " report") == sh("latdb report"));
+}
+
+TEST_CASE_FIXTURE(Pushing, "rm gives back the space of runs, and of what pushes left a day ago") {
+  append(1, 100);
+  append(101, 200);
+  sh(R"sh(latdb ingest "$ROOT/examples/run.log"; latdb push $URL
+      for push in '1, now() - 90000' '2, now()'; do
+        ask 2 "INSERT INTO latdb.latdb_piece (push, pushed) VALUES ($push)"
+        ask 2 "INSERT INTO latdb.latdb_sample (run, push) VALUES ('prod', ${push%%,*})"
+      done)sh");
+  check_same("rm run");
+  wait_for_deletes();
+  CHECK(stored_rows() == "201\n");
+
+  // A day later, the first push has samples that count, and pieces and a commit that do not.
+  sh(R"(for node in 1 2; do for table in piece commit; do
+          ask $node "ALTER TABLE latdb.latdb_$table UPDATE pushed = toDateTime(1000000) WHERE 1"
+        done; done)");
+  wait_for_deletes();
+  sh("there rm --keep 9");
+  wait_for_deletes();
+  CHECK(stored_rows() == "200\n");
+  CHECK(sh("ask 1 'SELECT kind, count() FROM latdb.latdb_piece_all WHERE kind > 0 GROUP BY kind "
+           "ORDER BY kind'") == "1\t1\n2\t3\n3\t1\n");
+  append(201, 210);
+  check_holds(1, 210);
+
+  sh("there rm prod");
+  CHECK_CONTAINS(sh("latdb push $URL"), "1 source with 210 samples");
+  check_holds(1, 210);
+}

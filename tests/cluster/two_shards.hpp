@@ -1,0 +1,30 @@
+#pragma once
+
+#include "tests/support/sandbox.hpp"
+
+namespace latdb::testing {
+
+// A sandbox with a real cluster, on which `latdb remote init` has run. Scripts have:
+//
+//   $URL, $URL2          the database on node 1 and on node 2, and $TLS on node 1 by https
+//   there COMMAND...     latdb on the cluster
+//   ask N SQL            ClickHouse's answer on node N
+//   signal NAME N        sends it to node N; `stop N` kills it and waits, and `start N` starts it
+//   requests FROM TO     a JSON log with those milliseconds, one a second
+class TwoShards : public Sandbox {
+ public:
+  TwoShards();
+  ~TwoShards();
+
+  // These give stdout and stderr together. The first must succeed, and the second exit with 2.
+  std::string sh(const std::string& script) const;
+  std::string refusal(const std::string& script) const;
+  // Checks that `latdb ARGUMENTS` prints the same, and exits alike, on latency.db and the cluster.
+  // Returns that.
+  std::string check_same(const std::string& arguments) const;
+
+ private:
+  std::string prelude_;
+};
+
+}  // namespace latdb::testing
