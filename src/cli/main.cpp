@@ -138,7 +138,9 @@ int main(int argc, char** argv) {
     if (stop_signal() == 0) out.finish();
     status = result;
   } catch (const std::exception& error) {
-    tell("latdb: " + explain_failure(error, database_path));
+    // A URL may hold a password.
+    tell("latdb: " +
+         explain_failure(error, is_cluster_url(database_path) ? "the database" : database_path));
   }
   end_if_stopped();
   return status;

@@ -108,7 +108,7 @@ TEST_CASE_FIXTURE(Requests, "--metric finds its field in every source, whatever 
 
 TEST_CASE_FIXTURE(Requests, "a mistyped run or field gets the names that exist") {
   CHECK_CONTAINS(error("latdb report rr"), "no run is called 'rr'; the runs are r");
-  CHECK_CONTAINS(error("latdb report --by zon"), "zone, queue_ms, bytes");
+  CHECK_CONTAINS(error("latdb report --by zon"), "bytes, queue_ms, zone");
   CHECK_CONTAINS(error("latdb report --metric queu"), "queue_ms");
   CHECK_CONTAINS(error("latdb ingest r.csv --value wal"), "wall_us");
   CHECK_CONTAINS(error("latdb reprot"), "report");

@@ -3,6 +3,8 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
+#include <array>
+
 #include "tests/support/sandbox.hpp"
 
 using namespace latdb::testing;

@@ -1,6 +1,7 @@
+#include <cstdlib>
+
 #include "src/cli/merge_receipt.hpp"
 #include "src/cli/stored_runs.hpp"
-#include "src/cluster/fetch/mirror.hpp"
 #include "src/cluster/send/push.hpp"
 #include "src/cluster/tables/setting_up.hpp"
 #include "src/render/progress_bar.hpp"
@@ -15,8 +16,10 @@ constexpr const char* url_help = "clickhouse://HOST:8123/DATABASE, or clickhouse
 
 // $LATDB_DB may name the cluster, for the commands that read it.
 Session local_session(const Session& session) {
-  return {is_cluster_url(session.database_path) ? default_database : session.database_path,
-          session.out};
+  const char* const variable = std::getenv("LATDB_DB");
+  const std::string& path = session.database_path;
+  const bool is_for_reading = is_cluster_url(path) && variable != nullptr && path == variable;
+  return {is_for_reading ? default_database : path, session.out};
 }
 
 class RemoteInitCommand final : public Command {
@@ -63,7 +66,8 @@ class PushCommand final : public Command {
 
   int run(const Session& session) override {
     const Address address = Address::parse(url_);
-    const auto database = open_stored_runs(local_session(session));
+    const Session local = local_session(session);
+    const auto database = open_warehouse(local.database_path, local.waiting_notice());
     const std::vector<std::string> runs =
         runs_.empty() ? runs_with_tags(*database, {}) : resolve_runs(*database, runs_);
     if (cluster::set_up_if_new(address))
