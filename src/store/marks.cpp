@@ -108,6 +108,19 @@ std::uint64_t SourceState::progress() const {
   return static_cast<std::uint64_t>(bytes);
 }
 
+std::set<std::string> SourceState::first_records() const {
+  constexpr std::size_t lines = 8;
+  constexpr std::size_t width = sizeof(std::uint32_t);
+  std::set<std::string> openings;
+  for (const Parameters& mark : marks) {
+    const std::string hashes = mark.at(5).text().substr(0, lines * width);
+    std::set<std::string> distinct;
+    for (std::size_t i = 0; i < hashes.size(); i += width) distinct.insert(hashes.substr(i, width));
+    if (distinct.size() == lines) openings.insert(hashes);
+  }
+  return openings;
+}
+
 SourceState::Relation SourceState::relation_to(const SourceState& other) const {
   if (fingerprint == other.fingerprint) return Relation::same;
   // An export of some samples shares the start of the fingerprint too.

@@ -2,6 +2,8 @@
 
 // latdb_mark, and what else shows that a run holds the start of a file.
 
+#include <set>
+
 #include "src/input/prefix_search.hpp"
 #include "src/read/logs/mark.hpp"
 #include "src/store/runs.hpp"
@@ -32,6 +34,9 @@ struct SourceState {
   std::string kin() const { return fingerprint.substr(0, 32); }
   // The bytes that have been read.
   std::uint64_t progress() const;
+  // The hashes of the first lines of each of a log's files, where they are varied enough to name
+  // it.
+  std::set<std::string> first_records() const;
   // What this is to `other`.
   Relation relation_to(const SourceState& other) const;
 

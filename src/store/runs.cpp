@@ -125,6 +125,13 @@ std::string tag_left_out_note(const std::string& run, const std::string& key,
                      in_quotes(key + '=' + value));
 }
 
+std::string other_reading_note(const std::string& run, const std::string& source) {
+  return fmt::format(
+      "run {} keeps {} as it was first read, with other options; to replace it, remove the run "
+      "first",
+      in_quotes(run), in_quotes(source));
+}
+
 std::string time_of(Database& database, RunId run) {
   return database.value("SELECT created_at FROM latdb_run WHERE id = ?1", {run}).text();
 }

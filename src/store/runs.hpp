@@ -35,6 +35,11 @@ void tag_run(Database& database, RunId run, const StringMap& tags);
 StringMap add_missing_tags(Database& database, RunId run, const StringMap& tags);
 std::string tag_left_out_note(const std::string& run, const std::string& key,
                               const std::string& value);
+// Likewise of a source that is skipped, though its two plans differ. Format 1 stored none.
+inline bool read_differently(const Value& plan, const Value& other) {
+  return !plan.is_null() && !other.is_null() && plan.text() != other.text();
+}
+std::string other_reading_note(const std::string& run, const std::string& source);
 StringMap tags_of(Database& database, RunId run);
 // As format_timestamp() writes it.
 std::string time_of(Database& database, RunId run);

@@ -102,6 +102,43 @@ TEST_CASE_FIXTURE(Pushing, "a log that grew sends only what is new") {
   check_holds(9050, 9220);
 }
 
+TEST_CASE_FIXTURE(Pushing, "records that come late are sent, or the push says that they are not") {
+  const std::string count = " runs --format csv | tail -1 | cut -d, -f6";
+  append(11, 50);
+  sh("latdb rm prod --until 29s; requests 15 15 >>app.log");
+  CHECK_CONTAINS(append(51, 52), "1 source with 3 samples");
+  CHECK(sh("there" + count) == "43\n");
+
+  sh("there rm prod --until 2030-01-01; requests 16 16 >>app.log");
+  CHECK_CONTAINS(append(53, 54), "1 source with 3 samples");
+  CHECK(sh("there" + count) == "3\n");
+
+  // Now only a count can find the place, and that cannot tell 18 from one that was removed.
+  sh("latdb rm prod --until 0s; requests 18 18 >>app.log");
+  const std::string said = append(55, 57);
+  CHECK_CONTAINS(said, "1 source with 3 samples");
+  CHECK_CONTAINS(said, "left out 1 sample of 'app.log' from before the time of the cluster's rm");
+}
+
+TEST_CASE_FIXTURE(Pushing, "a log that a new database has read again does not count twice") {
+  append(1, 100);
+  sh("rm latency.db; requests 101 150 >>app.log; latdb ingest --append --run prod app.log");
+  CHECK_CONTAINS(refusal("latdb push $URL"), "they would count twice");
+  sh("rm latency.db; latdb pull $URL prod");
+  CHECK_CONTAINS(append(151, 160), "1 source with 60 samples");
+  check_holds(1, 160);
+}
+
+TEST_CASE_FIXTURE(Pushing, "a source that is skipped, and differs, gets a note") {
+  sh("requests 1 40 >a.jsonl; seq 9 >b.txt; latdb ingest a.jsonl; latdb ingest b.txt --unit us\n"
+     "latdb push $URL; latdb rm a --until 9s; latdb ingest b.txt --unit ms --replace");
+  const char* const other = "run 'b' keeps 'b.txt' as it was first read, with other options";
+  CHECK_CONTAINS(sh("latdb push $URL"), other);
+  const std::string said = sh("latdb pull $URL a b");
+  CHECK_CONTAINS(said, other);
+  CHECK_CONTAINS(said, "run 'a' keeps only its 10 of the 40 samples of 'a.jsonl'");
+}
+
 TEST_CASE_FIXTURE(Pushing, "two logs that began with the same line stay two") {
   sh(R"(for host in 1 2; do
           requests 1 1 >$host.log; latdb --db $host.db ingest --append --run prod $host.log

@@ -120,7 +120,12 @@ Server::Answer Server::request(Http& http, const std::string& sql,
       }
     } catch (const Refusal& refused) {
       if (!may_pass(refused.code)) throw;
-      if (attempt == tries) throw Refusal(refused.code, refused.what() + silent_nodes());
+      if (attempt == tries) {
+        const std::string silent = silent_nodes();
+        if (silent.empty()) throw;
+        throw Refusal(refused.code, fmt::format("{}: the cluster failed with code {}{}",
+                                                address_.url(), refused.code, silent));
+      }
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(200 * attempt * attempt));
   }

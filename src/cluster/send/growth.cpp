@@ -56,24 +56,27 @@ std::uint64_t checksum_of(PartReader& reader, std::int64_t part, std::int64_t fi
   return sum;
 }
 
-}  // namespace
-
-Anchor anchor_of(PartReader& reader, std::int64_t part, std::int64_t samples) {
-  constexpr std::int64_t width = 16;
-  if (samples == 0) return {};
-  return {samples, checksum_of(reader, part, 0, std::min(samples, width)),
-          samples <= width ? 0 : checksum_of(reader, part, samples - width, samples)};
+// Times from which on neither side may have removed any, the earliest first. That is the least ts
+// of the samples that were pushed, and a new one that came late may lie below it.
+std::vector<double> possible_starts(PartReader& reader, std::int64_t part, double removed_before) {
+  constexpr std::size_t most = 32;
+  std::vector<double> starts;
+  glimpse(reader, part, 0, [&](const Glimpse& row) {
+    if (std::isnan(row.ts)) return true;
+    const double start = std::max(row.ts, removed_before);
+    if (starts.empty() || start < starts.back()) starts.push_back(start);
+    return true;
+  });
+  if (starts.empty()) return {HUGE_VAL};
+  std::ranges::reverse(starts);
+  starts.resize(std::min(starts.size(), most));
+  return starts;
 }
 
-std::optional<std::int64_t> samples_pushed(Cluster& cluster, const PushedSource& pushed,
-                                           std::size_t index, PartReader& reader, std::int64_t part,
-                                           std::int64_t samples) {
-  const Anchor& anchor = pushed.manifest.parts[index].anchor;
-  if (samples >= anchor.samples && anchor_of(reader, part, anchor.samples) == anchor)
-    return anchor.samples;
-
-  // From this time on, neither side has removed any.
-  const double start = std::max(reader.time_range(part).first, pushed.manifest.removed_before);
+// The position after the cluster's samples from `start` on, if the local part begins with them.
+std::optional<std::int64_t> end_of_shared(Cluster& cluster, const PushedSource& pushed,
+                                          std::size_t index, PartReader& reader, std::int64_t part,
+                                          double start) {
   std::uint64_t rows_left = 0;
   std::uint64_t sum_left = 0;
   cluster.server().select(
@@ -89,6 +92,36 @@ std::optional<std::int64_t> samples_pushed(Cluster& cluster, const PushedSource&
     return --rows_left > 0;
   });
   return rows_left == 0 && sum_left == 0 ? std::optional(end) : std::nullopt;
+}
+
+}  // namespace
+
+Anchor anchor_of(PartReader& reader, std::int64_t part, std::int64_t samples) {
+  constexpr std::int64_t width = 16;
+  if (samples == 0) return {};
+  return {samples, checksum_of(reader, part, 0, std::min(samples, width)),
+          samples <= width ? 0 : checksum_of(reader, part, samples - width, samples)};
+}
+
+std::optional<Known> samples_pushed(Cluster& cluster, const PushedSource& pushed, std::size_t index,
+                                    PartReader& reader, std::int64_t part, std::int64_t samples) {
+  const Anchor& anchor = pushed.manifest.parts[index].anchor;
+  if (samples >= anchor.samples && anchor_of(reader, part, anchor.samples) == anchor)
+    return Known{anchor.samples};
+
+  const double removed_before = pushed.manifest.removed_before;
+  for (const double start : possible_starts(reader, part, removed_before)) {
+    const std::optional<std::int64_t> end =
+        end_of_shared(cluster, pushed, index, reader, part, start);
+    if (!end) continue;
+    Known known{*end};
+    glimpse(reader, part, *end, [&](const Glimpse& row) {
+      if (row.ts < removed_before) known.too_old = row.end - *end;
+      return row.ts < removed_before;
+    });
+    return known;
+  }
+  return std::nullopt;
 }
 
 }  // namespace latdb::cluster

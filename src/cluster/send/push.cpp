@@ -10,9 +10,10 @@ namespace {
 using Kind = Commit::Kind;
 using Relation = SourceState::Relation;
 
+constexpr int most_tries = 10;
+
 // Pushes that did not see each other may have given two sources one name.
-std::vector<Commit> renamings(const CommitLog& log, const std::string& run) {
-  std::vector<Commit> renamed;
+void add_renamings(const CommitLog& log, const std::string& run, std::vector<Commit>& renamed) {
   const std::vector<const Commit*> sources = log.live(Kind::source, run);
   const std::vector<std::string> names = distinct_names(sources);
   for (std::size_t i = 0; i < sources.size(); ++i) {
@@ -21,7 +22,6 @@ std::vector<Commit> renamings(const CommitLog& log, const std::string& run) {
     commit.value = names[i];
     ++commit.version;
   }
-  return renamed;
 }
 
 // One try, from one look at the commits.
@@ -56,6 +56,7 @@ class Push {
     std::string name;
     SourceState state;
     std::int64_t samples;
+    Value plan;
   };
   struct Kin {
     PushedSource source;
@@ -67,14 +68,15 @@ class Push {
     for (const std::string& run : runs) {
       std::set<std::string> kins;
       // A log has no fingerprint until it has given a sample.
-      for (const Row& row : from_.query(
-               "SELECT id, name, (SELECT sum(n_samples) FROM latdb_piece WHERE source_id = "
-               "source.id) FROM latdb_source AS source WHERE run_id = ?1 AND fingerprint <> '' "
-               "ORDER BY id",
-               {find_run(from_, run)})) {
+      for (const Row& row :
+           from_.query("SELECT id, name, (SELECT sum(n_samples) FROM latdb_piece WHERE source_id = "
+                       "source.id), plan FROM latdb_source AS source WHERE run_id = ?1 AND "
+                       "fingerprint <> '' "
+                       "ORDER BY id",
+                       {find_run(from_, run)})) {
         const SourceId id = row.at(0).integer();
-        const Local& local = locals_[run].emplace_back(
-            Local{id, row.at(1).text(), SourceState::of(from_, id), row.at(2).integer()});
+        const Local& local = locals_[run].emplace_back(Local{
+            id, row.at(1).text(), SourceState::of(from_, id), row.at(2).integer(), row.at(3)});
         kins.insert(local.state.kin());
         total_ += local.samples;
       }
@@ -163,10 +165,14 @@ class Push {
               : "so it was sent again"));
     }
     if (kin && (relation == Relation::earlier || (relation == Relation::same && kin->is_whole))) {
+      if (relation == Relation::same && local.state.marks.empty() &&
+          read_differently(local.plan, kin->source.manifest.plan()))
+        merged_.notes.push_back(other_reading_note(run_, kin->source.commit.value));
       ++merged_.sources_skipped;
       done_ += local.samples;
       return;
     }
+    if (!kin) refuse_second_reading(local);
     const auto claim = [](std::set<std::string>& taken, const std::string& wanted) {
       return *taken
                   .insert(first_unused(
@@ -179,13 +185,30 @@ class Push {
                               kin ? kin->source.commit.value : claim(names_, local.name));
     commit.progress = std::max(commit.progress, local.state.progress());
     const PushedSource* const earlier = kin && kin->is_whole ? &kin->source : nullptr;
-    sent_.push_back(send_source(from_, local.id, std::move(commit), earlier, cluster_, sender_));
+    sent_.push_back(
+        send_source(from_, local.id, std::move(commit), earlier, cluster_, sender_, merged_.notes));
     const std::int64_t added =
         sent_.back().manifest.total(&PushedPart::samples) -
         (earlier != nullptr ? earlier->manifest.total(&PushedPart::samples) : 0);
     ++merged_.sources_added;
     merged_.samples += added;
     done_ += local.samples - added;
+  }
+
+  // A host that has lost its database reads its log from the start again.
+  void refuse_second_reading(const Local& local) {
+    const std::set<std::string> own = local.state.first_records();
+    if (own.empty()) return;
+    for (const PushedSource& held : fetch_sources(cluster_, log_.live(Kind::source, run_))) {
+      if (held.manifest.source == 0) continue;
+      for (const std::string& records : held.manifest.state().first_records()) {
+        if (!own.contains(records)) continue;
+        throw Error(
+            "{} has records that another database pushed to run {} as {}, and they would count "
+            "twice; pull the run into a new database and append there, or use another run",
+            in_quotes(local.name), in_quotes(run_), in_quotes(held.commit.value));
+      }
+    }
   }
 
   void require_like_profiles(std::span<const PushedSource> added) {
@@ -212,12 +235,22 @@ class Push {
       committed_[source.commit.run].push_back(source.commit);
   }
 
+  // Others may be renaming too, so whoever writes last must look again.
+  CommitLog log_without_shared_names() const {
+    for (int attempt = 1;; ++attempt) {
+      CommitLog now(cluster_);
+      std::vector<Commit> renamed;
+      for (const auto& [run, commits] : committed_) add_renamings(now, run, renamed);
+      if (renamed.empty() || attempt > most_tries) return now;
+      now.write(renamed);
+    }
+  }
+
   std::vector<std::string> settle() {
     if (committed_.empty()) return {};
-    const CommitLog now(cluster_);
+    const CommitLog now = log_without_shared_names();
     std::vector<std::string> overtaken;
     for (const auto& [run, commits] : committed_) {
-      now.write(renamings(now, run));
       const auto is_live = [&](const Commit& commit) {
         const Commit* const live = now.find(Kind::source, commit.run, commit.key);
         return live != nullptr && live->id == commit.id;
@@ -248,7 +281,6 @@ class Push {
 
 Merged push_runs(Database& from, const std::vector<std::string>& runs, Cluster& cluster,
                  const PushProgress& on_progress) {
-  constexpr int most_tries = 10;
   Merged merged;
   std::vector<std::string> left = Push(from, cluster, merged, on_progress).send(runs);
   // Mostly the other push brought the same, and these find nothing to send.

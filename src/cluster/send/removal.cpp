@@ -39,7 +39,8 @@ PushedSource send_without_old(Cluster& cluster, Sender& sender, const PushedSour
   const PushedSource* const pointer = &old;
   Upload upload(sender, {std::move(commit), old.manifest}, fetch_fields(cluster, {&pointer, 1})[0]);
   Manifest& manifest = upload.manifest();
-  manifest.removed_before = std::max(manifest.removed_before, until);
+  manifest.removed_before = std::max(
+      manifest.removed_before, std::min(until, std::nextafter(manifest.times.last, HUGE_VAL)));
   manifest.times = {};
   manifest.text_bytes = 0;
   manifest.fields = {};

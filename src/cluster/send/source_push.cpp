@@ -44,13 +44,18 @@ class SourcePush {
     part.anchor = anchor_of(reader_, id, samples);
   }
 
+  std::int64_t too_old() const { return too_old_; }
+
  private:
   std::int64_t samples_known(std::size_t index, std::int64_t part, std::int64_t samples) {
-    if (const auto known = samples_pushed(cluster_, *earlier_, index, reader_, part, samples))
-      return *known;
+    if (const auto known = samples_pushed(cluster_, *earlier_, index, reader_, part, samples)) {
+      too_old_ += known->too_old;
+      return known->samples + known->too_old;
+    }
     throw Error(
         "the samples of {} in {} have changed since run {} was pushed, so the new cannot be told "
-        "from the old; remove the run from the cluster and push again",
+        "from the old; if rm --until took them all here, give the same on the cluster, and else "
+        "append to another run",
         in_quotes(earlier_->manifest.parts[index].name), in_quotes(earlier_->commit.value),
         in_quotes(earlier_->commit.run));
   }
@@ -58,14 +63,11 @@ class SourcePush {
   // Those from `first` on. Returns how many of all are packed.
   std::int64_t send_samples(std::int64_t part, std::size_t index, std::int64_t first,
                             std::int64_t expected, bool makes_pieces) {
-    const double removed_before = upload_.manifest().removed_before;
     std::int64_t position = 0;
     std::int64_t packed = 0;
     const auto send = [&](Samples samples) {
-      const auto is_new = [&](std::size_t row) {
-        return (position += samples.count(row)) > first && !samples.is_before(row, removed_before);
-      };
-      if (position < first || !std::isinf(removed_before) || !samples.counts.empty()) {
+      const auto is_new = [&](std::size_t row) { return (position += samples.count(row)) > first; };
+      if (position < first || !samples.counts.empty()) {
         samples = samples.filtered(is_new);
       } else {
         position += std::ssize(samples.ids);
@@ -112,13 +114,15 @@ class SourcePush {
   Cluster& cluster_;
   Upload& upload_;
   const PushedSource* earlier_;
+  std::int64_t too_old_ = 0;
   std::unordered_map<std::string, std::size_t> places_;  // Of the parts, by their series.
 };
 
 }  // namespace
 
 PushedSource send_source(Database& database, SourceId source, Commit commit,
-                         const PushedSource* earlier, Cluster& cluster, Sender& sender) {
+                         const PushedSource* earlier, Cluster& cluster, Sender& sender,
+                         std::vector<std::string>& notes) {
   if (earlier == nullptr) commit.pushes.clear();
   Upload upload(sender, {std::move(commit), earlier != nullptr ? earlier->manifest : Manifest()},
                 earlier != nullptr ? fetch_fields(cluster, {&earlier, 1}).front()
@@ -130,6 +134,11 @@ PushedSource send_source(Database& database, SourceId source, Commit commit,
   manifest.marks = mark_rows(database, source);
   SourcePush push(database, cluster, upload, earlier);
   for (const Row& part : parts_of(database, source)) push.send_part(part);
+  if (push.too_old() > 0) {
+    notes.push_back(
+        fmt::format("left out {} of {} from before the time of the cluster's rm --until",
+                    counted(push.too_old(), "sample"), in_quotes(earlier->commit.value)));
+  }
   if (const std::optional<Profile> profile = read_profile(database, source)) {
     manifest.profile = upload.add_piece(PieceKind::profile, encode_profile(*profile));
     manifest.profile_event = profile->event;

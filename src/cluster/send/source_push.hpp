@@ -6,6 +6,7 @@ namespace latdb::cluster {
 
 // Sends a local source as `commit`. With an `earlier` state of it, sends only what is new.
 PushedSource send_source(Database& database, SourceId source, Commit commit,
-                         const PushedSource* earlier, Cluster& cluster, Sender& sender);
+                         const PushedSource* earlier, Cluster& cluster, Sender& sender,
+                         std::vector<std::string>& notes);
 
 }  // namespace latdb::cluster

@@ -22,7 +22,7 @@ ALL INNER JOIN (
   FROM (
     SELECT run, max(epoch) AS live_epoch,
       argMax(pushes, (epoch, progress, version, id)) AS live_pushes,
-      argMax(value, (epoch, progress, version, id)) AS source
+      argMax(value, (epoch, progress, version, id, value)) AS source
     FROM {database}.latdb_commit{all} WHERE kind = 3 GROUP BY run, key
   ) AS latest
   ALL LEFT JOIN (

@@ -14,9 +14,9 @@ constexpr std::string_view commit_columns =
 }  // namespace
 
 CommitLog::CommitLog(Cluster& cluster) : cluster_(&cluster) {
-  // Removals come first.
+  // Removals come first. Two pushes may have renamed a source at once, and differently.
   const std::string sql = fmt::format(
-      "SELECT kind, run, key, epoch, progress, version, id, any(place), any(value), any(pushes), "
+      "SELECT kind, run, key, epoch, progress, version, id, any(place), max(value), any(pushes), "
       "uniqExact(slot) FROM {} GROUP BY kind, run, key, epoch, progress, version, id "
       "ORDER BY kind, epoch DESC, progress DESC, version DESC, id DESC LIMIT 1 BY kind, run, key",
       cluster.table("commit"));

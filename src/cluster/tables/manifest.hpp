@@ -63,6 +63,7 @@ struct Manifest {
   }
 
   const std::string& fingerprint() const { return facts.at(0).text(); }
+  const Value& plan() const { return facts.at(5); }
   SourceState state() const { return {fingerprint(), facts.at(7), marks}; }
   std::int64_t total(std::int64_t PushedPart::*count) const;
   std::vector<PieceRef> all_pieces() const;

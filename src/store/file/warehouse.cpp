@@ -163,6 +163,9 @@ void refuse_file_over_limit(const std::string& path, off_t size) {
 }  // namespace
 
 void fail_without_warehouse(const std::string& path) {
+  if (path.starts_with("http://") || path.starts_with("https://"))
+    throw Error(
+        "write a cluster's URL as clickhouse://HOST:8123/DATABASE or clickhouse+https://...");
   throw Error("there is no database at {}; latdb ingest FILE makes one, and --db names another",
               path);
 }

@@ -62,20 +62,48 @@ std::map<std::int64_t, std::int64_t> copy_distant_parts(
 
 }  // namespace
 
+void RunCopier::note_differences(const std::string& run, const Row& source, const Row& held,
+                                 Result& result) {
+  const auto samples_in = [](Database& database, const Row& of) {
+    return database.value("SELECT sum(n_samples) FROM latdb_piece WHERE source_id = ?1", {of["id"]})
+        .integer();
+  };
+  const std::int64_t here = samples_in(to_, held);
+  const std::int64_t there = samples_in(from_, source);
+  if (read_differently(source["plan"], held["plan"]) &&
+      mark_rows(to_, held["id"].integer()).empty()) {
+    result.notes.push_back(other_reading_note(run, held["name"].text()));
+  } else if (here < there) {
+    result.notes.push_back(fmt::format(
+        "run {} keeps only its {} of the {} of {}; to take them all, remove the run first",
+        in_quotes(run), with_commas(here), counted(there, "sample"),
+        in_quotes(held["name"].text())));
+  }
+}
+
 std::optional<Parameters> RunCopier::make_room(const std::string& run, const Row& source,
                                                Result& result) {
   const RunId to_run = find_run(to_, run).value_or(0);
   const SourceId id = source["id"].integer();
   const SourceState state = SourceState::of(from_, id);
-  if (run_has_source(to_, to_run, state.fingerprint)) return std::nullopt;
-  for (const Row& held :
-       to_.query("SELECT id, name FROM latdb_source WHERE fingerprint BETWEEN ?1 AND ?1 || '.' "
-                 "AND +run_id = ?2",
-                 {state.kin(), to_run})) {
+  const Rows same =
+      to_.query("SELECT id, name, plan FROM latdb_source WHERE fingerprint = ?1 AND +run_id = ?2",
+                {state.fingerprint, to_run});
+  if (!same.empty()) {
+    if (!state.fingerprint.empty()) note_differences(run, source, same.rows.front(), result);
+    return std::nullopt;
+  }
+  for (const Row& held : to_.query(
+           "SELECT id, name, plan FROM latdb_source WHERE fingerprint BETWEEN ?1 AND ?1 || '.' "
+           "AND +run_id = ?2",
+           {state.kin(), to_run})) {
     const SourceId held_id = held["id"].integer();
     const SourceState::Relation relation = state.relation_to(SourceState::of(to_, held_id));
     if (relation == SourceState::Relation::unrelated) continue;
-    if (relation != SourceState::Relation::later) return std::nullopt;
+    if (relation != SourceState::Relation::later) {
+      note_differences(run, source, held, result);
+      return std::nullopt;
+    }
     const double start = RunContents(from_.tables(), run).time_range(id).first;
     if (RunContents(to_.tables(), run).time_range(held_id).first < start) {
       result.notes.push_back(fmt::format(

@@ -27,6 +27,8 @@ class RunCopier {
  private:
   // The id and name for `source`, where the id may be NULL. Nothing if it is to be skipped.
   std::optional<Parameters> make_room(const std::string& run, const Row& source, Result& result);
+  // Of a `source` that is skipped, since `to` has it as `held`.
+  void note_differences(const std::string& run, const Row& source, const Row& held, Result& result);
   std::int64_t copy_samples(const std::string& run, SourceId from_source, RunId to_run,
                             SourceId to_source);
 
