@@ -141,11 +141,12 @@ std::string equal_to(std::string value) {
 }
 
 // Where most of a field's values are slow, none stands out alone. This divides them into the few
-// that are quickest in head, and the others.
+// that are quickest in head, and the others. Series with limits of their own are all equally slow.
 std::optional<Axis> axis_of_most(const Axis& field, const SampleTable& table) {
   constexpr std::size_t most_values = 64;
   constexpr std::size_t most_excluded = 5;
-  if (field.values.size() > most_values) return std::nullopt;
+  if (field.values.size() > most_values || (table.is_stratified && field.is_of_series))
+    return std::nullopt;
   struct Count {
     double slow = 0;
     double rows = 0;

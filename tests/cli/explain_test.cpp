@@ -215,6 +215,14 @@ TEST_CASE_FIXTURE(Explaining, "whoever is busy during a burst is not blamed for 
   CHECK(found() == Found{"stretch ts>=2026-03-01T09:20Z && ts<2026-03-01T09:20:20Z"});
 }
 
+TEST_CASE_FIXTURE(Explaining, "a stall of all series names none, though a slow one hides it") {
+  store("prod", [](WebRequest& each) {
+    if (each.route != "/export") each.route = fmt::format("/page-{}", each.bytes % 4);
+    if (each.second >= 1200 && each.second < 1220) each.latency_us += 15'000;
+  });
+  CHECK(found() == Found{"stretch ts>=2026-03-01T09:20Z && ts<2026-03-01T09:20:20Z"});
+}
+
 TEST_CASE_FIXTURE(Explaining,
                   "a value that holds for a long time is found, though it has no neighbours") {
   store("prod", [](WebRequest& each) {
