@@ -185,6 +185,41 @@ class ChangeFinder {
     return sum > 0 ? std::exp(sum / weights) : 1;
   }
 
+  bool is_of_whole_series(const Terms& terms) const {
+    return terms.size() == 1 && table_.axes[terms[0].axis].is_of_series;
+  }
+
+  // How many times as often the middle one of the other series is above base's `limits`, which
+  // for head are raised by `factor`. By their sum, two series that got slower would hide each
+  // other.
+  double rise_of_middle_series(Subgroup& subgroup, const Limits& limits, double factor) {
+    std::vector<std::pair<double, double>> rises;  // With their weights.
+    double weights = 0;
+    for (std::size_t series = 0; series < std::min(limits.size(), head_.limits().size());
+         ++series) {
+      stats::Pool& base = base_.values().by_series[series];
+      stats::Pool& head = head_.values().by_series[series];
+      if (!limits[series] || head.count() == 0 || subgroup.values[1].by_series[series].count() > 0)
+        continue;
+      const auto rate = [&](stats::Pool& pool, double raised_by) {
+        const Number limit = Number::real(limits[series]->as_real() * raised_by);
+        return static_cast<double>(pool.count() - pool.count_at_or_below(limit) + 1) /
+               static_cast<double>(pool.count() + 1);
+      };
+      weights += rises
+                     .emplace_back(rate(head, factor) / rate(base, 1),
+                                   std::min(base.count(), head.count()))
+                     .second;
+    }
+    std::ranges::sort(rises);
+    // Of two that are about as large, it is the lower.
+    double passed = 0;
+    for (const auto& [rise, weight] : rises) {
+      if ((passed += weight) >= 0.4 * weights) return rise;
+    }
+    return HUGE_VAL;
+  }
+
   struct Exceeding {
     double evidence() const { return rate_evidence(above[1], counts[1], above[0], counts[0]); }
     double rise() const { return above[1] / counts[1] / (std::max(above[0], 0.5) / counts[0]); }
@@ -196,6 +231,9 @@ class ChangeFinder {
   // The subgroup's samples above base's `limits`, which for head are raised by `factor`. Head's
   // count is lowered by as much as that of the rest has risen all the same.
   Exceeding exceeding(Subgroup& subgroup, Limits limits, double factor) {
+    const double middle = is_of_whole_series(subgroup.terms)
+                              ? rise_of_middle_series(subgroup, limits, factor)
+                              : HUGE_VAL;
     Exceeding own;
     std::array<double, 2> rates_of_rest{};
     for (std::size_t side = 0; side < 2; ++side) {
@@ -209,7 +247,7 @@ class ChangeFinder {
       if (own.counts[side] == 0 || rest == 0) return {};
       rates_of_rest[side] = (as_double(all.count_above(limits)) - own.above[side] + 1) / (rest + 1);
     }
-    own.above[1] /= std::max(1.0, rates_of_rest[1] / rates_of_rest[0]);
+    own.above[1] /= std::max(1.0, std::min(middle, rates_of_rest[1] / rates_of_rest[0]));
     return own;
   }
 
@@ -253,8 +291,7 @@ class ChangeFinder {
     std::optional<Subgroup> subgroup = inquiry_.subgroup(terms);
     if (!subgroup) return;
     // A series was chosen among all of them by these very counts.
-    const bool is_series =
-        terms.size() == 1 && table_.axes[terms[0].axis].is_of_series && !stands_out;
+    const bool is_series = is_of_whole_series(terms) && !stands_out;
     const double needed = least_evidence_of_change +
                           (is_series ? std::log(table_.axes[terms[0].axis].code_count()) : 0);
     const double rate = rise_in_rate(*subgroup, needed);

@@ -215,6 +215,23 @@ TEST_CASE_FIXTURE(Explaining, "whoever is busy during a burst is not blamed for 
   CHECK(found() == Found{"stretch ts>=2026-03-01T09:20Z && ts<2026-03-01T09:20:20Z"});
 }
 
+TEST_CASE_FIXTURE(Explaining, "two series whose tails grew do not hide each other") {
+  const auto in_three = [](WebRequest& each) {
+    each.route = fmt::format("/page-{}", each.bytes % 3);
+  };
+  store("base", in_three);
+  store(
+      "head",
+      [&](WebRequest& each) {
+        in_three(each);
+        if (each.route != "/page-0" && each.bytes / 3 % 25 == 0) each.latency_us = 900'000;
+      },
+      2);
+  Found both = found("base head");
+  std::ranges::sort(both);
+  CHECK(both == Found{"slower name=/page-1", "slower name=/page-2"});
+}
+
 TEST_CASE_FIXTURE(Explaining, "a stall of all series names none, though a slow one hides it") {
   store("prod", [](WebRequest& each) {
     if (each.route != "/export") each.route = fmt::format("/page-{}", each.bytes % 4);
