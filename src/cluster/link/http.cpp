@@ -22,8 +22,10 @@ class Curl {
   void* library_ = open_library();
 
  public:
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is the name that is declared.
 #define LATDB_FROM_CURL(name) \
   decltype(&curl_##name) name = reinterpret_cast<decltype(name)>(dlsym(library_, "curl_" #name))
+  // NOLINTEND(bugprone-macro-parentheses)
   LATDB_FROM_CURL(global_init);
   LATDB_FROM_CURL(easy_init);
   LATDB_FROM_CURL(easy_cleanup);

@@ -10,7 +10,7 @@ namespace {
 using Kind = Commit::Kind;
 using Relation = SourceState::Relation;
 
-constexpr int most_tries = 10;
+constexpr int most_push_tries = 10;
 
 // Pushes that did not see each other may have given two sources one name.
 void add_renamings(const CommitLog& log, const std::string& run, std::vector<Commit>& renamed) {
@@ -241,7 +241,7 @@ class Push {
       CommitLog now(cluster_);
       std::vector<Commit> renamed;
       for (const auto& [run, commits] : committed_) add_renamings(now, run, renamed);
-      if (renamed.empty() || attempt > most_tries) return now;
+      if (renamed.empty() || attempt > most_push_tries) return now;
       now.write(renamed);
     }
   }
@@ -285,7 +285,7 @@ Merged push_runs(Database& from, const std::vector<std::string>& runs, Cluster& 
   std::vector<std::string> left = Push(from, cluster, merged, on_progress).send(runs);
   // Mostly the other push brought the same, and these find nothing to send.
   for (int attempt = 1; !left.empty(); ++attempt) {
-    if (attempt == most_tries)
+    if (attempt == most_push_tries)
       throw Error("others keep changing run {} on {}; push again", in_quotes(left[0]),
                   cluster.url());
     Merged again;
