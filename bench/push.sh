@@ -77,7 +77,6 @@ report --where host=h1 --since 1h
 report --by host
 report --every 1h
 diff big big --base-where host=h1 --head-where host=h2
-html -o -
 EOF
 measure "\`pull\` of the packed samples" "$latdb" pull --db pulled.db "$(url 1 packed)" big
 
