@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(latdb VERSION 0.1.0 DESCRIPTION "A latency warehouse on SQLite" LANGUAGES C CXX)
+project(latdb VERSION 0.2.0 DESCRIPTION "A latency warehouse on SQLite" LANGUAGES C CXX)
 
 option(LATDB_TESTS "Build the tests" OFF)
 option(LATDB_BENCH "Build the benchmarks" OFF)

@@ -32,7 +32,7 @@ add_layer(latdb_race race latdb_base)
 add_layer(latdb_render render latdb_cells simdjson::simdjson)
 add_layer(latdb_query query latdb_store latdb_render)
 target_include_directories(latdb_query SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
-add_layer(latdb_page page latdb_query)
+add_layer(latdb_page page latdb_query latdb_explain)
 target_compile_definitions(latdb_page PRIVATE LATDB_VERSION="${PROJECT_VERSION}")
 embed_files(latdb_page page_files src/page/html/*.css src/page/html/*.js)
 

@@ -38,8 +38,4 @@ const Value& Row::operator[](std::string_view column) const {
 
 bool Row::has(std::string_view column) const { return std::ranges::count(*columns_, column) > 0; }
 
-bool Rows::has_column(std::string_view name) const {
-  return std::find(columns.begin(), columns.end(), name) != columns.end();
-}
-
 }  // namespace latdb

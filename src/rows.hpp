@@ -83,7 +83,6 @@ struct Rows {
   auto end() const { return rows.end(); }
   bool empty() const { return rows.empty(); }
   std::size_t size() const { return rows.size(); }
-  bool has_column(std::string_view name) const;
 };
 
 }  // namespace latdb

@@ -74,7 +74,7 @@ std::string CommandEntry::usage() const {
 
 Catalog make_catalog() {
   Catalog catalog;
-  for (const std::unique_ptr<Command>& command : all_commands()) {
+  for (const auto& [group, command] : all_commands()) {
     CommandEntry& entry = catalog.commands.emplace_back();
     entry.help = command->help();
     RecordedArguments arguments(entry);

@@ -58,8 +58,9 @@ void Arguments::series_names(std::vector<std::string>& target) {
         "Only the series of this name, in which * stands for any text; repeatable");
 }
 
-void Arguments::output_format(OutputFormat& target) {
-  const auto take = [&target](const std::string& value) {
+void Arguments::output_format(OutputFormat& target, bool* is_given) {
+  const auto take = [&target, is_given](const std::string& value) {
+    if (is_given != nullptr) *is_given = true;
     constexpr std::pair<std::string_view, OutputFormat> formats[] = {
         {"table", OutputFormat::table},
         {"tsv", OutputFormat::tsv},

@@ -38,7 +38,7 @@ class Arguments {
   // --name, any number of times, to choose series.
   void series_names(std::vector<std::string>& target);
   // --format.
-  void output_format(OutputFormat& target);
+  void output_format(OutputFormat& target, bool* is_given = nullptr);
 };
 
 constexpr const char* default_database = "latency.db";
@@ -71,7 +71,12 @@ class Command {
   virtual int run(const Session& session) = 0;
 };
 
-// Every command, in the order of --help.
-std::vector<std::unique_ptr<Command>> all_commands();
+struct ListedCommand {
+  const char* group;  // Its heading in --help.
+  std::unique_ptr<Command> command;
+};
+
+// In the order of --help.
+std::vector<ListedCommand> all_commands();
 
 }  // namespace latdb

@@ -5,6 +5,7 @@
 #include "ext/stats/gate/budget.hpp"
 #include "src/cli/selection_options.hpp"
 #include "src/error.hpp"
+#include "src/query/series_choice.hpp"
 #include "src/query/tags.hpp"
 #include "src/query/thin_series.hpp"
 #include "src/query/views.hpp"
@@ -31,6 +32,16 @@ void warn_if_unpaired(Workspace& workspace, std::span<const JudgedSeries> all) {
   workspace.warn(
       fmt::format("{} judged without pairing, since the runs hold more than the rounds of one race",
                   counted(unpaired, "series is", "series are")));
+}
+
+// The highest percentile that regressed.
+std::optional<double> fraction_to_explain(const Rows& gate) {
+  std::optional<double> highest;
+  for (const Row& row : gate) {
+    if (row["verdict"].text() == "regressed")
+      highest = std::max(highest.value_or(0), stats::parse_stat(row["stat"].text()).value_or(0.99));
+  }
+  return highest;
 }
 
 }  // namespace
@@ -75,12 +86,23 @@ void Comparison::declare(Arguments& arguments) {
                   "For every series: p99=10%, p99=+5ms, or a limit such as p99=250ms; repeatable");
   arguments.percentiles(fractions_, "Judge this percentile instead of 0.5 and 0.99; repeatable");
   arguments.flag("--by-stat", is_by_stat_, "Print the rows of latency_gate as they are");
-  arguments.output_format(format_);
+  arguments.output_format(format_, &has_format_);
   declare_selection(arguments, selection_);
   declare_sides(arguments, sides_);
 }
 
+void Comparison::declare_html(Arguments& arguments) {
+  arguments.text("--html", "FILE", page.path, "Also write the page that latdb html would");
+}
+
+bool Comparison::has_options() const {
+  return is_gate_ || is_strict_ || is_by_stat_ || has_format_ || !budgets_.empty() ||
+         !fractions_.empty() || !sides_.is_empty();
+}
+
 void Comparison::check() const {
+  if (page.path == "-" && is_printed_)
+    throw Error("the page and the rows cannot both go to stdout; name a file for the page");
   if (std::ranges::any_of(fractions_, [](double p) { return p == 0 || p == 1; })) {
     throw Error("-p must be above 0 and below 1: a minimum or maximum has no interval");
   }
@@ -88,12 +110,13 @@ void Comparison::check() const {
 }
 
 Detail Comparison::detail() const {
+  if (page.is_wanted()) return Detail::packed;
   const std::array<Selection, 2> selections = sides_.selections(selection_);
   return std::min(detail_for(selections[0], SliceDepth::orders),
                   detail_for(selections[1], SliceDepth::orders));
 }
 
-Rows Comparison::judge(Workspace& workspace) const {
+Rows Comparison::judge(Workspace& workspace, std::vector<std::string> background) const {
   const std::array<Selection, 2> selections = sides_.selections(selection_);
   const std::string base = sides_.name(0, workspace.runs()[0]);
   const std::string head = sides_.name(1, workspace.runs()[1]);
@@ -103,9 +126,11 @@ Rows Comparison::judge(Workspace& workspace) const {
         "and --head-where compare parts of one",
         in_quotes(base));
   }
+  SeriesChoice{selection_.names}.check(workspace.whole(), workspace.runs());
   workspace.warn_of_unlike_readings();
   if (!selections[0].is_empty()) {
-    SliceRequest request{{{workspace.runs()[0], selections[0], base}}, SliceDepth::orders};
+    SliceRequest request{
+        {{workspace.runs()[0], selections[0], base}}, SliceDepth::orders, std::move(background)};
     if (base != head) request.sides.push_back({workspace.runs()[1], selections[1], head});
     workspace.slice(std::move(request));
     check_budgets(workspace);
@@ -115,58 +140,74 @@ Rows Comparison::judge(Workspace& workspace) const {
   if (const std::vector<std::string> unused = budgets_left_out(database, head); !unused.empty()) {
     workspace.warn("-p leaves out the stored budgets " + listed(unused));
   }
-  Rows gate = gate_rows(database, base, head, workspace.groups(), columns_needed());
-  if (gate.empty()) {
+  Rows gate = gate_rows(database, base, head, workspace.groups(), columns_needed(),
+                        workspace.condition_for(selection_.names));
+  if (gate.empty() && (is_printed_ || is_gate_ || is_strict_)) {
     throw Error("neither {} nor {} has samples; latdb profile diff compares profiles",
                 in_quotes(base), in_quotes(head));
   }
   return gate;
 }
 
-int Comparison::report(const Session& session, Workspace& workspace) const {
-  const Rows gate = judge(workspace);
-  const std::string base = sides_.name(0, workspace.runs()[0]);
-  const std::string head = sides_.name(1, workspace.runs()[1]);
-  Database& database = workspace.database();
-  const Groups& groups = workspace.groups();
+int Comparison::report(const Session& session, Workspace& workspace) {
+  const explain::Question question{workspace.runs(), selection_, sides_};
+  const Rows gate = judge(
+      workspace, page.is_wanted() ? page.prepare(workspace, question) : std::vector<std::string>());
   const std::vector<JudgedSeries> series = judged_series(gate);
-  const Outcome outcome = gate_outcome(series, groups);
-  session.out.set_status_if_unread(outcome.status);
-  if (is_by_stat_) {
-    write_rows(session.out, format_, groups.present(gate));
-  } else if (is_for_people(format_)) {
-    write_gate_report(session.out, format_,
-                      {describe_run(database, base), describe_run(database, head), series,
-                       is_strict_, differing_tags(database, base, head), selection_.filter_text()});
-  } else {
-    write_rows(session.out, format_,
-               groups.present(judged_rows(diff_rows(database, base, head, groups), series)));
-  }
-  session.out.flush();
+  const Outcome outcome = gate_outcome(series, workspace.groups());
   warn_if_unpaired(workspace, series);
-  advise_if_thin(workspace, series);
-  const auto is_profiled = [&](const std::string& run) {
-    return has_profile(workspace.whole(), run);
-  };
-  if (is_for_people(format_) && std::ranges::all_of(workspace.runs(), is_profiled)) {
-    tell("both runs have a profile: latdb profile diff shows where the time moved");
+  const std::string advice = advice_if_thin(workspace, series);
+  // First, since a reader of the rows may stop early and so end the program.
+  if (page.is_wanted()) write_page(workspace, question, gate, outcome, advice);
+  session.out.set_status_if_unread(outcome.status);
+  if (is_printed_) {
+    print(session.out, workspace, gate, series);
+    session.out.flush();
+    if (!advice.empty()) tell("note: " + advice);
   }
-  if (is_for_people(format_)) point_to_explain(workspace, series);
+  if (is_for_people(format_) && !page.is_wanted()) {
+    const auto is_profiled = [&](const std::string& run) {
+      return has_profile(workspace.whole(), run);
+    };
+    if (std::ranges::all_of(workspace.runs(), is_profiled))
+      tell("both runs have a profile: latdb profile diff shows where the time moved");
+    point_to_explain(workspace, gate);
+  }
   if (!outcome.reason.empty()) tell("latdb: " + outcome.reason);
   return outcome.status;
 }
 
-// The same question, as far as `explain` takes it.
-void Comparison::point_to_explain(const Workspace& workspace,
-                                  std::span<const JudgedSeries> all) const {
-  std::optional<double> highest;
-  for (const JudgedSeries& series : all) {
-    for (const Row& row : series.stats) {
-      if (row["verdict"].text() == "regressed")
-        highest =
-            std::max(highest.value_or(0), stats::parse_stat(row["stat"].text()).value_or(0.99));
-    }
+void Comparison::write_page(Workspace& workspace, explain::Question question, const Rows& gate,
+                            const Outcome& outcome, const std::string& advice) {
+  question.fraction = fraction_to_explain(gate).value_or(question.fraction);
+  const bool has_passed = (is_gate_ || is_strict_) && outcome.status == exit_success;
+  page.write(workspace, question,
+             PageSubject::Gate{gate, is_strict_, has_passed ? "the gate passed" : outcome.reason,
+                               outcome.status != exit_success, advice});
+}
+
+void Comparison::print(Output& out, Workspace& workspace, const Rows& gate,
+                       const std::vector<JudgedSeries>& series) const {
+  const std::string base = sides_.name(0, workspace.runs()[0]);
+  const std::string head = sides_.name(1, workspace.runs()[1]);
+  Database& database = workspace.database();
+  const Groups& groups = workspace.groups();
+  if (is_by_stat_) {
+    write_rows(out, format_, groups.present(gate));
+  } else if (is_for_people(format_)) {
+    write_gate_report(out, format_,
+                      {describe_run(database, base), describe_run(database, head), series,
+                       is_strict_, differing_tags(database, base, head), selection_.filter_text()});
+  } else {
+    const Rows diff =
+        diff_rows(database, base, head, groups, workspace.condition_for(selection_.names));
+    write_rows(out, format_, groups.present(judged_rows(diff, series)));
   }
+}
+
+// The same question, as far as `explain` takes it.
+void Comparison::point_to_explain(const Workspace& workspace, const Rows& gate) const {
+  const std::optional<double> highest = fraction_to_explain(gate);
   if (!highest) return;
   std::vector<std::string> words = workspace.runs();
   if (*highest != 0.99) words.insert(words.end(), {"-p", fmt::to_string(*highest)});
@@ -183,31 +224,28 @@ void Comparison::check_budgets(Workspace& workspace) const {
   workspace.warn("a --metric is not a time; the gate takes a rise in it as worse");
 }
 
-void Comparison::advise_if_thin(Workspace& workspace, std::span<const JudgedSeries> all) const {
+std::string Comparison::advice_if_thin(Workspace& workspace,
+                                       std::span<const JudgedSeries> all) const {
   using enum stats::Verdict;
   const auto unjudged = std::ranges::count_if(all, [](const JudgedSeries& series) {
     return series.worst == too_few_samples || series.worst == added || series.worst == removed;
   });
-  if (unjudged * 2 <= std::ssize(all)) return;
-  const std::string advice =
+  if (unjudged * 2 <= std::ssize(all)) return {};
+  std::string advice =
       selection_.by.empty() ? thin_series_advice(workspace.whole(), workspace.runs()[1]) : "";
-  if (!advice.empty()) {
-    tell("note: " + advice);
-  } else if (!selection_.by.empty() || selection_.every_s) {
-    tell(
-        "note: most groups are too thin to judge, or on one side only; try fewer fields, ranges "
-        "such as --by seq_len:pow2, or no --every");
-  }
+  if (!advice.empty() || (selection_.by.empty() && !selection_.every_s)) return advice;
+  return "most groups are too thin to judge, or on one side only; try fewer fields, ranges such as "
+         "--by seq_len:pow2, or no --every";
 }
 
 std::string Comparison::columns_needed() const {
-  if (is_by_stat_) return "*";
+  if (is_by_stat_ || page.is_wanted()) return "*";
   return fmt::format(
       "name, seq_len, labels, stat, verdict, delta_pct, over_budget, evidence, low_pct, "
-      "high_pct, note, rounds, {}",
+      "high_pct, note, rounds, budget{}",
       is_for_people(format_)
-          ? "base_us, head_us, sources_base, sources_head, n_head, method, base_slow, head_slow"
-          : "budget");
+          ? ", base_us, head_us, sources_base, sources_head, n_head, method, base_slow, head_slow"
+          : "");
 }
 
 Comparison::Outcome Comparison::gate_outcome(std::span<const JudgedSeries> all,

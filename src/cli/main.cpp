@@ -78,10 +78,11 @@ int run_command_line(int argc, char** argv, Output& out, std::string& database_p
   Cli11Arguments before_command(app);
   declare_database(before_command, database_path);
 
-  const std::vector<std::unique_ptr<Command>> commands = all_commands();
+  const std::vector<ListedCommand> commands = all_commands();
   std::vector<std::pair<CLI::App*, Command*>> choices;
-  for (const std::unique_ptr<Command>& command : commands) {
+  for (const auto& [group, command] : commands) {
     CLI::App& subcommand = add_command(app, command->help(), database_path);
+    (subcommand.get_parent() == &app ? subcommand : *subcommand.get_parent()).group(group);
     // Declaring the options of every command would take a tenth of the time of a report.
     if (std::find(argv, argv + argc, subcommand.get_name()) == argv + argc) continue;
     Cli11Arguments arguments(subcommand);

@@ -6,6 +6,7 @@
 
 #include "src/cli/reading_files.hpp"
 #include "src/cli/stored_runs.hpp"
+#include "src/query/series_choice.hpp"
 #include "src/store/budgets.hpp"
 #include "src/store/file/views.hpp"
 #include "src/store/file/warehouse.hpp"
@@ -25,7 +26,7 @@ Detail detail_for(const Selection& selection, SliceDepth depth) {
       std::ranges::all_of(selection.where, is_series_column, &Condition::field) &&
       std::ranges::all_of(selection.by, is_series_column, &Grouping::field);
   const bool needs_samples =
-      depth == SliceDepth::timelines || !takes_whole_series ||
+      !takes_whole_series ||
       (depth == SliceDepth::orders && !(selection.by.empty() && selection.compared.empty()));
   return needs_samples ? Detail::packed : Detail::distributions;
 }
@@ -76,8 +77,12 @@ void Workspace::require_samples() {
   }
 }
 
-void Workspace::warn(const std::string& warning) const {
-  if (!is_silent_) tell("warning: " + warning);
+void Workspace::warn(const std::string& warning) {
+  if (!is_silent_) tell("warning: " + warnings_.emplace_back(warning));
+}
+
+std::string Workspace::condition_for(const std::vector<std::string>& names) const {
+  return stand_in_ ? "1" : SeriesChoice{names}.condition();
 }
 
 void Workspace::slice(SliceRequest request) {

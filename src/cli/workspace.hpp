@@ -37,7 +37,8 @@ class Workspace {
 
   // For a question that will be asked again: no warning is given from now on.
   void silence() { is_silent_ = true; }
-  void warn(const std::string& warning) const;
+  void warn(const std::string& warning);
+  const std::vector<std::string>& warnings() const { return warnings_; }
 
   // Puts a stand-in in the place of database(), and gives its warnings.
   void slice(SliceRequest request);
@@ -50,6 +51,8 @@ class Workspace {
   Database& whole() { return borrowed_ != nullptr ? *borrowed_ : scratch_ ? *scratch_ : *stored_; }
   const StandIn* stand_in() const { return stand_in_.get(); }
   const Groups& groups() const { return stand_in_ ? stand_in_->groups() : plain_groups_; }
+  // SQL for the series of database() that have one of the `names`, which a slice has heeded.
+  std::string condition_for(const std::vector<std::string>& names) const;
   // The runs' names in whole(), in the order of the arguments.
   const std::vector<std::string>& runs() const { return runs_; }
   // For a command that sets the samples of two runs side by side.
@@ -68,6 +71,7 @@ class Workspace {
   std::vector<std::string> runs_;
   std::unique_ptr<StandIn> stand_in_;
   Groups plain_groups_;
+  std::vector<std::string> warnings_;
   bool is_silent_ = false;
 };
 

@@ -52,6 +52,20 @@ std::vector<Value> finding_row(Inquiry& inquiry, Subgroup& subgroup, std::size_t
   return row;
 }
 
+Explanation::Curves curves_of(stats::Pool& own, stats::Pool& all,
+                              std::span<const double> fractions) {
+  const auto curve = [&](std::uint64_t count, const auto& percentile) {
+    std::vector<Number> points;
+    for (std::size_t i = 0; i < stats::points_to_maximum(fractions, count); ++i)
+      points.push_back(percentile(fractions[i]));
+    return points;
+  };
+  return {curve(own.count(),
+                [&](double p) { return stats::nearest_percentile(own, stats::Fraction(p)); }),
+          curve(all.count() - own.count(),
+                [&](double p) { return percentile_without(all, own, p).value_or(Number()); })};
+}
+
 std::vector<Subgroup> find_subgroups(Inquiry& inquiry) {
   if (inquiry.sides.size() == 2) return find_changes(inquiry);
   std::vector<Subgroup> all;
@@ -192,8 +206,13 @@ Explanation answer_for_metric(Tables& tables, const Question& question, const Se
   }
   Inquiry inquiry{sides, numbers, table, question.fraction, warnings};
   std::vector<std::vector<Value>> findings;
-  for (Subgroup& subgroup : find_subgroups(inquiry))
+  for (Subgroup& subgroup : find_subgroups(inquiry)) {
     findings.push_back(finding_row(inquiry, subgroup, findings.size() + 1, result.metric));
+    auto& curves = result.curves.emplace_back();
+    for (Side* const side : std::span(sides).last(subgroup.values.size()))
+      curves.push_back(
+          curves_of(subgroup.values[curves.size()].all, side->values().all, question.plotted));
+  }
   result.findings =
       rows_of({"rank", "kind", "condition", "n", "n_slow", "slow_pct", "all_pct", "with_us",
                "without_us", "same_as", "n_base", "n_slow_base", "slow_base_pct", "all_base_pct",

@@ -16,11 +16,18 @@ struct Explanation {
     std::int64_t n_above_base = 0;  // Above the limits that base has for their series.
   };
 
+  // Percentiles at the question's `plotted`, up to the first that is the maximum.
+  struct Curves {
+    std::vector<stats::Number> with;
+    std::vector<stats::Number> without;
+  };
+
   std::string metric;
   bool is_time = true;
   std::vector<Totals> totals{};       // For each run.
   std::vector<std::string> fields{};  // Those that were searched, as far as they vary.
   Rows findings{};
+  std::vector<std::vector<Curves>> curves{};  // By finding: for each run, or head alone.
   Rows times{};
   Rows slowest{};
 };

@@ -12,9 +12,10 @@ struct Question {
 
   std::vector<std::string> runs;  // One, or base and head.
   Selection selection;
-  SideConditions sides;
+  SideConditions sides{};
   double fraction = 0.99;
-  std::string above;  // As typed. If there is one, it says what is slow, instead of `fraction`.
+  std::string above{};  // As typed. If there is one, it says what is slow, instead of `fraction`.
+  std::vector<double> plotted{};  // Ascending: the fractions of each finding's curves.
 };
 
 }  // namespace latdb::explain

@@ -23,7 +23,7 @@ JsonText::JsonText(const JsonItems& items) : text_("[") {
   text_ += ']';
 }
 
-JsonText JsonText::object(std::initializer_list<std::pair<std::string_view, JsonText>> members) {
+JsonText JsonText::object(const std::vector<std::pair<std::string_view, JsonText>>& members) {
   JsonText result;
   std::string& text = result.text_ = "{";
   for (const auto& [name, value] : members) {

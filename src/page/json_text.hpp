@@ -1,6 +1,5 @@
 #pragma once
 
-#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -19,7 +18,7 @@ class JsonText {
   JsonText(stats::Number number);
   JsonText(const std::vector<JsonText>& items);
   // Members that are null are left out.
-  static JsonText object(std::initializer_list<std::pair<std::string_view, JsonText>> members);
+  static JsonText object(const std::vector<std::pair<std::string_view, JsonText>>& members);
   // These columns' values.
   static std::vector<JsonText> cells(const Row& row, std::span<const std::string_view> columns);
 

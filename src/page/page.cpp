@@ -71,6 +71,4 @@ void write_page(Output& out, const JsonText& data) {
       without_markup(data.text())));
 }
 
-Value page_name(std::string_view name) { return shortened(printable(name), 300); }
-
 }  // namespace latdb

@@ -4,7 +4,8 @@
 
 #include <limits>
 
-#include "src/page/page.hpp"
+#include "src/page/page_findings.hpp"
+#include "src/page/page_names.hpp"
 #include "src/page/page_plots.hpp"
 #include "src/page/page_profile.hpp"
 #include "src/page/page_sweeps.hpp"
@@ -15,63 +16,82 @@ namespace latdb {
 namespace {
 
 // With the styles and scripts, this keeps a page under 2 MB.
-constexpr std::size_t page_data_bytes = 1'850'000;
+constexpr std::size_t page_data_bytes = 1'800'000;
 
-JsonText page_runs(Database& database, const std::vector<std::string>& runs, const Groups& groups) {
+JsonText page_runs(const PageSubject& subject) {
+  std::vector<std::string> names{subject.sides.front().name, subject.sides.back().name};
+  if (names[0] != names[1]) names = distinct_page_names(names);
   JsonItems items;
-  for (const std::string& name : runs) {
-    const Row run = database.query("SELECT * FROM runs WHERE name = ?1", {name}).rows.at(0);
-    items.push_back(JsonText::object(
-        {{"name", page_name(name)},
-         {"created_at", run["created_at"]},
-         {"tags", page_name(readable_pairs(run["tags"].text()))},
-         {"sources", run["sources"]},
-         {"samples", Value(run["samples"].integer() / static_cast<std::int64_t>(groups.metrics()))},
-         {"has_buckets", Value(has_buckets(database, name))},
-         {"filter", page_name(groups.filter_text())}}));
+  for (const PageSubject::Side& side : subject.sides) {
+    const Row run =
+        subject.views.query("SELECT * FROM runs WHERE name = ?1", {side.name}).rows.at(0);
+    const auto metrics = static_cast<std::int64_t>(subject.groups.metrics());
+    items.push_back(
+        JsonText::object({{"name", Value(page_name(names[items.size()]))},
+                          {"created_at", run["created_at"]},
+                          {"tags", Value(page_name(readable_pairs(run["tags"].text())))},
+                          {"sources", run["sources"]},
+                          {"samples", Value(run["samples"].integer() / metrics)},
+                          {"has_buckets", Value(has_buckets(subject.views, side.name))},
+                          {"filter", Value(page_name(subject.question.selection.filter_text()))}}));
   }
   return items;
 }
 
+JsonText findings_of(const PageSubject& subject, const std::vector<double>& fractions) {
+  explain::Question question = subject.question;
+  question.plotted = fractions;
+  return page_findings(subject.whole, question);
+}
+
 }  // namespace
 
-JsonText page_data(Database& database, const std::vector<std::string>& runs, const Groups& groups,
-                   const std::string& condition, bool keeps_all) {
-  const JsonText profile = page_profile(database, runs);
+JsonText page_data(const PageSubject& subject, bool keeps_all) {
+  const auto [series, totals] = read_page_table(subject);
+  const JsonText profile = page_profile(subject.whole, subject.question.runs);
   const std::size_t room =
       keeps_all ? std::numeric_limits<std::size_t>::max() : page_data_bytes - profile.text().size();
-  const auto [series, totals] = read_page_table(database, runs, groups, condition);
-
-  PageRows table;
+  PageRows table(subject);
   JsonItems rows;
   while (rows.size() < series.size() && table.bytes() < room / 2) {
     rows.push_back(table.add(series[rows.size()]));
   }
-  PageSweeps sweeps(database, series);
-  PagePlots plotter(database, runs, rows.size());
+
+  const PlotDetail detail(rows.size() * subject.sides.size());
+  const JsonText findings = series.empty() ? JsonText() : findings_of(subject, detail.fractions);
+  PageSweeps sweeps(subject.views, series);
+  PagePlots plotter(subject, std::span(series).first(rows.size()), detail);
   JsonItems plots;
-  for (std::size_t bytes = table.bytes();
+  for (std::size_t bytes =
+           table.bytes() + findings.text().size() + plotter.trend_runs().text().size();
        plots.size() < rows.size() && bytes + sweeps.bytes() < room;) {
-    const PageSeries& next = series[plots.size()];
-    bytes += plots.emplace_back(plotter.of(next, sweeps.use(next))).text().size();
+    const JsonText sweep_places = sweeps.use(series[plots.size()]);
+    bytes += plots.emplace_back(plotter.of(plots.size(), sweep_places)).text().size() + 1;
   }
   if (plots.size() < series.size()) {
     tell(
         fmt::format("to stay under 2 MB, the page lists the worst {} of {} and plots {}; "
-                    "--name chooses others, and --all keeps all",
+                    "latdb html --name chooses others, and --all keeps all",
                     with_commas(std::ssize(rows)), counted(std::ssize(series), "series", "series"),
                     with_commas(std::ssize(plots))));
   }
-  return JsonText::object({{"version", Value(LATDB_VERSION)},
-                           {"runs", page_runs(database, runs, groups)},
-                           {"totals", totals},
-                           {"legend", table.legend()},
-                           {"rows", rows},
-                           {"plots", plots},
-                           {"fractions", plotter.fractions()},
-                           {"trend_runs", plotter.trend_runs()},
-                           {"sweeps", sweeps.to_json()},
-                           {"profile", profile}});
+  JsonItems warnings;
+  for (const std::string& warning : subject.warnings)
+    warnings.emplace_back(Value(printable(warning)));
+  return JsonText::object(
+      {{"version", Value(LATDB_VERSION)},
+       {"runs", page_runs(subject)},
+       {"totals", totals},
+       {"warnings", warnings},
+       {"legend", table.legend()},
+       {"rows", rows},
+       {"plots", plots},
+       {"fractions", JsonItems(detail.fractions.begin(), detail.fractions.end())},
+       {"trend_runs", plotter.trend_runs()},
+       {"trend_warnings", plotter.trend_warnings()},
+       {"sweeps", sweeps.to_json()},
+       {"findings", findings},
+       {"profile", profile}});
 }
 
 }  // namespace latdb

@@ -1,16 +1,12 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "src/page/json_text.hpp"
-#include "src/query/groups.hpp"
+#include "src/page/page_subject.hpp"
 
 namespace latdb {
 
-// All that the page's scripts draw, for the series of one or two runs that meet the SQL
-// `condition`. The worst series come first, and are the ones kept when there is no room for all.
-JsonText page_data(Database& database, const std::vector<std::string>& runs, const Groups& groups,
-                   const std::string& condition, bool keeps_all);
+// All that the page's scripts draw. html/page.d.ts describes it, and the types that the headers
+// here name. The worst series come first, and are the ones kept when there is no room for all.
+JsonText page_data(const PageSubject& subject, bool keeps_all);
 
 }  // namespace latdb

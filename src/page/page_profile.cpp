@@ -6,7 +6,7 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "src/page/page.hpp"
+#include "src/page/page_names.hpp"
 
 namespace latdb {
 namespace {
@@ -46,8 +46,10 @@ class CallTree {
                 [&](auto a, auto b) { return *names_[nodes_[a].name] > *names_[nodes_[b].name]; });
       pending.insert(pending.end(), node.kept_children.begin(), node.kept_children.end());
     }
-    return JsonText::object(
-        {{"names", kept_names_}, {"frames", frames}, {"is_pruned", Value(is_pruned_)}});
+    const std::vector<std::string> shown = distinct_page_names(kept_names_);
+    return JsonText::object({{"names", JsonItems(shown.begin(), shown.end())},
+                             {"frames", frames},
+                             {"is_pruned", Value(is_pruned_)}});
   }
 
  private:
@@ -95,7 +97,7 @@ class CallTree {
       if (bytes > flame_bytes) return void(is_pruned_ = true);
       const Node& node = nodes_[index];
       if (kept_name_ids_.try_emplace(node.name, kept_names_.size()).second) {
-        bytes += kept_names_.emplace_back(page_name(*names_[node.name])).text().size();
+        bytes += JsonText(page_name(kept_names_.emplace_back(*names_[node.name]))).text().size();
       }
       if (index > 0) nodes_[node.parent].kept_children.push_back(index);
       bytes += frame_bytes;
@@ -107,7 +109,7 @@ class CallTree {
   std::vector<const std::string*> names_;
   std::vector<Node> nodes_;
   std::unordered_map<std::uint64_t, std::size_t> children_;  // By parent and name.
-  JsonItems kept_names_;
+  std::vector<std::string> kept_names_;
   std::map<std::size_t, std::size_t> kept_name_ids_;
   bool is_pruned_ = false;
 };
@@ -143,11 +145,14 @@ JsonText page_profile(Database& database, const std::vector<std::string>& runs) 
   if (profiled_runs.empty()) return {};
 
   const Rows rows = method_rows(database, profiled_runs);
+  std::vector<std::string> names;
+  for (const Row& row : rows) names.push_back(row["method"].text());
+  names = distinct_page_names(names);
   JsonItems methods;
   std::size_t bytes = 0;
   for (const Row& row : rows) {
     JsonItems cells(row.values().begin(), row.values().end());
-    cells.front() = page_name(row["method"].text());
+    cells.front() = Value(names[methods.size()]);
     bytes += methods.emplace_back(cells).text().size();
     if (bytes > method_bytes) break;
   }

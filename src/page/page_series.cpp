@@ -4,37 +4,51 @@
 
 #include <array>
 
-#include "src/page/page.hpp"
-#include "src/query/views.hpp"
-#include "src/render/gate_table.hpp"
+#include "src/page/page_names.hpp"
 #include "src/render/readable.hpp"
 
 namespace latdb {
 namespace {
 
-constexpr std::array<std::string_view, 8> report_columns{"n",      "n_failed", "min_us", "p50_us",
-                                                         "p95_us", "p99_us",   "max_us", "mean_us"};
+constexpr std::array<std::string_view, 10> report_columns{
+    "n",      "n_failed", "min_us",  "p50_us",    "p95_us",
+    "p99_us", "max_us",   "mean_us", "n_samples", "sources"};
 constexpr std::array<std::string_view, 9> gate_numbers{"base_us",   "head_us",   "delta_pct",
                                                        "low_pct",   "high_pct",  "over_budget",
                                                        "base_slow", "head_slow", "rounds"};
 constexpr std::array<std::string_view, 4> gate_words{"stat", "verdict", "note", "budget"};
 
-Rows page_reports(Database& database, const std::string& run, const std::string& condition) {
-  return database.query(
-      fmt::format("SELECT * FROM latency_report WHERE run = ?1 AND {} "
-                  "ORDER BY n_failed > 0 DESC, p99_us DESC, name, seq_len, labels",
-                  condition),
+Rows page_reports(const PageSubject& subject, const std::string& run) {
+  constexpr std::string_view pieces =
+      "latdb_piece WHERE series_id = (SELECT id FROM latdb_series AS series WHERE "
+      "run_id = (SELECT id FROM latdb_run WHERE name = ?1) AND series.name = report.name AND "
+      "series.seq_len IS report.seq_len AND series.labels = report.labels)";
+  return subject.views.query(
+      fmt::format("SELECT *{0}, (SELECT sum(n_samples) FROM {1}) AS n_samples, "
+                  "(SELECT count(DISTINCT iif(n > 0, source_id, NULL)) FROM {1}) AS sources "
+                  "FROM latency_report AS report WHERE run = ?1 AND {2} "
+                  "ORDER BY p99_us DESC, name, seq_len, labels",
+                  subject.groups.is_time_column(), pieces, subject.condition),
       {run});
 }
 
-PageTable table_of_run(Database& database, const std::string& run, const Groups& groups,
-                       const std::string& condition) {
+// The share of failures in the last run, less that in base. A comparison counts only a proven rise.
+double rise_in_failures(const PageSeries& series) {
+  if (series.verdict.value_or(stats::Verdict::now_failing) != stats::Verdict::now_failing) return 0;
+  const auto share = [](const std::optional<Row>& report) {
+    return report ? (*report)["n_failed"].real() / std::max(1.0, (*report)["n_samples"].real()) : 0;
+  };
+  return std::max(
+      0.0, share(series.reports.back()) - (series.verdict ? share(series.reports.front()) : 0));
+}
+
+PageTable table_of_run(const PageSubject& subject) {
   PageTable table;
   std::int64_t times = 0;
   std::int64_t failed = 0;
-  for (const Row& row : page_reports(database, run, condition)) {
+  for (const Row& row : page_reports(subject, subject.sides.front().name)) {
     table.series.push_back({row, {row}});
-    if (groups.metric_of(row) > 0) continue;
+    if (subject.groups.metric_of(row) > 0) continue;
     times += row["n"].integer();
     failed += row["n_failed"].integer();
   }
@@ -43,34 +57,33 @@ PageTable table_of_run(Database& database, const std::string& run, const Groups&
   return table;
 }
 
-std::array<std::string, 3> series_identity(const Row& row) {
-  return {row["name"].text(), row["seq_len"].to_string(), row["labels"].text()};
-}
-
-PageTable table_of_comparison(Database& database, const std::vector<std::string>& runs,
-                              const std::string& condition) {
-  std::map<std::array<std::string, 3>, std::vector<std::optional<Row>>> reports;
-  for (std::size_t side = 0; side < runs.size(); ++side) {
-    for (const Row& row : page_reports(database, runs[side], condition)) {
-      reports.try_emplace(series_identity(row), runs.size()).first->second[side] = row;
-    }
+PageTable table_of_comparison(const PageSubject& subject, const PageSubject::Gate& gate) {
+  std::map<std::string, std::vector<std::optional<Row>>> reports;
+  for (std::size_t side = 0; side < 2; ++side) {
+    for (const Row& row : page_reports(subject, subject.sides[side].name))
+      reports.try_emplace(series_key(row), 2).first->second[side] = row;
   }
-  const Rows gate = gate_rows(database, runs[0], runs[1], {}, "*", condition);
-  std::vector<JudgedSeries> judged = judged_series(gate);
-  const auto [conclusion, warning, legend] = summarize_gate(judged);
+  std::vector<JudgedSeries> judged = judged_series(gate.rows);
+  const auto [conclusion, warning, legend] = summarize_gate(judged, gate.is_strict);
 
   PageTable table;
+  std::int64_t failing = 0;
   for (const JudgedSeries& each : judged) {
     const Row& key = each.stats.front();
-    table.series.push_back({key, std::move(reports.at(series_identity(key))),
+    table.series.push_back({key, std::move(reports.at(series_key(key))),
                             std::vector<Row>(each.stats.begin(), each.stats.end()), each.worst});
+    failing += stats::fails_gate(each.worst, false) ? 1 : 0;
   }
-  const char* const tone = conclusion.style == Style::bad    ? "bad"
-                           : conclusion.style == Style::good ? "good"
-                                                             : "caution";
+  const char* const tone = conclusion.style == Style::bad || gate.has_failed ? "bad"
+                           : conclusion.style == Style::good                 ? "good"
+                                                                             : "caution";
   table.totals = JsonText::object({{"series", Value(judged.size())},
+                                   {"failing", Value(failing)},
                                    {"conclusion", Value(conclusion.text)},
                                    {"tone", Value(tone)},
+                                   {"outcome", Value(gate.outcome)},
+                                   {"has_failed", Value(gate.has_failed)},
+                                   {"advice", Value(printable(gate.advice))},
                                    {"warning", Value(warning)},
                                    {"legend", Value(legend)}});
   return table;
@@ -78,10 +91,16 @@ PageTable table_of_comparison(Database& database, const std::vector<std::string>
 
 }  // namespace
 
-PageTable read_page_table(Database& database, const std::vector<std::string>& runs,
-                          const Groups& groups, const std::string& condition) {
-  return runs.size() == 1 ? table_of_run(database, runs.front(), groups, condition)
-                          : table_of_comparison(database, runs, condition);
+PageTable read_page_table(const PageSubject& subject) {
+  PageTable table =
+      subject.gate ? table_of_comparison(subject, *subject.gate) : table_of_run(subject);
+  std::ranges::stable_sort(table.series, std::greater(), rise_in_failures);
+  std::vector<std::string> titles;
+  titles.reserve(table.series.size());
+  for (const PageSeries& series : table.series) titles.push_back(series_title(series.key));
+  titles = distinct_page_names(titles);
+  for (std::size_t i = 0; i < titles.size(); ++i) table.series[i].title = std::move(titles[i]);
+  return table;
 }
 
 JsonText PageRows::word(const Value& text) {
@@ -89,6 +108,18 @@ JsonText PageRows::word(const Value& text) {
   const auto [entry, is_new] = word_ids_.try_emplace(text.to_string(), words_.size());
   if (is_new) bytes_ += words_.emplace_back(Value(entry->first)).text().size();
   return Value(entry->second);
+}
+
+// Its metric, its seq_len or the range of those, and whether its values are times.
+JsonItems PageRows::choices_of(const Row& key) {
+  const Groups& groups = subject_.groups;
+  const Selection& selection = subject_.sides.front().selection;
+  const auto field = std::ranges::find(groups.fields(), "seq_len");
+  return {selection.names_metrics() ? word(selection.metrics[groups.metric_of(key)]) : JsonText(),
+          field == groups.fields().end()
+              ? JsonText()
+              : word(groups.keys(key)[static_cast<std::size_t>(field - groups.fields().begin())]),
+          Value(shows_times(key))};
 }
 
 JsonText PageRows::add(const PageSeries& series) {
@@ -102,10 +133,10 @@ JsonText PageRows::add(const PageSeries& series) {
     for (const std::string_view column : gate_words) cells.push_back(word(row[column]));
     gate.emplace_back(cells);
   }
-  JsonText row =
-      JsonItems{page_name(series_title(series.key)),
-                series.verdict ? word(verdict_name(*series.verdict)) : JsonText(), reports, gate};
-  bytes_ += row.text().size();
+  JsonText row = JsonItems{Value(series.title),
+                           series.verdict ? word(verdict_name(*series.verdict)) : JsonText(),
+                           reports, gate, choices_of(series.key)};
+  bytes_ += row.text().size() + 1;
   return row;
 }
 

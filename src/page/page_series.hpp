@@ -1,13 +1,9 @@
 #pragma once
 
 #include <map>
-#include <optional>
-#include <string>
-#include <vector>
 
-#include "ext/stats/gate/verdict.hpp"
 #include "src/page/json_text.hpp"
-#include "src/query/groups.hpp"
+#include "src/page/page_subject.hpp"
 
 namespace latdb {
 
@@ -17,33 +13,35 @@ struct PageSeries {
   std::vector<std::optional<Row>> reports;  // For each run, its row of latency_report.
   std::vector<Row> gate{};                  // With two runs, its rows of latency_gate,
   std::optional<stats::Verdict> verdict{};  // and the worst verdict among them.
+  std::string title{};                      // No other has the same.
 };
 
 struct PageTable {
-  // Worst first: with two runs in the order of `diff`, with one by failures and then by p99.
+  // Worst first: those that fail by the rise in their share of failures, and then with two runs in
+  // the order of `diff`, with one by p99.
   std::vector<PageSeries> series;
-  // Of all the `series`. For one run their `n` and `n_failed`; for two the gate's `conclusion`,
-  // with its `tone` and any `warning`.
-  JsonText totals;
+  JsonText totals;  // Of all those.
 };
 
-// The series of either run that meet the SQL `condition`.
-PageTable read_page_table(Database& database, const std::vector<std::string>& runs,
-                          const Groups& groups, const std::string& condition);
+PageTable read_page_table(const PageSubject& subject);
 
-// Writes each series as [title, verdict, [report cells of each run], [cells of each gate row]].
-// Every text but the title is an index into `words`, since they repeat.
+// Writes each series as a row of cells. Every text but the title is an index into `words`, since
+// they repeat.
 class PageRows {
  public:
+  explicit PageRows(const PageSubject& subject) : subject_(subject) {}
+
   JsonText add(const PageSeries& series);
-  // The `words`, and the cells' names: `report_columns`; `gate_numbers` and then `gate_words`.
+  // The `words`, and the names of the cells.
   JsonText legend() const;
   // About how many bytes the rows and the legend take.
   std::size_t bytes() const { return bytes_; }
 
  private:
   JsonText word(const Value& text);
+  JsonItems choices_of(const Row& key);
 
+  const PageSubject& subject_;
   std::map<std::string, std::size_t> word_ids_;
   JsonItems words_;
   std::size_t bytes_ = 0;

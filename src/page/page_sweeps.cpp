@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "src/input/cells/quantity.hpp"
-#include "src/page/page.hpp"
+#include "src/page/page_names.hpp"
 #include "src/render/readable.hpp"
 
 namespace latdb {
@@ -81,8 +81,8 @@ JsonText PageSweeps::encode(const Sweep& sweep) {
     };
     sides.push_back(JsonText::object({{"p50", along("p50_us")}, {"p99", along("p99_us")}}));
   }
-  return JsonText::object({{"title", page_name(sweep.title)},
-                           {"axis", page_name(sweep.axis)},
+  return JsonText::object({{"title", Value(page_name(sweep.title))},
+                           {"axis", Value(page_name(sweep.axis))},
                            {"x", xs},
                            {"total", Value(points.size())},
                            {"sides", sides}});

@@ -1,6 +1,5 @@
 #include "src/query/stand_in.hpp"
 
-#include <cmath>
 #include <future>
 #include <unordered_map>
 
@@ -8,14 +7,10 @@
 #include "src/blocks/json_leaves.hpp"
 #include "src/error.hpp"
 #include "src/input/cells/timestamp.hpp"
-#include "src/read/profiles/profile.hpp"
 #include "src/read/sink.hpp"
-#include "src/store/blocks.hpp"
 #include "src/store/budgets.hpp"
-#include "src/store/file/views.hpp"
 #include "src/store/file/warehouse.hpp"
 #include "src/store/piece.hpp"
-#include "src/store/profiles.hpp"
 #include "src/store/rounds.hpp"
 
 namespace latdb {
@@ -53,7 +48,6 @@ class StandIn::RunWriter {
                   {},
                   blob(piece.order),
                   blob(piece.distribution)});
-    if (!piece.timeline.empty()) add_timeline(part, piece.timeline);
   }
 
   // The gate must see a failure that belongs to no one series, whatever the selection.
@@ -78,14 +72,6 @@ class StandIn::RunWriter {
                fmt::format("SELECT {} FROM latdb_piece WHERE part_id = ?1", piece_columns),
                {part.id})) {
         insert_piece(to_, to_part, {piece.values().begin(), piece.values().end()});
-      }
-    }
-  }
-
-  void copy_profiles() {
-    for (const RunContents::Source& source : slicer_.run().sources()) {
-      if (const std::optional<Profile> profile = read_profile(stand_in_.from_, source.id)) {
-        write_profile(to_, source_for(run_for({}), source), *profile);
       }
     }
   }
@@ -179,25 +165,6 @@ class StandIn::RunWriter {
                 in_quotes(slicer_.run().name()));
   }
 
-  void add_timeline(std::int64_t part, std::span<const TimedValue> points) {
-    std::int64_t last_id = to_.value("SELECT max(last_id) FROM latdb_block WHERE packed").integer();
-    while (!points.empty()) {
-      const std::size_t count = std::min(points.size(), Samples::full_size);
-      Samples samples;
-      Numbers& values = samples.numbers[static_cast<std::size_t>(SampleColumn::wall_us)];
-      Numbers& ts = samples.numbers[static_cast<std::size_t>(SampleColumn::ts)];
-      values.resize(count);
-      ts.resize(count);
-      for (std::size_t i = 0; i < count; ++i) {
-        samples.ids.push_back(++last_id);
-        values.set(i, Number::narrowest(points[i].value));
-        if (!std::isnan(points[i].ts)) ts.set(i, Number::narrowest(points[i].ts));
-      }
-      insert_block(to_, part, encode_block(std::move(samples), BlockUse::packed));
-      points = points.subspan(count);
-    }
-  }
-
   StandIn& stand_in_;
   Database& to_;
   const Slicer& slicer_;
@@ -256,7 +223,6 @@ StandIn::StandIn(Database& from, SliceRequest request)
     RunWriter& finished = writer();
     if (!is_asked) continue;
     if (request_.depth != SliceDepth::distributions) finished.keep_failed_executions();
-    if (request_.depth == SliceDepth::timelines) finished.copy_profiles();
     warnings.merge(slicer.warnings());
     if (!is_matched) unmatched.push_back(&slicer);
   }
@@ -265,7 +231,6 @@ StandIn::StandIn(Database& from, SliceRequest request)
   if (unmatched.size() == asked.size() || request_.depth != SliceDepth::distributions)
     require_no_samples(unmatched);
   warnings_.insert(warnings_.end(), warnings.begin(), warnings.end());
-  if (request_.depth == SliceDepth::timelines) fit_views_to_packing(*database_);
   copy_budgets(from, *database_);
   groups_.finish(*database_);
 }

@@ -49,9 +49,10 @@ Rows gate_rows(Database& database, const std::string& base, const std::string& h
 }
 
 Rows diff_rows(Database& database, const std::string& base, const std::string& head,
-               const Groups& groups) {
+               const Groups& groups, const std::string& condition) {
   return database.query(
-      "SELECT * FROM latency_diff WHERE base = ?1 AND head = ?2 ORDER BY " + groups.order(),
+      fmt::format("SELECT * FROM latency_diff WHERE base = ?1 AND head = ?2 AND {} ORDER BY {}",
+                  condition, groups.order()),
       {base, head});
 }
 
@@ -88,9 +89,12 @@ void for_each_history(Database& database, const Groups& groups, const std::strin
                   {}, {begin, add, end_series});
 }
 
-Rows history_runs(Database& database, const std::vector<std::string>& shown, std::size_t most) {
+Rows history_runs(Database& database, const std::vector<std::string>& shown) {
+  constexpr std::size_t most = 60;
   return database.query(
-      "SELECT * FROM (SELECT id, name, created_at FROM latdb_run WHERE (created_at, id) <= "
+      "SELECT * FROM (SELECT id, name, created_at, tags, "
+      "  row_number() OVER (ORDER BY created_at, id) AS number FROM latdb_run WHERE (created_at, "
+      "id) <= "
       "  (SELECT created_at, id FROM latdb_run WHERE name IN (?1, ?2) ORDER BY 1 DESC, 2 DESC) "
       "  AND EXISTS (SELECT 1 FROM latdb_series WHERE run_id = latdb_run.id) "
       "  ORDER BY name IN (?1, ?2) DESC, created_at DESC, id DESC LIMIT ?3) "

@@ -26,17 +26,16 @@ Rows gate_rows(Database& database, const std::string& base, const std::string& h
                const Groups& groups, const std::string& columns,
                const std::string& condition = "1");
 Rows diff_rows(Database& database, const std::string& base, const std::string& head,
-               const Groups& groups);
+               const Groups& groups, const std::string& condition);
 // Makes latency_trend, on this connection only, know no other runs than `runs`.
 void keep_histories_to(Database& database, const std::vector<std::string>& runs);
 // Calls `use` with the rows of latency_trend for one series after another.
 void for_each_history(Database& database, const Groups& groups, const std::string& condition,
                       const std::function<void(const Rows&)>& use);
 
-// For a page's history: the id, name and created_at of the runs `shown`, and of the latest others
-// up to them, oldest first.
-constexpr std::size_t most_history_runs = 30;
-Rows history_runs(Database& database, const std::vector<std::string>& shown, std::size_t most);
+// For a page's history: the name, created_at and tags of the runs `shown`, and of the latest others
+// up to them, oldest first. Their `number` also counts the runs that are left out.
+Rows history_runs(Database& database, const std::vector<std::string>& shown);
 
 Rows budget_rows(Database& database);
 // Each is as "p99=10%".

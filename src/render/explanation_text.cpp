@@ -18,25 +18,99 @@ std::string share_of_samples(const Value& percent) {
   return share > 0 && share < 0.1 ? fmt::format("{:.2g}%", share) : fmt::format("{:.1f}%", share);
 }
 
+struct Wording {
+  std::string meaning_of_slow() const {
+    const Selection& selection = question.selection;
+    const bool has_groups = !selection.by.empty() || selection.every_s;
+    return fmt::format("Slow means {}above {}",
+                       selection.names_metrics() ? answer.metric + ' ' : "",
+                       question.above.empty()
+                           ? fmt::format("the {} own {}", has_groups ? "group's" : "series'", stat)
+                           : question.above);
+  }
+
+  std::string heading_of_one() const {
+    const explain::Explanation::Totals& all = answer.totals.front();
+    return fmt::format("{}: {} of {} in {}.", meaning_of_slow(), with_commas(all.n_slow),
+                       counted(all.n, "sample"), in_quotes(question.runs.front()));
+  }
+
+  std::vector<std::string> heading_of_two() const {
+    const auto share = [](const explain::Explanation::Totals& side) {
+      return share_of_samples(100 * static_cast<double>(side.n_above_base) /
+                              static_cast<double>(side.n));
+    };
+    const auto& sides = answer.totals;
+    return {fmt::format("Base is {}, head is {}. {}.",
+                        in_quotes(question.sides.name(0, question.runs[0])),
+                        in_quotes(question.sides.name(1, question.runs[1])), meaning_of_slow()),
+            fmt::format("The {} of all samples went from {} to {}, and the share that base would "
+                        "call slow from {} "
+                        "to {}.",
+                        stat, show(sides[0].percentile), show(sides[1].percentile), share(sides[0]),
+                        share(sides[1]))};
+  }
+
+  std::string nothing_found() const {
+    if (answer.totals.back().n_slow == 0 && !has_base)
+      return "Nothing stands out: no sample is slow.";
+    if (answer.totals.back().n_slow == answer.totals.back().n && !has_base)
+      return "Nothing stands out: every sample is slow.";
+    if (answer.fields.empty())
+      return "Nothing stands out: the samples have no field or time that tells them apart.";
+    return fmt::format("Nothing stands out: {}, by {}.",
+                       has_base ? "no subgroup got slower than the rest, and no slow one grew"
+                                : "the slow samples are spread as the others are",
+                       listed(answer.fields));
+  }
+
+  std::vector<std::string> notes() const {
+    std::vector<std::string> notes;
+    const auto has_kind = [&](const char* kind) {
+      return std::ranges::any_of(answer.findings,
+                                 [&](const Row& row) { return row["kind"].text() == kind; });
+    };
+    for (const Row& row : answer.findings) {
+      if (!row["same_as"].is_null())
+        notes.push_back(fmt::format("{} has nearly the same samples as {}.",
+                                    row["condition"].text(), row["same_as"].text()));
+    }
+    if (has_kind("slower"))
+      notes.emplace_back("Slower: these samples got slower, and more so than the rest.");
+    if (has_kind("mix"))
+      notes.emplace_back("Mix: these are slower than the rest, and head has more of them.");
+    if (has_base && (has_kind("slow") || has_kind("stretch")))
+      notes.emplace_back("A finding with a time stands out within head.");
+    if (!has_base && !has_kind("slow"))
+      notes.emplace_back("No field stands out, only these stretches of time.");
+    return notes;
+  }
+
+  const explain::Question& question;
+  const explain::Explanation& answer;
+  std::string (*show)(const Value&) = answer.is_time ? readable_duration : readable_number;
+  std::string stat = stats::stat_name(question.fraction);
+  bool has_base = question.runs.size() == 2;
+};
+
 class ExplanationWriter {
  public:
   ExplanationWriter(Output& out, OutputFormat format, const explain::Question& question,
                     const explain::Explanation& explanation)
       : out_(out),
         format_(format),
-        question_(question),
+        words_(explanation_words(question, explanation)),
         answer_(explanation),
         show_(explanation.is_time ? readable_duration : readable_number),
         stat_(stats::stat_name(question.fraction)),
         has_base_(question.runs.size() == 2) {}
 
   void write() {
-    write_line(out_, format_, has_base_ ? heading_of_two() : heading_of_one());
-    if (answer_.findings.empty()) {
-      write_paragraph(nothing_found(), Style::strong);
-    } else {
-      write_findings();
-    }
+    for (const std::string& line : words_.opening) write_line(out_, format_, line);
+    answer_.findings.empty() ? write_paragraph(words_.nothing_found, Style::strong)
+                             : write_findings();
+    if (!words_.notes.empty()) out_.write("\n");
+    for (const std::string& note : words_.notes) write_line(out_, format_, note, Style::faint);
     if (!answer_.times.empty()) write_times();
     if (!answer_.slowest.empty()) write_slowest();
   }
@@ -52,53 +126,6 @@ class ExplanationWriter {
   void write_below(const TextTable& table) {
     out_.write("\n");
     write_table(out_, format_, table);
-  }
-
-  std::string meaning_of_slow() const {
-    const Selection& selection = question_.selection;
-    const bool has_groups = !selection.by.empty() || selection.every_s;
-    return fmt::format("Slow means {}above {}",
-                       selection.names_metrics() ? answer_.metric + ' ' : "",
-                       question_.above.empty()
-                           ? fmt::format("the {} own {}", has_groups ? "group's" : "series'", stat_)
-                           : question_.above);
-  }
-
-  std::string heading_of_one() const {
-    const explain::Explanation::Totals& all = answer_.totals.front();
-    return fmt::format("{}: {} of {} in {}.", meaning_of_slow(), with_commas(all.n_slow),
-                       counted(all.n, "sample"), in_quotes(question_.runs.front()));
-  }
-
-  std::string heading_of_two() const {
-    const auto share = [](const explain::Explanation::Totals& side) {
-      return share_of_samples(100 * static_cast<double>(side.n_above_base) /
-                              static_cast<double>(side.n));
-    };
-    const auto& sides = answer_.totals;
-    write_line(
-        out_, format_,
-        fmt::format("Base is {}, head is {}. {}.",
-                    in_quotes(question_.sides.name(0, question_.runs[0])),
-                    in_quotes(question_.sides.name(1, question_.runs[1])), meaning_of_slow()));
-    return fmt::format(
-        "The {} of all samples went from {} to {}, and the share that base would call slow from {} "
-        "to {}.",
-        stat_, show_(sides[0].percentile), show_(sides[1].percentile), share(sides[0]),
-        share(sides[1]));
-  }
-
-  std::string nothing_found() const {
-    if (answer_.totals.back().n_slow == 0 && !has_base_)
-      return "Nothing stands out: no sample is slow.";
-    if (answer_.totals.back().n_slow == answer_.totals.back().n && !has_base_)
-      return "Nothing stands out: every sample is slow.";
-    if (answer_.fields.empty())
-      return "Nothing stands out: the samples have no field or time that tells them apart.";
-    return fmt::format("Nothing stands out: {}, by {}.",
-                       has_base_ ? "no subgroup got slower than the rest, and no slow one grew"
-                                 : "the slow samples are spread as the others are",
-                       listed(answer_.fields));
   }
 
   void write_findings() {
@@ -125,30 +152,6 @@ class ExplanationWriter {
       table.add_row(std::move(cells));
     }
     write_below(table);
-    write_notes();
-  }
-
-  void write_notes() {
-    std::vector<std::string> notes;
-    const auto has_kind = [&](const char* kind) {
-      return std::ranges::any_of(answer_.findings,
-                                 [&](const Row& row) { return row["kind"].text() == kind; });
-    };
-    for (const Row& row : answer_.findings) {
-      if (!row["same_as"].is_null())
-        notes.push_back(fmt::format("{} has nearly the same samples as {}.",
-                                    row["condition"].text(), row["same_as"].text()));
-    }
-    if (has_kind("slower"))
-      notes.emplace_back("Slower: these samples got slower, and more so than the rest.");
-    if (has_kind("mix"))
-      notes.emplace_back("Mix: these are slower than the rest, and head has more of them.");
-    if (has_base_ && (has_kind("slow") || has_kind("stretch")))
-      notes.emplace_back("A finding with a time stands out within head.");
-    if (!has_base_ && !has_kind("slow"))
-      notes.emplace_back("No field stands out, only these stretches of time.");
-    if (!notes.empty()) out_.write("\n");
-    for (const std::string& note : notes) write_line(out_, format_, note, Style::faint);
   }
 
   void write_times() {
@@ -190,7 +193,7 @@ class ExplanationWriter {
 
   Output& out_;
   OutputFormat format_;
-  const explain::Question& question_;
+  ExplanationWords words_;
   const explain::Explanation& answer_;
   std::string (*show_)(const Value&);
   std::string stat_;
@@ -198,6 +201,19 @@ class ExplanationWriter {
 };
 
 }  // namespace
+
+ExplanationWords explanation_words(const explain::Question& question,
+                                   const explain::Explanation& explanation) {
+  const Wording wording{question, explanation};
+  ExplanationWords words{
+      wording.has_base ? wording.heading_of_two() : std::vector{wording.heading_of_one()}, {}, {}};
+  if (explanation.findings.empty()) {
+    words.nothing_found = wording.nothing_found();
+  } else {
+    words.notes = wording.notes();
+  }
+  return words;
+}
 
 void write_explanation(Output& out, OutputFormat format, const explain::Question& question,
                        const explain::Explanation& explanation) {

@@ -7,6 +7,7 @@
 #include <map>
 #include <tuple>
 
+#include "ext/stats/gate/budget.hpp"
 #include "src/render/gate_legend.hpp"
 #include "src/render/readable.hpp"
 #include "src/text.hpp"
@@ -35,6 +36,26 @@ int prominence(const JudgedSeries& series) {
   return series.worst == Verdict::inconclusive ? 1 : 0;
 }
 
+std::optional<double> limit_of(const Row& row) {
+  const std::optional<stats::Budget> budget = stats::Budget::parse(row["budget"].text());
+  if (!budget || budget->kind != stats::Budget::Kind::limit) return std::nullopt;
+  return budget->amount;
+}
+
+// The change, or for a limit that is broken, by how much.
+double excess_pct(const Row& row) {
+  if (row["over_budget"].integer() != 1) return row["delta_pct"].real();
+  if (const std::optional<double> limit = limit_of(row))
+    return (row["head_us"].real() / *limit - 1) * 100;
+  return row["delta_pct"].is_null() ? HUGE_VAL : row["delta_pct"].real();
+}
+
+// Head also fails by a limit that base broke as well, without being any slower.
+bool is_worse_than_base(const Row& row) {
+  if (verdict_of(row) != Verdict::regressed) return verdict_of(row) == Verdict::now_failing;
+  return row["base_us"].real() <= limit_of(row).value_or(HUGE_VAL) || row["low_pct"].real() > 0;
+}
+
 void sort_worst_first(std::vector<JudgedSeries>& all) {
   struct Ranked {
     std::tuple<int, Verdict, double> rank;
@@ -47,8 +68,7 @@ void sort_worst_first(std::vector<JudgedSeries>& all) {
     for (const Row& row : series.stats) {
       // A proven change counts before a larger one that is not.
       if (series.worst == Verdict::regressed && verdict_of(row) != Verdict::regressed) continue;
-      const bool is_from_zero = row["delta_pct"].is_null() && row["over_budget"].integer() == 1;
-      largest = std::max(largest, is_from_zero ? HUGE_VAL : row["delta_pct"].real());
+      largest = std::max(largest, excess_pct(row));
     }
     const bool is_unjudged = !series.is_suspect && series.worst == Verdict::too_few_samples;
     ranked.push_back(
@@ -194,18 +214,21 @@ std::string single_execution_warning(std::span<const JudgedSeries> all) {
 
 TextTable::Cell conclusion(const GateReport& report) {
   bool has_failure = false;
+  bool is_worse = false;
   bool has_gap = false;
   bool has_verdict = false;
   std::int64_t suspects = 0;
   VerdictCounts notable;
   for (const JudgedSeries& series : report.series) {
     has_failure |= stats::fails_gate(series.worst, false);
+    is_worse |= std::ranges::any_of(series.stats, is_worse_than_base);
     has_gap |= stats::fails_gate(series.worst, true);
     if (series.worst >= Verdict::added) notable.add(series.worst);
     suspects += series.is_suspect ? 1 : 0;
     for (const Row& row : series.stats) has_verdict |= verdict_of(row) <= Verdict::improved;
   }
-  std::string outcome = has_failure    ? "Head is worse"
+  std::string outcome = is_worse       ? "Head is worse"
+                        : has_failure  ? "Both runs break a limit"
                         : !has_verdict ? "Nothing could be judged"
                         : has_gap      ? "No regression is proven"
                                        : "No regression";
@@ -246,9 +269,9 @@ void write_folded_tables(Output& out, std::span<const JudgedSeries> all) {
 
 }  // namespace
 
-GateSummary summarize_gate(std::vector<JudgedSeries>& series) {
+GateSummary summarize_gate(std::vector<JudgedSeries>& series, bool is_strict) {
   sort_worst_first(series);
-  return {conclusion({"", "", series}), single_execution_warning(series),
+  return {conclusion({"", "", series, is_strict}), single_execution_warning(series),
           join(gate_legend(series), " ")};
 }
 

@@ -49,7 +49,7 @@ struct GateSummary {
   std::string warning;  // Empty if every verdict rests on repeated executions.
   std::string legend;   // What the figures are; empty if that is plain.
 };
-GateSummary summarize_gate(std::vector<JudgedSeries>& series);
+GateSummary summarize_gate(std::vector<JudgedSeries>& series, bool is_strict);
 
 // The table, worst first, with its notes and conclusion. For the two formats for people.
 void write_gate_report(Output& out, OutputFormat format, GateReport report);

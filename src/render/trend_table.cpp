@@ -129,6 +129,18 @@ void write_history(Output& out, OutputFormat format, History history) {
 
 }  // namespace
 
+std::vector<LastingStep> lasting_steps(History whole) {
+  std::vector<LastingStep> steps;
+  for (std::size_t place = 0; place < whole.size(); ++place) {
+    for (const TrendStat& stat : trend_stats) {
+      const bool is_relative = has_own_relative_step(whole, place, stat);
+      const Value& step = whole[place][is_relative ? stat.relative_step : stat.step];
+      if (!step.is_null()) steps.push_back({place, stat.name, step, is_relative});
+    }
+  }
+  return steps;
+}
+
 TrendWriter::TrendWriter(Output& out, OutputFormat format, std::size_t most_runs, bool lists_runs)
     : out_(out),
       format_(format),
@@ -146,15 +158,10 @@ TrendWriter::TrendWriter(Output& out, OutputFormat format, std::size_t most_runs
 
 void TrendWriter::add(History whole) {
   longest_ = std::max(longest_, whole.size());
-  for (const Row& row : whole) {
-    for (const TrendStat& stat : trend_stats) {
-      const bool is_relative =
-          has_own_relative_step(whole, static_cast<std::size_t>(&row - whole.data()), stat);
-      const Value& step = row[is_relative ? stat.relative_step : stat.step];
-      if (step.is_null()) continue;
-      steps_.add_row({series_title(row), stat.name, step_cell(step), row["run"].text(),
-                      minute_of(row), is_relative ? "relative to the suite" : ""});
-    }
+  for (const LastingStep& step : lasting_steps(whole)) {
+    const Row& row = whole[step.place];
+    steps_.add_row({series_title(row), step.stat, step_cell(step.percent), row["run"].text(),
+                    minute_of(row), step.is_relative ? "relative to the suite" : ""});
   }
 
   const History history = latest_of(whole, most_runs_);

@@ -6,6 +6,15 @@
 
 namespace latdb {
 
+struct LastingStep {
+  std::size_t place;  // Of the first run at the new level.
+  const char* stat;
+  Value percent;
+  bool is_relative;  // To the suite.
+};
+// Those worth listing, of all the rows of latency_trend for one series.
+std::vector<LastingStep> lasting_steps(std::span<const Row> whole);
+
 // Prints rows of latency_trend for people: each series' sparklines over its `most_runs` latest
 // runs, those runs one by one if `lists_runs` or the series is the only one, and the lasting steps
 // of its whole history.

@@ -48,14 +48,13 @@ class DistantRuns {
   // Here one counted sample stands for all those that it would treat alike for that metric.
   virtual void count(const Selector& selector, Parts parts, std::size_t metric, const Use& use) = 0;
   // Here they come in order, and `on_full` is called after each `capacity` that were looked at.
-  virtual void list(const Selector& selector, Parts parts, bool with_ts, std::size_t capacity,
-                    const Use& use, const std::function<void()>& on_full) = 0;
+  virtual void list(const Selector& selector, Parts parts, std::size_t capacity, const Use& use,
+                    const std::function<void()>& on_full) = 0;
 
   // The times of `parts`, one part after another, cut into `count` equal stretches.
   struct TimelineStretch {
     double median;
     double max;
-    double first_ts;  // NaN for none.
   };
   virtual std::vector<TimelineStretch> timeline(std::span<const std::int64_t> parts,
                                                 std::uint64_t count) = 0;

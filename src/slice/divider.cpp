@@ -101,6 +101,13 @@ double Divider::unit_of_powers() const {
   return microseconds_in(is_time ? ranged_->typed_unit().value_or(Unit::ms) : Unit::us);
 }
 
+std::string window_start(std::int64_t index, double every_s) {
+  const double every_us = std::round(every_s * 1e6);
+  std::string start = format_timestamp(static_cast<double>(index) * every_us / 1e6);
+  if (std::fmod(every_us, 1e6) == 0) start.erase(start.rfind('.'), 4);
+  return start;
+}
+
 Spellings windows_of(SampleView& view, double every_s) {
   constexpr double last_year_s = 2.5e11;
   const double every_us = std::round(every_s * 1e6);
@@ -116,9 +123,7 @@ Spellings windows_of(SampleView& view, double every_s) {
     return static_cast<std::int64_t>(last);
   };
   const auto spell = [&](std::int64_t index) {
-    std::string start = format_timestamp(static_cast<double>(index) * every_us / 1e6);
-    if (std::fmod(every_us, 1e6) == 0) start.erase(start.rfind('.'), 4);
-    return Spelling{Spelling::text, std::move(start)};
+    return Spelling{Spelling::text, window_start(index, every_s)};
   };
   return by_index(
       view.block.numbers(SampleColumn::ts), view.rows.size(),

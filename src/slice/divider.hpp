@@ -34,7 +34,8 @@ class Divider {
   std::vector<Number> edges_;  // Ascending.
 };
 
-// For --every: the start of each row's window, in UTC.
+// For --every: the start of the window that is `index` after 1970, and of each row's. In UTC.
+std::string window_start(std::int64_t index, double every_s);
 Spellings windows_of(SampleView& view, double every_s);
 
 }  // namespace latdb

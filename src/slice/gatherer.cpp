@@ -1,6 +1,5 @@
 #include "src/slice/gatherer.hpp"
 
-#include <cmath>
 #include <cstring>
 
 #include "ext/stats/sample_order.hpp"
@@ -30,18 +29,6 @@ void interleave(std::span<const std::size_t> starts, std::size_t size, const aut
            starts[part] + ((round + 1) * count + phase) / rounds);
     }
   }
-}
-
-void put_in_time_order(std::vector<TimedValue>& points, std::span<const std::size_t> starts) {
-  if (std::ranges::all_of(points, [](const auto& point) { return !std::isnan(point.ts); })) {
-    return void(std::ranges::stable_sort(points, {}, &TimedValue::ts));
-  }
-  std::vector<TimedValue> mixed;
-  mixed.reserve(points.size());
-  interleave(starts, points.size(), [&](std::size_t first, std::size_t end) {
-    mixed.insert(mixed.end(), points.data() + first, points.data() + end);
-  });
-  points = std::move(mixed);
 }
 
 }  // namespace
@@ -98,9 +85,6 @@ void Gatherer::add_metric(const Selected& selected, std::size_t metric,
           {bytes + first * width_of(is_small), static_cast<std::uint32_t>(piece.n), is_small});
     piece.n += static_cast<std::int64_t>(end - first);
     if (values.groups[i].has_integer) pile.values.note_integer();
-    for (std::size_t place = first; place < end && depth_ == SliceDepth::timelines; ++place) {
-      piece.timeline.push_back(values.points[place]);
-    }
     for (; wide != values.wide.end() && wide->first == i; ++wide)
       pile.values.wide().push_back(wide->second);
   }
@@ -147,12 +131,20 @@ SlicePiece Gatherer::finish(Pile& pile, SliceDepth depth) {
   const auto take = [&](std::size_t first, std::size_t end) {
     copy_values(pile, first, end, as_integers, std::exchange(out, out + (end - first)));
   };
-  const bool has_order = depth != SliceDepth::distributions && !piece.is_unordered;
+  const bool has_order = depth == SliceDepth::orders && !piece.is_unordered;
   if (has_order && pile.part_starts.size() > 1) {
     interleave(pile.part_starts, size, take);
-    if (depth == SliceDepth::timelines) put_in_time_order(piece.timeline, pile.part_starts);
   } else {
     take(0, size);
+  }
+  if (depth == SliceDepth::values) {
+    piece.values.reserve(size);
+    if (as_integers) {
+      for (const stats::Key key : keys) piece.values.push_back(static_cast<double>(key));
+    } else {
+      pile.values.for_each([&](Number value) { piece.values.push_back(value.as_real()); });
+    }
+    return piece;
   }
   stats::EncodedValues encoded =
       as_integers ? stats::encode_integers(std::move(keys), has_order)

@@ -8,8 +8,9 @@
 
 namespace latdb {
 
-// How much of a slice a command needs. Each takes in those before it.
-enum class SliceDepth : std::uint8_t { distributions, orders, timelines };
+// What a command needs of a slice: distributions, those with their sample orders, or only the
+// values themselves, part after part.
+enum class SliceDepth : std::uint8_t { distributions, orders, values };
 
 // One metric of one group in one source, or in a stretch of a very long one.
 struct SlicePiece {
@@ -22,7 +23,7 @@ struct SlicePiece {
   bool is_unordered = false;
   std::string distribution{};  // Each of these may be empty.
   std::string order{};
-  std::vector<TimedValue> timeline{};
+  std::vector<double> values{};
   std::int64_t n_met = 0;  // Of the selection's objective.
 };
 

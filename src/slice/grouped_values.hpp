@@ -5,11 +5,6 @@
 
 namespace latdb {
 
-struct TimedValue {
-  double ts;  // NaN for none.
-  double value;
-};
-
 // The values of one metric in one block, group after group, without the NULLs.
 struct GroupedValues {
   struct Group {
@@ -28,8 +23,7 @@ struct GroupedValues {
   std::vector<std::uint32_t> small;
   stats::KeyBuffer keys;  // As a ValueList holds them,
   std::vector<std::pair<std::size_t, std::int64_t>>
-      wide;                          // and its wide values, each with its group.
-  std::vector<TimedValue> points{};  // Where a timeline is wanted.
+      wide;  // and its wide values, each with its group.
   std::vector<std::pair<Number, std::int64_t>>
       counted{};  // Where the block is: each with its count.
 };

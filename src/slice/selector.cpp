@@ -114,7 +114,7 @@ std::int64_t count_met(SampleView& view, const Numbers& numbers,
 }
 
 GroupedValues values_by_group(const Measure& metric, SampleView& view,
-                              std::span<const Selected::Group> groups, bool with_ts,
+                              std::span<const Selected::Group> groups,
                               std::optional<Number> objective) {
   // A column needs no reading, and is taken where it lies.
   const RunField& field = metric.field();
@@ -144,17 +144,9 @@ GroupedValues values_by_group(const Measure& metric, SampleView& view,
         count_met(view, numbers, places.first(ends[group]).subspan(start), *objective,
                   [&](std::size_t i) { return row_of(start + i); });
   }
-  const bool is_counted = view.block.is_counted();
-  for (std::size_t i = 0; (with_ts || is_counted) && i < places.size(); ++i) {
-    if (!numbers.has(places[i])) continue;
-    const Number value = numbers.at(places[i]);
-    const std::uint32_t row = row_of(i);
-    if (is_counted) {
-      values.counted.emplace_back(value, view.block.count(row));
-    } else {
-      const std::optional<Number> ts = view.block.numbers(SampleColumn::ts).find(row);
-      values.points.push_back({ts ? ts->as_real() : NAN, value.as_real()});
-    }
+  for (std::size_t i = 0; view.block.is_counted() && i < places.size(); ++i) {
+    if (numbers.has(places[i]))
+      values.counted.emplace_back(numbers.at(places[i]), view.block.count(row_of(i)));
   }
   return values;
 }
@@ -249,11 +241,11 @@ std::optional<GroupKey> Selector::whole_group(const Part& part) const {
   return key;
 }
 
-RowColumns Selector::columns_needed(bool with_ts) const {
+RowColumns Selector::columns_needed() const {
   RowColumns columns;
   const auto need = [&](SampleColumn column) { columns.set(static_cast<std::size_t>(column)); };
   need(SampleColumn::failed);
-  if (with_ts || selection_.every_s) need(SampleColumn::ts);
+  if (selection_.every_s) need(SampleColumn::ts);
   for (const auto& [option, field] : fields()) {
     if (field->place == Place::column) need(field->column);
     if (field->place != Place::member && field->place != Place::latency) continue;
@@ -298,8 +290,8 @@ std::vector<Spellings> Selector::divide(SampleView& view) const {
   return fields;
 }
 
-Selected Selector::select(const Part& part, Block& block, std::size_t first, std::size_t end,
-                          bool with_ts) const {
+Selected Selector::select(const Part& part, Block& block, std::size_t first,
+                          std::size_t end) const {
   SampleView view{part, block, block.fields(fields_needed(part)),
                   std::vector<std::uint32_t>(end - first)};
   std::iota(view.rows.begin(), view.rows.end(), static_cast<std::uint32_t>(first));
@@ -310,7 +302,7 @@ Selected Selector::select(const Part& part, Block& block, std::size_t first, std
     count_samples(view, selected.groups);
     for (std::size_t i = 0; i < metrics_.size(); ++i) {
       selected.metrics.push_back(
-          values_by_group(metrics_[i], view, selected.groups, with_ts,
+          values_by_group(metrics_[i], view, selected.groups,
                           objectives_.empty() ? std::nullopt : std::optional(objectives_[i])));
     }
   }

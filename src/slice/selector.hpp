@@ -59,11 +59,10 @@ class Selector {
   // answer.
   std::optional<GroupKey> whole_group(const Part& part) const;
 
-  RowColumns columns_needed(bool with_ts) const;
+  RowColumns columns_needed() const;
   FieldFilter fields_needed(const Part& part) const;
   // Of the block's samples from place `first` up to `end`.
-  Selected select(const Part& part, Block& block, std::size_t first, std::size_t end,
-                  bool with_ts) const;
+  Selected select(const Part& part, Block& block, std::size_t first, std::size_t end) const;
 
  private:
   std::vector<Spellings> divide(SampleView& view) const;

@@ -23,7 +23,7 @@ std::vector<Slicer::Parts> Slicer::candidates_by_source() const {
 // Where whole parts are only chosen or regrouped, no sample need be read.
 bool Slicer::pass_stored_pieces(const Parts& parts, SliceDepth depth,
                                 const std::function<void(SlicePiece&)>& use) {
-  if (depth == SliceDepth::timelines) return false;
+  if (depth == SliceDepth::values) return false;
   std::vector<GroupKey> keys;
   std::set<std::string> identities;
   for (const RunContents::Part* part : parts) {
@@ -61,9 +61,8 @@ void Slicer::count_dated(Block& rows) {
 }
 
 // `on_full` is called at fixed counts of samples, so that pieces do not depend on where blocks end.
-void Slicer::scan(const Parts& parts, bool with_ts, const Use& use,
-                  const std::function<void()>& on_full, const FieldFilter& more_fields,
-                  const Work& work) {
+void Slicer::scan(const Parts& parts, const Use& use, const std::function<void()>& on_full,
+                  const FieldFilter& more_fields, const Work& work) {
   struct Result {
     Selected selected;
     std::shared_ptr<Block> block;
@@ -76,7 +75,7 @@ void Slicer::scan(const Parts& parts, bool with_ts, const Use& use,
   });
   const bool goes_by_time = selector_.has_time_limit() || selector_.selection().every_s;
   const std::size_t capacity = limits::times_held / selector_.metrics().size();
-  const RowColumns columns = work ? all_row_columns : selector_.columns_needed(with_ts);
+  const RowColumns columns = work ? all_row_columns : selector_.columns_needed();
   std::size_t room = capacity;
   for (const RunContents::Part* part : parts) {
     std::size_t offset = 0;
@@ -90,7 +89,7 @@ void Slicer::scan(const Parts& parts, bool with_ts, const Use& use,
       for (std::size_t first = 0, end = 0; first < size; first = end) {
         end = std::min(size, first + room);
         const auto select = [=, this, &work] {
-          Result result{selector_.select(*part, *block, first, end, with_ts), block, offset};
+          Result result{selector_.select(*part, *block, first, end), block, offset};
           if (!work || result.selected.rows.empty()) return result;
           return Result{{part, {}, {}, {}, result.selected.warnings},
                         nullptr,
@@ -141,11 +140,10 @@ void Slicer::slice_distant(const Parts& parts, SliceDepth depth,
     undated_ += counts.samples - counts.dated;
   }
   Gatherer gatherer(depth);
-  const bool with_ts = depth == SliceDepth::timelines;
   std::optional<std::size_t> only_metric;
   const DistantRuns::Use gather = [&](std::int64_t part, Samples samples) {
     Block block(std::move(samples));
-    Selected selected = selector_.select(*by_id.at(part), block, 0, block.size(), with_ts);
+    Selected selected = selector_.select(*by_id.at(part), block, 0, block.size());
     warnings_.merge(selected.warnings);
     if (only_metric && !selected.metrics.empty()) {
       std::swap(selected.metrics.front(), selected.metrics[*only_metric]);
@@ -161,7 +159,7 @@ void Slicer::slice_distant(const Parts& parts, SliceDepth depth,
   };
   const std::size_t metrics = selector_.metrics().size();
   if (depth != SliceDepth::distributions) {
-    distant.list(selector_, parts, with_ts, limits::times_held / metrics, gather, flush);
+    distant.list(selector_, parts, limits::times_held / metrics, gather, flush);
     return flush();
   }
   for (std::size_t metric = 0; metric < metrics; ++metric) {
@@ -181,7 +179,7 @@ void Slicer::slice(SliceDepth depth, const std::function<void(SlicePiece&)>& use
       continue;
     }
     scan(
-        parts, depth == SliceDepth::timelines,
+        parts,
         [&](const Selected& selected, const Block&, std::size_t) {
           gatherer.add(selected);
           // Only lists give more values than the samples that scan() counts.
@@ -204,14 +202,14 @@ std::map<std::int64_t, std::vector<bool>> Slicer::matching_samples() {
     for (const std::uint32_t row : selected.rows)
       std::fill(marks.begin() + starts[row], marks.begin() + starts[row + 1], true);
   };
-  for (const Parts& parts : candidates_by_source()) scan(parts, false, mark, [] {});
+  for (const Parts& parts : candidates_by_source()) scan(parts, mark, [] {});
   return matches;
 }
 
 void Slicer::visit(const FieldFilter& fields, const Work& work) {
   for (const Parts& parts : candidates_by_source())
     scan(
-        parts, false, [](const Selected&, const Block&, std::size_t) {}, [] {}, fields, work);
+        parts, [](const Selected&, const Block&, std::size_t) {}, [] {}, fields, work);
 }
 
 std::set<std::string> Slicer::warnings() const {

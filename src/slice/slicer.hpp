@@ -38,7 +38,7 @@ class Slicer {
   std::vector<Parts> candidates_by_source() const;
   bool pass_stored_pieces(const Parts& parts, SliceDepth depth,
                           const std::function<void(SlicePiece&)>& use);
-  void scan(const Parts& parts, bool with_ts, const Use& use, const std::function<void()>& on_full,
+  void scan(const Parts& parts, const Use& use, const std::function<void()>& on_full,
             const FieldFilter& more_fields = {}, const Work& work = {});
   void count_dated(Block& rows);
   void slice_distant(const Parts& parts, SliceDepth depth,

@@ -141,7 +141,8 @@ void Chromium::open(const std::string& path, int width, std::string_view color_s
   url_ = "file://" + path.substr(0, path.find('#'));
   complaints_.clear();
   call("Emulation.setDeviceMetricsOverride",
-       fmt::format(R"({{"width":{},"height":900,"deviceScaleFactor":1,"mobile":false}})", width));
+       fmt::format(R"({{"width":{},"height":{},"deviceScaleFactor":1,"mobile":false}})", width,
+                   width < 700 ? 640 : 900));
   call("Emulation.setEmulatedMedia",
        fmt::format(R"({{"features":[{{"name":"prefers-color-scheme","value":"{}"}}]}})",
                    color_scheme));
@@ -163,6 +164,11 @@ std::string Chromium::evaluate(std::string_view expression) {
   return call("Runtime.evaluate",
               fmt::format(R"({{"expression":{},"awaitPromise":true}})", js_string(script)),
               "/result/result/value");
+}
+
+void Chromium::perform(std::string_view expression) {
+  evaluate(fmt::format("({}, new Promise(done => setTimeout(done, 100)))", expression));
+  settle();
 }
 
 std::string Chromium::texts(std::string_view selector) {
@@ -195,12 +201,20 @@ void Chromium::click(std::string_view element) {
   settle();
 }
 
+void Chromium::tap(std::string_view element) {
+  call("Input.dispatchTouchEvent",
+       fmt::format(R"({{"type":"touchStart","touchPoints":[{{{}}}]}})", position_of(element)));
+  call("Input.dispatchTouchEvent", R"({"type":"touchEnd","touchPoints":[]})");
+  settle();
+}
+
 void Chromium::press(std::string_view key) {
   // The browser's own controls go by these codes.
   const std::string_view native = key == "Tab"       ? R"(,"windowsVirtualKeyCode":9)"
                                   : key == "Enter"   ? R"(,"windowsVirtualKeyCode":13,"text":"\r")"
                                   : key == "ArrowUp" ? R"(,"windowsVirtualKeyCode":38)"
-                                                     : "";
+                                  : key == "ArrowDown" ? R"(,"windowsVirtualKeyCode":40)"
+                                                       : "";
   call("Input.dispatchKeyEvent", fmt::format(R"({{"type":"keyDown","key":"{}"{}}})", key, native));
   call("Input.dispatchKeyEvent", fmt::format(R"({{"type":"keyUp","key":"{}"}})", key));
   settle();

@@ -20,16 +20,20 @@ class Chromium {
   Chromium(const Chromium&) = delete;
   Chromium& operator=(const Chromium&) = delete;
 
-  // Loads a file, and returns once it is drawn.
+  // Loads a file, and returns once it is drawn. A narrow window is also as short as a phone's.
   void open(const std::string& path, int width = 1280, std::string_view color_scheme = "light");
   // The value of a JavaScript expression, as text. It may use `all(selector)`.
   std::string evaluate(std::string_view expression);
   // The text of each visible element that matches, with "|" between them.
   std::string texts(std::string_view selector);
 
+  // For an expression that changes the page. Returns once that is drawn.
+  void perform(std::string_view expression);
+
   // Real input events. The pointer goes to the middle of an element that an expression gives.
   void hover(std::string_view element);
   void click(std::string_view element);
+  void tap(std::string_view element);
   void press(std::string_view key);
   void type(std::string_view text);
 

@@ -34,6 +34,28 @@ struct Page : Sandbox {
     return tab.texts(fmt::format("[data-plot={}] .tooltip b", kind));
   }
 
+  // Whether all of an element is on the screen, and neither covered nor cut off by a frame.
+  bool is_in_view(std::string_view element) const {
+    return tab.evaluate(fmt::format(R"((e => {{
+      const box = e.getBoundingClientRect();
+      return [box.top + 3, box.bottom - 3].every(y => e.contains(document.elementFromPoint(box.left + 20, y)));
+    }})({}))",
+                                    element)) == "true";
+  }
+
+  // Nothing is drawn outside its plot or at no place, and no text is a missing value.
+  void check_drawing() const {
+    CHECK(tab.evaluate("/NaN|Infinity|undefined|null/.test(document.body.outerHTML)") == "false");
+    CHECK(tab.evaluate(R"(all('.plot').filter(plot => {
+      const frame = plot.getBoundingClientRect();
+      const marks = [...plot.querySelectorAll('.line:not([d=""]), .dot, .cells')]
+        .map(mark => mark.getBoundingClientRect());
+      return !plot.querySelector('text.x') || !plot.querySelector('text.y') ||
+        !marks.some(box => box.width > 0) || marks.some(box => box.left < frame.left ||
+          box.right > frame.right || box.top < frame.top || box.bottom > frame.bottom);
+    }).map(plot => plot.parentNode.dataset.plot))") == "");
+  }
+
   static Chromium& shared_browser() {
     static Chromium browser;
     return browser;

@@ -50,7 +50,7 @@ TEST_CASE_FIXTURE(ProfilePage, "the flame graph zooms by pointer and by keyboard
   tab.press("Tab");
   for (const char* key : {"ArrowDown", "ArrowDown", "ArrowRight", "Enter"}) tab.press(key);
   CHECK(width_of("write") == "100");
-  CHECK(tab.texts(".flame .tooltip b") == "write|20.00%");
+  CHECK(tab.texts(".flame .tooltip b") == "write|20 samples, 20.00%");
   tab.press("Escape");
   CHECK(width_of("write") == "20");
 }
@@ -69,7 +69,7 @@ TEST_CASE_FIXTURE(ProfilePage, "a comparison colours frames by change, at either
   CHECK(tab.texts(".frame[class*=less]") == "write");
   CHECK(tab.texts(".frame.same") == "all|main");
   tab.hover(frame("write"));
-  CHECK(tab.texts(".flame .tooltip b") == "write|40.00%|20.00%|−20.00 pt");
+  CHECK(tab.texts(".flame .tooltip b") == "write|40 samples, 40.00%|20 samples, 20.00%|−20.00 pt");
   CHECK(width_of("gone") == "0");
   tab.evaluate("all('#flame select')[0].focus()");
   tab.press("ArrowUp");
@@ -82,4 +82,37 @@ TEST_CASE_FIXTURE(ProfilePage, "a profile beside a run without one is shown alon
   CHECK(width_of("write") == "40");
   CHECK_CONTAINS(tab.texts("#methods p"), "times.csv has no profile");
   CHECK(column("verdict") == "+\u00a0added");
+}
+
+TEST_CASE_FIXTURE(ProfilePage, "a share that rises while its time does not is not blamed") {
+  write("a.folded", "main;parse 100\nmain;solve 800\nmain;write 100\n");
+  write("b.folded", "main;parse 100\nmain;solve 400\nmain;write 90\n");
+  show("a.folded b.folded --unit ms", 360);
+  CHECK(tab.texts("#conclusion h2") == "Nothing gained time");
+  CHECK_CONTAINS(tab.texts("#conclusion p"), "solve shrank most, from 800 ms to 400 ms");
+  CHECK(tab.evaluate("all('.frame[class*=more], #methods .bad').length") == "0");
+  CHECK(column("method") == "solve|parse|write");
+  CHECK(column("self_weight_base") == "800 ms|100 ms|100 ms");
+  CHECK(column("self_weight_head") == "400 ms|100 ms|90.0 ms");
+
+  write("b.folded", "main;parse 101\nmain;solve 100\nmain;write 110\n");
+  show("a.folded b.folded --unit ms");
+  CHECK(tab.texts("#conclusion h2").starts_with("write grew most"));
+  CHECK(tab.texts(".frame[class*=more]") == "write");
+}
+
+TEST_CASE_FIXTURE(ProfilePage, "more profiles in head are no gain of time") {
+  write("a.folded", "main;parse 100\nmain;solve 800\n");
+  write("b1.folded", "main;parse 100\nmain;solve 400\n");
+  write("b2.folded", "main;parse 100\nmain;solve 402\n");
+  ok("latdb ingest --unit ms a.folded; latdb ingest --unit ms --run b b?.folded");
+  show("a b");
+  CHECK(tab.texts("#conclusion h2") == "Nothing gained time");
+  CHECK_CONTAINS(column("self_weight_head"), "401 ms");
+}
+
+TEST_CASE_FIXTURE(ProfilePage, "a tap on a frame shows its values") {
+  show("b.folded", 360);
+  tab.tap(frame("write"));
+  CHECK(tab.texts(".flame .tooltip b") == "write|20 samples, 20.00%");
 }

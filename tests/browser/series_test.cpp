@@ -14,18 +14,6 @@ std::string as_printed(const Sandbox& sandbox, const std::string& sql) {
   return cells;
 }
 
-// Nothing is drawn outside its plot or at no place, and no text is a missing value.
-void check_drawing(Chromium& tab) {
-  CHECK(tab.evaluate("/NaN|Infinity|undefined|null/.test(document.body.outerHTML)") == "false");
-  CHECK(tab.evaluate(R"(all('.plot').filter(plot => {
-    const frame = plot.getBoundingClientRect();
-    const marks = [...plot.querySelectorAll('.line, .dot')].map(mark => mark.getBoundingClientRect());
-    return !plot.querySelector('text.x') || !plot.querySelector('text.y') ||
-      !marks.some(box => box.width > 0) || marks.some(box => box.left < frame.left ||
-        box.right > frame.right || box.top < frame.top || box.bottom > frame.bottom);
-  }).map(plot => plot.parentNode.dataset.plot))") == "");
-}
-
 }  // namespace
 
 TEST_CASE_FIXTURE(Page, "a run's table has the figures of latency_report") {
@@ -36,7 +24,7 @@ TEST_CASE_FIXTURE(Page, "a run's table has the figures of latency_report") {
         as_printed(*this,
                    "SELECT n, n_failed, min_us, p50_us, p95_us, p99_us, max_us, mean_us "
                    "FROM latency_report WHERE run = 'next' ORDER BY p99_us DESC"));
-  check_drawing(tab);
+  check_drawing();
 }
 
 TEST_CASE_FIXTURE(Page, "a comparison leads with the conclusion, and has the gate's figures") {
@@ -60,7 +48,7 @@ TEST_CASE_FIXTURE(Page, "a comparison leads with the conclusion, and has the gat
         as_printed(*this,
                    "SELECT p50_base_us, p99_base_us, p50_head_us, p99_head_us FROM latency_diff "
                    "WHERE base = 'run' AND head = 'next' AND seq_len = 2048"));
-  check_drawing(tab);
+  check_drawing();
 }
 
 TEST_CASE_FIXTURE(Page, "a race that fails on slow samples says so") {
@@ -70,9 +58,11 @@ TEST_CASE_FIXTURE(Page, "a race that fails on slow samples says so") {
   show("b h");
   CHECK_CONTAINS(tab.texts("#conclusion p"),
                  "latency: slow samples went from 2 to 8 an execution.");
-  CHECK(tab.texts("#series [data-column=verdict] small") == "p50 ok, p99 ok, slow regressed");
+  CHECK(tab.texts("#series [data-column=verdict] small") == "slow regressed: 2 → 8|p50 ok, p99 ok");
   CHECK(tab.texts("#verdicts td:last-child") == "8|8|8");
-  check_drawing(tab);
+  tab.hover("all('[data-plot=rounds] .plot')[2]");
+  CHECK(tab.texts("[data-plot=rounds] .tooltip b").ends_with("|2|8|+300.0%"));
+  check_drawing();
 }
 
 TEST_CASE_FIXTURE(Page, "series sort by any column, filter, and follow the keyboard") {
@@ -112,8 +102,9 @@ TEST_CASE_FIXTURE(Page, "each plot gives its values to the keyboard and the poin
   CHECK(read_plot("spectrum", {"Home"}) == "min|1.00 µs|3.00 µs");
   CHECK(read_plot("spectrum", {"End", "ArrowLeft"}) == "p99.9|999 µs|3.00 ms");
   CHECK(read_plot("histogram", {"End"}) == "2.8 ms to 3.15 ms|0 (0.00%)|67 (6.70%)");
+  // The second window of 10 s has the samples 10 to 19.
   CHECK(read_plot("timeline", {"Home", "ArrowRight"}) ==
-        "8.00 s after the first sample|16.0 µs|12.0 µs|48.0 µs|36.0 µs");
+        "After 10 s|19.0 µs|14.0 µs|57.0 µs|42.0 µs");
   CHECK(read_plot("sweep", {"Home"}) == "size=8|500 µs|990 µs|1.50 ms|2.97 ms");
   CHECK(read_plot("trend", {"Home", "ArrowRight"}).ends_with("UTC|1.00 ms|1.98 ms"));
 
@@ -145,8 +136,8 @@ TEST_CASE_FIXTURE(Page, "one sample, equal samples, zeros and one-sided series a
     for (const std::string& name : split(column("series"), '|')) {
       CAPTURE(name);
       tab.click(fmt::format("all('td.name').find(cell => cell.textContent === '{}')", name));
-      CHECK(tab.evaluate("all('.plot').length") == (name == "idle" ? "0" : "3"));
-      check_drawing(tab);
+      CHECK(tab.evaluate("all('#detail .plot').length") == (name == "idle" ? "0" : "3"));
+      check_drawing();
     }
   }
   CHECK_CONTAINS(column("verdict"), "|−\u00a0removed|+\u00a0added|");
@@ -157,7 +148,7 @@ TEST_CASE_FIXTURE(Page, "the page fits a phone, and follows or changes the theme
   show("run next", 360, "dark");
   CHECK(tab.evaluate("all('html, #series .scroller').some(e => e.scrollWidth > e.clientWidth)") ==
         "false");
-  check_drawing(tab);
+  check_drawing();
   const auto is_dark = [&] {
     return tab.evaluate("getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0] < 128");
   };
@@ -175,5 +166,5 @@ TEST_CASE_FIXTURE(Page, "a thousand series are all plotted, and shown a hundred 
   tab.click("all('.more')[0]");
   tab.click("all('.more')[0]");
   tab.click("all('#series tbody tr')[999]");
-  CHECK(tab.evaluate("all('.plot').length") == "3");
+  CHECK(tab.evaluate("all('#detail .plot').length") == "3");
 }

@@ -48,3 +48,35 @@ TEST_CASE_FIXTURE(Sandbox, "a page of a vast profile stays under 2 MB") {
   CHECK(page.find("\"is_pruned\":1") != std::string::npos);
   CHECK(page.find("0010000\"") != std::string::npos);
 }
+
+TEST_CASE_FIXTURE(Sandbox, "html, and diff with --html, write one page and exit alike") {
+  ok("latdb ingest $ROOT/examples/run.log $ROOT/examples/next.log");
+  const std::string options = " run next --gate --budget p50=2% -p 0.5 --where 'seq_len>=512'";
+  const auto diff = run("latdb diff --html diff.html" + options);
+  CHECK(diff.status == 1);
+  CHECK(diff.out == run("latdb diff" + options).out);
+  const auto html = run("latdb html -o page.html" + options);
+  CHECK(html.status == 1);
+  CHECK(html.out == "");
+  CHECK(read("page.html") == read("diff.html"));
+  CHECK(run("latdb html -o page.html --format csv" + options).out ==
+        run("latdb diff --format csv" + options).out);
+  CHECK_CONTAINS(error("latdb html run --gate -o page.html"), "need a base and a head");
+  CHECK_CONTAINS(error("latdb diff run next --html latency.db"), "is the database");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "html takes every option of diff") {
+  const auto options_of = [&](const std::string& command) {
+    ok("latdb " + command + " --help | grep '^  -' | cut -d' ' -f3 | tr , '\\n' | sort >" +
+       command);
+  };
+  options_of("diff");
+  options_of("html");
+  CHECK_CONTAINS(read("diff"), "--budget\n");
+  CHECK(ok("comm -23 diff html") == "");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "a page that cannot be written stops a race before its first round") {
+  CHECK_CONTAINS(error("latdb race --time 'touch ran' true --html nowhere/page.html"), "nowhere");
+  CHECK(ok("ls -A") == "");
+}

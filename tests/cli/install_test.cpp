@@ -19,10 +19,17 @@ TEST_CASE("an installation works from another place, and finds its own library")
         "man/man1/latdb.1\nzsh/site-functions/_latdb\n");
 }
 
-TEST_CASE("docs/commands.md ends with what latdb manual prints") {
-  const std::string page = read_file(source_path("docs/commands.md"));
-  CHECK_MESSAGE(page.ends_with(Sandbox().ok("latdb manual")),
-                "run docs/update-commands.sh after changing a command's help");
+TEST_CASE("docs/ has every command and option") {
+  const Sandbox box;
+  box.ok(R"sh(latdb manual > manual; cat "$ROOT"/docs/*.md > docs
+    sed -n 's/^### //p' manual > commands; grep '^| `-' manual | grep -oE -- '--[a-z-]+' | sort -u > options)sh");
+  CHECK_CONTAINS(box.read("commands"), "remote init\n");
+  CHECK_CONTAINS(box.read("options"), "--fail-fast\n");
+  CHECK(
+      box.ok(
+          R"sh(while read -r name; do grep -qF "\`$name\`" "$ROOT/docs/commands.md" || echo "$name"; done < commands
+    while read -r name; do grep -qE -- "$name([^a-z-]|\$)" docs || echo "$name"; done < options)sh") ==
+      "");
 }
 
 TEST_CASE("the manual page and the completions have every option that --help has") {

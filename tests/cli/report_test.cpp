@@ -136,8 +136,9 @@ TEST_CASE("latency_diff pairs series and keeps those of one side") {
 
 TEST_CASE("every command's help has an example") {
   const Sandbox sandbox;
-  const std::string commands =
-      sandbox.ok("latdb --help | sed -n '/^Subcommands:/I,/^$/s/^  \\([a-z][a-z-]*\\).*/\\1/p'");
+  const std::string commands = sandbox.ok(
+      "latdb --help | sed -n '/^Storing measurements:/,/^Example:/s/^  "
+      "\\([a-z][a-z-]*\\).*/\\1/p'");
   CHECK_CONTAINS(commands, "ingest\n");
   for (const std::string& command : split(commands, '\n')) {
     CHECK_CONTAINS(sandbox.ok("latdb " + command + " --help"), "Example:");

@@ -166,7 +166,7 @@ TEST_CASE_FIXTURE(TenMinutes, "hist takes the same selection") {
   CHECK_CONTAINS(ok("latdb hist --metric bytes"), "600 samples, p50 600, p99 1,188");
 }
 
-TEST_CASE_FIXTURE(TenMinutes, "html takes the same selection, of times") {
+TEST_CASE_FIXTURE(TenMinutes, "html takes the same selection") {
   const std::string page = ok("latdb html log --by host --metric db --since 5m -o -");
   CHECK_CONTAINS(page, "host=a.eu metric=db");
   CHECK_CONTAINS(page, "host=b.us metric=db");
@@ -174,7 +174,6 @@ TEST_CASE_FIXTURE(TenMinutes, "html takes the same selection, of times") {
   const std::string of_two = ok("latdb html log --metric db --metric wall_us -o -");
   CHECK_CONTAINS(of_two, R"("samples":600,)");
   CHECK_CONTAINS(of_two, R"("n":600,)");
-  CHECK_CONTAINS(error("latdb html log --metric bytes -o -"), "plots only times");
 }
 
 TEST_CASE_FIXTURE(TenMinutes,

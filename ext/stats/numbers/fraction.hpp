@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <span>
 
 #include "ext/stats/numbers/decimal.hpp"
 #include "ext/stats/numbers/value_list.hpp"
@@ -24,6 +25,17 @@ class Fraction {
   double p_;
   Decimal decimal_;
 };
+
+// How many of the ascending `fractions` a plot of `n` values needs: up to the first, from the
+// median on, that is their maximum.
+inline std::size_t points_to_maximum(std::span<const double> fractions, std::uint64_t n) {
+  std::size_t points = 0;
+  while (n > 0 && points < fractions.size()) {
+    const double p = fractions[points++];
+    if (p >= 0.5 && Fraction(p).nearest_rank(n) == n) break;
+  }
+  return points;
+}
 
 // These take any non-empty `values` with count() and at_rank(), such as a Pool.
 template <class Values>

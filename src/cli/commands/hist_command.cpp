@@ -52,7 +52,7 @@ class HistCommand final : public ReadingCommand {
     if (!is_for_people(format_))
       writer_ = make_row_writer(session.out, format_, groups.columns(*bucket_columns_));
     for_each_distribution(workspace.database(), inputs_, groups,
-                          selection_.is_empty() ? choice_.condition() : "1",
+                          workspace.condition_for(choice_.names),
                           [&](const Row& series) { write(session.out, groups, series); });
     if (writer_) writer_->finish();
     if (written_ == 0) tell(fmt::format("there are no samples in {}", join(inputs_, " or ")));

@@ -1,80 +1,54 @@
-#include "src/cli/reading_files.hpp"
-#include "src/cli/selection_options.hpp"
-#include "src/cli/stored_runs.hpp"
-#include "src/cli/workspace.hpp"
-#include "src/page/page.hpp"
-#include "src/page/page_data.hpp"
+#include "src/cli/comparing_command.hpp"
 #include "src/query/series_choice.hpp"
-#include "src/query/views.hpp"
-#include "src/render/output_file.hpp"
 
 namespace latdb {
 namespace {
 
-class HtmlCommand final : public ReadingCommand {
+class HtmlCommand final : public ComparingCommand {
  public:
   Help help() const override {
     return {"html", "Write one self-contained page of plots, of one run or comparing two",
             "latdb html -o report.html\n"
-            "latdb html base head -o report.html\n"
+            "latdb html base head --budget p50=2% -o report.html\n"
             "latdb html before.pb.gz after.pb.gz -o flame.html"};
   }
 
   void declare(Arguments& arguments) override {
     arguments.texts("RUNS", "RUN | BASE HEAD", inputs_,
                     "RUN, or BASE and HEAD: runs, KEY=VALUE tags or files; else the latest run");
-    arguments.text("-o,--output", "FILE", path_, "The page to write; - is stdout",
+    arguments.text("-o,--output,--html", "FILE", page_.path, "The page to write; - is stdout",
                    Arguments::Count::required);
-    arguments.series_names(choice_.names);
-    arguments.flag("--all", all_, "List and plot every series, even if the page passes 2 MB");
-    declare_selection(arguments, selection_);
+    arguments.series_names(selection_.names);
+    arguments.flag("--all", page_.keeps_all,
+                   "List and plot every series, even if the page passes 2 MB");
+    arguments.heading(
+        "As for diff, with BASE and HEAD; --format and --by-stat also print its rows");
+    declare_paired(arguments);
+    comparison_.declare(arguments);
     declare_read_options(arguments, options_, /*with_name=*/false);
   }
 
   int run_on_inputs(const Session& session) override {
-    OutputFile file(path_, session.database_path, inputs_);
-    Workspace workspace(session, inputs_, one_or_two_runs(inputs_), options_, Detail::packed);
-    fetch_for_page(workspace.whole(), workspace.runs());
-    choice_.check(workspace.database(), workspace.runs());
-    workspace.warn_of_unlike_readings();
-    selection_.names = choice_.names;
-    if (!selection_.is_empty()) {
-      // No other run has the same windows.
-      workspace.slice(selection_, SliceDepth::timelines,
-                      selection_.every_s ? std::vector<std::string>()
-                                         : other_history_runs(workspace.whole(), workspace.runs()));
-    }
-    if (!workspace.groups().has_only_times()) {
+    comparison_.print_only_if_asked();
+    const bool has_options = is_paired_ || comparison_.has_options();
+    if (has_options && inputs_.size() == 1) {
       throw Error(
-          "the page plots only times, and a --metric is not one; report, diff and hist take it");
+          "the options of diff need a base and a head; name one run twice to compare parts of it");
     }
-    write_page(file, page_data(workspace.database(), workspace.runs(), workspace.groups(),
-                               selection_.is_empty() ? choice_.condition() : "1", all_));
-    file.commit();
-    if (path_ != "-") tell("wrote " + path_);
+    if (has_options || one_or_two_runs(inputs_) == 2) return compare(session);
+
+    page_.open(session, inputs_);
+    Workspace workspace(session, inputs_, 1, options_, Detail::packed);
+    SeriesChoice{selection_.names}.check(workspace.database(), workspace.runs());
+    workspace.warn_of_unlike_readings();
+    const explain::Question question{workspace.runs(), selection_};
+    workspace.slice(selection_, SliceDepth::distributions, page_.prepare(workspace, question));
+    page_.write(workspace, question);
     return exit_success;
   }
 
  private:
-  static void fetch_for_page(Database& database, const std::vector<std::string>& shown) {
-    fetch_all_outlines(database);
-    fetch_runs(database.tables(), shown, DistantRuns::Need::profiles);
-    fetch_runs(database.tables(), other_history_runs(database, shown),
-               DistantRuns::Need::distributions);
-  }
-
-  static std::vector<std::string> other_history_runs(Database& database,
-                                                     const std::vector<std::string>& shown) {
-    std::vector<std::string> names;
-    for (const Row& run : history_runs(database, shown, most_history_runs)) {
-      if (std::ranges::count(shown, run["name"].text()) == 0) names.push_back(run["name"].text());
-    }
-    return names;
-  }
-
-  std::string path_;
-  SeriesChoice choice_;
-  bool all_ = false;
+  PageFile& page_ = comparison_.page;
 };
 
 }  // namespace

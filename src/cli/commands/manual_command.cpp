@@ -1,4 +1,4 @@
-// The reference to the commands, as a manual page and as the second half of docs/commands.md.
+// The reference to the commands, as a manual page and as Markdown.
 
 #include <algorithm>
 
@@ -119,7 +119,8 @@ It reports exact percentiles, compares runs, and judges regressions.
 The reports are SQL views, which any SQLite client can read with the extension loaded.
 .PP
 The database is \fB\-\-db\fR \fIFILE\fR, before or after the command, else \fB$LATDB_DB\fR, else
-\fIlatency.db\fR. Only \fBingest\fR and \fBmerge\fR create one.
+\fIlatency.db\fR. Only \fBingest\fR, \fBrace\fR, \fBmerge\fR and \fBpull\fR create one.
+A \fIclickhouse://\fR URL in its place names a cluster.
 Results go to stdout; receipts, warnings and progress go to stderr.
 .PP
 A \fIRUN\fR is a run's name, a \fIKEY\fR=\fIVALUE\fR tag for the latest run that has it, or else a
@@ -130,6 +131,12 @@ constexpr std::string_view manual_closing = R"(.SH ENVIRONMENT
 .TP
 .B LATDB_DB
 The database, where \fB\-\-db\fR is not given.
+.TP
+.B LATDB_FORMATS
+The folders of your own format files, between colons.
+.TP
+.B CLICKHOUSE_USER, CLICKHOUSE_PASSWORD, LATDB_TIMEOUT
+The login to a cluster, and how long a silent one is waited for.
 .TP
 .B NO_COLOR
 Turns colour off.

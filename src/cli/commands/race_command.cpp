@@ -34,6 +34,7 @@ class RaceCommand final : public Command {
   void declare(Arguments& arguments) override {
     race_.declare(arguments);
     arguments.heading("As for diff");
+    comparison_.declare_html(arguments);
     comparison_.declare(arguments);
     declare_read_options(arguments, reading_);
   }
@@ -46,6 +47,7 @@ class RaceCommand final : public Command {
     prepare_for_ingest();
     if (reading_.show_plan) return show_plans_of_one_round(session);
 
+    comparison_.page.open(session, {});
     PairedRuns paired(race_.sides, {id, 0, race_.looks()}, reading_, Detail::samples);
     consult_database(session, paired);
     const DeferredStop deferred_stop;

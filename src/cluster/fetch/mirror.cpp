@@ -80,17 +80,17 @@ class Mirror final : public DistantRuns {
   void count(const Selector& selector, Parts parts, std::size_t metric, const Use& use) override {
     std::deque<SliceQuery> queries;
     const Source& source = sources_.at(parts.front()->source->id);
-    PartQueries asked = queries_for(selector, parts, false, queries);
+    PartQueries asked = queries_for(selector, parts, queries);
     // Here the order of parts does not matter, so those with one query can share it.
     std::ranges::stable_sort(asked, {}, &PartQueries::value_type::second);
     count_samples(cluster_, source, asked, metric, by_id(source, use));
   }
 
-  void list(const Selector& selector, Parts parts, bool with_ts, std::size_t capacity,
-            const Use& use, const std::function<void()>& on_full) override {
+  void list(const Selector& selector, Parts parts, std::size_t capacity, const Use& use,
+            const std::function<void()>& on_full) override {
     std::deque<SliceQuery> queries;
     const Source& source = sources_.at(parts.front()->source->id);
-    list_samples(cluster_, source, queries_for(selector, parts, with_ts, queries), capacity,
+    list_samples(cluster_, source, queries_for(selector, parts, queries), capacity,
                  by_id(source, use), on_full);
   }
 
@@ -208,8 +208,7 @@ class Mirror final : public DistantRuns {
   }
 
   // Parts differ in their queries only where a field is a label in some. `queries` keeps those.
-  PartQueries queries_for(const Selector& selector, Parts parts, bool with_ts,
-                          std::deque<SliceQuery>& queries) {
+  PartQueries queries_for(const Selector& selector, Parts parts, std::deque<SliceQuery>& queries) {
     const Source& source = sources_.at(parts.front()->source->id);
     with_fields(source.commit.run);
     const auto fields = selector.fields();
@@ -221,7 +220,7 @@ class Mirror final : public DistantRuns {
       for (const auto& [option, field] : fields)
         is_constant.push_back(field->is_constant_in(*part));
       const SliceQuery*& query = made[is_constant];
-      if (query == nullptr) query = &queries.emplace_back(selector, *part, source.fields, with_ts);
+      if (query == nullptr) query = &queries.emplace_back(selector, *part, source.fields);
       asked.emplace_back(parts_.at(part->id).index, query);
     }
     return asked;

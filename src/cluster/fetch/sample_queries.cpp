@@ -233,15 +233,14 @@ std::vector<DistantRuns::TimelineStretch> timeline_of(Cluster& cluster,
   std::vector<DistantRuns::TimelineStretch> stretches;
   std::int64_t found = 0;
   cluster.server().select(
-      fmt::format("SELECT count(), quantileExactWeighted(0.5)(wall_us, copies), max(wall_us), "
-                  "argMin(ts, {0}) FROM {1} WHERE ({2}) AND NOT isNaN(wall_us) "
-                  "GROUP BY {3} ORDER BY {3}",
-                  rank, cluster.table("sample"), join(conditions, " OR "),
+      fmt::format("SELECT count(), quantileExactWeighted(0.5)(wall_us, copies), max(wall_us) "
+                  "FROM {0} WHERE ({1}) AND NOT isNaN(wall_us) GROUP BY {2} ORDER BY {2}",
+                  cluster.table("sample"), join(conditions, " OR "),
                   fmt::format("intDiv(({} + 1) * {} - 1, {})", rank, count, total)),
       [&](RowDecoder& row) {
         found += row.next<std::int64_t>();
         DistantRuns::TimelineStretch& stretch = stretches.emplace_back();
-        row(stretch.median, stretch.max, stretch.first_ts);
+        row(stretch.median, stretch.max);
       });
   if (found != total) cluster.fail_for_loss("samples", parts.front().source->commit.run);
   return stretches;

@@ -181,8 +181,8 @@ std::string cell_in_sql(const std::string& field) {
 }
 
 SliceQuery::SliceQuery(const Selector& selector, const RunContents::Part& part,
-                       std::span<const FieldEntry> fields, bool with_ts)
-    : cells{selector.columns_needed(with_ts), Cells::Extra::some_fields} {
+                       std::span<const FieldEntry> fields)
+    : cells{selector.columns_needed(), Cells::Extra::some_fields} {
   const FieldFilter is_needed = selector.fields_needed(part);
   for (const FieldEntry& entry : fields) {
     if (is_needed(entry.name)) cells.fields.push_back(entry.name);

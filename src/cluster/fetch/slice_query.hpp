@@ -29,7 +29,7 @@ struct SliceQuery {
 
   // `fields` are those of the part's source.
   SliceQuery(const Selector& selector, const RunContents::Part& part,
-             std::span<const FieldEntry> fields, bool with_ts);
+             std::span<const FieldEntry> fields);
 
   Cells cells;
   std::string condition;

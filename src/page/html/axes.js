@@ -1,5 +1,6 @@
+// @ts-nocheck
 'use strict';
-// An axis has `place(value)`, from 0 to 1, and `ticks(most)`, a list of {value, label}.
+// The axes of plots.
 
 function extent(values) {
   let least = Infinity;
@@ -39,11 +40,11 @@ function labelledTicks(label, finest = 0) {
     roundValues(from, to, most, finest).map((value) => ({ value, label: label(value) }));
 }
 
-// Times on a logarithmic axis. Over a narrow range the ticks are evenly spaced numbers.
-function logDurationAxis(from, to) {
+// Over a narrow range the ticks are evenly spaced numbers.
+function logAxis(from, to, scale) {
   const decades = Math.log10(to) - Math.log10(from);
   const ticks = (most) => {
-    if (decades < 0.8) return durationTicks(from, to, most);
+    if (decades < 0.8) return scale.ticks(from, to, most);
     const factors = [[1, 2, 5], [1, 3], [1]].find((each) => each.length * decades <= most + 1) ?? [1];
     const stride = Math.ceil(decades / (most + 1));
     const values = [];
@@ -51,23 +52,23 @@ function logDurationAxis(from, to) {
       values.push(...factors.map((factor) => Number(`${factor}e${power}`)));
     }
     return values.filter((value) => value >= from && value <= to)
-      .map((value) => ({ value, label: exactDuration(value) }));
+      .map((value) => ({ value, label: scale.exact(value) }));
   };
   return { place: (value) => (Math.log10(value) - Math.log10(from)) / decades, ticks };
 }
 
-// Fits any times: logarithmic if they span much, and from zero unless they lie close together.
-function durationAxis(values, logFromRatio = 20) {
+// Fits any values: logarithmic if they span much, and from zero unless they lie close together.
+function valueAxis(values, scale, logFromRatio = 20) {
   const [least, greatest] = extent(values);
   if (greatest === 0) {
     return { place: () => 0, ticks: () => [{ value: 0, label: '0' }] };
   }
   if (least > 0 && greatest / least > logFromRatio) {
     const margin = (greatest / least) ** 0.06;
-    return { ...logDurationAxis(least / margin, greatest * margin), note: 'log scale' };
+    return { ...logAxis(least / margin, greatest * margin, scale), note: 'log scale' };
   }
   const margin = least === greatest ? greatest * 0.1 : (greatest - least) * 0.1;
-  return linearAxis(least < greatest / 2 ? 0 : least - margin, greatest + margin, durationTicks);
+  return linearAxis(least < greatest / 2 ? 0 : least - margin, greatest + margin, scale.ticks);
 }
 
 // Ticks at given values, in order. The chart drops labels that would collide.

@@ -1,24 +1,27 @@
+// @ts-nocheck
 'use strict';
 // The frame that every plot shares: title, legend, axes, and values under the pointer or the keys.
-//
-// A plot is {kind, title, note, legend, x, y, marks, stops}. `x` and `y` are axes. `marks(pen)`
-// returns SVG elements. Each stop is {x, heading, rows}, and a row {style, label, text, y}.
 
 const CHART_HEIGHT = 250;
 const LETTER_WIDTH = 6.6;
 
-// Draws in the axes' own units. Points are [x, y], and those without a y are skipped.
-function chartPen(x, y) {
-  const known = (points) => points.filter((point) => point[1] !== null);
+function chartPen({ x, y, top, bottom }) {
+  const isKnown = (point) => point !== undefined && point[1] !== null;
+  const at = (a, b) => `${x(a).toFixed(1)},${y(b).toFixed(1)}`;
   const path = (points) =>
-    known(points).map(([a, b], i) => `${i ? 'L' : 'M'}${x(a).toFixed(1)},${y(b).toFixed(1)}`).join('');
+    points.map((point, i) => (isKnown(point) ? (isKnown(points[i - 1]) ? 'L' : 'M') + at(...point) : '')).join('');
   const dots = (style, points, r = 3) =>
-    known(points).map(([a, b]) => svg('circle', { class: `dot ${style}`, cx: x(a), cy: y(b), r }));
+    points.filter(isKnown).map(([a, b]) => svg('circle', { class: `dot ${style}`, cx: x(a), cy: y(b), r }));
   return {
     dots,
-    line: (style, points) => known(points).length === 1 ? dots(style, points)
-      : svg('path', { class: `line ${style}`, d: path(points) }),
+    line: (style, points) => [svg('path', { class: `line ${style}`, d: path(points) }),
+      dots(style, points.filter((_, i) => !isKnown(points[i - 1]) && !isKnown(points[i + 1])), points.length > 40 ? 1 : 3)],
     area: (style, points) => svg('path', { class: `area ${style}`, d: path(points) }),
+    boxes: (style, boxes) => svg('path', {
+      class: `cells ${style}`,
+      d: boxes.map(([a, b, low, high]) => `M${at(a, low)} ${at(b, low)} ${at(b, high)} ${at(a, high)}z`).join(''),
+    }),
+    rule: (style, a) => svg('path', { class: `line ${style}`, d: `M${x(a).toFixed(1)},${top}V${bottom}` }),
   };
 }
 
@@ -71,11 +74,11 @@ function chart(plot) {
       return;
     }
     const at = frame.x(stop.x);
-    const pen = chartPen(frame.x, frame.y);
+    const pen = chartPen(frame);
     refill(cursor, svg('line', { class: 'axis', x1: at, x2: at, y1: frame.top, y2: frame.bottom }),
       stop.rows.map((row) => pen.dots(row.style, [[stop.x, row.y ?? null]], 4)));
     tip.show(at, frame.top, html('b', {}, stop.heading), stop.rows.map((row) => html('div', {},
-      legendKey(row.style), html('span', {}, row.label), html('b', {}, row.text))));
+      row.style && legendKey(row.style), html('span', {}, row.label), row.text && html('b', {}, row.text))));
   }
 
   function follow(event) {
@@ -101,7 +104,7 @@ function chart(plot) {
   });
   onWidth(area, (width) => {
     frame = drawAxes(plot, width);
-    refill(picture, frame.parts, plot.marks(chartPen(frame.x, frame.y)), cursor);
+    refill(picture, frame.parts, plot.marks(chartPen(frame)), cursor);
     point(current);
   });
 

@@ -1,3 +1,4 @@
+// @ts-nocheck
 'use strict';
 // Builds elements. Strings among the children become text nodes, so no data is ever markup.
 
@@ -45,7 +46,7 @@ function clamp(value, least, greatest) {
 function searchBox(label, onChange) {
   return html('input', {
     type: 'search', placeholder: label, 'aria-label': label, spellcheck: 'false',
-    input: (event) => onChange(event.target.value.trim().toLowerCase()),
+    input: (event) => onChange(folded(event.target.value.trim())),
   });
 }
 

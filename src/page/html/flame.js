@@ -1,3 +1,4 @@
+// @ts-nocheck
 'use strict';
 // The flame graph, with callers above callees. src/page/page_profile.hpp describes its data.
 
@@ -27,7 +28,9 @@ function flameGraph(page, flame) {
   const isDiff = root.weights.length === 2 && root.weights.every((weight) => weight > 0);
   const percent = (frame, side) => 100 * frame.weights[side] / root.weights[side];
   const moved = (frame) => percent(frame, 1) - percent(frame, 0);
-  const mostMoved = isDiff ? Math.max(1, extent(frames.map((frame) => Math.abs(moved(frame))))[1]) : 0;
+  const weights = profileWeights(page.profile);
+  const size = (frame) => Math.abs(moved(frame) * weights.growth(moved(frame), frame.weights));
+  const mostMoved = isDiff ? Math.max(1, extent(frames.map(size))[1]) : 0;
 
   const layer = html('div', { class: 'frames', 'aria-hidden': 'true' });
   const area = html('div', {
@@ -43,20 +46,24 @@ function flameGraph(page, flame) {
   let query = '';
   let boxes = new Map();
 
-  const matches = (frame) => query !== '' && frame !== root && frame.name.toLowerCase().includes(query);
+  const matches = (frame) => query !== '' && frame !== root && folded(frame.name).includes(query);
 
   function colour(frame) {
     if (!isDiff) return frame === root ? 'same' : nameTint(frame.name);
-    const level = Math.min(4, Math.floor(5 * Math.sqrt(Math.abs(moved(frame)) / mostMoved)));
+    const level = Math.min(4, Math.floor(5 * Math.sqrt(size(frame) / mostMoved)));
     return level === 0 ? 'same' : `${moved(frame) > 0 ? 'more' : 'less'}-${level}`;
   }
 
   function addBox(frame, left, width) {
     const search = query === '' ? '' : matches(frame) ? ' match' : ' dim';
+    const describeAt = (event) => describe(frame, event.clientX - area.getBoundingClientRect().left);
     const box = html('div', {
       class: `frame ${colour(frame)}${frame.depth < zoomed.depth ? ' caller' : ''}${search}`,
-      click: () => zoom(frame),
-      pointermove: (event) => describe(frame, event.clientX - area.getBoundingClientRect().left),
+      click(event) {
+        zoom(frame);
+        describeAt(event);
+      },
+      pointermove: describeAt,
     }, width > 28 && frame.name);
     Object.assign(box.style,
       { left: `${left}px`, width: `${width}px`, top: `${frame.depth * FRAME_HEIGHT}px` });
@@ -101,9 +108,9 @@ function flameGraph(page, flame) {
 
   function describe(frame, x) {
     const rows = page.runs.map((run, i) => root.weights[i] > 0 && html('div', {},
-      html('span', {}, run.label), html('b', {}, share(percent(frame, i)))));
+      html('span', {}, run.label), html('b', {}, `${weights.text(frame.weights[i], i)}, ${share(percent(frame, i))}`)));
     tip.show(x, (frame.depth + 1) * FRAME_HEIGHT + 6, html('b', {}, frame.name), rows,
-      isDiff && html('div', {}, html('span', {}, 'change'), html('b', {}, `${signed(moved(frame), 2)} pt`)));
+      isDiff && html('div', {}, html('span', {}, 'change in share'), html('b', {}, `${signed(moved(frame), 2)} pt`)));
   }
 
   function zoom(frame) {
@@ -112,7 +119,7 @@ function flameGraph(page, flame) {
     draw();
   }
 
-  area.addEventListener('pointerout', tip.hide);
+  area.addEventListener('pointerleave', (event) => event.pointerType === 'mouse' && tip.hide());
   area.addEventListener('blur', tip.hide);
   area.addEventListener('keydown', (event) => {
     const drawn = (list) => list.filter((frame) => boxes.has(frame));
@@ -154,6 +161,7 @@ function flameGraph(page, flame) {
       html('div', { class: 'controls' }, found, search, widths, reset)),
     html('div', { class: 'card' }, area,
       isDiff && html('p', { class: 'scale muted' }, `Change in share: ${signed(-mostMoved, 1)} pt`,
-        html('span', {}, swatches.map((name) => html('i', { class: name }))), `${signed(mostMoved, 1)} pt`),
+        html('span', {}, swatches.map((name) => html('i', { class: name }))), `${signed(mostMoved, 1)} pt`,
+        weights.areComparable && `, where the ${weights.noun(1)} went the same way`),
       flame.is_pruned && html('p', { class: 'muted' }, 'The narrowest frames are left out.')));
 }

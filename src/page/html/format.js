@@ -1,3 +1,4 @@
+// @ts-nocheck
 'use strict';
 // Numbers as people read them. Times are microseconds, and null is a dash.
 
@@ -81,9 +82,4 @@ function percentileName(fraction) {
 // "2026-03-01 09:30 UTC" for a run's time.
 function moment(timestamp) {
   return `${timestamp.slice(0, 16).replace('T', ' ')} UTC`;
-}
-
-function shortened(text, length) {
-  const letters = [...text];
-  return letters.length <= length ? text : `${letters.slice(0, length - 1).join('')}…`;
 }

@@ -1,6 +1,7 @@
+// @ts-nocheck
 'use strict';
-// Puts the page together from the data that src/cli/commands/html_command.cpp writes. The scripts share one
-// scope, and none uses another's names before this runs, so their order does not matter.
+// Puts the page together from the data that page.d.ts describes. The scripts share one scope, and
+// none uses another's names before this runs, so their order does not matter.
 
 // Follows the system's theme until the reader picks one.
 function themeButton() {
@@ -51,6 +52,7 @@ document.addEventListener('DOMContentLoaded', () => {
     html('main', {},
       conclusion(page),
       page.series.length > 0 && seriesSections(page),
+      page.findings && findingsSection(page, page.findings),
       page.profile && profileSections(page)),
     html('footer', { class: 'muted' }, `Made by latdb ${page.version}.`));
 });

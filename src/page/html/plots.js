@@ -1,5 +1,6 @@
+// @ts-nocheck
 'use strict';
-// The plots of one series, for chart(). src/page/page_plots.hpp describes their data.
+// The plots of one series, for chart().
 
 // The runs that have data in `bySide`, each as {style, label, data}.
 function drawnSides(page, bySide) {
@@ -7,13 +8,12 @@ function drawnSides(page, bySide) {
     .filter((side) => side.data);
 }
 
-function timeRow(side, us, label = side.label) {
-  return { style: side.style, label, text: duration(us), y: us };
+function valueRow(scale, side, value, label = side.label) {
+  return { style: side.style, label, text: scale.text(value), y: value };
 }
 
 // Each further nine takes the same width, as HdrHistogram plots percentiles.
-function spectrumPlot(page, series) {
-  const sides = drawnSides(page, series.plots.spectrum);
+function percentilePlot(page, sides, scale) {
   const fractions = page.fractions.slice(0, Math.max(...sides.map((side) => side.data.length)));
   const nines = (fraction) => -Math.log10(1 - fraction);
   const end = Math.max(1, nines(fractions.at(-1)));
@@ -23,24 +23,26 @@ function spectrumPlot(page, series) {
   return {
     kind: 'spectrum',
     title: 'Percentiles',
-    note: 'Each line ends at the slowest sample',
+    note: 'A dot marks the slowest sample, which is also every higher percentile',
     legend: sides,
     x: fixedAxis((fraction) => nines(fraction) / end, ticks),
-    y: durationAxis(sides.flatMap((side) => side.data)),
+    y: valueAxis(sides.flatMap((side) => side.data), scale),
     marks: (pen) => sides.map(({ style, data }) => {
       const points = data.map((us, i) => [fractions[i], us]);
-      return [pen.line(style, points), pen.dots(style, points.slice(-1))];
+      return [pen.line(style, points), pen.dots(style, points.slice(-1)),
+        pen.line(`thin faint ${style}`, [points.at(-1), [fractions.at(-1), data.at(-1)]])];
     }),
     stops: fractions.map((fraction, i) => ({
       x: fraction,
       heading: percentileName(fraction),
-      rows: sides.filter((side) => i < side.data.length).map((side) => timeRow(side, side.data[i])),
+      rows: sides.map((side) => (i < side.data.length ? valueRow(scale, side, side.data[i])
+        : valueRow(scale, side, side.data.at(-1), `${side.label}, its slowest`))),
     })),
   };
 }
 
 // The axis of a histogram, and each bucket's place on it. Zeros get a bar of their own on the left.
-function histogramLayout(edges) {
+function histogramLayout(edges, scale) {
   const zeros = edges[0] === 0 ? 1 : 0;
   const buckets = edges.slice(1).map((upper, i) => ({ lower: edges[i], upper, index: i }));
   const positive = buckets.slice(2 * zeros); // The gap after the zeros has no place on the axis.
@@ -50,7 +52,7 @@ function histogramLayout(edges) {
 
   const [least, greatest] = [positive[0].lower, positive.at(-1).upper];
   const margin = (greatest / least) ** (positive.length < 4 ? 4 / positive.length : 0.04);
-  const axis = logDurationAxis(least / margin, greatest * margin);
+  const axis = logAxis(least / margin, greatest * margin, scale);
   const place = (us) => 0.1 * zeros + (1 - 0.1 * zeros) * axis.place(us);
   return {
     buckets: [...placed, ...positive.map((b) => ({ ...b, from: place(b.lower), to: place(b.upper) }))],
@@ -62,9 +64,8 @@ function histogramLayout(edges) {
   };
 }
 
-function histogramPlot(page, series) {
-  const { edges, counts } = series.plots.histogram;
-  const { buckets, x } = histogramLayout(edges);
+function histogramPlot(page, { edges, counts }, scale) {
+  const { buckets, x } = histogramLayout(edges, scale);
   const sides = drawnSides(page, counts).map((side) => {
     const total = side.data.reduce((sum, n) => sum + n);
     return { ...side, shares: side.data.map((n) => 100 * n / total) };
@@ -97,85 +98,29 @@ function histogramPlot(page, series) {
       [pen.area(side.style, outline(side, run)), pen.line(`thin ${side.style}`, outline(side, run))])),
     stops: occupied.map((b) => ({
       x: (b.from + b.to) / 2,
-      heading: b.lower === 0 ? '0' : `${exactDuration(b.lower)} to ${exactDuration(b.upper)}`,
+      heading: b.lower === 0 ? '0' : `${scale.exact(b.lower)} to ${scale.exact(b.upper)}`,
       rows: sides.map(({ style, label, data, shares }) =>
         ({ style, label, text: `${count(data[b.index])} (${share(shares[b.index])})` })),
     })),
   };
 }
 
-function timelinePlot(page, series) {
-  const timelines = series.plots.timeline;
-  const byTime = timelines.every((timeline) => !timeline || timeline.at_ms);
-  const sides = drawnSides(page, timelines.map((timeline, side) => timeline && timeline.median.map(
-    (median, i, { length }) => {
-      const [before, last] = [i, i + 1].map((slot) => Math.floor(slot * series.sides[side].n / length));
-      return {
-        x: byTime ? timeline.at_ms[i] * 1000 : before + 1,
-        first: before + 1, last, median, max: timeline.max?.[i] ?? median,
-      };
-    })));
-  const slots = sides.flatMap((side) => side.data);
-  const isGrouped = slots.some((slot) => slot.last > slot.first);
-  const [start, end] = extent(slots.map((slot) => slot.x));
-  const margin = end > start ? (end - start) / 100 : 1;
-  const nearest = (side, x) => side.data.reduce((a, b) => (Math.abs(b.x - x) < Math.abs(a.x - x) ? b : a));
-  const covers = (side, x) => x <= side.data.at(-1).x + margin;
-  return {
-    kind: 'timeline',
-    title: byTime ? 'Over time' : 'In sample order',
-    note: isGrouped ? 'Median (line) and slowest (dots) of each stretch of samples' : 'Every sample',
-    legend: sides,
-    x: linearAxis(start - margin, end + margin, byTime ? durationTicks : labelledTicks(shortNumber, 1)),
-    y: durationAxis(slots.flatMap((slot) => [slot.median, slot.max])),
-    marks: (pen) => [
-      sides.map(({ style, data }) => pen.dots(isGrouped ? `faint ${style}` : style,
-        data.map((slot) => [slot.x, slot.max]), data.length > 40 ? 1.8 : 3)),
-      sides.map(({ style, data }) => pen.line(`thin ${style}`, data.map((slot) => [slot.x, slot.median]))),
-    ],
-    stops: [...new Set(slots.map((slot) => slot.x))].map((x) => ({
-      x,
-      heading: byTime ? `${duration(x)} after the first sample` : `${isGrouped ? 'From sample' : 'Sample'} ${count(x)}`,
-      rows: sides.filter((side) => covers(side, x)).flatMap((side) => {
-        const slot = nearest(side, x);
-        return slot.last === slot.first ? [timeRow(side, slot.median)] : [
-          timeRow(side, slot.max, `${side.label}, slowest of ${count(slot.last - slot.first + 1)}`),
-          timeRow(side, slot.median, `${side.label}, median`)];
-      }),
-    })),
-  };
-}
-
 // Lines of {style, label, data} through shared positions `xs`.
-function linesPlot(plot, xs, lines, heading) {
+function linesPlot(plot, scale, xs, lines, heading) {
   return {
     legend: lines,
-    y: durationAxis(lines.flatMap((line) => line.data), plot.logFromRatio),
+    y: valueAxis(lines.flatMap((line) => line.data), scale, plot.logFromRatio),
     ...plot,
     marks: (pen) => lines.map(({ style, data }) => {
       const points = data.map((us, i) => [xs[i], us]);
       return [pen.line(style, points), xs.length <= 40 && pen.dots(style, points)];
     }),
     stops: xs.map((x, i) =>
-      ({ x, heading: heading(x), rows: lines.map((line) => timeRow(line, line.data[i])) })),
+      ({ x, heading: heading(x), rows: lines.map((line) => valueRow(scale, line, line.data[i])) })),
   };
 }
 
-function trendPlot(page, series) {
-  const runs = page.trend_runs;
-  const { p50, p99 } = series.plots.trend;
-  const ticks = runs.map((run, i) => ({ value: i, label: shortened(run.name, 14) }));
-  return linesPlot({
-    kind: 'trend',
-    title: 'Across runs',
-    note: `${counted(runs.length, 'run')}, oldest first`,
-    x: fixedAxis((i) => (i + 0.5) / runs.length, ticks),
-  }, runs.map((_, i) => i),
-  [{ style: 'trend', label: 'p50', data: p50 }, { style: 'trend tail', label: 'p99', data: p99 }],
-  (i) => `${runs[i].name}, ${moment(runs[i].created_at)}`);
-}
-
-function sweepPlot(page, sweep) {
+function sweepPlot(page, sweep, scale) {
   const [least, greatest] = extent(sweep.x);
   const isLog = least > 0 && greatest / least >= 8;
   const scaled = isLog ? Math.log : (value) => value;
@@ -191,15 +136,18 @@ function sweepPlot(page, sweep) {
     note: sweep.title + thinned,
     logFromRatio: isLog ? 4 : undefined, // So that linear growth is a straight line.
     x: fixedAxis(place, sweep.x.map((value) => ({ value, label: shortNumber(value) }))),
-  }, sweep.x, lines, (value) => `${sweep.axis}=${value}`);
+  }, scale, sweep.x, lines, (value) => `${sweep.axis}=${value}`);
 }
 
 function seriesPlots(page, series) {
+  const { spectrum, histogram, clock, order, rounds, sweeps, trend } = series.plots;
   return [
-    spectrumPlot(page, series),
-    histogramPlot(page, series),
-    series.plots.timeline.some(Boolean) && timelinePlot(page, series),
-    series.plots.sweeps.map((index) => sweepPlot(page, page.sweeps[index])),
-    series.plots.trend && trendPlot(page, series),
+    percentilePlot(page, drawnSides(page, spectrum), series.scale),
+    histogramPlot(page, histogram, series.scale),
+    rounds && roundPlots(page, series, rounds),
+    clock && heatPlots(page, series, clock),
+    order.some(Boolean) ? orderPlot(page, series, order) : clock && overTimePlot(page, series, clock),
+    sweeps.map((index) => sweepPlot(page, page.sweeps[index], series.scale)),
+    trend && trendPlot(page, series, trend),
   ].flat().filter(Boolean);
 }

@@ -1,3 +1,4 @@
+// @ts-nocheck
 'use strict';
 // The table of methods. src/page/page_profile.hpp describes its data.
 
@@ -27,38 +28,28 @@ function cellBar(tone, origin, length) {
 
 function methodColumns(page) {
   const { summaries, methods } = page.profile;
-  const units = summaries.filter(Boolean).map((summary) => summary.unit);
+  const weights = profileWeights(page.profile);
   const column = (id, title, index, cell, kind) =>
-    ({ id, title, kind, key: (row) => row[index], cell: (row) => cell(row[index]) });
-  const weight = (id, title, index, unit) =>
-    column(id, `${title} ${unit === 'ns' ? 'time' : unit}`, index, (value) => weightText(value, unit), 'wide');
+    ({ id, title, kind, key: (row) => row[index], cell: (row) => cell(row[index], row) });
+  const weight = (id, title, index, side) => column(id,
+    `${title} ${weights.noun(side)}${weights.isPerProfile ? ' per profile' : ''}`, index, (value) => weights.amount(value, side));
   const largest = (index) => extent(methods.map((row) => Math.abs(row[index])))[1] || 1;
   const name = { ...column('method', 'Method', 0, (text) => text, 'name'), ascending: true };
-  if (units.length === 1) {
+  if (summaries.filter(Boolean).length === 1) {
     const most = largest(1);
     return [name,
       column('self_pct', 'Self', 1, (percent) => [share(percent), cellBar('only', 0, percent / most)]),
       column('total_pct', 'With callees', 2, share),
-      weight('self_weight', 'Self', 3, units[0])];
+      weight('self_weight', 'Self', 3, summaries.findIndex(Boolean))];
   }
   const most = largest(3);
   return [name,
-    column('self_pct_base', 'Base self', 1, share),
-    column('self_pct_head', 'Head self', 2, share),
-    column('delta_pt', 'Change', 3, (points) =>
-      [`${signed(points, 2)} pt`, cellBar(points > 0 ? 'bad' : 'base', 0.5, points / most / 2)]),
-    weight('self_weight_base', 'Base', 4, units[0]),
-    weight('self_weight_head', 'Head', 5, units[1])];
-}
-
-// The headline of a page that has profiles only.
-function profileHeadline({ summaries, methods }) {
-  if (methods.length === 0) return 'The profile is empty';
-  const [method, ...figures] = methods[0];
-  if (summaries.filter(Boolean).length === 1) return `${method} is the largest, at ${share(figures[0])}`;
-  const grown = methods.find((row) => row[3] > 0);
-  return grown ? `${grown[0]} grew most, from ${share(grown[1])} to ${share(grown[2])} of the profile`
-    : 'No method’s share grew';
+    column('self_pct_base', 'Base self', 1, share, 'wide'),
+    column('self_pct_head', 'Head self', 2, share, 'wide'),
+    column('delta_pt', 'Change', 3, (points, row) => [`${signed(points, 2)} pt`,
+      cellBar(['base', 'neutral', 'bad'][1 + weights.growth(points, row.slice(4))], 0.5, points / most / 2)]),
+    weight('self_weight_base', 'Base', 4, 0),
+    weight('self_weight_head', 'Head', 5, 1)];
 }
 
 function profileSections(page) {

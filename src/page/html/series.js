@@ -1,5 +1,6 @@
+// @ts-nocheck
 'use strict';
-// The table of series, and the plots of the selected one. src/page/page_series.hpp describes its data.
+// The table of series, and the plots of the selected one.
 
 const VERDICTS = {
   now_failing: { tone: 'bad', sign: '✕' },
@@ -15,10 +16,13 @@ const VERDICTS = {
 function readSeries({ legend, rows, plots }) {
   const record = (names, cells) => Object.fromEntries(names.map((name, i) => [name, cells[i]]));
   const word = (index) => (index === null ? null : legend.words[index]);
-  return rows.map(([title, verdict, reports, gate], place) => ({
+  return rows.map(([title, verdict, reports, gate, [metric, seqLen, isTime]], place) => ({
     title,
     place,
     verdict: word(verdict),
+    metric: word(metric),
+    seqLen: word(seqLen),
+    scale: scaleOf(isTime === 1),
     sides: reports.map((cells) => cells && record(legend.report_columns, cells)),
     gate: gate.map((cells) => ({
       ...record(legend.gate_numbers, cells),
@@ -66,15 +70,6 @@ function fromTo(base, head, text) {
   return [html('small', {}, `${base === null ? 'none' : text(base)} → `), head === null ? 'none' : text(head)];
 }
 
-// A series has its worst verdict, so this names the percentiles that fared better, and any other
-// statistic that is not ok, since those have no column.
-function otherVerdicts(one) {
-  const others = one.gate.filter((row) => (['p50', 'p99'].includes(row.stat)
-    ? row.verdict !== one.verdict : row.verdict !== 'ok'));
-  return others.length > 0 && html('small', { class: 'below' },
-    others.map((row) => `${row.stat} ${verdictWords(row.verdict)}`).join(', '));
-}
-
 // A change over budget stands out even where it is not proven.
 function changeTone(row) {
   const { tone } = VERDICTS[row.verdict];
@@ -84,6 +79,7 @@ function changeTone(row) {
 
 function comparisonColumns(series) {
   const gauge = intervalGauges(series);
+  const stats = columnStats(series);
   const ofStat = (stat) => {
     const judged = (one) => one.gate.find((row) => row.stat === stat);
     const time = (one, side) =>
@@ -91,7 +87,8 @@ function comparisonColumns(series) {
     const delta = (one) => judged(one)?.delta_pct ?? null;
     return [{
       id: stat, title: stat, kind: 'wide', key: (one) => time(one, 1),
-      cell: (one) => fromTo(time(one, 0), time(one, 1), duration),
+      cell: (one) => [fromTo(time(one, 0), time(one, 1), one.scale.text),
+        hasExecutions(one) && time(one, 1) !== null && html('small', { class: 'below' }, 'median execution')],
     }, {
       id: `${stat}_change`, title: `${stat} change`, key: delta,
       cell: (one) => (delta(one) === null ? DASH : [
@@ -105,9 +102,9 @@ function comparisonColumns(series) {
   return [
     {
       id: 'verdict', title: 'Verdict', kind: 'left', ascending: true,
-      key: (one) => one.place, cell: (one) => [verdictBadge(one.verdict), otherVerdicts(one)],
+      key: (one) => one.place, cell: (one) => [verdictBadge(one.verdict), verdictRemarks(one, stats)],
     },
-    ...ofStat('p50'), ...ofStat('p99'),
+    ...stats.flatMap(ofStat),
     {
       id: 'n', title: 'Samples', kind: 'spare', key: (one) => samples(one, 1),
       cell: (one) => fromTo(samples(one, 0), samples(one, 1), count),
@@ -115,36 +112,18 @@ function comparisonColumns(series) {
   ];
 }
 
+// The columns of a report, each with its `text(series, side)`.
 function reportFigures() {
-  const time = (title, kind) => ({ id: `${title}_us`, title, kind, text: duration });
-  return [{ id: 'n', title: 'Samples', text: count }, { id: 'n_failed', title: 'Failed', text: count },
-    time('min', 'wide'), time('p50'), time('p95', 'wide'), time('p99'), time('max', 'wide'), time('mean', 'wide')];
+  const tally = (id, title) => ({ id, title, text: (one, side) => count(one.sides[side]?.[id] ?? null) });
+  const value = (title, kind) =>
+    ({ id: `${title}_us`, title, kind, text: (one, side) => one.scale.text(one.sides[side]?.[`${title}_us`] ?? null) });
+  return [tally('n', 'Samples'), tally('n_failed', 'Failed'),
+    value('min', 'wide'), value('p50'), value('p95', 'wide'), value('p99'), value('max', 'wide'), value('mean', 'wide')];
 }
 
 function reportColumns() {
   return reportFigures().map(({ id, title, text, kind }) =>
-    ({ id, title, kind, key: (one) => one.sides[0][id], cell: (one) => text(one.sides[0][id]) }));
-}
-
-function plainTable(id, columns, rows) {
-  return html('div', { class: 'scroller', id }, html('table', {},
-    html('thead', {}, html('tr', {}, columns.map(({ title, kind }) => html('th', { class: kind }, title)))),
-    html('tbody', {}, rows.map((cells) =>
-      html('tr', {}, cells.map((cell, i) => html('td', { class: columns[i].kind }, cell)))))));
-}
-
-// Both runs' figures, and each verdict with its grounds.
-function comparisonDetail(page, one) {
-  const ifPaired = (cell) => (one.gate.some((row) => row.rounds !== null) ? [cell] : []);
-  return html('div', { class: 'grounds' },
-    plainTable('verdicts',
-      [{ title: 'Verdict', kind: 'left' }, { title: 'Change' }, { title: 'Interval' }, { title: 'Budget', kind: 'wide' },
-        ...ifPaired({ title: 'Rounds', kind: 'wide' })],
-      one.gate.map((row) => [[`${row.stat} `, verdictBadge(row.verdict)], change(row.delta_pct),
-        row.delta_pct === null ? DASH : intervalText(row), row.budget, ...ifPaired(count(row.rounds))])),
-    plainTable('figures', [{ title: 'Run', kind: 'left' }, ...reportFigures()], page.runs.map((run, i) => [
-      [legendKey(run.style), run.style],
-      ...reportFigures().map(({ id, text }) => text(one.sides[i]?.[id] ?? null))])));
+    ({ id, title, kind, key: (one) => one.sides[0][id], cell: (one) => text(one, 0) }));
 }
 
 function seriesDetail(page, one) {
@@ -160,29 +139,37 @@ function seriesDetail(page, one) {
   ];
 }
 
-// The address names the selected series, so that a link can point at it.
 function seriesSections(page) {
   const { series, totals } = page;
-  const anchor = (one) => `#${new URLSearchParams({ series: one.title })}`;
-  const first = series.find((one) => anchor(one) === location.hash) ?? series[0];
-  const detail = html('section', { id: 'detail' }, seriesDetail(page, first));
-  const { table, controls } = dataTable({
+  const isCut = series.length < totals.series;
+  const detail = html('section', { id: 'detail' });
+  const { table, controls, reveal } = dataTable({
     label: 'series',
     columns: [
       { id: 'series', title: 'Series', kind: 'name', ascending: true, key: (one) => one.title, cell: (one) => one.title },
       ...(page.runs.length === 2 ? comparisonColumns(series) : reportColumns())],
     rows: series,
-    searchText: (one) => `${one.title} ${verdictWords(one.verdict ?? '')}`,
-    selected: first,
-    onSelect(one) {
+    searchText: (one) => [one.title, ...one.gate.flatMap(({ verdict }) => [verdict, verdictWords(verdict)])].join(' '),
+    choices: [{ label: 'metric', valueOf: (one) => one.metric }, { label: 'seq_len', valueOf: (one) => one.seqLen }],
+    onSelect(one, isByPointer) {
       refill(detail, seriesDetail(page, one));
-      history.replaceState(null, '', anchor(one));
+      linkTo(one, isByPointer);
+      if (isByPointer) detail.querySelector('figure, .card').scrollIntoView({ block: 'nearest' });
     },
   });
-  const which = series.length < totals.series
-    ? `The worst ${count(series.length)} of ${count(totals.series)}` : 'Worst first';
+  const notice = (title) => html('p', { class: 'card warning caution', role: 'alert' },
+    `This page has no series “${title}”${isCut ? ' among those that it lists' : ''}. Select one above.`);
+  // Scrolling needs the sections to be in the page.
+  queueMicrotask(() => followLinks(series, (one, isLinked) => {
+    const isKnown = typeof one !== 'string';
+    refill(detail, isKnown ? seriesDetail(page, one) : notice(one));
+    const line = reveal(isKnown ? one : null);
+    if (isLinked) scrollBy(0, (line ?? detail).getBoundingClientRect().top - 48);
+  }));
+  const which = isCut ? `The worst ${count(series.length)} of ${count(totals.series)}` : 'Worst first';
   return [
-    html('section', { id: 'series' }, sectionHead('Series', `${which}. Select one to plot it.`, controls), table),
+    html('section', { id: 'series' }, sectionHead('Series', `${which}. Select one to plot it.`, controls), table,
+      gateLegend(page)),
     detail,
   ];
 }

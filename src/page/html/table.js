@@ -1,8 +1,8 @@
+// @ts-nocheck
 'use strict';
 // A table that sorts and filters. It holds a page of rows at a time, so that thousands cost little.
 //
-// A column is {id, title, cell(row), key(row), kind, ascending}; `kind` is its CSS class. The rows
-// come in their default order. With `onSelect`, one row is the selected one.
+// The rows come in their default order. With `onSelect(row, isByPointer)`, one may be the selected one.
 
 const ROWS_PER_PAGE = 100;
 const NATURAL_ORDER = new Intl.Collator('en', { numeric: true });
@@ -13,10 +13,11 @@ function compareKeys(a, b, direction) {
   return direction * (typeof a === 'string' ? NATURAL_ORDER.compare(a, b) : Math.sign(a - b) || 0);
 }
 
-function dataTable({ label, columns, rows, searchText, onSelect, selected = null }) {
+function dataTable({ label, columns, rows, searchText, onSelect, choices = [] }) {
   const body = html('tbody');
   const status = html('span', { class: 'muted', role: 'status' });
   const more = html('button', { class: 'more', click: () => show(limit + 5 * ROWS_PER_PAGE) }, 'Show more');
+  let selected = null;
   let sorting = null;
   let words = [];
   let listed = rows;
@@ -31,10 +32,10 @@ function dataTable({ label, columns, rows, searchText, onSelect, selected = null
     });
   }
 
-  function select(row) {
+  function select(row, isByPointer = false) {
     selected = row;
     markSelected();
-    onSelect(row);
+    onSelect(row, isByPointer);
   }
 
   function onKey(event, index) {
@@ -51,15 +52,16 @@ function dataTable({ label, columns, rows, searchText, onSelect, selected = null
   function show(wanted) {
     limit = wanted;
     refill(body, listed.slice(0, limit).map((row, index) => html('tr',
-      onSelect ? { click: () => select(row), keydown: (event) => onKey(event, index) } : {},
+      onSelect ? { click: () => select(row, true), keydown: (event) => onKey(event, index) } : {},
       columns.map((column) => html('td', { class: column.kind, 'data-column': column.id }, column.cell(row))))));
     more.hidden = listed.length <= limit;
-    status.textContent = words.length > 0 ? `${count(listed.length)} of ${count(rows.length)}` : '';
+    status.textContent = words.length > 0 || listed.length < rows.length ? `${count(listed.length)} of ${count(rows.length)}` : '';
     if (onSelect) markSelected();
   }
 
   function update() {
-    listed = rows.filter((row) => words.every((word) => searchText(row).toLowerCase().includes(word)));
+    listed = rows.filter((row) => lists.every(({ keeps }) => keeps(row)) &&
+      words.every((word) => folded(searchText(row)).includes(word)));
     if (sorting) {
       const { column, direction } = sorting;
       listed.sort((a, b) => compareKeys(column.key(a), column.key(b), direction));
@@ -67,6 +69,24 @@ function dataTable({ label, columns, rows, searchText, onSelect, selected = null
     columns.forEach((column, i) => headings[i].setAttribute('aria-sort',
       column !== sorting?.column ? 'none' : sorting.direction > 0 ? 'ascending' : 'descending'));
     show(ROWS_PER_PAGE);
+    table.scrollTop = 0;
+  }
+
+  // Selects a row or none, and returns its line, which then stands at the foot of the table's frame.
+  function reveal(row) {
+    selected = row;
+    if (row && !listed.includes(row)) {
+      filter.value = '';
+      words = [];
+      for (const { list } of lists) list.selectedIndex = 0;
+      update();
+    }
+    const index = listed.indexOf(row);
+    if (index >= limit) show(index + 1);
+    markSelected();
+    const line = body.rows[index];
+    if (line) table.scrollTop = line.offsetTop + line.offsetHeight - table.clientHeight;
+    return line;
   }
 
   function sortBy(column) {
@@ -82,13 +102,24 @@ function dataTable({ label, columns, rows, searchText, onSelect, selected = null
     words = text.split(/\s+/).filter(Boolean);
     update();
   });
+  const lists = choices.map((choice) => choiceList(choice, rows, () => {
+    update();
+    if (listed.length === 0 || listed.includes(selected)) return;
+    select(mostAlike(selected ? searchText(selected) : '', listed, searchText));
+  })).filter(Boolean);
+  const table = html('div', { class: 'scroller' },
+    html('table', { 'aria-label': label, class: onSelect ? 'selectable' : null },
+      html('thead', {}, html('tr', {}, headings)), body), more);
   update();
-  return {
-    controls: html('div', { class: 'controls' }, status, filter),
-    table: html('div', { class: 'scroller' },
-      html('table', { 'aria-label': label, class: onSelect ? 'selectable' : null },
-        html('thead', {}, html('tr', {}, headings)), body), more),
-  };
+  return { table, reveal, controls: html('div', { class: 'controls' }, status, lists.map(({ list }) => list), filter) };
+}
+
+function plainTable({ id, caption, columns }, rows) {
+  return html('div', { class: 'scroller', id }, html('table', {},
+    html('caption', {}, caption),
+    html('thead', {}, html('tr', {}, columns.map(({ title, kind }) => html('th', { class: kind }, title)))),
+    html('tbody', {}, rows.map((cells) =>
+      html('tr', {}, cells.map((cell, i) => html('td', { class: columns[i].kind }, cell)))))));
 }
 
 function sectionHead(title, note, controls) {

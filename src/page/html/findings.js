@@ -1,0 +1,94 @@
+'use strict';
+// What `latdb explain` finds, each subgroup plotted against the rest.
+
+/** @param {number | undefined} percent */
+function sampleShare(percent) {
+  if (percent === undefined) return DASH;
+  return percent > 0 && percent < 0.1 ? `${plain(percent, 2)}%` : `${fixed(percent, 1)}%`;
+}
+
+/**
+ * @param {Page} page
+ * @param {Finding} finding
+ * @param {Scale} scale
+ * @returns {Plot}
+ */
+function findingPlot(page, { row, curves }, scale) {
+  const hasBase = curves.length === 2;
+  /** @type {(base: number | undefined, head: number | undefined, text: (value?: number) => string) => string} */
+  const figure = (base, head, text) => (hasBase ? `${text(base)} → ${text(head)}` : text(head));
+  /** @param {number} [value] */
+  const valueText = (value) => scale.text(value ?? null);
+  const lines = curves.flatMap((curve, i) => {
+    const run = page.runs[page.runs.length - curves.length + i];
+    const whose = page.runs.length === 2 ? `${run.style}, ` : '';
+    return [{ style: hasBase ? run.style : 'head', label: `${whose}these`, data: curve.with },
+      { style: `${hasBase ? run.style : 'neutral'} tail`, label: `${whose}the rest`, data: curve.without }];
+  });
+  /** @param {'with' | 'without'} part */
+  const medians = (part) => {
+    const [base, head] = curves.map(({ [part]: values }) => values[page.fractions.indexOf(0.5)] ?? values.at(-1));
+    return `${figure(base, head, valueText)} ${part}`;
+  };
+  return {
+    ...percentilePlot(page, lines.filter((line) => line.data.length > 0), scale),
+    kind: 'finding',
+    title: hasBase ? `${row.kind}: ${row.condition}` : row.condition,
+    note: `${figure(row.slow_base_pct, row.slow_pct, sampleShare)} of the slow samples, ` +
+      `${figure(row.all_base_pct, row.all_pct, sampleShare)} of all · ` +
+      `${row.stat} ${figure(row.with_base_us, row.with_us, valueText)} with, ` +
+      `${figure(row.without_base_us, row.without_us, valueText)} without` +
+      (hasBase && row.stat !== 'p50' ? ` · p50 ${medians('with')}, ${medians('without')}` : ''),
+  };
+}
+
+/**
+ * @param {Page} page
+ * @param {Explanation['times']} times
+ */
+function extraTimeTable(page, times) {
+  const hasBase = page.runs.length === 2;
+  return plainTable({
+    id: null,
+    caption: `Where the extra time went, as means${hasBase ? ' over the slow samples' : ''}`,
+    columns: [{ title: 'Field', kind: 'name' },
+      ...[hasBase ? 'Base' : 'Usual', hasBase ? 'Head' : 'Slow', 'Extra', 'Of all extra'].map((title) => ({ title }))],
+  }, times.map(({ field, usual_us: usual, slow_us: slow, extra_us: extra, extra_pct: percent }) => [field,
+    ...[usual, slow, extra].map((us = NaN) => (Number.isNaN(us) ? DASH : (us < 0 ? '−' : '') + duration(Math.abs(us)))),
+    percent === undefined ? DASH : `${Math.round(percent) || 0}%`]));
+}
+
+/**
+ * @param {Page} page
+ * @param {Findings} findings
+ */
+function findingsSection(page, { metrics, warnings }) {
+  const title = page.runs.length === 2 ? 'What changed' : 'Which samples are slow';
+  /** @param {string[]} sentences */
+  const remark = (sentences) => sentences.length > 0 && html('p', { class: 'muted remark' }, sentences.join(' '));
+  return html('section', { id: 'findings' },
+    metrics.length === 0 && sectionHead(title, ''),
+    metrics.map(({ metric, is_time: isTime, opening, notes, findings, times }) => [
+      sectionHead(metrics.length > 1 ? `${title}: ${metric}` : title, opening.join(' ').replace(/(?<=\d) us\b/g, ' µs')),
+      findings.length > 0 && html('div', { class: 'charts' },
+        findings.map((finding) => chart(findingPlot(page, finding, scaleOf(isTime === 1))))),
+      remark(notes),
+      times.length > 0 && extraTimeTable(page, times),
+    ]),
+    remark(warnings.filter((warning) => !page.warnings.includes(warning))));
+}
+
+/**
+ * A sentence on the first finding, or the first that got slower, which links to them all.
+ * @param {Page} page
+ */
+function findingSentence(page) {
+  const findings = page.findings?.metrics[0]?.findings ?? [];
+  const row = (findings.find((finding) => finding.row.kind === 'slower') ?? findings[0])?.row;
+  if (!row) return null;
+  const link = html('a', { href: '#findings' }, row.condition);
+  if (row.kind === 'slower') return ['Samples with ', link, ' got slower, and more so than the rest.'];
+  if (row.kind === 'mix') return ['Head has more samples with ', link, `, which are more often over the ${row.stat} than the rest.`];
+  return [`${sampleShare(row.slow_pct)} of ${page.runs.length === 2 ? 'head’s' : 'the'} slow samples have `, link,
+    `, against ${sampleShare(row.all_pct)} of all.`];
+}

@@ -1,0 +1,246 @@
+// The data that src/page/page_data.cpp writes into a page, and what the scripts make of it.
+// Times are microseconds unless their name says otherwise.
+
+/** An entry for each run of the page, base first. It is null where that run has nothing. */
+type ByRun<T> = (T | null)[];
+type Figure = number | null;
+type Verdict = keyof typeof VERDICTS;
+type Tone = 'bad' | 'good' | 'caution' | 'neutral';
+
+interface Page {
+  version: string;
+  runs: Run[];
+  totals: RunTotals & GateTotals;
+  warnings: string[];
+  /** The percentiles that a spectrum has, up to the first that is its maximum. */
+  fractions: number[];
+  trend_runs: TrendRun[];
+  trend_warnings: string[];
+  findings?: Findings;
+  profile?: Profile;
+  /** Worst first. readSeries() makes them of the `legend`, `rows` and `plots`. */
+  series: Series[];
+}
+
+interface Run {
+  name: string;
+  /** These two are from labelRuns(). */
+  style: string;
+  label: string;
+}
+
+/** Of all series, also those that the page has no room for. */
+interface RunTotals {
+  series: number;
+  n: number;
+  n_failed: number;
+}
+
+/** The same for two runs. The texts are those of `latdb diff`, and may be empty. */
+interface GateTotals {
+  series: number;
+  failing: number;
+  conclusion: string;
+  tone: Tone;
+  outcome: string;
+  has_failed: number;
+  advice: string;
+  warning: string;
+  legend: string;
+}
+
+interface Series {
+  title: string;
+  place: number;
+  verdict: Verdict | null;
+  /** Null unless the selection has it. */
+  metric: string | null;
+  seqLen: string | null;
+  scale: Scale;
+  sides: ByRun<SeriesReport>;
+  gate: GateRow[];
+  /** Null if it has no values, and missing if the page has no room. */
+  plots?: Plots | null;
+}
+
+/** From latency_report. `n_samples` also counts those without a value. */
+interface SeriesReport {
+  [figure: string]: Figure;
+  n: number;
+  n_failed: number;
+  n_samples: number;
+  sources: number;
+}
+
+/** From latency_gate. */
+interface GateRow {
+  stat: string;
+  verdict: Verdict;
+  note: string | null;
+  budget: string;
+  base_us: Figure;
+  head_us: Figure;
+  base_slow: Figure;
+  head_slow: Figure;
+  delta_pct: Figure;
+  low_pct: Figure;
+  high_pct: Figure;
+  over_budget: Figure;
+  rounds: Figure;
+}
+
+interface Plots {
+  spectrum: ByRun<number[]>;
+  /** A bucket lies between each two edges. If the first is 0, zeros and then a gap come first. */
+  histogram: { edges: number[]; counts: ByRun<number[]> };
+  clock?: Clock;
+  order: ByRun<SampleOrder>;
+  rounds?: Rounds;
+  trend?: Trend;
+  /** Places among the page's `sweeps`, which page_sweeps.hpp describes. */
+  sweeps: number[];
+}
+
+/** Row 0 of a heat map is for zeros, and row i lies between edges i - 1 and i. */
+interface Clock {
+  edges: number[];
+  sides: ByRun<Course>;
+}
+
+interface Course {
+  start_ms: number;
+  width_ms: number;
+  undated: number;
+  /** Those that have samples. `counts` are of the rows from `firstRow` on. */
+  windows: [place: number, p50: number, p99: number, max: number, firstRow: number, ...counts: number[]][];
+}
+
+/** Of equally long stretches of samples. Without `max`, each is one sample. */
+interface SampleOrder {
+  median: number[];
+  max?: number[];
+}
+
+/** The first of `total` rounds. */
+interface Rounds {
+  numbers: number[];
+  total: number;
+  stats: { stat: string; sides: Figure[][] }[];
+}
+
+interface TrendRun {
+  name: string;
+  /** It also counts the runs that are left out. */
+  number: number;
+  created_at: string;
+  tags: string;
+}
+
+/** From latency_trend. A run is a place among the page's `trend_runs`. */
+interface Trend {
+  p50: Figure[];
+  p99: Figure[];
+  steps: { run: number; stat: string; percent?: number; is_relative: number }[];
+  alerts: TrendAlert[];
+}
+
+interface TrendAlert {
+  run: number;
+  since?: number;
+  level?: number;
+  limit?: number;
+  with_suite?: number;
+}
+
+interface Findings {
+  metrics: Explanation[];
+  warnings: string[];
+}
+
+/** What `latdb explain` says of one metric. Rows have its columns, less those that are NULL. */
+interface Explanation {
+  metric: string;
+  is_time: number;
+  opening: string[];
+  notes: string[];
+  findings: Finding[];
+  times: { field: string; usual_us?: number; slow_us?: number; extra_us?: number; extra_pct?: number }[];
+}
+
+interface Finding {
+  row: { kind: string; condition: string; stat: string } & Partial<Record<FindingFigure, number>>;
+  /** Spectra for each run, or for the last alone. */
+  curves: { with: number[]; without: number[] }[];
+}
+
+type FindingFigure = `${'slow' | 'all'}${'' | '_base'}_pct` | `${'with' | 'without'}${'' | '_base'}_us`;
+
+/** page_profile.hpp describes it. */
+interface Profile {
+  summaries: ByRun<{ event: string; unit: string; weight: number; profiles: number }>;
+  methods: [string, ...number[]][];
+}
+
+/** How values read: as times, or as plain numbers. */
+interface Scale {
+  text(value: Figure): string;
+  exact(value: number): string;
+  ticks(from: number, to: number, most: number): Tick[];
+}
+
+interface Tick {
+  value: number;
+  label: string;
+}
+
+interface Axis {
+  /** From 0 to 1. */
+  place(value: number): number;
+  ticks(most: number): Tick[];
+  note?: string;
+}
+
+interface Legend {
+  style: string;
+  label: string;
+}
+
+/** What chart() draws. Styles are CSS classes. */
+interface Plot {
+  kind: string;
+  title: string;
+  note: string;
+  legend: Legend[];
+  x: Axis;
+  y: Axis;
+  /** SVG elements, in arrays of any depth. */
+  marks(pen: Pen): unknown;
+  stops: Stop[];
+}
+
+/** What the pointer or the keys read at one place. A row with a `y` is also marked there. */
+interface Stop {
+  x: number;
+  heading: string;
+  rows: StopRow[];
+}
+
+interface StopRow {
+  style?: string;
+  label: string;
+  text: string;
+  y?: Figure;
+}
+
+/** In the axes' own units. */
+type Point = [x: number, y: Figure];
+type Box = [left: number, right: number, bottom: number, top: number];
+
+interface Pen {
+  dots(style: string, points: Point[], radius?: number): unknown;
+  /** A point without a y leaves a gap. */
+  line(style: string, points: Point[]): unknown;
+  boxes(style: string, boxes: Box[]): unknown;
+  /** From top to bottom. */
+  rule(style: string, x: number): unknown;
+}

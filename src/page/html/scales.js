@@ -1,0 +1,69 @@
+'use strict';
+// How the values of a metric read, and how places in time do.
+
+const ROUNDED_NUMBER = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 3 });
+const DAY_MS = 86_400_000;
+/** @type {[string, number][]} */
+const SPAN_UNITS = [['d', DAY_MS], ['h', 3_600_000], ['min', 60_000], ['s', 1000], ['ms', 1]];
+const CLOCK_STEPS_MS = [1, 2, 5, 10, 20, 50, 100, 200, 500,
+  ...[1000, 60_000].flatMap((unit) => [1, 2, 5, 10, 15, 30].map((times) => times * unit)),
+  ...[1, 2, 3, 6, 12].map((hours) => hours * 3_600_000)];
+
+/**
+ * @param {boolean} isTime
+ * @returns {Scale}
+ */
+function scaleOf(isTime) {
+  if (isTime) return { text: duration, exact: exactDuration, ticks: durationTicks };
+  return {
+    text: (value) => (value === null ? DASH
+      : Math.abs(value) < 100 ? ROUNDED_NUMBER.format(value) : count(Math.round(value))),
+    exact: shortNumber,
+    ticks: labelledTicks(shortNumber),
+  };
+}
+
+/**
+ * "1 h 30 s".
+ * @param {number} ms
+ */
+function spanText(ms) {
+  const parts = SPAN_UNITS.flatMap(([name, size], i) => {
+    const amount = Math.floor(ms % (SPAN_UNITS[i - 1]?.[1] ?? Infinity) / size);
+    return amount > 0 ? [`${amount} ${name}`] : [];
+  });
+  return parts.join(' ') || '0';
+}
+
+/**
+ * "2026-03-01 09:30", with seconds and their thousandths if steps of `stepMs` have any.
+ * @param {number} ms Since 1970.
+ * @param {number} stepMs
+ */
+function clockText(ms, stepMs) {
+  const length = stepMs % 1000 ? 23 : stepMs % 60_000 ? 19 : 16;
+  return new Date(ms).toISOString().slice(0, length).replace('T', ' ');
+}
+
+/**
+ * An axis of milliseconds, with ticks at round times.
+ * @param {number} from
+ * @param {number} to
+ * @param {boolean} isDated Whether they count from 1970, and not from some start.
+ * @returns {Axis}
+ */
+function timeAxis(from, to, isDated) {
+  /** @param {number} most */
+  const ticks = (most) => {
+    const least = (to - from) / Math.max(2, most - 1);
+    const step = CLOCK_STEPS_MS.find((ms) => ms >= least) ?? DAY_MS * Math.ceil(least / DAY_MS);
+    const first = Math.ceil(from / step);
+    return Array.from({ length: Math.floor(to / step) - first + 1 }, (_, i) => {
+      const value = (first + i) * step;
+      if (!isDated) return { value, label: spanText(value) };
+      const [date, time] = clockText(value, step).split(' ');
+      return { value, label: value % DAY_MS === 0 ? date : time };
+    });
+  };
+  return { place: (ms) => (ms - from) / (to - from), ticks };
+}

@@ -1,0 +1,158 @@
+#include "src/page/page_clock.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "ext/stats/numbers/fraction.hpp"
+#include "src/query/bucketing.hpp"
+
+namespace latdb {
+namespace {
+
+std::int64_t round_width_ms(double span_ms, std::size_t most_windows) {
+  constexpr std::int64_t second = 1000;
+  constexpr std::int64_t minute = 60 * second;
+  constexpr std::int64_t hour = 60 * minute;
+  const double least = span_ms / static_cast<double>(most_windows - 1);
+  for (const std::int64_t unit : {std::int64_t{1}, second, minute}) {
+    for (const std::int64_t count : unit == 1 ? std::vector{1, 2, 5, 10, 20, 50, 100, 200, 500}
+                                              : std::vector{1, 2, 5, 10, 15, 30}) {
+      if (static_cast<double>(unit * count) >= least) return unit * count;
+    }
+  }
+  for (const std::int64_t count : {1, 2, 3, 6, 12}) {
+    if (static_cast<double>(hour * count) >= least) return hour * count;
+  }
+  return 24 * hour * std::llround(std::ceil(std::min(least, 1e15) / (24 * hour)));
+}
+
+// Up to a twentieth of a window of --every.
+std::int64_t part_of_window_ms(double every_s) {
+  const std::int64_t every_ms = std::llround(every_s * 1000);
+  return every_ms / std::gcd(every_ms, std::int64_t{20});
+}
+
+// The buckets that the runs share. The first row is for zeros.
+struct HeatRows {
+  HeatRows(std::span<stats::Pool> sides, int most_buckets)
+      : scale(fitting_scale(sides, most_buckets)) {
+    for (stats::Pool& side : sides) {
+      if (side.count() == 0) continue;
+      for (const stats::BucketCount& entry : scale.count(side)) {
+        if (entry.bucket > 0) lowest = std::min(lowest, entry.bucket);
+        highest = std::max(highest, entry.bucket);
+      }
+    }
+  }
+
+  JsonItems edges() const {
+    JsonItems all;
+    for (std::int64_t bucket = lowest; bucket <= highest + 1; ++bucket)
+      all.emplace_back(scale.bound(bucket));
+    return all;
+  }
+
+  // Adds the first row that is occupied, and the counts from there on.
+  void add_counts(stats::Pool& window, JsonItems& cells) const {
+    std::optional<std::int64_t> next;
+    for (const stats::BucketCount& entry : scale.count(window)) {
+      const std::int64_t row = entry.bucket == 0 ? 0 : entry.bucket - lowest + 1;
+      if (!next) cells.emplace_back(Value(row));
+      cells.insert(cells.end(), static_cast<std::size_t>(row - next.value_or(row)), Value(0));
+      cells.emplace_back(Value(entry.count));
+      next = row + 1;
+    }
+  }
+
+  stats::DecadeScale scale;
+  std::int64_t lowest = INT64_MAX;
+  std::int64_t highest = 0;
+};
+
+}  // namespace
+
+PageClock::PageClock(const PageSubject& subject, SeriesPass& pass, std::size_t series_count,
+                     std::size_t most_windows)
+    : sides_(subject.sides.size()) {
+  for (std::size_t side = 0; side < sides_.size(); ++side) {
+    sides_[side].courses.resize(series_count);
+    const TimeRange range = pass.run(side).time_range();
+    if (range.first >= range.last || series_count == 0) continue;
+    if (const std::optional<double>& every_s = subject.sides[side].selection.every_s) {
+      read(pass, side, part_of_window_ms(*every_s));
+      continue;
+    }
+    // A selection may take only a short stretch of its run, and only reading it shows which.
+    std::int64_t width_ms = round_width_ms((range.last - range.first) * 1000, most_windows);
+    do {
+      read(pass, side, width_ms);
+      width_ms = round_width_ms(occupied_ms(side), most_windows);
+    } while (width_ms * 3 <= sides_[side].width_ms && occupied_ms(side) > 0);
+  }
+}
+
+void PageClock::read(SeriesPass& pass, std::size_t side, std::int64_t width_ms) {
+  std::vector<Course>& courses = sides_[side].courses;
+  courses = std::vector<Course>(courses.size());
+  sides_[side].width_ms = width_ms;
+  pass.read_windows(side, width_ms,
+                    [&](std::size_t series, std::optional<std::int64_t> window, SlicePiece& piece) {
+                      Course& course = courses[series];
+                      (window ? course.dated : course.undated) += piece.n;
+                      if (window && piece.n > 0)
+                        course.windows[*window].add_distribution(piece.distribution);
+                    });
+}
+
+double PageClock::occupied_ms(std::size_t side) const {
+  TimeRange range;
+  for (const Course& course : sides_[side].courses) {
+    if (course.windows.empty()) continue;
+    range.add(TimeRange{static_cast<double>(course.windows.begin()->first),
+                        static_cast<double>(course.windows.rbegin()->first + 1)});
+  }
+  return std::max(range.last - range.first, 0.0) * static_cast<double>(sides_[side].width_ms);
+}
+
+bool PageClock::shows(std::size_t series, std::size_t side) const {
+  constexpr std::size_t fewest_windows = 4;
+  const Course& course = sides_[side].courses[series];
+  return course.windows.size() >= fewest_windows && course.dated >= course.undated;
+}
+
+// Short logs that lie far apart fill too few windows for a course, but still differ in those.
+bool PageClock::has_heat_map(std::size_t series, std::size_t side) const {
+  constexpr std::int64_t fewest_samples = 100;
+  const Course& course = sides_[side].courses[series];
+  return shows(series, side) ||
+         (course.windows.size() > 1 && course.dated >= std::max(course.undated, fewest_samples));
+}
+
+JsonText PageClock::of(std::size_t series, std::span<stats::Pool> sides, int most_buckets) {
+  std::optional<HeatRows> rows;
+  JsonItems by_run(sides_.size());
+  for (std::size_t side = 0; side < sides_.size(); ++side) {
+    if (!has_heat_map(series, side)) continue;
+    if (!rows) rows.emplace(sides, most_buckets);
+    Course& course = sides_[side].courses[series];
+    const std::int64_t first = course.windows.begin()->first;
+    // A clock that is coarser than the windows would leave stripes.
+    std::int64_t stride = 0;
+    for (const auto& [index, values] : course.windows) stride = std::gcd(stride, index - first);
+    JsonItems windows;
+    for (auto& [index, values] : course.windows) {
+      JsonItems cells{Value((index - first) / stride)};
+      for (const double p : {0.5, 0.99, 1.0})
+        cells.emplace_back(stats::nearest_percentile(values, stats::Fraction(p)));
+      rows->add_counts(values, cells);
+      windows.emplace_back(cells);
+    }
+    by_run[side] = JsonText::object({{"start_ms", Value(first * sides_[side].width_ms)},
+                                     {"width_ms", Value(stride * sides_[side].width_ms)},
+                                     {"undated", Value(course.undated)},
+                                     {"windows", windows}});
+  }
+  return rows ? JsonText::object({{"edges", rows->edges()}, {"sides", by_run}}) : JsonText();
+}
+
+}  // namespace latdb

@@ -1,0 +1,56 @@
+#include "src/page/page_names.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "src/render/output.hpp"
+
+namespace latdb {
+namespace {
+
+constexpr std::size_t name_columns = 300;
+
+std::size_t shared_bytes(std::string_view one, std::string_view other) {
+  return static_cast<std::size_t>(std::ranges::mismatch(one, other).in1 - one.begin());
+}
+
+// Shortens what comes before the byte at `place` and what follows, so that its surroundings stay.
+std::string shortened_around(std::string_view name, std::size_t place) {
+  const auto is_within_character = [](char c) { return (c & 0xc0) == 0x80; };
+  while (place > 0 && place < name.size() && is_within_character(name[place])) --place;
+  return shortened(printable(name.substr(0, place)), name_columns / 2) +
+         shortened(printable(name.substr(place)), name_columns / 2);
+}
+
+}  // namespace
+
+std::string page_name(std::string_view name) { return shortened(printable(name), name_columns); }
+
+std::vector<std::string> distinct_page_names(std::span<const std::string> names) {
+  std::vector<std::string> shown;
+  std::map<std::string, std::vector<std::size_t>> alike;
+  for (const std::string& name : names) {
+    alike[page_name(name)].push_back(shown.size());
+    shown.push_back(page_name(name));
+  }
+  for (auto& [text, places] : alike) {
+    std::ranges::sort(places, {},
+                      [&](std::size_t place) { return std::string_view(names[place]); });
+    for (std::size_t i = 0; i < places.size() && places.size() > 1; ++i) {
+      const std::string& name = names[places[i]];
+      const std::size_t before = i > 0 ? shared_bytes(name, names[places[i - 1]]) : 0;
+      const std::size_t after =
+          i + 1 < places.size() ? shared_bytes(name, names[places[i + 1]]) : 0;
+      if (text != name) shown[places[i]] = shortened_around(name, std::max(before, after));
+    }
+  }
+  std::map<std::string, int> uses;
+  for (std::string& text : shown) {
+    while (const int earlier = uses[text]++) text += fmt::format(" ({})", earlier + 1);
+  }
+  return shown;
+}
+
+}  // namespace latdb

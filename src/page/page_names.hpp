@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "src/rows.hpp"
+
+namespace latdb {
+
+// A name as the page shows it: control characters made visible, and shortened if it is very long.
+std::string page_name(std::string_view name);
+// The same for names that stand together, of which no two then look alike.
+std::vector<std::string> distinct_page_names(std::span<const std::string> names);
+
+}  // namespace latdb
