@@ -46,6 +46,13 @@ function(add_test_program folder)
   endforeach()
 endfunction()
 
+# The same for tests that only run latdb. Sanitizers would find nothing of latdb's in those.
+function(add_outside_test_program folder)
+  add_test_program(${folder} ${ARGN})
+  add_dependencies(${folder}_tests latdb latdb_extension)
+  target_compile_options(${folder}_tests PRIVATE -fno-sanitize=all)
+endfunction()
+
 add_subdirectory(ext)
 add_subdirectory(unit)
 add_subdirectory(fuzz)

@@ -1,2 +1,1 @@
-add_test_program(browser simdjson::simdjson latdb_base)
-add_dependencies(browser_tests latdb latdb_extension)
+add_outside_test_program(browser simdjson::simdjson latdb_base)

@@ -1,2 +1,1 @@
-add_test_program(cli)
-add_dependencies(cli_tests latdb latdb_extension)
+add_outside_test_program(cli)

@@ -1,5 +1,4 @@
-add_test_program(cluster Threads::Threads)
-add_dependencies(cluster_tests latdb latdb_extension)
+add_outside_test_program(cluster Threads::Threads)
 # `./dev test` unpacks it, where the system has the package.
 if(NOT EXISTS ${PROJECT_SOURCE_DIR}/build/clickhouse)
   get_property(tests DIRECTORY PROPERTY TESTS)

@@ -1,2 +1,1 @@
-add_test_program(read)
-add_dependencies(read_tests latdb latdb_extension)
+add_outside_test_program(read)
