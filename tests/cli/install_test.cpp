@@ -19,6 +19,14 @@ TEST_CASE("an installation works from another place, and finds its own library")
         "man/man1/latdb.1\nzsh/site-functions/_latdb\n");
 }
 
+TEST_CASE("an installation has the whole manual, and every file that its examples use") {
+  const Sandbox box;
+  box.ok(R"sh(cmake --install "$(dirname "$LIB")" --prefix "$PWD/prefix")sh");
+  CHECK(box.run(R"sh(for part in README.md docs examples; do
+      diff -rq "$ROOT/$part" "prefix/share/doc/latdb/$part" 2>&1; done)sh")
+            .out == "");
+}
+
 TEST_CASE("docs/ has every command and option") {
   const Sandbox box;
   box.ok(R"sh(latdb manual > manual; cat "$ROOT"/docs/*.md > docs
