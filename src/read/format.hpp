@@ -17,8 +17,6 @@ struct Format {
   bool (*detect)(const Input&, const ReadOptions&);
   void (*read)(Reading&);
   enum class Holds : std::uint8_t { samples, profile, profile_without_unit } holds = Holds::samples;
-  // A general reader takes the file instead, if --value names a field and its unit is given.
-  bool yields = false;
 };
 
 // Reads `input` into `sink`, in the format that the options name or else the content shows.

@@ -108,10 +108,6 @@ class FormatChooser {
   bool detect(std::span<const Format* const> readers) {
     for (const Format* const reader : readers) {
       if (!reader->detect(input_, choice_.options)) continue;
-      if (reader->yields && !typed_.value.empty() && is_given_unit()) {
-        note_passed_over(reader->name);
-        continue;
-      }
       take(*reader);
       return true;
     }
@@ -128,25 +124,18 @@ class FormatChooser {
     return false;
   }
 
-  bool is_given_unit() const { return typed_.unit || Field(typed_.value).unit; }
-
-  void note_passed_over(std::string_view format) {
-    choice_.notes.push_back(fmt::format(
-        "this was not read in the {0} format, which it resembles; --from {0} does that", format));
-  }
-
-  // A command that a general reader answers rightly must keep its series.
+  // Whether the latency that is wanted is one that the variant does not read.
   bool steps_aside(const FormatFile& file, const FormatVariant& variant) {
     const std::string& value = typed_.value;
     if (!variant.refuse.empty()) {
       if (!value.empty()) choice_.notes.push_back("this is " + variant.refuse);
       return !value.empty();
     }
-    const bool is_meant_otherwise = variant.settings.contains("regex")
-                                        ? !value.empty() && !variant.has_group(value)
-                                        : is_given_unit();
-    if (!is_meant_otherwise && !variant.has_other_latency(input_.window())) return false;
-    note_passed_over(file.name);
+    const bool lacks_value = !value.empty() && variant.lacks_field(value, input_.window());
+    if (!lacks_value && !variant.has_other_latency(input_.window())) return false;
+    choice_.notes.push_back(
+        fmt::format("this was not read in the {0} format, which it resembles; --from {0} does that",
+                    file.name));
     return true;
   }
 

@@ -15,8 +15,8 @@ namespace latdb {
 // One layout of a format, with the keys that its file has for all of them.
 struct FormatVariant {
   bool recognises(std::string_view opening) const;
-  // Whether its pattern has a group that the user may mean by `typed`.
-  bool has_group(const std::string& typed) const;
+  // Whether the field that the user `typed` can only be that of other lines than the variant's.
+  bool lacks_field(const std::string& typed, std::string_view opening) const;
   // Whether `opening` has a latency of the user's own, which a general reader would find.
   bool has_other_latency(std::string_view opening) const;
   // The options that the user `typed`, with the variant's wherever they leave room. Adds to `notes`

@@ -14,9 +14,21 @@ std::string joined_setting(const FormatVariant& variant, std::string_view option
   return found == variant.settings.end() ? "" : join(found->second, "");
 }
 
+bool has_keyed_lines(const FormatVariant& variant) {
+  return is_one_of(joined_setting(variant, "from"), {"jsonl", "key-value"});
+}
+
 // Further in, a summary more likely ends a log of the user's own records.
 std::string_view opening_for(const FormatVariant& variant, std::string_view text) {
   return text.substr(0, variant.refuse.empty() ? Input::marked_bytes : Input::marked_bytes / 4);
+}
+
+// Whether the latency that the user `typed` asks for is a time in the variant's `own` unit.
+bool is_value_in_own_unit(const ReadOptions& own, const ReadOptions& typed) {
+  if (typed.value.empty()) return true;
+  const Field value(typed.value);
+  const auto is_value = [&](const std::string& time) { return own.calls(value, time); };
+  return is_value(own.value) || own.is_in_times(value) || std::ranges::any_of(own.times, is_value);
 }
 
 // The variant's options that no longer hold, given those that the user `typed`.
@@ -31,14 +43,8 @@ std::set<std::string_view> overridden_options(const ReadOptions& own, const Read
   if (!typed.name.empty() || !typed.name_field.empty()) overridden.insert({"name", "name-field"});
   if (is_other(typed.name_field, own.name_field)) overridden.insert("name-as");
   if (!typed.value.empty()) overridden.insert({"value", "start", "end"});
-  if (is_other(typed.value, own.value)) {
-    overridden.insert("per");
-    const auto is_value = [&](const std::string& time) {
-      return own.calls(Field(typed.value), time);
-    };
-    if (!own.is_in_times(Field(typed.value)) && std::ranges::none_of(own.times, is_value))
-      overridden.insert("unit");
-  }
+  if (is_other(typed.value, own.value)) overridden.insert("per");
+  if (!is_value_in_own_unit(own, typed)) overridden.insert("unit");
   return overridden;
 }
 
@@ -53,19 +59,30 @@ bool FormatVariant::recognises(std::string_view opening) const {
                            *compile_pattern("detect", "(?m)" + pattern));
 }
 
-bool FormatVariant::has_group(const std::string& typed) const {
-  const std::shared_ptr<const RE2> pattern =
-      compile_pattern("regex", joined_setting(*this, "regex"));
-  return std::ranges::any_of(pattern->NamedCapturingGroups(), [&](const auto& group) {
-    return Field(group.first).is_called(typed);
-  });
+bool FormatVariant::lacks_field(const std::string& typed, std::string_view opening) const {
+  if (settings.contains("regex")) {
+    const std::shared_ptr<const RE2> pattern =
+        compile_pattern("regex", joined_setting(*this, "regex"));
+    return std::ranges::none_of(pattern->NamedCapturingGroups(), [&](const auto& group) {
+      return Field(group.first).is_called(typed);
+    });
+  }
+  if (!has_keyed_lines(*this)) return false;
+  const RE2 key(R"(\b)" + RE2::QuoteMeta(typed.substr(typed.rfind('.') + 1)) + R"((=|" ?:))",
+                RE2::Quiet);
+  bool is_on_other_line = false;
+  for (const std::string_view line : split(opening_for(*this, opening), '\n')) {
+    if (!RE2::PartialMatch({line.data(), line.size()}, key)) continue;
+    if (recognises(line)) return false;
+    is_on_other_line = true;
+  }
+  return is_on_other_line;
 }
 
 bool FormatVariant::has_other_latency(std::string_view opening) const {
   std::string own_lines = joined_setting(*this, "record-start");
   if (own_lines.empty()) own_lines = joined_setting(*this, "regex");
-  if (own_lines.empty() && !is_one_of(joined_setting(*this, "from"), {"jsonl", "key-value"}))
-    return false;
+  if (own_lines.empty() && !has_keyed_lines(*this)) return false;
   const std::shared_ptr<const RE2> own_line =
       own_lines.empty() ? nullptr : compile_pattern("regex", own_lines);
   const RE2 numeric_field(R"re((?:^|[\s"])([\w.]+)(?:=|": ?)"?\d)re");
@@ -123,7 +140,7 @@ ReadOptions FormatVariant::completing(const ReadOptions& typed,
   for (const FieldRule& rule : own.failed) options.optional_fields.insert(rule.field);
 
   if (!note.empty()) notes.push_back(note);
-  if (own.unit && typed.unit && own.unit != typed.unit && !overridden.contains("per")) {
+  if (own.unit && typed.unit && own.unit != typed.unit && is_value_in_own_unit(own, typed)) {
     options.unit_of_times = typed.unit;
     notes.push_back(fmt::format("--unit {} overrides the format's {}", unit_name(*typed.unit),
                                 unit_name(*own.unit)));

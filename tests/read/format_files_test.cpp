@@ -110,16 +110,13 @@ TEST_CASE_FIXTURE(FormatFiles, "latdb formats lists what --from takes, and its f
   CHECK_CONTAINS(error("latdb formats csv"), "has a reader of its own");
 }
 
-TEST_CASE_FIXTURE(FormatFiles,
-                  "a command that gives the unit keeps the series of the general reader") {
-  for (const char* const file : {"$R/caddy.log", "$R/nginx-json.log", "$R/nginx-kv.log"}) {
-    CHECK_CONTAINS(ingest(file + std::string(" --unit s")), "which it resembles");
-    CHECK(totals("DISTINCT name, labels") == "latency|{}");
-  }
+TEST_CASE_FIXTURE(FormatFiles, "a format yields where another latency than its own is meant") {
   ingest("$F/envoy.log --value field10 --unit ms");
   CHECK(samples("name, wall_us") == "/a|15000\n/a|250000");
-  ingest("$F/benchmarkdotnet.json --value Statistics.Mean --unit ns");
-  CHECK(samples("name, wall_us") == "latency|0.0215");
+  ok(R"((head -2 $DATA/recorded/caddy.log; echo '{"op":"get","took":9}') > mixed.log)");
+  CHECK_CONTAINS(ingest("mixed.log --value took --unit ms"), "--from caddy does that");
+  CHECK(samples("name, wall_us, failed") == "get|9000|0");
+  CHECK_CONTAINS(ingest("mixed.log --value duration --unit s"), "format caddy");
   CHECK_CONTAINS(refusal_of_text("uri=/a request_time=0.012 latency_ms=7\n"),
                  "several fields could be the latency");
   ingest_text("uri=/a request_time=0.012\nlatency_ms=7\nlatency_ms=8\nlatency_ms=9\n");
@@ -127,8 +124,15 @@ TEST_CASE_FIXTURE(FormatFiles,
   ingest_text(R"({"num_prompts":5,"duration":12.5,"completed":5,"mean_ttft_ms":3})",
               "--value mean_ttft_ms");
   CHECK(samples("wall_us") == "3000");
-  ingest("$R/caddy.log --from caddy --unit s");
-  CHECK(samples("wall_us", "name = '/'") == "7874.65");
+}
+
+TEST_CASE_FIXTURE(FormatFiles, "a user's format file may yield") {
+  ok("mkdir mine && (cat shop.toml; echo 'yields = true') > mine/shop.toml");
+  const std::string command = "LATDB_FORMATS=mine latdb ingest --replace shop.log 2>&1";
+  CHECK_CONTAINS(ok(command + " --unit ms"), "format shop");
+  ok("printf 'op=get spent=3\\nop=get spent=4\\n' >> shop.log");
+  CHECK_CONTAINS(ok(command + " --value spent --unit ms"), "--from shop does that");
+  CHECK(samples("name, wall_us") == "get|3000\nget|4000");
 }
 
 TEST_CASE_FIXTURE(FormatFiles, "a program's own records win over the pauses among them") {

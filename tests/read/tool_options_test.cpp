@@ -48,6 +48,62 @@ TEST_CASE_FIXTURE(ToolFiles, "any field of a tool can name or label the series")
   }
 }
 
+TEST_CASE_FIXTURE(ToolFiles, "--from reads a tool's file as a generic one") {
+  CHECK_CONTAINS(refusal("$T/jmeter.jtl --from csv --unit ms"), "the latency: elapsed, Latency");
+  CHECK_CONTAINS(ingest("$T/jmeter.jtl --from csv --unit ms --value elapsed"), "format csv");
+  CHECK(totals("count(*), sum(wall_us), sum(failed)") == "6|6592000|4");
+  CHECK_CONTAINS(ingest("$T/vegeta.json --from jsonl --unit ns"), "format jsonl");
+  CHECK(totals("count(*), sum(wall_us), sum(failed)") == "4|30005240.321|3");
+  CHECK_CONTAINS(ingest("$T/k6.json --from jsonl --value data.value --unit ms --name-field metric"),
+                 "'0' (18)");
+  CHECK(totals("count(*), count(DISTINCT name), round(sum(wall_us), 3)") == "61|16|1414340.754");
+  ingest("$R/caddy.log --from jsonl --unit s");
+  CHECK(totals("count(*), group_concat(DISTINCT name || labels)") == "13|latency{}");
+  ingest("$R/llama-bench.jsonl --from jsonl --value avg_ns --label n_prompt");
+  CHECK(samples("labels ->> 'n_prompt', wall_us") ==
+        "0|2610.445\n16|3220.028\n32|3942.828\n64|7556.56");
+  ingest("$F/benchmarkdotnet.json --from json --value Statistics.Mean --unit ns");
+  CHECK(samples("name, wall_us") == "latency|0.0215");
+}
+
+TEST_CASE_FIXTURE(ToolFiles, "a unit that the format has anyway changes nothing") {
+  write("vllm.json", R"({"avg_latency":1.5,"latencies":[1,2]})");
+  write("envoy.json", R"({"method":"GET","path":"/a","response_flags":"-","duration":7})"
+                      "\n");
+  const auto everything = [this](const std::string& arguments) {
+    const std::string receipt = ingest(arguments);
+    return receipt + samples("name, seq_len, labels, ts, wall_us, failed, extra");
+  };
+  const std::pair<std::string, std::string> cases[] = {
+      {"$R/caddy.log", "--unit s"},
+      {"$R/nginx-json.log", "--unit s"},
+      {"$R/nginx-json.log --name-field request", "--unit s"},
+      {"$R/nginx-json.log --value upstream_response_time", "--unit s"},
+      {"$R/nginx-kv.log", "--unit s"},
+      {"envoy.json", "--unit ms"},
+      {"$R/zipkin.json", "--unit us"},
+      {"$R/playwright.har", "--unit ms"},
+      {"$R/playwright.har --value wait", "--unit ms"},
+      {"vllm.json", "--unit s"},
+      {"$R/llama-bench.jsonl", "--value samples_ns --unit ns"},
+      {"$F/benchmarkdotnet.json", "--value OriginalValues --unit ns"}};
+  for (const auto& each : cases) {
+    CAPTURE(each.first);
+    const std::string plain = everything(each.first);
+    CHECK(everything(each.first + " " + each.second) == plain);
+  }
+  ingest("$R/nginx-json.log --unit s --name-field request");
+  CHECK(totals("count(*), count(DISTINCT name), sum(wall_us)") == "14|12|914000");
+}
+
+TEST_CASE_FIXTURE(ToolFiles, "a unit that contradicts a format file is taken, with a note") {
+  CHECK_CONTAINS(ingest("$R/caddy.log --unit ms"), "--unit ms overrides the format's s");
+  CHECK(samples("wall_us", "name = '/'") == "7.87465");
+  CHECK_CONTAINS(ingest("$R/nginx-json.log --value upstream_response_time --unit ms"),
+                 "--unit ms overrides the format's s");
+  CHECK(samples("wall_us, extra ->> 'request_time_us'", "name = 'GET /'") == "12|13");
+}
+
 TEST_CASE_FIXTURE(ToolFiles, "a reading option that cannot apply to a tool is refused") {
   for (const ToolExample& tool : tool_examples()) {
     CAPTURE(tool.file);
@@ -60,6 +116,19 @@ TEST_CASE_FIXTURE(ToolFiles, "a reading option that cannot apply to a tool is re
       CHECK_CONTAINS(refusal(tool.file + " --unit ps"), "contradicts");
   }
   CHECK_CONTAINS(refusal("$T/k6.csv --from k6-csv --columns a,b"), "do not apply");
+  for (const auto& [arguments, cause] :
+       {std::pair{"$C/gbench/base.json --value iterations", "'iterations' is not a time"},
+        {"$C/gbench/base.json --unit s", "--unit s contradicts"},
+        {"$C/gobench/base.txt --value B/op", "'B/op' is not a time"},
+        {"$C/hyperfine/base.json --label nothing", "'nothing'"},
+        {"$C/k6/base.csv.gz --value vus", "'vus'"},
+        {"$T/clang.json --name-field detail", "'detail'"},
+        {"$R/llama-bench.jsonl --value avg_ns --label n_prompt", "'avg_ns'"},
+        {"$R/llama-bench.jsonl --value samples_ns --unit ms", "--unit ms contradicts"},
+        {"$F/benchmarkdotnet.json --value Statistics.Mean --unit ns", "'Statistics.Mean'"},
+        {"$F/benchmarkdotnet.json --value OriginalValues --unit ms", "--unit ms contradicts"}}) {
+    CHECK_CONTAINS(refusal(arguments), cause);
+  }
 }
 
 TEST_CASE_FIXTURE(ToolFiles, "an unusable time stops the ingest, unless --skip-bad counts it") {

@@ -98,14 +98,11 @@ void read_benchmarkdotnet(Reading& reading) {
 }  // namespace
 
 extern const Format benchmarkdotnet_format{
-    "benchmarkdotnet",
-    "BenchmarkDotNet's JSON",
+    "benchmarkdotnet", "BenchmarkDotNet's JSON",
     [](const Input& input, const ReadOptions&) {
       return opening_document_with(input, "\"Benchmarks\"")["Benchmarks"].first_element().has(
           {"Method", "Statistics"});
     },
-    read_benchmarkdotnet,
-    Format::Holds::samples,
-    /*yields=*/true};
+    read_benchmarkdotnet};
 
 }  // namespace latdb

@@ -76,16 +76,13 @@ void read_llama_bench(Reading& reading) {
 }  // namespace
 
 extern const Format llama_bench_format{
-    "llama-bench",
-    "llama-bench's JSON",
+    "llama-bench", "llama-bench's JSON",
     [](const Input& input, const ReadOptions&) {
       return input.opens_with_mark("\"samples_ns\"") &&
              opens_with_object(input, [](JsonOutline test) {
                return test.has({"n_prompt", "n_gen", "samples_ns"});
              });
     },
-    read_llama_bench,
-    Format::Holds::samples,
-    /*yields=*/true};
+    read_llama_bench};
 
 }  // namespace latdb
