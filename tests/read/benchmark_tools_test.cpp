@@ -52,6 +52,8 @@ TEST_CASE_FIXTURE(ToolFiles, "hyperfine: parameters tell series apart, and exit 
   CHECK(query("SELECT name, seq_len, n, n_failed FROM latency_report ORDER BY 1, 2") ==
         "false|1|3|3\nfalse|2|3|3\ntrue 1|1|3|0\ntrue 2|2|3|0");
   CHECK(least("user", "true 1") == doctest::Approx(658.6667));
+  ingest("$C/hyperfine/base.json --value user");
+  CHECK(totals("count(*), count(DISTINCT name), round(sum(wall_us))") == "480|12|1975376.0");
 
   ingest_text(R"({"results": [
     {"command": "a", "times": [1, 2], "exit_codes": [0, null], "memory_usage_byte": [10, 20]},
@@ -207,10 +209,16 @@ TEST_CASE_FIXTURE(ToolFiles, "Criterion: a folder gives each benchmark's latest 
         "io/sleep/2ms|10\nsum/iter/100|10");
   // As Criterion printed it.
   CHECK(totals("round(avg(wall_us), 1)", "name LIKE 'io%'") == "2183.3");
-  const std::string from_folder = samples("name, wall_us", "name LIKE 'sum%'");
-  for (const char* const path : {"base", "new/sample.json", "new/raw.csv"}) {
-    ingest(std::string("$R/criterion/sum/iter/100/") + path);
-    CHECK(samples("name, wall_us") == from_folder);
+  CHECK(totals("round(avg(wall_us), 4)", "name LIKE 'sum%'") == "0.9031");
+  for (const auto& [folder, name] :
+       {std::pair("io_sleep/2ms/", "io%"), std::pair("sum/iter/100/", "sum%")}) {
+    ingest("$R/criterion");
+    const std::string from_folder =
+        samples("name, wall_us", std::string("name LIKE '") + name + "'");
+    for (const char* const path : {"base", "base/raw.csv", "new/sample.json", "new/raw.csv"}) {
+      ingest(std::string("$R/criterion/") + folder + path);
+      CHECK(samples("name, wall_us") == from_folder);
+    }
   }
   ok(R"(mkdir -p c/a/new; echo '{"full_id":"a"}' > c/a/new/benchmark.json; echo '[[2],[9]]' > c/a/new/sample.json)");
   ingest("c");

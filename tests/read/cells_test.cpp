@@ -40,6 +40,12 @@ TEST_CASE_FIXTURE(ToolFiles, "a number with an exponent is a number in extra, an
   CHECK(samples("extra") == R"({"commit":"12e345","zip":"007"})");
 }
 
+TEST_CASE_FIXTURE(ToolFiles, "in a single column, a quoted number is a time and n/a is none") {
+  ingest("$ROOT/tests/fuzz/seeds/formats/values.txt --unit ms --skip-bad");
+  CHECK(samples("wall_us", "wall_us NOT NULL") == "1500\n2000");
+  CHECK(totals("count(*)") == "3");
+}
+
 TEST_CASE_FIXTURE(ToolFiles, "two columns of one name both reach extra") {
   ingest_text("latency_ms,host,host\n1,a,b\n");
   CHECK(samples("extra") == R"({"host":"a","host#2":"b"})");

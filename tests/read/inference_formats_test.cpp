@@ -44,6 +44,13 @@ TEST_CASE_FIXTURE(InferenceFiles, "vLLM: --value with one of its arrays keeps a 
         "latency||{}|2|200000|3");
 }
 
+TEST_CASE_FIXTURE(InferenceFiles, "vLLM: the examples' times are their requests', not the run's") {
+  ingest("$ROOT/examples/vllm-base.json");
+  CHECK(totals("count(*), sum(wall_us)") == "300|26837500");
+  ingest("$ROOT/examples/vllm-head.json");
+  CHECK(totals("count(*), sum(wall_us)") == "300|33054600");
+}
+
 TEST_CASE_FIXTURE(InferenceFiles, "SGLang: a line for each run, told apart by its load") {
   const std::string run =
       R"(,"backend":"sglang","duration":9,"completed":1,"total_output_tokens_retokenized":3,)"

@@ -83,6 +83,16 @@ Pay|5003000|1)");
   CHECK(least("Latency", "Home") == 156000);
 }
 
+TEST_CASE_FIXTURE(ToolFiles, "JMeter: a request that timed out has no time to its first byte") {
+  ingest("$T/jmeter.jtl --value Latency --label success");
+  CHECK(samples("name, labels ->> 'success', wall_us") == R"(GET /items/:id|false|59000
+GET /items/:id|true|38000
+Home|false|156000
+Home|true|268000
+Pay|false|
+Pay|false|)");
+}
+
 TEST_CASE_FIXTURE(ToolFiles, "JMeter: other save settings") {
   ingest_text("1767225600123,291,Home,200,OK,Users 1-1,text,true,2525,268\n");
   CHECK(samples("name, wall_us") == "Home|291000");
@@ -175,6 +185,14 @@ TEST_CASE_FIXTURE(ToolFiles, "nginx: upstream times add up over attempts, and ma
   CHECK(least("urt", "/a") == 7000);
   ingest_text(log, "--value urt");
   CHECK(samples("wall_us, extra->>'rt_us'") == "|0\n7000|9000");
+  ingest("$C/nginx/base.kv.log --value urt");
+  CHECK(totals("count(*), count(wall_us), sum(wall_us)") == "500|400|2359000");
+}
+
+TEST_CASE_FIXTURE(ToolFiles, "nginx: --name-field url keeps the ids and queries") {
+  ingest("$C/nginx/base.access.log --label status --name-field url");
+  CHECK(totals("count(*), count(DISTINCT name), count(DISTINCT name || labels), sum(wall_us)") ==
+        "500|104|105|2354000");
 }
 
 TEST_CASE_FIXTURE(ToolFiles, "nginx: a last line that is cut short is no sample") {

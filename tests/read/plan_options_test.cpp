@@ -28,6 +28,15 @@ TEST_CASE_FIXTURE(ToolFiles, "a source keeps the plan by which it was read") {
         ";|comma|ms|extra");
 }
 
+TEST_CASE_FIXTURE(ToolFiles, "--value, --warmup and --name take the place of a log's own choices") {
+  const std::string figures =
+      "group_concat(DISTINCT name), count(DISTINCT seq_len), count(*), sum(wall_us)";
+  ingest("$ROOT/examples/run.log --value kernel_us --warmup 3");
+  CHECK(totals(figures) == "decode|3|2391|9479841");
+  ingest("$ROOT/examples/run.log --name all --label seq_len");
+  CHECK(totals(figures) == "all|3|2400|12336049");
+}
+
 TEST_CASE_FIXTURE(ToolFiles, "--time-field chooses the field for ts") {
   const std::string table = "timestamp,sent,latency_ms\n2026-01-02T00:00:00Z,1767225600,1\n";
   ingest_text(table);

@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include <cmath>
+
 #include "tests/read/tool_files.hpp"
 
 using namespace latdb::testing;
@@ -45,6 +47,57 @@ TEST_CASE_FIXTURE(ToolFiles, "any field of a tool can name or label the series")
     ingest(tool.file + " --name-field " + tool.field + " --label " + tool.field);
     CHECK(query("SELECT DISTINCT name FROM samples WHERE wall_us NOT NULL AND name = labels->>" +
                 path + " ORDER BY 1") == values);
+  }
+}
+
+// The figures were worked out from the files by a separate script.
+TEST_CASE_FIXTURE(ToolFiles, "options choose a tool's time and series, and lose no sample") {
+  struct Case {
+    std::string arguments;
+    std::string names;
+    std::string label;
+    std::string label_values;
+    int times;
+    double total_ns;
+  };
+  const std::string routes = "checkout health item legacy search";
+  const Case cases[] = {
+      {"$C/fio/base_oltp_lat.1.log --label prefix --unit us", "read write", "prefix", "base_oltp",
+       1000, 48'052'888'000},
+      {"$C/fio/base_oltp_clat.1.log --name-field block_size", "4096", "log", "clat", 1000,
+       47'860'956},
+      {"$C/gbench/base.json --value cpu_time --name-field family",
+       "BM_Commit BM_LegacyCodec BM_NeedsDevice BM_Sort BM_Sum", "", "", 150, 104'609'054.25},
+      {"$C/gobench/base.txt --name-field family --label cpu",
+       "BenchmarkEncode BenchmarkHash BenchmarkLegacy BenchmarkQueue", "cpu", "AMD EPYC", 60,
+       581'842.9},
+      {"$C/hey/base.csv --value Response-delay --label status-code --name page", "page",
+       "status-code", "200 503", 400, 1'873'500'000},
+      {"$C/k6/base.json.gz --value iteration_duration --label scenario", "iteration_duration",
+       "scenario", "default", 60, 1'480'429'490},
+      {"$C/k6/base.json.gz --value http_req_waiting --name-field path", routes, "method", "GET",
+       300, 1'367'543'182},
+      {"$C/k6/base.csv.gz --value http_req_waiting --label status", routes, "status", "200 500",
+       300, 1'367'543'182},
+      {"$C/pytest-benchmark/base.json --name-field name --label group",
+       "test_dump[1000] test_dump[100] test_lookup test_split", "group", "", 500, 125'893'480.7},
+      {"$C/trace/base.json --label tid --name spans", "spans", "tid", "15744", 329, 129'584'000},
+      {"$T/jmh.json --label fork", "demo.Codec.encode demo.Store.encode", "fork", "1 2", 106,
+       183'000'328},
+      {"$T/vegeta.json --name-field attack --label code", "build-7", "code", "0 200 500", 3,
+       30'005'150'321}};
+  const auto distinct = [this](const std::string& column) {
+    return query("SELECT group_concat(it, ' ') FROM (SELECT DISTINCT " + column +
+                 " AS it FROM samples ORDER BY 1)");
+  };
+  for (const Case& wanted : cases) {
+    CAPTURE(wanted.arguments);
+    ingest(wanted.arguments);
+    CHECK(distinct("name") == wanted.names);
+    if (!wanted.label.empty())
+      CHECK(distinct("labels ->> '$.\"" + wanted.label + "\"'") == wanted.label_values);
+    CHECK(std::stoi(totals("count(wall_us)")) == wanted.times);
+    CHECK(std::abs(std::stod(totals("total(wall_us) * 1000")) - wanted.total_ns) < 0.01);
   }
 }
 

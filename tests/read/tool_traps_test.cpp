@@ -65,6 +65,8 @@ TEST_CASE_FIXTURE(ToolFiles, "nginx's times may start after a thousand lines") {
 TEST_CASE_FIXTURE(ToolFiles, "the attempts of an upstream add up, in any format") {
   ingest("$M/kv-upstream-list.log --value upstream_response_time --unit s");
   CHECK(samples("wall_us") == "18000\n308000\n529000");
+  ingest("$M/retry.jsonl");
+  CHECK(samples("wall_us, extra ->> 'upstream_response_time_us'") == "10000|4000\n5010000|5004000");
   const TsvRow row =
       printed("report $M/retry.jsonl --unit s --metric upstream_response_time").at(0);
   CHECK(row.at("min_us") == "4000");
