@@ -9,7 +9,7 @@ add_executable(explain_simulation explain/simulation.cpp explain/traffic.cpp)
 target_link_libraries(explain_simulation PRIVATE latdb_store)
 
 add_executable(gate_replay noise/replay.cpp noise/recording.cpp)
-target_link_libraries(gate_replay PRIVATE latdb_store)
+target_link_libraries(gate_replay PRIVATE latdb_query)
 
 add_executable(noise_record noise/record.cpp)
 target_link_libraries(noise_record PRIVATE latdb_base FastFloat::fast_float SQLite3::SQLite3 ZLIB::ZLIB)

@@ -84,6 +84,8 @@ class Arguments {
   int size() const { return size_; }
   bool is_null(int index) const;
   bool is_text(int index) const;
+  // Whether an optional argument is given, and not NULL.
+  bool has(int index) const { return index < size_ && !is_null(index); }
 
   Datum datum(int index) const {
     const Plain given = plain(index);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ext/families.hpp"
+#include "ext/gate_arguments.hpp"
 #include "ext/pooling.hpp"
 #include "ext/stats/gate/change.hpp"
 #include "ext/stats/gate/paired.hpp"
@@ -87,13 +88,13 @@ class EvidenceAggregate final : public Aggregate {
       add_to_pool(execution.values, datum);
     }
     const auto add_count = [&](std::uint64_t& total, int index) {
-      if (index >= arguments.size() || arguments.is_null(index)) return;
+      if (!arguments.has(index)) return;
       const std::int64_t count = arguments.integer(index, 0, stats::max_count);
       total = stats::add_counts(total, static_cast<std::uint64_t>(count));
     };
     add_count(execution.n_samples, n_samples);
     add_count(execution.n_failed, n_failed);
-    if (arguments.size() > race && !arguments.is_null(race)) read_round(execution, arguments, race);
+    if (arguments.has(race)) read_round(execution, arguments, race);
   }
 
   Result finish() override {
@@ -145,21 +146,36 @@ class EvidenceAggregate final : public Aggregate {
   std::vector<stats::Execution> executions_;
 };
 
+// For a percentile. `succeeded` is where the rules keep that argument.
+stats::Rules rules_in(const Arguments& arguments, double p, stats::Pool& succeeded) {
+  enum Parameter : std::uint8_t { budget = 3, kind, noise_pct, has_failure_budget, successes };
+  stats::Rules rules{p, {}, metric_argument(arguments, kind)};
+  rules.budget = budget_argument(arguments, budget, p, rules.metric);
+  if (const auto noise = arguments.has(noise_pct) ? arguments.number(noise_pct) : std::nullopt) {
+    if (noise->as_real() < 0) arguments.reject(noise_pct, "a percentage that is not negative");
+    rules.noise_pct = noise->as_real();
+  }
+  rules.has_failure_budget =
+      arguments.has(has_failure_budget) && arguments.integer(has_failure_budget, 0, 1) == 1;
+  if (arguments.size() > successes) rules.succeeded = &succeeded;
+  if (arguments.has(successes)) add_to_pool(succeeded, arguments.datum(successes));
+  return rules;
+}
+
 Result percentile_change(const Arguments& arguments) {
-  const bool is_slow = arguments.is_text(2) && arguments.text(2) == stats::slow_name;
-  const double p = is_slow ? 0.99 : stat_argument(arguments, 2);
-  const std::optional<stats::Budget> budget = arguments.size() > 3
-                                                  ? stats::Budget::parse(arguments.text(3))
-                                                  : stats::Budget::default_for(p);
-  if (!budget) arguments.reject(3, "such as '10%', '+5ms' or '250ms'");
-  if (is_slow && budget->kind != stats::Budget::Kind::percent) {
-    arguments.reject(3, "in percent for 'slow', which is a count");
+  const std::string_view stat = arguments.is_text(2) ? arguments.text(2) : "";
+  const bool is_percentile = stat != stats::slow_name && stat != stats::failed_name;
+  stats::Pool succeeded;
+  const stats::Rules rules =
+      rules_in(arguments, is_percentile ? stat_argument(arguments, 2) : 0.99, succeeded);
+  if (!is_percentile && rules.budget.kind != stats::Budget::Kind::percent) {
+    arguments.reject(3, "in percent for 'slow' and 'failed'");
   }
   const auto side = [&](int index) -> std::optional<Evidence> {
     const auto blob = arguments.blob(index);
     if (!blob) return std::nullopt;
     Evidence evidence = Evidence::decode(*blob);
-    if (!is_slow && evidence.find(p) == nullptr)
+    if (is_percentile && evidence.find(rules.p) == nullptr)
       arguments.reject(2, "one of those given to evidence()");
     return evidence;
   };
@@ -169,9 +185,12 @@ Result percentile_change(const Arguments& arguments) {
   if (base && head && base->alpha != head->alpha) {
     throw std::invalid_argument("base and head must have the same confidence");
   }
-  if (!is_slow) return Blob{Change::judge(base, head, p, *budget).encode()};
-  const std::optional<Change> slow =
-      base && head ? stats::judge_slow_counts(*base, *head, *budget) : std::nullopt;
+  if (is_percentile) return Blob{Change::judge(base, head, rules).encode()};
+  if (stat == stats::failed_name)
+    return Blob{Change::of_failures(base, head, rules.budget.amount).encode()};
+  const std::optional<Change> slow = base && head && rules.metric.is_time()
+                                         ? stats::judge_slow_counts(*base, *head, rules.budget)
+                                         : std::nullopt;
   return slow ? Blob{slow->encode()} : Result();
 }
 
@@ -189,9 +208,11 @@ Result change_value(const Arguments& arguments) {
     return value.empty() ? Result() : Text{std::string(value)};
   };
   const auto method = static_cast<std::size_t>(change.method);
-  constexpr std::string_view methods[] = {"",      "order_statistics", "prediction",
-                                          "welch", "hodges_lehmann",   "faster_halves"};
-  constexpr std::string_view units[] = {"", "samples", "sources", "sources", "sources", "sources"};
+  constexpr std::string_view methods[] = {
+      "", "order_statistics", "prediction", "welch", "hodges_lehmann", "faster_halves", "exact"};
+  constexpr std::string_view units[] = {"",        "samples", "sources", "sources",
+                                        "sources", "sources", "exact"};
+  constexpr std::string_view proofs[] = {"", "worse", "better"};
 
   const std::string_view key = arguments.text(1);
   if (key == "verdict") return text(stats::verdict_name(change.verdict));
@@ -209,10 +230,11 @@ Result change_value(const Arguments& arguments) {
   if (key == "over_budget") return count_result(change.is_over_budget ? 1 : 0);
   if (key == "note") return text(change.note);
   if (key == "rounds") return change.rounds > 0 ? count_result(change.rounds) : Result();
+  if (key == "proven") return text(proofs[static_cast<std::size_t>(change.proven)]);
   arguments.reject(1,
                    "'verdict', 'delta_pct', 'low_pct', 'high_pct', 'base', 'head', 'n_base', "
                    "'n_head', 'sources_base', 'sources_head', 'evidence', 'method', 'over_budget', "
-                   "'note' or 'rounds'");
+                   "'note', 'rounds' or 'proven'");
 }
 
 }  // namespace
@@ -223,7 +245,9 @@ Family gate_functions() {
       aggregate<PercentileBound, true>("percentile_high(x, p [, confidence])"),
       aggregate<EvidenceAggregate>("evidence(x, source, p [, confidence [, order [, n_samples [, "
                                    "n_failed [, race, round [, looks]]]]]])"),
-      scalar("percentile_change(base, head, p [, budget])", percentile_change),
+      scalar("percentile_change(base, head, p [, budget [, kind [, noise_pct [, has_failure_budget "
+             "[, succeeded]]]]])",
+             percentile_change),
       scalar("change_value(c, key)", change_value),
   };
   return functions;

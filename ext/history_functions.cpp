@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ext/families.hpp"
+#include "ext/gate_arguments.hpp"
 #include "ext/stats/blob.hpp"
 #include "ext/stats/gate/history.hpp"
 #include "ext/stats/gate/steps.hpp"
@@ -25,6 +26,7 @@ constexpr double no_figure = std::numeric_limits<double>::quiet_NaN();
 struct RunTimes {
   std::int64_t run = 0;
   BothStats<double> times{};
+  bool is_accepted = false;
 
   // From the arguments p50, p99 and run, which come first.
   static RunTimes read(const Arguments& arguments) {
@@ -115,14 +117,15 @@ class HistoryRow final : public WindowAggregate {
       throw std::invalid_argument(
           "the frame must be ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING");
     }
-    rows_.push_back(RunTimes::read(arguments));
+    enum Parameter : std::uint8_t { budget = 3, suites, kind, accepted };
+    rows_.emplace_back(RunTimes::read(arguments)).is_accepted =
+        arguments.has(accepted) && arguments.integer(accepted, 0, 1) == 1;
     if (rows_.size() > 1) return;
-    if (arguments.size() > 3) {
-      const std::optional<stats::Budget> budget = stats::Budget::parse(arguments.text(3));
-      if (!budget) arguments.reject(3, "such as '10%', '+5ms' or '250ms'");
-      budget_ = *budget;
-    }
-    if (arguments.size() > 4) suites_ = arguments.blob(4).value_or("");
+    metric_ = metric_argument(arguments, kind);
+    budget_ = budget_argument(arguments, budget, 0.5, metric_);
+    // Only times move together with the speed of the machine.
+    if (arguments.has(suites) && metric_.text() == "time")
+      suites_ = arguments.blob(suites).value_or("");
   }
 
   void inverse(const Arguments&) override { ++current_; }
@@ -155,8 +158,8 @@ class HistoryRow final : public WindowAggregate {
       History history;
       for (std::size_t i = 0; i < rows_.size(); ++i) {
         if (std::isnan(rows_[i].times[stat])) continue;
-        const stats::SuiteMiddle& middle = levels[rows_[i].run][stat];
-        history.runs.push_back({rows_[i].times[stat], middle.level(ratios[i]), middle.level()});
+        history.runs.push_back({rows_[i].times[stat], levels[rows_[i].run][stat].level(ratios[i]),
+                                rows_[i].is_accepted});
         history.places.push_back(i);
       }
       if (stat == 0) add_checks(history);
@@ -165,19 +168,18 @@ class HistoryRow final : public WindowAggregate {
   }
 
   void add_checks(const History& history) {
-    for (std::size_t end = 1; end <= history.runs.size(); ++end) {
-      const auto check = stats::check_history(
-          std::span(history.runs).first(end).last(std::min(end, stats::longest_history)), budget_);
+    const auto checks = stats::check_history(history.runs, budget_, metric_);
+    for (std::size_t i = 0; i < checks.size(); ++i) {
+      const std::optional<stats::HistoryCheck>& check = checks[i];
       if (!check) continue;
-      const bool is_alert = check->runs_over > 0;
-      figures_[history.places[end - 1]] = {
-          check->level,
-          check->limit,
-          is_alert ? 1.0 : 0.0,
-          is_alert ? static_cast<double>(history.places[end - check->runs_over] + 1) : no_figure,
-          check->is_by_suite ? 1.0 : 0.0,
-          no_figure,
-          no_figure};
+      const std::optional<std::size_t> since = check->since;
+      // A run without a value is no recovery, so an alert stands through it.
+      const std::size_t place = history.places[i];
+      const std::size_t next = i + 1 < checks.size() ? history.places[i + 1] : rows_.size();
+      std::fill_n(figures_.begin() + static_cast<std::ptrdiff_t>(place), since ? next - place : 1,
+                  std::array{check->level, check->limit, since ? 1.0 : 0.0,
+                             since ? static_cast<double>(history.places[*since] + 1) : no_figure,
+                             check->is_with_suite ? 1.0 : 0.0, no_figure, no_figure});
     }
   }
 
@@ -185,7 +187,7 @@ class HistoryRow final : public WindowAggregate {
     std::vector<double> relative;
     std::vector<std::size_t> places;
     for (std::size_t i = 0; i < history.runs.size(); ++i) {
-      const double value = history.runs[i].time / history.runs[i].others;
+      const double value = history.runs[i].value / history.runs[i].others;
       if (!std::isfinite(value)) continue;
       relative.push_back(value);
       places.push_back(history.places[i]);
@@ -196,7 +198,8 @@ class HistoryRow final : public WindowAggregate {
   }
 
   std::vector<RunTimes> rows_;
-  stats::Budget budget_ = stats::Budget::default_for(0.5);
+  stats::Metric metric_;
+  stats::Budget budget_;
   std::string suites_;
   std::size_t current_ = 0;
   std::vector<std::array<double, history_keys.size()>> figures_;  // In the order of the keys.
@@ -223,7 +226,8 @@ Result history_value(const Arguments& arguments) {
 Family history_functions() {
   static constexpr Function functions[] = {
       aggregate<SuiteAggregate>("suite_levels(p50, p99, run, run_time, series)"),
-      aggregate<HistoryRow>("history_row(p50, p99 [, run [, budget [, suites]]])"),
+      aggregate<HistoryRow>(
+          "history_row(p50, p99 [, run [, budget [, suites [, kind [, accepted]]]]])"),
       scalar("history_value(h, key)", history_value),
   };
   return functions;

@@ -57,4 +57,12 @@ Descriptor open_temporary_file(std::string_view name) {
   return file;
 }
 
+NamedTemporaryFile::NamedTemporaryFile(std::string_view content)
+    : path_(temporary_folder() + "/latdb-XXXXXX") {
+  if (!Descriptor(mkostemp(path_.data(), O_CLOEXEC)).is_open())
+    throw Error("cannot create {}: {}", temporary_file_name(content), std::strerror(errno));
+}
+
+NamedTemporaryFile::~NamedTemporaryFile() { unlink(path_.c_str()); }
+
 }  // namespace latdb

@@ -36,4 +36,18 @@ std::string temporary_file_name(std::string_view content);
 // A file in that folder that vanishes when it is closed.
 Descriptor open_temporary_file(std::string_view name);
 
+// An empty file in that folder, which only its owner can read, and which is removed with this.
+class NamedTemporaryFile {
+ public:
+  explicit NamedTemporaryFile(std::string_view content);
+  ~NamedTemporaryFile();
+  NamedTemporaryFile(const NamedTemporaryFile&) = delete;
+  NamedTemporaryFile& operator=(const NamedTemporaryFile&) = delete;
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
 }  // namespace latdb

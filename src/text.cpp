@@ -102,6 +102,13 @@ std::string as_shell_word(const std::string& text) {
   return word + '\'';
 }
 
+std::string as_sentence(std::string_view text) {
+  std::string sentence(text);
+  if (sentence.empty()) return sentence;
+  if (is_letter(sentence.front())) sentence.front() &= ~0x20;
+  return sentence.ends_with('.') ? sentence : sentence + '.';
+}
+
 std::string in_quotes(std::string_view text) {
   std::size_t shown = 80;
   if (text.size() <= shown) return fmt::format("'{}'", text);

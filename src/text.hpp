@@ -42,6 +42,9 @@ std::optional<std::string> decode_base64(std::string_view text);
 // `text` as one word of a command line: in single quotes, unless it is plain.
 std::string as_shell_word(const std::string& text);
 
+// `text` with a capital at its start and a full stop at its end. Empty text stays so.
+std::string as_sentence(std::string_view text);
+
 // For messages: 'text' in quotes, shortened if long.
 std::string in_quotes(std::string_view text);
 // For messages: "a, b, c", ending in "and 7 more" if long.

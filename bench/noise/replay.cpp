@@ -10,7 +10,10 @@
 
 #include "bench/noise/recording.hpp"
 #include "bench/stored_execution.hpp"
+#include "ext/stats/gate/history.hpp"
 #include "ext/stats/pool.hpp"
+#include "src/query/views.hpp"
+#include "src/render/gate_conclusion.hpp"
 #include "src/store/file/warehouse.hpp"
 #include "src/store/rounds.hpp"
 
@@ -28,6 +31,8 @@ constexpr Contest contests[] = {{"same", "base1", true},    {"faster", "base4", 
                                 {"rare", "base3", false},   {"burst", "base3", false},
                                 {"wide", "base4", false}};
 
+constexpr std::array unchanged_roles{"base1", "base2", "same"};
+
 struct Procedure {
   const char* title;
   int rounds;
@@ -44,14 +49,15 @@ constexpr Procedure procedures[] = {{"`race`", 40, 5, 0},
 
 struct Outcome {
   double failed_pct = 0;
-  double passed_pct = 0;  // Of the series' medians.
-  double rounds = 0;      // That a regressed median took, on average.
+  double unjudged_pct = 0;  // Of the builds: those for which a gate exits with 2.
+  double passed_pct = 0;    // Of the series' medians.
+  double rounds = 0;        // That a regressed median took, on average.
 };
 
 class Replay {
  public:
   explicit Replay(const std::string& path) : recording_(path) {
-    if (recording_.rounds() < 40) throw Error("{} has fewer than 40 rounds", path);
+    if (recording_.rounds() < 50) throw Error("{} has fewer than 50 rounds", path);
   }
 
   // Returns whether the targets were met.
@@ -65,38 +71,56 @@ class Replay {
       fmt::print(" `{}` |", contest.head);
       rule += "--:|";
     }
-    fmt::print("\n{}\n", rule);
+    fmt::print(" `same`, not judged |\n{}--:|\n", rule);
     std::map<std::string, Outcome> raced;
+    double single_failed_pct = 0;
     for (const Procedure& procedure : procedures) {
-      if (procedure.rounds == 1 && !recording_.has_samples()) continue;
+      std::map<std::string, Outcome> outcomes;
       fmt::print("| {} |", procedure.title);
       for (const Contest& contest : present) {
-        const Outcome outcome = compare(procedure, contest);
+        const Outcome& outcome = outcomes[contest.head] = compare(procedure, contest);
         fmt::print(" {:.1f} |", outcome.failed_pct);
-        raced.try_emplace(contest.head, outcome);
       }
-      fmt::print("\n");
+      // Made-up samples give true medians, and so true failures, but no true intervals.
+      const bool is_true = procedure.rounds > 1 || recording_.has_samples();
+      fmt::print(" {} |\n", is_true ? fmt::format("{:.1f}", outcomes["same"].unjudged_pct) : "-");
+      if (raced.empty()) raced = outcomes;
+      if (procedure.rounds == 1) single_failed_pct = outcomes["same"].failed_pct;
     }
     const Outcome& slower = raced["plus10"];
     fmt::print(
         "\n`race` caught the median of `plus10` after {:.0f} rounds, and passed it in {:.1f}%.\n",
         slower.rounds, slower.passed_pct);
     return raced["same"].failed_pct <= 2 && slower.failed_pct >= 85 &&
-           raced["tail"].failed_pct >= 90;
+           raced["tail"].failed_pct >= 90 && single_failed_pct <= 1;
   }
 
   bool print_history() {
-    fmt::print(
-        "\n| Earlier runs | Unchanged | One series +20% | One +50% | All +20% | All +50% |\n");
-    fmt::print("|--:|--:|--:|--:|--:|--:|\n");
-    double unchanged = 0;
-    for (const int earlier : {5, 10, 20, 30}) {
-      unchanged = alerted_pct(earlier, 1, true);
-      fmt::print("| {} | {:.1f} | {:.1f} | {:.1f} | {:.1f} | {:.1f} |\n", earlier, unchanged,
-                 alerted_pct(earlier, 1.2, false), alerted_pct(earlier, 1.5, false),
-                 alerted_pct(earlier, 1.2, true), alerted_pct(earlier, 1.5, true));
+    const std::map<int, double> unchanged = false_alerts_by_length();
+    const auto worst =
+        *std::ranges::max_element(unchanged, {}, &std::pair<const int, double>::second);
+    fmt::print("\nUnchanged builds that alert, in %:");
+    for (const int length : {20, 30, 50, 100}) {
+      if (unchanged.contains(length))
+        fmt::print(" {:.1f} at {} runs,", unchanged.at(length), length);
     }
-    return unchanged <= 4;
+    fmt::print(" and at most {:.1f}, at {}.\n", worst.second, worst.first);
+
+    fmt::print("\n| Alerts, in % | One series | All |\n|---|--:|--:|\n");
+    constexpr int earlier = 30;
+    for (const double factor : {1.2, 1.5}) {
+      for (const int since : {2, 8}) {
+        const auto step = [&](int run) { return run >= earlier ? factor : 1; };
+        fmt::print("| +{:.0f}%, by its run {} | {:.0f} | {:.0f} |\n", (factor - 1) * 100, since,
+                   alerted_pct(earlier + since, step, false),
+                   alerted_pct(earlier + since, step, true));
+      }
+    }
+    const auto creep = [](int run) { return 1 + 0.005 * run; };
+    const double creep_found = alerted_pct(41, creep, true);
+    fmt::print("| 0.5% a run, by +20% | {:.0f} | {:.0f} |\n", alerted_pct(41, creep, false),
+               creep_found);
+    return worst.second <= 5 && creep_found >= 99;
   }
 
  private:
@@ -119,46 +143,78 @@ class Replay {
           if (procedure.looks > 0) set_round(*database_, source, {"race", i + 1, procedure.looks});
         }
       }
-      const Rows found = database_->query(
-          "SELECT count(DISTINCT name) FILTER (WHERE verdict = 'regressed') AS failed, "
-          "  count(*) FILTER (WHERE stat = 'p50' AND verdict = 'ok') AS passed, "
-          "  count(*) FILTER (WHERE stat = 'p50' AND verdict = 'regressed') AS caught, "
-          "  total(rounds) FILTER (WHERE stat = 'p50' AND verdict = 'regressed') AS rounds "
-          "FROM latency_gate WHERE base = 'base' AND head = 'head'");
+      const Rows gate = gate_rows(*database_, "base", "head", {}, "*");
       database_->execute_script("ROLLBACK TO trial; RELEASE trial");
-      const Row& counts = found.rows.at(0);
-      const double failed = counts["failed"].real();
+      const std::vector<JudgedSeries> series = judged_series(gate);
+      const auto failed = static_cast<double>(
+          std::ranges::count(series, stats::Verdict::regressed, &JudgedSeries::worst));
       outcome.failed_pct +=
           share * (contest.is_innocent && failed > 0 ? recording_.series() : failed);
-      outcome.passed_pct += share * counts["passed"].real();
-      outcome.rounds += counts["rounds"].real();
-      caught += counts["caught"].real();
+      if (conclude(series, {}).answer == GateConclusion::Answer::unjudged)
+        outcome.unjudged_pct += 100.0 / trials;
+      for (const JudgedSeries& each : series) {
+        const Row& median = each.stats.front();
+        outcome.passed_pct += verdict_of(median) == stats::Verdict::ok ? share : 0;
+        if (verdict_of(median) != stats::Verdict::regressed) continue;
+        outcome.rounds += median["rounds"].real();
+        ++caught;
+      }
     }
     outcome.rounds /= std::max(caught, 1.0);
     return outcome;
   }
 
-  // Each run is one execution. In the latest two, one series or all are slower by `factor`.
-  double alerted_pct(int earlier, double factor, bool slows_all) {
+  // The lengths at which the history of `runs` executions from round `first` on has an alert. In
+  // the series `slowed`, or without one in all, each run takes `factor(run)` times as long.
+  std::vector<int> alerts_in(const char* role, int first, int runs,
+                             const std::function<double(int)>& factor, std::optional<int> slowed) {
+    database_->execute("SAVEPOINT trial");
+    for (int run = 0; run < runs; ++run) {
+      Recording::Execution execution = recording_.execution(role, first + run);
+      for (int series = 0; factor(run) != 1 && series < recording_.series(); ++series) {
+        if (slowed.value_or(series) == series)
+          slow_down(execution[static_cast<std::size_t>(series)], factor(run));
+      }
+      store(std::to_string(run), 0, execution);
+    }
+    std::vector<int> lengths;
+    for (const Row& row : database_->query("SELECT DISTINCT position FROM latency_trend WHERE "
+                                           "p50_alert AND name = ifnull(?1 || '', name) "
+                                           "ORDER BY 1",
+                                           {slowed}))
+      lengths.push_back(static_cast<int>(row.at(0).integer()));
+    database_->execute_script("ROLLBACK TO trial; RELEASE trial");
+    return lengths;
+  }
+
+  // In percent, for each length that is judged, up to three quarters of the recording. Longer
+  // histories would all be nearly the same one.
+  std::map<int, double> false_alerts_by_length() {
+    const int shortest = static_cast<int>(stats::shortest_history);
+    const int longest = recording_.rounds() * 3 / 4;
+    std::map<int, double> rates;
+    for (int length = shortest; length <= longest; ++length) rates[length] = 0;
+    for (const char* const role : unchanged_roles) {
+      for (int first = 0; first + shortest <= recording_.rounds(); ++first) {
+        const int runs = std::min(longest, recording_.rounds() - first);
+        for (const int length : alerts_in(role, first, runs, [](int) { return 1.0; }, {}))
+          rates[length] += 100.0 / static_cast<double>(unchanged_roles.size()) /
+                           (recording_.rounds() - length + 1);
+      }
+    }
+    return rates;
+  }
+
+  // How many histories alert at one of their slower runs, in percent.
+  double alerted_pct(int runs, const std::function<double(int)>& factor, bool slows_all) {
     int trials = 0;
     int alerted = 0;
-    for (const char* const role : {"base1", "base2", "same"}) {
-      for (int first = 0; first + earlier + 2 <= recording_.rounds(); ++first, ++trials) {
-        const int slowed = trials % recording_.series();
-        database_->execute("SAVEPOINT trial");
-        for (int i = 0; i < earlier + 2; ++i) {
-          Recording::Execution execution = recording_.execution(role, first + i);
-          for (int series = 0; i >= earlier && series < recording_.series(); ++series) {
-            if (slows_all || series == slowed)
-              slow_down(execution[static_cast<std::size_t>(series)], factor);
-          }
-          store(std::to_string(i), 0, execution);
-        }
-        const Value alert = database_->value(
-            "SELECT max(p50_alert) FROM latency_trend WHERE position = ?1 AND (?2 OR name = ?3)",
-            {earlier + 2, slows_all, std::to_string(slowed)});
-        database_->execute_script("ROLLBACK TO trial; RELEASE trial");
-        alerted += alert.integer() == 1 ? 1 : 0;
+    for (const char* const role : unchanged_roles) {
+      for (int first = 0; first + runs <= recording_.rounds(); ++first, ++trials) {
+        const std::vector<int> lengths =
+            alerts_in(role, first, runs, factor,
+                      slows_all ? std::nullopt : std::optional(trials % recording_.series()));
+        alerted += !lengths.empty() && factor(lengths.back() - 1) != 1 ? 1 : 0;
       }
     }
     return 100.0 * alerted / trials;

@@ -4,6 +4,7 @@
 CREATE TRIGGER latdb_run_deleted AFTER DELETE ON latdb_run BEGIN
   DELETE FROM latdb_series WHERE run_id = OLD.id;
   DELETE FROM latdb_source WHERE run_id = OLD.id;
+  DELETE FROM latdb_acceptance WHERE run_id = OLD.id;
 END;
 
 CREATE TRIGGER latdb_source_deleted AFTER DELETE ON latdb_source BEGIN

@@ -1,14 +1,23 @@
 CREATE VIEW latdb_gate_budget AS
--- Internal. The budget of each series for each statistic, or NULL if it is not judged on that one.
--- A forced budget beats the stored ones, which beat the default.
-SELECT series.id AS series_id, gated.stat, coalesce(forced_budget,
-    -- The first test is made once, and saves setting up a sort for each row.
-    CASE WHEN EXISTS (SELECT 1 FROM latdb_budget) THEN
-      -- Without one of its own, `slow` has that of p99. The pattern with the most plain characters
-      -- wins, then the fewest stars, then the latest.
-      (SELECT budget FROM latdb_budget AS stored
-       WHERE stat IN (gated.stat, replace(gated.stat, 'slow', 'p99')) AND series.name GLOB as_glob
-       ORDER BY stat = 'slow' DESC, length(replace(pattern, '*', '')) DESC, length(pattern),
-         stored.id DESC) END,
-    default_budget) AS budget
-FROM latdb_series AS series CROSS JOIN latdb_gate_stat AS gated;
+-- Internal. The statistics that each series is judged on, with their budgets. Those that need a tail
+-- would only repeat the central one where an execution has one sample.
+SELECT *, NOT is_central AND stat <> 'failed' AND (budget GLOB '*%' OR budget GLOB '[+-]*') AS needs_tail
+FROM (
+  SELECT series.id AS series_id, gated.stat, is_central, noise_pct, ifnull(kind, 'time') AS kind,
+    coalesce(
+      -- The first test is made once, and saves setting up a sort for each row.
+      CASE WHEN EXISTS (SELECT 1 FROM latdb_gate_rule) THEN
+        -- Without one of its own, `slow` has that of p99. The pattern with the most plain characters
+        -- wins, then the fewest stars, then the latest.
+        (SELECT budget FROM latdb_gate_rule AS rule
+         WHERE rule.metric = gated.metric AND series.name GLOB as_glob
+           AND stat IN (gated.stat, replace(gated.stat, 'slow', 'p99'))
+         ORDER BY rank / 2 DESC, stat = 'slow' DESC, rank DESC, length(replace(pattern, '*', '')) DESC,
+           length(pattern), rule.id DESC) END,
+      default_budget) AS budget
+  FROM latdb_series AS series
+  LEFT JOIN latdb_metric AS measured ON measured.series_id = series.id
+  CROSS JOIN latdb_gate_stat AS gated
+  WHERE gated.metric = ifnull(measured.metric, 'wall_us')
+)
+WHERE iif(stat = 'slow', budget GLOB '*%', budget NOT NULL);

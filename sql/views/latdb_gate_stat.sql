@@ -1,5 +1,8 @@
-CREATE VIEW latdb_gate_stat (stat, forced_budget, default_budget) AS
--- Internal. The statistics that latency_gate judges. latdb_gate_budget says how the budgets rank.
-VALUES ('p50', NULL, '5%'), ('p99', NULL, '10%'), ('slow', NULL, '10%')
+CREATE VIEW latdb_gate_stat (metric, stat, default_budget, is_central, noise_pct) AS
+-- Internal. The statistics that latency_gate judges. One of each metric is central: it stands for
+-- them all where an execution has one sample. Only a command states the noise.
+VALUES ('wall_us', 'p50', '5%', 1, NULL), ('wall_us', 'p99', '10%', 0, NULL),
+  ('wall_us', 'slow', '10%', 0, NULL)
 UNION ALL
-SELECT DISTINCT stat, NULL, NULL FROM latdb_budget WHERE stat NOT IN ('p50', 'p99', 'slow');
+SELECT DISTINCT metric, stat, NULL, 0, NULL FROM latdb_gate_rule
+WHERE stat NOT IN ('p50', 'p99', 'slow');

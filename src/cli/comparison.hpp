@@ -1,20 +1,10 @@
 #pragma once
 
-#include <array>
-
+#include "src/cli/gating.hpp"
 #include "src/cli/page_file.hpp"
-#include "src/store/budgets.hpp"
+#include "src/query/gate_rules.hpp"
 
 namespace latdb {
-
-// --budget, any number of times.
-void declare_budgets(Arguments& arguments, std::vector<StatBudget>& budgets,
-                     const std::string& help);
-
-// For a --metric that is not a time: throws if a budget in force, stored or `given`, is one.
-void require_percent_budgets(Database& database, const std::vector<StatBudget>& given);
-
-void warn_if_budgets_need_names(Workspace& workspace);
 
 // The options, output and exit status of `diff`, which `race` and `html` have too.
 class Comparison {
@@ -29,43 +19,48 @@ class Comparison {
   void print_only_if_asked() { is_printed_ = is_by_stat_ || has_format_; }
   // Whether any was given, but for the selection.
   bool has_options() const;
-  // Throws if the options do not fit together.
-  void check() const;
-  // What must be kept of a file's samples.
-  Detail detail() const;
+  // Before anything is read: throws if the options do not fit together, and adds the metrics that
+  // budgets name to the selection.
+  void settle();
+  // What must be kept of the samples of the files among `inputs`.
+  Detail detail(const Session& session, std::span<const std::string> inputs) const;
 
   // Makes the selection in `workspace`, which has base and head, and gives their rows of
   // latency_gate.
-  Rows judge(Workspace& workspace, std::vector<std::string> background = {}) const;
+  Rows judge(Workspace& workspace) const {
+    return judge(workspace, fit_to(workspace).selection, {});
+  }
   // Judges, writes the page and prints the result, and returns the exit status.
   int report(const Session& session, Workspace& workspace);
 
   PageFile page;
 
  private:
-  struct Outcome {
-    int status = exit_success;
-    std::string reason;
+  // The selection as these runs and their stored budgets need it.
+  struct Fitted {
+    Selection selection;
+    std::string pooling;  // What to say of that, if series were pooled.
   };
 
-  void write_page(Workspace& workspace, explain::Question question, const Rows& gate,
-                  const Outcome& outcome, const std::string& advice);
-  void print(Output& out, Workspace& workspace, const Rows& gate,
-             const std::vector<JudgedSeries>& series) const;
-  void point_to_explain(const Workspace& workspace, const Rows& gate) const;
-  void check_budgets(Workspace& workspace) const;
-  // Empty unless most series are too thin to judge.
-  std::string advice_if_thin(Workspace& workspace, std::span<const JudgedSeries> all) const;
+  bool has_gate() const { return is_gate_ || is_strict_; }
+  Fitted fit_to(Workspace& workspace) const;
+  Rows judge(Workspace& workspace, const Selection& selection,
+             std::vector<std::string> background) const;
+  GateReport gate_report(Workspace& workspace, const Fitted& fitted,
+                         std::span<const JudgedSeries> series,
+                         const GateConclusion& conclusion) const;
+  void print_for_programs(Output& out, Workspace& workspace, const Rows& gate,
+                          std::span<const JudgedSeries> series) const;
+  void point_to_explain(const Workspace& workspace, const Selection& selection,
+                        const Rows& gate) const;
   std::string columns_needed() const;
-  Outcome gate_outcome(std::span<const JudgedSeries> all, const Groups& groups) const;
 
   Selection& selection_;
   bool is_gate_ = false;
   bool is_strict_ = false;
   bool is_by_stat_ = false;
   bool is_printed_ = true;
-  std::vector<StatBudget> budgets_;
-  std::vector<double> fractions_;
+  GateRules rules_;
   SideConditions sides_;
   OutputFormat format_ = OutputFormat::table;
   bool has_format_ = false;

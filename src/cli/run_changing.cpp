@@ -4,6 +4,7 @@
 
 #include "src/input/cells/timestamp.hpp"
 #include "src/slice/filter.hpp"
+#include "src/slice/run_ends.hpp"
 #include "src/store/maintain/old_samples.hpp"
 
 namespace latdb {
@@ -56,13 +57,13 @@ std::optional<double> RunChangingCommand::until(Database& database, const std::s
   const Condition& limit = old_samples_.where.front();
   RunContents contents(database.tables(), run);
   constexpr double day_s = 24 * 3600;
-  // One wrong timestamp must not cost all the other samples.
-  const double last = limit.value.starts_with('-') ? contents.last_ts().value_or(0) : 0;
+  // Wrong timestamps, if they are too many to be strays, must not cost all the other samples.
+  const double last = limit.counts_back() ? end_of(contents, RunEnd::last).value_or(0) : 0;
   if (last > current_time() + day_s) {
     throw Error("the last sample of run {} is from the future, {}; give --until a date",
                 in_quotes(run), format_timestamp(last));
   }
-  return moment_of(contents, limit);
+  return moment_of(contents, limit, last);
 }
 
 std::vector<std::string> RunChangingCommand::chosen(Database& database) const {

@@ -32,8 +32,14 @@ void declare_selection(Arguments& arguments, Selection& selection) {
       "Group by this field, not by series; FIELD:pow2 and FIELD:512,2048 make ranges; repeatable");
   declare_selection_option(arguments, selection, "--every", "LENGTH", Count::optional,
                            "Cut into windows of time, such as 1m");
-  declare_selection_option(arguments, selection, "--metric", "FIELD", Count::any,
-                           "Take this field instead of wall_us; repeatable");
+  arguments.add(
+      "--metric", "FIELD", Count::any,
+      [&selection](const std::string& value) {
+        selection.add("--metric", value);
+        selection.has_chosen_metrics = true;
+      },
+      "Take this field instead of wall_us; FIELD:higher or FIELD:lower says which is better; "
+      "repeatable");
 }
 
 void declare_sides(Arguments& arguments, SideConditions& sides) {

@@ -24,12 +24,12 @@ void fetch_all_outlines(Database& database) {
     fetch_runs(database.tables(), runs_with_tags(database, {}), DistantRuns::Need::outline);
 }
 
-void change_budgets(const Session& session, const std::function<void(Database&)>& change) {
+void change_standards(const Session& session, const std::function<void(Database&)>& change) {
   if (is_cluster_url(session.database_path)) {
     const auto snapshot = std::make_shared<cluster::Snapshot>(session.database_path);
     const std::unique_ptr<Database> mirror = cluster::open_mirror(snapshot);
     change(*mirror);
-    return cluster::publish_budgets(*mirror, snapshot->log);
+    return cluster::publish_standards(*mirror, snapshot->log);
   }
   WriteSession writing(session.database_path, WriteSession::IfMissing::fail,
                        session.waiting_notice());

@@ -15,7 +15,7 @@ std::unique_ptr<Database> open_stored_runs_if_any(const Session& session);
 
 void fetch_all_outlines(Database& database);
 
-// Stores what `change` does to the budgets, unless it throws.
-void change_budgets(const Session& session, const std::function<void(Database&)>& change);
+// Stores what `change` does to the budgets and acceptances, unless it throws.
+void change_standards(const Session& session, const std::function<void(Database&)>& change);
 
 }  // namespace latdb

@@ -99,7 +99,8 @@ Rows time_rows(const Gathered& gathered, const FieldSurvey& survey, bool has_bas
     const double extra = slow.field - usual.field;
     rows.push_back({survey.times[field], static_cast<std::int64_t>(slow.count),
                     usual.field / slow.count, slow.field / slow.count, extra / slow.count,
-                    of.is_time ? percent(extra, slow.metric - usual.metric) : Value(), of.metric});
+                    of.kind.is_time() ? percent(extra, slow.metric - usual.metric) : Value(),
+                    of.metric});
   }
   std::ranges::stable_sort(rows, std::greater(),
                            [](const std::vector<Value>& row) { return row[4].real(); });
@@ -179,7 +180,7 @@ Explanation answer_for_metric(Tables& tables, const Question& question, const Se
   Side& head = *sides.back();
   if (question.above.empty()) warn_of_thin_series(head, question.fraction, warnings);
 
-  Explanation result{head.metric().field().typed, head.metric().is_time()};
+  Explanation result{head.metric().field().typed, head.slicer().selector().kind_of(0)};
   for (Side* const side : sides) {
     Values& values = side->values();
     result.totals.push_back(

@@ -23,7 +23,7 @@ struct Explanation {
   };
 
   std::string metric;
-  bool is_time = true;
+  stats::Metric kind{};
   std::vector<Totals> totals{};       // For each run.
   std::vector<std::string> fields{};  // Those that were searched, as far as they vary.
   Rows findings{};

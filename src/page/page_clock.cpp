@@ -5,6 +5,7 @@
 
 #include "ext/stats/numbers/fraction.hpp"
 #include "src/query/bucketing.hpp"
+#include "src/slice/run_ends.hpp"
 
 namespace latdb {
 namespace {
@@ -76,8 +77,10 @@ PageClock::PageClock(const PageSubject& subject, SeriesPass& pass, std::size_t s
     : sides_(subject.sides.size()) {
   for (std::size_t side = 0; side < sides_.size(); ++side) {
     sides_[side].courses.resize(series_count);
-    const TimeRange range = pass.run(side).time_range();
-    if (range.first >= range.last || series_count == 0) continue;
+    if (series_count == 0) continue;
+    const TimeRange range = sides_[side].range = {end_of(pass.run(side), RunEnd::first).value_or(0),
+                                                  end_of(pass.run(side), RunEnd::last).value_or(0)};
+    if (range.first >= range.last) continue;
     if (const std::optional<double>& every_s = subject.sides[side].selection.every_s) {
       read(pass, side, part_of_window_ms(*every_s));
       continue;
@@ -95,9 +98,15 @@ void PageClock::read(SeriesPass& pass, std::size_t side, std::int64_t width_ms) 
   std::vector<Course>& courses = sides_[side].courses;
   courses = std::vector<Course>(courses.size());
   sides_[side].width_ms = width_ms;
+  const auto is_within_run = [&, range = sides_[side].range](std::int64_t window) {
+    const double width_s = static_cast<double>(width_ms) / 1000;
+    const double start_s = static_cast<double>(window) * width_s;
+    return start_s - width_s <= range.last && start_s + 2 * width_s >= range.first;
+  };
   pass.read_windows(side, width_ms,
                     [&](std::size_t series, std::optional<std::int64_t> window, SlicePiece& piece) {
                       Course& course = courses[series];
+                      if (window && !is_within_run(*window)) window.reset();
                       (window ? course.dated : course.undated) += piece.n;
                       if (window && piece.n > 0)
                         course.windows[*window].add_distribution(piece.distribution);

@@ -26,6 +26,7 @@ class PageClock {
   struct Side {
     std::int64_t width_ms = 0;  // 0 if there are no timestamps.
     std::vector<Course> courses{};
+    TimeRange range{};  // Samples with stray dates lie outside it, and count as undated.
   };
 
   bool has_heat_map(std::size_t series, std::size_t side) const;

@@ -25,7 +25,7 @@ JsonText page_runs(const PageSubject& subject) {
   for (const PageSubject::Side& side : subject.sides) {
     const Row run =
         subject.views.query("SELECT * FROM runs WHERE name = ?1", {side.name}).rows.at(0);
-    const auto metrics = static_cast<std::int64_t>(subject.groups.metrics());
+    const auto metrics = std::ssize(subject.groups.metrics());
     items.push_back(
         JsonText::object({{"name", Value(page_name(names[items.size()]))},
                           {"created_at", run["created_at"]},

@@ -45,7 +45,7 @@ JsonText explanation_data(const explain::Question& question, const explain::Expl
   ExplanationWords words = explanation_words(question, answer);
   if (!words.nothing_found.empty()) words.opening.push_back(words.nothing_found);
   return JsonText::object({{"metric", Value(answer.metric)},
-                           {"is_time", Value(answer.is_time)},
+                           {"kind", Value(answer.kind.text())},
                            {"opening", sentences(words.opening)},
                            {"notes", sentences(words.notes)},
                            {"findings", findings},

@@ -69,7 +69,7 @@ PageHistory page_history(const PageSubject& subject, std::span<const PageSeries>
   PageHistory result{{}, {}, JsonItems(series.size())};
   if (subject.history.size() <= subject.sides.size() || series.empty()) return result;
 
-  const std::vector<Row> drawn = drawn_runs(subject, most_drawn);
+  const std::vector<Row> drawn = drawn_runs(subject, std::min<std::size_t>(most_drawn, 60));
   std::vector<std::string> names;
   Places places;
   for (const Row& run : drawn)

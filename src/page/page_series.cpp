@@ -13,9 +13,9 @@ namespace {
 constexpr std::array<std::string_view, 10> report_columns{
     "n",      "n_failed", "min_us",  "p50_us",    "p95_us",
     "p99_us", "max_us",   "mean_us", "n_samples", "sources"};
-constexpr std::array<std::string_view, 9> gate_numbers{"base_us",   "head_us",   "delta_pct",
-                                                       "low_pct",   "high_pct",  "over_budget",
-                                                       "base_slow", "head_slow", "rounds"};
+constexpr std::array<std::string_view, 11> gate_numbers{
+    "base_us",   "head_us",   "delta_pct", "low_pct",         "high_pct",       "over_budget",
+    "base_slow", "head_slow", "rounds",    "base_failed_pct", "head_failed_pct"};
 constexpr std::array<std::string_view, 4> gate_words{"stat", "verdict", "note", "budget"};
 
 Rows page_reports(const PageSubject& subject, const std::string& run) {
@@ -28,7 +28,7 @@ Rows page_reports(const PageSubject& subject, const std::string& run) {
                   "(SELECT count(DISTINCT iif(n > 0, source_id, NULL)) FROM {1}) AS sources "
                   "FROM latency_report AS report WHERE run = ?1 AND {2} "
                   "ORDER BY p99_us DESC, name, seq_len, labels",
-                  subject.groups.is_time_column(), pieces, subject.condition),
+                  subject.groups.kind_column(), pieces, subject.condition),
       {run});
 }
 
@@ -63,8 +63,8 @@ PageTable table_of_comparison(const PageSubject& subject, const PageSubject::Gat
     for (const Row& row : page_reports(subject, subject.sides[side].name))
       reports.try_emplace(series_key(row), 2).first->second[side] = row;
   }
-  std::vector<JudgedSeries> judged = judged_series(gate.rows);
-  const auto [conclusion, warning, legend] = summarize_gate(judged, gate.is_strict);
+  const std::span<const JudgedSeries> judged = gate.report.series;
+  const TextTable::Cell& conclusion = gate.report.headline;
 
   PageTable table;
   std::int64_t failing = 0;
@@ -74,18 +74,17 @@ PageTable table_of_comparison(const PageSubject& subject, const PageSubject::Gat
                             std::vector<Row>(each.stats.begin(), each.stats.end()), each.worst});
     failing += stats::fails_gate(each.worst, false) ? 1 : 0;
   }
-  const char* const tone = conclusion.style == Style::bad || gate.has_failed ? "bad"
-                           : conclusion.style == Style::good                 ? "good"
-                                                                             : "caution";
+  const char* const tone = conclusion.style == Style::bad    ? "bad"
+                           : conclusion.style == Style::good ? "good"
+                                                             : "caution";
   table.totals = JsonText::object({{"series", Value(judged.size())},
                                    {"failing", Value(failing)},
-                                   {"conclusion", Value(conclusion.text)},
+                                   {"conclusion", Value(printable(conclusion.text))},
                                    {"tone", Value(tone)},
-                                   {"outcome", Value(gate.outcome)},
+                                   {"outcome", Value(printable(gate.outcome))},
                                    {"has_failed", Value(gate.has_failed)},
-                                   {"advice", Value(printable(gate.advice))},
-                                   {"warning", Value(warning)},
-                                   {"legend", Value(legend)}});
+                                   {"remarks", Value(printable(join(gate.report.remarks, " ")))},
+                                   {"legend", Value(join(gate_legend(judged), " "))}});
   return table;
 }
 
@@ -110,7 +109,7 @@ JsonText PageRows::word(const Value& text) {
   return Value(entry->second);
 }
 
-// Its metric, its seq_len or the range of those, and whether its values are times.
+// Its metric, its seq_len or the range of those, and the kind of its values.
 JsonItems PageRows::choices_of(const Row& key) {
   const Groups& groups = subject_.groups;
   const Selection& selection = subject_.sides.front().selection;
@@ -119,7 +118,7 @@ JsonItems PageRows::choices_of(const Row& key) {
           field == groups.fields().end()
               ? JsonText()
               : word(groups.keys(key)[static_cast<std::size_t>(field - groups.fields().begin())]),
-          Value(shows_times(key))};
+          word(metric_of(key).text())};
 }
 
 JsonText PageRows::add(const PageSeries& series) {

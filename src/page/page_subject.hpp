@@ -14,11 +14,9 @@ struct PageSubject {
     Selection selection;
   };
   struct Gate {
-    const Rows& rows;  // All the columns of latency_gate.
-    bool is_strict = false;
-    std::string outcome{};  // A sentence, if the exit status depends on the verdicts.
+    const GateReport& report;  // Its rows have all the columns of latency_gate.
+    std::string outcome{};     // A sentence, if the exit status depends on the verdicts.
     bool has_failed = false;
-    std::string advice{};  // How to group series that are too thin to judge.
   };
 
   Database& whole;

@@ -44,11 +44,14 @@ Groups::Groups(const Selection& selection, const std::vector<std::string>& tags)
     : stands_in_(true),
       fields_(),
       last_columns_(tags),
-      metrics_(std::max<std::size_t>(selection.metrics.size(), 1)),
       filter_text_(selection.filter_text()),
       has_objective_(!selection.objective.empty()) {
   for (const Grouping& grouping : selection.groupings()) fields_.push_back(grouping.field);
-  if (selection.names_metrics()) last_columns_.emplace_back("metric");
+  if (selection.names_metrics()) {
+    last_columns_.emplace_back("metric");
+    metrics_.clear();
+    for (const std::string& name : selection.metrics) metrics_.push_back({name, {}});
+  }
   if (selection.every_s) last_columns_.emplace_back("window_start");
 }
 
@@ -56,8 +59,13 @@ std::string Groups::order() const {
   return stands_in_ ? "group_rank(name, seq_len, labels)" : "name, seq_len, labels";
 }
 
-std::string Groups::is_time_column() const {
-  return has_only_times_ ? "" : ", group_is_time(name, seq_len, labels) AS is_time";
+std::string Groups::kind_column() const {
+  const auto is_plain = [](const NamedMetric& metric) { return metric.kind.text() == "time"; };
+  if (std::ranges::all_of(metrics_, is_plain)) return "";
+  std::string sql = ", CASE group_metric(name, seq_len, labels)";
+  for (std::size_t i = 0; i < metrics_.size(); ++i)
+    sql += fmt::format(" WHEN {} THEN '{}'", i, metrics_[i].kind.text());
+  return sql + " END AS metric_kind";
 }
 
 const Groups::Group& Groups::group_of(std::string_view name, std::string_view seq_len,
@@ -66,7 +74,7 @@ const Groups::Group& Groups::group_of(std::string_view name, std::string_view se
 }
 
 std::size_t Groups::metric_of(const Row& row) const {
-  return metrics_ == 1
+  return metrics_.size() == 1
              ? 0
              : group_of(row["name"].text(), row["seq_len"].to_string(), row["labels"].text())
                    .metric;
@@ -92,7 +100,7 @@ std::vector<Value> Groups::keys(const Row& row) const {
 ColumnNames Groups::columns(const ColumnNames& of_view) const {
   ColumnNames all;
   for (const std::string& column : of_view) {
-    if (!is_one_of(column, {"name", "seq_len", "labels", "is_time"})) all.push_back(column);
+    if (!is_one_of(column, {"name", "seq_len", "labels", "metric_kind"})) all.push_back(column);
   }
   const auto unused = [&](std::string name) {
     while (std::ranges::count(all, name) > 0) name.insert(0, "by_");
@@ -113,7 +121,7 @@ std::vector<Value> Groups::values(const ColumnNames& of_view, const Row& row) co
       all.insert(all.end(), own.begin(), last_keys);
     } else if (of_view[i] == "run" && !window_runs_.empty()) {
       all.emplace_back(window_runs_.at(row.at(i).text()).first);
-    } else if (!is_one_of(of_view[i], {"seq_len", "labels", "is_time"})) {
+    } else if (!is_one_of(of_view[i], {"seq_len", "labels", "metric_kind"})) {
       all.push_back(row.at(i));
     }
   }
@@ -130,7 +138,6 @@ Rows Groups::present(Rows rows) const {
 
 Groups::Group& Groups::add(const std::string& name, const Value& seq_len, const std::string& labels,
                            Group group) {
-  has_only_times_ = has_only_times_ && group.is_time;
   return groups_.emplace(series_identity(name, seq_len.to_string(), labels), std::move(group))
       .first->second;
 }
@@ -169,7 +176,7 @@ void Groups::finish(Database& database) {
         });
   };
   add_function.operator()<&Group::rank>("group_rank");
-  add_function.operator()<&Group::is_time>("group_is_time");
+  add_function.operator()<&Group::metric>("group_metric");
 }
 
 }  // namespace latdb

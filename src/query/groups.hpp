@@ -15,11 +15,15 @@ class Groups {
   struct Group {
     std::vector<Spelling> keys;  // For fields(), and then for last_columns().
     std::size_t metric = 0;
-    bool is_time = true;
     std::size_t rank = 0;
     // In all runs together.
     std::int64_t n_samples = 0;
     std::int64_t n_met = 0;
+  };
+
+  struct NamedMetric {
+    std::string name;  // As it was typed.
+    stats::Metric kind;
   };
 
   Groups() = default;
@@ -31,19 +35,18 @@ class Groups {
   // Those that follow a view's own: the tags, `metric` and `window_start`, as far as they apply.
   const ColumnNames& last_columns() const { return last_columns_; }
   // Each sample is in one group for each metric.
-  std::size_t metrics() const { return metrics_; }
+  const std::vector<NamedMetric>& metrics() const { return metrics_; }
   std::size_t metric_of(const Row& row) const;
   // The share of its samples that meet the selection's objective, if there is one.
   bool has_objective() const { return has_objective_; }
   double met_pct(const Row& row) const;
   // The conditions, as they were typed.
   const std::string& filter_text() const { return filter_text_; }
-  bool has_only_times() const { return has_only_times_; }
 
   // SQL over a view's name, seq_len and labels: what to order by, and "" or a further column
-  // `is_time`, which the renderers heed.
+  // `metric_kind`, which the renderers heed.
   std::string order() const;
-  std::string is_time_column() const;
+  std::string kind_column() const;
 
   // Of a row of a view: its values for fields() and last_columns().
   std::vector<Value> keys(const Row& row) const;
@@ -54,6 +57,7 @@ class Groups {
   Rows present(Rows rows) const;
 
   // For the stand-in. Call finish() after the last group; it adds SQL functions that use this.
+  void set_kind(std::size_t metric, stats::Metric kind) { metrics_[metric].kind = kind; }
   Group& add(const std::string& name, const Value& seq_len, const std::string& labels, Group group);
   // A run of the stand-in that is one window of a real run.
   void add_window_run(const std::string& name, std::string real_run, std::string window);
@@ -66,9 +70,8 @@ class Groups {
   bool stands_in_ = false;
   ColumnNames fields_{"name", "seq_len", "labels"};
   ColumnNames last_columns_;
-  std::size_t metrics_ = 1;
+  std::vector<NamedMetric> metrics_{{"wall_us", {}}};
   std::string filter_text_;
-  bool has_only_times_ = true;
   bool has_objective_ = false;
   std::unordered_map<std::string, Group> groups_;
   std::map<std::string, std::pair<std::string, std::string>> window_runs_;

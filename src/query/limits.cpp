@@ -1,17 +1,11 @@
 #include "src/query/limits.hpp"
 
-#include "ext/stats/gate/budget.hpp"
+#include "ext/stats/gate/failures.hpp"
+#include "ext/stats/gate/scale.hpp"
 #include "src/error.hpp"
-#include "src/store/file/views.hpp"
 
 namespace latdb {
 namespace {
-
-std::optional<double> limit_in(std::string_view budget) {
-  const std::optional<stats::Budget> parsed = stats::Budget::parse(budget);
-  return parsed && parsed->kind == stats::Budget::Kind::limit ? std::optional(parsed->amount)
-                                                              : std::nullopt;
-}
 
 std::array<std::string, 3> series_key_of(const Row& row) {
   return {row["name"].text(), row["seq_len"].to_string(), row["labels"].text()};
@@ -31,7 +25,7 @@ void LimitRequest::add(std::string_view text) {
       continue;
     }
     given.push_back(StatBudget::parse(item).front());
-    if (!limit_in(given.back().budget)) {
+    if (!given.back().parsed().is_limit() && given.back().stat != stats::failed_name) {
       throw Error(
           "--budget {} needs a base to compare with, as in latdb diff; a report takes a limit such "
           "as p99=200ms",
@@ -40,34 +34,66 @@ void LimitRequest::add(std::string_view text) {
   }
 }
 
-RunLimits::RunLimits(Database& database, const std::string& run, const LimitRequest& request)
-    : least_met_pct_(request.least_met_pct) {
-  const Rows stored = database.query("SELECT id, pattern, stat, budget, as_glob FROM latdb_budget");
-  hide_with_table(database, "latdb_budget", "id, pattern, stat, budget, as_glob",
-                  {"latdb_gate_stat", "latdb_gate_budget"});
-  for (const Row& budget : stored) {
-    if (!limit_in(budget["budget"].text())) continue;
-    database.execute("INSERT INTO temp.latdb_budget VALUES (?, ?, ?, ?, ?)",
-                     {budget.values().begin(), budget.values().end()});
-  }
-  override_gate(database, {}, request.given);
-  for (const Row& row :
-       database.query("SELECT series.name, seq_len, labels, stat, budget FROM latdb_run AS run "
-                      "CROSS JOIN latdb_series AS series ON run_id = run.id "
-                      "CROSS JOIN latdb_gate_budget ON series_id = series.id WHERE run.name = ?1",
-                      {run})) {
+std::string column_for(double fraction) {
+  std::string column = stats::stat_name(fraction) + "_us";
+  std::ranges::replace(column, '.', '_');
+  return column;
+}
+
+RunLimits::RunLimits(Database& database, const std::string& run, const LimitRequest& request,
+                     const Groups& groups)
+    : database_(database), groups_(groups), least_met_pct_(request.least_met_pct) {
+  apply_gate_rules(database, {.budgets = request.given, .has_base = false}, groups);
+  for (const Row& row : database.query(
+           "SELECT series.name, seq_len, labels, series_id, stat, budget FROM latdb_run AS run "
+           "CROSS JOIN latdb_series AS series ON run_id = run.id "
+           "CROSS JOIN latdb_gate_budget ON series_id = series.id WHERE run.name = ?1",
+           {run})) {
+    Series& series = series_[series_key_of(row)];
+    series.id = row["series_id"].integer();
+    series.limits.push_back({row["stat"].text(), row["budget"].text()});
     const std::optional<double> fraction = stats::parse_stat(row["stat"].text());
-    const std::optional<double> most_us = limit_in(row["budget"].text());
-    if (!fraction || !most_us) continue;
-    limits_[series_key_of(row)].push_back(
-        {*fraction, *most_us, row["stat"].text() + '=' + row["budget"].text()});
-    if (std::ranges::count(fractions_, *fraction) == 0) fractions_.push_back(*fraction);
+    if (fraction && std::ranges::count(fractions_, *fraction) == 0) fractions_.push_back(*fraction);
   }
 }
 
-std::span<const RunLimits::Limit> RunLimits::of(const Row& row) const {
-  const auto found = limits_.find(series_key_of(row));
-  return found == limits_.end() ? std::span<const Limit>() : found->second;
+bool RunLimits::breaks(const Row& row, const Series& series, const StatBudget& limit) const {
+  const stats::Budget budget = limit.parsed();
+  const std::int64_t n_failed = row["n_failed"].integer();
+  const std::optional<double> p = stats::parse_stat(limit.stat);
+  if (!p) {
+    const Value samples =
+        database_.value("SELECT sum(n_samples) FROM latdb_piece WHERE series_id = ?1", {series.id});
+    return stats::exceeds(static_cast<double>(n_failed) * 100 / samples.real(), budget.amount);
+  }
+  const stats::Metric& metric = groups_.metrics()[groups_.metric_of(row)].kind;
+  if (n_failed == 0 ||
+      std::ranges::count(series.limits, stats::failed_name, &StatBudget::stat) > 0) {
+    const Value& figure = row[column_for(*p)];
+    return !figure.is_null() &&
+           metric.sign() * figure.real() > metric.sign() * budget.amount_in(metric);
+  }
+  stats::Pool succeeded;
+  for (const Row& piece : database_.query(
+           "SELECT wall_dist FROM latdb_success WHERE series_id = ?1 AND wall_dist NOT NULL",
+           {series.id}))
+    succeeded.add_distribution(piece.at(0).text());
+  return stats::LimitTally::of(succeeded, static_cast<std::uint64_t>(n_failed), *p, budget, metric)
+      .is_broken;
+}
+
+std::optional<std::vector<std::string>> RunLimits::broken_by(const Row& row) const {
+  const auto series = series_.find(series_key_of(row));
+  const bool has_limits =
+      series != series_.end() && row["n"].integer() + row["n_failed"].integer() > 0;
+  if (!has_limits && !least_met_pct_) return std::nullopt;
+  std::vector<std::string> broken;
+  for (const StatBudget& limit : has_limits ? series->second.limits : std::vector<StatBudget>()) {
+    if (breaks(row, series->second, limit)) broken.push_back(limit.text());
+  }
+  if (least_met_pct_ && groups_.met_pct(row) < *least_met_pct_)
+    broken.push_back(fmt::format("met={}%", *least_met_pct_));
+  return broken;
 }
 
 }  // namespace latdb

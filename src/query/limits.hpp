@@ -1,9 +1,8 @@
 #pragma once
 
-// Holding one run to the budgets that need no other: limits in time, and a share of met requests.
+// Holding one run to the budgets that need no other: limits, and shares of met or failed samples.
 
-#include "src/query/groups.hpp"
-#include "src/store/budgets.hpp"
+#include "src/query/gate_rules.hpp"
 
 namespace latdb {
 
@@ -16,26 +15,33 @@ struct LimitRequest {
   std::optional<double> least_met_pct;
 };
 
+// 0.999 is the column p99_9_us of a report.
+std::string column_for(double fraction);
+
 class RunLimits {
  public:
-  struct Limit {
-    double fraction;
-    double most_us;
-    std::string text;  // "p99=200ms".
-  };
-
   // Of the stored limits, a series has the most particular for each percentile, unless `request`
-  // gives one. This hides latdb_budget for the connection.
-  RunLimits(Database& database, const std::string& run, const LimitRequest& request);
+  // gives one. If the run has failures, `database` must have its latdb_success.
+  RunLimits(Database& database, const std::string& run, const LimitRequest& request,
+            const Groups& groups);
 
   // The percentiles that some series has a limit for.
   const std::vector<double>& fractions() const { return fractions_; }
-  std::optional<double> least_met_pct() const { return least_met_pct_; }
-  // For a row with the columns name, seq_len and labels.
-  std::span<const Limit> of(const Row& row) const;
+  // For a row of latency_report that has a column for each of those: what it breaks, as
+  // "p99=200ms". Nothing if it is not judged.
+  std::optional<std::vector<std::string>> broken_by(const Row& row) const;
 
  private:
-  std::map<std::array<std::string, 3>, std::vector<Limit>> limits_;
+  struct Series {
+    std::int64_t id = 0;
+    std::vector<StatBudget> limits;
+  };
+
+  bool breaks(const Row& row, const Series& series, const StatBudget& limit) const;
+
+  Database& database_;
+  const Groups& groups_;
+  std::map<std::array<std::string, 3>, Series> series_;
   std::vector<double> fractions_;
   std::optional<double> least_met_pct_;
 };

@@ -4,34 +4,16 @@
 
 #include <algorithm>
 
-#include "ext/stats/gate/budget.hpp"
-#include "src/render/readable.hpp"
-
 namespace latdb {
 
 namespace {
 
-// 0.999 is the column p99_9_us.
-std::string column_for(double fraction) {
-  std::string column = stats::stat_name(fraction) + "_us";
-  std::ranges::replace(column, '.', '_');
-  return column;
-}
-
-// The row's `verdict` and `broken`. A series in which all failed without a time meets no limit.
-std::array<Value, 2> judge_row(const Row& row, const Groups& groups, const RunLimits& limits) {
-  std::vector<std::string> broken;
-  const std::span<const RunLimits::Limit> own = limits.of(row);
-  const bool is_judged = !own.empty() && row["n"].integer() + row["n_failed"].integer() > 0;
-  for (const RunLimits::Limit& limit : is_judged ? own : own.first(0)) {
-    const Value& time = row[column_for(limit.fraction)];
-    if (time.is_null() || time.real() > limit.most_us) broken.push_back(limit.text);
-  }
-  const std::optional<double> least = limits.least_met_pct();
-  if (!least && !is_judged) return {};
-  if (least && groups.met_pct(row) < *least) broken.push_back(fmt::format("met={}%", *least));
-  if (broken.empty()) return {"ok", Value()};
-  return {"broken", join(broken, " ")};
+// The row's `verdict` and `broken`.
+std::array<Value, 2> judge_row(const Row& row, const RunLimits& limits) {
+  const std::optional<std::vector<std::string>> broken = limits.broken_by(row);
+  if (!broken) return {};
+  if (broken->empty()) return {"ok", Value()};
+  return {"broken", join(*broken, " ")};
 }
 
 // The rows as they are printed, and then met_pct and the verdict as far as they apply.
@@ -50,7 +32,7 @@ Rows with_objectives(Rows rows, const Groups& groups, const RunLimits* limits) {
     std::vector<Value> values(rows.rows[i].values().begin(), rows.rows[i].values().end());
     if (groups.has_objective()) values.emplace_back(groups.met_pct(of_view.rows[i]));
     if (limits != nullptr)
-      std::ranges::move(judge_row(of_view.rows[i], groups, *limits), std::back_inserter(values));
+      std::ranges::move(judge_row(of_view.rows[i], *limits), std::back_inserter(values));
     rows.rows[i] = Row(columns, std::move(values));
   }
   return rows;
@@ -77,11 +59,13 @@ Report query_report(Database& database, const std::string& run, const Groups& gr
         parameters.size(), quote_identifier(column));
   }
   std::ranges::sort(layout.percentiles, {}, &ReportLayout::Percentile::fraction);
-  Rows rows = database.query(
-      fmt::format("SELECT r.*{}{} FROM latency_report AS r WHERE run = ?1 ORDER BY {}", added,
-                  groups.is_time_column(), groups.order()),
-      parameters);
-  for (const Row& row : rows) layout.is_time.push_back(shows_times(row));
+  Rows rows =
+      database.query(fmt::format("SELECT r.*{} FROM latency_report AS r WHERE run = ?1 ORDER BY {}",
+                                 added, groups.order()),
+                     parameters);
+  std::vector<std::size_t> metrics;
+  for (const Row& row : rows)
+    layout.kinds.push_back(groups.metrics()[metrics.emplace_back(groups.metric_of(row))].kind);
   const std::size_t width = groups.columns(rows.columns).size();
   rows = with_objectives(std::move(rows), groups, limits);
   layout.has_objective = groups.has_objective();
@@ -92,7 +76,7 @@ Report query_report(Database& database, const std::string& run, const Groups& gr
     layout.keys.insert(layout.keys.end(), keys.begin(), keys.end());
   }
   layout.has_windows = std::ranges::count(groups.last_columns(), "window_start") > 0;
-  return {std::move(rows), std::move(layout)};
+  return {std::move(rows), std::move(layout), std::move(metrics)};
 }
 
 void for_each_distribution(Database& database, const std::vector<std::string>& runs,
@@ -107,7 +91,7 @@ void for_each_distribution(Database& database, const std::vector<std::string>& r
       fmt::format(
           "SELECT name, seq_len, labels{}{} FROM distributions WHERE run IN (?1, ?2) AND {} "
           "GROUP BY name, seq_len, labels ORDER BY {}",
-          sides, groups.is_time_column(), condition, groups.order()),
+          sides, groups.kind_column(), condition, groups.order()),
       {runs.front(), runs.back()},
       {[&](const ColumnNames& names) { columns = std::make_shared<ColumnNames>(names); },
        [&](std::span<const Value> values) {

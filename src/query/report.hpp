@@ -8,6 +8,7 @@ namespace latdb {
 struct Report {
   Rows rows;
   ReportLayout layout;
+  std::vector<std::size_t> metrics;  // For each row, its place among those of the groups.
 };
 
 // The rows of latency_report for `run`, with a further column for each of the `fractions`, for

@@ -8,6 +8,7 @@
 #include "src/error.hpp"
 #include "src/input/cells/timestamp.hpp"
 #include "src/read/sink.hpp"
+#include "src/store/acceptances.hpp"
 #include "src/store/budgets.hpp"
 #include "src/store/file/warehouse.hpp"
 #include "src/store/piece.hpp"
@@ -35,6 +36,7 @@ class StandIn::RunWriter {
     const auto [series, group] = series_for(run, piece, values);
     group->n_samples += piece.n_samples;
     group->n_met += piece.n_met;
+    has_failures_ |= piece.n_failed > 0;
     const std::int64_t part = part_for(series, source_for(run, *piece.source), piece.is_unordered);
     if (stand_in_.request_.depth != SliceDepth::distributions) refuse_negative(piece);
     const auto blob = [](std::string& bytes) {
@@ -48,6 +50,20 @@ class StandIn::RunWriter {
                   {},
                   blob(piece.order),
                   blob(piece.distribution)});
+  }
+
+  // After all of add(): the same selection again, without the samples that failed.
+  void add_successes() {
+    if (!has_failures_) return;
+    Selection selection = slicer_.selector().selection();
+    selection.where.push_back({{}, {}, "failed", Condition::Test::equal, "0"});
+    Slicer(stand_in_.from_.tables(), slicer_.run().name(), std::move(selection))
+        .slice(SliceDepth::distributions, [&](SlicePiece& piece) {
+          if (piece.n == 0) return;
+          to_.execute(
+              "INSERT INTO latdb_success VALUES (?1, ?2)",
+              {series_.at(series_key(piece)).id, Value::blob(std::move(piece.distribution))});
+        });
   }
 
   // The gate must see a failure that belongs to no one series, whatever the selection.
@@ -90,9 +106,18 @@ class StandIn::RunWriter {
                            ? real_["created_at"]
                            : Value(format_timestamp(parse_timestamp(window).value_or(0)));
     if (!window.empty()) stand_in_.groups_.add_window_run(name, name_, window);
-    return place->second =
-               to_.insert("INSERT INTO latdb_run (name, created_at, tags) VALUES (?1, ?2, ?3)",
-                          {name, time, real_["tags"]});
+    place->second = to_.insert("INSERT INTO latdb_run (name, created_at, tags) VALUES (?1, ?2, ?3)",
+                               {name, time, real_["tags"]});
+    for (const Acceptance& acceptance : acceptances_of(stand_in_.from_, real_["id"].integer())) {
+      // A log goes on after it was accepted.
+      if (window.empty() || time.text() <= acceptance.accepted_at)
+        store_acceptance(to_, place->second, acceptance);
+    }
+    return place->second;
+  }
+
+  static std::string series_key(const SlicePiece& piece) {
+    return fmt::format("{} {}", piece.metric, piece.key.identity());
   }
 
   SourceId source_for(RunId run, const RunContents::Source& source) {
@@ -108,15 +133,13 @@ class StandIn::RunWriter {
   }
 
   Series series_for(RunId run, const SlicePiece& piece, const std::vector<Spelling>& values) {
-    const auto [place, is_new] =
-        series_.try_emplace(fmt::format("{} {}", piece.metric, piece.key.identity()));
+    const auto [place, is_new] = series_.try_emplace(series_key(piece));
     if (!is_new) return place->second;
     const SliceRequest& request = stand_in_.request_;
     const Selection& selection = slicer_.selector().selection();
     SeriesName series = stand_in_.namer_.value().name(values);
     Groups::Group group{{values.begin(), values.begin() + std::ssize(stand_in_.groups_.fields())},
-                        piece.metric,
-                        stand_in_.is_time_[piece.metric]};
+                        piece.metric};
     const auto add_key = [&](const std::string& label, const Spelling& key) {
       if (key.kind != Spelling::missing) add_label(series.labels, label, key.written);
       group.keys.push_back(key);
@@ -142,10 +165,14 @@ class StandIn::RunWriter {
           "DROP INDEX IF EXISTS latdb_series_by_seq_len");
     }
     const std::string labels = json_object(series.labels);
-    return {to_.insert(
-                "INSERT INTO latdb_series (run_id, name, seq_len, labels) VALUES (?1, ?2, ?3, ?4)",
-                {run, series.name, series.seq_len, labels}),
-            &stand_in_.groups_.add(series.name, series.seq_len, labels, std::move(group))};
+    const std::int64_t id = to_.insert(
+        "INSERT INTO latdb_series (run_id, name, seq_len, labels) VALUES (?1, ?2, ?3, ?4)",
+        {run, series.name, series.seq_len, labels});
+    if (slicer_.selector().selection().names_metrics()) {
+      const auto& [metric, kind] = stand_in_.groups_.metrics()[group.metric];
+      to_.execute("INSERT INTO latdb_metric VALUES (?1, ?2, ?3)", {id, metric, kind.text()});
+    }
+    return {id, &stand_in_.groups_.add(series.name, series.seq_len, labels, std::move(group))};
   }
 
   std::int64_t part_for(std::int64_t series, SourceId source, bool is_unordered) {
@@ -171,6 +198,7 @@ class StandIn::RunWriter {
   std::string name_;
   Row real_;
   StringMap tags_;
+  bool has_failures_ = false;
   std::map<std::string, RunId> runs_;  // By window.
   std::map<std::pair<RunId, SourceId>, SourceId> sources_;
   std::unordered_map<std::string, Series> series_;  // By metric and group.
@@ -195,11 +223,7 @@ StandIn::StandIn(Database& from, SliceRequest request)
   }
   warnings_ = check_fields(asked);
   namer_.emplace(selectors);
-  is_time_.resize(selectors.front()->metrics().size());
-  for (const Selector* selector : selectors) {
-    for (std::size_t i = 0; i < is_time_.size(); ++i)
-      is_time_[i] = is_time_[i] || selector->metrics()[i].is_time();
-  }
+  learn_kinds(selectors);
   add_background(slicers);
 
   std::vector<const Slicer*> unmatched;
@@ -211,7 +235,7 @@ StandIn::StandIn(Database& from, SliceRequest request)
     bool is_matched = false;
     std::optional<RunWriter> held;
     const auto writer = [&]() -> RunWriter& {
-      if (!database_) database_ = scratch.get();
+      if (!database_) take_database(scratch.get());
       return held ? *held
                   : held.emplace(*this, slicer,
                                  is_renamed ? request_.sides[i].name : slicer.run().name());
@@ -223,8 +247,9 @@ StandIn::StandIn(Database& from, SliceRequest request)
     RunWriter& finished = writer();
     if (!is_asked) continue;
     if (request_.depth != SliceDepth::distributions) finished.keep_failed_executions();
+    if (request_.keeps_successes && i + 1 == asked.size()) finished.add_successes();
     warnings.merge(slicer.warnings());
-    if (!is_matched) unmatched.push_back(&slicer);
+    if (!is_matched) require_recent_samples(*unmatched.emplace_back(&slicer));
   }
   require_times(asked);
   // A history may have gaps, but a comparison needs both sides.
@@ -233,6 +258,29 @@ StandIn::StandIn(Database& from, SliceRequest request)
   warnings_.insert(warnings_.end(), warnings.begin(), warnings.end());
   copy_budgets(from, *database_);
   groups_.finish(*database_);
+}
+
+// A run that lacks a field knows only its name.
+void StandIn::learn_kinds(std::span<const Selector* const> selectors) {
+  for (std::size_t i = 0; i < groups_.metrics().size(); ++i) {
+    for (const Selector* selector : selectors) {
+      if (selector->metrics()[i].field().exists()) groups_.set_kind(i, selector->kind_of(i));
+    }
+  }
+}
+
+void StandIn::take_database(std::unique_ptr<Database> scratch) {
+  database_ = std::move(scratch);
+  if (request_.sides.front().selection.names_metrics()) {
+    database_->execute_script(
+        "DROP VIEW latdb_metric; CREATE TABLE latdb_metric (series_id INTEGER PRIMARY KEY, metric, "
+        "kind)");
+  }
+  if (request_.keeps_successes) {
+    database_->execute_script(
+        "DROP VIEW latdb_success; CREATE TABLE latdb_success (series_id INTEGER, wall_dist);"
+        "CREATE INDEX latdb_success_by_series ON latdb_success (series_id)");
+  }
 }
 
 void StandIn::add_background(std::vector<std::unique_ptr<Slicer>>& slicers) {

@@ -20,6 +20,8 @@ struct SliceRequest {
   // For a trend: tags of the runs that tell groups apart, and whether each window is a run.
   std::vector<std::string> by_tags{};
   bool windows_are_runs = false;
+  // Whether to fill latdb_success for the last side, so that limits can count its failures.
+  bool keeps_successes = false;
 };
 
 // A scratch database in which each group of a selection is a series, so that the usual views give
@@ -37,13 +39,14 @@ class StandIn {
  private:
   class RunWriter;
 
+  void learn_kinds(std::span<const Selector* const> selectors);
+  void take_database(std::unique_ptr<Database> scratch);
   void add_background(std::vector<std::unique_ptr<Slicer>>& slicers);
 
   Database& from_;
   SliceRequest request_;
   Groups groups_;
   std::optional<SeriesNamer> namer_;
-  std::vector<bool> is_time_;  // For each metric.
   std::vector<std::string> warnings_;
   std::unique_ptr<Database> database_;
 };

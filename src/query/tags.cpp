@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "src/input/cells/field.hpp"
 #include "src/store/runs.hpp"
 
 namespace latdb {
@@ -25,14 +26,23 @@ std::set<std::string> keys_of(std::span<const StringMap> all) {
   return keys;
 }
 
-// `values` are those of a history's runs, in order. A commit may be run twice, but does not come
-// back.
-bool is_a_kind_of_run(const std::vector<std::string>& values) {
+// `values` are those of a history's runs, in order. A commit or a build may be run several times,
+// and base even comes back, but a history is there to compare them.
+bool is_a_kind_of_run(const std::string& key, const std::vector<std::string>& values) {
+  const auto is_hash = [](const std::string& value) {
+    return value.size() >= 7 && value.find_first_not_of("0123456789abcdef") == std::string::npos;
+  };
+  const auto names_code = [](const std::string& word) {
+    return is_one_of(word, {"commit", "sha", "hash", "rev", "revision"});
+  };
+  if (std::ranges::any_of(words_of(key), names_code) || std::ranges::all_of(values, is_hash))
+    return false;
   const std::size_t distinct = std::set(values.begin(), values.end()).size();
   std::size_t spells = 0;
   for (std::size_t i = 0; i < values.size(); ++i)
     spells += i == 0 || values[i] != values[i - 1] ? 1U : 0U;
-  return distinct > 1 && distinct * (spells > distinct ? 2 : 3) <= values.size();
+  // Values that only follow one another are a sequence, unless there was a single move.
+  return spells > distinct ? distinct * 2 <= values.size() : distinct == 2 && values.size() >= 6;
 }
 
 }  // namespace
@@ -64,7 +74,7 @@ std::vector<std::string> mixed_tag_warnings(Database& database,
     std::vector<std::string> values;
     values.reserve(tags.size());
     for (const StringMap& of_run : tags) values.push_back(value_of_tag(of_run, key));
-    if (std::ranges::count(parted, key) > 0 || !is_a_kind_of_run(values)) continue;
+    if (std::ranges::count(parted, key) > 0 || !is_a_kind_of_run(key, values)) continue;
     // Each history, with the first value seen in it.
     std::map<std::string, std::string> histories;
     bool is_mixed = false;

@@ -30,6 +30,12 @@ std::int64_t count_executions(Database& database, const std::string& run) {
   return database.value("SELECT sources - profiles FROM runs WHERE name = ?1", {run}).integer();
 }
 
+bool has_failures(Database& database, const std::string& run) {
+  return !database
+              .value("SELECT 1 FROM distributions WHERE run = ?1 AND n_failed > 0 LIMIT 1", {run})
+              .is_null();
+}
+
 std::vector<std::string> series_names(Database& database, const std::string& condition) {
   return database.texts(
       fmt::format("SELECT DISTINCT name FROM latdb_series WHERE {} ORDER BY name", condition));
@@ -43,8 +49,16 @@ Rows gate_rows(Database& database, const std::string& base, const std::string& h
                const Groups& groups, const std::string& columns, const std::string& condition) {
   return database.query(
       fmt::format("SELECT {}{} FROM latency_gate WHERE base = ?1 AND head = ?2 AND {} "
-                  "ORDER BY {}, stat = 'slow', substr(stat, 2) + 0",
-                  columns, groups.is_time_column(), condition, groups.order()),
+                  "ORDER BY {}, stat = 'failed', stat = 'slow', substr(stat, 2) + 0",
+                  columns, groups.kind_column(), condition, groups.order()),
+      {base, head});
+}
+
+std::vector<std::string> usual_stats(Database& database, const std::string& base,
+                                     const std::string& head) {
+  return database.texts(
+      "SELECT DISTINCT stat FROM latdb_gate_stat, latdb_run_pair WHERE base = ?1 AND head = ?2 "
+      "AND default_budget NOT NULL AND (stat <> 'slow' OR is_raced)",
       {base, head});
 }
 
@@ -85,21 +99,17 @@ void for_each_history(Database& database, const Groups& groups, const std::strin
     history.rows.push_back(std::move(row));
   };
   database.stream(fmt::format("SELECT *{} FROM latency_trend WHERE {} ORDER BY {}, position",
-                              groups.is_time_column(), condition, groups.order()),
+                              groups.kind_column(), condition, groups.order()),
                   {}, {begin, add, end_series});
 }
 
 Rows history_runs(Database& database, const std::vector<std::string>& shown) {
-  constexpr std::size_t most = 60;
   return database.query(
-      "SELECT * FROM (SELECT id, name, created_at, tags, "
-      "  row_number() OVER (ORDER BY created_at, id) AS number FROM latdb_run WHERE (created_at, "
-      "id) <= "
+      "SELECT name, created_at, tags, row_number() OVER (ORDER BY created_at, id) AS number "
+      "FROM latdb_run WHERE (created_at, id) <= "
       "  (SELECT created_at, id FROM latdb_run WHERE name IN (?1, ?2) ORDER BY 1 DESC, 2 DESC) "
-      "  AND EXISTS (SELECT 1 FROM latdb_series WHERE run_id = latdb_run.id) "
-      "  ORDER BY name IN (?1, ?2) DESC, created_at DESC, id DESC LIMIT ?3) "
-      "ORDER BY created_at, id",
-      {shown.front(), shown.back(), most});
+      "  AND EXISTS (SELECT 1 FROM latdb_series WHERE run_id = latdb_run.id) ORDER BY number",
+      {shown.front(), shown.back()});
 }
 
 Rows budget_rows(Database& database) {

@@ -17,6 +17,7 @@ std::vector<std::string> runs_with_series(Database& database, const std::vector<
                                           const std::string& condition);
 // The sources of `run` that are no profiles.
 std::int64_t count_executions(Database& database, const std::string& run);
+bool has_failures(Database& database, const std::string& run);
 // Of the series that meet the SQL `condition`, in any run.
 std::vector<std::string> series_names(Database& database, const std::string& condition = "1");
 
@@ -25,6 +26,9 @@ Rows job_report_rows(Database& database, const std::string& run);
 Rows gate_rows(Database& database, const std::string& base, const std::string& head,
                const Groups& groups, const std::string& columns,
                const std::string& condition = "1");
+// The statistics that two runs are judged on without a budget of their own.
+std::vector<std::string> usual_stats(Database& database, const std::string& base,
+                                     const std::string& head);
 Rows diff_rows(Database& database, const std::string& base, const std::string& head,
                const Groups& groups, const std::string& condition);
 // Makes latency_trend, on this connection only, know no other runs than `runs`.
@@ -33,8 +37,8 @@ void keep_histories_to(Database& database, const std::vector<std::string>& runs)
 void for_each_history(Database& database, const Groups& groups, const std::string& condition,
                       const std::function<void(const Rows&)>& use);
 
-// For a page's history: the name, created_at and tags of the runs `shown`, and of the latest others
-// up to them, oldest first. Their `number` also counts the runs that are left out.
+// For a page's history: the name, created_at, tags and `number` of the runs `shown`, and of all
+// others up to them, oldest first. An alert may rest on the very first.
 Rows history_runs(Database& database, const std::vector<std::string>& shown);
 
 Rows budget_rows(Database& database);

@@ -10,6 +10,14 @@
 #include "src/text.hpp"
 
 namespace latdb {
+namespace {
+
+// As latency_trend has it, a median of mostly failures is no level.
+bool has_usable_median(const Row& row) {
+  return row["n"].integer() > 0 && row["n_failed"].integer() * 2 <= row["n"].integer();
+}
+
+}  // namespace
 
 void Alerts::add(std::span<const Row> history) {
   for (const Row& row : history.first(history.size() - 1)) followed_runs_.insert(row["run"].text());
@@ -34,27 +42,14 @@ std::vector<const Alerts::Latest*> Alerts::alerting() const {
   return all;
 }
 
-void Alerts::write(Output& out, OutputFormat format, bool is_asked) const {
+bool Alerts::write(Output& out, OutputFormat format) const {
   const std::vector<const Latest*> alerts = alerting();
-  if (alerts.empty()) {
-    if (!is_asked || !gap().empty()) return;
-    const std::vector<const Latest*> all = current();
-    const auto unjudged = std::ranges::count_if(
-        all, [](const Latest* series) { return series->row["p50_alert"].is_null(); });
-    out.write("\n");
-    return write_line(
-        out, format,
-        fmt::format("No alert in {}.{}", counted(std::ssize(all) - unjudged, "series", "series"),
-                    unjudged == 0 ? ""
-                                  : fmt::format(" Too short a history, or no times, in {} more.",
-                                                with_commas(unjudged))),
-        Style::good);
-  }
+  if (alerts.empty()) return false;
   using Align = TextTable::Align;
   TextTable table;
   table.add_column("alert in", Align::left);
   table.add_column("p50", Align::right);
-  table.add_column("expected", Align::right);
+  table.add_column("accepted", Align::right);
   table.add_column("limit", Align::right);
   table.add_column("since run", Align::left);
   table.add_optional_column("its tags", Align::left);
@@ -70,37 +65,84 @@ void Alerts::write(Output& out, OutputFormat format, bool is_asked) const {
                    tags_of_(run),
                    row["suite_alert"].integer() == 1 ? "with the whole suite" : ""});
   }
-  out.write("\n");
   write_table(out, format, table);
-  out.write("\n");
-  write_line(
-      out, format,
-      "Expected is the earlier level, moved as the other series moved where that is steadier.",
-      Style::faint);
+  return true;
 }
 
-std::string Alerts::reason() const {
+// "get, put are slower since run 'night-7' (commit=3f2a)"; empty if there is no alert.
+std::string Alerts::alerts_text() const {
   // By time, and then name.
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> series_since;
+  bool are_all_times = true;
   for (const Latest* const series : alerting()) {
+    are_all_times = are_all_times && metric_of(series->row).is_time();
     const Row& first = series->first_at_new_level;
     series_since[{first["created_at"].text(), first["run"].text()}].push_back(series_title(first));
   }
   std::vector<std::string> parts;
   for (const auto& [run, titles] : series_since) {
     const std::string tags = tags_of_(run.second);
-    parts.push_back(fmt::format("{} {} slower since run {}{}", listed(titles),
-                                titles.size() == 1 ? "is" : "are", in_quotes(run.second),
-                                tags.empty() ? "" : " (" + tags + ")"));
+    parts.push_back(fmt::format("{} {} {} since run {}{}", listed(titles),
+                                titles.size() == 1 ? "is" : "are",
+                                are_all_times ? "slower" : "off the accepted level",
+                                in_quotes(run.second), tags.empty() ? "" : " (" + tags + ")"));
   }
   return join(parts, "; ");
 }
 
-std::string Alerts::gap() const {
-  const auto is_judged = [](const Latest* series) { return !series->row["p50_alert"].is_null(); };
-  if (std::ranges::any_of(current(), is_judged)) return "";
-  return fmt::format("nothing was judged: an alert takes {} runs with times, the latest among them",
-                     stats::shortest_history);
+GateConclusion Alerts::conclusion() const {
+  using Answer = GateConclusion::Answer;
+  const std::vector<const Latest*> all = current();
+  if (const std::string alerts = alerts_text(); !alerts.empty()) {
+    return {Answer::failed,
+            "the gate failed: " + alerts,
+            {fmt::format("An alert stands in {} of {} series.", with_commas(std::ssize(alerting())),
+                         with_commas(std::ssize(all))),
+             Style::bad}};
+  }
+  std::int64_t judged = 0;
+  std::int64_t balance = 0;  // Of the samples that are in usable series, and those that are not.
+  std::vector<std::string> failing;
+  for (const Latest* const series : all) {
+    const Row& row = series->row;
+    const std::int64_t samples = std::max(row["n"].integer(), row["n_failed"].integer());
+    judged += row["p50_alert"].is_null() ? 0 : 1;
+    balance += has_usable_median(row) ? samples : -samples;
+    if (!has_usable_median(row)) failing.push_back(series_title(row));
+  }
+  const std::string failures =
+      failing.empty() ? "" : "the latest run mostly failed or has no times in " + listed(failing);
+  if (!failing.empty() && balance <= 0) {
+    return {Answer::unjudged,
+            "the gate could not judge: " + failures,
+            {"Too little could be judged.", Style::caution}};
+  }
+  std::vector<std::string> sentences{
+      judged == 0 ? "Nothing was judged."
+                  : fmt::format("No alert in {} series.", with_commas(judged)),
+      as_sentence(remark_on_short_histories()), as_sentence(failures)};
+  std::erase(sentences, "");
+  return {Answer::passed, "", {join(sentences, " "), judged == 0 ? Style::caution : Style::good}};
+}
+
+std::string Alerts::run_to_accept() const {
+  std::pair<std::string, std::string> latest;
+  for (const Latest* const series : alerting()) {
+    const Row& row = series->row;
+    // A limit has no level.
+    if (!row["p50_level_us"].is_null())
+      latest = std::max(latest, std::pair(row["created_at"].text(), row["run"].text()));
+  }
+  return latest.second;
+}
+
+std::string Alerts::remark_on_short_histories() const {
+  const auto count = std::ranges::count_if(current(), [](const Latest* series) {
+    return series->row["p50_alert"].is_null() && has_usable_median(series->row);
+  });
+  if (count == 0) return "";
+  return fmt::format("the history of {} is too short to judge, which takes {} runs",
+                     counted(count, "series", "series"), stats::shortest_history);
 }
 
 }  // namespace latdb

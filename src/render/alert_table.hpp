@@ -4,6 +4,7 @@
 #include <set>
 #include <span>
 
+#include "src/render/gate_conclusion.hpp"
 #include "src/render/row_writer.hpp"
 
 namespace latdb {
@@ -18,12 +19,14 @@ class Alerts {
   // `history` is all the rows of latency_trend for one series, by position.
   void add(std::span<const Row> history);
 
-  // For the two formats for people. Unless `is_asked`, nothing is said if there is no alert.
-  void write(Output& out, OutputFormat format, bool is_asked) const;
-  // "get, put are slower since run 'night-7' (commit=3f2a)"; empty if there is no alert.
-  std::string reason() const;
-  // Why the gate could judge no series; empty if it judged some.
-  std::string gap() const;
+  // The headline says how many series alert, and how many have too short a history.
+  GateConclusion conclusion() const;
+  // The table of alerts, for the two formats for people. Returns whether there are any.
+  bool write(Output& out, OutputFormat format) const;
+  // The latest run in which accepting its level would end an alert; empty if there is none.
+  std::string run_to_accept() const;
+  // Empty unless some history is too short to judge.
+  std::string remark_on_short_histories() const;
 
  private:
   struct Latest {
@@ -33,6 +36,7 @@ class Alerts {
 
   std::vector<const Latest*> current() const;
   std::vector<const Latest*> alerting() const;
+  std::string alerts_text() const;
 
   std::function<std::string(const std::string&)> tags_of_;
   std::vector<Latest> latest_;

@@ -77,11 +77,10 @@ std::string bar_of(double length, bool has_unicode) {
   return bar.append(parts[eighths]);
 }
 
-std::string side_summary(const Bars::Side& side, bool is_time) {
-  if (side.count == 0) return is_time ? "no times" : "no values";
-  const auto show = is_time ? readable_duration : readable_number;
+std::string side_summary(const Bars::Side& side, const stats::Metric& metric) {
+  if (side.count == 0) return metric.is_time() ? "no times" : "no values";
   return fmt::format("{}, p50 {}, p99 {}", counted(static_cast<std::int64_t>(side.count), "sample"),
-                     show(side.p50_us), show(side.p99_us));
+                     readable_amount(side.p50_us, metric), readable_amount(side.p99_us, metric));
 }
 
 class BarTable {
@@ -126,8 +125,8 @@ class BarTable {
 
  private:
   std::string bound_text(Number bound) const {
-    return bars_.is_time ? readable_bound(bound.as_real())
-                         : fmt::format("{:.12g}", bound.as_real());
+    return bars_.metric.is_time() ? readable_bound(bound.as_real())
+                                  : fmt::format("{:.12g}", bound.as_real());
   }
 
   std::size_t room_for_bar(std::size_t width) const {
@@ -182,7 +181,7 @@ void write_bars(Output& out, OutputFormat format, const std::string& title, cons
   write_paragraph(title, Style::strong);
   for (const Bars::Side& side : bars.sides) {
     write_paragraph(
-        (bars.sides.size() > 1 ? side.run + ": " : "") + side_summary(side, bars.is_time),
+        (bars.sides.size() > 1 ? side.run + ": " : "") + side_summary(side, bars.metric),
         Style::plain);
   }
   if (bars.buckets.empty()) return;

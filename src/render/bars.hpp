@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "ext/stats/gate/metric.hpp"
 #include "src/render/row_writer.hpp"
 
 namespace latdb {
@@ -23,7 +24,7 @@ struct Bars {
     std::vector<std::uint64_t> counts;  // One for each side.
   };
 
-  bool is_time = true;
+  stats::Metric metric;
   std::vector<Side> sides;
   std::vector<Bucket> buckets;  // Ascending.
 };

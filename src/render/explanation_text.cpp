@@ -19,6 +19,8 @@ std::string share_of_samples(const Value& percent) {
 }
 
 struct Wording {
+  std::string show(const Value& amount) const { return readable_amount(amount, answer.kind); }
+
   std::string meaning_of_slow() const {
     const Selection& selection = question.selection;
     const bool has_groups = !selection.by.empty() || selection.every_s;
@@ -88,7 +90,6 @@ struct Wording {
 
   const explain::Question& question;
   const explain::Explanation& answer;
-  std::string (*show)(const Value&) = answer.is_time ? readable_duration : readable_number;
   std::string stat = stats::stat_name(question.fraction);
   bool has_base = question.runs.size() == 2;
 };
@@ -101,7 +102,9 @@ class ExplanationWriter {
         format_(format),
         words_(explanation_words(question, explanation)),
         answer_(explanation),
-        show_(explanation.is_time ? readable_duration : readable_number),
+        show_([kind = explanation.kind](const Value& amount) {
+          return readable_amount(amount, kind);
+        }),
         stat_(stats::stat_name(question.fraction)),
         has_base_(question.runs.size() == 2) {}
 
@@ -137,7 +140,7 @@ class ExplanationWriter {
       table.add_column(title, Align::right);
     table.add_column("condition", Align::left);
     for (const Row& row : answer_.findings) {
-      const auto figure = [&](const char* head, const char* base, auto show) {
+      const auto figure = [&](const char* head, const char* base, const auto& show) {
         return row["n_base"].is_null() ? show(row[head])
                                        : show(row[base]) + " -> " + show(row[head]);
       };
@@ -195,7 +198,7 @@ class ExplanationWriter {
   OutputFormat format_;
   ExplanationWords words_;
   const explain::Explanation& answer_;
-  std::string (*show_)(const Value&);
+  std::function<std::string(const Value&)> show_;
   std::string stat_;
   bool has_base_;
 };

@@ -1,8 +1,8 @@
-// The rows of latency_gate by series, and as programs get them.
+#include "src/render/gate_rows.hpp"
+
 #include <algorithm>
 #include <map>
 
-#include "src/render/gate_table.hpp"
 #include "src/render/series_rows.hpp"
 #include "src/text.hpp"
 
@@ -12,14 +12,17 @@ stats::Verdict verdict_of(const Row& row) {
   return stats::parse_verdict(row["verdict"].text()).value_or(stats::Verdict::inconclusive);
 }
 
+bool is_suspect(const Row& row) {
+  return row["over_budget"].integer() == 1 && verdict_of(row) < stats::Verdict::slower;
+}
+
 std::vector<JudgedSeries> judged_series(const Rows& rows) {
   std::vector<JudgedSeries> all;
   for (const std::span<const Row> stats : rows_by_series(rows)) {
     JudgedSeries& series = all.emplace_back(JudgedSeries{stats});
     for (const Row& row : stats) {
-      const stats::Verdict verdict = verdict_of(row);
-      series.worst = std::max(series.worst, verdict);
-      series.is_suspect |= !stats::fails_gate(verdict, false) && row["over_budget"].integer() == 1;
+      series.worst = std::max(series.worst, verdict_of(row));
+      series.is_suspect |= is_suspect(row);
     }
   }
   return all;
@@ -37,12 +40,14 @@ std::string VerdictCounts::text() const {
   return join(parts, ", ");
 }
 
-Rows judged_rows(const Rows& diff, std::span<const JudgedSeries> series) {
+Rows judged_rows(const Rows& diff, std::span<const JudgedSeries> series,
+                 std::span<const std::string> usual_stats) {
   // latency_diff has its own delta_pct, over the pooled samples.
   constexpr std::pair<std::string_view, std::string_view> per_stat[] = {
       {"verdict", "verdict"},   {"delta_pct", "estimate_pct"}, {"low_pct", "low_pct"},
       {"high_pct", "high_pct"}, {"budget", "budget"},          {"note", "note"}};
   std::map<std::string, std::size_t> first_column;
+  for (const std::string& stat : usual_stats) first_column.try_emplace(stat);
   for (const JudgedSeries& each : series) {
     for (const Row& row : each.stats) first_column.try_emplace(row["stat"].text());
   }

@@ -8,7 +8,6 @@
 #include <tuple>
 
 #include "ext/stats/gate/budget.hpp"
-#include "src/render/gate_legend.hpp"
 #include "src/render/readable.hpp"
 #include "src/text.hpp"
 
@@ -25,61 +24,36 @@ Style verdict_style(Verdict verdict) {
   if (stats::fails_gate(verdict, false)) return Style::bad;
   if (verdict == Verdict::improved) return Style::good;
   if (verdict == Verdict::too_few_samples) return Style::faint;
-  return verdict == Verdict::ok ? Style::plain : Style::caution;
+  return verdict <= Verdict::faster ? Style::plain : Style::caution;
 }
 
-// Failures come first, then unproven excesses, one-sided series and open questions.
 int prominence(const JudgedSeries& series) {
-  if (stats::fails_gate(series.worst, false)) return series.worst == Verdict::now_failing ? 6 : 5;
+  if (series.worst >= Verdict::slower) return static_cast<int>(series.worst);
   if (series.is_suspect) return 4;
   if (is_one_sided(series.worst)) return series.worst == Verdict::removed ? 3 : 2;
   return series.worst == Verdict::inconclusive ? 1 : 0;
 }
 
-std::optional<double> limit_of(const Row& row) {
-  const std::optional<stats::Budget> budget = stats::Budget::parse(row["budget"].text());
-  if (!budget || budget->kind != stats::Budget::Kind::limit) return std::nullopt;
-  return budget->amount;
-}
-
-// The change, or for a limit that is broken, by how much.
+// The change for the worse, or for a limit that is broken, by how much.
 double excess_pct(const Row& row) {
-  if (row["over_budget"].integer() != 1) return row["delta_pct"].real();
-  if (const std::optional<double> limit = limit_of(row))
-    return (row["head_us"].real() / *limit - 1) * 100;
-  return row["delta_pct"].is_null() ? HUGE_VAL : row["delta_pct"].real();
-}
-
-// Head also fails by a limit that base broke as well, without being any slower.
-bool is_worse_than_base(const Row& row) {
-  if (verdict_of(row) != Verdict::regressed) return verdict_of(row) == Verdict::now_failing;
-  return row["base_us"].real() <= limit_of(row).value_or(HUGE_VAL) || row["low_pct"].real() > 0;
-}
-
-void sort_worst_first(std::vector<JudgedSeries>& all) {
-  struct Ranked {
-    std::tuple<int, Verdict, double> rank;
-    JudgedSeries series;
-  };
-  std::vector<Ranked> ranked;
-  ranked.reserve(all.size());
-  for (const JudgedSeries& series : all) {
-    double largest = -HUGE_VAL;
-    for (const Row& row : series.stats) {
-      // A proven change counts before a larger one that is not.
-      if (series.worst == Verdict::regressed && verdict_of(row) != Verdict::regressed) continue;
-      largest = std::max(largest, excess_pct(row));
-    }
-    const bool is_unjudged = !series.is_suspect && series.worst == Verdict::too_few_samples;
-    ranked.push_back(
-        {{prominence(series), is_unjudged ? series.worst : Verdict::ok, largest}, series});
+  const stats::Metric metric = metric_of(row);
+  if (row["over_budget"].integer() != 1) return metric.sign() * row["delta_pct"].real();
+  if (const auto budget = stats::Budget::parse(row["budget"].text());
+      budget && budget->is_limit()) {
+    const double limit = budget->amount_in(metric);
+    return limit > 0 ? metric.sign() * (row["head_us"].real() / limit - 1) * 100 : HUGE_VAL;
   }
-  std::stable_sort(ranked.begin(), ranked.end(),
-                   [](const Ranked& a, const Ranked& b) { return a.rank > b.rank; });
-  for (std::size_t i = 0; i < all.size(); ++i) all[i] = ranked[i].series;
+  return row["delta_pct"].is_null() ? HUGE_VAL : metric.sign() * row["delta_pct"].real();
+}
+
+template <class Test>
+bool any_row(std::span<const JudgedSeries> all, Test test) {
+  return std::ranges::any_of(
+      all, [&](const JudgedSeries& series) { return std::ranges::any_of(series.stats, test); });
 }
 
 std::string interval_text(const Row& row) {
+  if (row["evidence"].text() == "exact" && row["low_pct"] == row["high_pct"]) return "exact";
   const Value& low = row["low_pct"];
   const Value& high = row["high_pct"];
   if (low.is_null() && high.is_null()) return "";
@@ -89,6 +63,8 @@ std::string interval_text(const Row& row) {
 }
 
 std::string side_figure(const Row& row, const std::string& side) {
+  if (const Value& failed = row[side + "_failed_pct"]; !failed.is_null())
+    return readable_number(failed) + '%';
   const Value& slow = row[side + "_slow"];
   return slow.is_null() ? readable_figure(row, side + "_us") : readable_number(slow);
 }
@@ -96,10 +72,8 @@ std::string side_figure(const Row& row, const std::string& side) {
 // A table of series, with the notes that its rows refer to.
 class VerdictTable {
  public:
-  VerdictTable(std::span<const JudgedSeries> all, bool names_estimates)
-      : has_suspect_(std::any_of(all.begin(), all.end(),
-                                 [](const JudgedSeries& series) { return series.is_suspect; })),
-        names_estimates_(names_estimates) {
+  explicit VerdictTable(std::span<const JudgedSeries> all)
+      : has_suspect_(std::ranges::any_of(all, &JudgedSeries::is_suspect)) {
     using Align = TextTable::Align;
     table_.add_column("series", Align::left);
     table_.add_column("stat", Align::left);
@@ -107,7 +81,7 @@ class VerdictTable {
     table_.add_column("head", Align::right);
     table_.add_column(has_suspect_ ? "change " : "change", Align::right);
     table_.add_optional_column("interval", Align::right);
-    table_.add_optional_column("by", Align::left);
+    table_.add_column("budget", Align::right);
     table_.add_optional_column("rounds", Align::right);
     table_.add_column("verdict", Align::left);
     for (const JudgedSeries& series : all) {
@@ -137,24 +111,21 @@ class VerdictTable {
       if (is_new) notes_.push_back(&place->first);
       label += fmt::format(" ({})", place->second);
     }
-    const bool is_over = row["over_budget"].integer() == 1;
-    const bool is_suspect = is_over && !stats::fails_gate(verdict, false);
     const bool is_from_zero = row["delta_pct"].is_null() && !row["evidence"].is_null();
     std::string change = is_from_zero ? "from 0" : readable_change(row["delta_pct"]);
-    if (has_suspect_) change += is_suspect ? '!' : ' ';
+    if (has_suspect_) change += is_suspect(row) ? '!' : ' ';
     table_.add_row({is_first ? series_title(row) : "",
                     row["stat"].text(),
                     side_figure(row, "base"),
                     side_figure(row, "head"),
-                    {std::move(change), is_suspect ? Style::caution : Style::plain},
+                    {std::move(change), is_suspect(row) ? Style::caution : Style::plain},
                     interval_text(row),
-                    std::string(names_estimates_ ? estimate_word(row) : ""),
+                    row["budget"].text(),
                     row["rounds"].is_null() ? "" : readable_number(row["rounds"]),
                     {std::move(label), verdict_style(verdict)}});
   }
 
   bool has_suspect_;
-  bool names_estimates_;
   TextTable table_;
   std::map<std::string, std::size_t> numbers_;
   std::vector<const std::string*> notes_;  // The keys of `numbers_`, in order.
@@ -168,18 +139,22 @@ std::vector<std::string> stat_summaries(std::span<const JudgedSeries> all) {
     double changes = 0;
   };
   std::map<std::string, Total> totals;
+  // A mean over different metrics would mean nothing.
+  const bool has_mean =
+      std::ranges::all_of(all, [](const JudgedSeries& series) { return series.metric == 0; });
   for (const JudgedSeries& series : all) {
     if (is_one_sided(series.worst)) continue;
     for (const Row& row : series.stats) {
       Total& total = totals[row["stat"].text()];
       total.verdicts.add(verdict_of(row));
       const Value& delta = row["delta_pct"];
-      if (delta.is_null() || delta.real() <= -100) continue;
+      if (!has_mean || delta.is_null() || delta.real() <= -100) continue;
       total.logarithms += std::log1p(delta.real() / 100);
       ++total.changes;
     }
   }
   std::vector<std::string> lines;
+  if (all.size() == 1) return lines;  // Its rows have said it all.
   lines.reserve(totals.size());
   for (const auto& [stat, total] : totals) {
     std::string line = stat + ": ";
@@ -192,8 +167,68 @@ std::vector<std::string> stat_summaries(std::span<const JudgedSeries> all) {
   return lines;
 }
 
-// Empty if every verdict rests on repeated executions.
-std::string single_execution_warning(std::span<const JudgedSeries> all) {
+// A comment on a pull request should be short, and may not be long.
+void write_folded_tables(Output& out, std::span<const JudgedSeries> all) {
+  constexpr std::size_t most_unfolded = 10;
+  constexpr std::size_t most_folded = 150;
+  const auto notable = static_cast<std::size_t>(std::count_if(
+      all.begin(), all.end(), [](const JudgedSeries& series) { return prominence(series) > 1; }));
+  const std::size_t shown = all.size() <= most_unfolded ? all.size() : notable;
+  if (shown > 0) VerdictTable(all.first(shown)).write(out, OutputFormat::markdown);
+  const std::span<const JudgedSeries> rest = all.subspan(shown);
+  if (rest.empty()) return;
+  out.write(fmt::format("{}<details><summary>{}{} series</summary>\n\n", shown > 0 ? "\n" : "",
+                        with_commas(std::ssize(rest)), shown > 0 ? " other" : ""));
+  VerdictTable(rest.first(std::min(rest.size(), most_folded))).write(out, OutputFormat::markdown);
+  if (rest.size() > most_folded) {
+    out.write(fmt::format("\nAnd {} more series.\n",
+                          with_commas(static_cast<std::int64_t>(rest.size() - most_folded))));
+  }
+  out.write("\n</details>\n");
+}
+
+}  // namespace
+
+void sort_worst_first(std::vector<JudgedSeries>& all) {
+  struct Ranked {
+    std::tuple<int, Verdict, double> rank;
+    JudgedSeries series;
+  };
+  std::vector<Ranked> ranked;
+  ranked.reserve(all.size());
+  for (const JudgedSeries& series : all) {
+    double largest = -HUGE_VAL;
+    const bool is_proven = series.worst == Verdict::regressed || series.worst == Verdict::slower;
+    for (const Row& row : series.stats) {
+      // A proven change counts before a larger one that is not.
+      if (is_proven && verdict_of(row) != series.worst) continue;
+      largest = std::max(largest, excess_pct(row));
+    }
+    const bool is_unjudged = !series.is_suspect && series.worst == Verdict::too_few_samples;
+    ranked.push_back(
+        {{prominence(series), is_unjudged ? series.worst : Verdict::ok, largest}, series});
+  }
+  std::stable_sort(ranked.begin(), ranked.end(),
+                   [](const Ranked& a, const Ranked& b) { return a.rank > b.rank; });
+  for (std::size_t i = 0; i < all.size(); ++i) all[i] = ranked[i].series;
+}
+
+std::vector<std::string> gate_legend(std::span<const JudgedSeries> all) {
+  std::vector<std::string> lines;
+  if (any_row(all, [](const Row& row) { return row["evidence"].text() == "sources"; })) {
+    lines.emplace_back(
+        "Base and head are those of a typical execution. The true change lies in the interval.");
+  }
+  if (any_row(all, [](const Row& row) { return !row["rounds"].is_null(); })) {
+    lines.emplace_back("Rounds is how many the verdict took.");
+    if (any_row(all, [](const Row& row) { return row["stat"].text() == stats::slow_name; }))
+      lines.back() += " Slow counts an execution's samples over 1.5 times its median.";
+  }
+  return lines;
+}
+
+std::string single_execution_remark(std::span<const JudgedSeries> all,
+                                    std::optional<double> noise_pct) {
   std::int64_t compared = 0;
   std::int64_t unrepeated = 0;
   std::int64_t most_sources = 0;
@@ -207,89 +242,20 @@ std::string single_execution_warning(std::span<const JudgedSeries> all) {
   }
   if (unrepeated == 0) return "";
   return fmt::format(
-      "Only one execution {}{}: noise between executions is unmeasured.",
+      "Only one execution {}{}: noise between executions is {}.",
       most_sources == 1 ? "a side" : "against two",
-      unrepeated < compared ? fmt::format(" in {} series", with_commas(unrepeated)) : "");
+      unrepeated < compared ? fmt::format(" in {} series", with_commas(unrepeated)) : "",
+      noise_pct ? fmt::format("taken to be {}%", *noise_pct) : "unmeasured");
 }
 
-TextTable::Cell conclusion(const GateReport& report) {
-  bool has_failure = false;
-  bool is_worse = false;
-  bool has_gap = false;
-  bool has_verdict = false;
-  std::int64_t suspects = 0;
-  VerdictCounts notable;
-  for (const JudgedSeries& series : report.series) {
-    has_failure |= stats::fails_gate(series.worst, false);
-    is_worse |= std::ranges::any_of(series.stats, is_worse_than_base);
-    has_gap |= stats::fails_gate(series.worst, true);
-    if (series.worst >= Verdict::added) notable.add(series.worst);
-    suspects += series.is_suspect ? 1 : 0;
-    for (const Row& row : series.stats) has_verdict |= verdict_of(row) <= Verdict::improved;
-  }
-  std::string outcome = is_worse       ? "Head is worse"
-                        : has_failure  ? "Both runs break a limit"
-                        : !has_verdict ? "Nothing could be judged"
-                        : has_gap      ? "No regression is proven"
-                                       : "No regression";
-  if (!has_failure && suspects > 0) {
-    outcome += ", but " + counted(suspects, "series looks", "series look") + " slower";
-  }
-  const Style style = has_failure || (has_gap && report.is_strict) ? Style::bad
-                      : has_gap || !has_verdict                    ? Style::caution
-                                                                   : Style::good;
-  if (!notable.text().empty()) {
-    outcome +=
-        fmt::format(". Of {} series: {}", with_commas(std::ssize(report.series)), notable.text());
-  }
-  return {outcome + '.', style};
-}
-
-// A comment on a pull request should be short, and may not be long.
-void write_folded_tables(Output& out, std::span<const JudgedSeries> all) {
-  constexpr std::size_t most_unfolded = 10;
-  constexpr std::size_t most_folded = 150;
-  const auto notable = static_cast<std::size_t>(std::count_if(
-      all.begin(), all.end(), [](const JudgedSeries& series) { return prominence(series) > 1; }));
-  const std::size_t shown = all.size() <= most_unfolded ? all.size() : notable;
-  const bool is_mixed = mixes_estimates(all);
-  if (shown > 0) VerdictTable(all.first(shown), is_mixed).write(out, OutputFormat::markdown);
-  const std::span<const JudgedSeries> rest = all.subspan(shown);
-  if (rest.empty()) return;
-  out.write(fmt::format("{}<details><summary>{}{} series</summary>\n\n", shown > 0 ? "\n" : "",
-                        with_commas(std::ssize(rest)), shown > 0 ? " other" : ""));
-  VerdictTable(rest.first(std::min(rest.size(), most_folded)), is_mixed)
-      .write(out, OutputFormat::markdown);
-  if (rest.size() > most_folded) {
-    out.write(fmt::format("\nAnd {} more series.\n",
-                          with_commas(static_cast<std::int64_t>(rest.size() - most_folded))));
-  }
-  out.write("\n</details>\n");
-}
-
-}  // namespace
-
-GateSummary summarize_gate(std::vector<JudgedSeries>& series, bool is_strict) {
-  sort_worst_first(series);
-  return {conclusion({"", "", series, is_strict}), single_execution_warning(series),
-          join(gate_legend(series), " ")};
-}
-
-void write_gate_report(Output& out, OutputFormat format, GateReport report) {
-  sort_worst_first(report.series);
-  const TextTable::Cell outcome = conclusion(report);
-  std::string heading = fmt::format("Base is {}, head is {}.", report.base, report.head);
-  if (!report.filter.empty()) heading += fmt::format(" Only {}.", report.filter);
-  if (!report.differing_tags.empty()) {
-    heading += fmt::format(" Tags that differ: {}.", report.differing_tags);
-  }
-  const std::string warning = single_execution_warning(report.series);
+void write_gate_report(Output& out, OutputFormat format, const GateReport& report) {
   const std::vector<std::string> summaries = stat_summaries(report.series);
   const std::vector<std::string> legend = gate_legend(report.series);
-
   if (format == OutputFormat::markdown) {
-    out.write(fmt::format("**{}**\n\n", markdown_text(outcome.text)));
-    write_line(out, format, warning.empty() ? heading : heading + ' ' + warning);
+    write_markdown_headline(out, report.headline.text, report.reason);
+    std::vector<std::string> sentences{report.heading};
+    std::ranges::copy(report.remarks, std::back_inserter(sentences));
+    write_line(out, format, join(sentences, " "));
     out.write("\n");
     for (const std::string& line : summaries) out.write("- " + markdown_text(line) + '\n');
     if (!summaries.empty()) out.write("\n");
@@ -297,14 +263,14 @@ void write_gate_report(Output& out, OutputFormat format, GateReport report) {
     if (!legend.empty()) out.write('\n' + markdown_text(join(legend, " ")) + '\n');
     return;
   }
-  write_line(out, format, heading);
-  if (!warning.empty()) write_line(out, format, warning, Style::caution);
+  write_line(out, format, report.heading);
+  for (const std::string& remark : report.remarks) write_line(out, format, remark, Style::caution);
   out.write("\n");
-  VerdictTable(report.series, mixes_estimates(report.series)).write(out, format);
+  VerdictTable(report.series).write(out, format);
   out.write("\n");
   for (const std::string& line : legend) write_line(out, format, line, Style::faint);
   if (!legend.empty()) out.write("\n");
-  write_line(out, format, outcome.text, outcome.style);
+  write_line(out, format, report.headline.text, report.headline.style);
   for (const std::string& line : summaries) write_line(out, format, line);
 }
 

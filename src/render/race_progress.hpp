@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/render/gate_table.hpp"
+#include "src/render/gate_rows.hpp"
 #include "src/render/progress_bar.hpp"
 
 namespace latdb {

@@ -46,10 +46,30 @@ std::string readable_number(const Value& number) {
                                                                 : three_digits(value);
 }
 
-bool shows_times(const Row& row) { return !row.has("is_time") || row["is_time"].integer() != 0; }
+std::string readable_amount(const Value& amount, const stats::Metric& metric) {
+  if (metric.is_time()) return readable_duration(amount);
+  if (metric.kind != stats::Metric::Kind::size || !amount.is_number())
+    return readable_number(amount);
+  // A field in kB or MB keeps to powers of ten, so that its own round numbers stay round.
+  const auto is_decimal = [](double bytes) { return std::fmod(bytes, 1000) == 0; };
+  const double bytes = amount.real() * metric.unit_bytes;
+  stats::SizeUnit fitting = stats::size_units.front();
+  for (const stats::SizeUnit& unit : stats::size_units) {
+    if (is_decimal(unit.bytes) == is_decimal(metric.unit_bytes) && unit.bytes <= std::abs(bytes))
+      fitting = unit;
+  }
+  const double shown = bytes / fitting.bytes;
+  return fmt::format("{} {}", fitting.bytes == 1 ? readable_number(shown) : three_digits(shown),
+                     fitting.name);
+}
+
+stats::Metric metric_of(const Row& row) {
+  return stats::Metric::parse(row.has("metric_kind") ? row["metric_kind"].text() : "time")
+      .value_or(stats::Metric());
+}
 
 std::string readable_figure(const Row& row, std::string_view column) {
-  return shows_times(row) ? readable_duration(row[column]) : readable_number(row[column]);
+  return readable_amount(row[column], metric_of(row));
 }
 
 std::string readable_weight(const Value& weight, std::string_view unit) {

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "ext/stats/gate/metric.hpp"
 #include "src/rows.hpp"
 
 // Numbers and names as people read them. NULL is a dash.
@@ -12,8 +13,10 @@ namespace latdb {
 std::string readable_duration(const Value& microseconds);
 // "1,204", "0.357", "12.5".
 std::string readable_number(const Value& number);
-// Whether a row's figures are times, as they are unless it has a column `is_time` that is 0.
-bool shows_times(const Row& row);
+// A time, a size such as "1.50 MiB", or a number.
+std::string readable_amount(const Value& amount, const stats::Metric& metric);
+// What a row's figures measure: times, unless it has the column `metric_kind`.
+stats::Metric metric_of(const Row& row);
 // One of those figures.
 std::string readable_figure(const Row& row, std::string_view column);
 

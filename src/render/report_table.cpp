@@ -88,7 +88,9 @@ void write_report(Output& out, OutputFormat format, const Rows& rows, const Repo
 
   for (std::size_t index = 0; index < rows.size(); ++index) {
     const Row& row = rows.rows[index];
-    const auto show = layout.is_time[index] ? readable_duration : readable_number;
+    const auto show = [&](const Value& amount) {
+      return readable_amount(amount, layout.kinds[index]);
+    };
     std::vector<TextTable::Cell> cells;
     for (const std::string& key : layout.keys) {
       cells.emplace_back(key == "labels" ? readable_pairs(row[key].text()) : row[key].to_string());

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "ext/stats/gate/metric.hpp"
 #include "src/render/row_writer.hpp"
 
 namespace latdb {
@@ -15,7 +16,7 @@ struct ReportLayout {
 
   std::vector<std::string> keys;  // The columns that tell the rows apart.
   std::vector<Percentile> percentiles;
-  std::vector<bool> is_time;  // For each row.
+  std::vector<stats::Metric> kinds;  // For each row.
   // The last key is the start of a window, and each series' windows follow one another.
   bool has_windows = false;
   bool has_objective = false;  // There is the column met_pct,

@@ -156,6 +156,11 @@ void write_table(Output& out, OutputFormat format, const TextTable& table) {
   format == OutputFormat::markdown ? table.write_markdown(out) : table.write_plain(out);
 }
 
+void write_markdown_headline(Output& out, std::string_view headline, std::string_view detail) {
+  out.write("**" + markdown_text(as_sentence(headline)) + "**\n\n");
+  if (!detail.empty()) out.write(markdown_text(as_sentence(detail)) + "\n\n");
+}
+
 void write_line(Output& out, OutputFormat format, std::string_view text, Style style) {
   out.write(format == OutputFormat::markdown ? markdown_text(text)
                                              : styled(printable(text), style, out.screen()));

@@ -31,6 +31,10 @@ void write_table(Output& out, OutputFormat format, const TextTable& table);
 void write_line(Output& out, OutputFormat format, std::string_view text,
                 Style style = Style::plain);
 
+// The conclusion with which Markdown opens, in bold, and then any `detail`. Each is made a
+// sentence.
+void write_markdown_headline(Output& out, std::string_view headline, std::string_view detail = {});
+
 // One row as a JSON object. The columns that the views fill with JSON objects are nested as such.
 void append_json_row(std::string& out, const ColumnNames& columns, std::span<const Value> row);
 

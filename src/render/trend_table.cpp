@@ -57,10 +57,13 @@ std::string sparkline(History history, const TrendStat& stat, bool has_unicode) 
   return line;
 }
 
-TextTable::Cell step_cell(const Value& percent) {
+TextTable::Cell step_cell(const Row& row, const Value& percent) {
   if (percent.is_null()) return "";
+  const stats::Metric metric = metric_of(row);
   return {std::isinf(percent.real()) ? "up from 0" : readable_change(percent),
-          percent.real() > 0 ? Style::bad : Style::good};
+          metric.better == stats::Metric::Better::unknown ? Style::caution
+          : metric.sign() * percent.real() > 0            ? Style::bad
+                                                          : Style::good};
 }
 
 // Whether the run at `place` has a step relative to the suite that is worth listing: no plain step
@@ -68,7 +71,7 @@ TextTable::Cell step_cell(const Value& percent) {
 bool has_own_relative_step(History whole, std::size_t place, const TrendStat& stat) {
   const Value& step = whole[place][stat.relative_step];
   const auto has_step = [&](const Row& row) { return !row[stat.step].is_null(); };
-  // A level has three runs or more.
+  // A level has two runs or more.
   if (step.is_null() || std::ranges::any_of(whole.subspan(place - 1, 3), has_step)) return false;
   const auto median = [&](History runs, auto of_time) {
     std::vector<double> values;
@@ -76,8 +79,8 @@ bool has_own_relative_step(History whole, std::size_t place, const TrendStat& st
     return stats::median_of(values);
   };
   const double before = median(latest_of(whole.first(place), 5), std::identity());
-  const double moved =
-      median(whole.subspan(place, 3), [&](double time) { return std::abs(time - before); });
+  const double moved = median(whole.subspan(place, std::min<std::size_t>(3, whole.size() - place)),
+                              [&](double time) { return std::abs(time - before); });
   return moved > before * std::abs(step.real()) / 400;
 }
 
@@ -112,6 +115,7 @@ void write_history(Output& out, OutputFormat format, History history) {
     table.add_column("change", Align::right);
     table.add_optional_column("step", Align::right);
   }
+  table.add_optional_column("level", Align::left);
   for (const Row& row : history) {
     const std::int64_t failed = row["n_failed"].integer();
     std::vector<TextTable::Cell> cells{row["run"].text(),
@@ -120,8 +124,9 @@ void write_history(Output& out, OutputFormat format, History history) {
                                        {failed > 0 ? with_commas(failed) : "", Style::caution}};
     for (const TrendStat& stat : trend_stats) {
       cells.insert(cells.end(), {readable_figure(row, stat.value), readable_change(row[stat.delta]),
-                                 step_cell(row[stat.step])});
+                                 step_cell(row, row[stat.step])});
     }
+    cells.emplace_back(row["accepted"].integer() == 1 ? "accepted" : "");
     table.add_row(std::move(cells));
   }
   write_table(out, format, table);
@@ -160,7 +165,7 @@ void TrendWriter::add(History whole) {
   longest_ = std::max(longest_, whole.size());
   for (const LastingStep& step : lasting_steps(whole)) {
     const Row& row = whole[step.place];
-    steps_.add_row({series_title(row), step.stat, step_cell(step.percent), row["run"].text(),
+    steps_.add_row({series_title(row), step.stat, step_cell(row, step.percent), row["run"].text(),
                     minute_of(row), step.is_relative ? "relative to the suite" : ""});
   }
 

@@ -6,6 +6,8 @@ namespace latdb {
 
 class Selector;
 
+enum class RunEnd : std::uint8_t { first, last };
+
 // A field of a source's `extra`.
 struct FieldEntry {
   std::string name;
@@ -34,6 +36,9 @@ class DistantRuns {
   // Source by source.
   virtual std::vector<FieldEntry> fields(const std::string& run) = 0;
   virtual TimeRange time_range(std::int64_t source) const = 0;
+  // The ts of so many of its earliest or latest samples.
+  virtual std::vector<double> outermost_times(std::int64_t source, RunEnd end,
+                                              std::size_t count) = 0;
   struct PartCounts {
     std::int64_t samples;
     std::int64_t dated;

@@ -5,12 +5,13 @@
 
 #include "src/error.hpp"
 #include "src/input/cells/timestamp.hpp"
+#include "src/slice/run_ends.hpp"
 #include "src/slice/spellings.hpp"
 
 namespace latdb {
 using Test = Condition::Test;
 
-double moment_of(RunContents& run, const Condition& condition) {
+double moment_of(RunContents& run, const Condition& condition, std::optional<double> end) {
   const std::string& text = condition.value;
   if (const std::optional<Number> number = parse_number(text)) {
     return timestamp_from_number(*number).value_or(number->as_real());
@@ -26,7 +27,7 @@ double moment_of(RunContents& run, const Condition& condition) {
   }
   if (!is_before_end) return *span;
   // The difference is rounded, and must not cost the sample that lies right on it.
-  const double last = run.last_ts().value_or(0);
+  const double last = end ? *end : end_of(run, RunEnd::last).value_or(0);
   const double slack = std::max(std::abs(last), *span) * std::numeric_limits<double>::epsilon();
   const bool is_start = condition.test == Test::at_least || condition.test == Test::below;
   return last - *span + (is_start ? -slack : slack);
@@ -48,7 +49,7 @@ void keep_rows(SampleView& view, Keeps keeps) {
 
 }  // namespace
 
-Filter::Filter(RunContents& run, Condition condition)
+Filter::Filter(RunContents& run, Condition condition, std::optional<double> end)
     : condition_(std::move(condition)), measure_(run, condition_.field, condition_.option) {
   const RunField& field = measure_.field();
   const std::string& value = condition_.value;
@@ -63,7 +64,7 @@ Filter::Filter(RunContents& run, Condition condition)
   keeps_missing_ = condition_.test == Test::unequal;
   if (is_equality && (value.empty() || value.find('*') != std::string::npos)) return;
   if (field.is(SampleColumn::ts)) {
-    bound_ = Number::real(moment_of(run, condition_));
+    bound_ = Number::real(moment_of(run, condition_, end));
   } else if (!is_equality || field.place == RunField::Place::column ||
              (measure_.is_time() && parse_duration(value, Unit::us))) {
     bound_ = measure_.require(value);

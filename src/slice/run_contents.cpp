@@ -147,19 +147,22 @@ std::string RunContents::first_value(const std::string& field) {
   return found;
 }
 
-TimeRange RunContents::time_range(std::optional<std::int64_t> source) {
+TimeRange RunContents::time_range(std::int64_t source) {
+  if (distant_ != nullptr) return distant_->time_range(source);
   TimeRange range;
   for (const Part& part : parts_) {
-    if (source && part.source->id != *source) continue;
-    range.add(distant_ != nullptr ? distant_->time_range(part.source->id)
-                                  : reader_.time_range(part.id));
+    if (part.source->id == source) range.add(reader_.time_range(part.id));
   }
   return range;
 }
 
-std::optional<double> RunContents::last_ts() {
-  const TimeRange range = time_range();
-  return range.first <= range.last ? std::optional(range.last) : std::nullopt;
+bool RunContents::is_appended() {
+  bool has_mark = false;
+  tables_.for_each(
+      "SELECT 1 FROM latdb_source AS source CROSS JOIN latdb_mark ON source_id = source.id "
+      "WHERE run_id = (SELECT id FROM latdb_run WHERE name = ?1) LIMIT 1",
+      {name_}, [&](const Record&) { has_mark = true; });
+  return has_mark;
 }
 
 }  // namespace latdb

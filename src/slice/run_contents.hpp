@@ -52,9 +52,9 @@ class RunContents {
   std::vector<std::string> extra_names(Extent extent, const FieldFilter& is_enough);
   // The first value of a field of `extra`, as JSON.
   std::string first_value(const std::string& field);
-  // Of the run, or of one source.
-  TimeRange time_range(std::optional<std::int64_t> source = {});
-  std::optional<double> last_ts();
+  TimeRange time_range(std::int64_t source);
+  // Whether it holds a log that `ingest --append` reads.
+  bool is_appended();
 
  private:
   Tables& tables_;

@@ -104,8 +104,10 @@ void Selection::add(std::string_view option, std::string_view value) {
   } else if (option == "--by") {
     for (Grouping& grouping : parse_groupings(value)) add_once(by, std::move(grouping));
   } else if (option == "--metric") {
-    if (value.empty()) throw Error("--metric is empty");
-    add_once(metrics, std::string(value));
+    std::string_view name = value;
+    if (const auto better = stats::take_direction(name)) directions[std::string(name)] = *better;
+    if (name.empty()) throw Error("--metric is empty");
+    add_once(metrics, std::string(name));
   } else if (option == "--slo") {
     if ((objective = trim(value)).empty()) throw Error("--slo is empty");
   } else {

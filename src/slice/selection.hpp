@@ -4,10 +4,13 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "ext/stats/gate/metric.hpp"
 
 namespace latdb {
 
@@ -19,6 +22,9 @@ struct Condition {
 
   // From "FIELD=VALUE", or several such. `option` is for messages.
   static std::vector<Condition> parse(std::string_view option, std::string_view text);
+
+  // Whether it is on a time before the run's end.
+  bool counts_back() const { return field == "ts" && value.starts_with('-'); }
 
   std::string option;  // Empty if a command added it.
   std::string typed;   // What followed the option.
@@ -46,7 +52,8 @@ struct Selection {
   bool is_empty() const;
   // Whether there is a metric besides wall_us.
   bool names_metrics() const {
-    return metrics.size() > 1 || (metrics.size() == 1 && metrics[0] != "wall_us");
+    return metrics.size() > 1 || (metrics.size() == 1 && metrics[0] != "wall_us") ||
+           !directions.empty();
   }
   // As it could be typed: "--where 'host=a' --since '15m'".
   std::string filter_text() const;
@@ -57,7 +64,14 @@ struct Selection {
   std::vector<std::string> names;  // If any, a series must match one.
   std::vector<Grouping> by;
   std::vector<std::string> metrics;
+  bool has_chosen_metrics = false;  // The user named some, and not only budgets did.
+  std::map<std::string, stats::Metric::Better> directions;  // Of the metrics that state one.
   std::optional<double> every_s;
+  // If set, an appended log ends at this time, and not at its last sample.
+  std::optional<double> now;
+  bool leaves_out_strays = false;  // The few samples that are dated far from all others.
+  // `by` only joins thin series, whose own order is all that a file has kept, and is enough.
+  bool is_pooling = false;
   std::string objective;  // As typed. If there is one, the samples that meet it are counted.
   // Without `by`, these fields do not tell series apart. They tell the sides of a comparison apart.
   std::vector<std::string> compared;

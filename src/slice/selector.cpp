@@ -4,7 +4,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "src/input/cells/timestamp.hpp"
+#include "src/slice/metric_kind.hpp"
 #include "src/slice/pair_numbering.hpp"
+#include "src/slice/run_ends.hpp"
 
 namespace latdb {
 namespace {
@@ -96,18 +99,21 @@ void count_samples(SampleView& view, std::span<Selected::Group> groups) {
   }
 }
 
-// A sample meets the objective if it has not failed, and has values of which none is above it.
+// A sample meets the objective if it has not failed, and has values of which none is worse.
 // `row_of` gives the sample of each of the `places`.
 std::int64_t count_met(SampleView& view, const Numbers& numbers,
-                       std::span<const std::uint32_t> places, Number objective,
+                       std::span<const std::uint32_t> places, Number objective, bool prefers_higher,
                        const auto& row_of) {
   const Numbers& failed = view.block.numbers(SampleColumn::failed);
   std::int64_t met = 0;
   for (std::size_t i = 0; i < places.size();) {
     const std::uint32_t row = row_of(i);
     bool meets = !failed.has(row);
-    for (; i < places.size() && row_of(i) == row; ++i)
-      meets = meets && numbers.has(places[i]) && numbers.at(places[i]) <= objective;
+    for (; i < places.size() && row_of(i) == row; ++i) {
+      meets = meets && numbers.has(places[i]) &&
+              (prefers_higher ? numbers.at(places[i]) >= objective
+                              : numbers.at(places[i]) <= objective);
+    }
     if (meets) met += view.block.count(row);
   }
   return met;
@@ -115,7 +121,7 @@ std::int64_t count_met(SampleView& view, const Numbers& numbers,
 
 GroupedValues values_by_group(const Measure& metric, SampleView& view,
                               std::span<const Selected::Group> groups,
-                              std::optional<Number> objective) {
+                              std::optional<Number> objective, bool prefers_higher) {
   // A column needs no reading, and is taken where it lies.
   const RunField& field = metric.field();
   const bool is_stored = field.place == Place::column && !field.is(SampleColumn::failed);
@@ -142,7 +148,7 @@ GroupedValues values_by_group(const Measure& metric, SampleView& view,
        start = ends[group++]) {
     values.groups[group].n_met =
         count_met(view, numbers, places.first(ends[group]).subspan(start), *objective,
-                  [&](std::size_t i) { return row_of(start + i); });
+                  prefers_higher, [&](std::size_t i) { return row_of(start + i); });
   }
   for (std::size_t i = 0; view.block.is_counted() && i < places.size(); ++i) {
     if (numbers.has(places[i]))
@@ -171,16 +177,46 @@ std::vector<Spelling> GroupKey::spellings() const {
 }
 
 Selector::Selector(RunContents& run, Selection selection) : selection_(std::move(selection)) {
-  for (const Condition& condition : selection_.where) filters_.emplace_back(run, condition);
+  add_filters(run);
   for (const Grouping& grouping : selection_.groupings()) dividers_.emplace_back(run, grouping);
   for (const std::string& name : selection_.metrics)
     metrics_.emplace_back(run, name, "--metric", RunField::Read::as_metric);
   if (metrics_.empty()) metrics_.emplace_back(run, "wall_us", "--metric");
+  for (const Measure& metric : metrics_) {
+    const RunField& field = metric.field();
+    stats::Metric& kind = kinds_.emplace_back(
+        metric.is_time() ? stats::Metric()
+                         : metric_named(field.extra.empty() ? field.typed : field.extra));
+    if (const auto stated = selection_.directions.find(field.typed);
+        stated != selection_.directions.end())
+      kind.better = stated->second;
+  }
   for (std::size_t i = 0; i < metrics_.size() && !selection_.objective.empty(); ++i)
     objectives_.push_back(metrics_[i].require(selection_.objective, "--slo"));
   if (!selection_.by.empty()) return;
   for (const std::string& name : selection_.compared)
     compared_.emplace_back(run, name, RunField::Read::as_text);
+}
+
+void Selector::add_filters(RunContents& run) {
+  std::vector<Condition>& where = selection_.where;
+  const bool counts_back = std::ranges::any_of(where, &Condition::counts_back);
+  std::optional<double> end =
+      counts_back || selection_.leaves_out_strays ? end_of(run, RunEnd::last) : std::nullopt;
+  const auto keep = [&](Condition::Test test, double ts) {
+    where.push_back({{}, {}, "ts", test, format_timestamp(ts)});
+  };
+  constexpr double margin_s = 60;  // Far less than any stray is out by.
+  if (selection_.leaves_out_strays) {
+    keep(Condition::Test::at_least, end_of(run, RunEnd::first).value_or(0) - margin_s);
+    keep(Condition::Test::at_most, end.value_or(0) + margin_s);
+  }
+  if (end && counts_back && selection_.now && run.is_appended()) {
+    // A stray from the future is no sign that the log is alive.
+    keep(Condition::Test::at_most, std::max(*end, *selection_.now) + margin_s);
+    last_before_now_ = std::exchange(end, selection_.now);
+  }
+  for (const Condition& condition : where) filters_.emplace_back(run, condition, end);
 }
 
 std::vector<std::pair<std::string, const RunField*>> Selector::fields() const {
@@ -303,7 +339,8 @@ Selected Selector::select(const Part& part, Block& block, std::size_t first,
     for (std::size_t i = 0; i < metrics_.size(); ++i) {
       selected.metrics.push_back(
           values_by_group(metrics_[i], view, selected.groups,
-                          objectives_.empty() ? std::nullopt : std::optional(objectives_[i])));
+                          objectives_.empty() ? std::nullopt : std::optional(objectives_[i]),
+                          kinds_[i].prefers_higher()));
     }
   }
   selected.rows = std::move(view.rows);

@@ -48,6 +48,10 @@ class Selector {
   std::vector<const Filter*> filters_for(const Part& part) const;
   const std::vector<Divider>& dividers() const { return dividers_; }
   const std::vector<Measure>& metrics() const { return metrics_; }
+  // What the metric at that place measures, as this run and the selection tell.
+  stats::Metric kind_of(std::size_t metric) const { return kinds_[metric]; }
+  // Where its times count back from the selection's `now`: the ts of the run's last sample.
+  std::optional<double> last_before_now() const { return last_before_now_; }
   // Each field that was named, with its option.
   std::vector<std::pair<std::string, const RunField*>> fields() const;
   bool has_time_limit() const;
@@ -65,6 +69,7 @@ class Selector {
   Selected select(const Part& part, Block& block, std::size_t first, std::size_t end) const;
 
  private:
+  void add_filters(RunContents& run);
   std::vector<Spellings> divide(SampleView& view) const;
   void leave_out_compared(const Part& part, std::vector<Spellings>& series) const;
 
@@ -72,6 +77,8 @@ class Selector {
   std::vector<Filter> filters_;
   std::vector<Divider> dividers_;
   std::vector<Measure> metrics_;
+  std::vector<stats::Metric> kinds_;
+  std::optional<double> last_before_now_;
   std::vector<Number> objectives_;  // For each metric, or none.
   std::vector<RunField> compared_;
 };

@@ -1,6 +1,7 @@
 #include "src/slice/slicer.hpp"
 
 #include "src/error.hpp"
+#include "src/input/cells/timestamp.hpp"
 #include "src/limits.hpp"
 #include "src/slice/distant_runs.hpp"
 #include "src/workers.hpp"
@@ -24,13 +25,13 @@ std::vector<Slicer::Parts> Slicer::candidates_by_source() const {
 bool Slicer::pass_stored_pieces(const Parts& parts, SliceDepth depth,
                                 const std::function<void(SlicePiece&)>& use) {
   if (depth == SliceDepth::values) return false;
+  const bool needs_own_order = depth == SliceDepth::orders && !selector_.selection().is_pooling;
   std::vector<GroupKey> keys;
   std::set<std::string> identities;
   for (const RunContents::Part* part : parts) {
     std::optional<GroupKey> key = selector_.whole_group(*part);
     // The orders of several parts do not give that of their group.
-    if (!key || (depth == SliceDepth::orders && !identities.insert(key->identity()).second))
-      return false;
+    if (!key || (needs_own_order && !identities.insert(key->identity()).second)) return false;
     keys.push_back(std::move(*key));
   }
   fetch_runs(run_.tables(), {&run_.name(), 1}, DistantRuns::Need::distributions);
@@ -270,6 +271,16 @@ void require_times(std::span<const Slicer* const> slicers) {
   throw Error(
       "the samples of {} have no timestamps; if the file has them, read it with --time-field FIELD",
       in_quotes(slicers.back()->run().name()));
+}
+
+void require_recent_samples(const Slicer& unmatched) {
+  const std::optional<double> last = unmatched.selector().last_before_now();
+  if (!last) return;
+  throw Error(
+      "no sample of the appended log {} matches {}, which a gate counts back from now; its last "
+      "sample is from {}",
+      in_quotes(unmatched.run().name()), unmatched.selector().selection().filter_text(),
+      format_timestamp(*last));
 }
 
 void require_no_samples(std::span<const Slicer* const> slicers) {

@@ -58,6 +58,8 @@ std::vector<std::string> check_fields(std::span<const Slicer* const> slicers);
 
 // After slicing: throws if the selection goes by time, and no run has timestamps.
 void require_times(std::span<const Slicer* const> slicers);
+// After nothing was selected from one run: throws if that may be because its log has stopped.
+void require_recent_samples(const Slicer& unmatched);
 // After nothing was selected: throws, unless the runs have no samples at all.
 void require_no_samples(std::span<const Slicer* const> slicers);
 

@@ -1,18 +1,28 @@
 #include "src/store/budgets.hpp"
 
-#include <map>
+#include <algorithm>
 
-#include "ext/stats/gate/budget.hpp"
 #include "src/error.hpp"
-#include "src/store/file/views.hpp"
 #include "src/text.hpp"
 
 namespace latdb {
 
 std::optional<std::string> StatBudget::parse_stat(std::string_view text) {
-  if (text == stats::slow_name) return std::string(text);
-  const std::optional<double> p = stats::parse_stat(text);
-  return p ? std::optional(stats::stat_name(*p)) : std::nullopt;
+  if (text == stats::failed_name) return std::string(text);
+  const std::size_t figure_start = text.rfind(':') + 1;
+  const std::string_view figure = trim(text.substr(figure_start));
+  std::string prefix;
+  if (figure_start > 0) {
+    // A field is found whatever stands between its words.
+    prefix = trim(text.substr(0, figure_start - 1));
+    if (prefix.empty()) return std::nullopt;
+    std::ranges::replace_if(
+        prefix, [](char c) { return c == ' ' || c == ':'; }, '_');
+    prefix += ':';
+  }
+  if (figure == stats::slow_name) return prefix.append(figure);
+  const std::optional<double> p = stats::parse_stat(figure);
+  return p ? std::optional(prefix + stats::stat_name(*p)) : std::nullopt;
 }
 
 std::vector<StatBudget> StatBudget::parse(std::string_view text) {
@@ -23,20 +33,32 @@ std::vector<StatBudget> StatBudget::parse(std::string_view text) {
     const auto budget = stats::Budget::parse(trim(parts.back()));
     if (parts.size() != 2 || !stat || !budget) {
       throw Error(
-          "{} is not a budget; write p99=10% or p99=+5ms for how much slower head may be, or "
-          "p99=250ms for how long it may take (in ns, us, ms or s)",
+          "{} is not a budget; write p99=10% or p99=+5ms for how much slower head may be, "
+          "p99=250ms for how long it may take (in ns, us, ms or s), allocs:p50=+2 or "
+          "rss_bytes:p99=64MiB for another metric, or failed=1%",
           in_quotes(item));
     }
-    if (*stat == stats::slow_name && budget->kind != stats::Budget::Kind::percent) {
-      throw Error("{} is not a budget: slow is a count, so its budget is in percent",
-                  in_quotes(item));
-    }
-    budgets.push_back({*stat, budget->text()});
+    const std::string figure = budgets.emplace_back(StatBudget{*stat, budget->text()}).figure();
+    if (!figure.starts_with('p') && budget->kind != stats::Budget::Kind::percent)
+      throw Error("{} is not a budget: that of {} is in percent", in_quotes(item), figure);
+    if (figure == stats::failed_name && budget->amount > 100)
+      throw Error("{} is not a budget: at most 100% can fail", in_quotes(item));
   }
   return budgets;
 }
 
+std::string StatBudget::metric() const {
+  const std::size_t colon = stat.find(':');
+  return colon == std::string::npos ? "" : stat.substr(0, colon);
+}
+
 void store_budget(Database& database, const std::string& pattern, const StatBudget& budget) {
+  if (budget.metric().empty() && !budget.parsed().suits({})) {
+    throw Error(
+        "{} is not a budget for a time; give it a unit such as ms, or name its metric, as in "
+        "allocs:{}",
+        in_quotes(budget.text()), budget.text());
+  }
   database.execute("REPLACE INTO latdb_budget (pattern, stat, budget) VALUES (?1, ?2, ?3)",
                    {pattern, budget.stat, budget.budget});
 }
@@ -56,44 +78,17 @@ void copy_budgets(Database& from, Database& to) {
   }
 }
 
-void override_gate(Database& database, const std::vector<double>& fractions,
-                   const std::vector<StatBudget>& budgets) {
-  if (fractions.empty() && budgets.empty()) return;
-  struct Budgets {
-    Value forced;
-    Value by_default;
-  };
-  std::map<std::string, Budgets> gated;
-  for (const double p : fractions) {
-    gated[stats::stat_name(p)].by_default = stats::Budget::default_for(p).text();
+std::vector<StatBudget> stored_budgets(Database& database, const std::optional<std::string>& run) {
+  std::vector<StatBudget> budgets;
+  for (const Row& row : database.query(
+           "SELECT stat, budget FROM latdb_budget WHERE ?1 IS NULL OR EXISTS (SELECT 1 FROM "
+           "latdb_series WHERE run_id = (SELECT id FROM latdb_run WHERE name = ?1) AND name GLOB "
+           "as_glob) "
+           "ORDER BY id",
+           {run})) {
+    budgets.push_back({row["stat"].text(), row["budget"].text()});
   }
-  if (fractions.empty()) {
-    for (const Row& row : database.query("SELECT * FROM latdb_gate_stat")) {
-      gated[row["stat"].text()].by_default = row["default_budget"];
-    }
-  }
-  for (const StatBudget& budget : budgets) gated[budget.stat].forced = budget.budget;
-  // Slow goes with p99.
-  if (const auto p99 = gated.find("p99"); p99 != gated.end()) {
-    Budgets& slow = gated[std::string(stats::slow_name)];
-    slow = {slow.forced.is_null() ? p99->second.forced : slow.forced, p99->second.by_default};
-  }
-
-  hide_with_table(database, "latdb_gate_stat", "stat TEXT, forced_budget TEXT, default_budget TEXT",
-                  {"latdb_gate_budget", "latdb_gate_pair", "latency_gate", "latency_trend"});
-  for (const auto& [stat, budget] : gated) {
-    database.execute("INSERT INTO temp.latdb_gate_stat VALUES (?1, ?2, ?3)",
-                     {stat, budget.forced, budget.by_default});
-  }
-}
-
-std::vector<std::string> budgets_left_out(Database& database, const std::string& run) {
-  return database.texts(
-      "SELECT stat || '=' || budget || ' for ' || quote(pattern) FROM latdb_budget "
-      "WHERE stat NOT IN (SELECT stat FROM latdb_gate_stat) AND EXISTS (SELECT 1 FROM latdb_series "
-      "  WHERE run_id = (SELECT id FROM latdb_run WHERE name = ?1) AND name GLOB as_glob) ORDER BY "
-      "id",
-      {run});
+  return budgets;
 }
 
 }  // namespace latdb

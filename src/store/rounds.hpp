@@ -9,7 +9,8 @@ namespace latdb {
 void set_round(Database& database, SourceId source, const RaceRound& round);
 // Gives `to_source` the round that the gate of `from` sees for `source`, if any.
 void copy_round(Database& from, SourceId source, Database& to, SourceId to_source);
-bool share_a_race(Database& database, const std::string& base, const std::string& head);
+// Whether the two runs share a race, but also have other executions.
+bool hold_more_than_a_race(Database& database, const std::string& base, const std::string& head);
 
 // Makes latency_gate, on this connection only, pair the executions of two runs in the order in
 // which they were added, unless they are just the rounds of one race. Throws if they cannot pair.

@@ -34,9 +34,13 @@ TEST_CASE_FIXTURE(Verdicts, "the page agrees with the gate, under the budgets gi
   write_times("a.csv", 4000, "10000 + i / 40");
   write_times("b.csv", 4000, "10300 + i / 40");
   show("a.csv b.csv");
-  CHECK(tab.texts("#conclusion h2") == "No regression");
+  CHECK(tab.texts("#conclusion h2") == "Changed within budget: latency p50 +3.0%");
+  CHECK(run("latdb html -o page.html a.csv b.csv --gate --budget p50=2%").status == 2);
+  tab.open(path("page.html"));
+  CHECK(tab.texts("#conclusion h2") == "Head's samples are slower, but a rerun's might be too");
+  CHECK_CONTAINS(tab.texts("#conclusion"), "latdb race");
   for (const std::string command : {"html -o", "diff --html"}) {
-    show_failing("latdb " + command + " page.html a.csv b.csv --gate --budget p50=2%");
+    show_failing("latdb " + command + " page.html a.csv b.csv --gate --budget p50=2% --noise 0%");
     CHECK(tab.texts("#conclusion h2") == "Head is worse");
     CHECK_CONTAINS(tab.texts("#conclusion"), "The gate failed: 1 regressed.");
     CHECK(tab.texts("#verdicts td:nth-child(6)") == "2%|10%");
@@ -83,7 +87,7 @@ TEST_CASE_FIXTURE(Verdicts, "a regression at p95 alone has its figures in the ro
   write_times("b.csv", 10'000, "i < 9000 ? 100 + i / 10000 : i < 9800 ? 202 : 900");
   show("a.csv b.csv -p 0.5 -p 0.95 -p 0.99");
   CHECK(tab.texts("#series [data-column=verdict] small") ==
-        "p95 regressed: 101 µs → 202 µs, +100.1%|p50 ok, p99 ok");
+        "p95 slower: 101 µs → 202 µs, +100.1%|p50 ok, p99 ok");
   show("a.csv b.csv -p 0.95");
   CHECK(column("p95") == "101 µs → 202 µs");
   CHECK(column("p99") == "");
@@ -96,12 +100,15 @@ TEST_CASE_FIXTURE(Verdicts, "with several executions, each p99 says what it is")
   }
   ok("latdb ingest --run a a?.csv; latdb ingest --run b b?.csv");
   show("a b");
-  CHECK(column("p99") == "198 µs → 297 µsmedian execution");
+  // The geometric means of 99, 198 and 297, and of 198, 297 and 396. Their ratio is the cube root
+  // of 4.
+  CHECK(column("p99") == "180 µs → 286 µstypical execution");
+  CHECK(column("p99_change").starts_with("+58.7%"));
   CHECK(tab.texts("#detail caption") ==
-        "As judged: the median over 3 executions a side|"
+        "As judged: a typical one of 3 executions a side|"
         "As plotted: the samples of all executions, pooled");
   CHECK(tab.texts("#verdicts tr:last-child td:is(:nth-child(4), :nth-child(5))") ==
-        "198 µs|297 µs");
+        "180 µs|286 µs");
   // The fourth slowest of 300.
   CHECK(tab.texts("#figures td:nth-child(7)") == "291 µs|388 µs");
 }
@@ -119,7 +126,8 @@ TEST_CASE_FIXTURE(Verdicts, "a few failures do not hide a regression in another 
   CHECK_CONTAINS(tab.texts("#conclusion p"), "|slow: p50 went from 100 µs to 900 µs");
 }
 
-TEST_CASE_FIXTURE(Verdicts, "series too thin to judge come with the grouping that would serve") {
+TEST_CASE_FIXTURE(Verdicts, "series too thin to judge are pooled") {
   show("$ROOT/examples/vllm-base.json $ROOT/examples/vllm-head.json");
-  CHECK_CONTAINS(tab.texts("#conclusion"), "pool them with --by name");
+  CHECK_CONTAINS(tab.texts("#conclusion"), "Pooled by name,seq_len:pow2");
+  CHECK(column("series").starts_with("example/model seq_len=[2048,4096)|"));
 }

@@ -116,8 +116,8 @@ TEST_CASE_FIXTURE(Page, "a selection's metrics and ranges of seq_len can be chos
     tab.press("ArrowDown");
   };
   choose_next("metric");
-  CHECK(column("max_us") == "3,500|2,500");
-  CHECK(read_plot("spectrum", {"End"}).ends_with("|3,500"));
+  CHECK(column("max_us") == "3.42 KiB|2.44 KiB");
+  CHECK(read_plot("spectrum", {"End"}).ends_with("|3.42 KiB"));
   check_drawing();
   choose_next("metric");
   CHECK(column("max_us") == "90.0 µs|6.00 µs");

@@ -24,7 +24,8 @@ struct Plots : Page {
   // Of the first line in a plot.
   std::string pieces_of_line(const std::string& kind) const {
     return tab.evaluate(fmt::format(
-        "all('[data-plot={}] .plot .line')[0].getAttribute('d').match(/M/g).length", kind));
+        "all('[data-plot={}] .plot .line:not(.caution)')[0].getAttribute('d').match(/M/g).length",
+        kind));
   }
 };
 
@@ -127,23 +128,37 @@ TEST_CASE_FIXTURE(Plots, "the rounds of a race are drawn as pairs") {
 }
 
 TEST_CASE_FIXTURE(Plots, "a history has labels that differ, gaps, tags, steps and alerts") {
-  for (int day = 1; day <= 20; ++day) {
-    const std::string own = fmt::format("get,{}\n", (day > 14 ? 200 : 100) + day % 3);
+  for (int day = 1; day <= 30; ++day) {
+    const std::string own = fmt::format("get,{}\n", (day > 23 ? 200 : 100) + day % 3);
     write("a.csv", "name,wall_us\nidle,1\nnoop,2\n" + (day == 5 || day == 6 ? "" : own));
     ok(fmt::format("latdb ingest a.csv --run nightly-2026-03-{:02} --tag commit=c{}", day, day));
   }
-  show("nightly-2026-03-16");
+  show("nightly-2026-03-25");
   CHECK(tab.texts("[data-plot=trend] text.x").starts_with("…2026-03-01|…2026-03-0"));
   CHECK(pieces_of_line("trend") == "2");
   CHECK_CONTAINS(tab.texts("#conclusion"), "get raises an alert");
-  CHECK_CONTAINS(tab.texts("#conclusion"), "since nightly-2026-03-15");
-  CHECK_CONTAINS(read_plot("trend", {"End"}), "|201 µs|201 µs|p50 over ");
-  CHECK_CONTAINS(tab.texts("[data-plot=trend] .tooltip"), "commit=c16");
+  CHECK_CONTAINS(tab.texts("#conclusion"), "since nightly-2026-03-24");
+  CHECK_CONTAINS(read_plot("trend", {"End"}), "|201 µs|201 µs|p50 beyond ");
+  CHECK_CONTAINS(tab.texts("[data-plot=trend] .tooltip"), "commit=c25");
 
   show("");
   // The medians of the two levels are 101 and 201.
-  CHECK_CONTAINS(tab.texts("[data-plot=trend] figcaption p"), "p50 +99.0% at …2026-03-15");
+  CHECK_CONTAINS(tab.texts("[data-plot=trend] figcaption p"), "p50 +99.0% at …2026-03-24");
   check_drawing();
+}
+
+TEST_CASE_FIXTURE(Plots,
+                  "an alert stands on the page though its level lies before the runs drawn") {
+  ok("for i in $(seq 85); do echo $((i > 20 ? 20 : 10)) | latdb ingest - --unit ms --run r$i; "
+     "done");
+  show("");
+  CHECK_CONTAINS(tab.texts("#conclusion"),
+                 "raises an alert: p50 beyond 10.5 ms, accepted at 10.0 ms");
+}
+
+TEST_CASE_FIXTURE(Plots, "a stray date does not stretch the plots over time") {
+  show("$DATA/gate/future-ts.log");
+  CHECK(read_plot("timeline", {"End"}).starts_with("After 49 s|"));
 }
 
 TEST_CASE_FIXTURE(Plots, "a history says which runs it leaves out, and that it mixes machines") {

@@ -30,6 +30,8 @@ TEST_CASE_FIXTURE(Page, "a run's table has the figures of latency_report") {
 TEST_CASE_FIXTURE(Page, "a comparison leads with the conclusion, and has the gate's figures") {
   ingest_examples();
   show("run next");
+  CHECK(tab.texts("#series .verdict").starts_with("△\u00a0slower|△\u00a0slower|"));
+  show("run next --noise 0%");
   CHECK(tab.texts("#conclusion h2") == "Head is worse in 2 of 3 series");
   CHECK(column("series") == "decode seq_len=512|decode seq_len=2048|decode seq_len=128");
   CHECK(tab.texts("#series .verdict").starts_with("▲\u00a0regressed|▲\u00a0regressed|"));
@@ -58,7 +60,8 @@ TEST_CASE_FIXTURE(Page, "a race that fails on slow samples says so") {
   show("b h");
   CHECK_CONTAINS(tab.texts("#conclusion p"),
                  "latency: slow samples went from 2 to 8 an execution.");
-  CHECK(tab.texts("#series [data-column=verdict] small") == "slow regressed: 2 → 8|p50 ok, p99 ok");
+  CHECK(tab.texts("#series [data-column=verdict] small") ==
+        "slow regressed: 2 → 8, +300.0%|p50 ok, p99 ok");
   CHECK(tab.texts("#verdicts td:last-child") == "8|8|8");
   tab.hover("all('[data-plot=rounds] .plot')[2]");
   CHECK(tab.texts("[data-plot=rounds] .tooltip b").ends_with("|2|8|+300.0%"));

@@ -170,15 +170,15 @@ TEST_CASE_FIXTURE(Builds, "the view gives the worked example's interval") {
 TEST_CASE_FIXTURE(Builds, "samples within an execution are not counted as trials") {
   ok("for t in 100 104 96; do seq 1000 | sed c$t | latdb ingest - --unit us --run base; done\n"
      "for t in 105 97 101; do seq 1000 | sed c$t | latdb ingest - --unit us --run head; done");
-  CHECK(verdicts("--gate --budget p50=0%") == "latency=inconclusive");
+  CHECK(verdicts("--budget p50=0%") == "latency=inconclusive");
   CHECK_CONTAINS(ok("latdb diff"), "executions a side, has 3");
 }
 
-TEST_CASE_FIXTURE(Builds,
-                  "a large change in few samples stands out, but fails only a strict gate") {
-  ok("seq 10 10 30 >a && seq 100 100 300 >b");
-  const std::string table = ok("latdb diff a b --unit ms --gate");
-  CHECK_CONTAINS(table, "+900.0%!  too_few_samples");
+TEST_CASE_FIXTURE(Builds, "a large change in few samples stands out, and is not passed") {
+  ok("seq 10 10 30 >a && seq 20 20 60 >b");
+  const auto [exit_status, table, messages] = run("latdb diff a b --unit ms --gate");
+  CHECK(exit_status == 2);
+  CHECK_CONTAINS(table, "+100.0%!");
   CHECK_CONTAINS(table, "p99 needs 368 samples, has 3; among 2 comparisons it needs 437\n");
   CHECK_CONTAINS(table, "one execution a side: noise between executions is unmeasured");
   CHECK_CONTAINS(table, "Nothing could be judged, but 1 series looks slower");
@@ -189,14 +189,14 @@ TEST_CASE_FIXTURE(Builds, "drift within an execution widens its interval") {
   ok("seq 1000 1999 >rising && seq 1100 2099 >rising-more\n"
      "for start in 1000 1100; do seq 0 999 | awk -v s=$start '{ print s + $1 * 617 % 1000 }' "
      ">mixed-$start; done");
-  CHECK(verdicts("mixed-1000 mixed-1100 --unit us -p 0.5") == "latency=regressed");
+  CHECK(verdicts("mixed-1000 mixed-1100 --unit us -p 0.5") == "latency=slower");
   CHECK(verdicts("rising rising-more --unit us -p 0.5") == "latency=inconclusive");
 }
 
 TEST_CASE_FIXTURE(Builds, "a gate that compares nothing is an error") {
   ingest("run base old=1000; run head new=1000");
   CHECK(status("") == 0);
-  CHECK_CONTAINS(error("latdb diff --gate"), "could compare nothing");
+  CHECK_CONTAINS(error("latdb diff --gate"), "could judge nothing. 'old' is only in base");
   CHECK_CONTAINS(error("latdb diff head head --gate"), "the same run");
 }
 
@@ -231,7 +231,8 @@ TEST_CASE_FIXTURE(Builds, "a tag names the latest run that has it") {
 }
 
 TEST_CASE_FIXTURE(Builds, "Google Benchmark: the planted changes are found") {
-  const std::string files = "$DATA/corpus/gbench/base.json $DATA/corpus/gbench/head.json";
+  const std::string files =
+      "$DATA/corpus/gbench/base.json $DATA/corpus/gbench/head.json --noise 0%";
   const std::string found = verdicts(files);
   for (const char* part : {"BM_Sort/1024=regressed", "BM_Sort/8192=regressed",
                            "BM_LegacyCodec=removed", "BM_NewCodec=added"}) {
@@ -243,7 +244,8 @@ TEST_CASE_FIXTURE(Builds, "Google Benchmark: the planted changes are found") {
 TEST_CASE_FIXTURE(Builds, "Google Benchmark: no split of one binary's executions fails the gate") {
   const char* const files[] = {"base",     "base-rerun", "repeat-1", "repeat-2",
                                "repeat-3", "repeat-4",   "repeat-5", "repeat-6"};
-  std::string script = "set -e\n";
+  // Only two of the executions have the series with the most samples, so not all splits are judged.
+  std::string script = "set -e; gate() { latdb diff $1 $2 --gate || [ $? = 2 ]; }\n";
   for (unsigned half = 0; half < 256; ++half) {
     if (std::popcount(half) != 4) continue;
     script += fmt::format("latdb ingest --run {}", half);
@@ -252,38 +254,10 @@ TEST_CASE_FIXTURE(Builds, "Google Benchmark: no split of one binary's executions
     }
     script += "\n";
     if (half > 127) {
-      script +=
-          fmt::format("latdb diff {0} {1} --gate; latdb diff {1} {0} --gate\n", half, 255 - half);
+      script += fmt::format("gate {0} {1}; gate {1} {0}\n", half, 255 - half);
     }
   }
   write("splits.sh", script);
   CHECK(ok("bash splits.sh >tables 2>receipts && grep -c '^Base is .*4 executions' tables") ==
         "70\n");
-}
-
-TEST_CASE_FIXTURE(Builds, "the example CI script interleaves executions and gates on them") {
-  write("bench", R"(echo "$1" >>turns; e=$(wc -l <turns)
-    awk -v t="$2" -v e="$e" 'BEGIN { for (i = 0; i < 200; i++) print "wall_us=" t + e + i % 9 }')");
-  const auto gate = [&](const std::string& head) {
-    return run(R"(ROUNDS=5 sh "$ROOT/examples/gate.sh" 'sh bench b 1000' )" + head);
-  };
-  const Outcome same = gate("'sh bench h 1000'");
-  CHECK_MESSAGE(same.status == 0, same.err);
-  CHECK(same.out.starts_with("**No regression"));
-  CHECK(ok("tr -d '\\n' <turns") == "bhhbbhhbbh");
-  CHECK(gate("'sh bench h 1200'").status == 1);
-  CHECK(query("SELECT sources FROM runs") == "5\n5");
-  CHECK(gate("'sh bench h 1200' --budget p50=30%,p99=30%").status == 0);
-  CHECK(gate("false").status == 2);
-}
-
-TEST_CASE_FIXTURE(Builds, "the CI script keeps executions with equal results, or stops") {
-  const std::string gate = R"(ROUNDS=5 sh "$ROOT/examples/gate.sh" )";
-  CHECK(run(gate + "'echo 12ms' 'echo 95ms' -p 0.5").status == 1);
-  CHECK(query("SELECT sources, samples FROM runs") == "5|5\n5|5");
-  CHECK(run(gate + "'echo 12ms' 'echo 12ms' -p 0.5 --strict").status == 0);
-  error(gate + "'echo 12ms | gzip' 'echo 95ms | gzip' -p 0.5");
-  // Each archive holds another name, but the same text.
-  CHECK_CONTAINS(error(gate + "'echo 12ms >$$; gzip -c $$' 'echo 95ms' -p 0.5"),
-                 "only 1 of 5 executions differ");
 }

@@ -51,7 +51,8 @@ TEST_CASE_FIXTURE(Sandbox, "a page of a vast profile stays under 2 MB") {
 
 TEST_CASE_FIXTURE(Sandbox, "html, and diff with --html, write one page and exit alike") {
   ok("latdb ingest $ROOT/examples/run.log $ROOT/examples/next.log");
-  const std::string options = " run next --gate --budget p50=2% -p 0.5 --where 'seq_len>=512'";
+  const std::string options =
+      " run next --gate --noise 1% --budget p50=2% -p 0.5 --where 'seq_len>=512'";
   const auto diff = run("latdb diff --html diff.html" + options);
   CHECK(diff.status == 1);
   CHECK(diff.out == run("latdb diff" + options).out);

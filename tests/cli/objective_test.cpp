@@ -53,27 +53,52 @@ TEST_CASE_FIXTURE(Objective, "a request meets an objective on a list only if eve
 }
 
 TEST_CASE_FIXTURE(Objective, "the gate holds each row to its limits") {
-  CHECK(status("--gate --budget p99=500ms") == 0);
-  CHECK(status("--gate --budget p99=499ms") == 1);
+  const std::string gate = "--gate --budget failed=25% ";
+  CHECK(status(gate + "--budget p99=500ms") == 0);
+  CHECK(status(gate + "--budget p99=499ms") == 1);
   CHECK(status("--budget p99=499ms") == 0);
-  CHECK(column("--gate --budget p50=100ms,p90=179ms", "broken") == "p90=179ms;p90=179ms;");
-  CHECK(column("--gate --budget p50=100ms --every 1h", "verdict") == "ok;broken;ok;");
-  CHECK(status("--gate --budget p50=100ms --until 2026-03-01T01:00Z") == 0);
+  CHECK(column(gate + "--budget p50=100ms,p90=179ms", "broken") == "p90=179ms;p90=179ms;");
+  CHECK(column(gate + "--budget p50=100ms --every 1h", "verdict") == "ok;broken;ok;");
+  CHECK(status(gate + "--budget p50=100ms --until 2026-03-01T01:00Z") == 0);
   CHECK(column("--gate --slo 150ms --budget met=75%", "broken") == ";met=75%;");
   CHECK(status("--gate --budget p50=1s --where wall_us=") == 2);
   write("down.csv", "route,status,latency_ms\n/a,200,1\n/b,503,\n");
   CHECK(column("down.csv --gate --budget p50=1s", "verdict") == "ok;broken;");
 }
 
+TEST_CASE_FIXTURE(Objective, "a failed sample is over any limit, unless failures have a budget") {
+  // Of /b's three samples that can be placed, the failure is the slowest and 500 ms the median.
+  for (const std::string run : {"log", "log.csv"}) {
+    CHECK(column(run + " --gate --budget p50=500ms", "verdict") == "ok;ok;");
+    CHECK(column(run + " --gate --budget p50=499ms", "verdict") == "ok;broken;");
+    CHECK(column(run + " --gate --budget p67=9s", "verdict") == "ok;broken;");
+    CHECK(column(run + " --gate --budget p67=9s,failed=24%", "broken") == ";failed=24%;");
+  }
+  ok("latdb budget '*' p67=9s; latdb pack log");
+  CHECK(column("log.csv --gate", "verdict") == "ok;broken;");
+  CHECK(column("log --gate --metric db_ms --budget p76=9s", "broken") == ";p76=9s;");
+}
+
+TEST_CASE_FIXTURE(Objective, "a gate does not pass a run of which half has no limit") {
+  ok("latdb budget /b p50=1s");
+  CHECK_CONTAINS(error("latdb report --gate"), "could not judge 98% of the samples");
+  CHECK(run("latdb report --gate --format markdown")
+            .out.starts_with("**Too little could be judged.**"));
+  CHECK(ok("latdb report --gate --where name=/b --format markdown")
+            .starts_with("**The limits hold in 1 row.**"));
+}
+
 TEST_CASE_FIXTURE(Objective, "of the stored budgets, the most particular limit applies") {
   CHECK_CONTAINS(error("latdb report --gate"), "no series with times has a limit");
-  ok("latdb budget '*' p99=200ms; latdb budget /a p99=5%; latdb budget /b p99=1s");
+  ok("latdb budget '*' p99=200ms; latdb budget /a p99=5%; latdb budget /b p99=1s failed=25%");
   CHECK(status("--gate") == 0);
   CHECK(column("--gate --budget p99=190ms", "verdict") == "broken;broken;");
   ok("latdb budget '*' p99=190ms");
   CHECK(column("--gate", "broken") == "p99=190ms;;");
   CHECK_CONTAINS(run("latdb report --gate --by status").err, "only those for '*' apply");
-  CHECK_CONTAINS(error("latdb report --gate --metric bytes"), "a limit in time cannot judge");
+  CHECK_CONTAINS(error("latdb report --gate --metric bytes"), "since their series have no limit");
+  CHECK_CONTAINS(error("latdb report --gate --metric bytes --budget p99=1s"),
+                 "not a budget for bytes");
   CHECK_CONTAINS(error("latdb report --gate --budget p99=10%"), "needs a base");
   CHECK_CONTAINS(error("latdb report --gate --budget met=99%"), "needs --slo");
 }

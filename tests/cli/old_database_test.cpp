@@ -38,6 +38,54 @@ TEST_CASE("a database of each format version opens, and merges, with all that it
   }
 }
 
+TEST_CASE("packed, appended and raced runs of each version go on as they were") {
+  const Sandbox box;
+  for (int version = 2; version <= current_format_version(box); ++version) {
+    for (const char* take : {"cp old.db latency.db", "latdb merge old.db"}) {
+      CAPTURE(version);
+      box.ok(fmt::format(R"(rm -f latency.db; cp "$DATA/databases/v{}-full.db" old.db; {})",
+                         version, take));
+      // The extension alone reads a file that no command has upgraded yet.
+      const std::string raced =
+          "SELECT verdict, rounds FROM latency_gate WHERE base = 'raced-base' AND head = "
+          "'raced-head' AND stat = 'p50'";
+      CHECK(box.query(raced) == "regressed|8");
+      // Requests 1 to 300 take as many ms, and every fiftieth fails.
+      for (const std::string run : {"packed", "appended"}) {
+        CHECK(box.ok("latdb report --by host --format csv " + run + " | cut -d, -f2-4,6") ==
+              "host,n,n_failed,p50_us\nweb0,150,6,150000\nweb1,150,0,149000\n");
+        CHECK(box.run("latdb report --gate --until 100s " + run).status == 1);
+      }
+      CHECK(box.query(raced) == "regressed|8");
+      CHECK(box.query("SELECT pattern, stat, budget FROM budgets ORDER BY 1, 2") ==
+            "get|p99|250ms\nr*|p50|8%\nr*|slow|50%");
+      box.ok(R"(seq 201 310 | awk '{ printf "ts=%d name=get latency_ms=%d host=web%d status=%d\n",
+                  1772355600 + $1, $1, $1 % 2, $1 % 50 ? 200 : 503 }' >app.log
+                latdb ingest --append --run appended app.log; latdb check; latdb budget allocs:p50=+1)");
+      CHECK(
+          box.query(
+              "SELECT run, count(*), sum(wall_us) FROM samples WHERE name = 'get' GROUP BY run") ==
+          "appended|310|48205000\npacked|300|45150000");
+    }
+  }
+}
+
+TEST_CASE_FIXTURE(Sandbox, "in an upgraded database the present level is accepted") {
+  ok(R"(cp "$DATA/databases/v2-full.db" latency.db; cp "$DATA/databases/v3-full.db" never-upgraded.db)");
+  const auto gate_after = [&](int night, int time) {
+    return run(fmt::format("echo name=nightly wall_us={} | latdb ingest - --run night-{} --tag "
+                           "kind=nightly;"
+                           "latdb trend --tag kind=nightly --gate",
+                           time, night))
+        .status;
+  };
+  CHECK(run("latdb trend nightly --gate --db never-upgraded.db").status == 1);
+  CHECK(gate_after(34, 150) == 0);
+  CHECK(gate_after(35, 150) == 0);
+  CHECK(gate_after(36, 170) == 0);
+  CHECK(gate_after(37, 170) == 1);
+}
+
 TEST_CASE("sql/ makes the schema that was released under the current format version") {
   const Sandbox box;
   const Outcome difference = box.run(fmt::format(
@@ -75,19 +123,36 @@ struct VersionOne : Sandbox {
 
 TEST_CASE_FIXTURE(
     VersionOne,
-    "reading a database of version 1 leaves it untouched, and gives what its upgrade does") {
-  const std::string commands = R"sh(
+    "a file that cannot be written is read through a copy, and gives what its upgrade does") {
+  const std::string commands = R"sh(set -e
       latdb runs; latdb report head --by user; latdb hist base; latdb trend; latdb budget; latdb check
       latdb diff base head -p 0.9 --by-stat; latdb diff base head --by source; latdb export --all
       latdb html base head -o -; latdb profile report head; latdb rm --keep 0 --dry-run
-      latdb diff base new.txt --unit us; latdb shell 'SELECT * FROM latency_report'
-      latdb sql "SELECT labels, n FROM slices('head', '--by user')")sh";
-  const std::string before = ok(commands);
+      latdb diff base new.txt --unit us; latdb shell 'SELECT * FROM latency_summary'
+      latdb sql "SELECT labels, n FROM slices('head', '--by user'); SELECT run FROM acceptances")sh";
+  write("commands", commands);
+  const std::string unprivileged =
+      R"(mkdir -p tmp; TMPDIR=$PWD/tmp $([ $UID != 0 ] || echo setpriv --bounding-set=-dac_override) )";
+  ok("chmod a-w latency.db");
+  const std::string before = ok(unprivileged + "bash commands");
+  CHECK_CONTAINS(error(unprivileged + "latdb sql 'DELETE FROM runs'"), "readonly");
+  CHECK(run(unprivileged + "latdb shell 'DELETE FROM runs'").status != 0);
   CHECK(read("latency.db") == read("before.db"));
-  CHECK(ok("latdb check --repair >/dev/null; sqlite3 latency.db 'PRAGMA user_version'") == "2\n");
+  CHECK(ok("ls tmp").empty());
+
+  CHECK(
+      ok("chmod u+w latency.db; latdb runs >/dev/null; sqlite3 latency.db 'PRAGMA user_version'") ==
+      "3\n");
   CHECK(ok(commands) == before);
   CHECK(ok("sqlite3 latency.db 'SELECT run, n, p99_us FROM latency_summary ORDER BY run'") ==
         "base|200|198\nhead|3|2000.5\n");
+  check_whole();
+}
+
+TEST_CASE_FIXTURE(VersionOne, "readers that start together upgrade a file once") {
+  ok("for i in 1 2 3 4; do latdb report base >$i & pids+=($!); done; for pid in ${pids[@]}; do "
+     "wait $pid || exit; done");
+  CHECK(query("SELECT count(*) FROM acceptances") == "2");
   check_whole();
 }
 
@@ -112,7 +177,7 @@ TEST_CASE_FIXTURE(VersionOne, "an upgrade that is killed part-way leaves version
   check_whole();
 }
 
-TEST_CASE("views of an older revision are read around and then replaced, and newer ones are kept") {
+TEST_CASE("views of an older revision are replaced, and newer ones are kept") {
   const Sandbox box;
   box.ok(R"(seq 3 | latdb ingest - --unit us; latdb budget '*' p99=1%
             sqlite3 latency.db "DROP VIEW budgets; CREATE VIEW budgets AS SELECT 'other' AS pattern, 'p50' AS stat, '1%' AS budget")");
@@ -120,8 +185,7 @@ TEST_CASE("views of an older revision are read around and then replaced, and new
   const std::string stored = "sqlite3 latency.db 'SELECT pattern FROM budgets'";
   SUBCASE("older") {
     box.ok("sqlite3 latency.db 'UPDATE latdb_format SET revision = revision - 1'");
-    CHECK(box.ok(listing + "; " + stored) == "*,p99,1%\nother\n");
-    CHECK(box.ok("seq 4 | latdb ingest - --unit us; " + stored) == "*\n");
+    CHECK(box.ok(listing + "; " + stored) == "*,p99,1%\n*\n");
   }
   SUBCASE("newer") {
     box.ok("sqlite3 latency.db 'UPDATE latdb_format SET revision = revision + 1'");

@@ -38,7 +38,7 @@ TEST_CASE_FIXTURE(Track, "a race takes turns until all is decided, and ends as d
   CHECK_CONTAINS(slower.err, "round 8 of at most 40");
   CHECK_CONTAINS(slower.err, "stopped after 8 rounds: every comparison is decided");
   CHECK_CONTAINS(slower.err, "latdb: the gate failed: 1 regressed");
-  CHECK_CONTAINS(slower.out, "The change compares the faster half of each side's executions.");
+  CHECK_CONTAINS(slower.out, "Base and head are those of a typical execution.");
   CHECK(slower.out == ok("latdb diff b h"));
   CHECK(query("PRAGMA trusted_schema = 0; SELECT stat, verdict, rounds, base_us IS NULL, "
               "round(0.05 / (1 - confidence)) FROM latency_gate WHERE base = 'b' AND head = 'h' "
@@ -80,7 +80,7 @@ TEST_CASE_FIXTURE(Track, "a race takes diff's budgets and selections") {
   CHECK(verdicts("") == "p50=ok/25%4 p99=ok/+1ms4 ");
   ok("latdb budget 'g*' slow=70%");
   CHECK(verdicts("") == "p50=ok/25%4 p99=ok/+1ms4 slow=ok/70%4 ");
-  CHECK_CONTAINS(error("latdb budget get slow=5ms"), "slow is a count");
+  CHECK_CONTAINS(error("latdb budget get slow=5ms"), "that of slow is in percent");
   CHECK_CONTAINS(race("'sh bench 1' 'sh bench 1' --by nonesuch").err, "nonesuch");
   CHECK(turns() == "bh");
 }
@@ -100,7 +100,8 @@ TEST_CASE_FIXTURE(Track, "the verdicts of a race survive merging, exporting and 
   }
   ok("latdb pack b h; echo 'main;f 1' | latdb ingest --run h -");
   CHECK(ok("latdb" + diff + " --paired") == verdicts);
-  CHECK_CONTAINS(ok("latdb html b h -o page.html; cat page.html"), "compares the faster half");
+  CHECK_CONTAINS(ok("latdb html b h -o page.html; cat page.html"),
+                 "Rounds is how many the verdict took");
 
   ok("LATDB_ROUND=1 sh bench 1000 | latdb ingest --run h -");
   CHECK_CONTAINS(run("latdb diff b h").err, "1 series is judged without pairing");

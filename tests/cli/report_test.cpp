@@ -78,7 +78,7 @@ TEST_CASE_FIXTURE(Requests, "--metric reports another value, with times in micro
   CHECK(report("--metric kernel_us").at(0)["p99_us"] == "198");
   CHECK(report("--metric queue_ms").at(0)["p99_us"] == "9900");
   CHECK(report("--metric bytes").at(0)["p99_us"] == "792");
-  CHECK_CONTAINS(ok("latdb report --metric bytes"), " 8,080");
+  CHECK_CONTAINS(ok("latdb report --metric bytes"), " 7.89 KiB");
 }
 
 TEST_CASE_FIXTURE(Requests, "--metric finds its field in every source, whatever the unit") {

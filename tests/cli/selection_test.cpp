@@ -154,7 +154,7 @@ TEST_CASE_FIXTURE(TenMinutes, "metrics come in the order named, each in its own 
         "wall_us 300000|db 30000|bytes 600|");
   const std::string table = ok("latdb report --metric db --metric bytes");
   CHECK_CONTAINS(table, "60.0 ms");
-  CHECK_CONTAINS(table, " 1,200 ");
+  CHECK_CONTAINS(table, " 1.17 KiB ");
 }
 
 TEST_CASE_FIXTURE(TenMinutes, "hist takes the same selection") {
@@ -163,7 +163,7 @@ TEST_CASE_FIXTURE(TenMinutes, "hist takes the same selection") {
         "host,lower_us,upper_us,n,metric\n"
         "a.eu,0,1000,5,db\na.eu,1000,2000,5,db\nb.us,0,1000,4,db\nb.us,1000,2000,5,db\nb.us,2000,"
         "3000,1,db\n");
-  CHECK_CONTAINS(ok("latdb hist --metric bytes"), "600 samples, p50 600, p99 1,188");
+  CHECK_CONTAINS(ok("latdb hist --metric bytes"), "600 samples, p50 600 B, p99 1.16 KiB");
 }
 
 TEST_CASE_FIXTURE(TenMinutes, "html takes the same selection") {

@@ -43,7 +43,7 @@ struct SlowHost : Sandbox {
 
 }  // namespace
 
-TEST_CASE("series too thin to judge come with the --by that finds the regression") {
+TEST_CASE("series too thin to judge are pooled by the ranges that find the regression") {
   const Sandbox box;
   for (const auto& [name, factor] : {std::pair{"base", 1.0}, {"head", 1.3}}) {
     box.write(name + std::string(".csv"),
@@ -54,25 +54,26 @@ TEST_CASE("series too thin to judge come with the --by that finds the regression
                                              length * noise * (length >= 2048 ? by : 1));
                         }));
   }
-  const std::string advice =
-      "too few to judge; report and diff pool them with --by name,seq_len:pow2";
-  CHECK_CONTAINS(box.ok("latdb ingest base.csv head.csv 2>&1"), advice);
-  CHECK_CONTAINS(box.run("latdb diff base head --gate").err, advice);
-  for (const std::string runs : {"base head", "base.csv head.csv", "base head.csv"}) {
-    const Outcome pooled = box.run("latdb diff --gate --format tsv --by name,seq_len:pow2 " + runs);
+  box.ok("latdb ingest base.csv head.csv");
+  for (const std::string runs :
+       {"base head", "base.csv head.csv", "base head.csv", "base head --by name,seq_len:pow2"}) {
+    const Outcome pooled = box.run("latdb diff --gate --noise 2% --format tsv " + runs);
     CHECK(pooled.status == 1);
     const std::vector<TsvRow> rows = parse_tsv(pooled.out);
     CHECK(rows.at(0).at("p50_verdict") != "regressed");
     CHECK(rows.at(1).at("seq_len") + ' ' + rows.at(1).at("p50_verdict") == "[2048,4096) regressed");
+    CHECK((pooled.err.find("pooled by name,seq_len:pow2") != std::string::npos) !=
+          runs.ends_with("pow2"));
   }
-  CHECK(box.ok("seq 9 | latdb ingest - --unit us 2>&1").find("too few") == std::string::npos);
+  CHECK(parse_tsv(box.ok("latdb diff --by name,seq_len,labels --format tsv")).size() == 3000);
 }
 
 TEST_CASE_FIXTURE(SlowHost, "two hosts of one run are compared, even if the host is a label") {
   ok("latdb ingest prod.csv --run labelled --label host");
   for (const std::string runs : {"prod prod", "labelled labelled", "prod.csv prod.csv"}) {
     const Outcome outcome =
-        run("latdb diff --gate --format tsv --base-where host=a --head-where host=b " + runs);
+        run("latdb diff --gate --noise 2% --format tsv --base-where host=a --head-where host=b " +
+            runs);
     CHECK(outcome.status == 1);
     CHECK(verdicts(outcome, "name") == "chat regressed|");
     CHECK(parse_tsv(outcome.out).at(0).at("n_head") == "800");
@@ -85,7 +86,7 @@ TEST_CASE_FIXTURE(SlowHost, "two hosts of one run are compared, even if the host
 
 TEST_CASE_FIXTURE(SlowHost, "the gate judges the metrics named, here in two hours of one run") {
   const std::string diff =
-      "latdb diff prod prod --gate --format tsv --where host=a "
+      "latdb diff prod prod --gate --noise 2% --format tsv --where host=a "
       "--base-where 'ts<2026-03-01T01:00Z' --head-where 'ts>=2026-03-01T01:00Z' ";
   CHECK(run(diff).status == 0);
   const Outcome both = run(diff + "--metric wall_us --metric ttft");
@@ -94,8 +95,7 @@ TEST_CASE_FIXTURE(SlowHost, "the gate judges the metrics named, here in two hour
   CHECK(run(diff + "--metric ttft --budget p50=50%,p99=50%").status == 0);
   CHECK_CONTAINS(error(diff + "--metric bytes"), "has negative values");
   CHECK_CONTAINS(error(diff + "--metric bytes --where 'bytes>0' --budget p50=5ms"),
-                 "give --budget in percent");
-  CHECK_CONTAINS(run(diff + "--metric bytes --where 'bytes>0'").err, "takes a rise in it as worse");
+                 "'p50=5ms' is not a budget for bytes");
 }
 
 TEST_CASE_FIXTURE(SlowHost, "a slice has the verdicts and intervals of the same samples as a run") {
@@ -108,7 +108,7 @@ TEST_CASE_FIXTURE(SlowHost, "a slice has the verdicts and intervals of the same 
 TEST_CASE_FIXTURE(SlowHost, "stored budgets follow the name, and a grouping without it says so") {
   ok("latdb budget chat p50=50%,p99=50%");
   const std::string diff =
-      "latdb diff prod prod --gate --base-where host=a --head-where host=b --by ";
+      "latdb diff prod prod --gate --noise 2% --base-where host=a --head-where host=b --by ";
   CHECK(run(diff + "name").status == 0);
   const Outcome unnamed = run(diff + "source");
   CHECK(unnamed.status == 1);
@@ -158,8 +158,8 @@ TEST_CASE("a time is found in whichever unit or spelling each run and source has
   CHECK(count("--where 'ttft_ms=*'") == "4");
   CHECK(count("--where ttft_ms=") == "1");
   CHECK(count("--where 'ttft_ms!='") == "4");
-  CHECK_CONTAINS(box.error("latdb diff ms.csv none.csv --gate --metric wall_us --metric ttft_ms"),
-                 "could not judge --metric 'ttft_ms'");
+  CHECK_CONTAINS(box.error("latdb diff ms.csv none.csv --gate --metric ttft_ms --metric wall_us"),
+                 "could judge nothing of --metric 'ttft_ms'");
 }
 
 TEST_CASE_FIXTURE(SlowHost, "sides that cannot pair are refused") {

@@ -230,9 +230,44 @@ TEST_CASE_FIXTURE(TwoShards, "the view has the columns of samples, and gives nea
         query("SELECT samples FROM runs WHERE name = 'jmh'") + "\n");
 }
 
-TEST_CASE_FIXTURE(TwoShards, "a database of release 1 is pushed as it is") {
-  sh(R"(cp "$DATA/databases/v1.db" latency.db; latdb push $URL; cmp latency.db "$DATA/databases/v1.db")");
+TEST_CASE_FIXTURE(TwoShards, "a database of release 1 is pushed whole") {
+  sh(R"(cp "$DATA/databases/v1.db" latency.db; latdb push $URL)");
   for (const char* const arguments :
        {"runs --format csv", "trend --format csv", "budget", "profile report"})
     check_same(arguments);
+}
+
+TEST_CASE_FIXTURE(TwoShards, "gates count failures and pass over strays as they do locally") {
+  sh("latdb ingest --append $DATA/gate/stale.log; latdb ingest $DATA/gate/{future-ts,all-502}.log; "
+     "latdb push $URL");
+  CHECK_CONTAINS(check_same("report future-ts --since 10s"), " 12 ");
+  CHECK_CONTAINS(check_same("report all-502 --gate --budget p99=1s"), "breaks p99=1s");
+  CHECK_CONTAINS(check_same("diff stale all-502 --gate --budget p99=1s,failed=5%"), "now_failing");
+  CHECK_CONTAINS(check_same("report stale --since 5m --gate --budget p99=1s"),
+                 "counts back from now");
+}
+
+TEST_CASE_FIXTURE(TwoShards, "levels are accepted on a cluster, and travel with their runs") {
+  sh(R"(cp "$DATA/databases/v3-full.db" latency.db; latdb accept night-12 --note 'so it is'; latdb push $URL)");
+  CHECK_CONTAINS(check_same("accept"), "so it is");
+  CHECK_CONTAINS(check_same("trend nightly --gate"), "the gate failed");
+  sh("there accept night-33 --name 'night*'; there trend nightly --gate; there accept --rm "
+     "night-12");
+  CHECK(sh("latdb --db pulled.db pull $URL night-12 night-33 2>/dev/null; sqlite3 pulled.db "
+           "'SELECT run, pattern FROM acceptances'") == "night-33|night*\n");
+}
+
+TEST_CASE_FIXTURE(TwoShards,
+                  "the runs of a cluster of format 2 are accepted, and later ones are not") {
+  sh(R"(cp "$DATA/databases/v3-full.db" latency.db; latdb push $URL
+        for node in 1 2; do
+          ask $node "CREATE TABLE latdb.old AS latdb.latdb_format"
+          ask $node "INSERT INTO latdb.old SELECT 2, setup, cluster, nodes, slots, slot FROM latdb.latdb_format"
+          ask $node "DROP TABLE latdb.latdb_format"; ask $node "RENAME TABLE latdb.old TO latdb.latdb_format"
+        done
+        there trend nightly --gate
+        for night in 34 35; do echo name=nightly wall_us=200 | latdb ingest - --run night-$night; done
+        latdb push $URL)");
+  CHECK(sh(R"(ask 2 "SELECT max(version) FROM latdb.latdb_format")") == "3\n");
+  CHECK_CONTAINS(sh("there trend nightly --gate || true"), "slower since run 'night-34'");
 }

@@ -117,7 +117,50 @@ TEST_CASE_FIXTURE(Sides, "the verdict weighs the interval against the budget") {
   CHECK(verdict("NULL", "NULL") == "NULL");
   // A change of exactly the budget is within it.
   CHECK(verdict(samples("1000", 20), samples("1050", 20)) == "ok");
-  CHECK(verdict(samples("1000", 20), samples("1051", 20)) == "regressed");
+  CHECK(verdict(samples("1000", 20), samples("1051", 20)) == "slower");
+}
+
+TEST_CASE_FIXTURE(Sides,
+                  "one execution a side proves a regression only at 2.5 times, or with its noise") {
+  for (const long n : {1, 3, 50}) {
+    CAPTURE(n);
+    CHECK(verdict(samples("1000", n), samples("2500", n)) == "regressed");
+    CHECK(verdict(samples("2500", n), samples("1000", n)) == "improved");
+    CHECK(verdict(samples("1000", n), samples("2499", n)) ==
+          (n < 6 ? "too_few_samples" : "slower"));
+    CHECK(verdict(samples("2499", n), samples("1000", n)) ==
+          (n < 6 ? "too_few_samples" : "faster"));
+    CHECK(verdict(samples("1000", n), samples("2500", n), "0.5, '200%'") != "regressed");
+    CHECK(verdict(samples("1000", n), samples("1201", n), "0.5, '5%', 'time', 10") == "regressed");
+    CHECK(verdict(samples("1000", n), samples("1201", n), "0.5, '5%', 'time', 25") ==
+          "inconclusive");
+  }
+  // 1.2 / 1.1 and 1.2 * 1.1.
+  CHECK(change("printf('%.2f %.2f', change_value(c, 'low_pct'), change_value(c, 'high_pct'))",
+               samples("1000", 50), samples("1200", 50), "0.5, '5%', 'time', 10") == "9.09 32.00");
+  // Half the samples take 1 ms and half 9, so the median is either.
+  CHECK(verdict(samples("iif(x <= 51, 1000, 9000)", 100),
+                samples("iif(x <= 49, 1000, 9000)", 100)) == "inconclusive");
+  // Too few executions for an interval still know as much as one.
+  CHECK(verdict(executions("100, 190"), executions("500, 990")) == "regressed");
+  CHECK(verdict(executions("100, 190"), executions("400, 990")) == "inconclusive");
+}
+
+TEST_CASE_FIXTURE(Sides, "a rate is judged as the mirror of a time") {
+  const std::string full = executions("1000, 1010, 990, 1005, 995");
+  const std::string less = executions("920, 930, 910, 925, 915");
+  CHECK(verdict(full, less, "0.5, '5%', 'rate'") == "regressed");
+  CHECK(verdict(less, full, "0.5, '5%', 'rate'") == "improved");
+  CHECK(verdict(full, less, "0.5, '5%', 'rate:lower'") == "improved");
+  CHECK(verdict(full, less, "0.5, '12%', 'rate'") == "ok");
+  CHECK(verdict(full, less, "0.5, '-50', 'rate'") == "regressed");
+  CHECK(verdict(full, less, "0.5, '-120', 'rate'") == "ok");
+  CHECK(note(full, less, "0.5, '950', 'rate'") == "under the limit of 950");
+  CHECK(verdict(full, less, "0.5, '900', 'rate'") == "ok");
+  const char* const figures =
+      "printf('%.6f %.6f %.6f', change_value(c, 'delta_pct'), change_value(c, 'low_pct'), "
+      "change_value(c, 'high_pct'))";
+  CHECK(change(figures, full, less, "0.5, '5%', 'rate'") == change(figures, full, less));
 }
 
 TEST_CASE_FIXTURE(Sides, "a limit bounds head's own value") {
@@ -152,9 +195,9 @@ TEST_CASE_FIXTURE(Sides, "one tick of the clock is no regression") {
   CHECK(verdict(base, head) == "inconclusive");
   CHECK(note(base, head) == "needs a finer clock: one tick, 1ms, is over budget");
   CHECK(verdict(head, base) == "ok");
-  CHECK(verdict(base, samples("iif(x <= 300, 4000, 6000)", 1000)) == "regressed");
-  CHECK(verdict(samples("0.0014", 20), samples("0.0019", 20)) == "regressed");
-  CHECK(verdict(samples("100", 20), samples("150", 20)) == "regressed");
+  CHECK(verdict(base, samples("iif(x <= 300, 4000, 6000)", 1000)) == "slower");
+  CHECK(verdict(samples("0.0014", 20), samples("0.0019", 20)) == "slower");
+  CHECK(verdict(samples("100", 20), samples("150", 20)) == "slower");
 }
 
 TEST_CASE_FIXTURE(Sides, "times of zero are compared by difference") {
@@ -248,16 +291,16 @@ TEST_CASE_FIXTURE(Sides, "a step is marked where a new level begins and lasts") 
   CHECK(steps("100, 101, 99, 150, 151, 149, 150, 100, 99, 101") == "4:50.0,8:-33.0");
   CHECK(steps("100, NULL, 101, 99, NULL, 120, 121, 119") == "6:20.0");
   CHECK(steps("100, 101, 99, 100, 100, 200, 101, 200, 201, 199, 200, 200") == "8:100.0");
+  CHECK(steps("100, 100, 100, 100, 100, 100, 200, 200") == "7:100.0");
   CHECK(steps("0, 0, 0, 5, 5, 5") == "4:Inf");
 }
 
 TEST_CASE_FIXTURE(Sides, "outliers, noise and small moves are no steps") {
   for (const char* history :
        {"100, 101, 99, 100, 900, 100, 101, 99", "900, 101, 99, 100, 100, 100, 101, 99",
-        "100, 101, 99, 100, 100, 100, 101, 900", "100, 100, 100, 100, 100, 100, 200, 200",
-        "100, 100, 100, 100, 200, 200, 100, 100, 100", "100, 100, 100, 100, 103, 103, 103, 103",
-        "100, 130, 85, 110, 95, 125, 105, 140, 100, 120", "100, 100, 200, 200, 200", "NULL",
-        "0, 0, 0, 0, 0, 0, 0"}) {
+        "100, 101, 99, 100, 100, 100, 101, 900", "100, 100, 100, 100, 200, 200, 100, 100, 100",
+        "100, 100, 100, 100, 103, 103, 103, 103", "100, 130, 85, 110, 95, 125, 105, 140, 100, 120",
+        "100, 100, 200, 200, 200", "NULL", "0, 0, 0, 0, 0, 0, 0"}) {
     CHECK_MESSAGE(steps(history).empty(), history);
   }
 }

@@ -68,8 +68,13 @@ void use_evidence(std::string_view blob) {
   const Evidence evidence = Evidence::decode(blob);
   for (const Evidence::Quantile& quantile : evidence.quantiles) {
     if (!(quantile.p > 0 && quantile.p < 1)) continue;
-    Change::judge(evidence, evidence, quantile.p, Budget::default_for(quantile.p)).encode();
-    Change::judge(std::nullopt, evidence, quantile.p, {Budget::Kind::limit, 10}).encode();
+    for (const Metric::Kind kind : {Metric::Kind::time, Metric::Kind::count, Metric::Kind::rate}) {
+      const Metric metric = Metric::of(kind);
+      Change::judge(evidence, evidence, {quantile.p, Budget::default_for(quantile.p), metric})
+          .encode();
+      Change::judge(std::nullopt, evidence, {quantile.p, {Budget::Kind::limit, 10}, metric})
+          .encode();
+    }
   }
 }
 

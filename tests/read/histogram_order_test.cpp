@@ -11,7 +11,7 @@ namespace {
 struct Histograms : ToolFiles {
   // Head's median is 185 us against base's 149, with 100,000 samples each.
   void check_narrow_interval(const std::string& sides) const {
-    const TsvRow row = printed("diff " + sides + " --gate", 1).at(0);
+    const TsvRow row = printed("diff " + sides + " --gate --noise 0%", 1).at(0);
     CHECK(std::stod(row.at("p50_low_pct")) == doctest::Approx(23.5).epsilon(0.003));
     CHECK(std::stod(row.at("p50_high_pct")) == doctest::Approx(25.2).epsilon(0.003));
   }
@@ -23,7 +23,7 @@ TEST_CASE_FIXTURE(Histograms, "the gate makes no allowance for bursts in a histo
   ingest_both();
   check_narrow_interval("jmh-base jmh-head");
   CHECK(query("SELECT DISTINCT verdict FROM latency_gate "
-              "WHERE base = 'jmh-base' AND head = 'jmh-head'") == "regressed");
+              "WHERE base = 'jmh-base' AND head = 'jmh-head'") == "slower");
 }
 
 TEST_CASE_FIXTURE(Histograms, "the lack of order outlasts a merge and an export") {

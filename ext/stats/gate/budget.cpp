@@ -1,7 +1,9 @@
 #include "ext/stats/gate/budget.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 
 #include "ext/stats/numbers/decimal.hpp"
 
@@ -35,6 +37,17 @@ std::string amount_text(double amount) {
   return {first, std::to_chars(first, first + text.size(), amount, std::chars_format::fixed).ptr};
 }
 
+// Exact, in the unit that takes the fewest characters.
+std::string size_text(double bytes) {
+  std::string shortest;
+  for (const SizeUnit& unit : size_units) {
+    std::string text = amount_text(bytes / unit.bytes).append(unit.name);
+    if (shortest.empty() || (bytes >= unit.bytes && text.size() <= shortest.size()))
+      shortest = std::move(text);
+  }
+  return shortest;
+}
+
 }  // namespace
 
 std::optional<double> parse_stat(std::string_view text) {
@@ -46,24 +59,36 @@ std::optional<double> parse_stat(std::string_view text) {
 std::string stat_name(double p) { return "p" + amount_text(moved_point(p, 2).value_or(0)); }
 
 std::optional<Budget> Budget::parse(std::string_view text) {
-  const bool has_sign = text.starts_with('+');
-  text.remove_prefix(has_sign ? 1 : 0);
-  if (text.ends_with('%')) {
-    const std::optional<double> percent = parse_amount(text.substr(0, text.size() - 1), 0);
-    return percent ? std::optional(Budget{Kind::percent, *percent}) : std::nullopt;
-  }
-  for (const auto& [name, power] : budget_units) {
-    if (!text.ends_with(name)) continue;
-    if (const auto amount = parse_amount(text.substr(0, text.size() - name.size()), power)) {
-      return Budget{has_sign ? Kind::increase : Kind::limit, *amount};
-    }
-  }
-  return std::nullopt;
+  const bool is_fall = text.starts_with('-');
+  const Kind kind = is_fall || text.starts_with('+') ? Kind::amount : Kind::limit;
+  text.remove_prefix(kind == Kind::amount ? 1 : 0);
+  const std::string_view digits = text.substr(0, text.find_last_of("0123456789.") + 1);
+  std::string_view name = text.substr(digits.size());
+  name.remove_prefix(name.starts_with(' ') ? 1 : 0);
+  const auto* const time_unit = std::ranges::find(budget_units, name, &BudgetUnit::name);
+  const bool is_time = time_unit != std::end(budget_units);
+  const std::optional<double> amount = parse_amount(digits, is_time ? time_unit->power : 0);
+  if (!amount || (is_fall && !name.empty())) return std::nullopt;
+  if (name == "%") return Budget{Kind::percent, *amount};
+  if (is_time) return Budget{kind, *amount};
+  if (name.empty()) return Budget{kind, *amount, Unit::none, is_fall};
+  const std::optional<double> bytes = parse_size_unit(name);
+  return bytes ? std::optional(Budget{kind, std::round(*amount * *bytes), Unit::bytes})
+               : std::nullopt;
 }
 
 std::string Budget::text() const {
   if (kind == Kind::percent) return amount_text(amount) + "%";
-  return (kind == Kind::increase ? "+" : "") + duration_text(amount);
+  const std::string sign = kind == Kind::limit ? "" : is_fall ? "-" : "+";
+  return sign + (unit == Unit::microseconds ? duration_text(amount)
+                 : unit == Unit::bytes      ? size_text(amount)
+                                            : amount_text(amount));
+}
+
+bool Budget::suits(const Metric& metric) const {
+  if (kind == Kind::percent) return true;
+  if (unit == Unit::bytes) return metric.kind == Metric::Kind::size;
+  return (unit == Unit::microseconds) == metric.is_time() && (!is_fall || metric.prefers_higher());
 }
 
 std::string duration_text(double microseconds) {

@@ -6,7 +6,8 @@ Change Change::decode(std::string_view blob) {
   BlobReader reader(blob, BlobKind::change);
   Change change;
   change.verdict = static_cast<Verdict>(reader.varint(verdict_names.size() - 1));
-  change.method = static_cast<Method>(reader.varint(static_cast<int>(Method::faster_halves)));
+  change.method = static_cast<Method>(reader.varint(static_cast<int>(Method::exact)));
+  change.proven = static_cast<Proven>(reader.varint(static_cast<int>(Proven::better)));
   change.is_over_budget = reader.varint(1) == 1;
   for (Side* const side : {&change.base, &change.head}) {
     *side = {reader.varint(max_count), reader.varint(max_count), reader.real()};
@@ -24,6 +25,7 @@ std::string Change::encode() const {
   BlobWriter writer(BlobKind::change);
   writer.varint(static_cast<std::uint64_t>(verdict));
   writer.varint(static_cast<std::uint64_t>(method));
+  writer.varint(static_cast<std::uint64_t>(proven));
   writer.varint(is_over_budget ? 1 : 0);
   for (const Side& side : {base, head}) {
     writer.varint(side.n);

@@ -13,6 +13,18 @@
 
 namespace latdb::stats {
 
+// What a percentile is held to.
+struct Rules {
+  double p = 0.5;
+  Budget budget;  // It suits the metric.
+  Metric metric{};
+  std::optional<double> noise_pct{};  // How far reruns differ, if the user has said.
+  bool has_failure_budget = false;    // Failures are then judged apart, by Change::of_failures().
+  // Head's values without those of its failed samples. Where it is given, a failed sample is over
+  // any limit.
+  Pool* succeeded = nullptr;
+};
+
 struct Change {
   enum class Method : std::uint8_t {
     none,
@@ -20,18 +32,22 @@ struct Change {
     prediction,
     welch,
     hodges_lehmann,
-    faster_halves
+    faster_halves,
+    exact
   };
+  // Which way head is proven to differ, by however little.
+  enum class Proven : std::uint8_t { nothing, worse, better };
   static constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
 
   struct Side {
     std::uint64_t n = 0;
     std::uint64_t executions = 0;  // That have times.
-    double value = unknown;        // The median of the executions' quantiles.
+    double value = unknown;        // The change is that from base's value to head's.
   };
 
   Verdict verdict = Verdict::ok;
   Method method = Method::none;
+  Proven proven = Proven::nothing;
   bool is_over_budget = false;  // By the estimate alone.
   Side base;
   Side head;
@@ -41,9 +57,12 @@ struct Change {
   std::string note;          // Why the verdict is what it is, or what would settle it.
   std::uint64_t rounds = 0;  // Those on which the verdict rests, if the sides are paired.
 
-  // A side that lacks the series is empty. The others have `p`, and the same alpha.
+  // A side that lacks the series is empty. The others have the percentile, and the same alpha.
   static Change judge(const std::optional<Evidence>& base, const std::optional<Evidence>& head,
-                      double p, Budget budget);
+                      const Rules& rules);
+  // Holds the share of head's samples that failed to `most_pct`. The values are in percent.
+  static Change of_failures(const std::optional<Evidence>& base,
+                            const std::optional<Evidence>& head, double most_pct);
   // Throws BlobError.
   static Change decode(std::string_view blob);
   std::string encode() const;

@@ -41,6 +41,9 @@ void add_times(Evidence& evidence, Pool& values) {
                                min == 0 && max == 0);
   evidence.min = is_first ? min : std::min(evidence.min, min);
   evidence.max = is_first ? max : std::max(evidence.max, max);
+  const double median = values.at_rank(n - n / 2).as_real();
+  evidence.least_median = is_first ? median : std::min(evidence.least_median, median);
+  evidence.most_median = is_first ? median : std::max(evidence.most_median, median);
   evidence.fewest_n = is_first ? n : std::min(evidence.fewest_n, n);
   evidence.n = add_counts(evidence.n, n);
 }
@@ -163,7 +166,8 @@ Evidence Evidence::of(std::span<Execution> executions, std::span<const Fraction>
 Evidence Evidence::decode(std::string_view blob) {
   BlobReader reader(blob, BlobKind::evidence);
   Evidence evidence;
-  for (double* const real : {&evidence.alpha, &evidence.min, &evidence.max, &evidence.tick}) {
+  for (double* const real : {&evidence.alpha, &evidence.min, &evidence.max, &evidence.least_median,
+                             &evidence.most_median, &evidence.tick}) {
     *real = read_finite(reader);
   }
   reader.require(evidence.alpha > 1e-17 && evidence.alpha <= 0.5 && evidence.tick >= 0);
@@ -186,7 +190,7 @@ Evidence Evidence::decode(std::string_view blob) {
 
 std::string Evidence::encode() const {
   BlobWriter writer(BlobKind::evidence);
-  for (const double real : {alpha, min, max, tick}) writer.real(real);
+  for (const double real : {alpha, min, max, least_median, most_median, tick}) writer.real(real);
   for (const std::uint64_t count : {n_samples, n_failed, n, fewest_n}) writer.varint(count);
   write_reals(writer, failed_shares);
   writer.varint(quantiles.size());
@@ -206,10 +210,11 @@ const Evidence::Quantile* Evidence::find(double p) const {
   return nullptr;
 }
 
-double common_tick(const Evidence& base, const Evidence& head) {
+double common_tick(const Evidence& base, const Evidence& head, const Metric& metric) {
+  if (!metric.is_time()) return 0;
   const double tick = tick_of_both(base.tick, base.min == 0 && base.max == 0, head.tick,
                                    head.min == 0 && head.max == 0);
-  if (tick == 0 || base.min != base.max || head.min != head.max) return tick;
+  if (tick == 0 || !base.is_constant() || !head.is_constant()) return tick;
   // Any two numbers have a common divisor. 100 and 150 suggest a clock of 10, not of 50.
   Decimal power = Decimal::shortest(tick);
   for (; power.digits % 10 == 0; power.digits /= 10) ++power.exponent;

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ext/stats/gate/metric.hpp"
 #include "ext/stats/gate/quantile_interval.hpp"
 #include "ext/stats/gate/round.hpp"
 #include "ext/stats/pool.hpp"
@@ -46,6 +47,8 @@ struct Evidence {
   std::vector<double> failed_shares;  // Of each execution.
   double min = 0;
   double max = 0;
+  double least_median = 0;  // Of the executions.
+  double most_median = 0;
   double tick = 0;  // As Pool::tick().
   std::vector<Quantile> quantiles;
   // These three are set if each execution with times is a different round of one race.
@@ -59,11 +62,14 @@ struct Evidence {
   static Evidence decode(std::string_view blob);
   std::string encode() const;
 
+  // Whether all the samples have the same value.
+  bool is_constant() const { return min == max; }
   // Null if `p` was not among the fractions.
   const Quantile* find(double p) const;
 };
 
-// The resolution of the clock behind two sides that have times; 0 if it is too fine to tell.
-double common_tick(const Evidence& base, const Evidence& head);
+// The resolution of the clock behind two sides that have values. It is 0 if it is too fine to tell,
+// or if the metric is no time.
+double common_tick(const Evidence& base, const Evidence& head, const Metric& metric);
 
 }  // namespace latdb::stats

@@ -1,35 +1,36 @@
-// Alerts against a series' own history. docs/trends.md explains the method.
+// Alerts against the level that a series' history has been accepted at. docs/trends.md explains the
+// method.
 #pragma once
 
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "ext/stats/gate/budget.hpp"
 
 namespace latdb::stats {
 
-// The latest two runs are judged against the rest.
-constexpr std::size_t shortest_history = 5 + 2;
-constexpr std::size_t longest_history = 30 + 2;
+// Fewer runs measure their own noise too poorly to keep false alerts under 5%.
+constexpr std::size_t shortest_history = 20;
 
 struct HistoryRun {
-  double time = 0;
-  // Medians of time over usual time in this run: of the other series, and of all. 0 if it has no
-  // other series.
-  double others = 0;
-  double suite = 0;
+  double value = 0;
+  double others = 0;  // The median of the other series' values over their usual ones; 0 for none.
+  bool is_accepted = false;
 };
 
-// Of the latest run.
 struct HistoryCheck {
-  double level = 0;  // What it would take if nothing had changed.
+  double level = 0;  // The accepted one.
+  // What two runs must pass to raise an alert, or during one, what a run must be within to end it.
   double limit = 0;
-  std::size_t runs_over = 0;  // For an alert, how many of the latest are at the new level; else 0.
-  bool is_by_suite = false;   // The alert comes from the suite's own level.
+  std::optional<std::size_t> since{};  // During an alert, the index of the first run at its level.
+  bool is_with_suite = false;          // The other series are as much worse.
 };
 
-// `runs` are in time order, and at most `longest_history`. Nothing if they are too few.
-std::optional<HistoryCheck> check_history(std::span<const HistoryRun> runs, Budget budget);
+// For each of the `runs`, which are in time order: what it and those before it say. Nothing where
+// they are too few. `budget` suits the metric.
+std::vector<std::optional<HistoryCheck>> check_history(std::span<const HistoryRun> runs,
+                                                       Budget budget, const Metric& metric = {});
 
 }  // namespace latdb::stats

@@ -1,9 +1,8 @@
 // Change::judge(): from the evidence of two sides to a verdict.
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
-#include "ext/stats/gate/change.hpp"
+#include "ext/stats/gate/failures.hpp"
 #include "ext/stats/gate/paired.hpp"
 #include "ext/stats/gate/probability.hpp"
 #include "ext/stats/gate/scale.hpp"
@@ -14,91 +13,99 @@ namespace {
 
 using Method = Change::Method;
 
-// Wilson's interval.
-Interval failed_share(const Evidence& side) {
-  const auto n = static_cast<double>(side.n_samples);
-  const double share = static_cast<double>(side.n_failed) / n;
-  const double z = normal_critical(side.alpha / 2);
-  const double pull = z * z / n;
-  const double middle = (share + pull / 2) / (1 + pull);
-  const double reach = std::sqrt(pull * (share * (1 - share) + pull / 4)) / (1 + pull);
-  return {share, middle - reach, middle + reach};
+// Whether a rerun would give just the same.
+bool is_exact(const Evidence& side, const Metric& metric) {
+  using enum Metric::Kind;
+  const bool can_tell =
+      metric.kind == count || metric.kind == size || (metric.kind == number && side.fewest_n > 1);
+  return can_tell && side.is_constant();
 }
 
-bool fails_more_often(const Evidence& base, const Evidence& head) {
-  if (head.n_failed == 0 || base.n_failed == 0) return head.n_failed > 0;
-  const Interval before = failed_share(base);
-  const Interval after = failed_share(head);
-  // With enough samples any difference is significant, so the odds must also rise by a tenth.
-  const bool is_material =
-      after.estimate * (1 - before.estimate) > 1.1 * before.estimate * (1 - after.estimate);
-  return is_material && difference(before, after).low > 0;
-}
-
-// Failures come in bursts, so where executions can be compared, a rise must not be the luck of one.
-bool executions_confirm_failures(const Evidence& base, const Evidence& head) {
-  const std::vector<double>& before = base.failed_shares;
-  const std::vector<double>& after = head.failed_shares;
-  if (base.n_failed == 0 || std::min(before.size(), after.size()) < 3) return true;
-  if (welch(before, after, 0.05).low > 0) return true;
-  // Welch's interval widens as head's executions fail more unevenly, so base's spread alone also
-  // gets a say: could one of its executions fail as often as head's do, the worst aside?
-  const double rest = (std::reduce(after.begin(), after.end()) - std::ranges::max(after)) /
-                      static_cast<double>(after.size() - 1);
-  return rest > failed_share(base).high && welch(before, {&rest, 1}, 0.05).low > 0;
-}
-
-std::string failure_note(const Evidence& base, const Evidence& head) {
-  return count_text(head.n_failed) + " of " + count_text(head.n_samples) + " failed, against " +
-         count_text(base.n_failed) + " of " + count_text(base.n_samples) + " in base";
-}
-
-// The times of two sides that both have some.
+// The values of two sides that both have some.
 class Comparison {
  public:
-  Comparison(const Evidence& base, const Evidence& head, const Evidence::Quantile& of_base,
-             const Evidence::Quantile& of_head)
-      : base_{base, of_base, of_base.by_execution},
-        head_{head, of_head, of_head.by_execution},
-        p_(of_base.p),
+  Comparison(const Evidence& base, const Evidence& head, const Rules& rules)
+      : base_{base, *base.find(rules.p), base.find(rules.p)->by_execution},
+        head_{head, *head.find(rules.p), head.find(rules.p)->by_execution},
+        rules_(rules),
+        p_(rules.p),
         alpha_(base.alpha),
+        tick_(common_tick(base, head, rules.metric)),
         method_(choose_method()),
-        scale_{is_positive(base_) && is_positive(head_), base_.typical()} {
+        scale_{is_positive(base_) && is_positive(head_), base_.typical(), rules.metric} {
     for (Side* const side : {&base_, &head_}) {
       for (double& value : side->scaled) value = scaled(value);
+      std::ranges::sort(side->scaled);
     }
     shift_ = estimate_shift();
   }
 
-  void fill(Change& change, Budget budget) const {
-    change.method = method_;
-    change.delta_pct = scale_.percent(shift_.estimate);
-    change.low_pct = scale_.percent(shift_.low);
-    change.high_pct = scale_.percent(shift_.high);
+  void fill(Change& change) const {
+    if (method_ != Method::exact && !compares_unlike_extremes() &&
+        are_paired(base_.evidence, head_.evidence)) {
+      judge_rounds(change, base_.evidence, head_.evidence, rules_);
+    } else {
+      describe(change);
+      decide(change);
+    }
+    if (!is_decided(change.verdict)) decide_by_medians(change);
+    if (rules_.metric.better == Metric::Better::unknown &&
+        (change.verdict == Verdict::improved || change.verdict == Verdict::faster)) {
+      change.verdict = Verdict::inconclusive;
+      change.is_over_budget = true;
+      change.note = "it fell, and only --metric NAME:lower or NAME:higher can say if that is good";
+    }
+  }
 
-    const bool is_limit = budget.kind == Budget::Kind::limit;
+ private:
+  struct Side {
+    const Evidence& evidence;
+    const Evidence::Quantile& quantile;
+    std::vector<double> scaled;  // Of each execution, in ascending order.
+
+    double typical() const { return sorted_median(quantile.by_execution); }
+    bool has_few() const { return scaled.size() <= Evidence::most_judged_by_samples; }
+  };
+
+  void describe(Change& change) const {
+    change.method = method_;
+    const bool has_single_values = base_.scaled.size() == 1 && head_.scaled.size() == 1;
+    if (rules_.budget.is_limit() || has_single_values || method_ == Method::exact)
+      return scale_.describe_to(head_.typical(), shift_, change);
+    Scale from = scale_;
+    if (method_ != Method::hodges_lehmann) from.base = scale_.unscaled(mean_of(base_.scaled));
+    from.describe(shift_, change);
+  }
+
+  void decide(Change& change) const {
+    const Budget budget = rules_.budget;
+    const bool is_limit = budget.is_limit();
     // What the budget bounds: head's own value, or the shift.
     const Interval bounded = is_limit ? typical_of_head() : shift_;
-    const double allowed = is_limit ? scaled(budget.amount) : scale_.allowed_shift(budget);
-    const double gain = is_limit ? scale_.allowed_shift(Budget::default_for(p_)) : allowed;
+    const double allowed =
+        is_limit ? scaled(budget.amount_in(rules_.metric)) : scale_.allowed_shift(budget);
+    const double gain =
+        is_limit ? scale_.allowed_shift(Budget::default_for(p_, rules_.metric)) : allowed;
     const bool is_over = exceeds(bounded.estimate, allowed);
-    const double tick = common_tick(base_.evidence, head_.evidence);
-    const bool is_visible = exceeds(std::abs(head_.typical() - base_.typical()), tick);
-    const bool is_slower = shift_.low > 0 && is_visible;
+    const bool is_within = !exceeds(bounded.high, allowed) && !std::isnan(bounded.high);
+    const bool is_worse = shift_.low > 0 && is_visible();
+    const bool is_better = shift_.high < 0 && is_visible();
     change.is_over_budget = is_over;
 
     if (compares_unlike_extremes()) {
       change.verdict = Verdict::too_few_samples;
       change.low_pct = change.high_pct = Change::unknown;
       change.note = lack_note(rough_count_text(samples_beyond_extreme()), " samples an execution");
-    } else if (are_paired(base_.evidence, head_.evidence)) {
-      judge_rounds(change, base_.evidence, head_.evidence, p_, budget);
-    } else if (is_over && (is_slower || (is_limit && exceeds(bounded.low, allowed)))) {
-      change.verdict = Verdict::regressed;
-      if (is_limit) change.note = over_limit_note(budget, base_.typical());
-    } else if (const bool is_within = !exceeds(bounded.high, allowed) && !std::isnan(bounded.high);
-               is_within && shift_.high < 0 && is_visible && exceeds(-shift_.estimate, gain)) {
-      change.verdict = Verdict::improved;
+      return;
+    }
+    if (is_worse || is_better)
+      change.proven = is_worse ? Change::Proven::worse : Change::Proven::better;
+    if (const bool breaks_limit = is_limit && exceeds(bounded.low, allowed);
+        is_over && (is_worse || breaks_limit)) {
+      change.verdict = breaks_limit || holds_for_reruns(1) ? Verdict::regressed : Verdict::slower;
+      if (is_limit) change.note = broken_limit_note(budget, scale_);
+    } else if (is_within && is_better && exceeds(-shift_.estimate, gain)) {
+      change.verdict = holds_for_reruns(-1) ? Verdict::improved : Verdict::faster;
     } else if (is_within) {
       change.verdict = Verdict::ok;
     } else if (method_ == Method::order_statistics && !std::isfinite(bounded.high - bounded.low)) {
@@ -107,27 +114,53 @@ class Comparison {
     } else {
       change.verdict = Verdict::inconclusive;
       const bool is_clock_too_coarse =
-          !is_visible && !is_limit &&
-          exceeds(scale_.allowed_shift({Budget::Kind::increase, tick}), allowed);
+          !is_visible() && !is_limit &&
+          exceeds(scale_.allowed_shift({Budget::Kind::amount, tick_}), allowed);
       const double room =
           is_over && !is_limit ? shift_.estimate : std::abs(allowed - bounded.estimate);
       const double reach =
           is_over ? bounded.estimate - bounded.low : bounded.high - bounded.estimate;
-      change.note = is_clock_too_coarse ? coarse_clock_note(tick) : wide_note(reach, room);
+      change.note = is_clock_too_coarse ? coarse_clock_note(tick_) : wide_note(reach, room);
     }
   }
 
- private:
-  struct Side {
-    const Evidence& evidence;
-    const Evidence::Quantile& quantile;
-    std::vector<double> scaled;  // Of each execution.
+  // A change in the median that is beyond any noise needs no interval.
+  void decide_by_medians(Change& change) const {
+    const bool is_of_medians = p_ == 0.5 || (base_.evidence.n == base_.scaled.size() &&
+                                             head_.evidence.n == head_.scaled.size());
+    // Where many samples leave it open, the median lies between two modes, and jumps for no reason.
+    constexpr std::uint64_t many_samples = 20;
+    if (!is_of_medians || (method_ == Method::order_statistics && fewest_n() >= many_samples))
+      return;
+    const bool is_worse = change.is_over_budget && are_medians_far_apart(1);
+    if (!is_worse && (change.is_over_budget || !are_medians_far_apart(-1))) return;
+    change.verdict = is_worse ? Verdict::regressed : Verdict::improved;
+    change.proven = is_worse ? Change::Proven::worse : Change::Proven::better;
+    change.note = "the medians are at least 2.5 times apart, which is beyond the noise of reruns";
+  }
 
-    double typical() const { return sorted_median(quantile.by_execution); }
-    bool has_few() const { return scaled.size() <= Evidence::most_judged_by_samples; }
-  };
+  // Whether the median of each of head's executions is that far from each of base's: on the worse
+  // side for a `way` of 1, and on the better one for -1.
+  bool are_medians_far_apart(double way) const {
+    const bool is_head_above = way * rules_.metric.sign() > 0;
+    const double upper = (is_head_above ? head_ : base_).evidence.least_median;
+    const double lower = (is_head_above ? base_ : head_).evidence.most_median;
+    const double factor = std::max(beyond_any_noise, 1 + rules_.noise_pct.value_or(0) / 100);
+    // A time of 0 is only less than the clock's tick.
+    return !exceeds(factor * (lower > 0 ? lower : tick_), upper) && exceeds(upper - lower, tick_);
+  }
+
+  // Whether a change that the samples prove is also one that a rerun would not undo.
+  bool holds_for_reruns(double way) const {
+    return method_ != Method::order_statistics || rules_.noise_pct || is_exact(base_) ||
+           is_exact(head_) || are_medians_far_apart(way);
+  }
+
+  bool is_visible() const { return exceeds(std::abs(head_.typical() - base_.typical()), tick_); }
+  bool is_exact(const Side& side) const { return stats::is_exact(side.evidence, rules_.metric); }
 
   Method choose_method() const {
+    if (is_exact(base_) && is_exact(head_)) return Method::exact;
     const std::size_t fewer = std::min(base_.scaled.size(), head_.scaled.size());
     if (fewer == 1 && base_.has_few() && head_.has_few()) return Method::order_statistics;
     if (ranks_suffice(base_.scaled.size(), head_.scaled.size(), alpha_)) {
@@ -136,17 +169,29 @@ class Comparison {
     return fewer == 1 ? Method::prediction : Method::welch;
   }
 
+  // The ends of the interval that the samples of a side with few executions give.
+  std::pair<double, double> own_bounds(const Side& side) const {
+    const Evidence& evidence = side.evidence;
+    // Stated noise covers the luck of a median from too few samples, so their range is enough.
+    if (is_exact(side) || (rules_.noise_pct && p_ == 0.5))
+      return {std::max(side.quantile.low, evidence.min),
+              std::min(side.quantile.high, evidence.max)};
+    return {side.quantile.low, side.quantile.high};
+  }
+
   bool is_positive(const Side& side) const {
-    const double low = side.quantile.low;
+    const double low = own_bounds(side).first;
     return side.quantile.by_execution.front() > 0 &&
            (method_ != Method::order_statistics || low > 0 || std::isinf(low));
   }
 
-  double scaled(double time) const { return scale_.scaled(time); }
+  double scaled(double value) const { return scale_.scaled(value); }
 
-  // For a side with few executions.
   Interval own_interval(const Side& side) const {
-    return {sorted_median(side.scaled), scaled(side.quantile.low), scaled(side.quantile.high)};
+    const double estimate = sorted_median(side.scaled);
+    if (is_exact(side)) return {estimate, estimate, estimate};
+    const auto [low, high] = own_bounds(side);
+    return {estimate, std::min(scaled(low), scaled(high)), std::max(scaled(low), scaled(high))};
   }
 
   // The median of head's executions, which is the value that the user sees beside a limit.
@@ -161,18 +206,23 @@ class Comparison {
   }
 
   Interval estimate_shift() const {
-    if (method_ == Method::order_statistics) {
-      return difference(own_interval(base_), own_interval(head_));
-    }
-    const auto estimate = method_ == Method::hodges_lehmann ? hodges_lehmann : welch;
-    return estimate(base_.scaled, head_.scaled, alpha_);
+    if (method_ == Method::hodges_lehmann)
+      return hodges_lehmann(base_.scaled, head_.scaled, alpha_);
+    if (method_ == Method::welch || method_ == Method::prediction)
+      return welch(base_.scaled, head_.scaled, alpha_);
+    const Interval shift = difference(own_interval(base_), own_interval(head_));
+    // Several executions a side show their own noise.
+    const bool is_unmeasured = std::min(base_.scaled.size(), head_.scaled.size()) == 1;
+    const double noise = Scale{scale_.is_logarithmic, scale_.base}.allowed_shift(
+        {Budget::Kind::percent, is_unmeasured ? rules_.noise_pct.value_or(0) : 0});
+    return {shift.estimate, shift.low - noise, shift.high + noise};
   }
 
   double samples_beyond_extreme() const { return std::round(1 / std::min(p_, 1 - p_)); }
 
   // The p99 of a short execution is its maximum, which grows with the number of samples.
   bool compares_unlike_extremes() const {
-    if (method_ == Method::order_statistics) return false;
+    if (method_ == Method::order_statistics || method_ == Method::exact) return false;
     const auto length = [](const Side& side) {
       return static_cast<double>(side.evidence.n) / static_cast<double>(side.scaled.size());
     };
@@ -212,6 +262,9 @@ class Comparison {
   std::string wide_note(double reach, double room) const {
     constexpr double most_growth = 100;
     const double growth = std::max(reach / room * (reach / room), 1.25);
+    if (rules_.noise_pct.value_or(0) > 0 &&
+        (base_.scaled.size() == 1 || head_.scaled.size() == 1) && method_ != Method::prediction)
+      return "reruns differ by too much to tell";
     if (method_ == Method::order_statistics) {
       if (base_.scaled.size() != head_.scaled.size()) return "needs more executions on each side";
       if (growth <= most_growth) {
@@ -232,8 +285,10 @@ class Comparison {
 
   Side base_;
   Side head_;
+  const Rules& rules_;
   double p_;
   double alpha_;
+  double tick_;
   Method method_;
   Scale scale_;
   Interval shift_;
@@ -244,33 +299,40 @@ Change::Side side_summary(const Evidence& evidence, const Evidence::Quantile* qu
   return {evidence.n, quantile->by_execution.size(), sorted_median(quantile->by_execution)};
 }
 
+// A limit needs no base, so a series that only head has is held to it too.
+void hold_to_limit_alone(Change& change, const Evidence& head, const Rules& rules) {
+  Change against_itself;
+  Comparison(head, head, rules).fill(against_itself);
+  change.is_over_budget = against_itself.is_over_budget;
+  if (against_itself.verdict != Verdict::regressed) return;
+  change.verdict = Verdict::regressed;
+  change.note = broken_limit_text(rules.budget, rules.metric);
+}
+
 }  // namespace
 
 Change Change::judge(const std::optional<Evidence>& base, const std::optional<Evidence>& head,
-                     double p, Budget budget) {
+                     const Rules& rules) {
   Change change;
-  if (base) change.base = side_summary(*base, base->find(p));
-  if (head) change.head = side_summary(*head, head->find(p));
-  if (!base || !head) {
-    change.verdict = base ? Verdict::removed : Verdict::added;
+  if (base) change.base = side_summary(*base, base->find(rules.p));
+  if (head) change.head = side_summary(*head, head->find(rules.p));
+  if (!head) {
+    change.verdict = Verdict::removed;
     return change;
   }
-  if (change.base.executions > 0 && change.head.executions > 0) {
-    Comparison(*base, *head, *base->find(p), *head->find(p)).fill(change, budget);
+  if (!base) {
+    change.verdict = Verdict::added;
+    if (rules.budget.is_limit() && change.head.executions > 0)
+      hold_to_limit_alone(change, *head, rules);
+  } else if (change.base.executions > 0 && change.head.executions > 0) {
+    Comparison(*base, *head, rules).fill(change);
   } else {
     change.verdict = Verdict::too_few_samples;
     change.note = base->n > 0   ? "head has no times"
                   : head->n > 0 ? "base has no times"
                                 : "neither side has times";
   }
-  if (!fails_more_often(*base, *head)) return change;
-  if (executions_confirm_failures(*base, *head)) {
-    change.verdict = Verdict::now_failing;
-    change.note = failure_note(*base, *head);
-  } else if (change.verdict != Verdict::regressed) {
-    change.verdict = Verdict::inconclusive;
-    change.note = failure_note(*base, *head) + ", but the executions disagree";
-  }
+  weigh_failures(change, base, *head, rules);
   return change;
 }
 

@@ -35,7 +35,8 @@ class Look {
   Look(std::span<const double> base, std::span<const double> head, const LookRules& rules)
       : rules_(rules),
         alpha_(rules.alpha / rules.looks),
-        scale_{std::min(std::ranges::min(base), std::ranges::min(head)) > 0, median_of(base)},
+        scale_{std::min(std::ranges::min(base), std::ranges::min(head)) > 0, median_of(base),
+               rules.metric},
         head_median_(median_of(head)),
         base_(scaled(base)),
         head_(scaled(head)),
@@ -43,9 +44,9 @@ class Look {
         by_halves_(find_by_halves()) {}
 
   Change decide() const {
-    Change change = base_.size() < fewest_rounds                ? too_few()
-                    : rules_.budget.kind == Budget::Kind::limit ? against_limit()
-                                                                : against_shift();
+    Change change = base_.size() < fewest_rounds ? too_few()
+                    : rules_.budget.is_limit()   ? against_limit()
+                                                 : against_shift();
     change.rounds = base_.size();
     return change;
   }
@@ -69,7 +70,7 @@ class Look {
     const double shift = halves_.estimate();
     const double from = scale_.unscaled(halves_.base);
     return {Change::Method::faster_halves,
-            {scale_.is_logarithmic, from},
+            {scale_.is_logarithmic, from, rules_.metric},
             {shift, shift - reach(alpha_ / 2), shift + reach(alpha_ / 2)},
             exceeds(std::abs(scale_.unscaled(halves_.head) - from), rules_.tick)};
   }
@@ -95,11 +96,16 @@ class Look {
     Change change;
     change.verdict = verdict;
     change.method = finding.method;
-    change.delta_pct = finding.scale.percent(finding.shift.estimate);
-    change.low_pct = finding.scale.percent(finding.shift.low);
-    change.high_pct = finding.scale.percent(is_by_halves ? passing_bound() : finding.shift.high);
+    Interval shown = finding.shift;
+    if (is_by_halves) shown.high = passing_bound();
+    rules_.budget.is_limit() ? scale_.describe_to(head_median_, shown, change)
+                             : finding.scale.describe(shown, change);
+    if (finding.is_slower()) change.proven = Change::Proven::worse;
+    if (finding.is_visible && finding.shift.high < 0) change.proven = Change::Proven::better;
     return change;
   }
+
+  double scaled_limit() const { return scale_.scaled(rules_.budget.amount_in(rules_.metric)); }
 
   Change passed() const {
     const auto gain = proof([&](const Finding& found) { return found.is_faster_by(rules_.gain); });
@@ -108,8 +114,8 @@ class Look {
 
   Change too_few() const {
     Change change = report(by_halves_, Verdict::too_few_samples);
-    change.is_over_budget = rules_.budget.kind == Budget::Kind::limit
-                                ? exceeds(head_median_, rules_.budget.amount)
+    change.is_over_budget = rules_.budget.is_limit()
+                                ? exceeds(scale_.scaled(head_median_), scaled_limit())
                                 : by_halves_.is_over(rules_.budget);
     change.note = "needs " + count_text(fewest_rounds) + " rounds, has " + count_text(base_.size());
     return change;
@@ -135,7 +141,7 @@ class Look {
     if (are_halves_within) {
       change.note = rules_.stat + " is within budget in head's faster rounds, but not in the rest";
     } else if (!by_halves_.is_visible &&
-               exceeds(by_halves_.scale.allowed_shift({Budget::Kind::increase, rules_.tick}),
+               exceeds(by_halves_.scale.allowed_shift({Budget::Kind::amount, rules_.tick}),
                        allowed)) {
       change.note = rules_.stat == slow_name ? "slow differs by no more than one operation"
                                              : coarse_clock_note(rules_.tick);
@@ -147,7 +153,7 @@ class Look {
   }
 
   Change against_limit() const {
-    const double limit = scale_.scaled(rules_.budget.amount);
+    const double limit = scaled_limit();
     const Interval head = median_interval(in_order(head_), scale_.scaled(head_median_), alpha_);
     if (!exceeds(head.high, limit)) return passed();
     const bool is_over = exceeds(head.estimate, limit);
@@ -157,7 +163,7 @@ class Look {
         report(slower.value_or(by_halves_), is_proven ? Verdict::regressed : Verdict::inconclusive);
     change.is_over_budget = is_over;
     change.note = is_proven
-                      ? over_limit_note(rules_.budget, scale_.base)
+                      ? broken_limit_note(rules_.budget, scale_)
                       : wide_note(is_over ? head.estimate - head.low : head.high - head.estimate,
                                   std::abs(limit - head.estimate));
     return change;

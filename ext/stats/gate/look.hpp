@@ -15,10 +15,11 @@ struct LookRules {
   double tick = 0;   // A change has to exceed it.
   double alpha = 0;  // The chance of error that is this comparison's share, over all its looks.
   double looks = 1;  // How many the race planned.
+  Metric metric{};
 };
 
-// `base` and `head` hold the statistic, round by round. The result has no sides. Its verdict is
-// inconclusive or too_few_samples if nothing is decided.
+// `base` and `head` hold the statistic, round by round. Of its sides the result has only the
+// values. Its verdict is inconclusive or too_few_samples if nothing is decided.
 Change look_at(std::span<const double> base, std::span<const double> head, const LookRules& rules);
 
 }  // namespace latdb::stats

@@ -67,6 +67,7 @@ class SlowCounts {
     if (change.verdict == Verdict::improved && medians.estimate > 0 &&
         look_with(pairs, medians.estimate).verdict != Verdict::improved) {
       change.verdict = Verdict::ok;
+      change.proven = Change::Proven::nothing;
       change.note = "fewer operations are slow only because the median is slower";
     }
     if (change.verdict <= Verdict::too_few_samples || medians.estimate >= 0) return change;
@@ -75,6 +76,7 @@ class SlowCounts {
       if (Change fair = look_with(pairs, medians.estimate); fair.verdict <= Verdict::improved) {
         change.verdict = Verdict::ok;
         change.is_over_budget = false;
+        change.proven = Change::Proven::nothing;
         change.note = "more operations are slow only because the median is faster";
         return change;
       }
@@ -85,10 +87,6 @@ class SlowCounts {
       change.note = "more operations are slow, but perhaps only because the median is faster";
     }
     return change;
-  }
-
-  double typical(RoundPairs pairs, const Round* RoundPair::*side) const {
-    return median_of(of_each(pairs, [&](RoundPair pair) { return count(*(pair.*side), 1); }));
   }
 
  private:
@@ -133,24 +131,25 @@ bool are_paired(const Evidence& base, const Evidence& head) {
          !round_pairs(base, head).empty();
 }
 
-void judge_rounds(Change& change, const Evidence& base, const Evidence& head, double p,
-                  Budget budget) {
-  const auto in_base = static_cast<std::size_t>(base.find(p) - base.quantiles.data());
-  const auto in_head = static_cast<std::size_t>(head.find(p) - head.quantiles.data());
-  const LookRules rules{stat_name(p),
-                        budget,
-                        budget.kind == Budget::Kind::limit ? Budget::default_for(p) : budget,
-                        common_tick(base, head),
-                        base.alpha,
-                        static_cast<double>(base.looks)};
+void judge_rounds(Change& change, const Evidence& base, const Evidence& head, const Rules& rules) {
+  const auto in_base = static_cast<std::size_t>(base.find(rules.p) - base.quantiles.data());
+  const auto in_head = static_cast<std::size_t>(head.find(rules.p) - head.quantiles.data());
+  const LookRules of_look{
+      stat_name(rules.p),
+      rules.budget,
+      rules.budget.is_limit() ? Budget::default_for(rules.p, rules.metric) : rules.budget,
+      common_tick(base, head, rules.metric),
+      base.alpha,
+      static_cast<double>(base.looks),
+      rules.metric};
   const auto look = [&](RoundPairs pairs) {
     return look_at(of_each(pairs, [&](RoundPair pair) { return pair.base->quantiles[in_base]; }),
                    of_each(pairs, [&](RoundPair pair) { return pair.head->quantiles[in_head]; }),
-                   rules);
+                   of_look);
   };
   Change judged = first_decision(round_pairs(base, head), base.looks, look);
-  judged.base = change.base;
-  judged.head = change.head;
+  judged.base = {change.base.n, change.base.executions, judged.base.value};
+  judged.head = {change.head.n, change.head.executions, judged.head.value};
   change = std::move(judged);
   // The rounds that head lacks may be just those in which it was slow.
   if (change.verdict <= Verdict::improved && head.rounds.size() * 4 < base.rounds.size() * 3) {
@@ -170,8 +169,13 @@ std::optional<Change> judge_slow_counts(const Evidence& base, const Evidence& he
                                   static_cast<double>(base.looks)});
   Change change =
       first_decision(pairs, base.looks, [&](RoundPairs so_far) { return counts.look(so_far); });
-  change.base = {base.n, base.rounds.size(), counts.typical(pairs, &RoundPair::base)};
-  change.head = {head.n, head.rounds.size(), counts.typical(pairs, &RoundPair::head)};
+  // The rounds were judged by their counts plus one, which have logarithms. The counts are shown.
+  const double from = change.base.value;
+  const auto rise = [&](double percent) { return std::max(from * percent / 100, 1 - from); };
+  Scale{false, from - 1}.describe(
+      {change.head.value - from, rise(change.low_pct), rise(change.high_pct)}, change);
+  change.base = {base.n, base.rounds.size(), change.base.value};
+  change.head = {head.n, head.rounds.size(), change.head.value};
   return change;
 }
 

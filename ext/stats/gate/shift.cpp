@@ -14,13 +14,6 @@ namespace {
 
 double group_size(std::span<const double> values) { return static_cast<double>(values.size()); }
 
-// Exact if the values are all the same.
-double group_mean(std::span<const double> values) {
-  double excess = 0;
-  for (const double value : values) excess += value - values.front();
-  return values.front() + excess / group_size(values);
-}
-
 Interval student_interval(double estimate, double variance, double degrees, double alpha) {
   const double reach =
       variance > 0 ? student_critical(alpha / 2, degrees) * std::sqrt(variance) : 0;
@@ -65,8 +58,14 @@ double sorted_median(std::span<const double> values) {
   return std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
 }
 
+double mean_of(std::span<const double> values) {
+  double excess = 0;
+  for (const double value : values) excess += value - values.front();
+  return values.front() + excess / group_size(values);
+}
+
 double sample_variance(std::span<const double> values) {
-  const double mean = group_mean(values);
+  const double mean = mean_of(values);
   double squares = 0;
   for (const double value : values) squares += (value - mean) * (value - mean);
   return values.size() > 1 ? squares / (group_size(values) - 1) : 0;
@@ -84,7 +83,7 @@ Interval hodges_lehmann(std::span<const double> base, std::span<const double> he
 }
 
 Interval welch(std::span<const double> base, std::span<const double> head, double alpha) {
-  const double estimate = group_mean(head) - group_mean(base);
+  const double estimate = mean_of(head) - mean_of(base);
   if (base.size() == 1 || head.size() == 1) {
     const std::span<const double> several = base.size() == 1 ? head : base;
     const double size = group_size(several);
@@ -105,7 +104,7 @@ Interval median_interval(std::span<const double> values, double median, double a
   }
   const double size = group_size(values);
   const Interval around =
-      student_interval(group_mean(values), sample_variance(values) / size, size - 1, alpha);
+      student_interval(mean_of(values), sample_variance(values) / size, size - 1, alpha);
   return {median, std::min(around.low, median), std::max(around.high, median)};
 }
 
@@ -129,7 +128,7 @@ HalfShift faster_half_shift(std::span<const double> base, std::span<const double
   }
   const double kept = group_size(of_base);
   const double squares = sample_variance(capped) * (group_size(capped) - 1);
-  return {group_mean(of_base), group_mean(of_head),
+  return {mean_of(of_base), mean_of(of_head),
           kept > 1 ? std::sqrt(squares / (kept * (kept - 1))) : 0, kept - 1};
 }
 
@@ -138,7 +137,7 @@ double interquartile_mean_difference(std::span<const double> base, std::span<con
   std::ranges::transform(head, base, differences.begin(), std::minus());
   std::ranges::sort(differences);
   const std::size_t quarter = differences.size() / 4;
-  return group_mean(std::span(differences).subspan(quarter, differences.size() - 2 * quarter));
+  return mean_of(std::span(differences).subspan(quarter, differences.size() - 2 * quarter));
 }
 
 }  // namespace latdb::stats

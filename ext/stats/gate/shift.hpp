@@ -18,6 +18,8 @@ std::vector<double> in_order(std::span<const double> values);
 // Of values in ascending order.
 double sorted_median(std::span<const double> values);
 inline double median_of(std::span<const double> values) { return sorted_median(in_order(values)); }
+// Exact if the values are all the same.
+double mean_of(std::span<const double> values);
 // 0 for one value.
 double sample_variance(std::span<const double> values);
 

@@ -69,11 +69,16 @@ std::vector<std::size_t> best_levels(std::span<const double> values, double pena
 
 }  // namespace
 
-std::vector<double> history_logarithms(std::span<const double> history) {
+double least_positive(std::span<const double> history) {
   double least = std::numeric_limits<double>::max();
   for (const double value : history) {
     if (value > 0) least = std::min(least, value);
   }
+  return least;
+}
+
+std::vector<double> history_logarithms(std::span<const double> history) {
+  const double least = least_positive(history);
   std::vector<double> logarithms;
   logarithms.reserve(history.size());
   for (const double value : history) {
@@ -84,36 +89,34 @@ std::vector<double> history_logarithms(std::span<const double> history) {
 
 std::vector<Step> find_steps(std::span<const double> history, double least_change) {
   if (history.size() < 2 * shortest_level) return {};
-  const std::vector<double> values = history_logarithms(history);
+  std::vector<double> values = history_logarithms(history);
   const double noise = noise_of(values);
   const auto size = static_cast<double>(values.size());
   // A short history measures its own noise poorly, and has to show more.
   const double penalty = (3 * std::log(size) + 6 + 60 / size) * noise * noise;
-  const std::vector<std::size_t> bounds = best_levels(without_outliers(values, 2 * noise), penalty);
+  // With this, two runs at the very end count as a level, while one outlier there still does not.
+  values.push_back(median_of(std::span(values).last(shortest_level)));
+  std::vector<std::size_t> bounds = best_levels(without_outliers(values, 2 * noise), penalty);
+  bounds.back() = history.size();
 
+  const auto level = [&](std::span<const double> of, std::size_t index) {
+    return median_of(of.subspan(bounds[index], bounds[index + 1] - bounds[index]));
+  };
   std::vector<Step> steps;
   for (std::size_t i = 1; i + 1 < bounds.size(); ++i) {
-    const auto level = [&](std::span<const double> of, std::size_t index) {
-      return median_of(of.subspan(bounds[index], bounds[index + 1] - bounds[index]));
+    // An outlier beside a step can move the cut, and so mix the levels.
+    const auto is_nearer = [&](std::size_t at, std::size_t one, std::size_t other) {
+      return std::abs(values[at] - level(values, one)) + 2 * noise <
+             std::abs(values[at] - level(values, other));
     };
-    const double before = level(values, i - 1);
-    const double after = level(values, i);
-    if (std::abs(after - before) <= std::max(std::log1p(least_change), noise)) continue;
-    // An outlier beside a step can move the cut by one.
-    const auto is_new = [&](std::size_t at) {
-      return std::abs(values[at] - after) + 2 * noise < std::abs(values[at] - before);
-    };
-    const auto is_old = [&](std::size_t at) {
-      return std::abs(values[at] - before) + 2 * noise < std::abs(values[at] - after);
-    };
-    std::size_t index = bounds[i];
-    if (is_old(index)) {
-      ++index;
-    } else if (is_new(index - 1)) {
-      --index;
-    }
-    if (index + shortest_level > values.size() || index < shortest_level) continue;
-    steps.push_back({index, level(history, i - 1), level(history, i)});
+    std::size_t& cut = bounds[i];
+    while (cut + 1 < bounds[i + 1] && is_nearer(cut, i - 1, i)) ++cut;
+    if (cut - 1 > bounds[i - 1] && is_nearer(cut - 1, i, i - 1)) --cut;
+    const double rise = std::abs(level(values, i) - level(values, i - 1));
+    if (rise <= std::max(std::log1p(least_change), noise) || cut < shortest_level ||
+        cut + 1 == history.size())
+      continue;
+    steps.push_back({cut, level(history, i - 1), level(history, i)});
   }
   return steps;
 }

@@ -17,11 +17,13 @@ struct Step {
   double percent() const { return before == 0 ? HUGE_VAL : (after - before) * 100 / before; }
 };
 
+// The greatest finite number if there is none.
+double least_positive(std::span<const double> history);
 // Logarithms, in which a time below the least positive one counts as half of that.
 std::vector<double> history_logarithms(std::span<const double> history);
 
-// The steps, in order, that last three values or more, stand out from the noise, and multiply or
-// divide the level by more than 1 + `least_change`.
+// The steps, in order, that last three values or more, or two at the end, stand out from the noise,
+// and multiply or divide the level by more than 1 + `least_change`.
 std::vector<Step> find_steps(std::span<const double> history, double least_change);
 
 }  // namespace latdb::stats

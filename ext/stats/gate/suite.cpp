@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ext/stats/gate/history.hpp"
-
 namespace latdb::stats {
 namespace {
 
@@ -18,9 +16,9 @@ double median_in_logarithms(std::span<const double> values) {
 }  // namespace
 
 double usual_level(std::span<const double> times) {
+  constexpr std::size_t most_runs = 32;
   std::vector<double> latest;
-  for (auto time = times.rbegin(); time != times.rend() && latest.size() < longest_history;
-       ++time) {
+  for (auto time = times.rbegin(); time != times.rend() && latest.size() < most_runs; ++time) {
     if (*time > 0) latest.push_back(*time);
   }
   std::ranges::sort(latest);

@@ -9,7 +9,7 @@
 
 namespace latdb::stats {
 
-// The median, in logarithms, of the latest positive `times` that a history uses; 0 if it has none.
+// The median, in logarithms, of the latest 32 positive `times`; 0 if there are none.
 double usual_level(std::span<const double> times);
 
 // Of the ratios of time to usual level in one run, those in the middle: all that their median needs
@@ -19,7 +19,7 @@ struct SuiteMiddle {
 
   static SuiteMiddle of(std::vector<double> all);
   // The median in logarithms, without `own` unless that is 0. Is 0 for fewer than two series.
-  double level(double own = 0) const;
+  double level(double own) const;
 };
 
 }  // namespace latdb::stats

@@ -7,21 +7,27 @@
 
 namespace latdb::stats {
 
+// On a busy machine, one unchanged build in 200 has a series whose median is this many times that
+// of its rerun. No smaller factor keeps quiet.
+constexpr double beyond_any_noise = 2.5;
+
 // From best to worst.
 enum class Verdict : std::uint8_t {
   ok,
+  faster,  // As `improved`, but in one execution a side, so a rerun might be too.
   improved,
   too_few_samples,
   inconclusive,
   added,
   removed,
+  slower,  // The same for `regressed`.
   regressed,
   now_failing,
 };
 
-constexpr std::array<std::string_view, 8> verdict_names{
-    "ok",    "improved", "too_few_samples", "inconclusive",
-    "added", "removed",  "regressed",       "now_failing"};
+constexpr std::array<std::string_view, 10> verdict_names{
+    "ok",    "faster",  "improved", "too_few_samples", "inconclusive",
+    "added", "removed", "slower",   "regressed",       "now_failing"};
 
 constexpr std::string_view verdict_name(Verdict verdict) {
   return verdict_names[static_cast<std::size_t>(verdict)];

@@ -22,7 +22,8 @@ class BudgetCommand final : public Command {
   void declare(Arguments& arguments) override {
     arguments.text("PATTERN", "", pattern_, "A series' name, in which * stands for any text");
     arguments.texts("BUDGET", "BUDGET...", budgets_,
-                    "p99=10% or p99=+5ms for how much slower, p99=250ms for a limit");
+                    "p99=10% or p99=+5ms for how much slower, p99=250ms for a limit, "
+                    "ttft:p99=200ms for one metric, or failed=1%");
     arguments.flag("--rm", remove_, "Remove the pattern's budgets, or those of the given stats");
     arguments.output_format(format_);
   }
@@ -61,7 +62,7 @@ class BudgetCommand final : public Command {
     const std::vector<StatBudget> budgets = StatBudget::parse(join(budgets_, ","));
 
     bool has_match = false;
-    change_budgets(session, [&](Database& database) {
+    change_standards(session, [&](Database& database) {
       for (const StatBudget& budget : budgets) store_budget(database, pattern_, budget);
       fetch_all_outlines(database);
       has_match = !series_names(database, name_condition(pattern_)).empty();
@@ -83,7 +84,7 @@ class BudgetCommand final : public Command {
     if (stats.empty()) stats.emplace_back();
 
     std::size_t removed = 0;
-    change_budgets(session, [&](Database& database) {
+    change_standards(session, [&](Database& database) {
       for (const std::string& stat : stats) {
         const std::size_t count = remove_budgets(database, pattern_, stat);
         if (count == 0) {

@@ -78,7 +78,7 @@ class HistCommand final : public ReadingCommand {
 
   void write(Output& out, const Groups& groups, const Row& series) {
     Bars bars = bars_of(series.values().subspan(3));
-    bars.is_time = shows_times(series);
+    bars.metric = metric_of(series);
     if (written_++ > 0 && !writer_) out.write("\n");
     writer_ ? write_buckets(groups, series, bars)
             : write_bars(out, format_, title_of(groups, series), bars);

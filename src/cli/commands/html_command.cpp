@@ -41,6 +41,9 @@ class HtmlCommand final : public ComparingCommand {
     Workspace workspace(session, inputs_, 1, options_, Detail::packed);
     SeriesChoice{selection_.names}.check(workspace.database(), workspace.runs());
     workspace.warn_of_unlike_readings();
+    if (const std::string pooling = pool_thin_series(workspace, selection_, ThinFor::median);
+        !pooling.empty())
+      workspace.warn(pooling);
     const explain::Question question{workspace.runs(), selection_};
     workspace.slice(selection_, SliceDepth::distributions, page_.prepare(workspace, question));
     page_.write(workspace, question);

@@ -4,7 +4,6 @@
 #include "src/cli/process.hpp"
 #include "src/cli/reading_files.hpp"
 #include "src/input/cells/timestamp.hpp"
-#include "src/query/thin_series.hpp"
 #include "src/store/file/warehouse.hpp"
 
 namespace latdb {
@@ -60,10 +59,6 @@ class IngestCommand final : public ReadingCommand {
           files.name(i), in_quotes(results[i].begins_with), in_quotes(results[i].run)));
     }
     for (const std::string& warning : ingester.warnings()) remarks.push_back("warning: " + warning);
-    for (const std::string& run : ingester.runs_written()) {
-      const std::string advice = thin_series_advice(writing.database(), run);
-      if (!advice.empty()) remarks.push_back("note: " + advice);
-    }
     ingester.finish();
     writing.commit();
     for (std::size_t i = 0; i < files.size(); ++i) tell_receipt(files.name(i), results[i], true);

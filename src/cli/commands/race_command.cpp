@@ -42,7 +42,7 @@ class RaceCommand final : public Command {
   int run(const Session& session) override {
     const std::string id = new_race_id();
     race_.settle(id);
-    comparison_.check();
+    comparison_.settle();
     settle_reading();
     prepare_for_ingest();
     if (reading_.show_plan) return show_plans_of_one_round(session);

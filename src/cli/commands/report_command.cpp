@@ -1,9 +1,10 @@
 #include <algorithm>
 
-#include "src/cli/comparison.hpp"
+#include "src/cli/gating.hpp"
 #include "src/cli/reading_files.hpp"
 #include "src/cli/selection_options.hpp"
 #include "src/cli/workspace.hpp"
+#include "src/input/cells/timestamp.hpp"
 #include "src/query/report.hpp"
 #include "src/query/views.hpp"
 #include "src/render/report_table.hpp"
@@ -11,6 +12,49 @@
 
 namespace latdb {
 namespace {
+
+// Of the rows of one metric.
+struct SamplesHeld {
+  std::int64_t to_limits = 0;
+  std::int64_t to_none = 0;
+};
+
+GateConclusion conclude_report(const Report& report) {
+  using Answer = GateConclusion::Answer;
+  std::int64_t broken = 0;
+  std::int64_t judged = 0;
+  std::map<std::size_t, SamplesHeld> by_metric;
+  for (std::size_t i = 0; i < report.rows.size(); ++i) {
+    const Row& row = report.rows.rows[i];
+    SamplesHeld& held = by_metric[report.metrics[i]];
+    (row["verdict"].is_null() ? held.to_none : held.to_limits) +=
+        std::max(row["n"].integer(), row["n_failed"].integer());
+    judged += row["verdict"].is_null() ? 0 : 1;
+    broken += row["broken"].is_null() ? 0 : 1;
+  }
+  if (broken > 0) {
+    const std::string breach =
+        fmt::format("a limit is broken in {} of {}", with_commas(broken), counted(judged, "row"));
+    return {Answer::failed, "the gate failed: " + breach, breach};
+  }
+  if (judged == 0) {
+    return {
+        Answer::unjudged,
+        "the gate could judge nothing: no series with times has a limit; give one with --budget "
+        "p99=200ms, or store it with latdb budget",
+        "nothing could be judged"};
+  }
+  for (const auto& [metric, held] : by_metric) {
+    if (held.to_limits == 0 || held.to_none < held.to_limits) continue;
+    return {Answer::unjudged,
+            fmt::format(
+                "the gate could not judge {}% of the samples, since their series have no limit; "
+                "store one with latdb budget '*' p99=1s, or choose series with --where name=NAME",
+                held.to_none * 100 / (held.to_none + held.to_limits)),
+            "too little could be judged"};
+  }
+  return {Answer::passed, "", fmt::format("the limits hold in {}", counted(judged, "row"))};
+}
 
 class ReportCommand final : public ReadingCommand {
  public:
@@ -30,11 +74,14 @@ class ReportCommand final : public ReadingCommand {
         "--slo", "TIME", Arguments::Count::optional,
         [this](const std::string& time) { selection_.add("--slo", time); },
         "Add met_pct: the share that succeeded within this time");
-    arguments.flag("--gate", is_gate_, "Exit with 1 if a stored limit or a --budget is broken");
+    arguments.flag(
+        "--gate", is_gate_,
+        "Exit with 1 if a stored limit or a --budget is broken, and with 2 if too little has one");
     arguments.add(
         "--budget", "STAT=LIMIT", Arguments::Count::any,
         [this](const std::string& text) { limits_.add(text); },
-        "For every row: a limit such as p99=200ms, or with --slo met=99.9%; repeatable");
+        "For every row: a limit such as p99=200ms, ttft:p99=200ms or failed=1%, or with --slo "
+        "met=99.9%; repeatable");
     arguments.flag("--jobs", jobs_, "Print the summary of a column log");
     arguments.output_format(format_);
     declare_selection(arguments, selection_);
@@ -45,56 +92,61 @@ class ReportCommand final : public ReadingCommand {
     if (jobs_) return report_jobs(session);
     if (limits_.least_met_pct && selection_.objective.empty())
       throw Error("--budget met= needs --slo, to say what a request must meet");
-    Workspace workspace(session, inputs_, 1, options_,
-                        detail_for(selection_, SliceDepth::distributions));
-    workspace.slice(selection_, SliceDepth::distributions);
+    const bool has_limits = is_gate_ || !limits_.is_empty();
+    add_metrics_of(limits_.given, selection_);
+    options_.metrics = selection_.metrics;
+    Detail detail = detail_for(selection_, SliceDepth::distributions);
+    if (has_limits) detail = std::min(detail, detail_for_budgets(session, inputs_, limits_.given));
+    Workspace workspace(session, inputs_, 1, options_, detail);
+    const std::string pooling = select(workspace, has_limits);
     const std::string& run = workspace.runs().front();
     std::optional<RunLimits> limits;
-    if (is_gate_ || !limits_.is_empty()) {
+    if (has_limits) {
       warn_if_budgets_need_names(workspace);
-      limits.emplace(workspace.database(), run, limits_);
-      if (!limits->fractions().empty() && !workspace.groups().has_only_times())
-        throw Error("a limit in time cannot judge a --metric that is not one");
+      limits.emplace(workspace.database(), run, limits_, workspace.groups());
     }
-    const auto [rows, layout] = query_report(workspace.database(), run, workspace.groups(),
-                                             fractions_, limits ? &*limits : nullptr);
-    const auto [status, reason] = gate_outcome(rows);
+    const Report report = query_report(workspace.database(), run, workspace.groups(), fractions_,
+                                       limits ? &*limits : nullptr);
+    const GateConclusion conclusion = has_limits ? conclude_report(report) : GateConclusion();
+    const int status = is_gate_ ? exit_status_of(conclusion.answer) : exit_success;
     session.out.set_status_if_unread(status);
-    if (rows.empty()) {
+    if (report.rows.empty()) {
       tell(fmt::format("run {} has no samples{}", in_quotes(run),
                        has_profile(workspace.whole(), run)
                            ? ", only a profile; latdb profile report shows it"
                            : ""));
     }
-    const std::string remark = workspace.bucket_remark();
-    if (is_for_people(format_)) {
-      write_report(session.out, format_, rows, layout, remark);
-    } else {
-      write_rows(session.out, format_, rows);
-      if (!remark.empty()) tell(remark);
+    if (has_limits && format_ == OutputFormat::markdown) {
+      write_markdown_headline(session.out, conclusion.headline.text,
+                              status == exit_error ? conclusion.reason : "");
     }
-    if (reason.empty()) return status;
+    std::vector<std::string> remarks{as_sentence(pooling), workspace.bucket_remark()};
+    std::erase(remarks, "");
+    if (is_for_people(format_)) {
+      write_report(session.out, format_, report.rows, report.layout, join(remarks, " "));
+    } else {
+      write_rows(session.out, format_, report.rows);
+      if (!remarks.empty()) tell(join(remarks, " "));
+    }
     session.out.flush();
-    tell("latdb: " + reason);
+    if (status != exit_success) tell("latdb: " + conclusion.reason);
     return status;
   }
 
  private:
-  std::pair<int, std::string> gate_outcome(const Rows& rows) const {
-    if (!is_gate_) return {exit_success, ""};
-    const auto count_with = [&](const char* column) {
-      return std::ranges::count_if(rows, [&](const Row& row) { return !row[column].is_null(); });
-    };
-    if (const auto broken = count_with("broken"); broken > 0) {
-      return {exit_finding,
-              fmt::format("the gate failed: a limit is broken in {} of {}", with_commas(broken),
-                          counted(count_with("verdict"), "row"))};
-    }
-    if (count_with("verdict") > 0) return {exit_success, ""};
-    return {
-        exit_error,
-        "the gate could judge nothing: no series with times has a limit; give one with --budget "
-        "p99=200ms, or store it with latdb budget"};
+  // Slices the run, and returns what to say if its series were pooled.
+  std::string select(Workspace& workspace, bool has_limits) {
+    if (is_gate_) selection_.now = current_time();
+    if (has_limits) add_stored_metrics(workspace.whole(), workspace.runs(), selection_);
+    // Without a verdict, a program gets the series as they are stored.
+    std::string pooling =
+        has_limits || is_for_people(format_)
+            ? pool_thin_series(workspace, selection_, has_limits ? ThinFor::tail : ThinFor::median)
+            : "";
+    SliceRequest request{{{workspace.runs().front(), selection_}}};
+    request.keeps_successes = has_limits && needs_successes(workspace, limits_.given);
+    if (!selection_.is_empty() || request.keeps_successes) workspace.slice(std::move(request));
+    return pooling;
   }
 
   int report_jobs(const Session& session) const {

@@ -1,8 +1,10 @@
 // `shell` and `extension-path`: the two commands that need the loadable library.
 
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 #include <filesystem>
 
@@ -34,6 +36,13 @@ std::string as_dot_argument(std::string_view text) {
   return argument + '"';
 }
 
+int wait_for_shell(pid_t child) {
+  std::signal(SIGINT, SIG_IGN);  // Ctrl-C only ends the shell's present query.
+  int status = 0;
+  return waitpid(child, &status, 0) == child && WIFEXITED(status) ? WEXITSTATUS(status)
+                                                                  : exit_error;
+}
+
 class ShellCommand final : public Command {
  public:
   Help help() const override {
@@ -49,15 +58,19 @@ class ShellCommand final : public Command {
   int run(const Session& session) override {
     const std::string& path = session.database_path;
     // sqlite3 would make a missing file, and write to one of a newer format.
-    if (!open_for_sql(path, session.waiting_notice())) fail_without_warehouse(path);
-    std::vector<std::string> words{
-        "sqlite3", "-cmd",           ".load " + as_dot_argument(find_library()),
-        "-cmd",    ".timeout 60000", as_plain_path(path)};
+    FileForSql file(path, session.waiting_notice());
+    if (file.database() == nullptr) fail_without_warehouse(path);
+    std::vector<std::string> words{"sqlite3", "-cmd", ".load " + as_dot_argument(find_library()),
+                                   "-cmd", ".timeout 60000"};
+    if (file.is_copy()) words.emplace_back("-readonly");
+    words.push_back(file.path());
     words.insert(words.end(), passed_on_.begin(), passed_on_.end());
     std::vector<char*> argv;
     argv.reserve(words.size() + 1);
     for (std::string& word : words) argv.push_back(word.data());
     argv.push_back(nullptr);
+    // A copy has to be removed afterwards, so then this process stays.
+    if (const pid_t child = file.is_copy() ? fork() : 0; child > 0) return wait_for_shell(child);
     execvp(argv.front(), argv.data());
     throw Error("cannot start sqlite3: {}; install it, or use latdb sql", std::strerror(errno));
   }

@@ -24,7 +24,8 @@ class SqlCommand final : public Command {
 
   int run(const Session& session) override {
     if (sql_ == "-") sql_ = Input("stdin", open_file("-")).whole_text();
-    if (const auto database = open_for_sql(session.database_path, session.waiting_notice())) {
+    FileForSql file(session.database_path, session.waiting_notice());
+    if (Database* const database = file.database()) {
       const OrderlyStop orderly_stop;  // The SQL may write.
       print(*database, session.out);
       // It may have deleted the last packed run.

@@ -1,7 +1,9 @@
-#include "src/cli/comparison.hpp"
+#include "src/cli/gating.hpp"
 #include "src/cli/selection_options.hpp"
 #include "src/cli/stored_runs.hpp"
 #include "src/error.hpp"
+#include "src/input/cells/timestamp.hpp"
+#include "src/query/gate_rules.hpp"
 #include "src/query/series_choice.hpp"
 #include "src/query/stand_in.hpp"
 #include "src/query/tags.hpp"
@@ -31,7 +33,7 @@ class TrendCommand final : public Command {
     arguments.texts("--tag", "K=V", tags_, "Only the runs with this tag; repeatable");
     arguments.list("--by-tag", "KEY", by_tags_, "A history for each value of this tag; repeatable");
     arguments.flag("--gate", is_gate_,
-                   "Exit with 1 if a series' latest two runs are over its limit");
+                   "Exit with 1 while a series is worse than its accepted level");
     declare_budgets(arguments, budgets_,
                     "For alerts in every series: p50=10%, p50=+5ms or p50=250ms");
     arguments.output_format(format_);
@@ -40,8 +42,9 @@ class TrendCommand final : public Command {
 
   int run(const Session& session) override {
     for (const StatBudget& budget : budgets_) {
-      if (budget.stat != "p50") throw Error("--budget: alerts are on p50, not {}", budget.stat);
+      if (budget.figure() != "p50") throw Error("--budget: alerts are on p50, not {}", budget.stat);
     }
+    add_metrics_of(budgets_, selection_);
     const auto database = open_stored_runs(session);
     fetch_all_outlines(*database);
     const std::string condition = name_.empty() ? "1" : name_condition(name_);
@@ -56,6 +59,7 @@ class TrendCommand final : public Command {
     check_by_tags(*database, runs);
     fetch_runs(database->tables(), runs_with_tags(*database, tags_),
                DistantRuns::Need::distributions);
+    if (is_gate_) add_stored_metrics(*database, std::span(runs).last(1), selection_, "p50");
     Alerts alerts([&](const std::string& run) { return tags_text(*database, run); });
     if (selection_.is_empty() && by_tags_.empty()) {
       if (!tags_.empty()) keep_histories_to(*database, runs);
@@ -66,14 +70,21 @@ class TrendCommand final : public Command {
       write(session.out, stand_in.database(), stand_in.groups(),
             selection_.is_empty() ? condition : "1", alerts);
     }
-    const std::string reason = is_gate_ ? alerts.reason() : "";
-    const int status = reason.empty() ? exit_success : exit_finding;
+    const GateConclusion conclusion = alerts.conclusion();
+    const int status = is_gate_ ? exit_status_of(conclusion.answer) : exit_success;
     session.out.set_status_if_unread(status);
     session.out.flush();
     for (const std::string& warning : mixed_tag_warnings(*database, runs, condition, by_tags_))
       tell("warning: " + warning);
-    if (is_gate_ && !alerts.gap().empty()) tell("warning: " + alerts.gap());
-    if (!reason.empty()) tell("latdb: the gate failed: " + reason);
+    if (const std::string remark = alerts.remark_on_short_histories();
+        is_gate_ && !is_for_people(format_) && !remark.empty())
+      tell("note: " + remark);
+    if (const std::string run = alerts.run_to_accept(); is_for_people(format_) && !run.empty()) {
+      // A window of --every is accepted with its run.
+      tell("if the new level is meant to be: latdb accept " +
+           as_shell_word(selection_.every_s ? runs.back() : run));
+    }
+    if (status != exit_success) tell("latdb: " + conclusion.reason);
     return status;
   }
 
@@ -98,32 +109,24 @@ class TrendCommand final : public Command {
     Selection selection = selection_;
     // Where series stay whole, the unnamed ones are kept, as the suite.
     if (!name_.empty() && !selection.is_empty()) selection.names = {name_};
-    // A sample without a time has no place in a history of windows.
-    if (selection.every_s)
-      selection.where.push_back({{}, {}, "ts", Condition::Test::above, "-1e18"});
+    // A sample without a time, or with a stray one, has no place in a history of windows.
+    selection.leaves_out_strays = selection.every_s.has_value();
     SliceRequest request{
         {}, SliceDepth::distributions, {}, by_tags_, selection.every_s.has_value()};
     for (const std::string& run : runs) request.sides.push_back({run, selection});
+    if (is_gate_) request.sides.back().selection.now = current_time();
     return request;
   }
 
   void write(Output& out, Database& database, const Groups& groups, const std::string& condition,
              Alerts& alerts) const {
-    override_gate(database, {}, budgets_);
-    if (is_gate_ && !groups.has_only_times()) require_percent_budgets(database, budgets_);
+    apply_gate_rules(database, {budgets_, {0.5}}, groups);
     // Until every series has been written, there is no verdict.
     if (is_gate_) out.set_status_if_unread(exit_error);
     const std::int64_t limit = limit_ >= 0 ? limit_ : is_for_people(format_) ? 40 : 0;
     const std::size_t most_runs = limit == 0 ? SIZE_MAX : static_cast<std::size_t>(limit);
-    if (is_for_people(format_)) {
-      TrendWriter writer(out, format_, most_runs, !name_.empty());
-      for_each_history(database, groups, condition, [&](const Rows& history) {
-        writer.add(history.rows);
-        alerts.add(history.rows);
-      });
-      writer.finish();
-      return alerts.write(out, format_, is_gate_);
-    }
+    if (is_for_people(format_))
+      return write_for_people(out, database, groups, condition, alerts, most_runs);
     std::unique_ptr<RowWriter> writer;
     for_each_history(database, groups, condition, [&](const Rows& history) {
       alerts.add(history.rows);
@@ -133,6 +136,33 @@ class TrendCommand final : public Command {
       }
     });
     if (writer) writer->finish();
+  }
+
+  void write_for_people(Output& out, Database& database, const Groups& groups,
+                        const std::string& condition, Alerts& alerts, std::size_t most_runs) const {
+    // Markdown opens with the conclusion, for which every series must have been seen.
+    const bool concludes_first = format_ == OutputFormat::markdown;
+    if (concludes_first) {
+      for_each_history(database, groups, condition,
+                       [&](const Rows& history) { alerts.add(history.rows); });
+      const GateConclusion conclusion = alerts.conclusion();
+      if (is_gate_ || conclusion.answer == GateConclusion::Answer::failed) {
+        write_markdown_headline(out, conclusion.headline.text, is_gate_ ? conclusion.reason : "");
+        if (alerts.write(out, format_)) out.write("\n");
+      }
+    }
+    TrendWriter writer(out, format_, most_runs, !name_.empty());
+    for_each_history(database, groups, condition, [&](const Rows& history) {
+      writer.add(history.rows);
+      if (!concludes_first) alerts.add(history.rows);
+    });
+    writer.finish();
+    if (concludes_first) return;
+    const GateConclusion conclusion = alerts.conclusion();
+    if (!is_gate_ && conclusion.answer != GateConclusion::Answer::failed) return;
+    out.write("\n");
+    if (!alerts.write(out, format_))
+      write_line(out, format_, conclusion.headline.text, conclusion.headline.style);
   }
 
   Selection selection_;

@@ -25,6 +25,11 @@ class Mirror final : public DistantRuns {
           database_.insert("INSERT INTO latdb_run (name, created_at, tags) VALUES (?1, ?2, ?3)",
                            {time->run, time->value, json_object(tags)});
     }
+    for (const Commit* accepted : log.live(Commit::Kind::acceptance)) {
+      const auto run = runs_.find(accepted->run);
+      if (run != runs_.end() && !accepted->value.empty())
+        store_acceptance(database_, run->second.id, acceptance_in(*accepted));
+    }
     for (const Commit* budget : log.live(Commit::Kind::budget)) {
       const auto [pattern, stat] = pattern_and_stat(budget->key);
       if (!budget->value.empty()) store_budget(database_, pattern, {stat, budget->value});
@@ -65,6 +70,10 @@ class Mirror final : public DistantRuns {
 
   TimeRange time_range(std::int64_t source) const override {
     return sources_.at(source).manifest.times;
+  }
+
+  std::vector<double> outermost_times(std::int64_t source, RunEnd end, std::size_t count) override {
+    return cluster::outermost_times(cluster_, sources_.at(source), end, count);
   }
 
   PartCounts counts(std::int64_t id) const override {

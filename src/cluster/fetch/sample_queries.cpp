@@ -214,6 +214,18 @@ void list_samples(Cluster& cluster, const PushedSource& source, const PartQuerie
   require_rows(cluster, source);
 }
 
+std::vector<double> outermost_times(Cluster& cluster, const PushedSource& source, RunEnd end,
+                                    std::size_t count) {
+  std::vector<double> times;
+  cluster.server().select(
+      fmt::format("SELECT ts FROM {} WHERE {} AND NOT isNaN(ts) ORDER BY ts {} LIMIT {}",
+                  cluster.table("sample"), source.rows_condition(),
+                  end == RunEnd::last ? "DESC" : "ASC", count),
+      [&](RowDecoder& row) { row(times.emplace_back()); });
+  require_rows(cluster, source);
+  return times;
+}
+
 std::vector<DistantRuns::TimelineStretch> timeline_of(Cluster& cluster,
                                                       std::span<const PartOfSource> parts,
                                                       std::uint64_t count) {

@@ -25,6 +25,10 @@ void list_samples(Cluster& cluster, const PushedSource& source, const PartQuerie
                   std::size_t capacity, const UseSamples& use,
                   const std::function<void()>& on_full);
 
+// As DistantRuns::outermost_times().
+std::vector<double> outermost_times(Cluster& cluster, const PushedSource& source, RunEnd end,
+                                    std::size_t count);
+
 struct PartOfSource {
   const PushedSource* source;
   std::uint32_t index;

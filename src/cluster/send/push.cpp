@@ -122,6 +122,13 @@ class Push {
         merged_.notes.push_back(tag_left_out_note(run, key, value));
       }
     }
+    for (const Acceptance& acceptance : acceptances_of(from_, id)) {
+      // One that was withdrawn on the cluster stays so.
+      if (log_.find(Kind::acceptance, run, acceptance.pattern) == nullptr) {
+        facts_.push_back(
+            log_.next(Kind::acceptance, run, acceptance.pattern, acceptance_value(acceptance)));
+      }
+    }
     names_.clear();
     keys_.clear();
     for (const Commit* commit : log_.live(Kind::source, run)) {
@@ -294,19 +301,27 @@ Merged push_runs(Database& from, const std::vector<std::string>& runs, Cluster& 
   return merged;
 }
 
-void publish_budgets(Database& mirror, CommitLog& log) {
+void publish_standards(Database& mirror, CommitLog& log) {
   std::vector<Commit> changes;
-  std::set<std::string> kept;
+  std::set<const Commit*> kept;
+  const auto keep = [&](Kind kind, const std::string& run, const std::string& key,
+                        const std::string& value) {
+    const Commit* const held = *kept.insert(log.find(kind, run, key)).first;
+    if (held == nullptr || held->value != value) changes.push_back(log.next(kind, run, key, value));
+  };
   for (const Row& budget : mirror.query("SELECT * FROM latdb_budget ORDER BY id")) {
-    const std::string key = budget_key(budget["pattern"].text(), budget["stat"].text());
-    kept.insert(key);
-    const Commit* const held = log.find(Kind::budget, {}, key);
-    if (held == nullptr || held->value != budget["budget"].text())
-      changes.push_back(log.next(Kind::budget, {}, key, budget["budget"].text()));
+    keep(Kind::budget, {}, budget_key(budget["pattern"].text(), budget["stat"].text()),
+         budget["budget"].text());
   }
-  for (const Commit* held : log.live(Kind::budget)) {
-    if (!held->value.empty() && !kept.contains(held->key))
-      changes.push_back(log.next(Kind::budget, {}, held->key, {}));
+  for (const Row& run : mirror.query("SELECT id, name FROM latdb_run")) {
+    for (const Acceptance& accepted : acceptances_of(mirror, run["id"].integer()))
+      keep(Kind::acceptance, run["name"].text(), accepted.pattern, acceptance_value(accepted));
+  }
+  for (const Kind kind : {Kind::budget, Kind::acceptance}) {
+    for (const Commit* held : log.live(kind)) {
+      if (!held->value.empty() && !kept.contains(held))
+        changes.push_back(log.next(kind, held->run, held->key, {}));
+    }
   }
   log.write(changes);
 }

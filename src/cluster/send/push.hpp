@@ -13,7 +13,7 @@ using PushProgress = std::function<void(const std::string&, std::int64_t, std::i
 Merged push_runs(Database& from, const std::vector<std::string>& runs, Cluster& cluster,
                  const PushProgress& on_progress);
 
-// Makes the cluster's budgets those of `mirror`, where they differ from `log`.
-void publish_budgets(Database& mirror, CommitLog& log);
+// Makes the cluster's budgets and acceptances those of `mirror`, where they differ from `log`.
+void publish_standards(Database& mirror, CommitLog& log);
 
 }  // namespace latdb::cluster

@@ -37,7 +37,7 @@ CREATE TABLE IF NOT EXISTS {database}.latdb_piece (
 
 CREATE TABLE IF NOT EXISTS {database}.latdb_commit (
   -- Of those with one kind, run and key, the highest (epoch, progress, version, id) counts.
-  kind     UInt8,          -- 0 a run's removal, 1 its time, 2 a tag, 3 a source, 4 a budget.
+  kind     UInt8,          -- 0 a run's removal, 1 its time, 2 a tag, 3 a source, 4 a budget, 5 an acceptance.
   run      String,
   key      String,
   epoch    UInt64,         -- Void if that of the run's removal is higher.
@@ -45,7 +45,7 @@ CREATE TABLE IF NOT EXISTS {database}.latdb_commit (
   version  UInt64,
   id       UInt64,         -- Of a source: its latest push, and its manifest.
   place    UInt64,         -- Puts runs and sources in order.
-  value    String,         -- The time, the tag's value, the source's name, or the budget.
+  value    String,         -- The time, the tag's value, the source's name, the budget, or when and why it was accepted.
   pushes   Array(UInt64),  -- Those whose samples the source holds.
   slot     UInt32,         -- A row for each slot reaches every shard.
   pushed   DateTime DEFAULT now()

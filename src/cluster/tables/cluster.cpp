@@ -31,9 +31,18 @@ std::optional<Setup> stored_setup(Server& server) {
     if (!refusal.is_for_lack_of_table()) throw;
     return std::nullopt;
   }
-  const std::vector<Setup> latest = server.select<Setup>(fmt::format(
-      "SELECT version, setup, cluster, nodes, slots FROM {} ORDER BY setup DESC LIMIT 1", table));
+  const std::vector<Setup> latest =
+      server.select<Setup>(fmt::format("SELECT version, setup, cluster, nodes, slots FROM {} ORDER "
+                                       "BY setup DESC, version DESC LIMIT 1",
+                                       table));
   return latest.empty() ? std::nullopt : std::optional(latest.front());
+}
+
+void store_setup(Server& server, const Setup& setup) {
+  RowEncoder rows;
+  for (std::uint32_t slot = 0; slot < setup.slots; ++slot) rows(setup, slot);
+  server.insert(node_table(server.address(), setup.cluster.empty() ? "format" : "format_all"),
+                rows.bytes, Server::Copies::harmless);
 }
 
 Cluster::Cluster(const Address& address) : server_(address) {
@@ -83,6 +92,13 @@ void Cluster::require_every_shard() {
 
 std::string Cluster::table(std::string_view name) const {
   return node_table(server_.address(), name) + (setup_.cluster.empty() ? "" : "_all");
+}
+
+bool Cluster::is_outdated() const { return setup_.version < format_version; }
+
+void Cluster::record_upgrade() {
+  setup_.version = format_version;
+  store_setup(server_, setup_);
 }
 
 void Cluster::fail_for_loss(std::string_view what, const std::string& run) const {

@@ -20,6 +20,9 @@ struct Setup {
 // The latest that `server` has of its own, if any. Throws if it is of a newer latdb.
 std::optional<Setup> stored_setup(Server& server);
 
+// Writes its rows of latdb_format, one for each shard.
+void store_setup(Server& server, const Setup& setup);
+
 // latdb's tables on a cluster or on a single server, reached through one node.
 class Cluster {
  public:
@@ -32,6 +35,10 @@ class Cluster {
   std::string url() const { return server_.address().url(); }
   // The table that gives the rows of all shards: "sample" is latdb_sample_all.
   std::string table(std::string_view name) const;
+
+  bool is_outdated() const;
+  // Gives every shard the current format version.
+  void record_upgrade();
 
   // For a shard that gave back less than was committed.
   [[noreturn]] void fail_for_loss(std::string_view what, const std::string& run) const;

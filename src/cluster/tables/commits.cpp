@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "src/store/runs.hpp"
+#include "src/input/cells/timestamp.hpp"
 
 namespace latdb::cluster {
 namespace {
@@ -29,6 +29,19 @@ CommitLog::CommitLog(Cluster& cluster) : cluster_(&cluster) {
     const Key key{commit.kind, commit.run, commit.key};
     live_.emplace(key, std::move(commit));
   });
+  if (cluster.setup().version < 3) accept_older_runs();
+}
+
+// As sql/migrations/3/acceptances.sql does in a file.
+void CommitLog::accept_older_runs() {
+  const std::string value =
+      acceptance_value({"*", "stored before format 3", format_timestamp(current_time())});
+  for (const Commit* time : live(Commit::Kind::time)) {
+    const Key key{Commit::Kind::acceptance, time->run, "*"};
+    if (live_.contains(key)) continue;
+    live_.emplace(key,
+                  upgrade_.emplace_back(next(Commit::Kind::acceptance, time->run, "*", value)));
+  }
 }
 
 std::vector<const Commit*> CommitLog::live_from(const Key& first, bool is_of_one_run) const {
@@ -77,6 +90,14 @@ Commit CommitLog::next(Commit::Kind kind, const std::string& run, const std::str
 }
 
 void CommitLog::write(std::span<const Commit> commits) const {
+  if (cluster_->is_outdated()) {
+    insert(upgrade_);
+    cluster_->record_upgrade();
+  }
+  insert(commits);
+}
+
+void CommitLog::insert(std::span<const Commit> commits) const {
   RowEncoder rows;
   for (const Commit& commit : commits) {
     for (std::uint32_t slot = 0; slot < cluster_->setup().slots; ++slot) rows(commit, slot);

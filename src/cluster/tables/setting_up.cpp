@@ -93,7 +93,9 @@ std::size_t set_up(const std::string& name, std::span<const Address> nodes) {
                   before->cluster.empty() ? "a single server"
                                           : "the cluster " + in_quotes(before->cluster));
     }
-    if (before) setup.number = std::max(setup.number, before->number + 1);
+    if (!before) continue;
+    setup.number = std::max(setup.number, before->number + 1);
+    setup.version = std::min(setup.version, before->version);  // The first write upgrades it.
   }
   setup.slots = static_cast<std::uint32_t>(shape.slots);
   for (Server& server : servers) {
@@ -102,10 +104,7 @@ std::size_t set_up(const std::string& name, std::span<const Address> nodes) {
   }
   for (Server& server : servers) run_script(server, "views.sql", name);
 
-  RowEncoder rows;
-  for (std::uint32_t slot = 0; slot < setup.slots; ++slot) rows(setup, slot);
-  servers.front().insert(node_table(nodes.front(), name.empty() ? "format" : "format_all"),
-                         rows.bytes, Server::Copies::harmless);
+  store_setup(servers.front(), setup);
   Cluster cluster(nodes.front());
   CommitLog(cluster).spread();
   return shape.shards;

@@ -38,37 +38,6 @@ constexpr Vocabulary vocabularies[] = {
     {Role::exit_code, false, " exitcode exitstatus returncode "},
 };
 
-// The words of `wallTime_us` or `Wall time (us)`, in lower case.
-std::vector<std::string> words_of(std::string_view name) {
-  std::vector<std::string> words;
-  char previous = ' ';
-  const auto in_word = [](char c) { return is_letter(c) || is_digit(c) || (c & 0x80) != 0; };
-  for (const char c : name) {
-    if (in_word(c)) {
-      if (!in_word(previous) || (is_upper(c) && !is_upper(previous) && (previous & 0x80) == 0)) {
-        words.emplace_back();
-      }
-      words.back() += c;
-    }
-    previous = c;
-  }
-  for (std::string& word : words) word = lowered(word);
-  return words;
-}
-
-// Whether the name, of these `words`, ends in a unit of time that divides what stands before it.
-bool names_rate(const std::vector<std::string>& words, std::string_view name) {
-  if (words.size() < 2 || !parse_unit(words.back())) return false;
-  const std::string& before = words[words.size() - 2];
-  // Where a name cannot have a slash, `tok_s` stands for tok/s. No rule tells that from `queue_s`.
-  const bool is_counted =
-      is_one_of(words.back(), {"s", "sec"}) &&
-      is_one_of(before, {"tok",   "toks", "tokens", "req", "reqs", "requests", "ops",
-                         "msgs",  "rows", "items",  "it",  "img",  "images",   "samples",
-                         "bytes", "kb",   "mb",     "gb",  "kib",  "mib",      "gib"});
-  return is_counted || before == "per" || lowered(name).ends_with("/" + words.back());
-}
-
 bool names_statistic(std::string_view word) {
   return (word.size() > 2 && word[0] == 'p' && is_digits(word.substr(1))) ||
          is_one_of(word, {"mean", "avg", "average", "median", "min", "minimum", "max", "maximum",
@@ -126,6 +95,35 @@ Role role_from_words(const std::vector<std::string>& words, bool has_unit) {
 }
 
 }  // namespace
+
+std::vector<std::string> words_of(std::string_view name) {
+  std::vector<std::string> words;
+  char previous = ' ';
+  const auto in_word = [](char c) { return is_letter(c) || is_digit(c) || (c & 0x80) != 0; };
+  for (const char c : name) {
+    if (in_word(c)) {
+      if (!in_word(previous) || (is_upper(c) && !is_upper(previous) && (previous & 0x80) == 0)) {
+        words.emplace_back();
+      }
+      words.back() += c;
+    }
+    previous = c;
+  }
+  for (std::string& word : words) word = lowered(word);
+  return words;
+}
+
+bool names_rate(const std::vector<std::string>& words, std::string_view name) {
+  if (words.size() < 2 || !parse_unit(words.back())) return false;
+  const std::string& before = words[words.size() - 2];
+  // Where a name cannot have a slash, `tok_s` stands for tok/s. No rule tells that from `queue_s`.
+  const bool is_counted =
+      is_one_of(words.back(), {"s", "sec"}) &&
+      is_one_of(before, {"tok",   "toks", "tokens", "req", "reqs", "requests", "ops",
+                         "msgs",  "rows", "items",  "it",  "img",  "images",   "samples",
+                         "bytes", "kb",   "mb",     "gb",  "kib",  "mib",      "gib"});
+  return is_counted || before == "per" || lowered(name).ends_with("/" + words.back());
+}
 
 Field::Field(std::string_view field_path, Declared declaration)
     : path(field_path), name(field_path), declared(declaration) {

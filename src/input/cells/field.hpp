@@ -82,6 +82,11 @@ struct Field {
 
 using Fields = std::vector<Field>;
 
+// The words of `wallTime_us` or `Wall time (us)`, in lower case.
+std::vector<std::string> words_of(std::string_view name);
+// Whether the name, of these `words`, ends in a unit of time that divides what stands before it.
+bool names_rate(const std::vector<std::string>& words, std::string_view name);
+
 // Whether nginx lists in a field of this name a value for each upstream server that it tried.
 bool lists_attempts(std::string_view name);
 

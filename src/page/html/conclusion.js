@@ -15,15 +15,16 @@ function asSentence(text) {
  */
 function reasonOf(one, row) {
   const [base, head] = judgedFigures(one, row);
-  const isJudged = row.over_budget || ['regressed', 'improved'].includes(row.verdict);
+  const isJudged = row.over_budget || ['regressed', 'improved', 'faster'].includes(row.verdict);
   if (row.verdict === 'now_failing' || !isJudged) {
     const isOfSeries = ['now_failing', 'removed'].includes(row.verdict);
     return isOfSeries ? row.note ?? verdictWords(row.verdict) : `${row.stat} has the verdict “${verdictWords(row.verdict)}”`;
   }
   if (row.stat === 'slow') return `slow samples went from ${base} to ${head} an execution`;
-  const stat = hasExecutions(one) ? `the median execution’s ${row.stat}` : row.stat;
-  const isLimit = !/^\+|%$/.test(row.budget);
-  if (isLimit && row.over_budget) return `${stat} is ${head}, over its limit of ${row.budget}; in base it is ${base}`;
+  const stat = hasExecutions(one) ? `a typical execution’s ${row.stat}` : row.stat;
+  const isLimit = !/^[+-]|%$/.test(row.budget);
+  if (isLimit && row.note?.includes('failed')) return row.note;
+  if (isLimit && row.over_budget) return `${stat} is ${head}, ${row.note?.startsWith('under') ? 'under' : 'over'} its limit of ${row.budget}; in base it is ${base}`;
   const percent = row.delta_pct === null ? '' : `, ${change(row.delta_pct)} (${intervalText(row)})`;
   return `${stat} went from ${base} to ${head}${percent}`;
 }
@@ -40,31 +41,34 @@ function notableChanges({ series, totals }) {
     if (!one) return null;
     return `${one.title}: ${[...new Set(one.gate.filter(isWrong).map((row) => reasonOf(one, row)))].join('; ')}${ending}.`;
   };
-  const improved = series.flatMap((one) => one.gate.filter((row) => row.verdict === 'improved'))
-    .sort((a, b) => (a.delta_pct ?? 0) - (b.delta_pct ?? 0));
+  const improved = series.flatMap((one) => one.gate.filter((row) => ['improved', 'faster'].includes(row.verdict)))
+    .sort((a, b) => Math.abs(b.delta_pct ?? 0) - Math.abs(a.delta_pct ?? 0));
   if (totals.failing > 0) return ['now_failing', 'regressed'].map((verdict) => firstWith((row) => row.verdict === verdict));
-  return [firstWith((row) => row.over_budget, ', but that is not proven') ??
+  return [firstWith((row) => row.verdict === 'slower') ??
+    firstWith((row) => row.over_budget, ', but that is not proven') ??
     firstWith((row) => totals.has_failed && VERDICTS[row.verdict].tone === 'caution') ??
     firstWith((row) => row === improved[0])];
 }
 
 /**
- * In the words of `latdb diff`, whose first sentence is the headline. A gate that fails for another
- * reason, as a strict one may, takes its place.
+ * In the words of `latdb diff`, whose first sentence is the headline. A strict gate that fails for
+ * what is undecided takes its place.
  * @param {Page} page
  * @returns {Conclusion}
  */
 function comparisonConclusion(page) {
   const { totals } = page;
   const sentences = totals.conclusion.split(/(?<=\.) /);
-  sentences.splice(totals.has_failed && totals.failing === 0 ? 0 : sentences.length, 0, asSentence(totals.outcome));
+  const outcome = asSentence(totals.outcome);
+  const isUnjudged = totals.has_failed && totals.tone !== 'bad';
+  if (!isUnjudged) sentences.splice(totals.has_failed && totals.failing === 0 ? 0 : sentences.length, 0, outcome);
   const [headline, ...rest] = sentences;
   const where = totals.failing > 0 && totals.series > 1 ? ` in ${count(totals.failing)} of ${count(totals.series)} series` : '';
   return {
     tone: totals.tone,
     headline: headline.replace(/\.$/, '') + where,
-    leads: [...notableChanges(page), totals.advice && `Note: ${totals.advice}.`],
-    notes: [...rest, totals.warning],
+    leads: [...notableChanges(page), isUnjudged && outcome],
+    notes: [...rest, totals.remarks],
   };
 }
 

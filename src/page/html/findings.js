@@ -68,10 +68,10 @@ function findingsSection(page, { metrics, warnings }) {
   const remark = (sentences) => sentences.length > 0 && html('p', { class: 'muted remark' }, sentences.join(' '));
   return html('section', { id: 'findings' },
     metrics.length === 0 && sectionHead(title, ''),
-    metrics.map(({ metric, is_time: isTime, opening, notes, findings, times }) => [
+    metrics.map(({ metric, kind, opening, notes, findings, times }) => [
       sectionHead(metrics.length > 1 ? `${title}: ${metric}` : title, opening.join(' ').replace(/(?<=\d) us\b/g, ' µs')),
       findings.length > 0 && html('div', { class: 'charts' },
-        findings.map((finding) => chart(findingPlot(page, finding, scaleOf(isTime === 1))))),
+        findings.map((finding) => chart(findingPlot(page, finding, scaleOf(kind))))),
       remark(notes),
       times.length > 0 && extraTimeTable(page, times),
     ]),

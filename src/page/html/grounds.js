@@ -2,7 +2,7 @@
 // The grounds of a series' verdict, in its row and above its plots.
 
 /**
- * Of several executions the gate takes the median of their figures, while reports and plots pool the samples.
+ * Of several executions the gate takes the figures of a typical one, while reports and plots pool the samples.
  * @param {Series} one
  */
 function hasExecutions(one) {
@@ -16,7 +16,8 @@ function hasExecutions(one) {
  * @returns {string[]}
  */
 function judgedFigures(one, row) {
-  return row.stat === 'slow' ? [row.base_slow, row.head_slow].map(count) : [row.base_us, row.head_us].map(one.scale.text);
+  if (row.stat === 'failed') return [row.base_failed_pct, row.head_failed_pct].map(share);
+  return row.stat === 'slow' ? [row.base_slow, row.head_slow].map(numberText) : [row.base_us, row.head_us].map(one.scale.text);
 }
 
 /** @param {SeriesReport | null} report */
@@ -30,7 +31,7 @@ function failedText(report) {
  */
 function columnStats(series) {
   const shared = series[0].gate.map((row) => row.stat)
-    .filter((stat) => stat !== 'slow' && series.every((one) => one.gate.some((row) => row.stat === stat)));
+    .filter((stat) => stat.startsWith('p') && series.every((one) => one.gate.some((row) => row.stat === stat)));
   return shared.filter((_, i) => i === 0 || i === shared.length - 1);
 }
 
@@ -47,7 +48,7 @@ function verdictRemarks(one, stats) {
   return [
     one.sides.some((side) => side && side.n_failed > 0) && `failed: ${one.sides.map(failedText).join(' → ')}`,
     ...unlisted.map((row) => `${row.stat} ${verdictWords(row.verdict)}: ${judgedFigures(one, row).join(' → ')}` +
-      (row.delta_pct === null || row.stat === 'slow' ? '' : `, ${change(row.delta_pct)}`)),
+      (row.delta_pct === null ? '' : `, ${change(row.delta_pct)}`)),
     better.map((row) => `${row.stat} ${verdictWords(row.verdict)}`).join(', '),
   ].map((text) => text && html('small', { class: 'below' }, text));
 }
@@ -65,9 +66,9 @@ function comparisonDetail(page, one) {
   return html('div', { class: 'grounds' },
     plainTable({
       id: 'verdicts',
-      caption: hasExecutions(one) ? `As judged: the median over ${executions}` : 'As judged',
+      caption: hasExecutions(one) ? `As judged: a typical one of ${executions}` : 'As judged',
       columns: [{ title: 'Verdict', kind: 'left' }, { title: 'Change' }, { title: 'Interval' }, { title: 'Base' },
-        { title: 'Head' }, { title: 'Budget', kind: 'wide' }, ...ifPaired({ title: 'Rounds', kind: 'wide' })],
+        { title: 'Head' }, { title: 'Budget' }, ...ifPaired({ title: 'Rounds', kind: 'wide' })],
     }, one.gate.map((row) => [[`${row.stat} `, verdictBadge(row.verdict)], change(row.delta_pct),
       row.delta_pct === null ? DASH : intervalText(row), ...judgedFigures(one, row), row.budget,
       ...ifPaired(count(row.rounds))])),

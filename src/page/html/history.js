@@ -12,7 +12,7 @@ function stepText({ stat, percent, is_relative: isRelative }) {
  */
 function alertText({ level, limit, with_suite: withSuite }, scale) {
   if (withSuite) return 'slower along with the suite';
-  return `p50 over ${scale.text(limit ?? null)}, usually ${scale.text(level ?? null)}`;
+  return `p50 beyond ${scale.text(limit ?? null)}${level === undefined ? '' : `, accepted at ${scale.text(level)}`}`;
 }
 
 /**

@@ -44,8 +44,7 @@ interface GateTotals {
   tone: Tone;
   outcome: string;
   has_failed: number;
-  advice: string;
-  warning: string;
+  remarks: string;
   legend: string;
 }
 
@@ -82,6 +81,8 @@ interface GateRow {
   head_us: Figure;
   base_slow: Figure;
   head_slow: Figure;
+  base_failed_pct: Figure;
+  head_failed_pct: Figure;
   delta_pct: Figure;
   low_pct: Figure;
   high_pct: Figure;
@@ -160,7 +161,7 @@ interface Findings {
 /** What `latdb explain` says of one metric. Rows have its columns, less those that are NULL. */
 interface Explanation {
   metric: string;
-  is_time: number;
+  kind: string;
   opening: string[];
   notes: string[];
   findings: Finding[];

@@ -11,7 +11,7 @@ function roundPlots(page, series, { numbers, total, stats }) {
   const which = numbers.length < total ? `The first ${numbers.length} of ${count(total)} rounds` : counted(total, 'round');
   return stats.map(({ stat, sides }) => {
     const isCount = stat === 'slow';
-    const scale = isCount ? scaleOf(false) : series.scale;
+    const scale = isCount ? scaleOf('count') : series.scale;
     const [base, head] = sides;
     const changes = base.map((value, i) => (value && head[i] !== null ? 100 * (head[i] / value - 1) : null));
     const above = base.filter((value, i) => value !== null && (head[i] ?? 0) > value).length;

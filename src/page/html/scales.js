@@ -2,6 +2,8 @@
 // How the values of a metric read, and how places in time do.
 
 const ROUNDED_NUMBER = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 3 });
+/** @type {Record<string, number>} */
+const SIZE_UNITS = { B: 1, kB: 1e3, MB: 1e6, GB: 1e9, KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30 };
 const DAY_MS = 86_400_000;
 /** @type {[string, number][]} */
 const SPAN_UNITS = [['d', DAY_MS], ['h', 3_600_000], ['min', 60_000], ['s', 1000], ['ms', 1]];
@@ -9,17 +11,37 @@ const CLOCK_STEPS_MS = [1, 2, 5, 10, 20, 50, 100, 200, 500,
   ...[1000, 60_000].flatMap((unit) => [1, 2, 5, 10, 15, 30].map((times) => times * unit)),
   ...[1, 2, 3, 6, 12].map((hours) => hours * 3_600_000)];
 
+/** @param {Figure} value */
+function numberText(value) {
+  if (value === null) return DASH;
+  return Math.abs(value) < 100 ? ROUNDED_NUMBER.format(value) : count(Math.round(value));
+}
+
 /**
- * @param {boolean} isTime
+ * As in the terminal, a field in kB or MB keeps to powers of ten.
+ * @param {number} bytes
+ * @param {string} ownUnit
+ */
+function sizeText(bytes, ownUnit) {
+  const isDecimal = (/** @type {string} */ unit) => SIZE_UNITS[unit] % 1000 === 0;
+  const unit = Object.keys(SIZE_UNITS).findLast((name) =>
+    isDecimal(name) === isDecimal(ownUnit) && SIZE_UNITS[name] <= Math.abs(bytes)) ?? 'B';
+  return `${numberText(bytes / SIZE_UNITS[unit])} ${unit}`;
+}
+
+/**
+ * @param {string} kind Such as "time", "count" or "KiB", and then perhaps ":higher" or ":lower".
  * @returns {Scale}
  */
-function scaleOf(isTime) {
-  if (isTime) return { text: duration, exact: exactDuration, ticks: durationTicks };
+function scaleOf(kind) {
+  const [unit] = kind.split(':');
+  if (unit === 'time') return { text: duration, exact: exactDuration, ticks: durationTicks };
+  if (!(unit in SIZE_UNITS)) return { text: numberText, exact: shortNumber, ticks: labelledTicks(shortNumber) };
+  const exact = (/** @type {number} */ value) => `${shortNumber(value)} ${unit}`;
   return {
-    text: (value) => (value === null ? DASH
-      : Math.abs(value) < 100 ? ROUNDED_NUMBER.format(value) : count(Math.round(value))),
-    exact: shortNumber,
-    ticks: labelledTicks(shortNumber),
+    text: (value) => (value === null ? DASH : sizeText(value * SIZE_UNITS[unit], unit)),
+    exact,
+    ticks: labelledTicks(exact),
   };
 }
 

@@ -5,24 +5,26 @@
 const VERDICTS = {
   now_failing: { tone: 'bad', sign: '✕' },
   regressed: { tone: 'bad', sign: '▲' },
+  slower: { tone: 'caution', sign: '△' },
   removed: { tone: 'caution', sign: '−' },
   added: { tone: 'neutral', sign: '+' },
   inconclusive: { tone: 'caution', sign: '?' },
   too_few_samples: { tone: 'caution', sign: '?' },
   improved: { tone: 'good', sign: '▼' },
+  faster: { tone: 'neutral', sign: '▽' },
   ok: { tone: 'neutral', sign: '✓' },
 };
 
 function readSeries({ legend, rows, plots }) {
   const record = (names, cells) => Object.fromEntries(names.map((name, i) => [name, cells[i]]));
   const word = (index) => (index === null ? null : legend.words[index]);
-  return rows.map(([title, verdict, reports, gate, [metric, seqLen, isTime]], place) => ({
+  return rows.map(([title, verdict, reports, gate, [metric, seqLen, kind]], place) => ({
     title,
     place,
     verdict: word(verdict),
     metric: word(metric),
     seqLen: word(seqLen),
-    scale: scaleOf(isTime === 1),
+    scale: scaleOf(word(kind)),
     sides: reports.map((cells) => cells && record(legend.report_columns, cells)),
     gate: gate.map((cells) => ({
       ...record(legend.gate_numbers, cells),
@@ -88,7 +90,7 @@ function comparisonColumns(series) {
     return [{
       id: stat, title: stat, kind: 'wide', key: (one) => time(one, 1),
       cell: (one) => [fromTo(time(one, 0), time(one, 1), one.scale.text),
-        hasExecutions(one) && time(one, 1) !== null && html('small', { class: 'below' }, 'median execution')],
+        hasExecutions(one) && time(one, 1) !== null && html('small', { class: 'below' }, 'typical execution')],
     }, {
       id: `${stat}_change`, title: `${stat} change`, key: delta,
       cell: (one) => (delta(one) === null ? DASH : [

@@ -10,7 +10,7 @@ namespace latdb {
 
 // After a release, raise the first with any change to the tables, and the second with any change to
 // views or triggers alone. docs/format.md has the steps.
-constexpr int format_version = 2;
+constexpr int format_version = 3;
 constexpr int views_revision = 1;
 
 // The files of sql/.

@@ -78,6 +78,7 @@ void add_views_at_once(Database& database) {
 }
 
 bool has_packed_samples(Database& database) {
+  // An upgrade asks this too, of a format that may have no blocks.
   return !database.value("SELECT 1 FROM pragma_table_info('latdb_block') WHERE name = 'packed'")
               .is_null() &&
          !database.value("SELECT 1 FROM latdb_block WHERE packed LIMIT 1").is_null();
@@ -109,14 +110,6 @@ void hide_with_table(Database& database, std::string_view name, std::string_view
   }
   database.execute_script(fmt::format("CREATE TEMP TABLE {} ({})", name, columns));
   for (const std::string_view view : views_above) hide_view_with_copy(database, view);
-}
-
-void overlay_current_schema(Database& database, int version) {
-  for (const EmbeddedFile& file : sql_files()) {
-    if (file.path == fmt::format("sql/overlays/{}.sql", version))
-      database.execute_script(file.text);
-    if (file.path.starts_with(views_folder)) hide_view_with_copy(database, view_name(file));
-  }
 }
 
 }  // namespace latdb

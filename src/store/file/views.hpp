@@ -28,8 +28,4 @@ void fit_views_to_packing(Database& database);
 void hide_with_table(Database& database, std::string_view name, std::string_view columns,
                      std::initializer_list<std::string_view> views_above);
 
-// Lets this connection read an outdated database of that format `version` as a current one, and
-// writes nothing to the file.
-void overlay_current_schema(Database& database, int version);
-
 }  // namespace latdb

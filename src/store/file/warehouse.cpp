@@ -100,38 +100,56 @@ auto naming_file(const std::string& path, Open open) {
   }
 }
 
-std::unique_ptr<Database> upgraded_copy(Database& original, int version) {
-  std::unique_ptr<Database> copy = connect("", SQLITE_OPEN_READWRITE, {});
+// The copy is the file `destination`, or without one a temporary database.
+std::unique_ptr<Database> upgraded_copy(Database& original, const std::string& path,
+                                        const std::string& destination = "") {
+  std::unique_ptr<Database> copy = connect(destination, SQLITE_OPEN_READWRITE, {});
   SQLite::Backup(copy->connection(), original.connection()).executeStep();
   copy->execute("BEGIN");
-  upgrade_schema(*copy, version);
+  upgrade_schema(*copy, stored_version(original, path));
   copy->execute("COMMIT");
   return copy;
 }
 
-enum class IfOutdated : std::uint8_t { overlay, copy, take_as_it_is };
-
-std::unique_ptr<Database> open_existing(const std::string& path, std::function<void()> on_wait,
-                                        IfOutdated if_outdated) {
+// The file as it is, in a read transaction. Null if it is empty.
+std::unique_ptr<Database> open_as_it_is(const std::string& path, std::function<void()> on_wait) {
   if (!warehouse_exists(path)) return nullptr;
-  return naming_file(path, [&]() -> std::unique_ptr<Database> {
-    auto database = connect(as_plain_path(path), SQLITE_OPEN_READWRITE, std::move(on_wait));
-    clear_journal(*database, path);
-    database->execute("BEGIN");
-    enlarge_cache(*database);
-    const bool takes_any = if_outdated == IfOutdated::take_as_it_is;
-    if (!takes_any || !is_foreign(*database)) {
-      const int version = stored_version(*database, path);
-      if (version == 0) return nullptr;
-      if (!takes_any && is_outdated(*database, version)) {
-        if (if_outdated == IfOutdated::copy) return upgraded_copy(*database, version);
-        overlay_current_schema(*database, version);
-      }
-    }
-    // A reader stays in its transaction, since a writer might else upgrade the file beneath it.
-    if (takes_any) database->execute("COMMIT");
-    return database;
-  });
+  auto database = connect(as_plain_path(path), SQLITE_OPEN_READWRITE, std::move(on_wait));
+  clear_journal(*database, path);
+  database->execute("BEGIN");
+  enlarge_cache(*database);
+  if (!is_foreign(*database) && stored_version(*database, path) == 0) return nullptr;
+  return database;
+}
+
+bool needs_upgrade(Database& database, const std::string& path) {
+  return !is_foreign(database) && is_outdated(database, stored_version(database, path));
+}
+
+// Whatever keeps the file from being written leaves it as it was, and it is then read through a
+// copy. A fault of the upgrade itself shows again there.
+void try_to_upgrade(const std::string& path, const std::function<void()>& on_wait) {
+  try {
+    WriteSession(path, WriteSession::IfMissing::fail, on_wait).commit();
+  } catch (const std::runtime_error&) {
+    stop_if_asked();
+  }
+}
+
+// As open_as_it_is(), after upgrading the file if it is outdated and can be written.
+std::unique_ptr<Database> open_after_upgrade(const std::string& path,
+                                             const std::function<void()>& on_wait) {
+  std::unique_ptr<Database> database = open_as_it_is(path, on_wait);
+  if (!database || !needs_upgrade(*database, path)) return database;
+  database.reset();  // Its read lock would keep the upgrade waiting.
+  try_to_upgrade(path, on_wait);
+  return open_as_it_is(path, on_wait);
+}
+
+// `database` itself, or an upgraded copy if it is outdated. Throws if it is someone else's.
+std::unique_ptr<Database> as_current(std::unique_ptr<Database> database, const std::string& path) {
+  if (!database || !is_outdated(*database, stored_version(*database, path))) return database;
+  return upgraded_copy(*database, path);
 }
 
 // Locks the file's first byte, which SQLite's own locks leave alone. Where the system cannot,
@@ -183,23 +201,33 @@ bool warehouse_exists(const std::string& path) {
 }
 
 std::unique_ptr<Database> open_warehouse_if_any(const std::string& path,
-                                                std::function<void()> on_wait) {
-  return open_existing(path, std::move(on_wait), IfOutdated::overlay);
+                                                const std::function<void()>& on_wait) {
+  return naming_file(path, [&] { return as_current(open_after_upgrade(path, on_wait), path); });
 }
 
 std::unique_ptr<Database> open_warehouse_to_check(const std::string& path,
-                                                  std::function<void()> on_wait) {
-  std::unique_ptr<Database> database = open_existing(path, std::move(on_wait), IfOutdated::copy);
+                                                  const std::function<void()>& on_wait) {
+  std::unique_ptr<Database> database =
+      naming_file(path, [&] { return as_current(open_as_it_is(path, on_wait), path); });
   if (!database) fail_without_warehouse(path);
   return database;
 }
 
-std::unique_ptr<Database> open_for_sql(const std::string& path, std::function<void()> on_wait) {
-  return open_existing(path, std::move(on_wait), IfOutdated::take_as_it_is);
+FileForSql::FileForSql(const std::string& path, const std::function<void()>& on_wait)
+    : path_(as_plain_path(path)) {
+  naming_file(path, [&] {
+    database_ = open_after_upgrade(path, on_wait);
+    if (!database_) return;
+    if (!needs_upgrade(*database_, path)) return database_->execute("COMMIT");
+    path_ = copy_.emplace("an upgraded copy of the database").path();
+    upgraded_copy(*database_, path, path_);
+    database_ = connect(path_, SQLITE_OPEN_READONLY, {});
+  });
 }
 
-std::unique_ptr<Database> open_warehouse(const std::string& path, std::function<void()> on_wait) {
-  std::unique_ptr<Database> database = open_warehouse_if_any(path, std::move(on_wait));
+std::unique_ptr<Database> open_warehouse(const std::string& path,
+                                         const std::function<void()>& on_wait) {
+  std::unique_ptr<Database> database = open_warehouse_if_any(path, on_wait);
   if (!database) fail_without_warehouse(path);
   return database;
 }
@@ -227,7 +255,7 @@ std::unique_ptr<Database> open_warehouse_untouched(const std::string& path,
       return nullptr;
     }
     if (version == 0) throw Error("{} holds no runs", path);
-    return version == format_version ? std::move(database) : upgraded_copy(*database, version);
+    return as_current(std::move(database), path);
   });
 }
 

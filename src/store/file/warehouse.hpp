@@ -11,9 +11,9 @@
 #include "src/store/file/database.hpp"
 #include "src/store/file/early_writeback.hpp"
 
-// Ways to open a latdb database. Each refuses a file that is someone else's or too new. Only a
-// WriteSession upgrades an older one. `on_wait` is called if another process keeps this one
-// waiting.
+// Ways to open a latdb database. Each refuses a file that is someone else's or too new. An older
+// one is upgraded, or where it cannot or must not be written, read through an upgraded copy.
+// `on_wait` is called if another process keeps this one waiting.
 namespace latdb {
 
 // SQLite found the file corrupt while opening it.
@@ -35,22 +35,37 @@ std::string as_plain_path(const std::string& path);
 // Whether there is a file at `path` with something in it.
 bool warehouse_exists(const std::string& path);
 
-// Opens an existing database in a read transaction, as if it were of the current version. The
-// connection can write where the file allows that, to roll back what a killed writer left.
-std::unique_ptr<Database> open_warehouse(const std::string& path, std::function<void()> on_wait);
+// Opens an existing database in a read transaction. The connection can write where the file allows
+// that, to roll back what a killed writer left.
+std::unique_ptr<Database> open_warehouse(const std::string& path,
+                                         const std::function<void()>& on_wait);
 // Likewise, or null if there is none.
 std::unique_ptr<Database> open_warehouse_if_any(const std::string& path,
-                                                std::function<void()> on_wait);
-// For a check of the tables themselves: one of an older version is copied and upgraded aside.
+                                                const std::function<void()>& on_wait);
+// For a check, which changes nothing in a file that may be damaged.
 std::unique_ptr<Database> open_warehouse_to_check(const std::string& path,
-                                                  std::function<void()> on_wait);
+                                                  const std::function<void()>& on_wait);
 
-// For the user's own SQL: any SQLite file but a newer latdb's, just as it is. Null if there is
-// none.
-std::unique_ptr<Database> open_for_sql(const std::string& path, std::function<void()> on_wait);
+// For the user's own SQL: any SQLite file but a newer latdb's, outside a transaction.
+class FileForSql {
+ public:
+  FileForSql(const std::string& path, const std::function<void()>& on_wait);
 
-// Opens a database that must not change, in a read transaction. One of an older version is copied
-// and upgraded aside. Without `on_wait`, gives null rather than wait long for a writer.
+  // Null if there is none.
+  Database* database() { return database_.get(); }
+  // Where another program finds it while this lives.
+  const std::string& path() const { return path_; }
+  // Whether that is an upgraded copy, in which any change would be lost.
+  bool is_copy() const { return copy_.has_value(); }
+
+ private:
+  std::string path_;
+  std::optional<NamedTemporaryFile> copy_;
+  std::unique_ptr<Database> database_;
+};
+
+// Opens a database that must not change, in a read transaction. Without `on_wait`, gives null
+// rather than wait long for a writer.
 std::unique_ptr<Database> open_warehouse_untouched(const std::string& path,
                                                    std::function<void()> on_wait);
 

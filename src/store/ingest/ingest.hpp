@@ -53,7 +53,6 @@ class Ingester {
   RunId prepare_run(const std::string& file, Ingested& result);
   // Call it after the last file, if the database is kept.
   void finish();
-  const std::set<std::string>& runs_written() const { return runs_written_; }
   // About runs that now pool what should probably stay apart.
   std::vector<std::string> warnings();
 

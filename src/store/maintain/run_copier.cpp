@@ -1,6 +1,7 @@
 #include "src/store/maintain/run_copier.hpp"
 
 #include "src/slice/distant_runs.hpp"
+#include "src/store/acceptances.hpp"
 #include "src/store/blocks.hpp"
 #include "src/store/ingest/source_writer.hpp"
 #include "src/store/marks.hpp"
@@ -126,6 +127,7 @@ RunCopier::Result RunCopier::copy(const std::string& name) {
   for (const auto& [key, value] :
        add_missing_tags(to_, to_run, tags_of(from_, run["id"].integer())))
     result.notes.push_back(tag_left_out_note(name, key, value));
+  copy_acceptances(from_, run["id"].integer(), to_, to_run);
   for (const Row& source :
        from_.query("SELECT * FROM latdb_source WHERE run_id = ?1 ORDER BY id", {run["id"]})) {
     const std::optional<Parameters> room = make_room(name, source, result);

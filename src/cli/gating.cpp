@@ -1,0 +1,100 @@
+#include "src/cli/gating.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "src/cli/stored_runs.hpp"
+#include "src/query/gate_rules.hpp"
+#include "src/query/views.hpp"
+
+namespace latdb {
+namespace {
+
+bool is_limit(const StatBudget& budget) { return budget.parsed().is_limit(); }
+
+}  // namespace
+
+void declare_budgets(Arguments& arguments, std::vector<StatBudget>& budgets,
+                     const std::string& help) {
+  arguments.add(
+      "--budget", "STAT=BUDGET", Arguments::Count::any,
+      [&budgets](const std::string& text) {
+        for (StatBudget& budget : StatBudget::parse(text)) budgets.push_back(std::move(budget));
+      },
+      help);
+}
+
+void add_metrics_of(std::span<const StatBudget> budgets, Selection& selection) {
+  for (const StatBudget& budget : budgets) {
+    const std::string metric = budget.metric();
+    if (metric.empty()) continue;
+    if (selection.metrics.empty()) selection.add("--metric", "wall_us");
+    const auto is_it = [&](const std::string& typed) { return is_same_metric(typed, metric); };
+    if (std::ranges::none_of(selection.metrics, is_it)) selection.add("--metric", metric);
+  }
+}
+
+void add_stored_metrics(Database& database, std::span<const std::string> runs, Selection& selection,
+                        std::string_view figure) {
+  if (selection.has_chosen_metrics) return;
+  for (const std::string& run : runs) {
+    for (const StatBudget& budget : stored_budgets(database, run)) {
+      if (budget.metric().empty() || (!figure.empty() && budget.figure() != figure)) continue;
+      RunContents contents(database.tables(), run);
+      if (RunField(contents, budget.metric(), RunField::Read::as_metric).exists())
+        add_metrics_of({&budget, 1}, selection);
+    }
+  }
+}
+
+Detail detail_for_budgets(const Session& session, std::span<const std::string> inputs,
+                          std::span<const StatBudget> given) {
+  const auto needs_samples = [](const StatBudget& budget) {
+    return is_limit(budget) || !budget.metric().empty();
+  };
+  if (std::ranges::any_of(given, needs_samples)) return Detail::packed;
+  // As a Workspace does, this leaves the database alone if there is only stdin.
+  const auto is_file = [&](const std::string& input) {
+    return input == "-" ? inputs.size() > 1 : access(input.c_str(), F_OK) == 0;
+  };
+  const auto stored =
+      std::ranges::any_of(inputs, is_file) ? open_stored_runs_if_any(session) : nullptr;
+  return stored && std::ranges::any_of(stored_budgets(*stored), needs_samples)
+             ? Detail::packed
+             : Detail::distributions;
+}
+
+bool needs_successes(Workspace& workspace, std::span<const StatBudget> given) {
+  Database& database = workspace.whole();
+  return (std::ranges::any_of(given, is_limit) ||
+          std::ranges::any_of(stored_budgets(database), is_limit)) &&
+         has_failures(database, workspace.runs().back());
+}
+
+std::string pool_thin_series(Workspace& workspace, Selection& selection, ThinFor purpose,
+                             const SideConditions& sides) {
+  if (!selection.by.empty()) return "";
+  const std::optional<Pooling> pooling = pooling_for(workspace.whole(), workspace.runs(), purpose,
+                                                     sides.selections(selection)[0].compared);
+  if (!pooling) return "";
+  selection.add("--by", pooling->by);
+  selection.is_pooling = true;
+  return fmt::format("pooled by {}, since {}; --by name,seq_len,labels keeps them apart",
+                     pooling->by, pooling->reason);
+}
+
+void warn_if_budgets_need_names(Workspace& workspace) {
+  const auto is_for_some = [](const Row& budget) { return budget["pattern"].text() != "*"; };
+  if (workspace.stand_in() != nullptr && !workspace.stand_in()->keeps_names() &&
+      std::ranges::any_of(budget_rows(workspace.database()).rows, is_for_some)) {
+    workspace.warn("these groups have no names, so of the stored budgets only those for '*' apply");
+  }
+}
+
+int exit_status_of(GateConclusion::Answer answer) {
+  using enum GateConclusion::Answer;
+  return answer == passed ? exit_success : answer == failed ? exit_finding : exit_error;
+}
+
+}  // namespace latdb

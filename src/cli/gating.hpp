@@ -1,0 +1,39 @@
+#pragma once
+
+// What the commands with a gate share: their budgets, what those ask of a selection, and the
+// answer.
+
+#include "src/cli/workspace.hpp"
+#include "src/query/thin_series.hpp"
+#include "src/render/gate_conclusion.hpp"
+#include "src/store/budgets.hpp"
+
+namespace latdb {
+
+// --budget, any number of times.
+void declare_budgets(Arguments& arguments, std::vector<StatBudget>& budgets,
+                     const std::string& help);
+
+// Adds the metrics that `budgets` name, after wall_us if the selection had none.
+void add_metrics_of(std::span<const StatBudget> budgets, Selection& selection);
+// Likewise for the stored budgets of the `runs` that have their field, unless the user chose
+// metrics. With a `figure`, such as p50, only for the budgets of that.
+void add_stored_metrics(Database& database, std::span<const std::string> runs, Selection& selection,
+                        std::string_view figure = {});
+
+// What the budgets in force need kept of the files among `inputs`.
+Detail detail_for_budgets(const Session& session, std::span<const std::string> inputs,
+                          std::span<const StatBudget> given);
+// Whether the last run has failures that a limit may have to count.
+bool needs_successes(Workspace& workspace, std::span<const StatBudget> given);
+
+// Groups series that are too thin, unless the selection has groups of its own. Returns what to tell
+// the user, which is empty if nothing was pooled.
+std::string pool_thin_series(Workspace& workspace, Selection& selection, ThinFor purpose,
+                             const SideConditions& sides = {});
+
+void warn_if_budgets_need_names(Workspace& workspace);
+
+int exit_status_of(GateConclusion::Answer answer);
+
+}  // namespace latdb

@@ -1,0 +1,252 @@
+#include "src/render/gate_conclusion.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "ext/stats/gate/budget.hpp"
+#include "src/render/readable.hpp"
+#include "src/text.hpp"
+
+namespace latdb {
+namespace {
+
+using stats::Verdict;
+using Answer = GateConclusion::Answer;
+using AllSeries = std::span<const JudgedSeries>;
+
+// The median's, or else the first.
+const Row& central_row(const JudgedSeries& series) {
+  const auto is_median = [](const Row& row) { return row["stat"].text() == "p50"; };
+  const auto median = std::ranges::find_if(series.stats, is_median);
+  return median != series.stats.end() ? *median : series.stats.front();
+}
+
+// Whether the row's interval rules out a change that even one sample would show.
+bool has_telling_interval(const Row& row) {
+  const bool prefers_higher = metric_of(row).prefers_higher();
+  const Value& end = row[prefers_higher ? "low_pct" : "high_pct"];
+  const double ratio = 1 + end.real() / 100;
+  return !end.is_null() &&
+         (prefers_higher ? ratio * stats::beyond_any_noise > 1 : ratio < stats::beyond_any_noise);
+}
+
+// Noise may leave a series undecided. It still counts as judged if it has a telling interval,
+// unless it looks worse than its budget by more than the user has put down to noise.
+bool is_judged(const JudgedSeries& series, const GateTerms& terms) {
+  if (series.worst >= Verdict::slower) return true;
+  const Row& row = central_row(series);
+  if (verdict_of(row) != Verdict::inconclusive) return verdict_of(row) <= Verdict::improved;
+  const bool is_excused =
+      terms.has_stated_noise && row["evidence"].text() == "samples" && row["proven"].is_null();
+  return has_telling_interval(row) && (!is_suspect(row) || is_excused);
+}
+
+// How much of one metric was judged.
+struct Coverage {
+  void add(const JudgedSeries& series, bool is_series_judged) {
+    const Row& row = central_row(series);
+    const std::array counts{row["n_base"].integer(), row["n_head"].integer()};
+    for (std::size_t side = 0; side < counts.size(); ++side) {
+      samples[side] += counts[side];
+      unjudged[side] += is_series_judged ? 0 : counts[side];
+    }
+    has_judged |= is_series_judged;
+    if (is_series_judged) return;
+    ++unjudged_series;
+    if (example != nullptr && counts[0] + counts[1] <= example_samples) return;
+    example = &row;
+    example_samples = counts[0] + counts[1];
+  }
+
+  // In percent, of the side that fares worse.
+  std::int64_t unjudged_pct() const {
+    return std::max(unjudged[0] * 100 / std::max<std::int64_t>(samples[0], 1),
+                    unjudged[1] * 100 / std::max<std::int64_t>(samples[1], 1));
+  }
+  bool falls_short() const { return !has_judged || unjudged_pct() >= 50; }
+
+  std::array<std::int64_t, 2> samples{};  // Of base and head.
+  std::array<std::int64_t, 2> unjudged{};
+  bool has_judged = false;
+  std::int64_t unjudged_series = 0;
+  const Row* example = nullptr;  // Of the largest series that was not judged.
+  std::int64_t example_samples = 0;
+};
+
+std::string what_would_serve(const Row& row) {
+  const std::string title = in_quotes(series_title(row));
+  if (const Verdict verdict = verdict_of(row);
+      verdict == Verdict::added || verdict == Verdict::removed) {
+    return fmt::format(
+        "{} is only in {}. Group by what both runs have with --by, or choose series with --where",
+        title, verdict == Verdict::added ? "head" : "base");
+  }
+  const bool has_figures = row["n_base"].integer() > 0 && row["n_head"].integer() > 0;
+  const bool is_for_lack_of_data =
+      has_figures && row["proven"].is_null() && !row["note"].text().ends_with("failed");
+  return fmt::format("{}: {}{}", title, row["note"].text(),
+                     !is_for_lack_of_data ? ""
+                     : row["rounds"].is_null()
+                         ? ". latdb race repeats the two builds until it can tell"
+                         : ". More rounds or a wider --budget would serve");
+}
+
+std::string shortfall_reason(const Coverage& coverage, const std::string& of_metric) {
+  const std::string what = !coverage.has_judged
+                               ? "could judge nothing" + of_metric
+                               : fmt::format("could not judge {} with {}% of a side's samples{}",
+                                             counted(coverage.unjudged_series, "series", "series"),
+                                             coverage.unjudged_pct(), of_metric);
+  return fmt::format(
+      "the gate {}. {}", what,
+      coverage.example == nullptr ? "No series has it" : what_would_serve(*coverage.example));
+}
+
+bool breaks_limit(const Row& row) {
+  const std::optional<stats::Budget> budget = stats::Budget::parse(row["budget"].text());
+  return stats::fails_gate(verdict_of(row), false) &&
+         ((budget && budget->is_limit() && verdict_of(row) == Verdict::regressed) ||
+          row["stat"].text() == stats::failed_name);
+}
+
+// Head can break a limit without being any worse than base.
+bool is_worse_than_base(const Row& row) {
+  return stats::fails_gate(verdict_of(row), false) &&
+         (!breaks_limit(row) || row["proven"].text() == "worse");
+}
+
+// "checkout p50 +3.0%, search p99 -2.1% and 2 more"; empty if there is none.
+std::string changes_within_budget(AllSeries all) {
+  std::vector<const Row*> changed;
+  for (const JudgedSeries& series : all) {
+    if (series.worst >= Verdict::slower || series.worst == Verdict::improved ||
+        series.worst == Verdict::faster)
+      continue;
+    const auto found = std::ranges::find_if(series.stats, [](const Row& row) {
+      return !row["proven"].is_null() && row["over_budget"].integer() == 0 &&
+             (verdict_of(row) == Verdict::ok || verdict_of(row) == Verdict::inconclusive);
+    });
+    if (found != series.stats.end()) changed.push_back(&*found);
+  }
+  std::ranges::stable_partition(changed,
+                                [](const Row* row) { return (*row)["proven"].text() == "worse"; });
+  constexpr std::size_t most_named = 3;
+  std::vector<std::string> named;
+  for (const Row* row : std::span(changed).first(std::min(changed.size(), most_named))) {
+    const Value& delta = (*row)["delta_pct"];
+    named.push_back(fmt::format("{} {} {}", series_title(*row), (*row)["stat"].text(),
+                                delta.is_null() ? "up from 0" : readable_change(delta)));
+  }
+  return join(named, ", ") +
+         (changed.size() > most_named
+              ? fmt::format(" and {} more", with_commas(std::ssize(changed) - std::ssize(named)))
+              : "");
+}
+
+class Tally {
+ public:
+  Tally(AllSeries all, const GateTerms& terms)
+      : all_(all), terms_(terms), coverage_(std::max<std::size_t>(terms.metrics.size(), 1)) {
+    for (const JudgedSeries& series : all)
+      coverage_[series.metric].add(series, is_judged(series, terms));
+  }
+
+  GateConclusion conclusion() const {
+    GateConclusion result = answer();
+    result.headline = {headline(), result.answer == Answer::failed                  ? Style::bad
+                                   : result.answer == Answer::unjudged || has_gap() ? Style::caution
+                                                                                    : Style::good};
+    return result;
+  }
+
+ private:
+  // Of the series whose worst verdict passes the test.
+  std::string counts(const auto& test) const {
+    VerdictCounts counts;
+    for (const JudgedSeries& series : all_) {
+      if (test(series.worst)) counts.add(series.worst);
+    }
+    return counts.text();
+  }
+  bool has_row(const auto& test) const {
+    return std::ranges::any_of(
+        all_, [&](const JudgedSeries& series) { return std::ranges::any_of(series.stats, test); });
+  }
+  std::string failing(bool is_strict) const {
+    return counts([&](Verdict verdict) { return stats::fails_gate(verdict, is_strict); });
+  }
+  bool has_gap() const { return !failing(/*is_strict=*/true).empty(); }
+  std::int64_t slower() const {
+    return std::ranges::count(all_, Verdict::slower, &JudgedSeries::worst);
+  }
+
+  GateConclusion answer() const {
+    const bool has_pair = has_row([](const Row& row) { return !row["evidence"].is_null(); });
+    if (const std::string failed = failing(terms_.is_strict && has_pair); !failed.empty())
+      return {Answer::failed, "the gate failed: " + failed};
+    if (slower() > 0) {
+      return {
+          Answer::unjudged,
+          fmt::format("the gate could not judge: {} slower in these samples, but a rerun might be "
+                      "too. latdb race repeats the two builds until it can tell, and --noise "
+                      "says how far reruns differ",
+                      counted(slower(), "series is", "series are"))};
+    }
+    for (std::size_t i = 0; i < coverage_.size(); ++i) {
+      if (!coverage_[i].falls_short()) continue;
+      return {Answer::unjudged,
+              shortfall_reason(coverage_[i], coverage_.size() > 1
+                                                 ? " of --metric " + in_quotes(terms_.metrics[i])
+                                                 : "")};
+    }
+    return {};
+  }
+
+  std::string outcome() const {
+    if (has_row(is_worse_than_base)) return "Head is worse";
+    if (has_row(breaks_limit)) {
+      const auto is_new = [](const Row& row) {
+        return breaks_limit(row) && !row["note"].text().ends_with("as base was");
+      };
+      return has_row(is_new) ? "Head breaks a limit" : "Both runs break a limit";
+    }
+    if (slower() > 0) return "Head's samples are slower, but a rerun's might be too";
+    if (std::ranges::none_of(coverage_, &Coverage::has_judged)) return "Nothing could be judged";
+    if (std::ranges::any_of(coverage_, &Coverage::falls_short)) return "Too little could be judged";
+    return has_gap() ? "No regression is proven" : "No regression";
+  }
+
+  std::string headline() const {
+    std::string text = outcome();
+    const bool is_calm = failing(/*is_strict=*/false).empty() && slower() == 0;
+    const auto suspects = std::ranges::count_if(all_, &JudgedSeries::is_suspect);
+    const bool are_all_times = !has_row([](const Row& row) { return !metric_of(row).is_time(); });
+    if (is_calm && suspects > 0)
+      text += ", but " + counted(suspects, "series looks", "series look") +
+              (are_all_times ? " slower" : " worse");
+    if (const std::string changes = changes_within_budget(all_); !changes.empty()) {
+      const bool is_the_news = text.starts_with("No regression") && suspects == 0;
+      text = (is_the_news ? "" : text + ". ") + "Changed within budget: " + changes;
+    }
+    const std::string notable = counts([&](Verdict verdict) {
+      return verdict >= Verdict::added ||
+             (is_calm && (verdict == Verdict::improved || verdict == Verdict::faster));
+    });
+    if (!notable.empty())
+      text += fmt::format(". Of {} series: {}", with_commas(std::ssize(all_)), notable);
+    return text + '.';
+  }
+
+  AllSeries all_;
+  const GateTerms& terms_;
+  std::vector<Coverage> coverage_;  // By metric.
+};
+
+}  // namespace
+
+GateConclusion conclude(AllSeries all, const GateTerms& terms) {
+  return Tally(all, terms).conclusion();
+}
+
+}  // namespace latdb
