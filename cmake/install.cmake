@@ -4,7 +4,7 @@
 set_target_properties(latdb latdb_extension PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS latdb)
 install(TARGETS latdb_extension DESTINATION ${CMAKE_INSTALL_LIBDIR}/latdb)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS)
 
 # The program writes its own manual page and completions.
