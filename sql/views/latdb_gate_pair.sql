@@ -3,15 +3,16 @@ CREATE VIEW latdb_gate_pair AS
 -- chance of an error.
 SELECT base, head, is_raced,
   (SELECT ifnull(group_concat(DISTINCT stat), 'p50') FROM latdb_gate_stat WHERE stat GLOB 'p*') AS stats,
-  (SELECT 1 - 0.05 / max(1, count(*))
+  (SELECT 1 - 0.05 / max(1, count(*) FILTER (WHERE stat <> 'slow')
+     + is_raced * count(*) FILTER (WHERE stat = 'slow'))
    FROM latdb_series AS series INDEXED BY latdb_series_by_run
    CROSS JOIN latdb_series AS other INDEXED BY latdb_series_by_run
      ON other.run_id = head_id AND other.name = series.name
      AND other.seq_len IS series.seq_len AND other.labels = series.labels
    CROSS JOIN latdb_gate_budget AS gated ON gated.series_id = series.id
-   WHERE series.run_id = base_id AND stat <> 'failed' AND (stat <> 'slow' OR is_raced)
-     AND (NOT needs_tail OR (SELECT max(length) FROM latdb_series_length
-                             WHERE series_id IN (series.id, other.id)) <> 1)) AS confidence,
+   WHERE series.run_id = base_id AND stat <> 'failed'
+     AND (NOT needs_tail OR (SELECT length FROM latdb_series_length WHERE series_id = series.id) > 1
+       OR (SELECT length FROM latdb_series_length WHERE series_id = other.id) > 1)) AS confidence,
   CASE WHEN EXISTS (SELECT 1 FROM latdb_gate_stat WHERE noise_pct NOT NULL) THEN
     (SELECT max(length) FROM latdb_series CROSS JOIN latdb_series_length ON series_id = id
      WHERE run_id IN (base_id, head_id)) END AS greatest_length

@@ -62,8 +62,8 @@ FROM (
   FROM (
     SELECT DISTINCT runs.base, runs.head, name, seq_len, labels, confidence, is_raced, greatest_length,
       head_series_id, coalesce(head_series_id, base_series_id) AS series_id,
-      (SELECT max(length) FROM latdb_series_length
-       WHERE series_id IN (base_series_id, head_series_id)) AS length,
+      max(ifnull((SELECT length FROM latdb_series_length WHERE series_id = base_series_id), 0),
+          ifnull((SELECT length FROM latdb_series_length WHERE series_id = head_series_id), 0)) AS length,
       CASE WHEN EXISTS (SELECT 1 FROM latdb_gate_rule WHERE stat = 'failed')
         THEN EXISTS (SELECT 1 FROM latdb_gate_budget WHERE series_id = head_series_id AND stat = 'failed')
         ELSE 0 END AS has_failure_budget,
@@ -81,7 +81,7 @@ FROM (
     CROSS JOIN latdb_series_pair AS pair ON pair.base = runs.base AND pair.head = runs.head
   ) AS side
   CROSS JOIN latdb_gate_budget AS gated ON gated.series_id = side.series_id
-  WHERE (stat <> 'slow' OR is_raced) AND (NOT needs_tail OR length <> 1)
+  WHERE (stat <> 'slow' OR is_raced) AND (NOT needs_tail OR length > 1)
 )
 -- A series that is not paired, or has a median of 0, has no slow.
 WHERE stat <> 'slow' OR c IS NOT NULL;

@@ -127,11 +127,12 @@ Rows Comparison::judge(Workspace& workspace, const Selection& selection,
   if (base != head) request.sides.push_back({workspace.runs()[1], selections[1], head});
   request.keeps_successes = needs_successes(workspace, rules_.budgets);
   if (!selections[0].is_empty() || request.keeps_successes) workspace.slice(std::move(request));
-  warn_if_budgets_need_names(workspace);
+  warn_of_assumptions(workspace);
 
   Database& database = workspace.database();
   apply_gate_rules(database, rules_, workspace.groups());
-  if (const std::vector<std::string> unused = budgets_left_out(database, head); !unused.empty()) {
+  if (const std::vector<std::string> unused = budgets_left_out(database, head);
+      !unused.empty() && !rules_.fractions.empty()) {
     workspace.warn("-p leaves out the stored budgets " + listed(unused));
   }
   Rows gate = gate_rows(database, base, head, workspace.groups(), columns_needed(),
@@ -152,7 +153,7 @@ int Comparison::report(const Session& session, Workspace& workspace) {
   std::vector<JudgedSeries> series = judged_series(gate);
   for (JudgedSeries& each : series) each.metric = workspace.groups().metric_of(each.stats.front());
   std::vector<JudgedSeries> worst_first = series;
-  sort_worst_first(worst_first);
+  if (is_for_people(format_) || page.is_wanted()) sort_worst_first(worst_first);
   const GateConclusion conclusion =
       conclude(worst_first, {is_strict_, rules_.noise_pct.has_value(), fitted.selection.metrics});
   const GateReport report = gate_report(workspace, fitted, worst_first, conclusion);

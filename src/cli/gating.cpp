@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "src/cli/stored_runs.hpp"
+#include "src/error.hpp"
 #include "src/query/gate_rules.hpp"
 #include "src/query/views.hpp"
 
@@ -38,12 +39,19 @@ void add_metrics_of(std::span<const StatBudget> budgets, Selection& selection) {
 void add_stored_metrics(Database& database, std::span<const std::string> runs, Selection& selection,
                         std::string_view figure) {
   if (selection.has_chosen_metrics) return;
-  for (const std::string& run : runs) {
-    for (const StatBudget& budget : stored_budgets(database, run)) {
-      if (budget.metric().empty() || (!figure.empty() && budget.figure() != figure)) continue;
+  for (const StatBudget& budget : stored_budgets(database, runs.back())) {
+    if (budget.metric().empty() || (!figure.empty() && budget.figure() != figure)) continue;
+    const auto has_field = [&](const std::string& run) {
       RunContents contents(database.tables(), run);
-      if (RunField(contents, budget.metric(), RunField::Read::as_metric).exists())
-        add_metrics_of({&budget, 1}, selection);
+      return RunField(contents, budget.metric(), RunField::Read::as_metric).exists();
+    };
+    if (std::ranges::any_of(runs, has_field)) {
+      add_metrics_of({&budget, 1}, selection);
+    } else if (selection.is_for_gate()) {
+      throw Error(
+          "the gate cannot judge the stored budget {}, since {} has no such field; store it for "
+          "other series, or choose what to judge with --metric wall_us",
+          budget.text(), in_quotes(runs.back()));
     }
   }
 }
@@ -80,11 +88,17 @@ std::string pool_thin_series(Workspace& workspace, Selection& selection, ThinFor
   if (!pooling) return "";
   selection.add("--by", pooling->by);
   selection.is_pooling = true;
-  return fmt::format("pooled by {}, since {}; --by name,seq_len,labels keeps them apart",
-                     pooling->by, pooling->reason);
+  return fmt::format("pooled by {}, since {}; --by chooses other groups", pooling->by,
+                     pooling->reason);
 }
 
-void warn_if_budgets_need_names(Workspace& workspace) {
+void warn_of_assumptions(Workspace& workspace) {
+  for (const auto& [name, kind] : workspace.groups().metrics()) {
+    if (kind.better != stats::Metric::Better::unknown) continue;
+    workspace.warn(fmt::format(
+        "a rise in {0} is taken as worse; --metric {0}:higher or {0}:lower says which is better",
+        name));
+  }
   const auto is_for_some = [](const Row& budget) { return budget["pattern"].text() != "*"; };
   if (workspace.stand_in() != nullptr && !workspace.stand_in()->keeps_names() &&
       std::ranges::any_of(budget_rows(workspace.database()).rows, is_for_some)) {

@@ -16,8 +16,8 @@ void declare_budgets(Arguments& arguments, std::vector<StatBudget>& budgets,
 
 // Adds the metrics that `budgets` name, after wall_us if the selection had none.
 void add_metrics_of(std::span<const StatBudget> budgets, Selection& selection);
-// Likewise for the stored budgets of the `runs` that have their field, unless the user chose
-// metrics. With a `figure`, such as p50, only for the budgets of that.
+// Likewise for the stored budgets of the last of the `runs`, unless the user chose metrics. With a
+// `figure`, such as p50, only for the budgets of that. For a gate, throws if no run has the field.
 void add_stored_metrics(Database& database, std::span<const std::string> runs, Selection& selection,
                         std::string_view figure = {});
 
@@ -32,7 +32,9 @@ bool needs_successes(Workspace& workspace, std::span<const StatBudget> given);
 std::string pool_thin_series(Workspace& workspace, Selection& selection, ThinFor purpose,
                              const SideConditions& sides = {});
 
-void warn_if_budgets_need_names(Workspace& workspace);
+// After slicing: of stored budgets that groups without names miss, and of metrics whose good
+// direction is not known.
+void warn_of_assumptions(Workspace& workspace);
 
 int exit_status_of(GateConclusion::Answer answer);
 

@@ -76,13 +76,34 @@ std::string central_stat(const GateRules& rules) {
       rules.fractions.empty() ? 0.5 : std::ranges::min(rules.fractions, {}, distance));
 }
 
+// In the order in which they were made, since the later of two equal ones wins.
+std::vector<GateRule> rules_for(const NamedMetric& metric, std::span<const GateRule> all,
+                                bool has_usual_stats) {
+  std::vector<GateRule> own;
+  std::vector<GateRule> implied;
+  for (const GateRule& rule : all) {
+    const stats::Budget budget = rule.budget.parsed();
+    if (!is_for(rule.budget, metric) || !budget.suits(metric.kind)) continue;
+    own.push_back(rule);
+    // Two more allocations are two more at every percentile, so one budget is enough.
+    const std::string figure = rule.budget.figure();
+    if (metric.kind.is_time() || metric.kind.prefers_higher() ||
+        budget.kind != stats::Budget::Kind::amount || !is_one_of(figure, {"p50", "p99"}))
+      continue;
+    implied.push_back(
+        {{figure == "p50" ? "p99" : "p50", rule.budget.budget}, rule.pattern, rule.as_glob, false});
+  }
+  if (has_usual_stats) own.insert(own.begin(), implied.begin(), implied.end());
+  return own;
+}
+
 void add_metric(Database& database, const GateRules& rules, std::span<const GateRule> all,
                 const NamedMetric& metric) {
   // Where higher is better, the worst hundredth is at the other end.
   const bool is_mirrored = metric.kind.prefers_higher() && rules.fractions.empty();
   std::map<std::string, Value> gated = default_stats(rules, metric.kind, is_mirrored ? 0.01 : 0.99);
-  for (const auto& [budget, pattern, as_glob, is_given] : all) {
-    if (!is_for(budget, metric) || !budget.parsed().suits(metric.kind)) continue;
+  for (const auto& [budget, pattern, as_glob, is_given] :
+       rules_for(metric, all, rules.fractions.empty())) {
     const std::string stat = is_mirrored && budget.stat == "p99" && budget.budget.ends_with('%')
                                  ? "p1"
                                  : budget.figure();
@@ -111,6 +132,10 @@ bool is_same_metric(const std::string& typed, const std::string& named) {
 void apply_gate_rules(Database& database, const GateRules& rules, const Groups& groups) {
   const std::vector<GateRule> all = all_rules(database, rules);
   for (const GateRule& rule : all) require_suitable(rule, groups.metrics());
+  // The stored views already hold the defaults for wall_us, and making copies of them takes time.
+  if (all.empty() && rules.has_base && rules.fractions.empty() && !rules.noise_pct &&
+      !groups.names_metrics())
+    return;
   hide_with_table(database, "latdb_gate_rule",
                   "id INTEGER PRIMARY KEY, metric, stat, budget, pattern, as_glob, rank", {});
   hide_with_table(database, "latdb_gate_stat",

@@ -45,6 +45,7 @@ Groups::Groups(const Selection& selection, const std::vector<std::string>& tags)
       fields_(),
       last_columns_(tags),
       filter_text_(selection.filter_text()),
+      names_metrics_(selection.names_metrics()),
       has_objective_(!selection.objective.empty()) {
   for (const Grouping& grouping : selection.groupings()) fields_.push_back(grouping.field);
   if (selection.names_metrics()) {

@@ -36,6 +36,8 @@ class Groups {
   const ColumnNames& last_columns() const { return last_columns_; }
   // Each sample is in one group for each metric.
   const std::vector<NamedMetric>& metrics() const { return metrics_; }
+  // Whether there is any but a plain wall_us.
+  bool names_metrics() const { return names_metrics_; }
   std::size_t metric_of(const Row& row) const;
   // The share of its samples that meet the selection's objective, if there is one.
   bool has_objective() const { return has_objective_; }
@@ -72,6 +74,7 @@ class Groups {
   ColumnNames last_columns_;
   std::vector<NamedMetric> metrics_{{"wall_us", {}}};
   std::string filter_text_;
+  bool names_metrics_ = false;
   bool has_objective_ = false;
   std::unordered_map<std::string, Group> groups_;
   std::map<std::string, std::pair<std::string, std::string>> window_runs_;

@@ -40,6 +40,12 @@ std::string column_for(double fraction) {
   return column;
 }
 
+bool is_figure_beyond(const Row& row, const StatBudget& limit, const stats::Metric& metric) {
+  const Value& figure = row[column_for(stats::parse_stat(limit.stat).value_or(0.5))];
+  return !figure.is_null() &&
+         metric.sign() * figure.real() > metric.sign() * limit.parsed().amount_in(metric);
+}
+
 RunLimits::RunLimits(Database& database, const std::string& run, const LimitRequest& request,
                      const Groups& groups)
     : database_(database), groups_(groups), least_met_pct_(request.least_met_pct) {
@@ -67,12 +73,8 @@ bool RunLimits::breaks(const Row& row, const Series& series, const StatBudget& l
     return stats::exceeds(static_cast<double>(n_failed) * 100 / samples.real(), budget.amount);
   }
   const stats::Metric& metric = groups_.metrics()[groups_.metric_of(row)].kind;
-  if (n_failed == 0 ||
-      std::ranges::count(series.limits, stats::failed_name, &StatBudget::stat) > 0) {
-    const Value& figure = row[column_for(*p)];
-    return !figure.is_null() &&
-           metric.sign() * figure.real() > metric.sign() * budget.amount_in(metric);
-  }
+  if (n_failed == 0 || std::ranges::count(series.limits, stats::failed_name, &StatBudget::stat) > 0)
+    return is_figure_beyond(row, limit, metric);
   stats::Pool succeeded;
   for (const Row& piece : database_.query(
            "SELECT wall_dist FROM latdb_success WHERE series_id = ?1 AND wall_dist NOT NULL",

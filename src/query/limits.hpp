@@ -18,6 +18,9 @@ struct LimitRequest {
 // 0.999 is the column p99_9_us of a report.
 std::string column_for(double fraction);
 
+// Whether the percentile that a row of a report shows breaks a `limit`, whatever its failures add.
+bool is_figure_beyond(const Row& row, const StatBudget& limit, const stats::Metric& metric);
+
 class RunLimits {
  public:
   // Of the stored limits, a series has the most particular for each percentile, unless `request`

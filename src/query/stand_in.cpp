@@ -168,7 +168,7 @@ class StandIn::RunWriter {
     const std::int64_t id = to_.insert(
         "INSERT INTO latdb_series (run_id, name, seq_len, labels) VALUES (?1, ?2, ?3, ?4)",
         {run, series.name, series.seq_len, labels});
-    if (slicer_.selector().selection().names_metrics()) {
+    if (stand_in_.groups_.names_metrics()) {
       const auto& [metric, kind] = stand_in_.groups_.metrics()[group.metric];
       to_.execute("INSERT INTO latdb_metric VALUES (?1, ?2, ?3)", {id, metric, kind.text()});
     }
@@ -271,7 +271,7 @@ void StandIn::learn_kinds(std::span<const Selector* const> selectors) {
 
 void StandIn::take_database(std::unique_ptr<Database> scratch) {
   database_ = std::move(scratch);
-  if (request_.sides.front().selection.names_metrics()) {
+  if (groups_.names_metrics()) {
     database_->execute_script(
         "DROP VIEW latdb_metric; CREATE TABLE latdb_metric (series_id INTEGER PRIMARY KEY, metric, "
         "kind)");

@@ -30,6 +30,16 @@ std::int64_t count_executions(Database& database, const std::string& run) {
   return database.value("SELECT sources - profiles FROM runs WHERE name = ?1", {run}).integer();
 }
 
+bool share_most_series(Database& database, const std::string& base, const std::string& head) {
+  return database
+             .value(
+                 "SELECT count(base_series_id + head_series_id) * 2 >= count(*) FROM "
+                 "latdb_series_pair "
+                 "WHERE base = ?1 AND head = ?2",
+                 {base, head})
+             .integer() == 1;
+}
+
 bool has_failures(Database& database, const std::string& run) {
   return !database
               .value("SELECT 1 FROM distributions WHERE run = ?1 AND n_failed > 0 LIMIT 1", {run})

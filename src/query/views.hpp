@@ -17,6 +17,8 @@ std::vector<std::string> runs_with_series(Database& database, const std::vector<
                                           const std::string& condition);
 // The sources of `run` that are no profiles.
 std::int64_t count_executions(Database& database, const std::string& run);
+// Whether both runs have at least half of the series that either has.
+bool share_most_series(Database& database, const std::string& base, const std::string& head);
 bool has_failures(Database& database, const std::string& run);
 // Of the series that meet the SQL `condition`, in any run.
 std::vector<std::string> series_names(Database& database, const std::string& condition = "1");

@@ -84,8 +84,8 @@ std::string Alerts::alerts_text() const {
     const std::string tags = tags_of_(run.second);
     parts.push_back(fmt::format("{} {} {} since run {}{}", listed(titles),
                                 titles.size() == 1 ? "is" : "are",
-                                are_all_times ? "slower" : "off the accepted level",
-                                in_quotes(run.second), tags.empty() ? "" : " (" + tags + ")"));
+                                are_all_times ? "slower" : "out of bounds", in_quotes(run.second),
+                                tags.empty() ? "" : " (" + tags + ")"));
   }
   return join(parts, "; ");
 }
@@ -117,10 +117,15 @@ GateConclusion Alerts::conclusion() const {
             "the gate could not judge: " + failures,
             {"Too little could be judged.", Style::caution}};
   }
+  std::vector<std::string> gone;
+  for (const Latest& series : latest_) {
+    if (series.row["p50_alert"].integer() == 1) gone.push_back(series_title(series.row));
+  }
   std::vector<std::string> sentences{
       judged == 0 ? "Nothing was judged."
                   : fmt::format("No alert in {} series.", with_commas(judged)),
-      as_sentence(remark_on_short_histories()), as_sentence(failures)};
+      as_sentence(remark_on_short_histories()), as_sentence(failures),
+      gone.empty() ? "" : "The latest runs lack " + listed(gone) + ", where an alert stood."};
   std::erase(sentences, "");
   return {Answer::passed, "", {join(sentences, " "), judged == 0 ? Style::caution : Style::good}};
 }

@@ -22,30 +22,45 @@ const Row& central_row(const JudgedSeries& series) {
   return median != series.stats.end() ? *median : series.stats.front();
 }
 
-// Whether the row's interval rules out a change that even one sample would show.
-bool has_telling_interval(const Row& row) {
-  const bool prefers_higher = metric_of(row).prefers_higher();
-  const Value& end = row[prefers_higher ? "low_pct" : "high_pct"];
-  const double ratio = 1 + end.real() / 100;
-  return !end.is_null() &&
-         (prefers_higher ? ratio * stats::beyond_any_noise > 1 : ratio < stats::beyond_any_noise);
+// Whether a change of `percent` in the row would be one that even a single sample shows.
+bool is_gross(const Row& row, const Value& percent) {
+  const double ratio = 1 + percent.real() / 100;
+  return metric_of(row).prefers_higher() ? ratio * stats::beyond_any_noise <= 1
+                                         : ratio >= stats::beyond_any_noise;
 }
 
-// Noise may leave a series undecided. It still counts as judged if it has a telling interval,
-// unless it looks worse than its budget by more than the user has put down to noise.
-bool is_judged(const JudgedSeries& series, const GateTerms& terms) {
-  if (series.worst >= Verdict::slower) return true;
-  const Row& row = central_row(series);
-  if (verdict_of(row) != Verdict::inconclusive) return verdict_of(row) <= Verdict::improved;
-  const bool is_excused =
-      terms.has_stated_noise && row["evidence"].text() == "samples" && row["proven"].is_null();
-  return has_telling_interval(row) && (!is_suspect(row) || is_excused);
+bool has_limit(const Row& row) {
+  const std::optional<stats::Budget> budget = stats::Budget::parse(row["budget"].text());
+  return budget && budget->is_limit();
+}
+
+// The row that keeps the series from counting as judged; null if it counts. Noise may leave it
+// undecided, as long as it looks fine and its median cannot be grossly worse.
+const Row* open_question(const JudgedSeries& series, const GateTerms& terms) {
+  if (series.worst >= Verdict::slower) return nullptr;
+  const Row& median = central_row(series);
+  if (verdict_of(median) == Verdict::inconclusive) {
+    const Value& worst_case = median[metric_of(median).prefers_higher() ? "low_pct" : "high_pct"];
+    const bool is_within_noise = terms.has_stated_noise && median["evidence"].text() == "samples" &&
+                                 median["proven"].is_null();
+    if (worst_case.is_null() || is_gross(median, worst_case) ||
+        (is_suspect(median) && !is_within_noise))
+      return &median;
+  } else if (verdict_of(median) > Verdict::improved) {
+    return &median;
+  }
+  const auto tail = std::ranges::find_if(series.stats, [](const Row& row) {
+    return is_suspect(row) && row["stat"].text() != stats::slow_name &&
+           is_gross(row, row["delta_pct"]);
+  });
+  return tail == series.stats.end() ? nullptr : &*tail;
 }
 
 // How much of one metric was judged.
 struct Coverage {
-  void add(const JudgedSeries& series, bool is_series_judged) {
-    const Row& row = central_row(series);
+  void add(const JudgedSeries& series, const Row* question) {
+    const Row& row = series.stats.front();
+    const bool is_series_judged = question == nullptr;
     const std::array counts{row["n_base"].integer(), row["n_head"].integer()};
     for (std::size_t side = 0; side < counts.size(); ++side) {
       samples[side] += counts[side];
@@ -55,7 +70,7 @@ struct Coverage {
     if (is_series_judged) return;
     ++unjudged_series;
     if (example != nullptr && counts[0] + counts[1] <= example_samples) return;
-    example = &row;
+    example = question;
     example_samples = counts[0] + counts[1];
   }
 
@@ -82,14 +97,17 @@ std::string what_would_serve(const Row& row) {
         "{} is only in {}. Group by what both runs have with --by, or choose series with --where",
         title, verdict == Verdict::added ? "head" : "base");
   }
-  const bool has_figures = row["n_base"].integer() > 0 && row["n_head"].integer() > 0;
-  const bool is_for_lack_of_data =
-      has_figures && row["proven"].is_null() && !row["note"].text().ends_with("failed");
-  return fmt::format("{}: {}{}", title, row["note"].text(),
-                     !is_for_lack_of_data ? ""
-                     : row["rounds"].is_null()
-                         ? ". latdb race repeats the two builds until it can tell"
-                         : ". More rounds or a wider --budget would serve");
+  const std::string& note = row["note"].text();
+  // Where a note does not ask for more data, more would not help.
+  if (!contains(note, "need") && !contains(note, "noise") && !contains(note, "reruns"))
+    return fmt::format("{}: {}", title, note);
+  const bool is_single_result = row["evidence"].text() == "samples" &&
+                                row["stat"].text() == "p50" &&
+                                verdict_of(row) == Verdict::too_few_samples;
+  return fmt::format("{}: {}. {}{}", title, note,
+                     row["rounds"].is_null() ? "latdb race repeats the two builds until it can tell"
+                                             : "More rounds or a wider --budget would serve",
+                     is_single_result ? ", and --noise says how far reruns differ" : "");
 }
 
 std::string shortfall_reason(const Coverage& coverage, const std::string& of_metric) {
@@ -104,11 +122,12 @@ std::string shortfall_reason(const Coverage& coverage, const std::string& of_met
 }
 
 bool breaks_limit(const Row& row) {
-  const std::optional<stats::Budget> budget = stats::Budget::parse(row["budget"].text());
-  return stats::fails_gate(verdict_of(row), false) &&
-         ((budget && budget->is_limit() && verdict_of(row) == Verdict::regressed) ||
-          row["stat"].text() == stats::failed_name);
+  return row["stat"].text() == stats::failed_name
+             ? verdict_of(row) == Verdict::now_failing
+             : verdict_of(row) == Verdict::regressed && has_limit(row);
 }
+
+bool seems_to_break_limit(const Row& row) { return is_suspect(row) && has_limit(row); }
 
 // Head can break a limit without being any worse than base.
 bool is_worse_than_base(const Row& row) {
@@ -149,7 +168,7 @@ class Tally {
   Tally(AllSeries all, const GateTerms& terms)
       : all_(all), terms_(terms), coverage_(std::max<std::size_t>(terms.metrics.size(), 1)) {
     for (const JudgedSeries& series : all)
-      coverage_[series.metric].add(series, is_judged(series, terms));
+      coverage_[series.metric].add(series, open_question(series, terms));
   }
 
   GateConclusion conclusion() const {
@@ -200,6 +219,13 @@ class Tally {
                                                  ? " of --metric " + in_quotes(terms_.metrics[i])
                                                  : "")};
     }
+    for (const JudgedSeries& series : all_) {
+      const auto row = std::ranges::find_if(series.stats, seems_to_break_limit);
+      if (row == series.stats.end()) continue;
+      return {Answer::unjudged,
+              fmt::format("the gate could not judge the limit {}={}, which head seems to break. {}",
+                          (*row)["stat"].text(), (*row)["budget"].text(), what_would_serve(*row))};
+    }
     return {};
   }
 
@@ -214,6 +240,7 @@ class Tally {
     if (slower() > 0) return "Head's samples are slower, but a rerun's might be too";
     if (std::ranges::none_of(coverage_, &Coverage::has_judged)) return "Nothing could be judged";
     if (std::ranges::any_of(coverage_, &Coverage::falls_short)) return "Too little could be judged";
+    if (has_row(seems_to_break_limit)) return "A limit could not be judged";
     return has_gap() ? "No regression is proven" : "No regression";
   }
 

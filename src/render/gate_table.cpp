@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "ext/stats/gate/budget.hpp"
@@ -98,19 +99,41 @@ class VerdictTable {
     };
     if (has_suspect_) write_note("!   over budget, but not proven", Style::caution);
     for (std::size_t i = 0; i < notes_.size(); ++i) {
-      write_note(fmt::format("({}) {}", i + 1, *notes_[i]), Style::plain);
+      write_note(fmt::format("({}) {}", i + 1, notes_[i].text()), Style::plain);
     }
   }
 
  private:
+  // Notes that differ only in how many samples a series has are given as one.
+  struct Note {
+    std::string text() const {
+      if (counts.empty()) return start;
+      return fmt::format("{}{}{}{}", start, has, *counts.begin(),
+                         counts.size() > 1 ? " to " + *counts.rbegin() : "");
+    }
+
+    static constexpr std::string_view has = ", has ";
+    static constexpr auto is_less = [](const std::string& one, const std::string& other) {
+      return one.size() != other.size() ? one.size() < other.size() : one < other;
+    };
+    std::string start;
+    std::set<std::string, decltype(is_less)> counts{};
+  };
+
+  std::size_t number_of(const std::string& note) {
+    const std::size_t end = note.find(Note::has);
+    const auto [place, is_new] = numbers_.try_emplace(note.substr(0, end), notes_.size() + 1);
+    if (is_new) notes_.push_back({place->first});
+    if (end != std::string::npos)
+      notes_[place->second - 1].counts.insert(note.substr(end + Note::has.size()));
+    return place->second;
+  }
+
   void add(const Row& row, bool is_first) {
     std::string label = row["verdict"].text();
     const Verdict verdict = verdict_of(row);
-    if (const Value& note = row["note"]; !note.is_null()) {
-      const auto [place, is_new] = numbers_.try_emplace(note.text(), notes_.size() + 1);
-      if (is_new) notes_.push_back(&place->first);
-      label += fmt::format(" ({})", place->second);
-    }
+    if (const Value& note = row["note"]; !note.is_null())
+      label += fmt::format(" ({})", number_of(note.text()));
     const bool is_from_zero = row["delta_pct"].is_null() && !row["evidence"].is_null();
     std::string change = is_from_zero ? "from 0" : readable_change(row["delta_pct"]);
     if (has_suspect_) change += is_suspect(row) ? '!' : ' ';
@@ -128,7 +151,7 @@ class VerdictTable {
   bool has_suspect_;
   TextTable table_;
   std::map<std::string, std::size_t> numbers_;
-  std::vector<const std::string*> notes_;  // The keys of `numbers_`, in order.
+  std::vector<Note> notes_;
 };
 
 // For each statistic, of the series on both sides: "p50: geometric mean +4.3%; 1 regressed, 2 ok."
@@ -148,7 +171,9 @@ std::vector<std::string> stat_summaries(std::span<const JudgedSeries> all) {
       Total& total = totals[row["stat"].text()];
       total.verdicts.add(verdict_of(row));
       const Value& delta = row["delta_pct"];
-      if (!has_mean || delta.is_null() || delta.real() <= -100) continue;
+      if (!has_mean || series.worst == Verdict::now_failing || delta.is_null() ||
+          delta.real() <= -100)
+        continue;
       total.logarithms += std::log1p(delta.real() / 100);
       ++total.changes;
     }

@@ -55,6 +55,7 @@ struct Selection {
     return metrics.size() > 1 || (metrics.size() == 1 && metrics[0] != "wall_us") ||
            !directions.empty();
   }
+  bool is_for_gate() const { return now.has_value(); }
   // As it could be typed: "--where 'host=a' --since '15m'".
   std::string filter_text() const;
   // `by`, or else the three fields of a series.
@@ -67,7 +68,7 @@ struct Selection {
   bool has_chosen_metrics = false;  // The user named some, and not only budgets did.
   std::map<std::string, stats::Metric::Better> directions;  // Of the metrics that state one.
   std::optional<double> every_s;
-  // If set, an appended log ends at this time, and not at its last sample.
+  // Set by a gate. An appended log then ends at this time, and not at its last sample.
   std::optional<double> now;
   bool leaves_out_strays = false;  // The few samples that are dated far from all others.
   // `by` only joins thin series, whose own order is all that a file has kept, and is enough.

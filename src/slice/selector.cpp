@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "src/error.hpp"
 #include "src/input/cells/timestamp.hpp"
 #include "src/slice/metric_kind.hpp"
 #include "src/slice/pair_numbering.hpp"
@@ -212,8 +213,16 @@ void Selector::add_filters(RunContents& run) {
     keep(Condition::Test::at_most, end.value_or(0) + margin_s);
   }
   if (end && counts_back && selection_.now && run.is_appended()) {
+    constexpr double most_skew_s = 300;
+    if (*end > *selection_.now + most_skew_s) {
+      throw Error(
+          "a gate counts back from now, {}, but the appended log {} goes on to {}; its dates may "
+          "be "
+          "local times, which were read as UTC",
+          format_timestamp(*selection_.now), in_quotes(run.name()), format_timestamp(*end));
+    }
     // A stray from the future is no sign that the log is alive.
-    keep(Condition::Test::at_most, std::max(*end, *selection_.now) + margin_s);
+    keep(Condition::Test::at_most, *selection_.now + most_skew_s);
     last_before_now_ = std::exchange(end, selection_.now);
   }
   for (const Condition& condition : where) filters_.emplace_back(run, condition, end);

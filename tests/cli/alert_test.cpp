@@ -83,7 +83,7 @@ TEST_CASE_FIXTURE(Commits, "the gate passes a short history and a series that is
   CHECK_CONTAINS(ok("latdb trend --gate --format csv 2>&1 >/dev/null"), remark);
   ingest(23, "s != 2 ? 100 : c == 23 ? 0 : c > 20 ? 200 : 100", "--replace");
   CHECK(alerts() == "s2|22|21|0");
-  CHECK(status("") == 0);
+  CHECK_CONTAINS(ok("latdb trend --gate"), "The latest runs lack s2, where an alert stood.");
 }
 
 TEST_CASE_FIXTURE(Commits, "an alert stands until its level is accepted") {

@@ -72,6 +72,11 @@ TEST_CASE_FIXTURE(Sandbox, "a proven change within budget is named, and the lege
             .starts_with("**Changed within budget: checkout p50 +3.0%.**"));
 }
 
+TEST_CASE_FIXTURE(Sandbox, "series that lack the same share one note") {
+  const std::string table = ok("cd $DATA/gate; latdb diff vllm-base.json vllm-3x-slower.json");
+  CHECK_CONTAINS(table, "\n(1) p99 needs 615 samples, has 2 to 117\n");
+}
+
 TEST_CASE_FIXTURE(Sandbox, "series that miss some rounds do not make a race look impure") {
   write("bench", R"sh(echo "name=a wall_us=10$LATDB_ROUND"
     [ $((LATDB_ROUND % 2)) = $1 ] || echo "name=b wall_us=10$LATDB_ROUND")sh");

@@ -69,7 +69,7 @@ TEST_CASE_FIXTURE(GateCases, "one sample a side fails at ten times, and is not j
   CHECK_CONTAINS(error("latdb diff a b --gate"), "latdb race");
   CHECK(status("diff a b") == 0);
   CHECK(status("diff a b --gate --noise 10%") == 1);
-  CHECK(status("diff a a.copy --gate --noise 10%") == 2);
+  CHECK(status("diff a b --gate --noise 0%") == 2);
   ok("echo 10.3ms >a.copy");
   CHECK(status("diff a a.copy --gate --noise 10%") == 0);
   CHECK_CONTAINS(error("latdb diff a b --noise 5"), "--noise takes a percentage");
@@ -112,8 +112,32 @@ TEST_CASE_FIXTURE(GateCases, "a race that noise leaves undecided passes, unless 
   CHECK_CONTAINS(error("latdb " + base + "'echo 1001' --rounds 2"), "needs 3 rounds");
 }
 
+TEST_CASE_FIXTURE(
+    GateCases,
+    "a tail that looks far worse, or over its limit, is not passed for want of samples") {
+  write_log("base.log", "1772355600", 200, "200, 100 + i % 7");
+  write_log("far.log", "1772365600", 200, "200, i % 10 ? 100 + i % 7 : 5000");
+  write_log("near.log", "1772365600", 200, "200, i % 60 ? 100 + i % 7 : 210");
+  CHECK_CONTAINS(error("latdb diff base.log far.log --gate"), "p99 needs 437 samples, has 200");
+  CHECK(status("diff base.log near.log --gate") == 0);
+  CHECK_CONTAINS(error("latdb diff base.log near.log --gate --budget p99=200ms"),
+                 "could not judge the limit p99=200ms");
+}
+
+TEST_CASE_FIXTURE(GateCases, "a history of prompts that never recur is pooled") {
+  ok(R"(for run in $(seq 22); do
+      awk -v r=$run 'BEGIN { for (i = 0; i < 40; i++) print "name=chat seq_len=" 1024 + r * 40 + i " wall_us=" (r > 20 ? 200 : 100) }' |
+        latdb ingest - --run r$run --at $((1780000000 + run))
+    done)");
+  const Outcome outcome = run("latdb trend --gate");
+  CHECK(outcome.status == 1);
+  CHECK_CONTAINS(outcome.err, "pooled by name,seq_len:pow2");
+}
+
 TEST_CASE_FIXTURE(GateCases, "a log in which every request failed passes no gate") {
-  CHECK(status("report all-502.log --gate --budget p99=200ms") == 1);
+  const Outcome outcome = run("latdb report all-502.log --gate --budget p99=200ms");
+  CHECK(outcome.status == 1);
+  CHECK_CONTAINS(outcome.err, "A failed sample is over any limit");
   CHECK(cells("report all-502.log --budget p99=200ms,failed=1%", "broken") == "failed=1%;");
   CHECK(status("report all-502.log --gate --budget p99=200ms,failed=100%") == 0);
   ok("sed 1d all-502.log >again.log");
@@ -199,4 +223,8 @@ TEST_CASE_FIXTURE(GateCases, "a gate on an appended log counts back from now") {
   ok("latdb ingest --append app.log");
   CHECK(status(gate) == 0);
   CHECK(cells(gate, "n") == "50;");
+
+  write_log("east.log", "$(($(date +%s) + 3600))", 100, "200, 10");
+  ok("latdb ingest --append east.log");
+  CHECK_CONTAINS(error("latdb " + gate), "may be local times");
 }

@@ -179,7 +179,7 @@ TEST_CASE_FIXTURE(Builds, "a large change in few samples stands out, and is not 
   const auto [exit_status, table, messages] = run("latdb diff a b --unit ms --gate");
   CHECK(exit_status == 2);
   CHECK_CONTAINS(table, "+100.0%!");
-  CHECK_CONTAINS(table, "p99 needs 368 samples, has 3; among 2 comparisons it needs 437\n");
+  CHECK_CONTAINS(table, "p99 needs 437 samples, has 3\n");
   CHECK_CONTAINS(table, "one execution a side: noise between executions is unmeasured");
   CHECK_CONTAINS(table, "Nothing could be judged, but 1 series looks slower");
   CHECK(status("a b --unit ms --strict") == 1);

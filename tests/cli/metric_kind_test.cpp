@@ -35,7 +35,8 @@ TEST_CASE_FIXTURE(Metrics, "a count has no clock, and is exact where its samples
   for (const int samples : {1, 30}) {
     write_sides("allocs", "0", "1", samples);
     CHECK(gate("--metric allocs") == 1);
-    CHECK(gate("--metric allocs --budget p50=+1,p99=+1") == 0);
+    CHECK(gate("--budget allocs:p50=+1 --metric allocs") == 0);
+    CHECK(gate("--metric allocs --budget p50=+1,p99=+0") == (samples > 1 ? 1 : 0));
     write_sides("allocs", "10", "11", samples);
     CHECK(gate("--metric allocs") == 1);
     CHECK(gate("--metric allocs --budget p50=11,p99=11") == 0);
@@ -102,13 +103,16 @@ TEST_CASE_FIXTURE(Metrics, "a budget that names its metric is for that alone, an
   CHECK_CONTAINS(error("latdb diff base.csv head.csv --budget ttft:p99=200"), "takes a time");
   CHECK_CONTAINS(error("latdb diff base.csv head.csv --budget tfft:p99=2s"), "is not a field");
 
-  ok("latdb ingest base.csv head.csv; latdb budget parse ttft:p99=200ms 'Peak memory:p50=+1.5MiB'");
+  ok("latdb ingest base.csv head.csv; latdb budget parse ttft:p99=200ms; latdb budget other 'Peak "
+     "memory:p50=+1.5MiB'");
   CHECK(query("SELECT stat, budget FROM budgets ORDER BY 1") ==
         "Peak_memory:p50|+1.5MiB\nttft:p99|200ms");
   for (const char* command : {"diff", "diff base.csv head.csv", "report", "report head.csv"})
     CHECK_MESSAGE(run(fmt::format("latdb {} --gate", command)).status == 1, command);
   CHECK(gate("--metric wall_us") == 0);
-  ok("latdb budget --rm parse ttft:p99; latdb check; latdb diff --gate");
+  ok("latdb budget --rm parse ttft:p99; latdb check; latdb diff --gate; latdb budget tfft:p99=1s; "
+     "latdb diff");
+  CHECK_CONTAINS(error("latdb diff --gate"), "cannot judge the stored budget tfft:p99=1s");
 }
 
 TEST_CASE_FIXTURE(Metrics, "a report holds a rate to a floor") {

@@ -173,7 +173,7 @@ class Comparison {
   std::pair<double, double> own_bounds(const Side& side) const {
     const Evidence& evidence = side.evidence;
     // Stated noise covers the luck of a median from too few samples, so their range is enough.
-    if (is_exact(side) || (rules_.noise_pct && p_ == 0.5))
+    if (is_exact(side) || (rules_.noise_pct > 0 && p_ == 0.5))
       return {std::max(side.quantile.low, evidence.min),
               std::min(side.quantile.high, evidence.max)};
     return {side.quantile.low, side.quantile.high};
@@ -211,11 +211,15 @@ class Comparison {
     if (method_ == Method::welch || method_ == Method::prediction)
       return welch(base_.scaled, head_.scaled, alpha_);
     const Interval shift = difference(own_interval(base_), own_interval(head_));
-    // Several executions a side show their own noise.
-    const bool is_unmeasured = std::min(base_.scaled.size(), head_.scaled.size()) == 1;
-    const double noise = Scale{scale_.is_logarithmic, scale_.base}.allowed_shift(
+    return {shift.estimate, shift.low - stated_noise(), shift.high + stated_noise()};
+  }
+
+  // As a shift. It is 0 where several executions show their own noise.
+  double stated_noise() const {
+    const bool is_unmeasured = method_ == Method::order_statistics ||
+                               (method_ == Method::exact && base_.has_few() && head_.has_few());
+    return Scale{scale_.is_logarithmic, scale_.base}.allowed_shift(
         {Budget::Kind::percent, is_unmeasured ? rules_.noise_pct.value_or(0) : 0});
-    return {shift.estimate, shift.low - noise, shift.high + noise};
   }
 
   double samples_beyond_extreme() const { return std::round(1 / std::min(p_, 1 - p_)); }
@@ -242,16 +246,7 @@ class Comparison {
   std::string unbounded_note() const {
     const Fraction p(p_);
     const std::uint64_t needed = samples_for_interval(p, alpha_);
-    if (fewest_n() < needed) {
-      // The figure for one comparison is the one that can be looked up, and shows what -p saves.
-      const std::uint64_t alone = samples_for_interval(p, 0.05);
-      const double comparisons = std::round(0.05 / alpha_);
-      const bool is_shared = std::abs(comparisons * alpha_ - 0.05) < 1e-7 && alone < needed;
-      if (!is_shared || fewest_n() >= alone) return lack_note(count_text(needed));
-      return lack_note(count_text(alone)) + "; among " +
-             count_text(static_cast<std::uint64_t>(comparisons)) + " comparisons it needs " +
-             count_text(needed);
-    }
+    if (fewest_n() < needed) return lack_note(count_text(needed));
     const double stretch = std::max(base_.quantile.stretch, head_.quantile.stretch);
     const std::uint64_t more =
         std::max(samples_for_interval(p, alpha_, stretch), fewest_n() + fewest_n() / 4);
@@ -262,9 +257,7 @@ class Comparison {
   std::string wide_note(double reach, double room) const {
     constexpr double most_growth = 100;
     const double growth = std::max(reach / room * (reach / room), 1.25);
-    if (rules_.noise_pct.value_or(0) > 0 &&
-        (base_.scaled.size() == 1 || head_.scaled.size() == 1) && method_ != Method::prediction)
-      return "reruns differ by too much to tell";
+    if (stated_noise() > reach / 2) return "reruns differ by too much to tell";
     if (method_ == Method::order_statistics) {
       if (base_.scaled.size() != head_.scaled.size()) return "needs more executions on each side";
       if (growth <= most_growth) {

@@ -23,6 +23,7 @@ GateConclusion conclude_report(const Report& report) {
   using Answer = GateConclusion::Answer;
   std::int64_t broken = 0;
   std::int64_t judged = 0;
+  bool is_for_failures = false;
   std::map<std::size_t, SamplesHeld> by_metric;
   for (std::size_t i = 0; i < report.rows.size(); ++i) {
     const Row& row = report.rows.rows[i];
@@ -31,11 +32,20 @@ GateConclusion conclude_report(const Report& report) {
         std::max(row["n"].integer(), row["n_failed"].integer());
     judged += row["verdict"].is_null() ? 0 : 1;
     broken += row["broken"].is_null() ? 0 : 1;
+    for (const std::string_view limit : split(row["broken"].text(), ' ')) {
+      is_for_failures |=
+          limit.starts_with('p') &&
+          !is_figure_beyond(row, StatBudget::parse(limit).front(), report.layout.kinds[i]);
+    }
   }
   if (broken > 0) {
     const std::string breach =
         fmt::format("a limit is broken in {} of {}", with_commas(broken), counted(judged, "row"));
-    return {Answer::failed, "the gate failed: " + breach, breach};
+    const std::string hint = is_for_failures
+                                 ? ". A failed sample is over any limit, unless a budget such as "
+                                   "failed=1% bounds failures by themselves"
+                                 : "";
+    return {Answer::failed, "the gate failed: " + breach + hint, breach + hint};
   }
   if (judged == 0) {
     return {
@@ -102,7 +112,7 @@ class ReportCommand final : public ReadingCommand {
     const std::string& run = workspace.runs().front();
     std::optional<RunLimits> limits;
     if (has_limits) {
-      warn_if_budgets_need_names(workspace);
+      warn_of_assumptions(workspace);
       limits.emplace(workspace.database(), run, limits_, workspace.groups());
     }
     const Report report = query_report(workspace.database(), run, workspace.groups(), fractions_,

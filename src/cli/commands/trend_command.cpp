@@ -59,7 +59,11 @@ class TrendCommand final : public Command {
     check_by_tags(*database, runs);
     fetch_runs(database->tables(), runs_with_tags(*database, tags_),
                DistantRuns::Need::distributions);
-    if (is_gate_) add_stored_metrics(*database, std::span(runs).last(1), selection_, "p50");
+    if (is_gate_) {
+      selection_.now = current_time();
+      add_stored_metrics(*database, std::span(runs).last(1), selection_, "p50");
+    }
+    pool_if_series_do_not_recur(*database, runs);
     Alerts alerts([&](const std::string& run) { return tags_text(*database, run); });
     if (selection_.is_empty() && by_tags_.empty()) {
       if (!tags_.empty()) keep_histories_to(*database, runs);
@@ -105,6 +109,15 @@ class TrendCommand final : public Command {
     }
   }
 
+  // A thin series that every run has makes a history all the same.
+  void pool_if_series_do_not_recur(Database& database, std::span<const std::string> runs) {
+    if (runs.size() < 2 || !(is_gate_ || is_for_people(format_))) return;
+    Workspace latest(database, {runs[runs.size() - 2], runs.back()});
+    if (share_most_series(database, latest.runs()[0], latest.runs()[1])) return;
+    const std::string pooling = pool_thin_series(latest, selection_, ThinFor::median);
+    if (!pooling.empty()) tell("note: " + pooling);
+  }
+
   SliceRequest request_for(const std::vector<std::string>& runs) const {
     Selection selection = selection_;
     // Where series stay whole, the unnamed ones are kept, as the suite.
@@ -114,7 +127,9 @@ class TrendCommand final : public Command {
     SliceRequest request{
         {}, SliceDepth::distributions, {}, by_tags_, selection.every_s.has_value()};
     for (const std::string& run : runs) request.sides.push_back({run, selection});
-    if (is_gate_) request.sides.back().selection.now = current_time();
+    // The earlier runs are over, and count back from their own ends.
+    for (SliceRequest::Side& side : std::span(request.sides).first(runs.size() - 1))
+      side.selection.now.reset();
     return request;
   }
 
