@@ -1,7 +1,6 @@
 #pragma once
 
-// What the commands with a gate share: their budgets, what those ask of a selection, and the
-// answer.
+// What the commands with a gate share: budgets, what those ask of a selection, and the status.
 
 #include "src/cli/workspace.hpp"
 #include "src/query/thin_series.hpp"

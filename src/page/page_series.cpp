@@ -16,7 +16,8 @@ constexpr std::array<std::string_view, 10> report_columns{
 constexpr std::array<std::string_view, 11> gate_numbers{
     "base_us",   "head_us",   "delta_pct", "low_pct",         "high_pct",       "over_budget",
     "base_slow", "head_slow", "rounds",    "base_failed_pct", "head_failed_pct"};
-constexpr std::array<std::string_view, 4> gate_words{"stat", "verdict", "note", "budget"};
+constexpr std::array<std::string_view, 5> gate_words{"stat", "verdict", "note", "budget",
+                                                     "evidence"};
 
 Rows page_reports(const PageSubject& subject, const std::string& run) {
   constexpr std::string_view pieces =

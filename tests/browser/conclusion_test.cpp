@@ -126,6 +126,14 @@ TEST_CASE_FIXTURE(Verdicts, "a few failures do not hide a regression in another 
   CHECK_CONTAINS(tab.texts("#conclusion p"), "|slow: p50 went from 100 µs to 900 µs");
 }
 
+TEST_CASE_FIXTURE(Verdicts, "a count that never varies has an exact change") {
+  write("a.csv", "wall_us,allocs\n5,3\n6,3\n");
+  write("b.csv", "wall_us,allocs\n5,6\n6,6\n");
+  show("a.csv b.csv --metric allocs");
+  CHECK(column("p50") == "3 → 6");
+  CHECK(column("p50_change") == "+100.0%exact");
+}
+
 TEST_CASE_FIXTURE(Verdicts, "series too thin to judge are pooled") {
   show("$ROOT/examples/vllm-base.json $ROOT/examples/vllm-head.json");
   CHECK_CONTAINS(tab.texts("#conclusion"), "Pooled by name,seq_len:pow2");

@@ -77,6 +77,7 @@ interface GateRow {
   verdict: Verdict;
   note: string | null;
   budget: string;
+  evidence: string | null;
   base_us: Figure;
   head_us: Figure;
   base_slow: Figure;

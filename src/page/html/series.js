@@ -44,7 +44,8 @@ function verdictBadge(verdict) {
   return html('span', { class: `verdict ${tone}` }, `${sign}\u00a0${verdictWords(verdict)}`);
 }
 
-function intervalText({ low_pct: low, high_pct: high }) {
+function intervalText({ low_pct: low, high_pct: high, evidence }) {
+  if (evidence === 'exact' && low === high) return 'exact';
   if (low === null && high === null) return 'no interval';
   if (low === null) return `at most ${change(high)}`;
   return high === null ? `at least ${change(low)}` : `${change(low)} to ${change(high)}`;
