@@ -148,7 +148,14 @@ class EvidenceAggregate final : public Aggregate {
 
 // For a percentile. `succeeded` is where the rules keep that argument.
 stats::Rules rules_in(const Arguments& arguments, double p, stats::Pool& succeeded) {
-  enum Parameter : std::uint8_t { budget = 3, kind, noise_pct, has_failure_budget, successes };
+  enum Parameter : std::uint8_t {
+    budget = 3,
+    kind,
+    noise_pct,
+    has_failure_budget,
+    successes,
+    scatter
+  };
   stats::Rules rules{p, {}, metric_argument(arguments, kind)};
   rules.budget = budget_argument(arguments, budget, p, rules.metric);
   if (const auto noise = arguments.has(noise_pct) ? arguments.number(noise_pct) : std::nullopt) {
@@ -159,6 +166,8 @@ stats::Rules rules_in(const Arguments& arguments, double p, stats::Pool& succeed
       arguments.has(has_failure_budget) && arguments.integer(has_failure_budget, 0, 1) == 1;
   if (arguments.size() > successes) rules.succeeded = &succeeded;
   if (arguments.has(successes)) add_to_pool(succeeded, arguments.datum(successes));
+  if (const auto ratio = arguments.has(scatter) ? arguments.number(scatter) : std::nullopt)
+    rules.scatter = std::max(1.0, ratio->as_real());
   return rules;
 }
 
@@ -246,7 +255,7 @@ Family gate_functions() {
       aggregate<EvidenceAggregate>("evidence(x, source, p [, confidence [, order [, n_samples [, "
                                    "n_failed [, race, round [, looks]]]]]])"),
       scalar("percentile_change(base, head, p [, budget [, kind [, noise_pct [, has_failure_budget "
-             "[, succeeded]]]]])",
+             "[, succeeded [, scatter]]]]]])",
              percentile_change),
       scalar("change_value(c, key)", change_value),
   };

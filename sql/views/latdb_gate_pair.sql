@@ -15,7 +15,16 @@ SELECT base, head, is_raced,
        OR (SELECT length FROM latdb_series_length WHERE series_id = other.id) > 1)) AS confidence,
   CASE WHEN EXISTS (SELECT 1 FROM latdb_gate_stat WHERE noise_pct NOT NULL) THEN
     (SELECT max(length) FROM latdb_series CROSS JOIN latdb_series_length ON series_id = id
-     WHERE run_id IN (base_id, head_id)) END AS greatest_length
+     WHERE run_id IN (base_id, head_id)) END AS greatest_length,
+  -- How far base's times usually scatter, which a series with few cannot tell of itself.
+  CASE WHEN EXISTS (SELECT 1 FROM latdb_series CROSS JOIN latdb_series_length ON series_id = id
+                    WHERE run_id IN (base_id, head_id) AND length < 20) THEN
+    (SELECT quantile((SELECT 1.0 * quantile(wall_dist, 0.95) / quantile(wall_dist, 0.5)
+                      FROM latdb_piece WHERE series_id = series.id), 0.5)
+     FROM latdb_series AS series CROSS JOIN latdb_series_length ON series_id = id
+     WHERE run_id = base_id AND length >= 20
+       AND NOT EXISTS (SELECT 1 FROM latdb_metric WHERE series_id = series.id AND kind <> 'time'))
+  END AS scatter
 FROM latdb_run_pair
 -- Groups of one row, so that the series are counted once for the pair.
 GROUP BY base, head;

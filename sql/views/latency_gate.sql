@@ -51,17 +51,17 @@ FROM (
   SELECT DISTINCT base, head, name, seq_len, labels, stat, budget, confidence,
     percentile_change(b, h, stat, budget, kind,
       -- Stated noise is that of the usual series, and not of a rare one with a sample or two.
-      iif(length < 6 AND greatest_length >= 6, NULL, noise_pct),
+      iif(length < 6 AND greatest_length >= 6, 0, noise_pct),
       has_failure_budget,
       CASE WHEN budget GLOB '[0-9]*[^%]' OR budget GLOB '[0-9]' THEN
         CASE WHEN NOT has_failure_budget AND EXISTS (
             SELECT 1 FROM latdb_piece WHERE series_id = head_series_id AND n_failed > 0) THEN
           (SELECT distribution(wall_dist) FROM latdb_success WHERE series_id = head_series_id)
         END
-      END) AS c
+      END, scatter) AS c
   FROM (
     SELECT DISTINCT runs.base, runs.head, name, seq_len, labels, confidence, is_raced, greatest_length,
-      head_series_id, coalesce(head_series_id, base_series_id) AS series_id,
+      scatter, head_series_id, coalesce(head_series_id, base_series_id) AS series_id,
       max(ifnull((SELECT length FROM latdb_series_length WHERE series_id = base_series_id), 0),
           ifnull((SELECT length FROM latdb_series_length WHERE series_id = head_series_id), 0)) AS length,
       CASE WHEN EXISTS (SELECT 1 FROM latdb_gate_rule WHERE stat = 'failed')

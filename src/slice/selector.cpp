@@ -216,9 +216,8 @@ void Selector::add_filters(RunContents& run) {
     constexpr double most_skew_s = 300;
     if (*end > *selection_.now + most_skew_s) {
       throw Error(
-          "a gate counts back from now, {}, but the appended log {} goes on to {}; its dates may "
-          "be "
-          "local times, which were read as UTC",
+          "a gate counts back from now, {}, but the appended log {} goes on to {}; its dates "
+          "may be local times, which were read as UTC",
           format_timestamp(*selection_.now), in_quotes(run.name()), format_timestamp(*end));
     }
     // A stray from the future is no sign that the log is alive.

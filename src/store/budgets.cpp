@@ -80,12 +80,11 @@ void copy_budgets(Database& from, Database& to) {
 
 std::vector<StatBudget> stored_budgets(Database& database, const std::optional<std::string>& run) {
   std::vector<StatBudget> budgets;
-  for (const Row& row : database.query(
-           "SELECT stat, budget FROM latdb_budget WHERE ?1 IS NULL OR EXISTS (SELECT 1 FROM "
-           "latdb_series WHERE run_id = (SELECT id FROM latdb_run WHERE name = ?1) AND name GLOB "
-           "as_glob) "
-           "ORDER BY id",
-           {run})) {
+  for (const Row& row :
+       database.query("SELECT stat, budget FROM latdb_budget WHERE ?1 IS NULL OR EXISTS ("
+                      "  SELECT 1 FROM latdb_series WHERE name GLOB as_glob "
+                      "  AND run_id = (SELECT id FROM latdb_run WHERE name = ?1)) ORDER BY id",
+                      {run})) {
     budgets.push_back({row["stat"].text(), row["budget"].text()});
   }
   return budgets;

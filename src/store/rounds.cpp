@@ -42,12 +42,11 @@ void copy_round(Database& from, SourceId source, Database& to, SourceId to_sourc
 bool hold_more_than_a_race(Database& database, const std::string& base, const std::string& head) {
   return database
              .value(
-                 "SELECT is_raced AND (SELECT count(DISTINCT ifnull(paired_race, '')) FROM "
-                 "latdb_source AS source "
-                 "LEFT JOIN (SELECT source_id, race AS paired_race FROM latdb_round) ON source_id "
-                 "= id "
-                 "WHERE run_id IN (base_id, head_id) "
-                 "AND EXISTS (SELECT 1 FROM latdb_part WHERE source_id = source.id)) > 1 "
+                 "SELECT is_raced AND 1 < ("
+                 "  SELECT count(DISTINCT ifnull("
+                 "    (SELECT race FROM latdb_round WHERE source_id = source.id), '')) "
+                 "  FROM latdb_source AS source WHERE run_id IN (base_id, head_id) "
+                 "  AND EXISTS (SELECT 1 FROM latdb_part WHERE source_id = source.id)) "
                  "FROM latdb_run_pair WHERE base = ?1 AND head = ?2",
                  {base, head})
              .integer() == 1;

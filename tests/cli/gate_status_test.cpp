@@ -81,6 +81,27 @@ TEST_CASE_FIXTURE(GateCases, "stated noise does not make a verdict of a rare ser
   CHECK(cells("diff 100.csv 150.csv -p 0.5 --noise 1%", "verdict") == "too_few_samples;ok;");
 }
 
+TEST_CASE_FIXTURE(GateCases, "one request is not held to less than the others scatter by") {
+  const auto write_log = [&](const char* file, int rare, int usual_p95) {
+    std::string text = fmt::format("name,wall_us\nrare,{}\n", rare);
+    for (int i = 0; i < 1000; ++i) text += fmt::format("usual,{}\n", i % 10 ? 1001 : usual_p95);
+    write(file, text);
+  };
+  // Of three comparisons, z is 2.394. A p95 of three times the median has a sigma of 0.668, so two
+  // samples may be exp(2.394 * 0.668 * sqrt(2)) = 9.6 times apart.
+  write_log("base.csv", 101, 3003);
+  write_log("9x.csv", 909, 3003);
+  write_log("10x.csv", 1010, 3003);
+  CHECK(cells("diff base.csv 9x.csv", "verdict") == "slower;ok;");
+  CHECK(cells("diff 9x.csv base.csv", "verdict") == "faster;ok;");
+  CHECK(status("diff base.csv 9x.csv --gate") == 2);
+  CHECK(cells("diff base.csv 9x.csv --noise 5%", "verdict") == "too_few_samples;ok;");
+  CHECK(status("diff base.csv 10x.csv --gate") == 1);
+  write_log("steady.csv", 101, 1200);
+  write_log("steady-3x.csv", 303, 1200);
+  CHECK(status("diff steady.csv steady-3x.csv --gate") == 1);
+}
+
 TEST_CASE_FIXTURE(GateCases, "two executions of one binary are no regression") {
   const Outcome outcome = run("latdb diff aa-a.json aa-b.json --gate --format markdown");
   CHECK(outcome.status == 2);

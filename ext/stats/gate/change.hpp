@@ -23,6 +23,7 @@ struct Rules {
   // Head's values without those of its failed samples. Where it is given, a failed sample is over
   // any limit.
   Pool* succeeded = nullptr;
+  double scatter = 1;  // The p95 over the p50, as the series with enough samples usually have it.
 };
 
 struct Change {

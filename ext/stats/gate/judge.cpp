@@ -134,9 +134,27 @@ class Comparison {
       return;
     const bool is_worse = change.is_over_budget && are_medians_far_apart(1);
     if (!is_worse && (change.is_over_budget || !are_medians_far_apart(-1))) return;
+    if (is_within_scatter()) {
+      // Stated noise asks for a decision, and there is none to give.
+      if (rules_.noise_pct) return;
+      change.verdict = is_worse ? Verdict::slower : Verdict::faster;
+      change.note = "so few samples differ as much by chance in the other series";
+      return;
+    }
     change.verdict = is_worse ? Verdict::regressed : Verdict::improved;
     change.proven = is_worse ? Change::Proven::worse : Change::Proven::better;
     change.note = "the medians are at least 2.5 times apart, which is beyond the noise of reruns";
+  }
+
+  // A benchmark's one result is steady, but a log's one request is not. This tells whether a few
+  // samples drawn from a log-normal series with the usual scatter could be as far apart.
+  bool is_within_scatter() const {
+    if (method_ != Method::order_statistics || !rules_.metric.is_time()) return false;
+    const double sigma = std::log(rules_.scatter) / normal_critical(0.05);
+    const double error = sigma * std::sqrt(1 / static_cast<double>(base_.evidence.n) +
+                                           1 / static_cast<double>(head_.evidence.n));
+    const double ratio = std::max(head_.typical(), tick_) / std::max(base_.typical(), tick_);
+    return std::abs(std::log(ratio)) < normal_critical(alpha_ / 2) * error;
   }
 
   // Whether the median of each of head's executions is that far from each of base's: on the worse
