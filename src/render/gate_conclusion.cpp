@@ -148,8 +148,8 @@ std::string changes_within_budget(AllSeries all) {
     });
     if (found != series.stats.end()) changed.push_back(&*found);
   }
-  std::ranges::stable_partition(changed,
-                                [](const Row* row) { return (*row)["proven"].text() == "worse"; });
+  std::stable_partition(changed.begin(), changed.end(),
+                        [](const Row* row) { return (*row)["proven"].text() == "worse"; });
   constexpr std::size_t most_named = 3;
   std::vector<std::string> named;
   for (const Row* row : std::span(changed).first(std::min(changed.size(), most_named))) {
