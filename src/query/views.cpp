@@ -33,9 +33,8 @@ std::int64_t count_executions(Database& database, const std::string& run) {
 bool share_most_series(Database& database, const std::string& base, const std::string& head) {
   return database
              .value(
-                 "SELECT count(base_series_id + head_series_id) * 2 >= count(*) FROM "
-                 "latdb_series_pair "
-                 "WHERE base = ?1 AND head = ?2",
+                 "SELECT count(base_series_id + head_series_id) * 2 >= count(*) "
+                 "FROM latdb_series_pair WHERE base = ?1 AND head = ?2",
                  {base, head})
              .integer() == 1;
 }
