@@ -29,11 +29,6 @@ bool is_gross(const Row& row, const Value& percent) {
                                          : ratio >= stats::beyond_any_noise;
 }
 
-bool has_limit(const Row& row) {
-  const std::optional<stats::Budget> budget = stats::Budget::parse(row["budget"].text());
-  return budget && budget->is_limit();
-}
-
 // The row that keeps the series from counting as judged; null if it counts. Noise may leave it
 // undecided, as long as it looks fine and its median cannot be grossly worse.
 const Row* open_question(const JudgedSeries& series, const GateTerms& terms) {
@@ -124,10 +119,10 @@ std::string shortfall_reason(const Coverage& coverage, const std::string& of_met
 bool breaks_limit(const Row& row) {
   return row["stat"].text() == stats::failed_name
              ? verdict_of(row) == Verdict::now_failing
-             : verdict_of(row) == Verdict::regressed && has_limit(row);
+             : verdict_of(row) == Verdict::regressed && limit_of(row).has_value();
 }
 
-bool seems_to_break_limit(const Row& row) { return is_suspect(row) && has_limit(row); }
+bool seems_to_break_limit(const Row& row) { return is_suspect(row) && limit_of(row).has_value(); }
 
 // Head can break a limit without being any worse than base.
 bool is_worse_than_base(const Row& row) {
@@ -188,10 +183,6 @@ class Tally {
     }
     return counts.text();
   }
-  bool has_row(const auto& test) const {
-    return std::ranges::any_of(
-        all_, [&](const JudgedSeries& series) { return std::ranges::any_of(series.stats, test); });
-  }
   std::string failing(bool is_strict) const {
     return counts([&](Verdict verdict) { return stats::fails_gate(verdict, is_strict); });
   }
@@ -201,7 +192,7 @@ class Tally {
   }
 
   GateConclusion answer() const {
-    const bool has_pair = has_row([](const Row& row) { return !row["evidence"].is_null(); });
+    const bool has_pair = any_row(all_, [](const Row& row) { return !row["evidence"].is_null(); });
     if (const std::string failed = failing(terms_.is_strict && has_pair); !failed.empty())
       return {Answer::failed, "the gate failed: " + failed};
     if (slower() > 0) {
@@ -230,17 +221,17 @@ class Tally {
   }
 
   std::string outcome() const {
-    if (has_row(is_worse_than_base)) return "Head is worse";
-    if (has_row(breaks_limit)) {
+    if (any_row(all_, is_worse_than_base)) return "Head is worse";
+    if (any_row(all_, breaks_limit)) {
       const auto is_new = [](const Row& row) {
         return breaks_limit(row) && !row["note"].text().ends_with("as base was");
       };
-      return has_row(is_new) ? "Head breaks a limit" : "Both runs break a limit";
+      return any_row(all_, is_new) ? "Head breaks a limit" : "Both runs break a limit";
     }
     if (slower() > 0) return "Head's samples are slower, but a rerun's might be too";
     if (std::ranges::none_of(coverage_, &Coverage::has_judged)) return "Nothing could be judged";
     if (std::ranges::any_of(coverage_, &Coverage::falls_short)) return "Too little could be judged";
-    if (has_row(seems_to_break_limit)) return "A limit could not be judged";
+    if (any_row(all_, seems_to_break_limit)) return "A limit could not be judged";
     return has_gap() ? "No regression is proven" : "No regression";
   }
 
@@ -248,7 +239,8 @@ class Tally {
     std::string text = outcome();
     const bool is_calm = failing(/*is_strict=*/false).empty() && slower() == 0;
     const auto suspects = std::ranges::count_if(all_, &JudgedSeries::is_suspect);
-    const bool are_all_times = !has_row([](const Row& row) { return !metric_of(row).is_time(); });
+    const bool are_all_times =
+        !any_row(all_, [](const Row& row) { return !metric_of(row).is_time(); });
     if (is_calm && suspects > 0)
       text += ", but " + counted(suspects, "series looks", "series look") +
               (are_all_times ? " slower" : " worse");

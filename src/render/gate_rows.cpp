@@ -16,6 +16,11 @@ bool is_suspect(const Row& row) {
   return row["over_budget"].integer() == 1 && verdict_of(row) < stats::Verdict::slower;
 }
 
+std::optional<stats::Budget> limit_of(const Row& row) {
+  const std::optional<stats::Budget> budget = stats::Budget::parse(row["budget"].text());
+  return budget && budget->is_limit() ? budget : std::nullopt;
+}
+
 std::vector<JudgedSeries> judged_series(const Rows& rows) {
   std::vector<JudgedSeries> all;
   for (const std::span<const Row> stats : rows_by_series(rows)) {

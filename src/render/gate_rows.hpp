@@ -2,11 +2,13 @@
 
 // The rows of latency_gate by series, and as programs get them.
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "ext/stats/gate/budget.hpp"
 #include "ext/stats/gate/verdict.hpp"
 #include "src/rows.hpp"
 
@@ -16,6 +18,8 @@ namespace latdb {
 stats::Verdict verdict_of(const Row& row);
 // Whether its estimate is over budget, though not even the samples prove that.
 bool is_suspect(const Row& row);
+// Its budget, if that is a limit.
+std::optional<stats::Budget> limit_of(const Row& row);
 
 // The rows of latency_gate for one series, in the order of their percentiles.
 struct JudgedSeries {
@@ -27,6 +31,11 @@ struct JudgedSeries {
 
 // `rows` are of latency_gate, ordered by series and percentile. The result keeps that order.
 std::vector<JudgedSeries> judged_series(const Rows& rows);
+
+bool any_row(std::span<const JudgedSeries> all, const auto& test) {
+  return std::ranges::any_of(
+      all, [&](const JudgedSeries& series) { return std::ranges::any_of(series.stats, test); });
+}
 
 class VerdictCounts {
  public:

@@ -39,18 +39,11 @@ int prominence(const JudgedSeries& series) {
 double excess_pct(const Row& row) {
   const stats::Metric metric = metric_of(row);
   if (row["over_budget"].integer() != 1) return metric.sign() * row["delta_pct"].real();
-  if (const auto budget = stats::Budget::parse(row["budget"].text());
-      budget && budget->is_limit()) {
+  if (const std::optional<stats::Budget> budget = limit_of(row)) {
     const double limit = budget->amount_in(metric);
     return limit > 0 ? metric.sign() * (row["head_us"].real() / limit - 1) * 100 : HUGE_VAL;
   }
   return row["delta_pct"].is_null() ? HUGE_VAL : metric.sign() * row["delta_pct"].real();
-}
-
-template <class Test>
-bool any_row(std::span<const JudgedSeries> all, Test test) {
-  return std::ranges::any_of(
-      all, [&](const JudgedSeries& series) { return std::ranges::any_of(series.stats, test); });
 }
 
 std::string interval_text(const Row& row) {
