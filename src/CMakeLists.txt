@@ -16,7 +16,8 @@ target_compile_options(latdb_slice PRIVATE $<$<CONFIG:Release>:-O3>)
 add_layer(latdb_explain explain latdb_slice)
 # Down to here, the layers also go into the extension.
 
-add_layer(latdb_input input latdb_cells simdjson::simdjson ZLIB::ZLIB PkgConfig::zstd Threads::Threads)
+add_layer(latdb_input input latdb_cells simdjson::simdjson ZLIB::ZLIB PkgConfig::zstd LibLZMA::LibLZMA
+          BZip2::BZip2 Threads::Threads)
 target_include_directories(latdb_input SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 add_layer(latdb_read "read;read/*;export" latdb_input PkgConfig::re2 pugixml::pugixml)
 target_include_directories(latdb_read SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR} ${TOML_INCLUDE_DIR}

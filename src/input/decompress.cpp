@@ -1,6 +1,8 @@
 #include "src/input/decompress.hpp"
 
 #define ZLIB_CONST
+#include <bzlib.h>
+#include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -83,7 +85,11 @@ class Unpacker : public ByteSource {
   };
   virtual Step unpack(std::string_view packed, std::span<char> out) = 0;
 
-  const std::string& name() const { return name_; }
+  [[noreturn]] void refuse_window(const char* unpacking_command) const {
+    throw Error(
+        "{}: this {} data needs a window above 128 MiB; pipe it in: {} FILE | latdb ingest -",
+        name_, codec_, unpacking_command);
+  }
   [[noreturn]] void fail(const char* cause) const {
     throw Error("{}: the {} data is damaged: {}", name_, codec_, cause);
   }
@@ -135,17 +141,80 @@ class ZstdUnpacker final : public Unpacker {
     ZSTD_inBuffer input{packed.data(), packed.size(), 0};
     ZSTD_outBuffer output{out.data(), out.size(), 0};
     const std::size_t status = ZSTD_decompressStream(stream_, &output, &input);
-    if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge) {
-      throw Error(
-          "{}: this zstd data needs a window above 128 MiB; pipe it in: zstd -dc --long=31 FILE | "
-          "latdb ingest -",
-          name());
-    }
+    if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge)
+      refuse_window("zstd -dc --long=31");
     if (ZSTD_isError(status) != 0) fail(ZSTD_getErrorName(status));
     return {input.pos, output.pos, status == 0};
   }
 
   ZSTD_DStream* stream_ = ZSTD_createDStream();
+};
+
+class XzUnpacker final : public Unpacker {
+ public:
+  XzUnpacker(std::unique_ptr<PeekableSource> packed, const std::string& name)
+      : Unpacker(std::move(packed), name, "xz") {
+    begin_frame();
+  }
+  ~XzUnpacker() override { lzma_end(&stream_); }
+
+ private:
+  void begin_frame() {
+    constexpr std::uint64_t window_and_state = 129 * limits::mebibyte;
+    if (lzma_stream_decoder(&stream_, window_and_state, 0) != LZMA_OK) throw std::bad_alloc();
+  }
+
+  Step unpack(std::string_view packed, std::span<char> out) override {
+    stream_.next_in = reinterpret_cast<const std::uint8_t*>(packed.data());
+    stream_.avail_in = packed.size();
+    stream_.next_out = reinterpret_cast<std::uint8_t*>(out.data());
+    stream_.avail_out = out.size();
+    const lzma_ret status = lzma_code(&stream_, LZMA_RUN);
+    if (status == LZMA_MEM_ERROR) throw std::bad_alloc();
+    if (status == LZMA_MEMLIMIT_ERROR) refuse_window("xz -dc");
+    if (status != LZMA_OK && status != LZMA_STREAM_END && status != LZMA_BUF_ERROR)
+      fail(status == LZMA_DATA_ERROR ? "a check failed" : "unknown header");
+    const Step step{packed.size() - stream_.avail_in, out.size() - stream_.avail_out,
+                    status == LZMA_STREAM_END};
+    if (step.frame_ended) begin_frame();
+    return step;
+  }
+
+  lzma_stream stream_{};
+};
+
+// The format itself keeps the decoder's memory below 4 MB.
+class Bzip2Unpacker final : public Unpacker {
+ public:
+  Bzip2Unpacker(std::unique_ptr<PeekableSource> packed, const std::string& name)
+      : Unpacker(std::move(packed), name, "bzip2") {
+    begin_frame();
+  }
+  ~Bzip2Unpacker() override { BZ2_bzDecompressEnd(&stream_); }
+
+ private:
+  void begin_frame() {
+    BZ2_bzDecompressEnd(&stream_);
+    if (BZ2_bzDecompressInit(&stream_, /*verbosity=*/0, /*small=*/0) != BZ_OK)
+      throw std::bad_alloc();
+  }
+
+  Step unpack(std::string_view packed, std::span<char> out) override {
+    stream_.next_in = const_cast<char*>(packed.data());  // It is only read.
+    stream_.avail_in = static_cast<unsigned>(packed.size());
+    stream_.next_out = out.data();
+    stream_.avail_out = static_cast<unsigned>(out.size());
+    const int status = BZ2_bzDecompress(&stream_);
+    if (status == BZ_MEM_ERROR) throw std::bad_alloc();
+    if (status != BZ_OK && status != BZ_STREAM_END)
+      fail(status == BZ_DATA_ERROR ? "a check failed" : "unknown header");
+    const Step step{packed.size() - stream_.avail_in, out.size() - stream_.avail_out,
+                    status == BZ_STREAM_END};
+    if (step.frame_ended) begin_frame();
+    return step;
+  }
+
+  bz_stream stream_{};
 };
 
 // Refuses what `unpacked` gives once it is out of all proportion to what `packed` has.
@@ -175,15 +244,36 @@ class BoundedSource final : public ByteSource {
   std::uint64_t total_ = 0;
 };
 
-// A skippable frame, which pzstd writes first, has any of sixteen magic numbers.
-bool starts_like_zstd(std::string_view head) {
-  return head.starts_with("\x28\xb5\x2f\xfd"sv) ||
-         (head.size() >= 4 && (head[0] & 0xf0) == 0x50 && head.substr(1, 3) == "\x2a\x4d\x18"sv);
+bool has_magic_at(std::string_view head, std::size_t offset, std::string_view magic) {
+  return head.substr(std::min(offset, head.size())).starts_with(magic);
+}
+
+using MakeUnpacker = std::unique_ptr<ByteSource> (*)(std::unique_ptr<PeekableSource> packed,
+                                                     const std::string& name);
+
+template <typename Codec>
+std::unique_ptr<ByteSource> make_unpacker(std::unique_ptr<PeekableSource> packed,
+                                          const std::string& name) {
+  return std::make_unique<Codec>(std::move(packed), name);
+}
+
+// Null if data that starts with `head` is not compressed.
+MakeUnpacker unpacker_for(std::string_view head) {
+  if (head.starts_with("\x1f\x8b"sv)) return make_unpacker<GzipUnpacker>;
+  // A skippable frame, which pzstd writes first, has any of sixteen magic numbers.
+  if (head.starts_with("\x28\xb5\x2f\xfd"sv) ||
+      (has_magic_at(head, 1, "\x2a\x4d\x18"sv) && (head[0] & 0xf0) == 0x50))
+    return make_unpacker<ZstdUnpacker>;
+  if (head.starts_with("\xfd\x37zXZ"sv)) return make_unpacker<XzUnpacker>;
+  // Text may start with "BZh" too, so the mark of a block or of the end must follow.
+  if (head.starts_with("BZh") &&
+      (has_magic_at(head, 4, "1AY&SY") || has_magic_at(head, 4, "\x17rE8P\x90")))
+    return make_unpacker<Bzip2Unpacker>;
+  return nullptr;
 }
 
 void refuse_other_containers(std::string_view head, const std::string& name) {
   constexpr std::pair<std::string_view, std::string_view> containers[] = {
-      {"\xfd\x37zXZ"sv, "xz data; pipe it in: xz -dc FILE | latdb ingest -"},
       {"\x04\x22\x4d\x18"sv, "lz4 data; pipe it in: lz4 -dc FILE | latdb ingest -"},
       {"PK\x03\x04"sv, "a zip archive or a spreadsheet; unpack it, or save the sheet as CSV"},
       {"PAR1\x15"sv, "Parquet; export it as CSV"},
@@ -192,22 +282,14 @@ void refuse_other_containers(std::string_view head, const std::string& name) {
   for (const auto& [magic, advice] : containers) {
     if (head.starts_with(magic)) throw Error("{}: this is {}", name, advice);
   }
-  const auto has_at = [head](std::size_t offset, std::string_view magic) {
-    return head.substr(std::min(offset, head.size())).starts_with(magic);
-  };
-  if (has_at(0, "BZh") && has_at(4, "1AY&SY")) {
-    throw Error("{}: this is bzip2 data; pipe it in: bzip2 -dc FILE | latdb ingest -", name);
-  }
-  if (has_at(257, "ustar\0"sv) || has_at(257, "ustar  \0"sv)) {
+  if (has_magic_at(head, 257, "ustar\0"sv) || has_magic_at(head, 257, "ustar  \0"sv)) {
     throw Error("{}: this is a tar archive; unpack it and name the files in it", name);
   }
 }
 
 }  // namespace
 
-bool is_compressed(std::string_view first_bytes) {
-  return first_bytes.starts_with("\x1f\x8b"sv) || starts_like_zstd(first_bytes);
-}
+bool is_compressed(std::string_view first_bytes) { return unpacker_for(first_bytes) != nullptr; }
 
 std::unique_ptr<ByteSource> decompress(std::unique_ptr<ByteSource> source,
                                        const std::string& name) {
@@ -217,18 +299,15 @@ std::unique_ptr<ByteSource> decompress(std::unique_ptr<ByteSource> source,
   for (int layers = 0;; ++layers) {
     auto packed = std::make_unique<PeekableSource>(std::move(source));
     const std::string_view head = packed->peek();
-    if (!is_compressed(head)) {
+    const MakeUnpacker make = unpacker_for(head);
+    if (make == nullptr) {
       refuse_other_containers(head, name);
       if (file == nullptr) return packed;
       return std::make_unique<BoundedSource>(std::move(packed), *file, name);
     }
     if (file == nullptr) file = packed.get();
     if (layers == most_layers) throw Error("{}: this is compressed more than twice over", name);
-    if (!starts_like_zstd(head)) {
-      source = std::make_unique<GzipUnpacker>(std::move(packed), name);
-    } else {
-      source = std::make_unique<ZstdUnpacker>(std::move(packed), name);
-    }
+    source = make(std::move(packed), name);
   }
 }
 
