@@ -218,3 +218,53 @@ TEST_CASE("the database among the inputs is refused before any file is opened") 
   CHECK_CONTAINS(box.error("latdb diff a hard"), "hard is the database itself");
   box.ok("cmp before latency.db");
 }
+
+TEST_CASE_FIXTURE(Crashing, "a writer that waits for a long read lets other readers pass") {
+  ok(R"(seq 1500000 >../big.txt; seq 5 >../log; latdb --db ../other.db ingest ../log --unit us
+        sqlite3 "$DATA/databases/v2.db" '.backup ../outdated.db')");
+  // The change of big.txt outgrows the cache, and so waits before its commit.
+  for (const auto& [file, writer] :
+       {std::pair{"before.db", "ingest ../log --unit us --append --run new"},
+        {"before.db", "ingest ../big.txt --unit us --run new"},
+        {"before.db", "merge ../other.db"},
+        {"before.db", "sql \"UPDATE runs SET name = 'new'\""},
+        {"outdated.db", "ingest ../log --unit us --run new"}}) {
+    const std::string command = writer;
+    CAPTURE(command);
+    // The long read ends only after the others have answered.
+    CHECK(script(fmt::format(R"(cp ../{} latency.db; rm -f ../sql ../held ../message; mkfifo ../sql
+        names='SELECT group_concat(name) FROM runs'; sqlite3 latency.db "$names" >../names
+        sqlite3 latency.db <../sql & exec 7>../sql
+        printf 'BEGIN; SELECT 1 FROM runs WHERE 0;\n.shell touch ../held\n' >&7; await '[ -e ../held ]'
+        latdb {} 2>../message 7>&- & writer=$!
+        await 'grep -q waiting ../message'
+        timeout 60 latdb runs >/dev/null
+        sqlite3 -cmd '.timeout 60000' latency.db "$names" | cmp - ../names
+        sqlite3 latency.db 'BEGIN IMMEDIATE' 2>&1 | grep -o locked || true
+        exec 7>&-; wait $writer; latdb check
+        sqlite3 latency.db "$names" | cmp -s - ../names || echo changed)",
+                             file, command)) == "locked\nlatency.db: ok\nchanged\n");
+  }
+}
+
+TEST_CASE_FIXTURE(Crashing, "a writer gets its turn among readers that always overlap") {
+  // Each reader ends only when the next has begun, or has been kept out for a tenth of a second.
+  write("../relay.py", R"py(
+import subprocess
+def reader():
+    shell = subprocess.Popen(["sqlite3", "-bail", "-cmd", ".timeout 100", "latency.db"],
+                             stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+    shell.stdin.write(b"BEGIN; SELECT count(*) FROM runs;\n")
+    shell.stdout.readline()
+    return shell
+last = reader()
+writer = subprocess.Popen(["timeout", "60", "latdb", "rm", "old"])
+while writer.poll() is None:
+    last, earlier = reader(), last
+    earlier.communicate()
+last.communicate()
+exit(writer.returncode)
+)py");
+  ok("python3 ../relay.py");
+  CHECK(query("SELECT count(*) FROM runs") == "0");
+}

@@ -60,9 +60,11 @@ Database::Database(const std::string& path, int flags, std::function<void()> on_
 
 int Database::wait_for_lock(void* self, int attempts) {
   constexpr int attempts_in_silence = 25;
-  std::function<void()>& on_wait = static_cast<Database*>(self)->on_wait_;
-  if (attempts >= attempts_in_silence && on_wait) std::exchange(on_wait, nullptr)();
-  sqlite3_sleep(std::min(attempts + 1, 50));
+  Database& database = *static_cast<Database*>(self);
+  const bool keeps_readers_out = database.reader_door_.tend(database.handle(), attempts);
+  if (attempts >= attempts_in_silence && database.on_wait_)
+    std::exchange(database.on_wait_, nullptr)();
+  sqlite3_sleep(std::min(attempts + 1, keeps_readers_out ? 10 : 50));
   return stop_signal() == 0 ? 1 : 0;
 }
 

@@ -11,6 +11,7 @@
 
 #include "src/blocks/tables.hpp"
 #include "src/rows.hpp"
+#include "src/store/file/reader_door.hpp"
 
 struct sqlite3_stmt;
 
@@ -19,8 +20,8 @@ namespace latdb {
 // Bound to ?1, ?2 and so on. A statement need not use them all.
 using Parameters = std::vector<Value>;
 
-// A connection with the extension's functions built in. It waits for locks however long they take.
-// src/store/file/warehouse.hpp opens one on a latdb file.
+// A connection with the extension's functions built in. It waits for locks however long they take,
+// and lets readers pass meanwhile. src/store/file/warehouse.hpp opens one on a latdb file.
 class Database {
  public:
   // `flags` and `file_system` are SQLite's. `on_wait` is called once if another process keeps this
@@ -73,6 +74,7 @@ class Database {
   void run(sqlite3_stmt* statement, const Parameters& parameters, const Listener& listener);
   static int wait_for_lock(void* self, int attempts);
 
+  ReaderDoor reader_door_;
   SQLite::Database connection_;
   std::map<std::string, Statement> statements_;
   std::unique_ptr<Tables> tables_;

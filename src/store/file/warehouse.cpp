@@ -82,6 +82,7 @@ auto naming_file(const std::string& path, Open open) {
       throw Error("{} is not a latdb database, and was left untouched", path);
     if (code == SQLITE_CORRUPT) throw DamagedFile("{} is damaged: {}", path, error.what());
     if (code == SQLITE_FULL) throw;
+    if (code == SQLITE_BUSY) throw BusyFile(path);
     if ((code == SQLITE_READONLY || code == SQLITE_CANTOPEN || code == SQLITE_IOERR) &&
         has_journal(path)) {
       throw Error(
@@ -128,9 +129,12 @@ bool needs_upgrade(Database& database, const std::string& path) {
 
 // Whatever keeps the file from being written leaves it as it was, and it is then read through a
 // copy. A fault of the upgrade itself shows again there.
-void try_to_upgrade(const std::string& path, const std::function<void()>& on_wait) {
+void try_to_upgrade(const std::string& path, const std::function<void()>& on_wait,
+                    std::optional<int> patience_ms) {
   try {
-    WriteSession(path, WriteSession::IfMissing::fail, on_wait).commit();
+    WriteSession(path, WriteSession::IfMissing::fail, on_wait, WriteSession::Readers::shut_out,
+                 patience_ms)
+        .commit();
   } catch (const std::runtime_error&) {
     stop_if_asked();
   }
@@ -138,11 +142,12 @@ void try_to_upgrade(const std::string& path, const std::function<void()>& on_wai
 
 // As open_as_it_is(), after upgrading the file if it is outdated and can be written.
 std::unique_ptr<Database> open_after_upgrade(const std::string& path,
-                                             const std::function<void()>& on_wait) {
+                                             const std::function<void()>& on_wait,
+                                             std::optional<int> patience_ms = {}) {
   std::unique_ptr<Database> database = open_as_it_is(path, on_wait);
   if (!database || !needs_upgrade(*database, path)) return database;
   database.reset();  // Its read lock would keep the upgrade waiting.
-  try_to_upgrade(path, on_wait);
+  try_to_upgrade(path, on_wait, patience_ms);
   return open_as_it_is(path, on_wait);
 }
 
@@ -202,7 +207,9 @@ bool warehouse_exists(const std::string& path) {
 
 std::unique_ptr<Database> open_warehouse_if_any(const std::string& path,
                                                 const std::function<void()>& on_wait) {
-  return naming_file(path, [&] { return as_current(open_after_upgrade(path, on_wait), path); });
+  constexpr int patience_ms = 250;  // A reader does not wait out another reader to upgrade.
+  return naming_file(
+      path, [&] { return as_current(open_after_upgrade(path, on_wait, patience_ms), path); });
 }
 
 std::unique_ptr<Database> open_warehouse_to_check(const std::string& path,
@@ -266,10 +273,11 @@ std::unique_ptr<Database> open_scratch_warehouse() {
   return database;
 }
 
-WriteSession::Turn::Turn(std::string path, const std::function<void()>& on_wait)
+WriteSession::Turn::Turn(std::string path, const std::function<void()>& on_wait, bool may_wait)
     : path_(std::move(path)) {
   refuse_special_file(path_);
   std::function<void()> announce = on_wait;
+  if (!may_wait) announce = [this] { throw BusyFile(path_); };
   struct stat held {};
   struct stat named {};
   // The writer before may have removed the file while this one waited for it.
@@ -306,12 +314,14 @@ WriteSession::Turn::~Turn() {
 }
 
 WriteSession::WriteSession(const std::string& path, IfMissing if_missing,
-                           const std::function<void()>& on_wait, Readers readers) {
+                           const std::function<void()>& on_wait, Readers readers,
+                           std::optional<int> patience_ms) {
   if (if_missing == IfMissing::fail && !warehouse_exists(path)) fail_without_warehouse(path);
-  turn_ = std::make_unique<Turn>(path, on_wait);
+  turn_ = std::make_unique<Turn>(path, on_wait, !patience_ms);
   naming_file(path, [&] {
     database_ =
         connect(as_plain_path(path), SQLITE_OPEN_READWRITE, on_wait, write_behind_file_system());
+    if (patience_ms) database_->connection().setBusyTimeout(*patience_ms);
     if (database_->value("PRAGMA page_count").integer() > 0) {
       database_->execute(readers == Readers::let_in ? "BEGIN IMMEDIATE" : "BEGIN EXCLUSIVE");
     } else if (if_missing == IfMissing::fail) {
@@ -352,7 +362,7 @@ bool WriterWatch::is_waiting_for(const std::string& path) {
   // SQLite's PENDING and RESERVED locks, which every client takes on its way to writing.
   struct flock writer {};
   writer.l_type = F_RDLCK;
-  writer.l_start = 0x40000000;
+  writer.l_start = pending_lock_byte;
   writer.l_len = 2;
   return fcntl(file_.get(), F_OFD_GETLK, &writer) == 0 && writer.l_type != F_UNLCK;
 #else

@@ -12,14 +12,20 @@
 #include "src/store/file/early_writeback.hpp"
 
 // Ways to open a latdb database. Each refuses a file that is someone else's or too new. An older
-// one is upgraded, or where it cannot or must not be written, read through an upgraded copy.
-// `on_wait` is called if another process keeps this one waiting.
+// one is upgraded, or where it is in use or cannot or must not be written, read through an upgraded
+// copy. `on_wait` is called if another process keeps this one waiting.
 namespace latdb {
 
 // SQLite found the file corrupt while opening it.
 class DamagedFile : public Error {
  public:
   using Error::Error;
+};
+
+// Another process is using the file, and this one was not to wait for it.
+class BusyFile : public Error {
+ public:
+  explicit BusyFile(const std::string& path) : Error("another process is using {}", path) {}
 };
 
 [[noreturn]] void fail_without_warehouse(const std::string& path);
@@ -82,8 +88,9 @@ class WriteSession {
   // Shutting readers out from the start means that the session never has to wait again.
   enum class Readers : std::uint8_t { let_in, shut_out };
 
+  // With `patience_ms`, throws BusyFile rather than wait for a writer, or any longer for readers.
   WriteSession(const std::string& path, IfMissing if_missing, const std::function<void()>& on_wait,
-               Readers readers = Readers::let_in);
+               Readers readers = Readers::let_in, std::optional<int> patience_ms = {});
   ~WriteSession();
 
   Database& database() { return *database_; }
@@ -98,7 +105,7 @@ class WriteSession {
   // removes the file if that is new and still empty.
   class Turn {
    public:
-    Turn(std::string path, const std::function<void()>& on_wait);
+    Turn(std::string path, const std::function<void()>& on_wait, bool may_wait);
     ~Turn();
     const Descriptor& file() const { return file_; }
     const std::string& path() const { return path_; }
