@@ -1,8 +1,8 @@
 #include "src/race/children.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <spawn.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,11 +11,6 @@
 #include <cmath>
 #include <csignal>
 #include <cstring>
-#include <filesystem>
-#include <fstream>
-#include <map>
-#include <sstream>
-#include <thread>
 
 #include "src/error.hpp"
 #include "src/stop_signal.hpp"
@@ -25,44 +20,41 @@ namespace latdb {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-using namespace std::chrono_literals;
+using Message = std::vector<std::string>;  // Texts without a NUL.
 
-// Every process, under its parent.
-std::multimap<pid_t, pid_t> process_tree() {
-  std::multimap<pid_t, pid_t> tree;
-  std::error_code unreadable;
-  for (std::filesystem::directory_iterator entry("/proc", unreadable), end; entry != end;
-       entry.increment(unreadable)) {
-    const std::string name = entry->path().filename();
-    std::string status;
-    if (!is_digits(name) || !std::getline(std::ifstream(entry->path() / "stat"), status, '\0'))
-      continue;
-    // "PID (NAME) STATE PARENT ...", where the name may hold anything.
-    char state = 0;
-    pid_t parent = 0;
-    std::istringstream(status.substr(status.rfind(')') + 1)) >> state >> parent;
-    tree.emplace(parent, std::stoi(name));
+constexpr std::string_view channel_name = "the socket of the process that runs the commands";
+
+void send_message(const Descriptor& channel, const Message& message) {
+  const std::string bytes = join(message, {"\0", 1});
+  const std::size_t size = bytes.size();
+  channel.write_fully(std::string(reinterpret_cast<const char*>(&size), sizeof size) + bytes,
+                      channel_name);
+}
+
+// Empty if the other end has been closed.
+Message receive_message(const Descriptor& channel) {
+  std::size_t size = 0;
+  channel.read_fully({reinterpret_cast<char*>(&size), sizeof size}, channel_name);
+  std::string bytes(size, '\0');
+  if (size == 0 || channel.read_fully(bytes, channel_name) < size) return {};
+  const std::vector<std::string_view> texts = split(bytes, '\0');
+  return {texts.begin(), texts.end()};
+}
+
+std::string failure_of(int status) {
+  if (WIFSIGNALED(status)) {
+    return fmt::format("was killed by signal {} ({})", WTERMSIG(status),
+                       strsignal(WTERMSIG(status)));
   }
-  return tree;
+  return WEXITSTATUS(status) == 0 ? "" : fmt::format("exited with {}", WEXITSTATUS(status));
 }
 
-// Collects every child that has ended. Returns the status of `wanted`, if it was one.
-std::optional<int> reap(pid_t wanted = 0) {
-  int status = 0;
-  for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
-    if (ended == wanted) return status;
-  }
-  return std::nullopt;
+Ending failure_to_start(int error) {
+  return {0, fmt::format("could not be started: {}", std::strerror(error))};
 }
 
-sigset_t child_signal() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGCHLD);
-  return signals;
-}
-
-pid_t spawn(const ChildCommand& command) {
+// Runs it to its end, whatever its timeout.
+Ending execute(const ChildCommand& command) {
   std::vector<std::string> variables = command.variables;
   for (char* const* inherited = environ; *inherited != nullptr; ++inherited) {
     const auto has_name = [text = std::string_view(*inherited)](std::string_view own) {
@@ -77,11 +69,14 @@ pid_t spawn(const ChildCommand& command) {
     return list;
   };
 
+  const Descriptor out(open(command.out.c_str(), O_WRONLY | O_CLOEXEC));
+  const Descriptor errors(open(command.errors.c_str(), O_WRONLY | O_CLOEXEC));
+  if (!out.is_open() || !errors.is_open()) return failure_to_start(errno);
   posix_spawn_file_actions_t streams;
   posix_spawn_file_actions_init(&streams);
   posix_spawn_file_actions_addopen(&streams, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&streams, command.out.get(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&streams, command.errors.get(), STDERR_FILENO);
+  posix_spawn_file_actions_adddup2(&streams, out.get(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&streams, errors.get(), STDERR_FILENO);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   sigset_t none;
@@ -89,78 +84,49 @@ pid_t spawn(const ChildCommand& command) {
   posix_spawnattr_setsigmask(&attributes, &none);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
   pid_t child = 0;
+  const Clock::time_point start = Clock::now();
   const int error = posix_spawn(&child, "/bin/sh", &streams, &attributes, pointers(words).data(),
                                 pointers(variables).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&streams);
-  if (error != 0) throw Error("cannot start /bin/sh: {}", std::strerror(error));
-  return child;
+  if (error != 0) return failure_to_start(error);
+  int status = 0;
+  waitpid(child, &status, 0);
+  return {std::chrono::nanoseconds(Clock::now() - start).count(), failure_of(status)};
 }
 
-std::string failure_of(int status) {
-  if (WIFSIGNALED(status)) {
-    return fmt::format("was killed by signal {} ({})", WTERMSIG(status),
-                       strsignal(WTERMSIG(status)));
+// The commands are timed here, so that passing messages is no part of their time.
+void serve_commands(const Descriptor& channel) {
+  for (Message asked; !(asked = receive_message(channel)).empty();) {
+    const Ending ending =
+        execute({asked[0], {asked.begin() + 3, asked.end()}, asked[1], asked[2], {}});
+    send_message(channel, {std::to_string(ending.wall_ns), ending.failure});
   }
-  return WEXITSTATUS(status) == 0 ? "" : fmt::format("exited with {}", WEXITSTATUS(status));
 }
 
 }  // namespace
 
-Children::Children() {
-  const std::vector<pid_t> before = descendants();
-  inherited_.insert(before.begin(), before.end());
-  // Orphans then become latdb's children, and can be found.
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
-  std::signal(SIGCHLD, SIG_DFL);
-  const sigset_t signals = child_signal();
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-}
-
-Children::~Children() {
-  for (const pid_t process : descendants()) kill(process, SIGTERM);
-  // They get a moment to clean up. One that belongs to another user cannot be ended at all.
-  const Clock::time_point start = Clock::now();
-  while (Clock::now() < start + 4s) {
-    reap();
-    const std::vector<pid_t> left = descendants();
-    if (left.empty()) break;
-    if (Clock::now() > start + 2s) {
-      for (const pid_t process : left) kill(process, SIGKILL);
-    }
-    std::this_thread::sleep_for(5ms);
-  }
-  prctl(PR_SET_CHILD_SUBREAPER, 0);
-}
+Children::Children(const std::filesystem::path& folder) : keeper_(serve_commands, folder) {}
 
 Ending Children::run(const ChildCommand& command) const {
-  const sigset_t signals = child_signal();
+  Message request{command.text, command.out, command.errors};
+  request.insert(request.end(), command.variables.begin(), command.variables.end());
   const Clock::time_point start = Clock::now();
-  const pid_t child = deferred_signal() == 0 ? spawn(command) : 0;
+  if (deferred_signal() == 0) send_message(keeper_.channel(), request);
   while (deferred_signal() == 0) {
-    const std::optional<int> status = reap(child);
-    const std::chrono::nanoseconds taken = Clock::now() - start;
-    if (status) return {taken.count(), failure_of(*status)};
-    const double left_s =
-        command.timeout_s.value_or(HUGE_VAL) - std::chrono::duration<double>(taken).count();
-    if (left_s <= 0) return {taken.count(), "ran past --timeout"};
+    const std::chrono::duration<double> taken = Clock::now() - start;
+    const double left_s = command.timeout_s.value_or(HUGE_VAL) - taken.count();
     // A stop signal ends the wait, unless it came just before.
-    const timespec pause{0, static_cast<long>(std::min(left_s, 0.5) * 1e9)};
-    sigtimedwait(&signals, nullptr, &pause);
+    const timespec pause{0, static_cast<long>(std::clamp(left_s, 0.0, 0.5) * 1e9)};
+    pollfd answer{keeper_.channel().get(), POLLIN, 0};
+    if (ppoll(&answer, 1, &pause, nullptr) > 0) {
+      const Message ending = receive_message(keeper_.channel());
+      if (ending.empty()) return {0, "lost its parent process"};
+      return {std::stoll(ending[0]), ending[1]};
+    }
+    if (left_s <= 0) return {0, "ran past --timeout"};
   }
   return {0, "was interrupted"};
-}
-
-std::vector<pid_t> Children::descendants() const {
-  const std::multimap<pid_t, pid_t> tree = process_tree();
-  std::vector<pid_t> found{getpid()};
-  for (std::size_t i = 0; i < found.size(); ++i) {
-    for (auto [child, end] = tree.equal_range(found[i]); child != end; ++child) {
-      if (!inherited_.contains(child->second)) found.push_back(child->second);
-    }
-  }
-  found.erase(found.begin());
-  return found;
 }
 
 }  // namespace latdb

@@ -66,7 +66,8 @@ Contestants::Folder::~Folder() {
   std::filesystem::remove_all(path, stays);
 }
 
-Contestants::Contestants(RaceCommands commands) : commands_(std::move(commands)) {}
+Contestants::Contestants(RaceCommands commands)
+    : commands_(std::move(commands)), children_(folder_.path) {}
 
 void Contestants::run_round(std::int64_t round, bool is_warmup) {
   const std::size_t first = round % 2 == 1 ? 0 : 1;
@@ -86,13 +87,14 @@ std::string Contestants::file(std::size_t side, std::string_view kind) const {
 void Contestants::run_side(std::size_t side, std::int64_t round, bool is_warmup) {
   const std::string place = fmt::format("{}round {}", is_warmup ? "warm-up " : "", round);
   const auto run = [&](const std::string& text, const std::string& who, const std::string& out) {
-    const Ending ending = children_.run(
-        {text,
-         {fmt::format("LATDB_SIDE={}", side_names[side]),
-          fmt::format("LATDB_ROUND={}", is_warmup ? 0 : round)},
-         out.empty() ? Descriptor(open("/dev/null", O_WRONLY | O_CLOEXEC)) : create_anew(out),
-         create_anew(file(side, "stderr")),
-         commands_.timeout_s});
+    if (!out.empty()) create_anew(out);
+    create_anew(file(side, "stderr"));
+    const Ending ending = children_.run({text,
+                                         {fmt::format("LATDB_SIDE={}", side_names[side]),
+                                          fmt::format("LATDB_ROUND={}", is_warmup ? 0 : round)},
+                                         out.empty() ? "/dev/null" : out,
+                                         file(side, "stderr"),
+                                         commands_.timeout_s});
     if (ending.failure.empty()) return ending.wall_ns;
     std::string words = last_words(side);
     // Test runners tell of their failures on stdout.

@@ -234,3 +234,56 @@ TEST_CASE_FIXTURE(Sandbox, "diff --paired pairs files in order, and leaves the d
                      .err,
                  "sets 'base-2' against 'head-1', not against 'head-2'");
 }
+
+TEST_CASE_FIXTURE(Track,
+                  "a killed race has stored its finished rounds, and leaves nothing behind") {
+  // One of the processes that it leaves is deaf to SIGTERM.
+  write("hang", R"sh([ "$LATDB_ROUND" = 30 ] || exec echo "$LATDB_ROUND"ms
+    (setsid sh -c 'trap "" TERM; echo $$ >>pids; exec sleep 600' &)
+    until [ -s pids ]; do sleep 0.01; done
+    sleep 600 & echo $! >>pids; echo $$ >>pids; eval "kill -9 $(cat victim)"; wait)sh");
+  for (const std::string victim : {"$$", "-$$", "\\$(cat parent)"}) {
+    CAPTURE(victim);
+    // `cat` ends once the last process that shares the race's stdout has.
+    run("rm -f pids latency.db; mkdir -p tmp; TMPDIR=tmp setsid -w sh -c 'echo \"" + victim +
+        "\" >victim; exec latdb race --rounds 40 --base-run b --head-run h \"echo 1ms\" "
+        "\"echo \\$PPID >parent; sh hang\"' | cat");
+    CHECK(ok("wc -l <pids; for pid in $(cat pids); do [ ! -d /proc/$pid ] || echo $pid; done; "
+             "ls -A tmp; latdb check") == "3\nlatency.db: ok\n");
+    CHECK(query("SELECT run, count(*), sum(wall_us) FROM samples GROUP BY run ORDER BY run") ==
+          "b|29|29000\nh|29|435000");
+    TsvRow verdict = parse_tsv(ok("latdb diff b h --by-stat --format tsv")).at(0);
+    CHECK(verdict["rounds"] + ' ' + verdict["verdict"] == "29 regressed");
+  }
+}
+
+TEST_CASE_FIXTURE(Track,
+                  "a race goes on while others use the database, and stores its rounds later") {
+  // The other process holds on from before the race until round 3.
+  write("look", R"sh(if [ "$LATDB_ROUND" = 3 ]; then
+      echo 'COMMIT;' >sql; echo .quit >sql; until [ -e done ]; do sleep 0.01; done
+    fi
+    sqlite3 latency.db "SELECT count(*) FROM sources WHERE run <> 'first'" >>seen; echo 5ms)sh");
+  for (const std::string begin : {"BEGIN", "BEGIN IMMEDIATE"}) {
+    CHECK(
+        ok(R"(rm -f latency.db sql held done seen; echo 1ms | latdb ingest - --run first; mkfifo sql
+        { sqlite3 latency.db <sql; touch done; } & exec 7>sql
+        echo ')" +
+           begin + R"(; SELECT 1 FROM runs WHERE 0;' >&7; echo '.shell touch held' >&7
+        until [ -e held ]; do sleep 0.01; done
+        timeout 60 latdb race --rounds 5 'sh look' 'echo 5ms' >/dev/null; cat seen)") ==
+        "0\n0\n0\n6\n8\n");
+    CHECK(query("SELECT sum(n) FROM latency_summary") == "11");
+  }
+}
+
+TEST_CASE_FIXTURE(Track, "a race keeps all its rounds when others rename or replace its runs") {
+  write("meddle", R"sh(echo 5ms; [ "$LATDB_ROUND" = 3 ] || exit 0
+    sqlite3 latency.db "UPDATE runs SET name = 'mine' WHERE name = 'h'"
+    echo 9ms | latdb ingest - --run b --replace)sh");
+  CHECK_CONTAINS(race("--rounds 5 'sh meddle' 'echo 5ms'").err, "as the runs 'b.2' and 'mine'");
+  CHECK(query("SELECT name, sources FROM runs ORDER BY name") == "b|1\nb.2|5\nmine|5");
+  // Without a finished round, there is nothing to replace them with.
+  CHECK(race("false false").status == 2);
+  CHECK(query("SELECT sources FROM runs WHERE name = 'b'") == "1");
+}

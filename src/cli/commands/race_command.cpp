@@ -4,14 +4,12 @@
 
 #include "ext/stats/gate/round.hpp"
 #include "src/cli/comparison.hpp"
-#include "src/cli/paired_runs.hpp"
 #include "src/cli/process.hpp"
 #include "src/cli/race_options.hpp"
+#include "src/cli/race_store.hpp"
 #include "src/race/contestants.hpp"
 #include "src/render/race_progress.hpp"
-#include "src/store/file/warehouse.hpp"
-#include "src/store/maintain/run_copier.hpp"
-#include "src/store/summaries.hpp"
+#include "src/stop_signal.hpp"
 
 namespace latdb {
 namespace {
@@ -49,18 +47,22 @@ class RaceCommand final : public Command {
 
     comparison_.page.open(session, {});
     PairedRuns paired(race_.sides, {id, 0, race_.looks()}, reading_, Detail::samples);
-    consult_database(session, paired);
+    RaceStore store(session, paired, race_.replace);
+    store.consult();
     const DeferredStop deferred_stop;
     // Ctrl-C also ends a `| tee`, and a message to it must not then lose the rounds.
     const auto on_closed_pipe = std::signal(SIGPIPE, [](int) {});
-    const bool is_reportable = race_and_tell_why_it_ended(session, paired);
+    const bool is_reportable = race_and_tell_why_it_ended(session, paired, store);
     if (paired.rounds() == 0) return exit_error;
 
     // A result that cannot be stored is still reported.
     std::vector<std::string> runs = paired.runs();
     std::exception_ptr unstored;
     try {
-      store(session, paired, runs);
+      store.finish();
+      runs = store.runs();
+      tell(fmt::format("stored {} as the runs {} and {}", counted(paired.rounds(), "round"),
+                       in_quotes(runs[0]), in_quotes(runs[1])));
     } catch (const std::exception&) {
       unstored = std::current_exception();
     }
@@ -101,22 +103,11 @@ class RaceCommand final : public Command {
     return exit_success;
   }
 
-  // Finds out before the race whether its result can be stored, and changes nothing.
-  void consult_database(const Session& session, PairedRuns& paired) const {
-    WriteSession trial(session.database_path, WriteSession::IfMissing::create,
-                       session.waiting_notice());
-    for (const Destination& side : race_.sides) {
-      if (race_.replace || !find_run(trial.database(), side.run)) continue;
-      throw Error("there is already a run {}; choose another name, or pass --replace",
-                  in_quotes(side.run));
-    }
-    copy_budgets(trial.database(), paired.database());
-  }
-
   // Returns false if that was an error.
-  bool race_and_tell_why_it_ended(const Session& session, PairedRuns& paired) const {
+  bool race_and_tell_why_it_ended(const Session& session, PairedRuns& paired,
+                                  RaceStore& store) const {
     try {
-      tell(run_rounds(session, paired));
+      tell(run_rounds(session, paired, store));
       return true;
     } catch (const Error& error) {
       const bool is_interrupted = deferred_signal() != 0;
@@ -127,7 +118,7 @@ class RaceCommand final : public Command {
   }
 
   // Returns why it stopped.
-  std::string run_rounds(const Session& session, PairedRuns& paired) const {
+  std::string run_rounds(const Session& session, PairedRuns& paired, RaceStore& store) const {
     const auto start = std::chrono::steady_clock::now();
     Contestants contestants(race_.commands);
     RaceProgress progress(race_.last_round(), race_.rounds.has_value());
@@ -146,6 +137,7 @@ class RaceCommand final : public Command {
         throw Error("{}{}", failure.what(), contestants.last_words(failure.side));
       }
       if (!race_.commands.time) paired.tell_receipts();
+      store.catch_up();
 
       const std::string after = "stopped after " + counted(round, "round");
       const bool is_due = round % std::int64_t{stats::rounds_between_looks} == 0;
@@ -169,25 +161,6 @@ class RaceCommand final : public Command {
     Workspace workspace(paired.database(), paired.runs());
     workspace.silence();
     return comparison_.judge(workspace);
-  }
-
-  // Renames those of `runs` whose names were taken during the race.
-  void store(const Session& session, PairedRuns& paired, std::vector<std::string>& runs) const {
-    WriteSession writing(session.database_path, WriteSession::IfMissing::create,
-                         session.waiting_notice());
-    Database& database = writing.database();
-    for (std::string& run : runs) {
-      if (const std::optional<RunId> old = find_run(database, run); old && race_.replace)
-        remove_run(database, *old);
-      const std::string name = unused_run_name(database, run);
-      paired.database().execute("UPDATE latdb_run SET name = ?2 WHERE name = ?1", {run, name});
-      run = name;
-      RunCopier(paired.database(), database, Detail::samples).copy(run);
-      add_summaries(database, find_run(database, run).value_or(0));
-    }
-    writing.commit();
-    tell(fmt::format("stored {} as the runs {} and {}", counted(paired.rounds(), "round"),
-                     in_quotes(runs[0]), in_quotes(runs[1])));
   }
 
   RaceOptions race_;
