@@ -12,6 +12,8 @@
 #include <new>
 
 #include "ext/stats/blob.hpp"
+#include "src/privacy.hpp"
+#include "src/render/output.hpp"
 #include "src/stop_signal.hpp"
 
 namespace latdb {
@@ -48,6 +50,7 @@ void prepare_process() {
     if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
   }
   std::signal(SIGXFSZ, [](int) { met_file_size_limit = true; });
+  set_privacy_listener(tell);
   // Keeping these statistics takes a lock for every allocation.
   sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 }

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "src/cli/plan_table.hpp"
+#include "src/privacy.hpp"
 #include "src/read/tools/criterion_folder.hpp"
 #include "src/render/readable.hpp"
 #include "src/stop_signal.hpp"
@@ -100,10 +101,12 @@ InputFiles::InputFiles(std::vector<std::string> paths, const std::string& databa
   }
   for (std::size_t i = 0; i < paths_.size(); ++i) {
     if (paths_[i] == "-" && isatty(STDIN_FILENO) == 1) tell("reading stdin; end it with Ctrl-D");
-    // Ordinary files are opened one at a time, since there may be thousands.
     struct stat status {};
-    const bool is_ordinary =
-        paths_[i] != "-" && stat(paths_[i].c_str(), &status) == 0 && S_ISREG(status.st_mode);
+    const bool is_stdin = paths_[i] == "-";
+    if ((is_stdin ? fstat(STDIN_FILENO, &status) : stat(paths_[i].c_str(), &status)) == 0)
+      note_input(status, name(i));
+    // Ordinary files are opened one at a time, since there may be thousands.
+    const bool is_ordinary = !is_stdin && S_ISREG(status.st_mode);
     pipes_.push_back(is_ordinary ? nullptr : open(i));
   }
   progress_.clear();

@@ -25,10 +25,11 @@ std::string with_out(std::string_view command, const std::string& path) {
   return text.append(command);
 }
 
-// A new file, so that nothing left running by an earlier round can write into it.
+// A new file, so that nothing left running by an earlier round can write into it. The folder keeps
+// it private, and a mode that did so would pass to the database and the page.
 Descriptor create_anew(const std::string& path) {
   std::filesystem::remove_all(path);
-  Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (!file.is_open()) throw Error("cannot create {}: {}", path, std::strerror(errno));
   return file;
 }

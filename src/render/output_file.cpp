@@ -12,6 +12,7 @@
 #include <random>
 
 #include "src/error.hpp"
+#include "src/privacy.hpp"
 #include "src/text.hpp"
 
 namespace latdb {
@@ -89,7 +90,11 @@ OutputFile::OutputFile(const std::string& path, const std::string& database_path
     if (exists && access(path.c_str(), W_OK) != 0) fail();
     target_ = target;
     open_draft();
-    if (exists && file_.is_open()) fchmod(file_.get(), status.st_mode & 0777);
+    if (exists && file_.is_open()) {
+      const bool keeps_group = fchown(file_.get(), static_cast<uid_t>(-1), status.st_gid) == 0;
+      // Another group gets no more than everyone had.
+      mode_ = status.st_mode & (keeps_group ? ACCESSPERMS : 0707 | (status.st_mode & S_IRWXO) << 3);
+    }
   }
   if (!file_.is_open()) fail();
   redirect(file_.get(), path);
@@ -105,7 +110,11 @@ void OutputFile::open_draft() {
 #endif
   orderly_stop_.emplace();
   draft_ = draft_name_beside(target_);
-  file_ = Descriptor(open(draft_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
+  // It is private until commit(), when all the inputs are known.
+  const mode_t mask = umask(S_IRWXG | S_IRWXO);
+  file_ = Descriptor(open(draft_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600));
+  umask(mask);
+  mode_ = 0666 & ~mask;
 }
 
 OutputFile::~OutputFile() {
@@ -115,6 +124,8 @@ OutputFile::~OutputFile() {
 void OutputFile::commit() {
   finish();
   if (target_.empty()) return;
+  if (struct stat draft{}; fstat(file_.get(), &draft) == 0)
+    fchmod(file_.get(), mode_.value_or(draft.st_mode) & ~withheld_permissions(draft.st_gid));
   if (fsync(file_.get()) != 0) fail();
   if (draft_.empty()) {
     orderly_stop_.emplace();

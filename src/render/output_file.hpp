@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <optional>
 #include <span>
 #include <string>
@@ -16,6 +18,8 @@ namespace latdb {
 //   file.commit();
 //
 // Until commit(), a file already at `path` stays as it is. A symbolic link is followed and kept.
+// The file has the mode and group of the one that it replaces, but is no more readable than the
+// inputs; see src/privacy.hpp.
 // "-" is stdout; it, /dev/stdout, a device or a FIFO is written as the text comes.
 class OutputFile final : public Output {
  public:
@@ -34,6 +38,7 @@ class OutputFile final : public Output {
   std::string path_;
   std::string target_;  // What commit() replaces. Empty if the text goes straight to its place.
   std::string draft_;   // The draft's name, while it has one.
+  std::optional<mode_t> mode_;  // For the file, if not the one that the draft was made with.
   std::optional<OrderlyStop> orderly_stop_;
   Descriptor file_;
 };

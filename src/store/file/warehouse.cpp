@@ -13,6 +13,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "src/privacy.hpp"
 #include "src/store/file/schema.hpp"
 #include "src/store/file/views.hpp"
 #include "src/store/file/write_behind.hpp"
@@ -174,6 +175,12 @@ void lock_first_byte(const Descriptor& file, std::function<void()>& on_wait) {
 #endif
 }
 
+gid_t group_of_new_file(const std::string& path) {
+  struct stat folder {};
+  stat(std::filesystem::path(as_plain_path(path)).parent_path().c_str(), &folder);
+  return (folder.st_mode & S_ISGID) != 0 ? folder.st_gid : getegid();
+}
+
 // Past the limit not even a rollback could write, so the file would be left with its journal.
 void refuse_file_over_limit(const std::string& path, off_t size) {
   rlimit limit{};
@@ -200,7 +207,10 @@ std::string as_plain_path(const std::string& path) {
 bool warehouse_exists(const std::string& path) {
   refuse_special_file(path);
   struct stat status {};
-  if (stat(path.c_str(), &status) == 0) return status.st_size > 0;
+  if (stat(path.c_str(), &status) == 0) {
+    if (status.st_size > 0) note_input(status, path);
+    return status.st_size > 0;
+  }
   if (errno == ENOENT || errno == ENOTDIR) return false;
   throw Error("cannot open {}: {}", path, std::strerror(errno));
 }
@@ -225,6 +235,8 @@ FileForSql::FileForSql(const std::string& path, const std::function<void()>& on_
   naming_file(path, [&] {
     database_ = open_after_upgrade(path, on_wait);
     if (!database_) return;
+    // For the files that the user's SQL makes, as with VACUUM INTO.
+    umask(umask(ACCESSPERMS) | withheld_permissions(getegid()));
     if (!needs_upgrade(*database_, path)) return database_->execute("COMMIT");
     path_ = copy_.emplace("an upgraded copy of the database").path();
     upgraded_copy(*database_, path, path_);
@@ -283,12 +295,19 @@ WriteSession::Turn::Turn(std::string path, const std::function<void()>& on_wait,
   // The writer before may have removed the file while this one waited for it.
   do {
     is_new_ = stat(path_.c_str(), &named) != 0;
-    file_ = Descriptor(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+    file_ = Descriptor(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC,
+                            0666 & ~withheld_permissions(group_of_new_file(path_))));
     if (!file_.is_open()) throw Error("cannot write {}: {}", path_, std::strerror(errno));
     lock_first_byte(file_, announce);
     fstat(file_.get(), &held);
   } while (stat(path_.c_str(), &named) != 0 || named.st_ino != held.st_ino);
   refuse_file_over_limit(path_, held.st_size);
+  if (held.st_size > 0) {
+    note_input(held, path_);
+  } else {
+    // An empty file that was already there counts as new. SQLite gives the journal the same mode.
+    fchmod(file_.get(), held.st_mode & ~withheld_permissions(held.st_gid));
+  }
 }
 
 std::uint32_t WriteSession::Turn::change_count() const {
@@ -354,6 +373,7 @@ void WriteSession::commit() {
       throw;
     late_failure_ = error.what();
   }
+  warn_if_more_readable(turn_->file(), turn_->path());
 }
 
 bool WriterWatch::is_waiting_for(const std::string& path) {

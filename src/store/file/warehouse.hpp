@@ -38,7 +38,7 @@ inline bool is_cluster_url(std::string_view path) {
 // `path`, so that SQLite takes it for a file even if it is "file:x", ":memory:" or "-x".
 std::string as_plain_path(const std::string& path);
 
-// Whether there is a file at `path` with something in it.
+// Whether there is a file at `path` with something in it. If so, it is noted as an input.
 bool warehouse_exists(const std::string& path);
 
 // Opens an existing database in a read transaction. The connection can write where the file allows
