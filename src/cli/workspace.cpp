@@ -81,8 +81,8 @@ void Workspace::warn(const std::string& warning) {
   if (!is_silent_) tell("warning: " + warnings_.emplace_back(warning));
 }
 
-std::string Workspace::condition_for(const std::vector<std::string>& names) const {
-  return stand_in_ ? "1" : SeriesChoice{names}.condition();
+SqlCondition Workspace::condition_for(const std::vector<std::string>& names) const {
+  return stand_in_ ? SqlCondition() : SeriesChoice{names}.condition();
 }
 
 void Workspace::slice(SliceRequest request) {

@@ -51,8 +51,8 @@ class Workspace {
   Database& whole() { return borrowed_ != nullptr ? *borrowed_ : scratch_ ? *scratch_ : *stored_; }
   const StandIn* stand_in() const { return stand_in_.get(); }
   const Groups& groups() const { return stand_in_ ? stand_in_->groups() : plain_groups_; }
-  // SQL for the series of database() that have one of the `names`, which a slice has heeded.
-  std::string condition_for(const std::vector<std::string>& names) const;
+  // For the series of database() that have one of the `names`, which a slice has heeded.
+  SqlCondition condition_for(const std::vector<std::string>& names) const;
   // The runs' names in whole(), in the order of the arguments.
   const std::vector<std::string>& runs() const { return runs_; }
   // For a command that sets the samples of two runs side by side.

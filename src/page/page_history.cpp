@@ -85,21 +85,28 @@ PageHistory page_history(const PageSubject& subject, std::span<const PageSeries>
 
   names.clear();
   for (const Row& run : subject.history) names.push_back(run["name"].text());
-  for (const std::string& warning : mixed_tag_warnings(subject.whole, names, "1", {}))
+  for (const std::string& warning : mixed_tag_warnings(subject.whole, names, {}, {}))
     result.warnings.emplace_back(Value(page_name(warning) + " in latdb trend"));
   keep_histories_to(subject.views, names);
   std::map<std::string, std::size_t> by_key;
-  std::vector<std::string> keys;
+  Parameters keys;
   for (const PageSeries& one : series) {
     by_key.emplace(series_key(one.key), keys.size());
-    keys.push_back(quote_text(series_key(one.key)));
+    keys.emplace_back(series_key(one.key));
   }
-  for_each_history(subject.views, subject.groups,
-                   fmt::format("{} IN ({})", series_key_in_sql, join(keys, ",")),
-                   [&](const Rows& history) {
-                     result.trends[by_key.at(series_key(history.rows.front()))] =
-                         trend_of(subject, history.rows, places);
-                   });
+  constexpr std::size_t most_parameters = 32'766;  // Of a statement, in SQLite's default build.
+  for (std::size_t first = 0; first < keys.size(); first += most_parameters) {
+    const auto some =
+        std::span(keys).subspan(first, std::min(most_parameters, keys.size() - first));
+    const std::vector<std::string> marks(some.size(), "?");
+    for_each_history(subject.views, subject.groups,
+                     {fmt::format("{} IN ({})", series_key_in_sql, join(marks, ",")),
+                      {some.begin(), some.end()}},
+                     [&](const Rows& history) {
+                       result.trends[by_key.at(series_key(history.rows.front()))] =
+                           trend_of(subject, history.rows, places);
+                     });
+  }
   return result;
 }
 

@@ -29,8 +29,8 @@ Rows page_reports(const PageSubject& subject, const std::string& run) {
                   "(SELECT count(DISTINCT iif(n > 0, source_id, NULL)) FROM {1}) AS sources "
                   "FROM latency_report AS report WHERE run = ?1 AND {2} "
                   "ORDER BY p99_us DESC, name, seq_len, labels",
-                  subject.groups.kind_column(), pieces, subject.condition),
-      {run});
+                  subject.groups.kind_column(), pieces, subject.condition.sql),
+      subject.condition.after({run}));
 }
 
 // The share of failures in the last run, less that in base. A comparison counts only a proven rise.

@@ -23,7 +23,7 @@ struct PageSubject {
   Database& views;  // That, or its stand-in.
   const Groups& groups;
   std::vector<Side> sides;     // One, or base and head.
-  std::string condition;       // SQL for the series of `views` that are meant.
+  SqlCondition condition;      // For the series of `views` that are meant.
   explain::Question question;  // What `explain` would be asked of it.
   std::optional<Gate> gate{};  // With two sides.
   Rows history{};              // As history_runs() gives them. Empty for none.

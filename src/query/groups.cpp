@@ -33,11 +33,6 @@ void append_sort_key(std::string& out, const Spelling& key) {
   (out += key.written) += '\0';
 }
 
-std::string_view argument_text(sqlite3_value* value) {
-  const auto* const text = reinterpret_cast<const char*>(sqlite3_value_text(value));
-  return {text, static_cast<std::size_t>(sqlite3_value_bytes(value))};
-}
-
 }  // namespace
 
 Groups::Groups(const Selection& selection, const std::vector<std::string>& tags)

@@ -80,7 +80,7 @@ Report query_report(Database& database, const std::string& run, const Groups& gr
 }
 
 void for_each_distribution(Database& database, const std::vector<std::string>& runs,
-                           const Groups& groups, const std::string& condition,
+                           const Groups& groups, const SqlCondition& condition,
                            const std::function<void(const Row&)>& use) {
   std::string sides;
   for (std::size_t side = 1; side <= runs.size(); ++side) {
@@ -91,8 +91,8 @@ void for_each_distribution(Database& database, const std::vector<std::string>& r
       fmt::format(
           "SELECT name, seq_len, labels{}{} FROM distributions WHERE run IN (?1, ?2) AND {} "
           "GROUP BY name, seq_len, labels ORDER BY {}",
-          sides, groups.kind_column(), condition, groups.order()),
-      {runs.front(), runs.back()},
+          sides, groups.kind_column(), condition.sql, groups.order()),
+      condition.after({runs.front(), runs.back()}),
       {[&](const ColumnNames& names) { columns = std::make_shared<ColumnNames>(names); },
        [&](std::span<const Value> values) {
          use(Row(columns, {values.begin(), values.end()}));

@@ -16,10 +16,10 @@ struct Report {
 Report query_report(Database& database, const std::string& run, const Groups& groups,
                     std::vector<double> fractions, const RunLimits* limits = nullptr);
 
-// Calls `use` for each series that meets the SQL `condition`, in order, with its name, seq_len and
+// Calls `use` for each series that meets the `condition`, in order, with its name, seq_len and
 // labels, and then the distribution of each of the one or two `runs`.
 void for_each_distribution(Database& database, const std::vector<std::string>& runs,
-                           const Groups& groups, const std::string& condition,
+                           const Groups& groups, const SqlCondition& condition,
                            const std::function<void(const Row&)>& use);
 
 }  // namespace latdb

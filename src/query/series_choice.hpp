@@ -8,15 +8,12 @@
 // Which series a command is about.
 namespace latdb {
 
-// SQL for whether the column `name` matches `name`, in which * stands for any text.
-std::string name_condition(const std::string& name);
-
 // --name, any number of times. Each is a series' name, or a pattern in which * stands for any text.
 struct SeriesChoice {
   // Throws, with the names that exist, if one matches nothing in the runs.
   void check(Database& database, const std::vector<std::string>& runs) const;
-  // SQL over the column `name`.
-  std::string condition() const;
+  // On the column `name`.
+  SqlCondition condition() const;
 
   std::vector<std::string> names;
 };

@@ -61,7 +61,7 @@ std::string differing_tags(Database& database, const std::string& base, const st
 
 std::vector<std::string> mixed_tag_warnings(Database& database,
                                             const std::vector<std::string>& runs,
-                                            const std::string& condition,
+                                            const SqlCondition& condition,
                                             const std::vector<std::string>& parted) {
   std::vector<RunId> ids;
   std::vector<StringMap> tags;
@@ -83,8 +83,8 @@ std::vector<std::string> mixed_tag_warnings(Database& database,
       for (const std::string& other : parted) (part += value_of_tag(tags[i], other)) += '\n';
       for (const std::string& series : database.texts(
                "SELECT json_array(name, seq_len, labels) FROM latdb_series WHERE run_id = ?1 AND " +
-                   condition,
-               {ids[i]})) {
+                   condition.sql,
+               condition.after({ids[i]}))) {
         is_mixed |= histories.try_emplace(part + series, values[i]).first->second != values[i];
       }
     }

@@ -11,10 +11,10 @@ std::string differing_tags(Database& database, const std::string& base, const st
 
 // A warning for each tag, other than those `parted`, of which the history of some series mixes a
 // few values. One such as a commit, which hardly repeats, is what a history is expected to vary in.
-// Only the series that meet the SQL `condition` in `runs` count.
+// Only the series that meet the `condition` in `runs` count.
 std::vector<std::string> mixed_tag_warnings(Database& database,
                                             const std::vector<std::string>& runs,
-                                            const std::string& condition,
+                                            const SqlCondition& condition,
                                             const std::vector<std::string>& parted);
 
 }  // namespace latdb

@@ -17,12 +17,14 @@ Rows run_rows(Database& database, const std::vector<std::string>& tags) {
 }
 
 std::vector<std::string> runs_with_series(Database& database, const std::vector<std::string>& tags,
-                                          const std::string& condition) {
+                                          const SqlCondition& condition) {
   const std::string sql =
       "SELECT 1 FROM latdb_series WHERE run_id = (SELECT id FROM latdb_run WHERE name = ?1) AND " +
-      condition + " LIMIT 1";
+      condition.sql + " LIMIT 1";
   std::vector<std::string> runs = runs_with_tags(database, tags);
-  std::erase_if(runs, [&](const std::string& run) { return database.value(sql, {run}).is_null(); });
+  std::erase_if(runs, [&](const std::string& run) {
+    return database.value(sql, condition.after({run})).is_null();
+  });
   return runs;
 }
 
@@ -45,9 +47,10 @@ bool has_failures(Database& database, const std::string& run) {
               .is_null();
 }
 
-std::vector<std::string> series_names(Database& database, const std::string& condition) {
+std::vector<std::string> series_names(Database& database, const SqlCondition& condition) {
   return database.texts(
-      fmt::format("SELECT DISTINCT name FROM latdb_series WHERE {} ORDER BY name", condition));
+      fmt::format("SELECT DISTINCT name FROM latdb_series WHERE {} ORDER BY name", condition.sql),
+      condition.values);
 }
 
 Rows job_report_rows(Database& database, const std::string& run) {
@@ -55,12 +58,12 @@ Rows job_report_rows(Database& database, const std::string& run) {
 }
 
 Rows gate_rows(Database& database, const std::string& base, const std::string& head,
-               const Groups& groups, const std::string& columns, const std::string& condition) {
+               const Groups& groups, const std::string& columns, const SqlCondition& condition) {
   return database.query(
       fmt::format("SELECT {}{} FROM latency_gate WHERE base = ?1 AND head = ?2 AND {} "
                   "ORDER BY {}, stat = 'failed', stat = 'slow', substr(stat, 2) + 0",
-                  columns, groups.kind_column(), condition, groups.order()),
-      {base, head});
+                  columns, groups.kind_column(), condition.sql, groups.order()),
+      condition.after({base, head}));
 }
 
 std::vector<std::string> usual_stats(Database& database, const std::string& base,
@@ -72,11 +75,11 @@ std::vector<std::string> usual_stats(Database& database, const std::string& base
 }
 
 Rows diff_rows(Database& database, const std::string& base, const std::string& head,
-               const Groups& groups, const std::string& condition) {
+               const Groups& groups, const SqlCondition& condition) {
   return database.query(
       fmt::format("SELECT * FROM latency_diff WHERE base = ?1 AND head = ?2 AND {} ORDER BY {}",
-                  condition, groups.order()),
-      {base, head});
+                  condition.sql, groups.order()),
+      condition.after({base, head}));
 }
 
 void keep_histories_to(Database& database, const std::vector<std::string>& runs) {
@@ -91,7 +94,7 @@ void keep_histories_to(Database& database, const std::vector<std::string>& runs)
   }
 }
 
-void for_each_history(Database& database, const Groups& groups, const std::string& condition,
+void for_each_history(Database& database, const Groups& groups, const SqlCondition& condition,
                       const std::function<void(const Rows&)>& use) {
   Rows history;
   std::shared_ptr<const ColumnNames> columns;
@@ -108,8 +111,8 @@ void for_each_history(Database& database, const Groups& groups, const std::strin
     history.rows.push_back(std::move(row));
   };
   database.stream(fmt::format("SELECT *{} FROM latency_trend WHERE {} ORDER BY {}, position",
-                              groups.kind_column(), condition, groups.order()),
-                  {}, {begin, add, end_series});
+                              groups.kind_column(), condition.sql, groups.order()),
+                  condition.values, {begin, add, end_series});
 }
 
 Rows history_runs(Database& database, const std::vector<std::string>& shown) {

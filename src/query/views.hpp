@@ -12,31 +12,31 @@ namespace latdb {
 
 // Of the runs with all the `tags`.
 Rows run_rows(Database& database, const std::vector<std::string>& tags);
-// The names of those that also have a series that meets the SQL `condition`.
+// The names of those that also have a series that meets the `condition`.
 std::vector<std::string> runs_with_series(Database& database, const std::vector<std::string>& tags,
-                                          const std::string& condition);
+                                          const SqlCondition& condition);
 // The sources of `run` that are no profiles.
 std::int64_t count_executions(Database& database, const std::string& run);
 // Whether both runs have at least half of the series that either has.
 bool share_most_series(Database& database, const std::string& base, const std::string& head);
 bool has_failures(Database& database, const std::string& run);
-// Of the series that meet the SQL `condition`, in any run.
-std::vector<std::string> series_names(Database& database, const std::string& condition = "1");
+// Of the series that meet the `condition`, in any run.
+std::vector<std::string> series_names(Database& database, const SqlCondition& condition = {});
 
 Rows job_report_rows(Database& database, const std::string& run);
 // latency_gate computes only the `columns` that are asked for.
 Rows gate_rows(Database& database, const std::string& base, const std::string& head,
                const Groups& groups, const std::string& columns,
-               const std::string& condition = "1");
+               const SqlCondition& condition = {});
 // The statistics that two runs are judged on without a budget of their own.
 std::vector<std::string> usual_stats(Database& database, const std::string& base,
                                      const std::string& head);
 Rows diff_rows(Database& database, const std::string& base, const std::string& head,
-               const Groups& groups, const std::string& condition);
+               const Groups& groups, const SqlCondition& condition);
 // Makes latency_trend, on this connection only, know no other runs than `runs`.
 void keep_histories_to(Database& database, const std::vector<std::string>& runs);
 // Calls `use` with the rows of latency_trend for one series after another.
-void for_each_history(Database& database, const Groups& groups, const std::string& condition,
+void for_each_history(Database& database, const Groups& groups, const SqlCondition& condition,
                       const std::function<void(const Rows&)>& use);
 
 // For a page's history: the name, created_at, tags and `number` of the runs `shown`, and of all

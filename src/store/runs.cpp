@@ -88,12 +88,7 @@ RunId find_or_create_run(Database& database, const std::string& name,
 }
 
 StringMap tags_of(Database& database, RunId run) {
-  StringMap tags;
-  for (const Row& tag : database.query(
-           "SELECT key, value FROM latdb_run AS run, json_each(tags) WHERE run.id = ?1", {run})) {
-    tags.try_emplace(tag["key"].to_string(), tag["value"].to_string());
-  }
-  return tags;
+  return flat_members(database.value("SELECT tags FROM latdb_run WHERE id = ?1", {run}).text());
 }
 
 void tag_run(Database& database, RunId run, const StringMap& tags) {

@@ -61,10 +61,11 @@ class AcceptCommand final : public Command {
     fetch_runs(database.tables(), {&run_, 1}, DistantRuns::Need::outline);
     const SeriesChoice choice{patterns_};
     choice.check(database, {run_});
+    const SqlCondition chosen = choice.condition();
     const std::int64_t series =
         database
-            .value("SELECT count(*) FROM latdb_series WHERE run_id = ?1 AND " + choice.condition(),
-                   {run})
+            .value("SELECT count(*) FROM latdb_series WHERE run_id = ?1 AND " + chosen.sql,
+                   chosen.after({run}))
             .integer();
     if (series == 0) throw Error("run {} has no samples, and so no level", in_quotes(run_));
     for (const std::string& pattern : patterns_.empty() ? std::vector<std::string>{"*"} : patterns_)

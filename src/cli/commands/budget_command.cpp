@@ -65,7 +65,7 @@ class BudgetCommand final : public Command {
     change_standards(session, [&](Database& database) {
       for (const StatBudget& budget : budgets) store_budget(database, pattern_, budget);
       fetch_all_outlines(database);
-      has_match = !series_names(database, name_condition(pattern_)).empty();
+      has_match = !series_names(database, SeriesChoice{{pattern_}}.condition()).empty();
     });
     for (const auto& [stat, budget] : budgets) {
       tell(fmt::format("stored {}={} for {}", stat, budget, in_quotes(pattern_)));

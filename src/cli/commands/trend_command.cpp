@@ -47,7 +47,8 @@ class TrendCommand final : public Command {
     add_metrics_of(budgets_, selection_);
     const auto database = open_stored_runs(session);
     fetch_all_outlines(*database);
-    const std::string condition = name_.empty() ? "1" : name_condition(name_);
+    const SqlCondition condition =
+        name_.empty() ? SqlCondition() : SeriesChoice{{name_}}.condition();
     if (series_names(*database, condition).empty()) {
       const std::vector<std::string> names = series_names(*database);
       if (names.empty()) throw Error("the database holds no samples; latdb ingest FILE adds some");
@@ -72,7 +73,7 @@ class TrendCommand final : public Command {
       StandIn stand_in(*database, request_for(runs));
       for (const std::string& warning : stand_in.warnings()) tell("warning: " + warning);
       write(session.out, stand_in.database(), stand_in.groups(),
-            selection_.is_empty() ? condition : "1", alerts);
+            selection_.is_empty() ? condition : SqlCondition(), alerts);
     }
     const GateConclusion conclusion = alerts.conclusion();
     const int status = is_gate_ ? exit_status_of(conclusion.answer) : exit_success;
@@ -133,7 +134,7 @@ class TrendCommand final : public Command {
     return request;
   }
 
-  void write(Output& out, Database& database, const Groups& groups, const std::string& condition,
+  void write(Output& out, Database& database, const Groups& groups, const SqlCondition& condition,
              Alerts& alerts) const {
     apply_gate_rules(database, {budgets_, {0.5}}, groups);
     // Until every series has been written, there is no verdict.
@@ -154,7 +155,8 @@ class TrendCommand final : public Command {
   }
 
   void write_for_people(Output& out, Database& database, const Groups& groups,
-                        const std::string& condition, Alerts& alerts, std::size_t most_runs) const {
+                        const SqlCondition& condition, Alerts& alerts,
+                        std::size_t most_runs) const {
     // Markdown opens with the conclusion, for which every series must have been seen.
     const bool concludes_first = format_ == OutputFormat::markdown;
     if (concludes_first) {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "ext/register.hpp"
+#include "src/slice/selection.hpp"
 #include "src/stop_signal.hpp"
 
 namespace latdb {
@@ -42,10 +43,13 @@ Value column_value(sqlite3_stmt* statement, int column) {
   return type == SQLITE_BLOB ? Value::blob(std::move(bytes)) : Value(std::move(bytes));
 }
 
-std::string enclosed(std::string_view text, char quote) {
-  std::string quoted(1, quote);
-  for (const char c : text) quoted.append(c == quote ? 2 : 1, c);
-  return quoted + quote;
+void match_pattern_in_sql(sqlite3_context* result, int, sqlite3_value** arguments) {
+  try {
+    sqlite3_result_int(result,
+                       matches_pattern(argument_text(arguments[0]), argument_text(arguments[1])));
+  } catch (const std::bad_alloc&) {
+    sqlite3_result_error_nomem(result);
+  }
 }
 
 }  // namespace
@@ -55,6 +59,7 @@ Database::Database(const std::string& path, int flags, std::function<void()> on_
     : connection_(path, flags | SQLITE_OPEN_NOMUTEX, 0, file_system), on_wait_(std::move(on_wait)) {
   sqlite3_busy_handler(handle(), wait_for_lock, this);
   connection_.check(ext::register_functions(handle()));
+  connection_.createFunction("matches_pattern", 2, true, nullptr, match_pattern_in_sql);
   tables_ = ext::tables_of(handle(), [](sqlite3* db) { throw SQLite::Exception(db); });
 }
 
@@ -170,8 +175,15 @@ TriggersOff::~TriggersOff() {
   sqlite3_db_config(database_.handle(), SQLITE_DBCONFIG_ENABLE_TRIGGER, were_on_, nullptr);
 }
 
-std::string quote_identifier(std::string_view name) { return enclosed(name, '"'); }
+std::string_view argument_text(sqlite3_value* value) {
+  const auto* const text = reinterpret_cast<const char*>(sqlite3_value_text(value));
+  return {text, static_cast<std::size_t>(sqlite3_value_bytes(value))};
+}
 
-std::string quote_text(std::string_view text) { return enclosed(text, '\''); }
+std::string quote_identifier(std::string_view name) {
+  std::string quoted = "\"";
+  for (const char c : name) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
 
 }  // namespace latdb

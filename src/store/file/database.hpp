@@ -14,13 +14,28 @@
 #include "src/store/file/reader_door.hpp"
 
 struct sqlite3_stmt;
+struct sqlite3_value;
 
 namespace latdb {
 
 // Bound to ?1, ?2 and so on. A statement need not use them all.
 using Parameters = std::vector<Value>;
 
-// A connection with the extension's functions built in. It waits for locks however long they take,
+// A condition for a WHERE clause, with the values of its parameters. Each of those is a bare ?,
+// which SQLite numbers on from the highest before it, so the statement's own must all come earlier.
+struct SqlCondition {
+  // The parameters of the whole statement.
+  Parameters after(Parameters own) const {
+    own.insert(own.end(), values.begin(), values.end());
+    return own;
+  }
+
+  std::string sql = "1";
+  Parameters values{};
+};
+
+// A connection with the extension's functions built in, and matches_pattern(text, pattern), which
+// unlike GLOB reads past a NUL. It waits for locks however long they take,
 // and lets readers pass meanwhile. src/store/file/warehouse.hpp opens one on a latdb file.
 class Database {
  public:
@@ -94,9 +109,10 @@ class TriggersOff {
   int were_on_ = 1;
 };
 
-// `name` as an SQL identifier.
+// All the text of an SQL function's argument.
+std::string_view argument_text(sqlite3_value* value);
+
+// `name` as an SQL identifier, which cannot be bound. Any other text is bound, never quoted.
 std::string quote_identifier(std::string_view name);
-// `text` as an SQL string literal, where a parameter would be awkward.
-std::string quote_text(std::string_view text);
 
 }  // namespace latdb
