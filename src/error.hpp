@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <stdexcept>
+#include <string>
 #include <utility>
 
 namespace latdb {
@@ -12,7 +13,15 @@ class Error : public std::runtime_error {
  public:
   template <typename... Args>
   explicit Error(fmt::format_string<Args...> format, Args&&... args)
-      : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
+      : std::runtime_error(with_visible_nuls(fmt::format(format, std::forward<Args>(args)...))) {}
+
+ private:
+  // what() would end at the first.
+  static std::string with_visible_nuls(std::string text) {
+    for (std::size_t at = 0; (at = text.find('\0', at)) != std::string::npos;)
+      text.replace(at, 1, "\\x00");
+    return text;
+  }
 };
 
 }  // namespace latdb

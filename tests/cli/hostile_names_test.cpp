@@ -15,7 +15,7 @@ TEST_CASE_FIXTURE(Sandbox,
         latdb html -o page.html)");
   CHECK_CONTAINS(read("page.html"), R"("p50":[2000,2000,2000])");
   CHECK(parse_tsv(ok("latdb trend '/etc*x' --format tsv")).size() == 3);
-  CHECK_CONTAINS(error("latdb trend /etc"), "no series is called");
+  CHECK_CONTAINS(error("latdb trend /etc"), R"(the names are /a, /etc\x00x)");
   CHECK_CONTAINS(error("latdb hist --name '*c'"), "matches no series");
 }
 
