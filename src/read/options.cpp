@@ -84,6 +84,15 @@ void set_expected_interval(ReadOptions& options, Text text) {
     throw Error("--expected-interval takes a time such as 10ms, not {}", in_quotes(text));
 }
 
+void add_fixed_field(ReadOptions& options, Text text) {
+  const std::size_t sign = text.find('=');
+  if (sign == 0 || sign == std::string::npos || sign + 1 == text.size())
+    throw Error("--set takes KEY=VALUE, such as host=web1, not {}", in_quotes(text));
+  const std::string key = text.substr(0, sign);
+  if (!options.fixed_fields.emplace(key, text.substr(sign + 1)).second)
+    throw Error("--set gives {} twice", in_quotes(key));
+}
+
 namespace option_table {
 
 using enum ReadOption::Values;
@@ -121,6 +130,8 @@ constexpr ReadOption all[] = {
      anywhere, "KIND", "Take ids or literals out of names: path, url, postgres or mysql"},
     {"label", listed, add_text<&O::labels>, anywhere, "FIELD",
      "A field that tells series apart; repeatable"},
+    {"set", repeated, add_fixed_field, command_line, "KEY=VALUE",
+     "Give every record this field, as in host=web1; repeatable"},
     {"time-field", joined, add_field<&O::time_field, &O::more_times>, anywhere, "FIELD",
      "The field that says when, for ts"},
     {"failed", repeated, [](O& o, Text text) { o.failed.emplace_back("--failed", text); }, anywhere,
@@ -221,6 +232,7 @@ bool ReadOptions::calls(const Field& field, const std::string& typed) const {
 }
 
 bool ReadOptions::keeps(const Field& field) const {
+  if (fixed_fields.contains(field.name)) return true;
   return (keep.empty() || is_among(field, keep) || is_in_times(field)) && !is_among(field, drop);
 }
 

@@ -65,6 +65,7 @@ struct ReadOptions {
   std::string name_field;
   NameStyle name_as = NameStyle::plain;
   std::vector<std::string> labels;
+  StringMap fixed_fields;  // --set: every record starts with these, in this order.
   std::vector<std::string> columns;
   std::string regex;
   std::string event;

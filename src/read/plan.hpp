@@ -90,6 +90,7 @@ struct Plan {
 
   std::int64_t first_line = 0;
   std::vector<Column> columns;
+  std::size_t fixed_columns = 0;  // So many of the first are those of --set, and not in the file.
   std::optional<std::size_t> wall_column;
   std::optional<std::size_t> unit_column;
   std::optional<std::size_t> clock_column;  // A `time` beside a `date`.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "src/read/sniff/total_rows.hpp"
 
@@ -85,13 +86,16 @@ std::optional<LinePattern> LinePattern::learn(const std::shared_ptr<const Plan>&
                                               std::span<const std::string_view> places,
                                               std::span<const Cell> cells,
                                               const SampleBuilder& builder) {
-  if (places.size() != cells.size() || !plan->wall_column || !plan->is_cell_by_cell ||
-      line.find_first_of({"\n\0", 2}) != line.npos)
+  const std::size_t fixed = plan->fixed_columns;
+  if (places.empty() || fixed + places.size() != cells.size() || !plan->wall_column ||
+      !plan->is_cell_by_cell || line.find_first_of({"\n\0", 2}) != line.npos)
     return std::nullopt;
   LinePattern pattern;
   pattern.plan_ = plan;
-  pattern.cells_.resize(cells.size());
+  pattern.cells_.assign(cells.begin(), cells.end());
   pattern.unread_.resize(cells.size());
+  std::iota(pattern.unread_.begin(), pattern.unread_.end(), 0);
+  cells = cells.subspan(fixed);
   pattern.opening_ = pieces_of({line.data(), places.front().data()});
   const std::string whole = (std::string(line) + '\n').append(Input::padding, '\0');
   for (std::size_t i = 0; i < cells.size(); ++i) {
@@ -104,7 +108,7 @@ std::optional<LinePattern> LinePattern::learn(const std::shared_ptr<const Plan>&
     slot.after = pieces_of(std::string_view(whole).substr(
         end, (i + 1 < cells.size() ? offset(i + 1) : line.size() + 1) - end));
 
-    const Column& column = plan->columns[i];
+    const Column& column = plan->columns[fixed + i];
     for (const Use use : {Use::wall, Use::kernel, Use::seq_len, Use::sample_id}) {
       const bool is_time = use == Use::wall || use == Use::kernel;
       if (column.uses != UseSet{use} || (is_time && !column.unit)) continue;
@@ -113,7 +117,7 @@ std::optional<LinePattern> LinePattern::learn(const std::shared_ptr<const Plan>&
       slot.takes_point = is_time && plan->numbers.points_are_decimal();
     }
     // Outside JSON, a line with anything else for its time may be no record.
-    slot.needs_digit = i == plan->wall_column && syntax.kind != LineSyntax::Kind::json;
+    slot.needs_digit = fixed + i == plan->wall_column && syntax.kind != LineSyntax::Kind::json;
     slot.opens_row = i == 0 && syntax.kind == LineSyntax::Kind::table;
     slot.is_name = column.uses == UseSet{Use::name} && plan->name_as == NameStyle::plain &&
                    syntax.kind != LineSyntax::Kind::json;
@@ -202,10 +206,11 @@ inline bool LinePattern::take_directly(const Slot& slot, const char*& at, Sample
 // No value and no fixed text holds a zero, so nothing is taken past the end.
 inline LinePattern::Fit LinePattern::take_line(const char*& at, SampleBuilder& builder) {
   if (!skip(opening_, at)) return {};
-  Fit fit{true, true, 0};
+  const std::size_t fixed = plan_->fixed_columns;
+  Fit fit{true, true, fixed};
   for (const Slot& slot : slots_) {
     if (slot.direct_use != Use::extra && take_directly(slot, at, builder)) continue;
-    const auto index = static_cast<std::size_t>(&slot - slots_.data());
+    const auto index = fixed + static_cast<std::size_t>(&slot - slots_.data());
     Cell& cell = cells_[index];
     if (!take_cell(slot, at, cell) || !skip(slot.after, at)) return {};
     if (&slot == &slots_.back()) fit.ends_in_value = !cell.text.empty();

@@ -32,7 +32,8 @@ class LinePattern {
     bool ended_in_value = false;  // The last line's last cell is not empty.
   };
 
-  // `places` are the parts of `line` that hold the `cells`. Empty if the line is too unusual.
+  // `places` are the parts of `line` that hold the `cells`, but for those of the plan's fixed
+  // columns, which must outlast the pattern. Empty if the line is too unusual.
   static std::optional<LinePattern> learn(const std::shared_ptr<const Plan>& plan,
                                           LineSyntax syntax, std::string_view line,
                                           std::span<const std::string_view> places,

@@ -25,20 +25,33 @@ bool is_ruled_out(const Plan& plan, std::span<const Cell> cells) {
   });
 }
 
+// A value of --set means the same whatever the file's decimal mark, and keeps its spelling.
+Cell fixed_cell(const std::string& value) {
+  const std::optional<Number> number = parse_number(value);
+  return number && number_text(*number) == value ? number_cell(*number) : string_cell(value);
+}
+
 }  // namespace
 
-Mapper::Mapper(Reading& reading, Dialect dialect)
+Mapper::Mapper(Reading& reading, const Dialect& dialect)
     : reading_(reading),
       closed_loop_(std::max(dialect.closed_loop, reading.options.closed_loop)),
-      sniffer_(reading, std::move(dialect)),
-      builder_(reading, closed_loop_ != ClosedLoop::no) {}
+      sniffer_(reading, dialect),
+      builder_(reading, closed_loop_ != ClosedLoop::no) {
+  const Declared declared{dialect.is_tools ? Declared::Kind::detail : Declared::Kind::nothing};
+  for (const auto& [key, value] : reading.options.fixed_fields) {
+    fixed_fields_.emplace_back(key, declared);
+    completed_cells_.push_back(fixed_cell(value));
+  }
+}
 
 void Mapper::set_fields(std::span<const std::string_view> paths,
                         std::span<const Declared> declared) {
   last_cells_ = {};
   if (shape_ != nullptr && std::ranges::equal(paths, shape_->paths) &&
       (declared.empty() ||
-       std::ranges::equal(declared, *shape_->fields, {}, {}, &Field::declared))) {
+       std::ranges::equal(declared, std::span(*shape_->fields).last(paths.size()), {}, {},
+                          &Field::declared))) {
     return;
   }
   // One too many is enough for add(), which knows the line, to refuse the record.
@@ -64,9 +77,10 @@ void Mapper::set_fields(std::span<const std::string_view> paths,
   }
   for (const Field& field : *fields) shape_->paths.push_back(field.path);
   rename_fields(*fields, reading_.options);
+  fields->insert(fields->begin(), fixed_fields_.begin(), fixed_fields_.end());
   sniffer_.observe(*fields);
   shape_->fields = fields;
-  shape_bytes_ += 9 * key.size() + (paths.size() + 2) * (sizeof(Field) + sizeof(Column));
+  shape_bytes_ += 9 * key.size() + (fields->size() + 2) * (sizeof(Field) + sizeof(Column));
 }
 
 void Mapper::check_limits(const Fields& fields, std::int64_t line) const {
@@ -88,6 +102,7 @@ void Mapper::add(std::span<const std::string_view> texts, Position position) {
 void Mapper::add(std::span<const Cell> cells, const Origin& origin) {
   if (!shape_->plan) check_limits(*shape_->fields, origin.position.line);
   if (!reading_.options.missing.empty()) cells = without_missing(cells);
+  if (!fixed_fields_.empty()) cells = with_fixed(cells);
   if (sniffer_.has_decided()) return map(*shape_, cells, origin);
   survey_.add(shape_->fields, cells, origin);
   if (survey_.is_full(reading_.options.opening_records)) conclude_survey();
@@ -103,6 +118,12 @@ std::span<const Cell> Mapper::without_missing(std::span<const Cell> cells) {
     if (std::ranges::any_of(reading_.options.missing, is_it)) cell = {};
   }
   return blanked_cells_;
+}
+
+std::span<const Cell> Mapper::with_fixed(std::span<const Cell> cells) {
+  completed_cells_.resize(fixed_fields_.size());
+  completed_cells_.insert(completed_cells_.end(), cells.begin(), cells.end());
+  return completed_cells_;
 }
 
 std::int64_t Mapper::follow_pattern(std::string_view line, LineSyntax syntax,

@@ -15,7 +15,7 @@ namespace latdb {
 // and then follows one Plan for each list of fields.
 class Mapper {
  public:
-  explicit Mapper(Reading& reading, Dialect dialect = {});
+  explicit Mapper(Reading& reading, const Dialect& dialect = {});
 
   // Names the cells of the records that follow. Cheap when the fields are the same as before.
   void set_fields(std::span<const std::string_view> paths, std::span<const Declared> declared = {});
@@ -46,6 +46,7 @@ class Mapper {
   void conclude_survey();
   void map(Shape& shape, std::span<const Cell> cells, const Origin& origin);
   std::span<const Cell> without_missing(std::span<const Cell> cells);
+  std::span<const Cell> with_fixed(std::span<const Cell> cells);
   void mind_stalls(std::span<const Cell> cells);
   bool is_cut_short(const Plan& plan, std::span<const Cell> cells,
                     const std::optional<BadCell>& bad) const;
@@ -60,6 +61,8 @@ class Mapper {
   Shape* shape_ = nullptr;
   std::vector<Cell> cells_;
   std::vector<Cell> blanked_cells_;
+  Fields fixed_fields_;
+  std::vector<Cell> completed_cells_;  // Those of the fixed fields, and then the record's own.
 
   SampleBuilder builder_;
   std::optional<LinePattern> pattern_;

@@ -16,12 +16,13 @@ struct Candidate {
 };
 
 std::vector<Candidate> candidates_in(const std::vector<Survey::Record>& records,
-                                     const std::string& time_field) {
+                                     const ReadOptions& options) {
+  const std::string& time_field = options.time_field;
   std::vector<Candidate> candidates;
   std::map<std::pair<std::string_view, std::size_t>, std::size_t> index_of_stem;
   for (std::size_t r = 0; r < records.size(); ++r) {
     std::map<std::string_view, std::size_t> repeats;
-    for (std::size_t i = 0; i < records[r].cells.size(); ++i) {
+    for (std::size_t i = options.fixed_fields.size(); i < records[r].cells.size(); ++i) {
       const Field& field = (*records[r].fields)[i];
       if (!could_be_latency(field, records[r].cells[i]) ||
           (!time_field.empty() && field.is_called(time_field)))
@@ -136,7 +137,7 @@ std::optional<Field> choose_latency(const Survey& survey, const Reading& reading
                                     const std::string& prose) {
   const std::vector<Survey::Record>& records = survey.records();
   const std::string& file = reading.input.name();
-  std::vector<Candidate> candidates = candidates_in(records, reading.options.time_field);
+  std::vector<Candidate> candidates = candidates_in(records, reading.options);
   // One duration in a page of text, under a name that says nothing, is part of the text.
   std::erase_if(candidates, [&](const Candidate& candidate) {
     return reading.receipt.skipped_lines > 0 && candidate.records.size() == 1 &&

@@ -18,6 +18,7 @@ Sniffer::Sniffer(Reading& reading, Dialect dialect)
                         DecimalMark::unknown, is_fixed};
   file_plan_.dates = options.date_order;
   file_plan_.totals = options.totals;
+  file_plan_.fixed_columns = options.fixed_fields.size();
   file_plan_.has_failure_rules = !options.failed.empty();
   const auto expect = [&](const char* option, const std::string& typed) {
     if (!typed.empty() && !options.optional_fields.contains(typed))
@@ -96,6 +97,7 @@ std::shared_ptr<Plan> Sniffer::plan_for(const Fields& fields, std::span<const Ce
       column.uses.add(Use::clock);
   }
   if (!plan->wall_column) return plan;
+  refuse_fixed_twins(fields, line);
   observe_types(*plan, cells);
 
   Receipt& receipt = reading_.receipt;
@@ -117,6 +119,20 @@ std::shared_ptr<Plan> Sniffer::plan_for(const Fields& fields, std::span<const Ce
   constexpr std::size_t most_plans_kept = 100;
   if (receipt.plans.size() < most_plans_kept) receipt.plans.push_back(plan);
   return plan;
+}
+
+// Either value could be the one that a later --where means.
+void Sniffer::refuse_fixed_twins(const Fields& fields, std::int64_t line) const {
+  for (const auto& [key, value] : reading_.options.fixed_fields) {
+    for (const Field& own : std::span(fields).subspan(file_plan_.fixed_columns)) {
+      if (!own.is_called(key) && !own.name.starts_with(key + '.') &&
+          !key.starts_with(own.name + '.'))
+        continue;
+      throw Error("{}:{}: the record has a field {} of its own; give --set another key than {}",
+                  reading_.input.name(), reading_.input.line_in_file(line), in_quotes(own.name),
+                  in_quotes(key));
+    }
+  }
 }
 
 void Sniffer::note_statistics(const Fields& fields, const Field& value) {
@@ -166,7 +182,7 @@ void Sniffer::skip_record(const Plan& plan, std::span<const Cell> cells, bool ha
     return reading_.note(fmt::format("records without {} were skipped", value));
   if (has_failed)
     reading_.note(fmt::format("lines with a failure but no {} and no name were skipped", value));
-  for (std::size_t i = 0; i < cells.size() && wanted_value_.empty(); ++i) {
+  for (std::size_t i = plan.fixed_columns; i < cells.size() && wanted_value_.empty(); ++i) {
     const Field& field = plan.columns[i].field;
     if (!field.is_statistic && could_be_latency(field, cells[i])) {
       reading_.note(fmt::format("lines with {0} but no {1} were skipped; --value {0} reads them",

@@ -53,6 +53,7 @@ class Sniffer {
 
  private:
   void observe_names(const Survey& survey);
+  void refuse_fixed_twins(const Fields& fields, std::int64_t line) const;
   void note_statistics(const Fields& fields, const Field& value);
   void note_counts(const Plan& plan);
   void require_named_fields() const;
