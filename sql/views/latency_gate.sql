@@ -21,7 +21,7 @@ CREATE VIEW latency_gate (
   confidence,    -- Of this interval: 1 - 0.05 / the comparisons between the two runs.
   n_base,        -- Samples with a time in base.
   n_head,        -- And in head.
-  sources_base,  -- Sources with such samples in base.
+  sources_base,  -- Sources with such samples in base. Appended logs count together as one.
   sources_head,  -- And in head.
   rounds,        -- If the series is paired, the rounds on which the verdict rests; else NULL.
   base_slow,     -- For slow: how many samples of a typical source of base took over 1.5 times its
@@ -67,14 +67,14 @@ FROM (
       CASE WHEN EXISTS (SELECT 1 FROM latdb_gate_rule WHERE stat = 'failed')
         THEN EXISTS (SELECT 1 FROM latdb_gate_budget WHERE series_id = head_series_id AND stat = 'failed')
         ELSE 0 END AS has_failure_budget,
-      (SELECT evidence(wall_dist, piece.source_id, stats, confidence, wall_order, n_samples,
+      (SELECT evidence(wall_dist, execution, stats, confidence, wall_order, n_samples,
                        n_failed, race, round, looks)
-       FROM latdb_piece AS piece
+       FROM latdb_piece AS piece CROSS JOIN latdb_execution USING (source_id)
        LEFT JOIN latdb_round AS raced ON raced.source_id = iif(is_raced, piece.source_id, NULL)
        WHERE series_id = base_series_id) AS b,
-      (SELECT evidence(wall_dist, piece.source_id, stats, confidence, wall_order, n_samples,
+      (SELECT evidence(wall_dist, execution, stats, confidence, wall_order, n_samples,
                        n_failed, race, round, looks)
-       FROM latdb_piece AS piece
+       FROM latdb_piece AS piece CROSS JOIN latdb_execution USING (source_id)
        LEFT JOIN latdb_round AS raced ON raced.source_id = iif(is_raced, piece.source_id, NULL)
        WHERE series_id = head_series_id) AS h
     FROM latdb_gate_pair AS runs

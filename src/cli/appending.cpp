@@ -5,7 +5,7 @@
 #include "src/cli/last_minute.hpp"
 #include "src/cli/reading_files.hpp"
 #include "src/input/cells/timestamp.hpp"
-#include "src/store/append/log_watch.hpp"
+#include "src/store/append/log_pass.hpp"
 #include "src/store/file/warehouse.hpp"
 
 namespace latdb {
@@ -20,14 +20,15 @@ class Appending {
         request_(std::move(request)),
         watch_(request_.paths, session.database_path, request_.follows) {
     const std::string first = request_.paths.front() == "-" ? "stdin" : request_.paths.front();
-    source_name_ =
-        source_name_for(request_.follows && is_pattern(first) ? "log" : without_rotation(first));
-    if (request_.destination.run.empty()) request_.destination.run = run_name_for(source_name_);
+    if (request_.destination.run.empty()) {
+      request_.destination.run =
+          request_.follows && is_pattern(first) ? "log" : run_name_for(without_rotation(first));
+    }
   }
 
   void append() {
     watch_.wait_until(Clock::time_point::max());
-    commit_changes(Clock::time_point::max());
+    commit_changes(Clock::time_point::max(), /*is_last=*/true);
     tell_receipts();
   }
 
@@ -40,7 +41,7 @@ class Appending {
       const bool is_last = deferred_signal() != 0 || watch_.has_ended();
       const Clock::time_point start = Clock::now();
       const bool had_samples = stored_ > 0;
-      const bool is_at_end = commit_changes(start + period / 2);
+      const bool is_at_end = commit_changes(start + period / 2, is_last);
       // Receipts are for the first samples, and then for lines that were not stored.
       if (!had_samples && stored_ > 0) {
         tell_receipts();
@@ -81,24 +82,25 @@ class Appending {
   }
 
   // One transaction. Returns whether all that had been written is now stored.
-  bool commit_changes(Clock::time_point deadline) {
-    const std::vector<LogWatch::Entry*> entries = watch_.changed();
-    if (entries.empty() && began_) return true;
+  bool commit_changes(Clock::time_point deadline, bool is_last) {
+    watch_.refresh();
+    if (has_begun_ && !watch_.has_changes() && !pass_.has_doubts()) return true;
     WriteSession writing(session_.database_path, WriteSession::IfMissing::create,
                          [this] { status_.clear(), session_.waiting_notice()(); });
     Database& database = writing.database();
-    Ingester ingester(database, request_.destination, request_.options);
     Ingested opened;
-    const RunId run = ingester.prepare_run(source_name_, opened);
-    began_ = parse_timestamp(time_of(database, run)).value_or(0);
+    const RunId run =
+        Ingester(database, request_.destination, request_.options).prepare_run({}, opened);
+    has_begun_ = true;
+    const double began =
+        request_.follows ? parse_timestamp(time_of(database, run)).value_or(0) : HUGE_VAL;
 
-    Appender appender(database, run, source_name_, request_.options, request_.detail);
-    std::vector<NoRecords> unread;
-    bool is_at_end = true;
-    for (auto entry = entries.begin(); entry != entries.end() && is_at_end; ++entry)
-      is_at_end = add(appender, **entry, deadline, unread);
-    const bool has_log = appender.has_marks();
-    for (const NoRecords& failure : unread) judge(failure, has_log);
+    Appender appender(database, run, watch_.logs(), request_.options, request_.detail);
+    const LogPass::Outcome outcome = pass_.run(appender, began, deadline, is_last);
+    const bool has_log = !latest_marks(database, run, 1).empty();
+    for (const NoRecords& failure : outcome.unread) judge(failure, has_log);
+    for (const auto& [file, appended] : outcome.files) note(file, appended);
+    for (const std::string& warning : outcome.warnings) warn(warning);
     for (const std::string& warning : appender.finish()) warn(warning);
     if (!has_log && !request_.follows) return true;
     writing.commit();
@@ -108,34 +110,7 @@ class Appending {
                        counted(opened.replaced_samples, "sample"), in_quotes(opened.run)));
     }
     request_.destination = {opened.run, false, {}, {}};
-    return is_at_end;
-  }
-
-  // Returns whether there is time for another.
-  bool add(Appender& appender, LogWatch::Entry& entry, Clock::time_point deadline,
-           std::vector<NoRecords>& unread) {
-    const auto watch = [&](const RecordedSamples& samples) {
-      if (is_watched_) last_minute_.add(samples, entry.state.modified);
-    };
-    Appended appended;
-    try {
-      appender.add(watch_.open(entry, began_.value_or(0)), deadline, appended, watch);
-      if (appended.is_at_end) watch_.settle(entry);
-    } catch (const NoRecords& failure) {
-      unread.push_back(failure);
-      watch_.settle(entry);
-      return true;
-    } catch (const UnreadableLog& failure) {
-      if (!request_.follows || (watch_.has_ended() && entry.role == LogWatch::Entry::Role::named))
-        throw;
-      // Only one that stays so is no rotation under way.
-      if (std::exchange(entry.failed, entry.state) == entry.state) {
-        if (entry.role != LogWatch::Entry::Role::other) warn(failure.what());
-        watch_.settle(entry);
-      }
-    }
-    note(entry.path, appended);
-    return appended.is_at_end;
+    return outcome.is_at_end;
   }
 
   // Beside other files of the log, one without records is no reason to stop. Nor is a short one,
@@ -160,12 +135,9 @@ class Appending {
   void note(const std::string& file, const Appended& appended) {
     stored_ += appended.added.counts.samples;
     bad_records_ += appended.added.receipt.bad_records;
-    auto untold = std::ranges::find(untold_, file, &Untold::first);
-    if (untold == untold_.end()) untold = untold_.emplace(untold, file, Appended());
-    Ingested& sum = untold->second.added;
-    sum.counts.add(appended.added.counts);
-    sum.receipt.add(appended.added.receipt);
-    untold->second.waiting_line = appended.waiting_line;
+    const auto [place, is_new] = places_.try_emplace(file, untold_.size());
+    if (is_new) untold_.emplace_back(file, Appended());
+    untold_[place->second].second.add(appended);
   }
 
   static bool has_lost_lines(const Untold& untold) {
@@ -174,13 +146,11 @@ class Appending {
 
   void tell_receipts() {
     status_.clear();
+    places_.clear();
     for (auto& [file, appended] : std::exchange(untold_, {})) {
       Ingested& added = appended.added;
       added.run = request_.destination.run;
-      if (appended.waiting_line) {
-        added.receipt.notes.push_back(
-            fmt::format("line {} waits for its record to end", *appended.waiting_line));
-      }
+      appended.add_notes();
       if (added.counts.samples + added.receipt.bad_records + added.receipt.skipped_lines > 0) {
         tell_receipt(file, added, /*stored=*/true);
       } else if (!request_.follows || appended.waiting_line) {
@@ -193,9 +163,12 @@ class Appending {
   const Session& session_;
   AppendRequest request_;
   LogWatch watch_;
-  std::string source_name_;
-  std::optional<double> began_;  // The run's time, once it has been looked up.
-  std::vector<Untold> untold_;   // By file.
+  LogPass pass_{watch_, request_.follows, [this](const RecordedSamples& samples, double written) {
+                  if (is_watched_) last_minute_.add(samples, written);
+                }};
+  bool has_begun_ = false;
+  std::vector<Untold> untold_;                 // By file,
+  std::map<std::string, std::size_t> places_;  // and where each is among those.
   Clock::time_point next_receipts_;
   Clock::time_point next_warnings_ = Clock::now() + 10min;
   std::set<std::string> warnings_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/store/maintain/merge.hpp"
+#include "src/store/merge/merge.hpp"
 
 namespace latdb {
 

@@ -2,7 +2,7 @@
 
 #include "src/store/budgets.hpp"
 #include "src/store/file/warehouse.hpp"
-#include "src/store/maintain/run_copier.hpp"
+#include "src/store/merge/run_copier.hpp"
 #include "src/store/summaries.hpp"
 
 namespace latdb {
@@ -95,12 +95,10 @@ std::string RaceStore::copy_new_rounds(const std::string& run, Database& databas
     remove_run(database, *old);
   std::string name = stored.is_null() ? unused_run_name(database, run) : stored.text();
 
-  // The copier is shown the run under that name, and only the sources that it has yet to copy.
+  // The copier is shown the run under that name.
   const PassingChange shown(race);
   race.execute("UPDATE OR REPLACE latdb_run SET name = ?2 WHERE id = ?1", {id, name});
-  race.execute("CREATE TEMP TABLE latdb_source AS SELECT * FROM main.latdb_source WHERE id > ?1",
-               {stored.is_null() ? 0 : last_stored_});
-  RunCopier(race, database, Detail::samples).copy(name);
+  RunCopier(race, database, Detail::samples).copy(name, stored.is_null() ? 0 : last_stored_);
   return name;
 }
 

@@ -10,7 +10,7 @@
 #include "src/store/budgets.hpp"
 #include "src/store/file/views.hpp"
 #include "src/store/file/warehouse.hpp"
-#include "src/store/maintain/run_copier.hpp"
+#include "src/store/merge/run_copier.hpp"
 #include "src/store/mixtures.hpp"
 
 namespace latdb {

@@ -27,15 +27,16 @@ enum Column : std::uint8_t {
   created_at,
   tags,
   fingerprint,
-  jobs,      // On the first row of a series in a source, if its file declared a number.
-  origin,    // On the first row of a source: a JSON object about it.
-  checksum,  // On the last row of a source: the Checksum of its rows.
-  unordered  // 1 on the rows that came from a histogram. An export of format 1 lacks it.
+  jobs,       // On the first row of a series in a source, if its file declared a number.
+  origin,     // On the first row of a source: a JSON object about it.
+  checksum,   // On the last row of a source: the Checksum of its rows.
+  unordered,  // 1 on the rows that came from a histogram. An export of format 1 lacks it.
+  marks       // On the first rows of an appended log: how far its files were read. Since format 3.
 };
-constexpr std::array<std::string_view, 20> column_names{
+constexpr std::array<std::string_view, 21> column_names{
     "run",     "source",      "name",     "seq_len",   "labels",   "sample_id", "ts",
     "wall_us", "kernel_us",   "mem_read", "mem_write", "failed",   "extra",     "created_at",
-    "tags",    "fingerprint", "jobs",     "origin",    "checksum", "unordered"};
+    "tags",    "fingerprint", "jobs",     "origin",    "checksum", "unordered", "marks"};
 constexpr std::size_t fewest_columns = unordered;
 
 constexpr bool holds_object(std::size_t column) {

@@ -1,6 +1,6 @@
 // What `latdb export` writes, as CSV, TSV, JSON Lines or a JSON array:
 //
-//   run,source,name,seq_len,labels,sample_id,ts,wall_us,kernel_us,...,origin,checksum,unordered
+//   run,source,name,seq_len,labels,sample_id,ts,wall_us,kernel_us,...,origin,checksum,unordered,marks
 //   base,base.log,attention,128,{},7,,412,380,...,,,
 
 #include "src/export/export_reader.hpp"
@@ -144,11 +144,13 @@ void ExportReader::read_origin(Source& source) {
   for (const auto [key, value] : *origin) {
     if (simdjson::dom::object object; value.get(object) == simdjson::SUCCESS) {
       if (key == "context") source.context = json_object(members_as_strings(object));
+      if (key == "fixed_fields") source.fixed_fields = json_object(members_as_strings(object));
       if (key == "plan") source.plan = simdjson::minify(object);
       if (key == "unknown_statuses") source.unknown_statuses = simdjson::minify(object);
     } else if (std::string_view text; value.get(text) == simdjson::SUCCESS) {
       if (key == "format") source.format = text;
       if (key == "value_field") source.value_field = text;
+      if (key == "log") source.log = text;
       if (key == "race") source.race = text;
     } else if (std::int64_t count = 0; value.get(count) == simdjson::SUCCESS) {
       if (key == "samples") source.samples = count;
@@ -166,6 +168,7 @@ void ExportReader::read_samples(Source& source, Sink& sink) {
   std::int64_t count = 0;
   exported::Checksum checksum;
   std::string exported_sum;
+  sink.declare_stored();
   do {
     if (const std::string cause = read_row(sink); !cause.empty()) {
       state_->reading.reject(row.line, cause);
@@ -175,6 +178,7 @@ void ExportReader::read_samples(Source& source, Sink& sink) {
       checksum.add_row();
     }
     if (!row.cells[exported::checksum].empty()) exported_sum = row.cells[exported::checksum];
+    if (!row.cells[exported::marks].empty()) (source.marks += row.cells[exported::marks]) += ' ';
     state_->has_row = row.next();
   } while (state_->has_row && row.cells[exported::origin].empty() &&
            row.cells[exported::run] == source.run && row.cells[exported::source] == source.name &&
@@ -187,6 +191,8 @@ void ExportReader::read_samples(Source& source, Sink& sink) {
     content += fmt::format(" {} {}", options.warmup, options.name);
   }
   if (content == exported_sum && !source.fingerprint.empty()) return;
+  source.is_edited = true;
+  source.marks.clear();
   // The file's own fingerprint stays in front, so that its versions can be told from other files.
   if (source.fingerprint.empty()) content += source.name;
   source.fingerprint =

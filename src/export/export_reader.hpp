@@ -31,6 +31,11 @@ class ExportReader {
     std::string race;  // Empty if it is no round of one.
     std::int64_t round = 0;
     std::int64_t looks = 0;
+    std::optional<std::string> log;
+    std::string fixed_fields = "{}";
+    // These two are known once its samples have been read.
+    std::string marks;  // Between spaces.
+    bool is_edited = false;
   };
 
   ExportReader(Input& input, const ReadOptions& options);

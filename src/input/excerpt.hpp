@@ -48,7 +48,8 @@ struct Excerpt {
   // all the `known_records`.
   std::int64_t doubtful_line = 0;
   std::int64_t known_records = 0;
-  bool is_cut = false;  // The file goes on, so a record of several lines may not be whole.
+  bool is_cut = false;   // The file goes on, so a record of several lines may not be whole.
+  bool is_last = false;  // The file cannot grow, so nothing waits for more.
 
   // Found by the reader.
   std::optional<std::int64_t> first_record{};
@@ -57,6 +58,7 @@ struct Excerpt {
   std::optional<std::int64_t> idle_header{};        // One that none has followed yet.
   std::optional<std::int64_t> after_opening{};      // The first record that no opening needs.
   std::int64_t records_under_header = 0;
+  std::int64_t last_passed_line = 0;  // Of those that were skipped, or were bad records.
 };
 
 }  // namespace latdb

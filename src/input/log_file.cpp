@@ -96,6 +96,15 @@ std::optional<std::string_view> RawLines::next() {
   }
 }
 
+std::optional<std::string_view> RawLines::take_half_line() {
+  if (!has_half_line()) return std::nullopt;
+  const std::string_view rest = std::string_view(buffer_).substr(place_);
+  place_ = buffer_.size();
+  if (dropped_ > 0) first_in_place_ = place_;
+  offset_ += rest.size() + std::exchange(dropped_, 0);
+  return rest.substr(0, rest.find('\r'));
+}
+
 bool RawLines::move_to(std::uint64_t offset, bool may_read) {
   if (offset == offset_) return true;
   if (dropped_ > 0 || offset + (place_ - first_in_place_) < offset_) return false;

@@ -22,12 +22,13 @@ class RawLines {
       : source_(std::move(source)), offset_(offset) {}
 
   // Without its end, and valid until the next call. Nothing if no whole line is left. One that is
-  // too long for a record loses some of its middle.
+  // too long for a record loses some of what lies past that limit.
   std::optional<std::string_view> next();
   // Of the next line.
   std::uint64_t offset() const { return offset_; }
-  // After next() gave nothing.
+  // These two are for after next() gave nothing. The second takes the half line as a last one.
   bool has_half_line() const { return place_ < buffer_.size(); }
+  std::optional<std::string_view> take_half_line();
   // False, having done nothing, if that lies before the buffer, or unless it `may_read`, after it.
   bool move_to(std::uint64_t offset, bool may_read);
   void skip_zeros();
@@ -70,6 +71,7 @@ class LogFile {
   std::optional<std::string_view> next_line();
   std::uint64_t offset() const { return lines_->offset(); }
   bool has_half_line() const { return lines_->has_half_line(); }
+  std::optional<std::string_view> take_half_line() { return lines_->take_half_line(); }
 
   // Passes on the content from its first byte, for as long as `use` returns true.
   void read_bytes(const std::function<bool(std::string_view)>& use) const;

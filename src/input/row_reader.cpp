@@ -124,7 +124,8 @@ bool RowReader::next() {
     if (splitter_.quote_is_open() && splitter_.inner_line_breaks() > 0) {
       // In a log the rest may be yet to come, but a stray quote must not hold up later lines.
       Excerpt* const excerpt = input_.excerpt();
-      if (excerpt != nullptr && splitter_.inner_line_breaks() <= (excerpt->is_cut ? 1000 : 1)) {
+      if (excerpt != nullptr && !excerpt->is_last &&
+          splitter_.inner_line_breaks() <= (excerpt->is_cut ? 1000 : 1)) {
         excerpt->unfinished_record = position_.line;
         return false;
       }

@@ -6,7 +6,7 @@
 #include "src/slice/distant_runs.hpp"
 #include "src/stop_signal.hpp"
 #include "src/store/file/warehouse.hpp"
-#include "src/store/maintain/run_copier.hpp"
+#include "src/store/merge/run_copier.hpp"
 
 namespace latdb {
 namespace {

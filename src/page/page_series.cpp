@@ -26,7 +26,8 @@ Rows page_reports(const PageSubject& subject, const std::string& run) {
       "series.seq_len IS report.seq_len AND series.labels = report.labels)";
   return subject.views.query(
       fmt::format("SELECT *{0}, (SELECT sum(n_samples) FROM {1}) AS n_samples, "
-                  "(SELECT count(DISTINCT iif(n > 0, source_id, NULL)) FROM {1}) AS sources "
+                  "(SELECT count(DISTINCT execution) FROM latdb_execution WHERE source_id IN "
+                  "(SELECT source_id FROM {1} AND n > 0)) AS sources "
                   "FROM latency_report AS report WHERE run = ?1 AND {2} "
                   "ORDER BY p99_us DESC, name, seq_len, labels",
                   subject.groups.kind_column(), pieces, subject.condition.sql),

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "src/store/runs.hpp"
+#include "src/store/marks.hpp"
 
 namespace latdb {
 namespace {
@@ -53,9 +53,7 @@ Choice choice_among(const Rows& parts, const ChosenSamples& chosen, std::string_
 std::int64_t export_source(Database& database, const Row& source,
                            const std::optional<ChosenSamples>& chosen, ExportWriter& writer) {
   const Rows parts = parts_of(database, source["id"].integer());
-  const std::int64_t all =
-      database.value("SELECT sum(n_samples) FROM latdb_piece WHERE source_id = ?1", {source["id"]})
-          .integer();
+  const std::int64_t all = count_samples(database, source["id"].integer());
   const std::string& fingerprint = source["fingerprint"].text();
   const Choice choice = chosen ? choice_among(parts, *chosen, fingerprint) : Choice{all};
   const std::int64_t samples = choice.samples;
@@ -72,13 +70,26 @@ std::int64_t export_source(Database& database, const Row& source,
                                     choice.hash));
   writer.set(
       exported::origin,
-      database.value("SELECT iif(race IS NULL, origin, "
-                     "  json_insert(origin, '$.race', race, '$.round', round, '$.looks', looks)) "
-                     "FROM (SELECT race, round, looks, json_object('format', format, "
-                     "  'value_field', value_field, 'context', json(context), 'samples', ?2, "
-                     "  'plan', json(plan), 'unknown_statuses', json(unknown_statuses)) AS origin "
-                     "  FROM latdb_source WHERE id = ?1)",
+      database.value("SELECT json_patch(json_object('format', format, 'value_field', value_field, "
+                     "    'context', json(context), 'samples', ?2, 'plan', json(plan), "
+                     "    'unknown_statuses', json(unknown_statuses)), "
+                     "  json_object('race', race, 'round', round, 'looks', looks, 'log', log, "
+                     "    'fixed_fields', json(nullif(fixed_fields, '{}')))) "
+                     "FROM latdb_source WHERE id = ?1",
                      {source["id"], samples}));
+  // They are spread over the rows, since many programs refuse a long cell.
+  const std::vector<LogMark> log_marks =
+      is_whole ? marks_of(database, source["id"].integer()) : std::vector<LogMark>();
+  std::span<const LogMark> marks_left = log_marks;
+  const auto next_marks = [&](std::int64_t rows_left) {
+    std::vector<std::string> words;
+    for (std::int64_t count = (std::ssize(marks_left) + rows_left - 1) / rows_left; count > 0;
+         --count) {
+      words.push_back(encode_mark(marks_left.front()));
+      marks_left = marks_left.subspan(1);
+    }
+    return words.empty() ? Value() : Value(join(words, " "));
+  };
   std::int64_t written = 0;
   for (const Row& part : parts) {
     const std::vector<bool>* marks = nullptr;
@@ -102,6 +113,7 @@ std::int64_t export_source(Database& database, const Row& source,
           for (std::size_t i = 0; i < row.size(); ++i) {
             writer.set(static_cast<exported::Column>(exported::sample_id + i), row[i]);
           }
+          writer.set(exported::marks, next_marks(std::max<std::int64_t>(samples - written, 1)));
           writer.write_row(++written == samples);
           writer.set(exported::jobs, {});
           writer.set(exported::origin, {});

@@ -123,9 +123,10 @@ class StandIn::RunWriter {
   SourceId source_for(RunId run, const RunContents::Source& source) {
     const auto [place, is_new] = sources_.try_emplace({run, source.id});
     if (is_new) {
-      place->second =
-          to_.insert("INSERT INTO latdb_source (run_id, name, ingested_at) VALUES (?1, ?2, '')",
-                     {run, source.name});
+      place->second = to_.insert(
+          "INSERT INTO latdb_source (run_id, name, ingested_at, log) VALUES (?1, ?2, '', ?3)",
+          {run, source.name,
+           stand_in_.from_.value("SELECT log FROM latdb_source WHERE id = ?1", {source.id})});
       if (stand_in_.request_.depth != SliceDepth::distributions)
         copy_round(stand_in_.from_, source.id, to_, place->second);
     }

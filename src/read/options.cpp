@@ -152,6 +152,7 @@ constexpr ReadOption all[] = {
      "Add the samples that a stall held back, for requests meant this far apart"},
 
     {"record-start", joined, set_text<&O::record_start>},
+    {"record-end", joined, set_text<&O::record_end>},
     {"escapes", one,
      [](O& o, Text text) {
        o.escapes = choice_of<Escapes>("escapes", text, {"json", "csv"});

@@ -89,6 +89,7 @@ struct ReadOptions {
   std::vector<std::string> more_names;   // Joined to `name_field`.
   std::vector<std::string> more_times;   // Added to `time_field`.
   std::string record_start;
+  std::string record_end;
   Escapes escapes = Escapes::none;
   std::vector<FieldRule> only;
   std::vector<FieldRule> skip;

@@ -45,6 +45,7 @@ void Reading::note_header(std::int64_t line) {
 
 void Reading::skip(std::int64_t line) {
   if (is_known(line)) return;
+  if (input.excerpt() != nullptr) input.excerpt()->last_passed_line = line;
   line = input.line_in_file(line);
   if (receipt.skipped_lines++ == 0 || line < receipt.first_skipped_line) {
     receipt.first_skipped_line = line;
@@ -52,7 +53,7 @@ void Reading::skip(std::int64_t line) {
 }
 
 void Reading::skip_cut_short(std::int64_t line) {
-  note(fmt::format("line {} is cut short and was skipped", line));
+  note(fmt::format("line {} is cut short and was skipped", input.line_in_file(line)));
   skip(line);
 }
 
@@ -61,6 +62,7 @@ void Reading::reject(std::int64_t line, std::string_view cause) {
   if (!options.skip_bad) {
     input.fail(line, fmt::format("{} (--skip-bad goes on without such records)", cause));
   }
+  if (input.excerpt() != nullptr) input.excerpt()->last_passed_line = line;
   if (receipt.bad_records++ == 0)
     note(fmt::format("first bad record: line {}: {}", input.line_in_file(line), cause));
 }

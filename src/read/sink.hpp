@@ -53,6 +53,8 @@ class Sink {
   virtual void declare_jobs(SeriesId series, std::int64_t jobs) = 0;
   // The series' values come from a histogram, so their order says nothing. Call it before add().
   virtual void declare_unordered(SeriesId /*series*/) {}
+  // The samples were stored before, so no limit on a file's series applies to them.
+  virtual void declare_stored() {}
   // A file holds at most one. A sink that is only for samples drops it.
   virtual void add_profile(Profile&& /*profile*/) {}
 };

@@ -62,7 +62,8 @@ std::vector<std::string> mixture_warnings(Database& database, const std::string&
   std::vector<std::string> warnings = unlike_field_warnings(database, run, run);
   for (const Row& kin : database.query(
            "SELECT min(source), max(source) FROM sources WHERE run = ?1 AND fingerprint <> '' "
-           "GROUP BY substr(fingerprint, 1, 32) HAVING count(*) > 1",
+           "AND log IS NULL "
+           "GROUP BY substr(fingerprint, 1, 32), fixed_fields HAVING count(*) > 1",
            {run})) {
     warnings.push_back(fmt::format(
         "the sources {} and {} of run {} are versions of one file; they count as separate "

@@ -2,7 +2,7 @@
 
 // Which sources of two runs belong together, as rounds of a race.
 
-#include "src/store/runs.hpp"
+#include "src/store/source_facts.hpp"
 
 namespace latdb {
 

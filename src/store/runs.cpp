@@ -127,6 +127,10 @@ std::string other_reading_note(const std::string& run, const std::string& source
       in_quotes(run), in_quotes(source));
 }
 
+std::string name_of_run(Database& database, RunId run) {
+  return database.value("SELECT name FROM latdb_run WHERE id = ?1", {run}).text();
+}
+
 std::string time_of(Database& database, RunId run) {
   return database.value("SELECT created_at FROM latdb_run WHERE id = ?1", {run}).text();
 }
@@ -139,37 +143,12 @@ std::string source_name(Database& database, SourceId source) {
   return database.value("SELECT name FROM latdb_source WHERE id = ?1", {source}).text();
 }
 
-bool run_has_source(Database& database, RunId run, const std::string& fingerprint) {
-  return !database
-              .value("SELECT 1 FROM latdb_source WHERE fingerprint = ?1 AND +run_id = ?2",
-                     {fingerprint, run})
-              .is_null();
-}
-
 Rows parts_of(Database& database, SourceId source) {
   return database.query(
       "SELECT part.id, name, seq_len, labels, jobs, unordered FROM latdb_part AS part "
       "CROSS JOIN latdb_series AS series ON series.id = series_id WHERE source_id = ?1 ORDER BY "
       "part.id",
       {source});
-}
-
-std::string json_counts(const std::map<std::string, std::int64_t>& counts) {
-  std::string json = "{";
-  for (const auto& [name, count] : counts) {
-    if (json.size() > 1) json += ',';
-    append_json_string(json, name);
-    json += fmt::format(":{}", count);
-  }
-  return json + '}';
-}
-
-void describe_source(Database& database, SourceId source, const SourceFacts& facts) {
-  database.execute(
-      "UPDATE latdb_source SET fingerprint = ?2, format = ?3, value_field = ?4, context = ?5, "
-      "plan = ?6, unknown_statuses = ?7, size = ?8 WHERE id = ?1",
-      {source, facts.fingerprint, facts.format, facts.value_field, facts.context, facts.plan,
-       facts.unknown_statuses, facts.size});
 }
 
 bool has_buckets(Database& database, const std::string& run) {
@@ -197,8 +176,8 @@ void require_few_counted_rows(Database& database, RunId run) {
   throw Error(
       "the histograms of run {} count {} samples, more than the limit of {} rows; merge copies "
       "them by the bucket",
-      in_quotes(database.value("SELECT name FROM latdb_run WHERE id = ?1", {run}).text()),
-      with_commas(counted), with_commas(limits::rows_from_counts));
+      in_quotes(name_of_run(database, run)), with_commas(counted),
+      with_commas(limits::rows_from_counts));
 }
 
 std::int64_t count_rows(Database& database, std::int64_t part, std::int64_t first_id) {
@@ -261,14 +240,6 @@ std::string first_unused(const std::string& wanted,
 std::string unused_run_name(Database& database, const std::string& wanted) {
   return first_unused(
       wanted, [&](const std::string& name) { return find_run(database, name).has_value(); });
-}
-
-std::string unused_source_name(Database& database, RunId run, const std::string& wanted) {
-  return first_unused(wanted, [&](const std::string& name) {
-    return !database
-                .value("SELECT 1 FROM latdb_source WHERE run_id = ?1 AND name = ?2", {run, name})
-                .is_null();
-  });
 }
 
 }  // namespace latdb

@@ -35,43 +35,19 @@ void tag_run(Database& database, RunId run, const StringMap& tags);
 StringMap add_missing_tags(Database& database, RunId run, const StringMap& tags);
 std::string tag_left_out_note(const std::string& run, const std::string& key,
                               const std::string& value);
-// Likewise of a source that is skipped, though its two plans differ. Format 1 stored none.
-inline bool read_differently(const Value& plan, const Value& other) {
-  return !plan.is_null() && !other.is_null() && plan.text() != other.text();
-}
+// Likewise of a source that is skipped, though its two plans differ.
 std::string other_reading_note(const std::string& run, const std::string& source);
 StringMap tags_of(Database& database, RunId run);
+std::string name_of_run(Database& database, RunId run);
 // As format_timestamp() writes it.
 std::string time_of(Database& database, RunId run);
 // Their names, in the order in which they were added.
 std::vector<std::string> sources_of(Database& database, RunId run);
 std::string source_name(Database& database, SourceId source);
-bool run_has_source(Database& database, RunId run, const std::string& fingerprint);
 // Whether some of the run's samples came from a histogram.
 bool has_buckets(Database& database, const std::string& run);
 // The parts of `source` in order: id, name, seq_len, labels, jobs and unordered.
 Rows parts_of(Database& database, SourceId source);
-
-// A source's place in a race, as in latdb_source.
-struct RaceRound {
-  std::string race;
-  std::int64_t round = 1;
-  std::int64_t looks = 1;
-};
-
-// The columns of latdb_source that are known once its file has been read.
-struct SourceFacts {
-  std::string fingerprint;
-  std::string format;
-  std::string value_field;
-  std::string context = "{}";
-  std::string plan = "{}";
-  std::string unknown_statuses = "{}";
-  std::optional<std::uint64_t> size{};
-};
-// As `unknown_statuses` holds them.
-std::string json_counts(const std::map<std::string, std::int64_t>& counts);
-void describe_source(Database& database, SourceId source, const SourceFacts& facts);
 
 // For work that takes a row for each sample: throws if the run's packed histograms count too many.
 void require_few_counted_rows(Database& database, RunId run);
@@ -91,7 +67,5 @@ std::string first_unused(const std::string& wanted,
                          const std::function<bool(const std::string&)>& is_taken);
 // Among the runs.
 std::string unused_run_name(Database& database, const std::string& wanted);
-// Likewise among the sources of `run`.
-std::string unused_source_name(Database& database, RunId run, const std::string& wanted);
 
 }  // namespace latdb

@@ -7,7 +7,7 @@
 #include <fstream>
 #include <random>
 
-#include "src/store/append/log_watch.hpp"
+#include "src/store/append/log_pass.hpp"
 #include "src/store/file/views.hpp"
 #include "src/store/file/warehouse.hpp"
 #include "src/store/maintain/check.hpp"
@@ -67,16 +67,15 @@ void append_folder(Database& database, const std::string& folder, Detail detail)
   std::ranges::sort(paths);
   LogWatch watch(paths, "", /*follows=*/false);
   const ReadOptions options;
+  watch.refresh();
   Appender appender(database, find_or_create_run(database, "log", "2026-03-01T00:00:00.000Z"),
-                    "log", options, detail);
-  for (LogWatch::Entry* const entry : watch.changed()) {
-    Appended appended;
-    try {
-      appender.add(watch.open(*entry, 0), Appender::Clock::time_point::max(), appended);
-    } catch (const NoRecords& failure) {
-      REQUIRE_MESSAGE(failure.lines <= 2, failure.what());
-    }
-  }
+                    watch.logs(), options, detail);
+  const LogPass::Outcome outcome =
+      LogPass(watch, /*follows=*/false)
+          .run(appender, HUGE_VAL, LogPass::Clock::time_point::max(), /*is_last=*/true);
+  for (const NoRecords& failure : outcome.unread)
+    REQUIRE_MESSAGE(failure.lines <= 2, failure.what());
+  for (const std::string& warning : outcome.warnings) FAIL_CHECK(warning);
   appender.finish();
 }
 

@@ -21,7 +21,7 @@ class IngestCommand final : public ReadingCommand {
 
   void declare(Arguments& arguments) override {
     using Count = Arguments::Count;
-    arguments.texts("FILE", "", inputs_, "Plain, gzip or zstd; - is stdin", Count::some);
+    arguments.texts("FILE", "", inputs_, "Plain, gzip, zstd, xz or bzip2; - is stdin", Count::some);
     arguments.text("--run", "NAME", destination_.run,
                    "Add the files to this run; else each becomes a run named after it");
     arguments.flag("--replace", destination_.replace, "Replace the run if it exists");
@@ -31,7 +31,7 @@ class IngestCommand final : public ReadingCommand {
         "The run's time, if not now: 2026-03-01, 2026-03-01T09:30+01:00 or Unix seconds");
     arguments.flag("--pack", packs_, "Store the samples packed, never as rows");
     arguments.flag("--append", appends_,
-                   "The files are one log: store only the records that the run lacks");
+                   "The files are logs: store only the records that the run lacks");
     arguments.flag("--follow", follows_, "As --append, and go on as the log grows or is rotated");
     declare_read_options(arguments, options_);
   }
@@ -51,13 +51,6 @@ class IngestCommand final : public ReadingCommand {
     results.reserve(files.size());
     for (std::size_t i = 0; i < files.size(); ++i) results.push_back(files.ingest(i, ingester));
     std::vector<std::string> remarks = advice_on_duplicates(writing.database(), results);
-    for (std::size_t i = 0; i < files.size(); ++i) {
-      if (results[i].begins_with.empty() || results[i].is_duplicate) continue;
-      remarks.push_back(fmt::format(
-          "warning: {} begins with the source {} of run {}, whose records now count twice; for a "
-          "log that grows, --append stores each once",
-          files.name(i), in_quotes(results[i].begins_with), in_quotes(results[i].run)));
-    }
     for (const std::string& warning : ingester.warnings()) remarks.push_back("warning: " + warning);
     ingester.finish();
     writing.commit();

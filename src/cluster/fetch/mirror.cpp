@@ -15,8 +15,11 @@ namespace {
 
 class Mirror final : public DistantRuns {
  public:
-  Mirror(Database& database, std::shared_ptr<Snapshot> snapshot)
-      : database_(database), snapshot_(std::move(snapshot)), cluster_(snapshot_->cluster) {
+  Mirror(Database& database, std::shared_ptr<Snapshot> snapshot, IfLost if_lost)
+      : database_(database),
+        snapshot_(std::move(snapshot)),
+        cluster_(snapshot_->cluster),
+        if_lost_(if_lost) {
     const CommitLog& log = snapshot_->log;
     for (const Commit* time : log.live(Commit::Kind::time)) {
       StringMap tags;
@@ -76,6 +79,10 @@ class Mirror final : public DistantRuns {
     return cluster::outermost_times(cluster_, sources_.at(source), end, count);
   }
 
+  std::vector<double> times_taken_at(std::int64_t source, double ts) override {
+    return cluster::times_taken_at(cluster_, sources_.at(source), ts);
+  }
+
   PartCounts counts(std::int64_t id) const override {
     const PartOfSource& place = parts_.at(id);
     const PushedPart& part = place.source->manifest.parts[place.index];
@@ -132,25 +139,24 @@ class Mirror final : public DistantRuns {
       std::ranges::move(distinct_names(own), std::back_inserter(names));
     }
     auto name = names.begin();
-    for (PushedSource& source : require_sources(cluster_, commits))
-      add_outline(std::move(source), *name++);
+    for (PushedSource& source : if_lost_ == IfLost::pass_over
+                                    ? fetch_sources(cluster_, commits)
+                                    : require_sources(cluster_, commits)) {
+      if (source.manifest.source != 0) add_outline(std::move(source), *name);
+      ++name;
+    }
   }
 
   // Rows with only counts stand in for distributions and packed blocks, and one without stacks for
   // a profile. That is all that the view `runs` reads.
   void add_outline(PushedSource pushed, const std::string& name) {
-    static const std::string insert_source = fmt::format(
-        "INSERT INTO latdb_source ({}, run_id, name) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-        "?)",
-        source_fact_columns);
     Run& run = runs_.at(pushed.commit.run);
-    Parameters row = pushed.manifest.facts;
-    row.insert(row.end(), {run.id, name});
-    const SourceId id = database_.insert(insert_source, row);
+    const SourceState state = pushed.manifest.state();
+    const SourceId id = add_source(database_, run.id, name, state.facts);
     Source& source = sources_[id] = Source{std::move(pushed), id};
     run.sources.push_back(&source);
     const Manifest& manifest = source.manifest;
-    store_mark_rows(database_, id, manifest.marks);
+    replace_marks(database_, id, state.marks);
     SourceWriter writer(database_, run.id, id);
     source.part_ids.resize(manifest.parts.size());
     for (std::uint32_t index = 0; index < manifest.parts.size(); ++index) {
@@ -244,6 +250,7 @@ class Mirror final : public DistantRuns {
   Database& database_;
   std::shared_ptr<Snapshot> snapshot_;
   Cluster& cluster_;
+  IfLost if_lost_;
   std::map<std::string, Run> runs_;
   std::map<SourceId, Source> sources_;
   std::unordered_map<std::int64_t, PartOfSource> parts_;
@@ -251,9 +258,9 @@ class Mirror final : public DistantRuns {
 
 }  // namespace
 
-std::unique_ptr<Database> open_mirror(std::shared_ptr<Snapshot> snapshot) {
+std::unique_ptr<Database> open_mirror(std::shared_ptr<Snapshot> snapshot, IfLost if_lost) {
   std::unique_ptr<Database> database = open_scratch_warehouse();
-  database->tables().distant = std::make_shared<Mirror>(*database, std::move(snapshot));
+  database->tables().distant = std::make_shared<Mirror>(*database, std::move(snapshot), if_lost);
   return database;
 }
 

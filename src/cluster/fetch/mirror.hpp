@@ -17,6 +17,8 @@ struct Snapshot {
 
 // A scratch database with the cluster's runs and budgets, on which the usual views and commands
 // work. src/slice/distant_runs.hpp says how it gets the rest.
-std::unique_ptr<Database> open_mirror(std::shared_ptr<Snapshot> snapshot);
+enum class IfLost : std::uint8_t { fail, pass_over };  // For a source without its manifest.
+std::unique_ptr<Database> open_mirror(std::shared_ptr<Snapshot> snapshot,
+                                      IfLost if_lost = IfLost::fail);
 
 }  // namespace latdb::cluster

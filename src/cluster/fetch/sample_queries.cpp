@@ -226,6 +226,12 @@ std::vector<double> outermost_times(Cluster& cluster, const PushedSource& source
   return times;
 }
 
+std::vector<double> times_taken_at(Cluster& cluster, const PushedSource& source, double ts) {
+  return cluster.server().select<double>(
+      fmt::format("SELECT wall_us FROM {} WHERE {} AND ts = {} AND NOT isNaN(wall_us)",
+                  cluster.table("sample"), source.rows_condition(), literal(ts)));
+}
+
 std::vector<DistantRuns::TimelineStretch> timeline_of(Cluster& cluster,
                                                       std::span<const PartOfSource> parts,
                                                       std::uint64_t count) {

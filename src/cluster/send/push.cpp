@@ -2,13 +2,13 @@
 
 #include <set>
 
+#include "src/cluster/fetch/mirror.hpp"
 #include "src/cluster/send/source_push.hpp"
 
 namespace latdb::cluster {
 namespace {
 
 using Kind = Commit::Kind;
-using Relation = SourceState::Relation;
 
 constexpr int most_push_tries = 10;
 
@@ -27,16 +27,18 @@ void add_renamings(const CommitLog& log, const std::string& run, std::vector<Com
 // One try, from one look at the commits.
 class Push {
  public:
-  Push(Database& from, Cluster& cluster, Merged& merged, const PushProgress& on_progress)
+  Push(Database& from, const std::string& url, Merged& merged, const PushProgress& on_progress)
       : from_(from),
-        cluster_(cluster),
+        snapshot_(std::make_shared<Snapshot>(url)),
+        cluster_(snapshot_->cluster),
         merged_(merged),
-        log_(cluster),
-        sender_(cluster, [this, &on_progress](std::int64_t samples) {
+        log_(snapshot_->log),
+        sender_(cluster_, [this, &on_progress](std::int64_t samples) {
           on_progress(run_, done_ += samples, total_);
         }) {}
 
-  // Returns the runs in which another push has replaced a source of this one.
+  // Returns the runs that need another try, as where another push has replaced a source of this
+  // one.
   std::vector<std::string> send(const std::vector<std::string>& runs) {
     log_.spread();
     look_for_kin(runs);
@@ -51,51 +53,43 @@ class Push {
   }
 
  private:
-  struct Local {
-    SourceId id;
-    std::string name;
-    SourceState state;
-    std::int64_t samples;
-    Value plan;
-  };
   struct Kin {
     PushedSource source;
     bool is_whole = false;
   };
 
+  // The sources that have the lineage of a local one, which is all that most pushes need to know.
   void look_for_kin(const std::vector<std::string>& runs) {
     std::vector<const Commit*> commits;
     for (const std::string& run : runs) {
-      std::set<std::string> kins;
-      // A log has no fingerprint until it has given a sample.
-      for (const Row& row :
-           from_.query("SELECT id, name, (SELECT sum(n_samples) FROM latdb_piece WHERE source_id = "
-                       "source.id), plan FROM latdb_source AS source WHERE run_id = ?1 AND "
-                       "fingerprint <> '' "
-                       "ORDER BY id",
-                       {find_run(from_, run)})) {
-        const SourceId id = row.at(0).integer();
-        const Local& local = locals_[run].emplace_back(Local{
-            id, row.at(1).text(), SourceState::of(from_, id), row.at(2).integer(), row.at(3)});
-        kins.insert(local.state.kin());
-        total_ += local.samples;
+      std::set<std::string> lineages;
+      // A log of format 2 has no fingerprint until it has given a sample.
+      for (const Row& row : from_.query(
+               "SELECT id FROM latdb_source WHERE run_id = ?1 AND fingerprint <> '' ORDER BY id",
+               {find_run(from_, run)})) {
+        StoredSource& local = locals_[run].emplace_back(from_, row.at(0).integer());
+        lineages.insert(local.state().lineage());
+        total_ += local.samples();
       }
       for (const Commit* commit : log_.live(Kind::source, run)) {
-        if (kins.contains(kin_in_key(commit->key))) commits.push_back(commit);
+        if (lineages.contains(lineage_of(commit->key))) commits.push_back(commit);
       }
     }
+    for (Kin& kin : fetch_kin(commits))
+      kin_[{kin.source.commit.run, lineage_of(kin.source.commit.key)}].push_back(std::move(kin));
+  }
+
+  std::vector<Kin> fetch_kin(std::span<const Commit* const> commits) {
     std::vector<PushedSource> sources = fetch_sources(cluster_, commits);
     std::vector<const PushedSource*> pointers;
     pointers.reserve(sources.size());
     for (const PushedSource& source : sources) pointers.push_back(&source);
     const std::vector<bool> is_whole = are_whole(cluster_, pointers);
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-      kin_[{commits[i]->run, kin_in_key(commits[i]->key)}].push_back(
-          {std::move(sources[i]), is_whole[i]});
-    }
+    std::vector<Kin> all;
+    for (std::size_t i = 0; i < sources.size(); ++i)
+      all.push_back({std::move(sources[i]), is_whole[i]});
+    return all;
   }
-
-  static std::string kin_in_key(const std::string& key) { return SourceState{key, {}, {}}.kin(); }
 
   void add_budgets() {
     for (const Row& budget : from_.query("SELECT * FROM latdb_budget ORDER BY id")) {
@@ -131,55 +125,82 @@ class Push {
     }
     names_.clear();
     keys_.clear();
+    keys_sent_.clear();
     for (const Commit* commit : log_.live(Kind::source, run)) {
       names_.insert(commit->value);
       keys_.insert(commit->key);
     }
     const std::size_t before = sent_.size();
-    for (const Local& local : locals_[run]) add_source(local);
+    for (StoredSource& local : locals_[run]) add_source(local);
     if (sent_.size() == before) return;
     ++merged_.runs;
     require_like_profiles(std::span(sent_).subspan(before));
   }
 
-  // Takes out the source of the cluster that is a state of `local`, the same one if there is one.
-  std::pair<std::optional<Kin>, Relation> take_kin(const Local& local) {
-    std::vector<Kin>& candidates = kin_[{run_, local.state.kin()}];
-    const auto relation_to = [&](const Kin& kin) {
-      if (kin.source.manifest.source != 0)
-        return local.state.relation_to(kin.source.manifest.state());
-      // With its manifest lost, the commit is all there is to go by.
-      return local.state.progress() < kin.source.commit.progress ? Relation::earlier
-                                                                 : Relation::same;
+  // What is to become of `local`, and the source of the cluster that this concerns.
+  std::pair<Admission, std::optional<Kin>> admission_of(StoredSource& local) {
+    const SourceState& state = local.state();
+    const auto by_anchors = [&](const Kin& kin, const StateComparison& states,
+                                Admission& admission) {
+      return kin.is_whole ? find_new_samples(cluster_, kin.source, local, states, admission)
+                          : states.covers_held;
     };
-    for (const Relation wanted : {Relation::same, Relation::later, Relation::earlier}) {
-      const auto found = std::ranges::find(candidates, wanted, relation_to);
-      if (found == candidates.end()) continue;
-      Kin kin = std::move(*found);
-      candidates.erase(found);
-      return {std::move(kin), wanted};
+    for (const Kin& kin : kin_[{run_, state.lineage()}]) {
+      // With its manifest lost, the commit is all there is to go by.
+      if (kin.source.manifest.source == 0) {
+        const bool is_earlier = state.progress() < kin.source.commit.progress;
+        return {{is_earlier ? Admission::Kind::held : Admission::Kind::extends}, kin};
+      }
+      const SourceState held = kin.source.manifest.state();
+      if (!kin.is_whole && state.is_identical_to(held)) return {{Admission::Kind::extends}, kin};
+      if (std::optional<Admission> quick =
+              admit_quickly(state, held, 0, std::bind_front(by_anchors, std::cref(kin))))
+        return {std::move(*quick), kin};
     }
-    return {std::nullopt, Relation::unrelated};
+
+    const std::vector<const Commit*> commits = log_.live(Kind::source, run_);
+    if (commits.empty() || !state.facts.round.race.empty()) return {};
+    if (!mirror_) mirror_ = open_mirror(snapshot_, IfLost::pass_over);
+    fetch_runs(mirror_->tables(), {&run_, 1}, DistantRuns::Need::outline);
+    const auto kin_at = [&](SourceId id) {
+      const std::vector<std::string> names = distinct_names(commits);
+      const auto place = std::ranges::find(names, source_name(*mirror_, id)) - names.begin();
+      return std::move(
+          fetch_kin(std::span(commits).subspan(static_cast<std::size_t>(place), 1)).front());
+    };
+    Admission admission = admit(
+        {local, *mirror_, find_run(*mirror_, run_).value_or(0), [](SourceId) { return false; }},
+        [&](const StateComparison& states, Admission& found) {
+          return by_anchors(kin_at(found.kin), states, found);
+        });
+    if (admission.kind == Admission::Kind::separate) return {};
+    Kin kin = kin_at(admission.kin);
+    return {std::move(admission), std::move(kin)};
   }
 
-  void add_source(const Local& local) {
-    const auto [kin, relation] = take_kin(local);
+  void add_source(StoredSource& local) {
+    const auto [admission, kin] = admission_of(local);
+    const SourceState& state = local.state();
+    const bool is_held = admission.kind == Admission::Kind::held;
     if (kin && !kin->is_whole) {
       merged_.notes.push_back(fmt::format(
-          "the cluster had lost some of {} in run {}, {}", in_quotes(local.name), in_quotes(run_),
-          relation == Relation::earlier
-              ? "which needs a push from the database with its later state"
-              : "so it was sent again"));
+          "the cluster had lost some of {} in run {}, {}", in_quotes(local.name()), in_quotes(run_),
+          is_held ? "which needs a push from the database with its later state"
+                  : "so it was sent again"));
     }
-    if (kin && (relation == Relation::earlier || (relation == Relation::same && kin->is_whole))) {
-      if (relation == Relation::same && local.state.marks.empty() &&
-          read_differently(local.plan, kin->source.manifest.plan()))
+    if (kin && is_held) {
+      if (kin->is_whole && state.marks.empty() &&
+          read_differently(state.facts, kin->source.manifest.state().facts))
         merged_.notes.push_back(other_reading_note(run_, kin->source.commit.value));
       ++merged_.sources_skipped;
-      done_ += local.samples;
+      done_ += local.samples();
       return;
     }
-    if (!kin) refuse_second_reading(local);
+    // Two sources that add to one must do so in turn.
+    if (kin && !keys_sent_.insert(kin->source.commit.key).second) {
+      unfinished_.insert(run_);
+      return;
+    }
     const auto claim = [](std::set<std::string>& taken, const std::string& wanted) {
       return *taken
                   .insert(first_unused(
@@ -187,35 +208,22 @@ class Push {
                   .first;
     };
     // Two pushes of one source must come to the same key, so that only one of them counts.
-    const std::string key = local.state.marks.empty() ? local.state.fingerprint : local.state.kin();
+    const std::string key = state.marks.empty() ? state.facts.fingerprint : state.lineage();
     Commit commit = log_.next(Kind::source, run_, kin ? kin->source.commit.key : claim(keys_, key),
-                              kin ? kin->source.commit.value : claim(names_, local.name));
-    commit.progress = std::max(commit.progress, local.state.progress());
+                              kin ? kin->source.commit.value : claim(names_, local.name()));
     const PushedSource* const earlier = kin && kin->is_whole ? &kin->source : nullptr;
-    sent_.push_back(
-        send_source(from_, local.id, std::move(commit), earlier, cluster_, sender_, merged_.notes));
-    const std::int64_t added =
-        sent_.back().manifest.total(&PushedPart::samples) -
-        (earlier != nullptr ? earlier->manifest.total(&PushedPart::samples) : 0);
+    commit.progress =
+        std::max(commit.progress, (earlier != nullptr ? admission.united : state).progress());
+    sent_.push_back(send_source(local, std::move(commit), earlier, admission, cluster_, sender_));
+    if (admission.too_old > 0) {
+      merged_.notes.push_back(
+          fmt::format("left out {} of {} from before the time of the cluster's rm --until",
+                      counted(admission.too_old, "sample"), in_quotes(local.name())));
+    }
+    const std::int64_t added = earlier != nullptr ? admission.added : local.samples();
     ++merged_.sources_added;
     merged_.samples += added;
-    done_ += local.samples - added;
-  }
-
-  // A host that has lost its database reads its log from the start again.
-  void refuse_second_reading(const Local& local) {
-    const std::set<std::string> own = local.state.first_records();
-    if (own.empty()) return;
-    for (const PushedSource& held : fetch_sources(cluster_, log_.live(Kind::source, run_))) {
-      if (held.manifest.source == 0) continue;
-      for (const std::string& records : held.manifest.state().first_records()) {
-        if (!own.contains(records)) continue;
-        throw Error(
-            "{} has records that another database pushed to run {} as {}, and they would count "
-            "twice; pull the run into a new database and append there, or use another run",
-            in_quotes(local.name), in_quotes(run_), in_quotes(held.commit.value));
-      }
-    }
+    done_ += local.samples() - added;
   }
 
   void require_like_profiles(std::span<const PushedSource> added) {
@@ -256,27 +264,30 @@ class Push {
   std::vector<std::string> settle() {
     if (committed_.empty()) return {};
     const CommitLog now = log_without_shared_names();
-    std::vector<std::string> overtaken;
     for (const auto& [run, commits] : committed_) {
       const auto is_live = [&](const Commit& commit) {
         const Commit* const live = now.find(Kind::source, commit.run, commit.key);
         return live != nullptr && live->id == commit.id;
       };
-      if (!std::ranges::all_of(commits, is_live)) overtaken.push_back(run);
+      if (!std::ranges::all_of(commits, is_live)) unfinished_.insert(run);
     }
-    return overtaken;
+    return {unfinished_.begin(), unfinished_.end()};
   }
 
   Database& from_;
+  std::shared_ptr<Snapshot> snapshot_;
   Cluster& cluster_;
   Merged& merged_;
-  CommitLog log_;
-  std::map<std::string, std::vector<Local>> locals_;                     // By run.
-  std::map<std::pair<std::string, std::string>, std::vector<Kin>> kin_;  // By run and kin().
+  CommitLog& log_;
+  std::unique_ptr<Database> mirror_;                                     // Once it is needed.
+  std::map<std::string, std::vector<StoredSource>> locals_;              // By run.
+  std::map<std::pair<std::string, std::string>, std::vector<Kin>> kin_;  // By run and lineage.
   std::string run_;                                                      // The one being sent,
   std::set<std::string> names_;                                          // and its sources.
   std::set<std::string> keys_;
-  std::vector<PushedSource> sent_;  // These two wait for the next commit.
+  std::set<std::string> keys_sent_;
+  std::set<std::string> unfinished_;  // Runs.
+  std::vector<PushedSource> sent_;    // These two wait for the next commit.
   std::vector<Commit> facts_;
   std::map<std::string, std::vector<Commit>> committed_;  // By run.
   std::int64_t done_ = 0;
@@ -289,14 +300,14 @@ class Push {
 Merged push_runs(Database& from, const std::vector<std::string>& runs, Cluster& cluster,
                  const PushProgress& on_progress) {
   Merged merged;
-  std::vector<std::string> left = Push(from, cluster, merged, on_progress).send(runs);
+  std::vector<std::string> left = Push(from, cluster.url(), merged, on_progress).send(runs);
   // Mostly the other push brought the same, and these find nothing to send.
   for (int attempt = 1; !left.empty(); ++attempt) {
     if (attempt == most_push_tries)
       throw Error("others keep changing run {} on {}; push again", in_quotes(left[0]),
                   cluster.url());
     Merged again;
-    left = Push(from, cluster, again, on_progress).send(left);
+    left = Push(from, cluster.url(), again, on_progress).send(left);
   }
   return merged;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/cluster/tables/commits.hpp"
-#include "src/store/maintain/merge.hpp"
+#include "src/store/merge/merge.hpp"
 
 namespace latdb::cluster {
 

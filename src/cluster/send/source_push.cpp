@@ -6,37 +6,47 @@
 namespace latdb::cluster {
 namespace {
 
+std::string series_bytes(const std::string& name, const Value& seq_len, const std::string& labels) {
+  return RowEncoder()(name, seq_len, labels).bytes;
+}
+
+// The places of a manifest's parts, by their series.
+std::unordered_map<std::string, std::size_t> places_in(const Manifest& manifest) {
+  std::unordered_map<std::string, std::size_t> places;
+  for (const PushedPart& part : manifest.parts)
+    places.emplace(series_bytes(part.name, part.seq_len, part.labels), places.size());
+  return places;
+}
+
+std::int64_t samples_of_part(Database& database, std::int64_t part) {
+  return database.value("SELECT sum(n_samples) FROM latdb_piece WHERE part_id = ?1", {part})
+      .integer();
+}
+
 class SourcePush {
  public:
-  SourcePush(Database& database, Cluster& cluster, Upload& upload, const PushedSource* earlier)
+  SourcePush(Database& database, Upload& upload)
       : database_(database),
         reader_(database.tables()),
-        cluster_(cluster),
         upload_(upload),
-        earlier_(earlier) {
-    for (const PushedPart& part : upload.manifest().parts)
-      places_.emplace(RowEncoder()(part.name, part.seq_len, part.labels).bytes, places_.size());
-  }
+        places_(places_in(upload.manifest())) {}
 
-  void send_part(const Row& local) {
+  void send_part(const Row& local, const NewSamples& wanted) {
     const std::int64_t id = local["id"].integer();
     std::vector<PushedPart>& parts = upload_.manifest().parts;
     const auto [place, is_new] = places_.try_emplace(
-        RowEncoder()(local["name"].text(), local["seq_len"], local["labels"].text()).bytes,
-        parts.size());
+        series_bytes(local["name"].text(), local["seq_len"], local["labels"].text()), parts.size());
     if (is_new) {
       parts.push_back({local["name"].text(), local["seq_len"], local["labels"].text(),
                        local["jobs"], local["unordered"].integer() != 0});
     }
     const std::size_t index = place->second;
     PushedPart& part = parts[index];
-    const std::int64_t samples =
-        database_.value("SELECT sum(n_samples) FROM latdb_piece WHERE part_id = ?1", {id})
-            .integer();
-    const std::int64_t known = is_new ? 0 : samples_known(index, id, samples);
+    const std::int64_t samples = samples_of_part(database_, id);
     // Then the cluster will hold just what this database does, and can take its distributions.
-    const bool is_alike = known == part.samples && std::isinf(upload_.manifest().removed_before);
-    const std::int64_t packed = send_samples(id, index, known, samples, !is_alike);
+    const bool is_alike = wanted.first == part.samples && wanted.is_new.empty() &&
+                          std::isinf(upload_.manifest().removed_before);
+    const std::int64_t packed = send_samples(id, index, wanted, samples, !is_alike);
     if (is_alike) {
       part.packed = packed;
       send_distributions(id, part);
@@ -44,30 +54,17 @@ class SourcePush {
     part.anchor = anchor_of(reader_, id, samples);
   }
 
-  std::int64_t too_old() const { return too_old_; }
-
  private:
-  std::int64_t samples_known(std::size_t index, std::int64_t part, std::int64_t samples) {
-    if (const auto known = samples_pushed(cluster_, *earlier_, index, reader_, part, samples)) {
-      too_old_ += known->too_old;
-      return known->samples + known->too_old;
-    }
-    throw Error(
-        "the samples of {} in {} have changed since run {} was pushed, so the new cannot be told "
-        "from the old; if rm --until took them all here, give the same on the cluster, and else "
-        "append to another run",
-        in_quotes(earlier_->manifest.parts[index].name), in_quotes(earlier_->commit.value),
-        in_quotes(earlier_->commit.run));
-  }
-
-  // Those from `first` on. Returns how many of all are packed.
-  std::int64_t send_samples(std::int64_t part, std::size_t index, std::int64_t first,
+  // Returns how many of all are packed.
+  std::int64_t send_samples(std::int64_t part, std::size_t index, const NewSamples& wanted,
                             std::int64_t expected, bool makes_pieces) {
     std::int64_t position = 0;
     std::int64_t packed = 0;
     const auto send = [&](Samples samples) {
-      const auto is_new = [&](std::size_t row) { return (position += samples.count(row)) > first; };
-      if (position < first || !samples.counts.empty()) {
+      const auto is_new = [&](std::size_t row) {
+        return wanted.has((position += samples.count(row)) - 1);
+      };
+      if (position < wanted.first || !wanted.is_new.empty() || !samples.counts.empty()) {
         samples = samples.filtered(is_new);
       } else {
         position += std::ssize(samples.ids);
@@ -77,7 +74,7 @@ class SourcePush {
     };
     for (const Stretch& stretch : reader_.stretches(part)) {
       if (stretch.is_packed()) packed += stretch.block.size;
-      if (stretch.is_block() && position + stretch.block.size <= first) {
+      if (stretch.is_block() && position + stretch.block.size <= wanted.first) {
         position += stretch.block.size;
       } else if (stretch.is_packed()) {
         send(Block(reader_.stored_block(stretch)).unpack());
@@ -111,35 +108,59 @@ class SourcePush {
 
   Database& database_;
   PartReader reader_;
-  Cluster& cluster_;
   Upload& upload_;
-  const PushedSource* earlier_;
-  std::int64_t too_old_ = 0;
-  std::unordered_map<std::string, std::size_t> places_;  // Of the parts, by their series.
+  std::unordered_map<std::string, std::size_t> places_;
 };
 
 }  // namespace
 
-PushedSource send_source(Database& database, SourceId source, Commit commit,
-                         const PushedSource* earlier, Cluster& cluster, Sender& sender,
-                         std::vector<std::string>& notes) {
+bool find_new_samples(Cluster& cluster, const PushedSource& earlier, StoredSource& local,
+                      const StateComparison& states, Admission& admission) {
+  if (states.has_fork || (!states.gain && !states.covers_held)) return false;
+  const std::unordered_map<std::string, std::size_t> places = places_in(earlier.manifest);
+  PartReader reader(local.database().tables());
+  std::map<std::int64_t, NewSamples> parts;
+  std::int64_t added = 0;
+  std::int64_t too_old = 0;
+  for (const StoredSource::Part& part : local.parts()) {
+    const std::int64_t samples = samples_of_part(local.database(), part.id);
+    const auto place = places.find(series_bytes(part.name, part.seq_len, part.labels));
+    const std::optional<Known> known =
+        place == places.end()
+            ? Known()
+            : samples_pushed(cluster, earlier, place->second, reader, part.id, samples);
+    if (!known) return false;
+    too_old += known->too_old;
+    added += samples - (parts[part.id].first = known->samples + known->too_old);
+  }
+  if (states.gain && !is_gain(states, local.state(), local.samples(), added, too_old)) return false;
+  admission.parts = std::move(parts);
+  admission.added = added;
+  admission.too_old = too_old;
+  return true;
+}
+
+PushedSource send_source(StoredSource& local, Commit commit, const PushedSource* earlier,
+                         const Admission& admission, Cluster& cluster, Sender& sender) {
   if (earlier == nullptr) commit.pushes.clear();
   Upload upload(sender, {std::move(commit), earlier != nullptr ? earlier->manifest : Manifest()},
                 earlier != nullptr ? fetch_fields(cluster, {&earlier, 1}).front()
                                    : std::vector<FieldEntry>());
   Manifest& manifest = upload.manifest();
-  database.for_each(
-      fmt::format("SELECT {} FROM latdb_source WHERE id = ?1", source_fact_columns), {source},
-      [&](std::span<const Value> facts) { manifest.facts.assign(facts.begin(), facts.end()); });
-  manifest.marks = mark_rows(database, source);
-  SourcePush push(database, cluster, upload, earlier);
-  for (const Row& part : parts_of(database, source)) push.send_part(part);
-  if (push.too_old() > 0) {
-    notes.push_back(
-        fmt::format("left out {} of {} from before the time of the cluster's rm --until",
-                    counted(push.too_old(), "sample"), in_quotes(earlier->commit.value)));
+  manifest.set_state(earlier != nullptr ? admission.united : local.state());
+  Database& database = local.database();
+  SourcePush push(database, upload);
+  for (const Row& part : parts_of(database, local.id()))
+    push.send_part(part,
+                   earlier != nullptr ? admission.parts.at(part["id"].integer()) : NewSamples());
+  // The cluster now has samples that the local source lacks, and the marks cannot count them. An
+  // anchor would let the next push send those again, once they have been read here too.
+  if (earlier != nullptr && !compare_states(local.state(), admission.united).covers_held &&
+      std::ranges::any_of(admission.united.marks,
+                          [](const LogMark& mark) { return !mark.samples; })) {
+    for (PushedPart& part : manifest.parts) part.anchor.samples = INT64_MAX;
   }
-  if (const std::optional<Profile> profile = read_profile(database, source)) {
+  if (const std::optional<Profile> profile = read_profile(database, local.id())) {
     manifest.profile = upload.add_piece(PieceKind::profile, encode_profile(*profile));
     manifest.profile_event = profile->event;
     manifest.profile_unit = profile->unit;

@@ -1,12 +1,16 @@
 #pragma once
 
 #include "src/cluster/send/sender.hpp"
+#include "src/store/merge/admission.hpp"
 
 namespace latdb::cluster {
 
-// Sends a local source as `commit`. With an `earlier` state of it, sends only what is new.
-PushedSource send_source(Database& database, SourceId source, Commit commit,
-                         const PushedSource* earlier, Cluster& cluster, Sender& sender,
-                         std::vector<std::string>& notes);
+// A Shortcut: finds the new samples of `local` by the anchors that the last push left in `earlier`.
+bool find_new_samples(Cluster& cluster, const PushedSource& earlier, StoredSource& local,
+                      const StateComparison& states, Admission& admission);
+
+// Sends a local source as `commit`: all of it, or else what the `admission` adds to `earlier`.
+PushedSource send_source(StoredSource& local, Commit commit, const PushedSource* earlier,
+                         const Admission& admission, Cluster& cluster, Sender& sender);
 
 }  // namespace latdb::cluster

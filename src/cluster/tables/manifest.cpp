@@ -74,6 +74,21 @@ std::uint64_t hash_of_piece(std::string_view bytes) {
   return XXH3_64bits(bytes.data(), bytes.size());
 }
 
+SourceState Manifest::state() const {
+  SourceState state{SourceFacts::of_row(facts), {}};
+  for (const Parameters& row : marks) state.marks.push_back(mark_of_row(row));
+  if (!marks.empty() && !state.facts.log) state.facts.log = "";
+  state.facts.removed_before =
+      std::isinf(removed_before) ? std::nullopt : std::optional(removed_before);
+  return state;
+}
+
+void Manifest::set_state(const SourceState& state) {
+  facts = state.facts.row();
+  marks.clear();
+  for (const LogMark& mark : state.marks) marks.push_back(row_of_mark(mark));
+}
+
 std::int64_t Manifest::total(std::int64_t PushedPart::*count) const {
   std::int64_t sum = 0;
   for (const PushedPart& part : parts) sum += part.*count;

@@ -5,7 +5,7 @@
 #include "src/cluster/tables/commits.hpp"
 #include "src/read/profiles/profile.hpp"
 #include "src/slice/distant_runs.hpp"
-#include "src/store/marks.hpp"
+#include "src/store/merge/source_state.hpp"
 
 namespace latdb::cluster {
 
@@ -51,25 +51,19 @@ struct PushedPart {
   std::vector<PieceRef> pieces{};  // None if all its samples were removed.
 };
 
-// The columns of latdb_source that a manifest carries.
-constexpr std::string_view source_fact_columns =
-    "fingerprint, format, value_field, ingested_at, context, plan, unknown_statuses, size, race, "
-    "round, looks";
-
 struct Manifest {
   void members(auto& io) {
     io(source, facts, marks, parts, text_bytes, times.first, times.last, removed_before, fields,
        profile, profile_event, profile_unit, profile_weight);
   }
 
-  const std::string& fingerprint() const { return facts.at(0).text(); }
-  const Value& plan() const { return facts.at(5); }
-  SourceState state() const { return {fingerprint(), facts.at(7), marks}; }
+  SourceState state() const;
+  void set_state(const SourceState& state);
   std::int64_t total(std::int64_t PushedPart::*count) const;
   std::vector<PieceRef> all_pieces() const;
 
   std::uint64_t source = 0;  // As in latdb_sample.
-  Parameters facts;          // The `source_fact_columns`.
+  Parameters facts;          // As SourceFacts::row() has them.
   std::vector<Parameters> marks;
   std::vector<PushedPart> parts;
   std::uint64_t text_bytes = 0;  // Of every `extra`.

@@ -38,8 +38,21 @@ LogReader::LogReader(LogFile& file, LogMark mark, StoredStart stored)
   file_.seek(mark_.tail.offset);
   for (std::size_t i = 0; i < mark_.tail.lines.size(); ++i) {
     tail_offsets_.push_back(file_.offset());
-    file_.next_line();
+    std::optional<std::string_view> line = file_.next_line();
+    if (!line) line = file_.take_half_line();
+    if (line && file_.offset() > mark_.offset) complete_last_line(*line);
   }
+}
+
+// The file was taken for finished, and its writer has since gone on with the line that ended it.
+void LogReader::complete_last_line(std::string_view line) {
+  const std::uint32_t half = mark_.tail.lines.back();
+  for (std::vector<std::uint32_t>* hashes :
+       {&mark_.records.lines, &mark_.tail.lines, &mark_.spread}) {
+    if (!hashes->empty() && hashes->back() == half) hashes->back() = hash_of_line(line);
+  }
+  if (mark_.opening_end == mark_.offset) mark_.opening_end = file_.offset();
+  mark_.offset = file_.offset();
 }
 
 LogReader::Lines LogReader::next_lines() {
@@ -49,11 +62,15 @@ LogReader::Lines LogReader::next_lines() {
   for (;;) {
     lines.offsets.push_back(file_.offset());
     lines.places.push_back(lines.text.size());
-    lines.is_full = lines.text.size() - opening_.size() >= lot_bytes || lines.size() == lot_lines;
-    const std::optional<std::string_view> line = lines.is_full ? std::nullopt : file_.next_line();
+    lines.is_full = !lines.ends_unbroken &&
+                    (lines.text.size() - opening_.size() >= lot_bytes || lines.size() == lot_lines);
+    if (lines.is_full || lines.ends_unbroken) return lines;
+    std::optional<std::string_view> line = file_.next_line();
+    if (!line && is_finished_) lines.ends_unbroken = (line = file_.take_half_line()).has_value();
     if (!line) return lines;
     lines.hashes.push_back(hash_of_line(*line));
-    (lines.text += *line) += '\n';
+    lines.text += *line;
+    if (!lines.ends_unbroken) lines.text += '\n';
   }
 }
 
@@ -65,6 +82,7 @@ Excerpt LogReader::excerpt_of(const Lines& lines) const {
   if (*begun > stored_.bytes) excerpt.doubtful_line = excerpt.known_lines;
   excerpt.known_records = stored_.samples;
   excerpt.is_cut = lines.is_full || file_.has_half_line();
+  excerpt.is_last = is_finished_ && !lines.is_full;
   return excerpt;
 }
 
@@ -106,8 +124,9 @@ std::unique_ptr<LogReader::Lot> LogReader::parse(const std::string& text, Excerp
 }
 
 std::unique_ptr<LogReader::Lot> LogReader::read(const ReadOptions& options) {
-  const Lines lines = next_lines();
   waiting_line_.reset();
+  if (has_read_all_) return nullptr;
+  const Lines lines = next_lines();
   if (!is_stream_ && file_.was_truncated()) return nullptr;
   if (lines.size() == 0) {
     if (file_.has_half_line()) waiting_line_ = mark_.lines + 1;
@@ -116,8 +135,11 @@ std::unique_ptr<LogReader::Lot> LogReader::read(const ReadOptions& options) {
   Excerpt excerpt = excerpt_of(lines);
   std::unique_ptr<Lot> lot = parse(lines.text, excerpt, options);
 
+  // A half line that gave no record stays unread, in case its writer does come back to it.
+  std::int64_t after_last = opening_lines_ + std::ssize(lines.hashes) + 1;
+  has_read_all_ = lines.ends_unbroken;
+  if (lines.ends_unbroken && excerpt.last_passed_line == after_last - 1) --after_last;
   // A header waits for its first record, so that every opening has one.
-  const std::int64_t after_last = opening_lines_ + std::ssize(lines.hashes) + 1;
   const std::int64_t count = std::min(excerpt.unfinished_record.value_or(after_last),
                                       excerpt.idle_header.value_or(after_last)) -
                              opening_lines_ - 1;
@@ -126,15 +148,15 @@ std::unique_ptr<LogReader::Lot> LogReader::read(const ReadOptions& options) {
       throw Error("{}:{}: no record ends within the limit of {} MiB or {} lines", file_.name(),
                   mark_.lines + 1, lot_bytes / limits::mebibyte, with_commas(lot_lines));
     }
-    waiting_line_ = mark_.lines + 1;
-    return nullptr;
+    if (!is_finished_) waiting_line_ = mark_.lines + 1;
+    return has_read_all_ && !mark_.is_new() ? std::move(lot) : nullptr;
   }
   const auto taken = static_cast<std::size_t>(count);
   move_landmarks(lines, taken, excerpt);
   move_opening(lines, taken, excerpt);
   stored_.samples = excerpt.known_records;
   mark_.offset = lines.offsets[taken];
-  mark_.lines += count;
+  for (const std::uint32_t hash : std::span(lines.hashes).first(taken)) mark_.count_line(hash);
   mark_.archive_bytes.reset();
   return lot;
 }

@@ -41,6 +41,8 @@ class LogReader {
   bool is_past_stored_start() const { return mark_.offset >= stored_.bytes; }
   // After read() gave null: the line at which an unfinished record begins.
   std::optional<std::int64_t> waiting_line() const { return waiting_line_; }
+  // The file cannot grow, so its last record is read even without a line break.
+  void take_for_finished() { is_finished_ = true; }
   // The file is never truncated, and may lose what lies before the mark.
   void take_for_stream() { is_stream_ = true; }
 
@@ -55,8 +57,10 @@ class LogReader {
     std::vector<std::uint64_t> offsets{};
     std::vector<std::size_t> places{};  // In `text`.
     bool is_full = false;
+    bool ends_unbroken = false;  // The last has no line break.
   };
 
+  void complete_last_line(std::string_view line);
   Lines next_lines();
   Excerpt excerpt_of(const Lines& lines) const;
   std::unique_ptr<Lot> parse(const std::string& text, Excerpt& excerpt,
@@ -72,6 +76,8 @@ class LogReader {
   std::vector<std::uint64_t> tail_offsets_;  // Of each line of the mark's tail.
   std::optional<std::int64_t> waiting_line_;
   bool is_stream_ = false;
+  bool is_finished_ = false;
+  bool has_read_all_ = false;  // Of a file that ends without a line break.
 };
 
 }  // namespace latdb

@@ -18,17 +18,25 @@ void RecordedSamples::add(SeriesId series, const Sample& sample) {
   entries_.back().sample.extra = {};
 }
 
-void RecordedSamples::replay(Sink& sink) const {
+SeriesKey RecordedSamples::key_of(SeriesId series) const {
+  return {series_[series].name, series_[series].seq_len, series_[series].labels};
+}
+
+Sample RecordedSamples::sample_at(std::size_t index) const {
+  const std::size_t start = index == 0 ? 0 : entries_[index - 1].extra_end;
+  Sample sample = entries_[index].sample;
+  sample.extra = std::string_view(extras_).substr(start, entries_[index].extra_end - start);
+  return sample;
+}
+
+void RecordedSamples::replay(Sink& sink, const std::vector<bool>& left_out) const {
   std::vector<SeriesId> ids;
   for (const Series& series : series_) {
     ids.push_back(sink.series({series.name, series.seq_len, series.labels}));
     if (series.is_unordered) sink.declare_unordered(ids.back());
   }
-  std::size_t start = 0;
-  for (auto [series, sample, extra_end] : entries_) {
-    sample.extra = std::string_view(extras_).substr(start, extra_end - start);
-    start = extra_end;
-    sink.add(ids[series], sample);
+  for (std::size_t i = 0; i < entries_.size(); ++i) {
+    if (left_out.empty() || !left_out[i]) sink.add(ids[entries_[i].series], sample_at(i));
   }
 }
 

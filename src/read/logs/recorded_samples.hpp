@@ -25,7 +25,11 @@ class RecordedSamples final : public Sink {
   void declare_unordered(SeriesId series) override { series_[series].is_unordered = true; }
 
   const std::vector<Entry>& entries() const { return entries_; }
-  void replay(Sink& sink) const;
+  SeriesKey key_of(SeriesId series) const;
+  // That of entries()[index], with its `extra`.
+  Sample sample_at(std::size_t index) const;
+  // All but those that are `left_out`, if that says.
+  void replay(Sink& sink, const std::vector<bool>& left_out) const;
 
  private:
   struct Series {

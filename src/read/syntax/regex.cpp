@@ -66,11 +66,16 @@ class PatternReader {
     }
     position.unterminated = lines.position().unterminated;
     Excerpt* const excerpt = reading_.input.excerpt();
-    if (excerpt != nullptr && (excerpt->is_cut || !match(record))) {
+    if (excerpt != nullptr && !excerpt->is_last && (excerpt->is_cut || !is_whole(record))) {
       excerpt->unfinished_record = position.line;
     } else {
       add(record, position);
     }
+  }
+
+  bool is_whole(const std::string& record) {
+    return match(record) &&
+           RE2::PartialMatch(record, *compile_pattern("record-end", reading_.options.record_end));
   }
 
   bool match(std::string_view record) {

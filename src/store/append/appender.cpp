@@ -1,83 +1,40 @@
 #include "src/store/append/appender.hpp"
 
-#include <fmt/ranges.h>
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
-#include <mutex>
-
 #include "src/input/cells/timestamp.hpp"
-#include "src/slice/run_field.hpp"
-#include "src/store/append/compaction.hpp"
-#include "src/store/ingest/source_writer.hpp"
-#include "src/store/piece.hpp"
+#include "src/read/logs/overlap.hpp"
+#include "src/stop_signal.hpp"
+#include "src/store/append/source_extender.hpp"
 #include "src/store/summaries.hpp"
 
 namespace latdb {
 
-// Takes lots to one source, by the same stages as any ingest.
-class Appender::Pipeline {
- public:
-  Pipeline(const Appender& appender, SourceId source, const std::string& file)
-      : appender_(appender),
-        source_(source),
-        writer_(appender.database_, appender.run_, source),
-        collector_(file, appender.options_, appender.detail_, [this](Batch batch) {
-          const std::lock_guard lock(mutex_);
-          batches_.push_back(std::move(batch));
-        }) {
-    // A part has distributions for all its samples or for none, and SQL may have dropped them.
-    PartReader reader(appender.database_.tables());
-    for (const Row& part : appender.database_.query(
-             "SELECT id FROM latdb_part AS part WHERE source_id = ?1 "
-             "AND NOT EXISTS (SELECT 1 FROM latdb_distribution WHERE part_id = part.id)",
-             {source})) {
-      make_pieces_again(appender.database_, reader, part["id"].integer());
-    }
-  }
+void Appended::add(const Appended& later) {
+  added.counts.add(later.added.counts);
+  added.receipt.add(later.added.receipt);
+  held += later.held;
+  waiting_line = later.waiting_line;
+}
 
-  SourceId source() const { return source_; }
+void Appended::add_notes() {
+  std::vector<std::string>& notes = added.receipt.notes;
+  if (held > 0) notes.push_back("left out " + counted(held, "sample") + " that the run holds");
+  if (waiting_line)
+    notes.push_back(fmt::format("line {} waits for its record to end", *waiting_line));
+}
 
-  void add(const RecordedSamples& samples) {
-    samples.replay(collector_);
-    write_batches();
-  }
-
-  SampleCounts finish() {
-    SampleCounts counts = collector_.finish();
-    write_batches();
-    compact_source(appender_.database_, source_, writer_.parts(), appender_.detail_);
-    return counts;
-  }
-
- private:
-  void write_batches() {
-    std::unique_lock lock(mutex_);
-    std::vector<Batch> ready = std::exchange(batches_, {});
-    lock.unlock();
-    for (Batch& batch : ready) writer_.write(std::move(batch));
-  }
-
-  const Appender& appender_;
-  SourceId source_;
-  SourceWriter writer_;
-  std::mutex mutex_;
-  std::vector<Batch> batches_;
-  Collector collector_;  // Last, since its thread uses those two.
-};
-
-Appender::Appender(Database& database, RunId run, std::string source_name,
-                   const ReadOptions& options, Detail detail)
+Appender::Appender(Database& database, RunId run, const NamedLogs& logs, const ReadOptions& options,
+                   Detail detail)
     : database_(database),
       run_(run),
-      source_name_(std::move(source_name)),
+      logs_(logs),
       options_(options),
-      detail_(detail) {}
+      detail_(detail),
+      marks_(database, run, logs, options),
+      sources_(database, run, logs, options) {}
 
-bool Appender::has_marks() {
-  bool found = false;
-  for_each_mark(database_, run_, [&](const SourceMark&) { return !(found = true); });
-  return found;
+bool Appender::knows(OpenLog& log) {
+  log.file.reopen();
+  return marks_.find(log).has_value();
 }
 
 // A reader is kept while its file has a backlog, and for as long as a stream lasts.
@@ -99,140 +56,158 @@ void Appender::find_place(OpenLog& log, Appended& appended) {
   LogFile& file = log.file;
   log.reader.reset();
   file.reopen();
-  Kinship closest;
-  LogMark own;
-  for_each_mark(database_, run_, [&](SourceMark& candidate) {
-    const Kinship kinship = compare_with_mark(file, candidate.mark);
-    if (std::pair(kinship.kind, kinship.offset) > std::pair(closest.kind, closest.offset))
-      closest = kinship;
-    if (kinship.kind == Kinship::same) {
-      marked_source_ = candidate.source;
-      own = std::move(candidate.mark);
-    }
-    return kinship.kind < Kinship::older;
-  });
+  std::optional<MarkSearch::Found> found = marks_.find(log);
+  const Kinship kinship = found ? found->kinship : Kinship();
   std::vector<std::string>& notes = appended.added.receipt.notes;
-  if (closest.kind == Kinship::older) {
-    if (closest.offset > 0)
-      notes.emplace_back("the run holds a longer file that begins with these lines");
+  log.mark_id = found && kinship.kind >= Kinship::older ? found->mark.id : 0;
+  if (log.kind == OpenLog::Kind::neighbour && kinship.kind != Kinship::same) {
+    log.mark_id = 0;
     return;
   }
-  if (closest.kind != Kinship::same && log.kind == OpenLog::Kind::neighbour) return;
-  if (closest.kind == Kinship::changed) {
-    throw Error(
-        "{}: this begins as a file that the run holds, but lines that were read from it have "
-        "changed, so the new records cannot be told from the old; use another --run, or --replace",
-        file.name());
+  if (kinship.kind == Kinship::older) {
+    notes.emplace_back("the run holds a longer file that begins with these lines");
+    return;
   }
+
+  LogMark own{.log = marks_.log_at(log.live_path)};
   StoredStart stored;
-  if (closest.kind == Kinship::diverges) {
-    stored.bytes = closest.offset;
+  if (found) marked_source_ = found->source;
+  if (found && kinship.kind == Kinship::same) {
+    if (log.live_path.empty()) log.live_path = path_of_log(found->mark.log);
+    own = std::move(found->mark);
+    if (!kinship.has_more && file.archive_bytes()) own.archive_bytes = file.archive_bytes();
+    update_mark(log, own);
+    if (!kinship.has_more) return;
+  } else if (kinship.kind == Kinship::diverges) {
+    stored.bytes = kinship.offset;
     notes.push_back(
         fmt::format("it parts from a file that the run holds after {}, and is read from there",
                     counted(static_cast<std::int64_t>(stored.bytes), "byte")));
-  } else if (own.is_new()) {
-    stored = ingested_start(file);
-  }
-  if (const std::optional<Overlap> overlap = overlap_with_latest(file, own);
-      overlap && overlap->end > stored.bytes) {
-    if (overlap->leaves_a_gap) {
+  } else if (kinship.kind == Kinship::changed) {
+    if (log.kind != OpenLog::Kind::stream || !FirstSamples(file, options_).are_dated()) {
       throw Error(
-          "{}:{}: the run holds this line, but not all those before it; use another --run, or "
+          "{}: this begins as a file that the run holds, but lines that were read from it have "
+          "changed, so the new records cannot be told from the old; use another --run, or "
           "--replace",
-          file.name(), overlap->lines);
+          file.name());
     }
-    stored = {overlap->end};
-    notes.push_back(fmt::format("it is read after line {}, which the run holds", overlap->lines));
+  } else {
+    stored = ingested_start(file);
+    own.samples = stored.samples;
   }
+  look_for_held_records(log, own, stored, appended);
   log.reader.emplace(file, std::move(own), stored);
 }
 
+// Stores what the file's present name and state say of its mark.
+void Appender::update_mark(OpenLog& log, LogMark& mark) {
+  if (!marked_source_ || mark.is_new()) return;
+  const std::string own = marks_.log_at(log.live_path);
+  if (mark.log != own && !log.live_path.empty() && marks_.is_superseded(mark.log, own)) {
+    database_.execute("UPDATE latdb_source SET log = ?3 WHERE id = ?1 AND log = ?2",
+                      {marked_source_, mark.log, own});
+    mark.log = own;
+  }
+  const bool is_finished = log.is_finished || log.file.archive_bytes();
+  if (is_of_files(mark.log) && (mark.log == own || mark.state == LogMark::State::lost)) {
+    mark.state = is_finished && log.kind != OpenLog::Kind::current ? LogMark::State::ended
+                                                                   : LogMark::State::growing;
+  }
+  const std::optional<SourceMark> stored = find_mark(database_, run_, mark.id);
+  if (!stored || stored->mark != mark || stored->source != marked_source_)
+    store_mark(database_, *marked_source_, mark);
+  log.mark_id = mark.id;
+}
+
 StoredStart Appender::ingested_start(const LogFile& file) {
-  if (!whole_files_) whole_files_ = whole_files_of(database_, run_);
+  if (!whole_files_) whole_files_ = whole_files_of(database_, run_, options_);
   PrefixSearch search(*whole_files_);
   file.read_bytes([&](std::string_view bytes) { return search.add(bytes); });
   const std::optional<PrefixSearch::Found>& found = search.found();
-  if (!found) return {};
+  if (!found || facts_of(database_, found->id).log) return {};
+  const std::int64_t samples = count_samples(database_, found->id);
+  // Two files may well begin with one or two equal values.
+  if (samples < 3 && source_name(database_, found->id) != source_name_for(file.name())) return {};
   marked_source_ = found->id;
-  return {
-      found->size,
-      database_.value("SELECT sum(n_samples) FROM latdb_piece WHERE source_id = ?1", {found->id})
-          .integer()};
+  return {found->size, samples};
 }
 
-std::optional<Overlap> Appender::overlap_with_latest(LogFile& file, const LogMark& own) {
-  constexpr std::size_t most_marks = 16;
-  std::vector<LogMark> latest;
-  for_each_mark(database_, run_, [&](SourceMark& each) {
-    latest.push_back(std::move(each.mark));
-    return latest.size() < most_marks;
-  });
-  return find_overlap(file, own, std::move(latest));
+void Appender::look_for_held_records(OpenLog& log, const LogMark& own, StoredStart& stored,
+                                     Appended& appended) {
+  constexpr int most_looked_at = 16;
+  const bool is_piped = log.kind == OpenLog::Kind::stream;
+  const auto may_share = [&](SourceId source, const std::string& other) {
+    return other == own.log ? !is_piped || marks_.has_like_fields(source)
+                            : !marks_.are_rivals(own.log, other) && marks_.has_like_fields(source);
+  };
+  std::map<SourceId, HeldRecords::Suspect> suspects;
+  const auto suspect = [&](SourceId id, const std::string& other) -> HeldRecords::Suspect& {
+    const bool is_near = is_piped || other == own.log || is_of_pipes(other);
+    return suspects.try_emplace(id, HeldRecords::Suspect{id, is_near}).first->second;
+  };
+
+  if (own.is_new()) {
+    for (const SourceId id : sources_.of(own.log)) {
+      if (may_share(id, own.log)) suspect(id, own.log);
+    }
+  }
+  for (const Row& row : database_.query(
+           "SELECT id, log, EXISTS (SELECT 1 FROM latdb_mark WHERE source_id = source.id) "
+           "FROM latdb_source AS source WHERE run_id = ?1 ORDER BY id DESC LIMIT ?2",
+           {run_, most_looked_at})) {
+    const SourceId id = row.at(0).integer();
+    const bool has_marks = row.at(2).integer() != 0;
+    // The whole file that this one begins with has given all that it holds.
+    if (suspects.contains(id) || (has_marks ? !own.is_new() : id == marked_source_)) continue;
+    if (may_share(id, row.at(1).text()))
+      suspect(id, row.at(1).text()).is_for_first_lot = has_marks && !is_piped;
+  }
+
+  std::vector<SourceId> owners;
+  std::vector<LogMark> others;
+  for (SourceMark& each : latest_marks(database_, run_, most_looked_at)) {
+    if (each.mark.id == own.id || !may_share(each.source, each.mark.log)) continue;
+    owners.push_back(each.source);
+    others.push_back(std::move(each.mark));
+  }
+  const Overlap overlap = find_overlap(log.file, own, others);
+  for (const std::size_t i : overlap.echoed) {
+    HeldRecords::Suspect& echoed = suspect(owners[i], others[i].log);
+    echoed.is_echoed = true;
+    echoed.is_for_first_lot = false;
+  }
+  // Samples without dates often repeat by chance, so there the lines must show the place.
+  if (overlap.end > stored.bytes && !FirstSamples(log.file, options_).are_dated()) {
+    if (overlap.leaves_a_gap) {
+      throw Error(
+          "{}:{}: the run holds this line, but not all those before it; use another --run, or "
+          "--replace",
+          log.file.name(), overlap.lines);
+    }
+    stored = {overlap.end};
+    appended.added.receipt.notes.push_back(
+        fmt::format("it is read after line {}, which the run holds", overlap.lines));
+  }
+  std::vector<HeldRecords::Suspect> all;
+  all.reserve(suspects.size());
+  for (const auto& [id, each] : suspects) all.push_back(each);
+  log.held = {std::move(all), is_piped, stored.bytes > 0};
 }
 
-SourceId Appender::source_for(const Receipt& receipt) {
-  const Rows sources = database_.query(
-      "SELECT id, name, format, value_field FROM latdb_source "
-      "WHERE id IN (SELECT source_id FROM latdb_mark UNION SELECT ?2) AND run_id = ?1 "
-      "ORDER BY id IN (SELECT source_id FROM latdb_mark) DESC, id",
-      {run_, marked_source_});
-  for (const Row& source : sources) {
-    // A table that has lost its header is read through --columns.
-    if ((source["format"].text() == receipt.format || receipt.format == "columns") &&
-        differ_only_in_unit(Field(source["value_field"].text()), Field(receipt.value_field)))
-      return source["id"].integer();
+// A bad record is an error in any reading. Where no reading finds a record, the first says why.
+std::unique_ptr<LogReader::Lot> Appender::read_lot(LogReader& reader) {
+  std::exception_ptr failure;
+  for (const ReadOptions& options : sources_.readings(reader.mark().log, marked_source_)) {
+    try {
+      return reader.read(options);
+    } catch (const LineError&) {
+      if (!failure) throw;
+    } catch (const Error&) {
+      stop_if_asked();
+      if (!failure) failure = std::current_exception();
+    }
   }
-
-  const std::string name = unused_source_name(database_, run_, source_name_);
-  if (!sources.empty()) {
-    warnings_.push_back(fmt::format(
-        "what is read as {} from the field {} goes to the source {}, and so is another execution "
-        "than {}",
-        receipt.format, receipt.value_field, in_quotes(name),
-        in_quotes(sources.rows.front()["name"].text())));
-  }
-  for (const std::string& copy : database_.texts(
-           "SELECT name FROM latdb_source AS source WHERE run_id = ?1 AND length(fingerprint) > 32 "
-           "AND NOT EXISTS (SELECT 1 FROM latdb_mark WHERE source_id = source.id)",
-           {run_})) {
-    warnings_.push_back(fmt::format(
-        "the source {} came from an export, so its records cannot be told from new ones",
-        in_quotes(copy)));
-  }
-  return database_.insert(
-      "INSERT INTO latdb_source (run_id, name, ingested_at, format, value_field) "
-      "VALUES (?1, ?2, ?3, ?4, ?5)",
-      {run_, name, format_timestamp(current_time()), receipt.format, receipt.value_field});
-}
-
-// The fingerprint keeps its first part, by which `merge` knows two states of one log.
-void Appender::note_growth(SourceId source, const LogMark& mark, const Receipt& receipt) {
-  const std::string old =
-      database_.value("SELECT fingerprint FROM latdb_source WHERE id = ?1", {source}).text();
-  const std::string state =
-      fmt::format("{} {} {}", old, mark.offset, fmt::join(mark.tail.lines, " "));
-  const XXH128_hash_t hash = XXH3_128bits(state.data(), state.size());
-  const std::string first_part =
-      old.empty() ? fmt::format("{:016x}{:016x}", hash.high64, hash.low64) : old.substr(0, 32);
-  database_.execute(
-      "UPDATE latdb_source SET fingerprint = ?2, size = NULL, plan = json_patch(plan, ?3), "
-      "  unknown_statuses = (SELECT json_group_object(key, n) FROM ("
-      "    SELECT key, sum(value) AS n FROM (SELECT key, value FROM json_each(unknown_statuses) "
-      "      UNION ALL SELECT key, value FROM json_each(?4)) GROUP BY key ORDER BY n DESC LIMIT "
-      "101)) "
-      "WHERE id = ?1",
-      {source, fmt::format("{}-{:016x}", first_part, hash.low64), stored_plan(receipt.plans),
-       json_counts(receipt.unknown_statuses)});
-}
-
-// New lines, which may all be junk, have no say in the format of a file that has given records.
-ReadOptions Appender::options_for_file() const {
-  ReadOptions options = options_;
-  if (marked_source_ && options.from.empty() && options.regex.empty() && options.columns.empty()) {
-    options.from =
-        database_.value("SELECT format FROM latdb_source WHERE id = ?1", {marked_source_}).text();
-  }
-  return options;
+  std::rethrow_exception(failure);
 }
 
 void Appender::add(OpenLog& log, Clock::time_point deadline, Appended& appended,
@@ -241,44 +216,84 @@ void Appender::add(OpenLog& log, Clock::time_point deadline, Appended& appended,
   if (!is_still_placed(log)) find_place(log, appended);
   if (!log.reader) return;
   LogReader& reader = *log.reader;
+  LogMark& mark = reader.mark();
   if (log.kind == OpenLog::Kind::stream) reader.take_for_stream();
-  std::optional<Pipeline> pipeline;
-  const auto end_pipeline = [&] {
-    if (pipeline) appended.added.counts.add(pipeline->finish());
-    pipeline.reset();
+  if (log.is_finished || log.file.archive_bytes()) reader.take_for_finished();
+  std::optional<SourceExtender> extender;
+  const auto end_extender = [&] {
+    if (extender) appended.added.counts.add(extender->finish());
+    extender.reset();
   };
   try {
-    while (const std::unique_ptr<LogReader::Lot> lot = reader.read(options_for_file())) {
+    while (const std::unique_ptr<LogReader::Lot> lot = read_lot(reader)) {
+      const RecordedSamples& samples = lot->samples;
       appended.added.receipt.add(lot->receipt);
       if (!reader.is_past_stored_start()) continue;
-      const SourceId source = source_for(lot->receipt);
-      store_mark(database_, *(marked_source_ = source), reader.mark());
-      if (!lot->samples.entries().empty()) {
-        if (pipeline && pipeline->source() != source) end_pipeline();
-        if (!pipeline) pipeline.emplace(*this, source, log.file.name());
-        pipeline->add(lot->samples);
-        note_growth(source, reader.mark(), lot->receipt);
-        if (watch) watch(lot->samples);
+      const std::vector<bool> is_held = log.held.find(database_, samples, options_.name);
+      std::int64_t added = 0;
+      for (std::size_t i = 0; i < samples.entries().size(); ++i)
+        (!is_held.empty() && is_held[i] ? appended.held : added) +=
+            samples.entries()[i].sample.count;
+      // A file that has only repeated what the run holds gets no source.
+      if (added == 0 && !marked_source_ && sources_.of(mark.log).empty()) continue;
+      const SourceId source = sources_.source_for(mark, marked_source_, lot->receipt);
+      marked_source_ = source;
+      if (mark.samples) *mark.samples += added;
+      update_mark(log, mark);
+      if (added > 0) {
+        if (extender && extender->source() != source) end_extender();
+        if (!extender)
+          extender.emplace(database_, run_, source, log.file.name(), options_, detail_);
+        samples.replay(extender->sink(), is_held);
+        extender->write();
+        sources_.note_growth(source, mark, lot->receipt);
+        if (watch) watch(samples);
       }
       if (!(appended.is_at_end = Clock::now() < deadline)) break;
     }
   } catch (const UnreadableLog&) {
-    end_pipeline();
+    end_extender();
     if (log.kind != OpenLog::Kind::stream || log.file.archive_bytes()) log.reader.reset();
     throw;
   }
-  end_pipeline();
+  end_extender();
   if (!appended.is_at_end) return;
   appended.waiting_line = reader.waiting_line();
-  if (marked_source_ && reader.mark().id != 0 && log.file.archive_bytes()) {
-    reader.mark().archive_bytes = log.file.archive_bytes();
-    store_mark(database_, *marked_source_, reader.mark());
+  if (mark.id == 0) return;
+  if (log.file.archive_bytes()) mark.archive_bytes = log.file.archive_bytes();
+  update_mark(log, mark);
+}
+
+std::optional<double> Appender::first_read(const std::string& live_path) const {
+  const std::vector<SourceId> sources = sources_.of(marks_.log_at(live_path));
+  if (sources.empty()) return std::nullopt;
+  return parse_timestamp(facts_of(database_, sources.back()).ingested_at);
+}
+
+std::vector<Appender::GrowingFile> Appender::growing_files() const {
+  std::vector<GrowingFile> files;
+  for (const Row& row : database_.query(
+           "SELECT mark.id, iif(mark.log = '', source.log, mark.log) FROM latdb_mark AS mark "
+           "CROSS JOIN latdb_source AS source ON source.id = source_id "
+           "WHERE state > 0 AND state = ?2 AND run_id = ?1",
+           {run_, static_cast<int>(LogMark::State::growing)})) {
+    const std::string path = path_of_log(row.at(1).text());
+    const auto named = logs_.find(path);
+    if (named != logs_.end() && named->second.is_read_live &&
+        row.at(1).text() == marks_.log_at(path))
+      files.push_back({row.at(0).integer(), path});
   }
+  return files;
+}
+
+void Appender::set_state(std::int64_t mark_id, LogMark::State state) {
+  database_.execute("UPDATE latdb_mark SET state = ?2 WHERE id = ?1",
+                    {mark_id, static_cast<int>(state)});
 }
 
 std::vector<std::string> Appender::finish() {
   add_summaries(database_, run_);
-  return std::move(warnings_);
+  return sources_.take_warnings();
 }
 
 }  // namespace latdb

@@ -2,73 +2,75 @@
 
 #include <chrono>
 
-#include "src/read/logs/log_reader.hpp"
+#include "src/input/prefix_search.hpp"
+#include "src/store/append/log_sources.hpp"
+#include "src/store/append/mark_search.hpp"
 #include "src/store/ingest/ingest.hpp"
-#include "src/store/marks.hpp"
 
 namespace latdb {
 
-// A file of a log, and what is kept of its reading from one transaction to the next.
-struct OpenLog {
-  enum class Kind : std::uint8_t {
-    file,
-    stream,     // A copy of what a pipe has brought. It only grows.
-    neighbour,  // A file that counts only if a mark shows it to be one of the log's.
-  };
-
-  OpenLog(Descriptor descriptor, std::string name, Kind log_kind)
-      : file(std::move(descriptor), std::move(name)), kind(log_kind) {}
-
-  LogFile file;
-  Kind kind;
-  std::optional<LogReader> reader{};
-};
-
 struct Appended {
+  // Takes in what a later reading of the file gave.
+  void add(const Appended& later);
+  // Has the receipt tell of `held` and `waiting_line`.
+  void add_notes();
+
   Ingested added;
+  std::int64_t held = 0;  // Samples that no mark covered, but that the run had.
   bool is_at_end = true;
   std::optional<std::int64_t> waiting_line{};  // A record that has no end yet.
 };
 
-// Adds to a run the records of a log's files that it lacks. All that are read alike go to one
-// source. The caller holds a transaction, and must drop it after any exception but UnreadableLog.
+// Adds to a run the records of logs' files that it lacks. The caller holds a transaction, and must
+// drop it after any exception but UnreadableLog.
 class Appender {
  public:
   using Clock = std::chrono::steady_clock;
   using Watcher = std::function<void(const RecordedSamples&)>;
 
-  // A source that this makes is called `source_name`.
-  Appender(Database& database, RunId run, std::string source_name, const ReadOptions& options,
+  // A file that was still growing when it was last read.
+  struct GrowingFile {
+    std::int64_t mark_id;
+    std::string live_path;
+  };
+
+  Appender(Database& database, RunId run, const NamedLogs& logs, const ReadOptions& options,
            Detail detail);
 
+  // Whether the file begins as one that the run has a mark of.
+  bool knows(OpenLog& log);
   // Stops early once the `deadline` has passed. `appended` is right after an UnreadableLog too.
+  // This sets the log's `mark_id`, and for a neighbour that has one, its `live_path`.
   void add(OpenLog& log, Clock::time_point deadline, Appended& appended, const Watcher& watch = {});
-  // Whether the run has any file of a log.
-  bool has_marks();
+
+  // When the log at that path was first read, if it was.
+  std::optional<double> first_read(const std::string& live_path) const;
+  std::vector<GrowingFile> growing_files() const;
+  void set_state(std::int64_t mark_id, LogMark::State state);
+
   // Call it after the last file. Returns warnings.
   std::vector<std::string> finish();
 
  private:
-  class Pipeline;
-
+  bool is_still_placed(OpenLog& log);
   // Gives the log a reader, unless it has nothing for the run.
   void find_place(OpenLog& log, Appended& appended);
+  void update_mark(OpenLog& log, LogMark& mark);
   // The source that the file begins with, if one was ingested whole.
   StoredStart ingested_start(const LogFile& file);
-  std::optional<Overlap> overlap_with_latest(LogFile& file, const LogMark& own);
-  bool is_still_placed(OpenLog& log);
-  ReadOptions options_for_file() const;
-  SourceId source_for(const Receipt& receipt);
-  void note_growth(SourceId source, const LogMark& mark, const Receipt& receipt);
+  void look_for_held_records(OpenLog& log, const LogMark& own, StoredStart& stored,
+                             Appended& appended);
+  std::unique_ptr<LogReader::Lot> read_lot(LogReader& reader);
 
   Database& database_;
   RunId run_;
-  std::string source_name_;
+  const NamedLogs& logs_;
   const ReadOptions& options_;
   Detail detail_;
+  MarkSearch marks_;
+  LogSources sources_;
   std::optional<KnownFiles> whole_files_;
   std::optional<SourceId> marked_source_;  // That of the file being read, or that it begins with.
-  std::vector<std::string> warnings_;
 };
 
 }  // namespace latdb

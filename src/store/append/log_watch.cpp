@@ -2,48 +2,60 @@
 
 #include <fcntl.h>
 #include <glob.h>
-#include <poll.h>
-#include <re2/re2.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstring>
-#include <filesystem>
 
 #include "src/input/cells/timestamp.hpp"
-#include "src/stop_signal.hpp"
+#include "src/privacy.hpp"
 
 namespace latdb {
 namespace {
 
 namespace fs = std::filesystem;
-using FileRole = LogWatch::Entry::Role;
+using LogKind = OpenLog::Kind;
 
 // A writer goes on with its old file until it is told of the rotation.
-constexpr std::chrono::minutes time_kept_after_moving{5};
+constexpr std::chrono::seconds time_kept_after_moving{300};
 // Only a file that was written this lately is kept open, since there may be thousands.
 constexpr double active_seconds = 24 * 3600;
-constexpr off_t most_pipe_backlog = off_t{256} << 20;
 
-LogWatch::State state_of(const struct stat& status) {
+WatchedFile::State state_of(const struct stat& status) {
   return {status.st_size, static_cast<double>(status.st_mtim.tv_sec) +
                               static_cast<double>(status.st_mtim.tv_nsec) / 1e9};
 }
 
-// The offset up to which a stream's copy will not be read again.
-off_t consumed_bytes(OpenLog& log) {
-  const bool is_placed =
-      log.reader && log.reader->is_past_stored_start() && !log.file.archive_bytes();
-  return is_placed ? static_cast<off_t>(log.reader->mark().offset) : 0;
+// Linux refuses a lease on a file that is open for writing, but tells only the file's owner. To
+// others, a file that has rested for a while is taken to be closed.
+bool may_be_written(const Descriptor& file, double modified) {
+  constexpr double resting_seconds = 10;
+  fcntl(file.get(), F_SETSIG, SIGURG);  // Unlike SIGIO, it is ignored.
+  if (fcntl(file.get(), F_SETLEASE, F_RDLCK) != 0)
+    return errno == EAGAIN || std::abs(current_time() - modified) < resting_seconds;
+  fcntl(file.get(), F_SETLEASE, F_UNLCK);
+  return false;
+}
+
+std::vector<fs::directory_entry> entries_of(const fs::path& folder) {
+  std::vector<fs::directory_entry> entries;
+  std::error_code is_unreadable;
+  for (fs::directory_iterator entry(folder, is_unreadable), end; !is_unreadable && entry != end;
+       entry.increment(is_unreadable))
+    entries.push_back(*entry);
+  return entries;
+}
+
+// The file that a log's live path leads to.
+fs::path target_of(const std::string& live_path) {
+  std::error_code is_missing;
+  const fs::path target =
+      fs::is_symlink(live_path, is_missing) ? fs::canonical(live_path, is_missing) : fs::path();
+  return target.empty() ? fs::path(live_path) : target;
 }
 
 }  // namespace
-
-std::string without_rotation(const std::string& path) {
-  static const RE2 rotated(R"((.*?[^/])(?:[._-]\d[\d._T-]*)?(?:\.gz|\.zst)?)", RE2::Latin1);
-  std::string name;
-  return RE2::FullMatch(path, rotated, &name) ? name : path;
-}
 
 LogWatch::LogWatch(const std::vector<std::string>& paths, std::string database_path, bool follows)
     : database_path_(std::move(database_path)), follows_(follows) {
@@ -64,53 +76,13 @@ LogWatch::LogWatch(const std::vector<std::string>& paths, std::string database_p
       throw Error("{} is a directory; name the files in it", name);
     Descriptor input(path == "-" ? dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
     if (!input.is_open()) throw Error("cannot open {}: {}", name, std::strerror(errno));
-    pipes_.push_back({std::move(input), {name, FileRole::named, {0}, {0}}});
-    pipes_.back().copy.log = std::make_unique<OpenLog>(
-        open_temporary_file(temporary_file_name("a copy of " + name)), name, OpenLog::Kind::stream);
+    if (struct stat piped{}; fstat(input.get(), &piped) == 0) note_input(piped, name);
+    pipes_.add(std::move(input), name);
   }
 }
 
 std::vector<std::string> LogWatch::missing() const {
   return named_files().empty() ? paths_ : std::vector<std::string>();
-}
-
-bool LogWatch::has_ended() const {
-  return (paths_.empty() || !follows_) &&
-         std::ranges::none_of(pipes_, [](const Pipe& pipe) { return pipe.input.is_open(); });
-}
-
-void LogWatch::copy_from(Pipe& pipe) const {
-  std::array<char, 65'536> buffer;
-  const ssize_t count = read(pipe.input.get(), buffer.data(), buffer.size());
-  if (count < 0 && errno != EINTR && errno != EAGAIN)
-    throw Error("cannot read {}: {}", pipe.copy.path, std::strerror(errno));
-  if (count == 0) pipe.input = Descriptor();
-  if (count <= 0) return;
-  const Descriptor& copy = pipe.copy.log->file.descriptor();
-  lseek(copy.get(), 0, SEEK_END);
-  copy.write_fully({buffer.data(), static_cast<std::size_t>(count)},
-                   temporary_file_name("a copy of " + pipe.copy.path));
-  pipe.copy.state = {pipe.copy.state.size + count, current_time()};
-}
-
-void LogWatch::wait_until(Clock::time_point time) {
-  while (!has_ended()) {
-    std::vector<pollfd> waited;
-    for (Pipe& pipe : pipes_) {
-      const off_t consumed = consumed_bytes(*pipe.copy.log);
-      const bool is_ahead = consumed > 0 && pipe.copy.state.size - consumed > most_pipe_backlog;
-      waited.push_back({is_ahead ? -1 : pipe.input.get(), POLLIN, 0});
-    }
-    const auto left = std::chrono::ceil<std::chrono::milliseconds>(time - Clock::now()).count();
-    // After a signal, only what the pipes hold already.
-    const auto longest = deferred_signal() != 0 ? 0 : std::clamp<std::int64_t>(left, 0, 100);
-    const int ready = poll(waited.data(), waited.size(), static_cast<int>(longest));
-    auto event = waited.begin();
-    for (Pipe& pipe : pipes_) {
-      if ((event++)->revents != 0) copy_from(pipe);
-    }
-    if (left <= 0 || (ready == 0 && deferred_signal() != 0)) return;
-  }
 }
 
 std::vector<std::string> LogWatch::named_files() const {
@@ -128,92 +100,208 @@ std::vector<std::string> LogWatch::named_files() const {
   return files;
 }
 
-void LogWatch::look_at(const std::string& path, FileRole role, Clock::time_point now) {
+// Null for a file that is no log, or was seen already under another name.
+LogWatch::Entry* LogWatch::look_at(const std::string& path) {
   struct stat status {};
-  if (stat(path.c_str(), &status) != 0 && !follows_)
-    throw Error("cannot open {}: {}", path, std::strerror(errno));
   // Closing any descriptor of the database would drop the locks that SQLite holds on it.
   std::error_code is_missing;
-  if (!S_ISREG(status.st_mode) || fs::equivalent(path, database_path_, is_missing)) return;
-  Entry& entry =
-      files_.try_emplace({status.st_dev, status.st_ino}, Entry{path, role}).first->second;
-  if (entry.last_seen == now && entry.role <= role) return;
-  const bool is_left = role != FileRole::named && entry.last_seen != now &&
-                       entry.settled == state_of(status) &&
-                       current_time() - entry.settled.modified >
-                           std::chrono::duration<double>(time_kept_after_moving).count();
-  if (is_left) entry.log.reset();
-  // While a file is open, its inode cannot have passed to another.
-  const FileRole new_role = entry.log ? std::min(role, entry.role) : role;
-  if (new_role < entry.role) entry.settled = {};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
+      fs::equivalent(path, database_path_, is_missing))
+    return nullptr;
+  Entry& entry = files_.try_emplace({status.st_dev, status.st_ino}, Entry{path}).first->second;
+  if (std::exchange(entry.last_seen, now_) == now_) return nullptr;
+  // Only while a file is open can its inode not have passed to another.
+  if (!entry.log && entry.state != state_of(status)) entry = {.path = path, .last_seen = now_};
   entry.path = path;
-  entry.role = new_role;
   entry.state = state_of(status);
-  entry.last_seen = now;
+  return &entry;
 }
 
-void LogWatch::look_beside(std::vector<std::string> named, Clock::time_point now) {
-  struct Folder {
-    std::set<std::string> names;
-    std::set<std::string> stems;  // Not of what a pattern matched, which may be thousands.
-  };
-  std::map<fs::path, Folder> folders;
-  const std::size_t matched = named.size();
-  named.insert(named.end(), paths_.begin(), paths_.end());
-  for (std::size_t i = 0; i < named.size(); ++i) {
-    // Where the log is a link, it is rotated beside the file itself.
-    std::error_code is_missing;
-    const fs::path file = fs::is_symlink(named[i], is_missing)
-                              ? fs::weakly_canonical(named[i], is_missing)
-                              : fs::path(named[i]);
-    Folder& folder = folders[file.parent_path()];
-    folder.names.insert(file.filename());
-    if (i >= matched) folder.stems.insert(file.stem());
+void LogWatch::look_at_named() {
+  logs_.clear();
+  for (const std::string& path : paths_) {
+    if (access(path.c_str(), F_OK) == 0) continue;
+    if (!follows_) throw Error("cannot open {}: {}", path, std::strerror(errno));
+    if (path.find_first_of("*?[") == std::string::npos) logs_[absolute_path(path)] = {true, true};
   }
-  for (const auto& [path, folder] : folders) {
-    std::error_code is_unreadable;
-    for (fs::directory_iterator file(path.empty() ? "." : path, is_unreadable), end;
-         !is_unreadable && file != end; file.increment(is_unreadable)) {
-      const std::string name = file->path().filename();
-      const auto begins_it = [&](const std::string& stem) { return name.starts_with(stem); };
-      if (folder.names.contains(without_rotation(name))) {
-        look_at(path / name, FileRole::rotated, now);
-      } else if (std::ranges::any_of(folder.stems, begins_it)) {
-        look_at(path / name, FileRole::other, now);
-      }
+  // A link comes before the file that it leads to.
+  std::vector<std::string> named = named_files();
+  std::error_code is_missing;
+  std::stable_partition(named.begin(), named.end(),
+                        [&](const std::string& path) { return fs::is_symlink(path, is_missing); });
+  std::map<std::string, Entry*> current;
+  std::vector<Entry*> seen;
+  for (const std::string& path : named) {
+    Entry* const entry = look_at(path);
+    if (entry == nullptr) continue;
+    seen.push_back(entry);
+    if (struct stat status{}; stat(path.c_str(), &status) == 0) note_input(status, path);
+    entry->live_path = live_path_of(path);
+    NamedLog& log = logs_[entry->live_path];
+    const bool is_live = entry->live_path == absolute_path(path);
+    log.is_named_live |= is_live;
+    // Some writers name each file for its day.
+    if (!is_live && (is_surely_rotated(path) || fs::exists(entry->live_path, is_missing))) continue;
+    Entry*& latest = current[entry->live_path];
+    if (latest == nullptr || entry->state.modified >= latest->state.modified) latest = entry;
+    log.is_read_live = true;
+  }
+  for (Entry* const entry : seen) {
+    const LogKind kind = current[entry->live_path] == entry ? LogKind::current : LogKind::rotated;
+    if (std::exchange(entry->kind, kind) != kind) entry->settled = {};
+    entry->was_current |= kind == LogKind::current;
+  }
+}
+
+// A file that was open when it lost its name shows where the log's files go.
+void LogWatch::follow_moved_files() {
+  for (auto& [inode, entry] : files_) {
+    if (entry.last_seen == now_) continue;
+    if (entry.kind == LogKind::current) {
+      entry.kind = LogKind::rotated;
+      entry.settled = {};
+    }
+    struct stat status {};
+    if (!entry.log || fstat(entry.log->file.descriptor().get(), &status) != 0) continue;
+    entry.state = state_of(status);
+    std::error_code is_unknown;
+    const std::string place = fs::read_symlink(
+        fmt::format("/proc/self/fd/{}", entry.log->file.descriptor().get()), is_unknown);
+    const std::string path = place.substr(0, place.rfind(" (deleted)"));
+    if (path.empty() || path == entry.live_path) continue;
+    entry.path = path;
+    learn_from(entry);
+  }
+}
+
+void LogWatch::learn_from(const Entry& entry) {
+  const fs::path path = absolute_path(entry.path);
+  Rotation& rotation = rotations_[entry.live_path];
+  rotation.folders.insert(path.parent_path());
+  rotation.earliest = std::min(rotation.earliest, entry.state.modified);
+  log_shapes_[shape_of(path)] = entry.live_path;
+  stems_.insert(stem_of(path));
+}
+
+std::string LogWatch::log_suggested_by(const fs::path& path) const {
+  const auto shaped = log_shapes_.find(shape_of(path));
+  if (shaped != log_shapes_.end()) return shaped->second;
+  const fs::path beside = without_any_rotation(path);
+  const fs::path above = beside.parent_path().parent_path() / beside.filename();
+  return beside == path ? "" : logs_.contains(beside) ? beside : logs_.contains(above) ? above : "";
+}
+
+void LogWatch::look_in(const fs::path& folder, bool at_every_name) {
+  for (const fs::directory_entry& file : entries_of(folder)) {
+    if (!at_every_name && !stems_.contains(stem_of(file))) continue;
+    Entry* const entry = look_at(file.path());
+    if (entry == nullptr) continue;
+    if (entry->kind == LogKind::neighbour && entry->mark_id == 0)
+      entry->live_path = log_suggested_by(file);
+    if (entry->settled == entry->state &&
+        current_time() - entry->state.modified > time_kept_after_moving.count())
+      entry->log.reset();
+  }
+}
+
+void LogWatch::refresh() {
+  now_ = Clock::now();
+  searched_.clear();
+  look_at_named();
+  follow_moved_files();
+  std::erase_if(rotations_, [&](const auto& rotation) { return !logs_.contains(rotation.first); });
+  std::set<fs::path> folders;
+  for (const auto& [live_path, log] : logs_) {
+    if (!log.is_read_live) continue;
+    for (const fs::path& file : {fs::path(live_path), target_of(live_path)}) {
+      folders.insert(file.parent_path());
+      stems_.insert(stem_of(file));
+    }
+    folders.insert(rotations_[live_path].folders.begin(), rotations_[live_path].folders.end());
+  }
+  for (const fs::path& folder : folders) look_in(folder, /*at_every_name=*/false);
+  std::erase_if(files_, [&](const auto& file) {
+    return file.second.last_seen < (file.second.log ? now_ - time_kept_after_moving : now_);
+  });
+}
+
+// A folder that has a file called as the log is belongs to another host's log.
+void LogWatch::look_below(const fs::path& folder, const std::string& live_name, int depth) {
+  if (depth == 0 || !searched_.insert(folder / std::to_string(depth)).second) return;
+  std::error_code is_missing;
+  for (const fs::directory_entry& entry : entries_of(folder)) {
+    if (!entry.is_directory(is_missing) ||
+        (!live_name.empty() && fs::exists(entry.path() / live_name, is_missing)))
+      continue;
+    look_in(entry, /*at_every_name=*/false);
+    look_below(entry, live_name, depth - 1);
+  }
+}
+
+void LogWatch::search_around(const std::string& live_path) {
+  constexpr int depth = 2;
+  const fs::path target = target_of(live_path);
+  const std::string live_name = target == live_path ? target.filename() : "";
+  for (const fs::path& folder : {fs::path(live_path).parent_path(), target.parent_path()}) {
+    if (searched_.insert(folder).second) look_in(folder, /*at_every_name=*/true);
+    for (const fs::path& top : {folder, folder.parent_path()}) {
+      // Anyone may put files into such a folder as /tmp.
+      std::error_code is_missing;
+      if ((fs::status(top, is_missing).permissions() & fs::perms::sticky_bit) == fs::perms::none &&
+          top != top.root_path())
+        look_below(top, live_name, depth);
     }
   }
 }
 
-std::vector<LogWatch::Entry*> LogWatch::changed() {
-  const Clock::time_point now = Clock::now();
-  const std::vector<std::string> named = named_files();
-  for (const std::string& path : named) look_at(path, FileRole::named, now);
-  if (follows_) look_beside(named, now);
-  std::erase_if(files_, [&](const auto& file) {
-    return file.second.last_seen < (file.second.log ? now - time_kept_after_moving : now);
-  });
-
-  std::vector<Entry*> entries;
+bool LogWatch::adopt(const std::function<double(const std::string&)>& since) {
+  bool has_adopted = false;
   for (auto& [inode, entry] : files_) {
-    struct stat status {};
-    if (entry.last_seen < now && fstat(entry.log->file.descriptor().get(), &status) == 0)
-      entry.state = state_of(status);
-    entries.push_back(&entry);
+    if (entry.kind != LogKind::neighbour || entry.mark_id != 0) continue;
+    const auto shaped = log_shapes_.find(shape_of(entry.path));
+    const std::string live_path =
+        shaped != log_shapes_.end() ? shaped->second : without_rotation_or_date(entry.path);
+    const auto log = logs_.find(live_path);
+    if (log == logs_.end() || !log->second.is_named_live ||
+        entry.state.modified < std::min(rotations_[live_path].earliest, since(live_path)))
+      continue;
+    entry.kind = LogKind::rotated;
+    entry.live_path = live_path;
+    entry.settled = {};
+    entry.last_offered = {};
+    has_adopted = true;
   }
-  for (Pipe& pipe : pipes_) entries.push_back(&pipe.copy);
-  std::erase_if(entries, [](const Entry* entry) { return entry->state == entry->settled; });
-  // The copy that rotation makes may be younger than the file that it was made from.
-  std::ranges::stable_sort(entries, {}, [](const Entry* entry) {
-    return std::pair(without_rotation(entry->path) == entry->path, entry->state.modified);
-  });
-  return entries;
+  return has_adopted;
 }
 
-OpenLog& LogWatch::open(Entry& entry, double since) const {
-  if (entry.log && entry.log->kind == OpenLog::Kind::stream) return *entry.log;
-  const bool is_ours = entry.role == FileRole::named ||
-                       (entry.role == FileRole::rotated && entry.state.modified >= since);
+std::vector<LogWatch::Entry*> LogWatch::entries() {
+  std::vector<Entry*> all = pipes_.copies();
+  for (auto& [inode, entry] : files_) all.push_back(&entry);
+  return all;
+}
+
+bool LogWatch::has_changes() {
+  return std::ranges::any_of(entries(),
+                             [](const Entry* entry) { return entry->state != entry->settled; });
+}
+
+std::vector<LogWatch::Entry*> LogWatch::take_changed(bool current) {
+  std::vector<Entry*> changed = entries();
+  std::erase_if(changed, [&](Entry* entry) {
+    return entry->state == entry->settled ||
+           current != (entry->kind == LogKind::current || entry->kind == LogKind::stream) ||
+           std::exchange(entry->last_offered, now_) == now_;
+  });
+  // Of two files that were written at one moment, the one with the higher number is the older.
+  std::ranges::sort(changed, [&](const Entry* one, const Entry* other) {
+    if (one->state.modified != other->state.modified)
+      return one->state.modified < other->state.modified;
+    return current ? one->path < other->path : one->path > other->path;
+  });
+  return changed;
+}
+
+OpenLog& LogWatch::open(Entry& entry) const {
   if (!entry.log) {
     Descriptor file(::open(entry.path.c_str(), O_RDONLY | O_CLOEXEC));
     struct stat status {};
@@ -222,27 +310,44 @@ OpenLog& LogWatch::open(Entry& entry, double since) const {
     const auto found = files_.find({status.st_dev, status.st_ino});
     if (follows_ && (found == files_.end() || &found->second != &entry))
       throw UnreadableLog("{} was rotated while it was being opened", entry.path);
-    entry.log = std::make_unique<OpenLog>(std::move(file), entry.path, OpenLog::Kind::file);
+    entry.log = std::make_unique<OpenLog>(std::move(file), entry.path);
   }
-  entry.log->kind = is_ours ? OpenLog::Kind::file : OpenLog::Kind::neighbour;
-  entry.log->file.rename(entry.path);
-  return *entry.log;
+  OpenLog& log = *entry.log;
+  log.kind = entry.kind;
+  log.live_path = entry.live_path;
+  log.mark_id = entry.mark_id;
+  if (entry.kind == LogKind::stream) return log;
+  log.file.rename(entry.path);
+  log.is_finished = entry.kind != LogKind::current &&
+                    !may_be_written(log.file.descriptor(), entry.state.modified);
+  return log;
 }
 
-void LogWatch::settle(Entry& entry) const {
+void LogWatch::settle(Entry& entry) {
   entry.settled = entry.state;
   if (!entry.log) return;
+  if (entry.kind == LogKind::stream) return LogPipes::release_read_part(entry);
   OpenLog& log = *entry.log;
-  if (log.kind == OpenLog::Kind::stream) {
-    // Where the file system cannot, the copy only takes more room.
-    fallocate(log.file.descriptor().get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
-              consumed_bytes(log));
-  } else if (follows_ && entry.role == FileRole::named && !log.file.archive_bytes() &&
-             entry.state.modified > current_time() - active_seconds) {
+  entry.mark_id = log.mark_id;
+  entry.live_path = log.live_path;
+  const bool is_archive = log.file.archive_bytes().has_value();
+  if (entry.kind != LogKind::current && entry.mark_id != 0) {
+    learn_from(entry);
+    // Its writer will not say when it has closed it.
+    if (!log.is_finished && !is_archive) entry.settled = {};
+  }
+  if (follows_ && entry.was_current && !is_archive &&
+      entry.state.modified > current_time() - active_seconds) {
     log.reader.reset();
   } else {
     entry.log.reset();
   }
+}
+
+std::multimap<std::int64_t, std::string> LogWatch::marks_held() {
+  std::multimap<std::int64_t, std::string> held;
+  for (const auto& [inode, entry] : files_) held.emplace(entry.mark_id, entry.live_path);
+  return held;
 }
 
 }  // namespace latdb

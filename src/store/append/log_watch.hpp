@@ -2,73 +2,79 @@
 
 #include <sys/types.h>
 
-#include <list>
+#include <chrono>
+#include <set>
 
-#include "src/store/append/appender.hpp"
+#include "src/store/append/log_names.hpp"
+#include "src/store/append/log_pipes.hpp"
 
 namespace latdb {
 
-// "logs/access.log.2.gz" and "logs/access.log-20260301" give "logs/access.log".
-std::string without_rotation(const std::string& path);
-
-// Finds the files of a log that have changed, and copies what pipes bring to temporary files.
+// Keeps track of the files of some logs on the disk, and of the files near them that may be their
+// earlier ones.
 class LogWatch {
  public:
-  using Clock = Appender::Clock;
+  using Clock = std::chrono::steady_clock;
+  using Entry = WatchedFile;
 
-  struct State {
-    bool operator==(const State&) const = default;
-
-    off_t size = -1;
-    double modified = 0;  // In seconds since 1970.
-  };
-
-  struct Entry {
-    // Rotated files are those beside a named one that are called as its earlier ones would be.
-    enum class Role : std::uint8_t { named, rotated, other };
-
-    std::string path;
-    Role role;
-    State state{};
-    State settled{};  // When there was last nothing more to read.
-    State failed{};   // When it could last not be read.
-    std::unique_ptr<OpenLog> log{};
-    Clock::time_point last_seen{};
-  };
-
-  // If it `follows`, a path may be missing or a pattern, and files beside it are watched too.
+  // If it `follows`, a path may be missing or a pattern.
   LogWatch(const std::vector<std::string>& paths, std::string database_path, bool follows);
 
+  const NamedLogs& logs() const { return logs_; }
+  bool has_pipes() const { return !pipes_.empty(); }
+  // Copies from the pipes until then, a signal, or their end if there are no files.
+  void wait_until(Clock::time_point time) { pipes_.wait_until(time, paths_.empty() || !follows_); }
   // Those of the paths that name no file.
   std::vector<std::string> missing() const;
-  // Copies from the pipes until then, a signal, or their end if there are no files.
-  void wait_until(Clock::time_point time);
-  bool has_pipes() const { return !pipes_.empty(); }
-  bool has_ended() const;
+  // Whether nothing more can come.
+  bool has_ended() const { return (paths_.empty() || !follows_) && pipes_.have_ended(); }
 
-  // The oldest first. They last until the next call.
-  std::vector<Entry*> changed();
-  // A rotated file that is older than `since` counts as a neighbour.
-  OpenLog& open(Entry& entry, double since) const;
+  // Looks at the named files and their folders. Entries last until the next call.
+  void refresh();
+  // Also looks in the folders above and below that log, and at files of any name beside it.
+  void search_around(const std::string& live_path);
+  // Takes for their logs' own the neighbours that are named as rotated files are, and were written
+  // after the time that `since` gives for the log. Returns whether there were any.
+  bool adopt(const std::function<double(const std::string&)>& since);
+
+  // Those that have changed and were not offered since refresh(), the oldest first: either the
+  // files being written and the pipes, or the others.
+  std::vector<Entry*> take_changed(bool current);
+  bool has_changes();
+  OpenLog& open(Entry& entry) const;
   // It is not offered again until it changes.
-  void settle(Entry& entry) const;
+  void settle(Entry& entry);
+  // For each mark, the live paths of the files that have it.
+  std::multimap<std::int64_t, std::string> marks_held();
 
  private:
-  struct Pipe {
-    Descriptor input;  // Closed at its end.
-    Entry copy;
+  // What is known of where a log's files go.
+  struct Rotation {
+    std::set<std::filesystem::path> folders;
+    double earliest = HUGE_VAL;  // When the oldest of those was written.
   };
 
-  void copy_from(Pipe& pipe) const;
+  std::vector<Entry*> entries();
   std::vector<std::string> named_files() const;
-  void look_at(const std::string& path, Entry::Role role, Clock::time_point now);
-  void look_beside(std::vector<std::string> named, Clock::time_point now);
+  Entry* look_at(const std::string& path);
+  void look_at_named();
+  void look_in(const std::filesystem::path& folder, bool at_every_name);
+  void look_below(const std::filesystem::path& folder, const std::string& live_name, int depth);
+  void follow_moved_files();
+  void learn_from(const Entry& entry);
+  std::string log_suggested_by(const std::filesystem::path& path) const;
 
   std::vector<std::string> paths_;
   std::string database_path_;
   bool follows_;
-  std::list<Pipe> pipes_;
+  LogPipes pipes_;
   std::map<std::pair<dev_t, ino_t>, Entry> files_;
+  Clock::time_point now_;  // Of the last refresh().
+  NamedLogs logs_;
+  std::set<std::string> stems_;
+  std::map<std::string, Rotation> rotations_;      // By live path.
+  std::map<std::string, std::string> log_shapes_;  // The live path for each shape of rotated file.
+  std::set<std::filesystem::path> searched_;       // By search_around(), since refresh().
 };
 
 }  // namespace latdb

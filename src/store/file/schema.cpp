@@ -93,7 +93,9 @@ void match_model(Database& database, const Model& model) {
 void stamp_version(Database& database, const Rows& objects, const Schema& schema) {
   database.execute_script(fmt::format(
       "PRAGMA application_id = {0}; PRAGMA user_version = {1}; DELETE FROM latdb_object;"
-      "DELETE FROM latdb_format; INSERT INTO latdb_format VALUES ({1}, {2})",
+      "REPLACE INTO latdb_format (rowid, version, revision, origin) "
+      "VALUES (1, {1}, {2}, (SELECT origin FROM latdb_format)); DELETE FROM latdb_format WHERE "
+      "rowid <> 1",
       application_id, schema.version, schema.revision));
   for (const Row& object : objects) {
     if (!is_view_or_trigger(object)) continue;

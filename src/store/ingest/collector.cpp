@@ -43,13 +43,14 @@ SeriesId Collector::series(const SeriesKey& key) {
 }
 
 void Collector::announce(SeriesId id, const SeriesKey& key) {
-  if (id == limits::series_per_file) {
+  if (has_series_limit_ && id == limits::series_per_file) {
     throw Error(
         "{}: more series than the limit of {}, the last named {}. If an id is being read as the "
         "name or a label, choose others with --name, --name-field or --label",
         file_, with_commas(limits::series_per_file), in_quotes(key.name));
   }
-  if ((name_bytes_ += key.name.size() + key.labels.size()) > limits::series_name_bytes) {
+  if (has_series_limit_ &&
+      (name_bytes_ += key.name.size() + key.labels.size()) > limits::series_name_bytes) {
     throw Error("{}: the series' names and labels add up to more than the limit of {} MiB, at {}",
                 file_, limits::series_name_bytes / limits::mebibyte, in_quotes(key.name));
   }

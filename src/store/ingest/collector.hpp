@@ -26,6 +26,7 @@ class Collector final : public Sink {
   bool wants_rows() const override { return detail_ == Detail::samples; }
   void declare_jobs(SeriesId id, std::int64_t jobs) override;
   void declare_unordered(SeriesId id) override;
+  void declare_stored() override { has_series_limit_ = false; }
   void add_profile(Profile&& profile) override;
 
   // Delivers what is left.
@@ -54,6 +55,7 @@ class Collector final : public Sink {
   std::function<void(Batch)> deliver_;
   SeriesIndex index_;
   std::size_t name_bytes_ = 0;
+  bool has_series_limit_ = true;
   std::vector<std::int64_t> warmup_left_;  // For each series, if there is a warm-up.
   std::int64_t left_out_ = 0;
   bool last_was_left_out_ = false;

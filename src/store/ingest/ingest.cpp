@@ -1,8 +1,6 @@
 #include "src/store/ingest/ingest.hpp"
 
 #include <unistd.h>
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 #include <future>
 #include <tuple>
@@ -10,11 +8,11 @@
 #include "src/export/export_reader.hpp"
 #include "src/input/cells/timestamp.hpp"
 #include "src/read/format.hpp"
+#include "src/store/append/log_names.hpp"
 #include "src/store/ingest/batch_queue.hpp"
 #include "src/store/ingest/source_writer.hpp"
-#include "src/store/marks.hpp"
+#include "src/store/merge/source_state.hpp"
 #include "src/store/mixtures.hpp"
-#include "src/store/rounds.hpp"
 #include "src/store/summaries.hpp"
 
 namespace latdb {
@@ -27,14 +25,22 @@ std::string source_name_for(const std::string& path) {
 }
 
 std::string run_name_for(const std::string& path) {
-  std::string name = source_name_for(path);
-  const auto drop_extension = [&] {
-    const std::size_t dot = name.rfind('.');
-    if (dot != std::string::npos && dot > 0) name.resize(dot);
-  };
-  if (name.ends_with(".gz") || name.ends_with(".zst")) drop_extension();
-  drop_extension();
-  return name;
+  const std::string name = without_compression(source_name_for(path));
+  const std::size_t dot = name.rfind('.');
+  return dot == 0 ? name : name.substr(0, dot);
+}
+
+KnownFiles whole_files_of(Database& database, RunId run, const ReadOptions& options) {
+  KnownFiles files;
+  database.for_each(
+      "SELECT id, fingerprint, size FROM latdb_source "
+      "WHERE run_id = ?1 AND race IS NULL AND fixed_fields = ?2",
+      {run, json_object(options.fixed_fields)}, [&](std::span<const Value> row) {
+        files.add(row[0].integer(), row[1].text(),
+                  row[2].is_null() ? std::nullopt
+                                   : std::optional(static_cast<std::uint64_t>(row[2].integer())));
+      });
+  return files;
 }
 
 void require_samples(const std::string& file, const Ingested& result) {
@@ -59,13 +65,24 @@ Ingested Ingester::add(Input& input, const std::optional<RaceRound>& round) {
     require_samples(input.name(), all);
     return all;
   }
+  const std::optional<RunId> earlier = round ? std::nullopt : earlier_run(input.name());
+  if (std::optional<Ingested> appended = earlier ? add_to_log(input, *earlier) : std::nullopt)
+    return std::move(*appended);
+  std::shared_ptr<PrefixSearch> search;
+  if (earlier) {
+    if (!whole_files_.contains(*earlier))
+      whole_files_[*earlier] = whole_files_of(database_, *earlier, options_);
+    search = std::make_shared<PrefixSearch>(whole_files_[*earlier]);
+    input.tap([search](std::string_view bytes) { search->add(bytes); });
+  }
+
   // Whether the bytes are new is known only once they have all been read.
   database_.execute("SAVEPOINT file");
   Ingested result;
   const RunId run = prepare_run(input.name(), result);
-  const SourceId source = add_source(run, source_name_for(input.name()));
-  const std::shared_ptr<const PrefixSearch> search =
-      round ? nullptr : watch_start(input, run, result);
+  const std::string name = source_name_for(input.name());
+  const std::string now = format_timestamp(current_time());
+  const SourceId source = add_source(database_, run, name, {.ingested_at = now});
   result.counts = store_samples(
       input, run, source, [&](Sink& sink) { read_input(input, options_, sink, result.receipt); });
   require_samples(input.name(), result);
@@ -74,34 +91,33 @@ Ingested Ingester::add(Input& input, const std::optional<RaceRound>& round) {
       round ? round_fingerprint(input.fingerprint(), result.run, *round) : input.fingerprint();
   if (find_duplicate(fingerprint, run, result)) {
     database_.execute("ROLLBACK TO file");
+    database_.execute("RELEASE file");
+    return result;
+  }
+  const Receipt& receipt = result.receipt;
+  describe_source(
+      database_, source,
+      {fingerprint, receipt.format, receipt.value_field, now, json_object(receipt.context),
+       stored_plan(receipt.plans), json_counts(receipt.unknown_statuses), input.content_bytes(),
+       round.value_or(RaceRound()), std::nullopt, json_object(options_.fixed_fields)});
+  const bool has_replaced =
+      search && search->found() && replace_start(input, source, *search->found(), result);
+  const auto is_apart = [&](SourceId other) { return is_rival(other, input.name()); };
+  if (const std::optional<std::int64_t> left = earlier == run && !has_replaced
+                                                   ? leave_out_held(source, name, false, is_apart)
+                                                   : std::nullopt) {
+    result.receipt.notes.push_back("left out " + counted(result.counts.samples - *left, "sample") +
+                                   " that the run holds; the counts are of the whole file");
+    result.counts.samples = *left;
+    whole_files_.clear();
   } else {
-    const Receipt& receipt = result.receipt;
-    describe_source(
-        database_, source,
-        {fingerprint, receipt.format, receipt.value_field, json_object(receipt.context),
-         stored_plan(receipt.plans), json_counts(receipt.unknown_statuses), input.content_bytes()});
-    if (search && search->found()) result.begins_with = source_name(database_, search->found()->id);
-    if (search) whole_files_->add(source, fingerprint, input.content_bytes());
-    if (round) set_round(database_, source, *round);
-    runs_written_.insert(result.run);
+    if (earlier == run || has_replaced)
+      whole_files_[*earlier].add(source, fingerprint, input.content_bytes());
     files_written_[source] = input.name();
   }
+  runs_written_.insert(result.run);
   database_.execute("RELEASE file");
   return result;
-}
-
-std::shared_ptr<const PrefixSearch> Ingester::watch_start(Input& input, RunId run,
-                                                          Ingested& result) {
-  if (destination_.run.empty()) return nullptr;  // The run is new.
-  for_each_mark(database_, run, [&](const SourceMark& each) {
-    if (begins_as_marked(input.first_bytes(), each.mark))
-      result.begins_with = source_name(database_, each.source);
-    return result.begins_with.empty();
-  });
-  if (!whole_files_) whole_files_ = whole_files_of(database_, run);
-  const auto search = std::make_shared<PrefixSearch>(*whole_files_);
-  input.tap([search](std::string_view bytes) { search->add(bytes); });
-  return search;
 }
 
 void Ingester::finish() {
@@ -154,12 +170,6 @@ RunId Ingester::open_run(const std::string& name, std::optional<double> time_if_
   return id;
 }
 
-SourceId Ingester::add_source(RunId run, const std::string& name) {
-  return database_.insert(
-      "INSERT INTO latdb_source (run_id, name, ingested_at) VALUES (?1, ?2, ?3)",
-      {run, unused_source_name(database_, run, name), format_timestamp(current_time())});
-}
-
 // Other threads parse, group and sort while this one writes.
 SampleCounts Ingester::store_samples(const Input& input, RunId run, SourceId source,
                                      const std::function<void(Sink&)>& read) {
@@ -187,17 +197,17 @@ SampleCounts Ingester::store_samples(const Input& input, RunId run, SourceId sou
 
 std::string Ingester::round_fingerprint(const std::string& of_file, const std::string& run,
                                         const RaceRound& round) {
-  const std::string text = fmt::format("{} {} {} {}", of_file, round.race, round.round, run);
-  const XXH128_hash_t hash = XXH3_128bits(text.data(), text.size());
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+  return fingerprint_of(fmt::format("{} {} {} {}", of_file, round.race, round.round, run));
 }
 
 bool Ingester::find_duplicate(const std::string& fingerprint, RunId run, Ingested& result) {
   const bool in_any_run = destination_.run.empty() && !destination_.replace;
-  for (const Row& holder : database_.query("SELECT source.id, run.name FROM latdb_source AS source "
-                                           "CROSS JOIN latdb_run AS run ON run.id = run_id "
-                                           "WHERE fingerprint = ?1 AND (?2 OR run_id = ?3) LIMIT 1",
-                                           {fingerprint, in_any_run, run})) {
+  for (const Row& holder :
+       database_.query("SELECT source.id, run.name FROM latdb_source AS source "
+                       "CROSS JOIN latdb_run AS run ON run.id = run_id "
+                       "WHERE fingerprint = ?1 AND (?2 OR run_id = ?3) "
+                       "AND fixed_fields = ?4 LIMIT 1",
+                       {fingerprint, in_any_run, run, json_object(options_.fixed_fields)})) {
     result.is_duplicate = true;
     result.run = holder["name"].text();
     const auto twin = files_written_.find(holder["id"].integer());

@@ -31,6 +31,14 @@ void remove_from_rows(Database& database, const OldSamples& old, double until) {
   }
 }
 
+// So that a merge does not bring them back. A time in the future would also keep out new samples.
+void note_removal(Database& database, PartReader& reader, std::int64_t part, double until) {
+  database.execute(
+      "UPDATE latdb_source SET removed_before = max(?2, ifnull(removed_before, ?2)) "
+      "WHERE id = (SELECT source_id FROM latdb_part WHERE id = ?1)",
+      {part, std::min(until, std::nextafter(reader.time_range(part).last, HUGE_VAL))});
+}
+
 }  // namespace
 
 std::vector<OldSamples> find_old_samples(PartReader& reader, std::int64_t part, double until) {
@@ -67,15 +75,20 @@ std::int64_t count_old_samples(Database& database, RunId run, double until) {
   return count;
 }
 
-std::int64_t remove_old_samples(Database& database, RunId run, double until) {
+std::int64_t remove_old_samples(Database& database, RunId run, double until,
+                                std::optional<SourceId> only) {
   PartReader reader(database.tables());
   std::int64_t count = 0;
   std::vector<std::int64_t> changed;
   {
     const TriggersOff triggers_off(database);
     for (const std::int64_t part : parts_of_run(database, run)) {
+      if (only && database.value("SELECT source_id FROM latdb_part WHERE id = ?1", {part}) != *only)
+        continue;
       const std::int64_t before = count;
-      for (const OldSamples& old : find_old_samples(reader, part, until)) {
+      const std::vector<OldSamples> all = find_old_samples(reader, part, until);
+      if (!all.empty()) note_removal(database, reader, part, until);
+      for (const OldSamples& old : all) {
         old.stretch.is_packed() ? remove_from_packed(database, reader, old, until)
                                 : remove_from_rows(database, old, until);
         database.execute("DELETE FROM latdb_block WHERE id = ?1", {old.stretch.block_id});

@@ -20,6 +20,7 @@ std::int64_t count_old_samples(Database& database, RunId run, double until);
 
 // The run and its sources stay, even if that empties them, and so does the record of how far its
 // logs were read. The caller holds a transaction. Returns how many samples went.
-std::int64_t remove_old_samples(Database& database, RunId run, double until);
+std::int64_t remove_old_samples(Database& database, RunId run, double until,
+                                std::optional<SourceId> only = std::nullopt);
 
 }  // namespace latdb

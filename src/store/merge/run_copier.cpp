@@ -1,13 +1,13 @@
-#include "src/store/maintain/run_copier.hpp"
+#include "src/store/merge/run_copier.hpp"
 
-#include "src/slice/distant_runs.hpp"
+#include <set>
+
 #include "src/store/acceptances.hpp"
 #include "src/store/blocks.hpp"
 #include "src/store/ingest/source_writer.hpp"
 #include "src/store/marks.hpp"
 #include "src/store/piece.hpp"
 #include "src/store/profiles.hpp"
-#include "src/store/rounds.hpp"
 
 namespace latdb {
 
@@ -63,63 +63,20 @@ std::map<std::int64_t, std::int64_t> copy_distant_parts(
 
 }  // namespace
 
-void RunCopier::note_differences(const std::string& run, const Row& source, const Row& held,
+void RunCopier::note_differences(const std::string& run, StoredSource& source, SourceId held_id,
                                  Result& result) {
-  const auto samples_in = [](Database& database, const Row& of) {
-    return database.value("SELECT sum(n_samples) FROM latdb_piece WHERE source_id = ?1", {of["id"]})
-        .integer();
-  };
-  const std::int64_t here = samples_in(to_, held);
-  const std::int64_t there = samples_in(from_, source);
-  if (read_differently(source["plan"], held["plan"]) &&
-      mark_rows(to_, held["id"].integer()).empty()) {
-    result.notes.push_back(other_reading_note(run, held["name"].text()));
-  } else if (here < there) {
+  StoredSource held(to_, held_id);
+  if (read_differently(source.state().facts, held.state().facts) && held.state().marks.empty()) {
+    result.notes.push_back(other_reading_note(run, held.name()));
+  } else if (held.samples() < source.samples()) {
     result.notes.push_back(fmt::format(
         "run {} keeps only its {} of the {} of {}; to take them all, remove the run first",
-        in_quotes(run), with_commas(here), counted(there, "sample"),
-        in_quotes(held["name"].text())));
+        in_quotes(run), with_commas(held.samples()), counted(source.samples(), "sample"),
+        in_quotes(held.name())));
   }
 }
 
-std::optional<Parameters> RunCopier::make_room(const std::string& run, const Row& source,
-                                               Result& result) {
-  const RunId to_run = find_run(to_, run).value_or(0);
-  const SourceId id = source["id"].integer();
-  const SourceState state = SourceState::of(from_, id);
-  const Rows same =
-      to_.query("SELECT id, name, plan FROM latdb_source WHERE fingerprint = ?1 AND +run_id = ?2",
-                {state.fingerprint, to_run});
-  if (!same.empty()) {
-    if (!state.fingerprint.empty()) note_differences(run, source, same.rows.front(), result);
-    return std::nullopt;
-  }
-  for (const Row& held : to_.query(
-           "SELECT id, name, plan FROM latdb_source WHERE fingerprint BETWEEN ?1 AND ?1 || '.' "
-           "AND +run_id = ?2",
-           {state.kin(), to_run})) {
-    const SourceId held_id = held["id"].integer();
-    const SourceState::Relation relation = state.relation_to(SourceState::of(to_, held_id));
-    if (relation == SourceState::Relation::unrelated) continue;
-    if (relation != SourceState::Relation::later) {
-      note_differences(run, source, held, result);
-      return std::nullopt;
-    }
-    const double start = RunContents(from_.tables(), run).time_range(id).first;
-    if (RunContents(to_.tables(), run).time_range(held_id).first < start) {
-      result.notes.push_back(fmt::format(
-          "the later state of {} is left out, since it has lost the oldest samples of the one in "
-          "run {}; to take it, first remove those with latdb rm --until",
-          in_quotes(held["name"].text()), in_quotes(run)));
-      return std::nullopt;
-    }
-    remove_source(to_, held_id);
-    return Parameters{held["id"], held["name"]};
-  }
-  return Parameters{{}, unused_source_name(to_, to_run, source["name"].text())};
-}
-
-RunCopier::Result RunCopier::copy(const std::string& name) {
+RunCopier::Result RunCopier::copy(const std::string& name, SourceId after) {
   fetch_runs(from_.tables(), {&name, 1}, DistantRuns::Need::profiles);
   const Row run = from_.query("SELECT * FROM latdb_run WHERE name = ?1", {name}).rows.at(0);
   const RunId to_run = find_or_create_run(to_, name, run["created_at"].text());
@@ -128,30 +85,37 @@ RunCopier::Result RunCopier::copy(const std::string& name) {
        add_missing_tags(to_, to_run, tags_of(from_, run["id"].integer())))
     result.notes.push_back(tag_left_out_note(name, key, value));
   copy_acceptances(from_, run["id"].integer(), to_, to_run);
-  for (const Row& source :
-       from_.query("SELECT * FROM latdb_source WHERE run_id = ?1 ORDER BY id", {run["id"]})) {
-    const std::optional<Parameters> room = make_room(name, source, result);
-    if (!room) {
+  std::set<SourceId> copied;
+  for (const Row& row :
+       from_.query("SELECT id FROM latdb_source WHERE run_id = ?1 AND id > ?2 ORDER BY id",
+                   {run["id"], after})) {
+    StoredSource source(from_, row["id"].integer());
+    const Arrival arrival{source, to_, to_run, [&](SourceId id) { return copied.contains(id); }};
+    const Admission admission = admit(arrival);
+    if (admission.kind == Admission::Kind::held) {
+      note_differences(name, source, admission.kin, result);
       ++result.sources_skipped;
       continue;
     }
-    const SourceId from_source = source["id"].integer();
-    const SourceId to_source = to_.insert(
-        "INSERT INTO latdb_source (id, name, run_id, fingerprint, format, value_field, "
-        "ingested_at, context, plan, unknown_statuses, size) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        {room->at(0), room->at(1), to_run, source["fingerprint"], source["format"],
-         source["value_field"], source["ingested_at"], source["context"], source["plan"],
-         source["unknown_statuses"], source["size"]});
-    store_mark_rows(to_, to_source, mark_rows(from_, from_source));
-    copy_round(from_, from_source, to_, to_source);
-    result.samples += copy_samples(name, from_source, to_run, to_source);
-    if (const std::optional<Profile> profile = read_profile(from_, from_source)) {
-      write_profile(to_, to_source, *profile);
+    if (admission.kind == Admission::Kind::extends) {
+      add_new_samples(arrival, admission);
+      result.samples += admission.added;
+    } else {
+      copied.insert(copy_source(name, source, to_run, result));
     }
     ++result.sources_added;
   }
   return result;
+}
+
+SourceId RunCopier::copy_source(const std::string& run, StoredSource& source, RunId to_run,
+                                Result& result) {
+  const SourceId copy = add_source(to_, to_run, source.name(), source.state().facts);
+  replace_marks(to_, copy, source.state().marks);
+  result.samples += copy_samples(run, source.id(), to_run, copy);
+  if (const std::optional<Profile> profile = read_profile(from_, source.id()))
+    write_profile(to_, copy, *profile);
+  return copy;
 }
 
 std::int64_t RunCopier::copy_samples(const std::string& run, SourceId from_source, RunId to_run,

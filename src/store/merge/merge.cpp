@@ -1,7 +1,7 @@
-#include "src/store/maintain/merge.hpp"
+#include "src/store/merge/merge.hpp"
 
 #include "src/store/budgets.hpp"
-#include "src/store/maintain/run_copier.hpp"
+#include "src/store/merge/run_copier.hpp"
 #include "src/store/mixtures.hpp"
 #include "src/store/summaries.hpp"
 

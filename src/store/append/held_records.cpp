@@ -1,0 +1,119 @@
+#include "src/store/append/held_records.hpp"
+
+#include <unordered_set>
+
+#include "src/store/merge/sample_matching.hpp"
+
+namespace latdb {
+
+struct HeldRecords::Lot {
+  Lot(const RecordedSamples& recorded, const std::string& name) : samples(recorded) {
+    for (const RecordedSamples::Entry& entry : samples.entries()) {
+      if (entry.sample.ts) times.add(TimeRange{*entry.sample.ts, *entry.sample.ts});
+      const auto [known, is_new] = series.try_emplace(entry.series);
+      if (!is_new) continue;
+      SeriesKey key = samples.key_of(entry.series);
+      if (!name.empty()) key.name = name;
+      series_hashes.insert(known->second = hash_of_series(key));
+    }
+    is_held.resize(samples.entries().size());
+  }
+
+  bool is_dated() const { return times.first <= times.last; }
+  std::uint64_t series_of(std::size_t i) const { return series.at(samples.entries()[i].series); }
+
+  // Those of the source's samples that could match, and one more of each to show a repeat.
+  SampleIndex index_of(StoredSource& source) {
+    for (std::size_t i = hashes.size(); i < is_held.size(); ++i)
+      hashes.push_back(hash_of_sample(series_of(i), samples.sample_at(i)));
+    std::unordered_map<std::uint64_t, std::int64_t> wanted;
+    for (const std::uint64_t hash : hashes) ++wanted[hash];
+    SampleIndex index;
+    source.read(
+        [&](const StoredSource::Part& part, std::int64_t, const Sample& sample) {
+          const auto found = wanted.find(hash_of_sample(part.hash, sample));
+          found != wanted.end() && found->second-- >= 0 ? index.add(found->first)
+                                                        : index.pass_over();
+        },
+        [&](const StoredSource::Part& part, const Stretch& stretch) {
+          return series_hashes.contains(part.hash) && (!is_dated() || may_reach(stretch, times));
+        });
+    return index;
+  }
+
+  // Whether these few, which have dates, could hardly be new requests that are equal to old ones.
+  bool is_telling(std::size_t first, std::size_t end, const Resemblance& resemblance,
+                  bool is_piped) const {
+    constexpr std::int64_t enough_in_one_tick = 5;
+    std::vector<std::uint32_t> lines;
+    for (std::size_t i = first; i < end; ++i)
+      lines.push_back(static_cast<std::uint32_t>(hashes[i]));
+    const double ts = samples.entries()[first].sample.ts.value_or(0);
+    const bool spans_ticks = samples.entries()[end - 1].sample.ts != ts;
+    return resemblance.is_dated() && resemblance.breaks * 8 <= resemblance.in_order &&
+           (hardly_repeat(lines) || are_distinctive(lines)) &&
+           (spans_ticks || resemblance.in_order >= enough_in_one_tick ||
+            (is_piped && ts != std::floor(ts)));
+  }
+
+  const RecordedSamples& samples;
+  TimeRange times;
+  std::unordered_map<SeriesId, std::uint64_t> series;
+  std::unordered_set<std::uint64_t> series_hashes;
+  std::vector<std::uint64_t> hashes;  // Once they are needed.
+  std::vector<bool> is_held;
+};
+
+bool HeldRecords::find_in(StoredSource& source, const Suspect& suspect, Lot& lot) {
+  SampleIndex index = lot.index_of(source);
+  bool has_found = false;
+  for (std::size_t first = 0, end = 0; first < lot.is_held.size(); first = ++end) {
+    Resemblance stretch;
+    for (; end < lot.is_held.size() && !lot.is_held[end]; ++end) {
+      const SampleIndex::Match match = index.take(lot.hashes[end]);
+      if (!match.position) break;
+      stretch.add(lot.series_of(end), lot.samples.sample_at(end), lot.hashes[end], match);
+    }
+    if (end == first) continue;
+    const bool goes_on = first == 0 && ended_in_stretch_ && stretch.breaks + stretch.repeated == 0;
+    const bool is_expected = (is_replay_ || suspect.is_echoed || (first == 0 && is_first_lot_)) &&
+                             (suspect.is_near || stretch.has_times(3));
+    if (!goes_on && !stretch.is_beyond_chance() &&
+        !(is_expected && lot.is_telling(first, end, stretch, is_piped_)))
+      continue;
+    for (std::size_t i = first; i < end; ++i) lot.is_held[i] = true;
+    has_found = is_replay_ = true;
+  }
+  return has_found;
+}
+
+std::vector<bool> HeldRecords::find(Database& database, const RecordedSamples& samples,
+                                    const std::string& name) {
+  // Without dates all of a source must be read.
+  constexpr std::int64_t most_undated = 1'000'000;
+  constexpr std::size_t fewest_undated = 9;
+  if (suspects_.empty() || samples.entries().empty()) return {};
+  Lot lot(samples, name);
+  const bool seeks_undated =
+      ended_in_stretch_ || (is_first_lot_ && lot.is_held.size() >= fewest_undated);
+  for (Suspect& suspect : suspects_) {
+    const auto is_out_of_reach = [&] {
+      return lot.is_dated() ? suspect.times && (suspect.times->last < lot.times.first ||
+                                                suspect.times->first > lot.times.last)
+                            : !seeks_undated;
+    };
+    if (is_out_of_reach() ||
+        database.value("SELECT 1 FROM latdb_source WHERE id = ?1", {suspect.id}).is_null())
+      continue;
+    StoredSource source(database, suspect.id);
+    if (lot.is_dated() && !suspect.times) suspect.times = source.times();
+    if (is_out_of_reach() || (!lot.is_dated() && source.samples() > most_undated)) continue;
+    if (find_in(source, suspect, lot)) suspect.is_for_first_lot = false;
+  }
+  std::erase_if(suspects_, [](const Suspect& suspect) { return suspect.is_for_first_lot; });
+  is_first_lot_ = false;
+  ended_in_stretch_ = lot.is_held.back();
+  return std::move(lot.is_held);
+}
+
+}  // namespace latdb

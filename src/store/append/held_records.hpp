@@ -1,0 +1,46 @@
+#pragma once
+
+#include "src/read/logs/recorded_samples.hpp"
+#include "src/store/merge/stored_source.hpp"
+
+namespace latdb {
+
+// Finds the stretches of one input that the run holds though no mark says so, by their samples.
+// It is given the input's lots in order.
+class HeldRecords {
+ public:
+  // A source that may hold some.
+  struct Suspect {
+    SourceId id;
+    // It is of the same log, or one of the two is a pipe, so equal lines are hardly another host's.
+    bool is_near;
+    // The input has the last line of one of its files.
+    bool is_echoed = false;
+    // Any stretch would begin within the first lot, since a mark would show a later one.
+    bool is_for_first_lot = false;
+    std::optional<TimeRange> times{};
+  };
+
+  HeldRecords() = default;
+  // `is_replay` says that the input began with lines that the run holds.
+  HeldRecords(std::vector<Suspect> suspects, bool is_piped, bool is_replay)
+      : suspects_(std::move(suspects)), is_piped_(is_piped), is_replay_(is_replay) {}
+
+  // Whether each of `samples` is held; empty if there is nowhere to look. `name` is --name.
+  std::vector<bool> find(Database& database, const RecordedSamples& samples,
+                         const std::string& name);
+
+ private:
+  struct Lot;
+
+  // Returns whether it found any.
+  bool find_in(StoredSource& source, const Suspect& suspect, Lot& lot);
+
+  std::vector<Suspect> suspects_;
+  bool is_piped_ = false;
+  bool is_replay_ = false;
+  bool is_first_lot_ = true;
+  bool ended_in_stretch_ = false;  // The last lot did.
+};
+
+}  // namespace latdb

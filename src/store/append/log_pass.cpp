@@ -1,0 +1,104 @@
+#include "src/store/append/log_pass.hpp"
+
+namespace latdb {
+
+LogPass::Outcome LogPass::run(Appender& appender, double began, Clock::time_point deadline,
+                              bool is_last) {
+  appender_ = &appender;
+  began_ = began;
+  deadline_ = deadline;
+  add_rotated();
+  add_changed(/*current=*/true);
+  if (outcome_.is_at_end) account_for_missing_files(is_last);
+  // A file of mostly other lines can be read once another has shown the log's format.
+  for (LogWatch::Entry* const entry : std::exchange(without_records_, {})) {
+    if (outcome_.is_at_end) add(*entry, /*is_second_try=*/true);
+  }
+  return std::exchange(outcome_, {});
+}
+
+void LogPass::add_changed(bool current) {
+  for (LogWatch::Entry* const entry : watch_.take_changed(current)) {
+    if (outcome_.is_at_end) add(*entry, /*is_second_try=*/false);
+  }
+}
+
+void LogPass::add_rotated() {
+  const auto since = [this](const std::string& live_path) {
+    return std::min(began_, appender_->first_read(live_path).value_or(HUGE_VAL));
+  };
+  do {
+    add_changed(/*current=*/false);
+  } while (outcome_.is_at_end && watch_.adopt(since));
+}
+
+void LogPass::add(LogWatch::Entry& entry, bool is_second_try) {
+  const auto watch = [&](const RecordedSamples& samples) {
+    if (watcher_) watcher_(samples, entry.state.modified);
+  };
+  const bool is_neighbour = entry.kind == OpenLog::Kind::neighbour;
+  Appended appended;
+  try {
+    appender_->add(watch_.open(entry), deadline_, appended, watch);
+    if (appended.is_at_end) watch_.settle(entry);
+  } catch (const NoRecords& failure) {
+    is_second_try ? outcome_.unread.push_back(failure) : without_records_.push_back(&entry);
+    const LogWatch::Entry::State unsettled = entry.settled;
+    watch_.settle(entry);
+    if (!is_second_try) entry.settled = unsettled;
+    return;
+  } catch (const UnreadableLog& failure) {
+    const bool is_for_good = !follows_ || (watch_.has_ended() && !is_neighbour);
+    if (is_for_good && !is_neighbour) throw;
+    // Only one that stays so is no rotation under way.
+    if (is_for_good || std::exchange(entry.failed, entry.state) == entry.state) {
+      if (!is_neighbour) outcome_.warnings.emplace_back(failure.what());
+      watch_.settle(entry);
+    }
+  }
+  outcome_.is_at_end = appended.is_at_end;
+  if (!is_neighbour || appended.added.counts.samples > 0)
+    outcome_.files.emplace_back(entry.path, std::move(appended));
+}
+
+std::vector<Appender::GrowingFile> LogPass::missing_files() {
+  const std::multimap<std::int64_t, std::string> held = watch_.marks_held();
+  std::vector<Appender::GrowingFile> missing;
+  for (Appender::GrowingFile& file : appender_->growing_files()) {
+    const auto [first, end] = held.equal_range(file.mark_id);
+    const auto is_of_its_log = [&](const auto& holder) { return holder.second == file.live_path; };
+    if (first == end) {
+      missing.push_back(std::move(file));
+    } else if (std::none_of(first, end, is_of_its_log)) {
+      appender_->set_state(file.mark_id, LogMark::State::ended);  // It was read under a new name.
+    }
+  }
+  return missing;
+}
+
+void LogPass::account_for_missing_files(bool is_last) {
+  constexpr std::chrono::seconds patience{3};
+  std::vector<Appender::GrowingFile> missing = missing_files();
+  if (!missing.empty()) {
+    for (const Appender::GrowingFile& file : missing) watch_.search_around(file.live_path);
+    add_rotated();
+    if (!outcome_.is_at_end) return;
+    missing = missing_files();
+  }
+  const auto missed_before = std::exchange(missed_since_, {});
+  for (const auto& [mark_id, live_path] : missing) {
+    const Clock::time_point since =
+        missed_before.contains(mark_id) ? missed_before.at(mark_id) : Clock::now();
+    if (!is_last && Clock::now() < since + patience) {
+      missed_since_[mark_id] = since;
+      continue;
+    }
+    appender_->set_state(mark_id, LogMark::State::lost);
+    outcome_.warnings.push_back(fmt::format(
+        "lines of {} may be missing: the file that was last read there has been truncated, "
+        "replaced or removed, and no rotated file has its end. If you have one, append it",
+        live_path));
+  }
+}
+
+}  // namespace latdb

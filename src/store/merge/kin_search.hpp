@@ -1,0 +1,30 @@
+#pragma once
+
+// Finding the sources of a run that may hold records of one that arrives. It reads hardly any
+// samples, so that a run of many hosts or executions stays quick to add to.
+
+#include "src/store/merge/admission.hpp"
+
+namespace latdb {
+
+struct Kin {
+  // From the surest. Only the first needs no look at the samples.
+  enum class Sign : std::uint8_t {
+    one_log,       // Both have read a file of one log.
+    same_path,     // Two databases of one machine have read files that begin alike at one path.
+    same_lines,    // Both have read files that begin alike.
+    same_lineage,  // One was made from the other, as a filtered export is.
+    same_moment,   // The first samples of one are among the other's.
+    same_name,     // They have no dates, and one is longer.
+  };
+
+  StoredSource source;
+  Sign sign;
+};
+
+// The source with the same bytes, or the same history of appends.
+std::optional<SourceId> find_identical(const Arrival& arrival);
+// The surest first.
+std::vector<Kin> find_kin(const Arrival& arrival);
+
+}  // namespace latdb

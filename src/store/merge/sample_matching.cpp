@@ -1,0 +1,92 @@
+#include "src/store/merge/sample_matching.hpp"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace latdb {
+namespace {
+
+constexpr std::size_t telling_times = 5;
+
+std::uint64_t hash_of_text(std::string_view text, std::uint64_t seed) {
+  return XXH3_64bits_withSeed(text.data(), text.size(), seed);
+}
+
+}  // namespace
+
+std::uint64_t hash_of_series(const SeriesKey& key) {
+  return hash_of_text(key.labels,
+                      hash_of_text(key.name, static_cast<std::uint64_t>(key.seq_len.value_or(-1))));
+}
+
+std::uint64_t hash_of_sample(std::uint64_t series, const Sample& sample) {
+  const auto real = [](const std::optional<Number>& value) {
+    return value ? value->as_real() : -1;
+  };
+  const std::array numbers{real(sample.wall_us),
+                           real(sample.kernel_us),
+                           real(sample.mem_read),
+                           real(sample.mem_write),
+                           static_cast<double>(sample.sample_id.value_or(-1)),
+                           sample.ts.value_or(-1),
+                           sample.failed ? 1.0 : 0.0};
+  return hash_of_text(sample.extra, XXH3_64bits_withSeed(numbers.data(), sizeof numbers, series));
+}
+
+void SampleIndex::add(std::uint64_t hash) {
+  entries_.push_back({std::bit_cast<decltype(Entry::hash)>(hash), next_position_++});
+}
+
+SampleIndex::Match SampleIndex::take(std::uint64_t hash) {
+  const auto hash_of = [](const Entry& entry) { return std::bit_cast<std::uint64_t>(entry.hash); };
+  if (is_taken_.size() < entries_.size()) {
+    std::ranges::sort(entries_, {}, [&](const Entry& entry) {
+      return std::pair(hash_of(entry), entry.position);
+    });
+    is_taken_.resize(entries_.size());
+  }
+  const auto is_passed = [&](const Entry& entry) {
+    return hash_of(entry) == hash ? is_taken_[static_cast<std::size_t>(&entry - entries_.data())]
+                                  : hash_of(entry) < hash;
+  };
+  const auto next = static_cast<std::size_t>(std::ranges::partition_point(entries_, is_passed) -
+                                             entries_.begin());
+  const auto is_equal = [&](std::size_t i) {
+    return i < entries_.size() && hash_of(entries_[i]) == hash;
+  };
+  const bool was_taken = next > 0 && is_equal(next - 1);
+  if (!is_equal(next)) return {std::nullopt, was_taken};
+  is_taken_[next] = true;
+  return {entries_[next].position, was_taken || is_equal(next + 1)};
+}
+
+void Resemblance::add(std::uint64_t series, const Sample& sample, std::uint64_t hash,
+                      SampleIndex::Match match) {
+  repeated += match.is_repeated ? 1 : 0;
+  const auto last = last_matches_.find(series);
+  if (!match.position) {
+    if (last != last_matches_.end()) last->second.position.reset();
+    return;
+  }
+  ++matched;
+  undated_ += sample.ts ? 0 : 1;
+  if (sample.wall_us && times_.size() < telling_times) times_.insert(sample.wall_us->as_real());
+  if (last != last_matches_.end() && last->second.position != *match.position - 1) {
+    ++breaks;
+  } else if (last != last_matches_.end() && last->second.hash != hash) {
+    ++in_order;
+  }
+  last_matches_[series] = {match.position, hash};
+}
+
+// Without dates, a program that writes the same cycle again and again would pass for a replay.
+bool Resemblance::is_beyond_chance() const {
+  constexpr std::int64_t in_order_for_each_break = 8;
+  return in_order >= in_order_for_each_break * std::max<std::int64_t>(breaks, 1) &&
+         has_times(telling_times) && (is_dated() || repeated * 2 <= matched);
+}
+
+}  // namespace latdb

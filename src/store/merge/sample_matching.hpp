@@ -1,0 +1,72 @@
+#pragma once
+
+// Telling records that are already stored from new ones that only look like them, by their samples.
+
+#include <set>
+#include <unordered_map>
+#include <vector>
+
+#include "src/read/sink.hpp"
+
+namespace latdb {
+
+std::uint64_t hash_of_series(const SeriesKey& key);
+// Of all its columns. `series` is the hash of its series.
+std::uint64_t hash_of_sample(std::uint64_t series, const Sample& sample);
+
+// Stored samples in their order, each of which can be matched once. It takes 12 bytes a sample.
+class SampleIndex {
+ public:
+  struct Match {
+    std::optional<std::uint32_t> position;  // Nothing if no equal sample is left.
+    bool is_repeated = false;               // Several stored or offered samples are equal to it.
+  };
+
+  // All calls of these two come before the first of take().
+  void add(std::uint64_t hash);
+  void pass_over() { ++next_position_; }
+
+  // Of equal samples, the earliest is matched first.
+  Match take(std::uint64_t hash);
+
+ private:
+  struct Entry {
+    std::array<std::uint32_t, 2> hash;
+    std::uint32_t position;
+  };
+
+  std::vector<Entry> entries_;
+  std::vector<bool> is_taken_;  // Empty until the entries are sorted.
+  std::uint32_t next_position_ = 0;
+};
+
+// How far offered samples repeat stored ones. Samples that are equal by chance come in any order,
+// while those of a stretch that is read again follow one another as they did.
+class Resemblance {
+ public:
+  void add(std::uint64_t series, const Sample& sample, std::uint64_t hash,
+           SampleIndex::Match match);
+
+  // Whether no other log could have given so many of the same samples in the same order.
+  bool is_beyond_chance() const;
+  // Whether the matched samples have so many different times, up to five.
+  bool has_times(std::size_t count) const { return times_.size() >= count; }
+  bool is_dated() const { return matched > 0 && undated_ == 0; }
+
+  std::int64_t matched = 0;
+  std::int64_t repeated = 0;
+  std::int64_t in_order = 0;  // Matched just after the one before in its series, and unlike it.
+  std::int64_t breaks = 0;    // Matched anywhere else.
+
+ private:
+  struct LastMatch {
+    std::optional<std::uint32_t> position;
+    std::uint64_t hash;
+  };
+
+  std::unordered_map<std::uint64_t, LastMatch> last_matches_;  // By series.
+  std::set<double> times_;
+  std::int64_t undated_ = 0;
+};
+
+}  // namespace latdb
