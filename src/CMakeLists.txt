@@ -6,7 +6,7 @@ function(add_layer name folders)
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
-add_layer(latdb_base . latdb_stats fmt::fmt)
+add_layer(latdb_base ".;secrets" latdb_stats fmt::fmt)
 target_include_directories(latdb_base SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
 add_layer(latdb_cells input/cells latdb_base FastFloat::fast_float)
 add_layer(latdb_slice "blocks;slice" latdb_cells PkgConfig::zstd Threads::Threads)

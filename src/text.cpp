@@ -9,6 +9,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "src/secrets/masking.hpp"
+
 namespace latdb {
 
 std::string_view trim(std::string_view text) {
@@ -82,6 +84,23 @@ void split_words(std::string_view text, std::vector<std::string_view>& words) {
   }
 }
 
+std::vector<std::string> words_of(std::string_view name) {
+  std::vector<std::string> words;
+  char previous = ' ';
+  const auto in_word = [](char c) { return is_letter(c) || is_digit(c) || (c & 0x80) != 0; };
+  for (const char c : name) {
+    if (in_word(c)) {
+      if (!in_word(previous) || (is_upper(c) && !is_upper(previous) && (previous & 0x80) == 0)) {
+        words.emplace_back();
+      }
+      words.back() += c;
+    }
+    previous = c;
+  }
+  for (std::string& word : words) word = lowered(word);
+  return words;
+}
+
 std::string join(std::span<const std::string> parts, std::string_view separator) {
   std::string joined;
   for (const std::string& part : parts) {
@@ -110,6 +129,8 @@ std::string as_sentence(std::string_view text) {
 }
 
 std::string in_quotes(std::string_view text) {
+  const std::string masked = masked_value(text);
+  text = masked;
   std::size_t shown = 80;
   if (text.size() <= shown) return fmt::format("'{}'", text);
   while (shown > 0 && (static_cast<unsigned char>(text[shown]) & 0xc0) == 0x80) --shown;

@@ -34,6 +34,8 @@ bool is_digits(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 // Replaces `words` with the parts of `text` between runs of white space.
 void split_words(std::string_view text, std::vector<std::string_view>& words);
+// The words of `wallTime_us` or `Wall time (us)`, in lower case.
+std::vector<std::string> words_of(std::string_view name);
 std::string join(std::span<const std::string> parts, std::string_view separator);
 
 // The bytes that `text` spells in base 64, if it does.
@@ -45,7 +47,7 @@ std::string as_shell_word(const std::string& text);
 // `text` with a capital at its start and a full stop at its end. Empty text stays so.
 std::string as_sentence(std::string_view text);
 
-// For messages: 'text' in quotes, shortened if long.
+// For messages, which end up in CI's logs: 'text' in quotes, without secrets, shortened if long.
 std::string in_quotes(std::string_view text);
 // For messages: "a, b, c", ending in "and 7 more" if long.
 std::string listed(std::span<const std::string> names);

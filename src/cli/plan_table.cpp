@@ -38,6 +38,8 @@ void write_plan(Output& out, const Plan& plan) {
   table.add_column("becomes", TextTable::Align::left);
   for (const Column& column : plan.columns) {
     std::vector<std::string> uses = use_names(column, plan);
+    if (!uses.empty() && column.secrecy > Secrecy::none)
+      uses.emplace_back(column.secrecy == Secrecy::always ? "masked" : "masked if a credential");
     if (uses.empty()) uses.emplace_back("nothing");
     table.add_row({column.field.name, std::string(type_name(column.type)),
                    std::string(column.unit ? unit_name(*column.unit) : ""), join(uses, ", ")});

@@ -50,6 +50,8 @@ void declare_read_options(Arguments& arguments, ReadOptions& options, bool with_
         take, std::string(option.help));
   }
   arguments.flag("--skip-bad", options.skip_bad, "Count records with an unusable value, and go on");
+  arguments.flag("--keep-secrets", options.keep_secrets,
+                 "Store passwords, tokens, cookies and keys, instead of masking them");
   arguments.flag("--show-plan", options.show_plan,
                  "Print how each file is read and its first samples, and store nothing");
 }

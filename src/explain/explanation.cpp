@@ -6,6 +6,7 @@
 #include "src/error.hpp"
 #include "src/explain/changes.hpp"
 #include "src/explain/standouts.hpp"
+#include "src/secrets/masking.hpp"
 
 namespace latdb::explain {
 namespace {
@@ -32,17 +33,20 @@ std::vector<Value> figures_of(Values& own, Side& side, double fraction) {
 }
 
 std::vector<Value> finding_row(Inquiry& inquiry, Subgroup& subgroup, std::size_t rank,
-                               const std::string& metric) {
+                               const std::string& metric, Lookalikes& conditions) {
   constexpr std::array kinds{"slow", "stretch", "slower", "mix"};
   const SampleTable& table = inquiry.table;
+  const auto shown = [&](const Terms& terms) {
+    return conditions.numbered(table.condition(terms), table.shown_condition(terms));
+  };
   std::vector<Value> row{rank, kinds.at(static_cast<std::size_t>(subgroup.kind)),
-                         table.condition(subgroup.terms)};
+                         shown(subgroup.terms)};
   std::vector<Value> figures =
       figures_of(subgroup.values.back(), *inquiry.sides.back(), inquiry.fraction);
   row.insert(row.end(), figures.begin(), figures.end());
   std::vector<std::string> equivalents;
   for (const Terms& terms : find_equivalents(table, subgroup.terms))
-    equivalents.push_back(table.condition(terms));
+    equivalents.push_back(shown(terms));
   row.push_back(equivalents.empty() ? Value() : Value(join(equivalents, "; ")));
   figures = subgroup.values.size() == 2
                 ? figures_of(subgroup.values.front(), *inquiry.sides.front(), inquiry.fraction)
@@ -108,6 +112,11 @@ Rows time_rows(const Gathered& gathered, const FieldSurvey& survey, bool has_bas
                  std::move(rows));
 }
 
+std::string masked_object(StringMap members) {
+  for (auto& [field, value] : members) value = masked_value(value, field);
+  return json_object(members);
+}
+
 Rows slowest_rows(const Gathered& gathered, const FieldSurvey& survey, RunContents& run,
                   const std::string& metric) {
   std::vector<std::vector<Value>> rows;
@@ -116,9 +125,9 @@ Rows slowest_rows(const Gathered& gathered, const FieldSurvey& survey, RunConten
     std::erase_if(
         ids, [&](const auto& member) { return std::ranges::count(survey.ids, member.first) == 0; });
     const RunContents::Part& part = *sample.part;
-    rows.push_back({sample.id, sample.value, sample.ts, part.name, part.seq_len,
-                    json_object(part.labels), part.source->name, sample.sample_id, json_object(ids),
-                    metric});
+    rows.push_back({sample.id, sample.value, sample.ts, masked_value(part.name), part.seq_len,
+                    masked_object(part.labels), part.source->name, sample.sample_id,
+                    masked_object(std::move(ids)), metric});
   }
   return rows_of({"id", "value_us", "ts", "name", "seq_len", "labels", "source", "sample_id",
                   "extra", "metric"},
@@ -207,8 +216,10 @@ Explanation answer_for_metric(Tables& tables, const Question& question, const Se
   }
   Inquiry inquiry{sides, numbers, table, question.fraction, warnings};
   std::vector<std::vector<Value>> findings;
+  Lookalikes conditions;
   for (Subgroup& subgroup : find_subgroups(inquiry)) {
-    findings.push_back(finding_row(inquiry, subgroup, findings.size() + 1, result.metric));
+    findings.push_back(
+        finding_row(inquiry, subgroup, findings.size() + 1, result.metric, conditions));
     auto& curves = result.curves.emplace_back();
     for (Side* const side : std::span(sides).last(subgroup.values.size()))
       curves.push_back(

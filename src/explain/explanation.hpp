@@ -7,7 +7,8 @@
 
 namespace latdb::explain {
 
-// The answer for one metric. docs/production.md has the columns of the three tables.
+// The answer for one metric, without secrets. docs/production.md has the columns of the three
+// tables.
 struct Explanation {
   struct Totals {
     std::int64_t n = 0;

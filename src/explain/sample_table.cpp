@@ -7,6 +7,7 @@
 
 #include "src/explain/evidence.hpp"
 #include "src/input/cells/timestamp.hpp"
+#include "src/secrets/masking.hpp"
 
 namespace latdb::explain {
 namespace {
@@ -264,20 +265,26 @@ RowList SampleTable::rows_of_side(bool head) const {
   return rows;
 }
 
-std::string SampleTable::condition(Terms terms) const {
+std::string SampleTable::condition(Terms terms, bool is_masked) const {
   std::ranges::sort(terms);
   std::vector<std::string> parts;
   for (const Term& term : terms) {
     const Axis& axis = axes[term.axis];
+    const auto spelled = [&](const std::string& value) {
+      return is_masked ? masked_value(value, axis.field) : value;
+    };
     if (axis.kind == Axis::Kind::values) {
+      const std::string& value = axis.values[term.first];
+      const std::string shown = term.first < term.last ? "*" : spelled(value);
       parts.push_back(axis.field +
-                      (term.first < term.last ? "=*" : equal_to(axis.values[term.first])));
+                      (term.first == term.last && shown == value ? equal_to(value) : '=' + shown));
     } else if (axis.kind == Axis::Kind::exclusion) {
-      for (const std::string& value : axis.values) parts.push_back(axis.field + "!=" + value);
+      for (const std::string& value : axis.values)
+        parts.push_back(axis.field + "!=" + spelled(value));
     } else {
-      if (term.first > 1) parts.push_back(axis.field + ">=" + edge_text(axis, term.first));
+      if (term.first > 1) parts.push_back(axis.field + ">=" + spelled(edge_text(axis, term.first)));
       if (term.last + 1 < axis.code_count())
-        parts.push_back(axis.field + '<' + edge_text(axis, term.last + 1));
+        parts.push_back(axis.field + '<' + spelled(edge_text(axis, term.last + 1)));
     }
   }
   return join(parts, Condition::conjunction);

@@ -67,7 +67,9 @@ struct SampleTable {
     return is_time(term) || (is_stratified && axes[term.axis].is_of_series);
   }
   // As --where takes it.
-  std::string condition(Terms terms) const;
+  std::string condition(Terms terms, bool is_masked = false) const;
+  // The same without secrets, which may select more.
+  std::string shown_condition(const Terms& terms) const { return condition(terms, true); }
 
   std::vector<Axis> axes;
   // For each row.

@@ -12,8 +12,8 @@ std::optional<Subgroup> Inquiry::subgroup(Terms terms) {
     for (Side* const side : std::span(sides).last(names_time ? 1 : sides.size()))
       found.values.push_back(side->values_where(condition, numbers));
   } catch (const Error& error) {
-    warnings.insert(
-        fmt::format("{} seems to stand out, but is left out: {}", condition, error.what()));
+    warnings.insert(fmt::format("{} seems to stand out, but is left out: {}",
+                                table.shown_condition(found.terms), error.what()));
     return std::nullopt;
   }
   if (found.values.back().count() == 0) return std::nullopt;

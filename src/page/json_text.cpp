@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "src/secrets/masking.hpp"
 #include "src/text.hpp"
 
 namespace latdb {
@@ -9,7 +10,8 @@ namespace latdb {
 JsonText::JsonText(const Value& value) {
   if (value.is_null() || std::isinf(value.real())) return;
   text_.clear();
-  value.is_number() ? void(text_ = value.to_string()) : append_json_string(text_, value.text());
+  value.is_number() ? void(text_ = value.to_string())
+                    : append_json_string(text_, masked_sentence(value.text()));
 }
 
 JsonText::JsonText(Number number)

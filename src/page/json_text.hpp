@@ -13,7 +13,7 @@ namespace latdb {
 class JsonText {
  public:
   JsonText() = default;
-  // Numbers keep their full precision. Infinity is null.
+  // Numbers keep their full precision. Infinity is null. Text loses its secrets.
   JsonText(const Value& value);
   JsonText(stats::Number number);
   JsonText(const std::vector<JsonText>& items);

@@ -26,14 +26,14 @@ JsonText page_runs(const PageSubject& subject) {
     const Row run =
         subject.views.query("SELECT * FROM runs WHERE name = ?1", {side.name}).rows.at(0);
     const auto metrics = std::ssize(subject.groups.metrics());
-    items.push_back(
-        JsonText::object({{"name", Value(page_name(names[items.size()]))},
-                          {"created_at", run["created_at"]},
-                          {"tags", Value(page_name(readable_pairs(run["tags"].text())))},
-                          {"sources", run["sources"]},
-                          {"samples", Value(run["samples"].integer() / metrics)},
-                          {"has_buckets", Value(has_buckets(subject.views, side.name))},
-                          {"filter", Value(page_name(subject.question.selection.filter_text()))}}));
+    items.push_back(JsonText::object(
+        {{"name", Value(page_name(names[items.size()]))},
+         {"created_at", run["created_at"]},
+         {"tags", Value(page_name(readable_pairs(run["tags"].text())))},
+         {"sources", run["sources"]},
+         {"samples", Value(run["samples"].integer() / metrics)},
+         {"has_buckets", Value(has_buckets(subject.views, side.name))},
+         {"filter", Value(page_name(masked_value(subject.question.selection.filter_text())))}}));
   }
   return items;
 }

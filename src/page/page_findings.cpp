@@ -25,7 +25,8 @@ JsonText members_of_row(const Row& row, const ColumnNames& columns) {
 
 JsonItems sentences(const auto& texts) {
   JsonItems items;
-  for (const std::string& text : texts) items.emplace_back(Value(shortened(printable(text), 1000)));
+  for (const std::string& text : texts)
+    items.emplace_back(Value(shortened(printable(masked_sentence(text)), 1000)));
   return items;
 }
 

@@ -26,9 +26,13 @@ std::string shortened_around(std::string_view name, std::size_t place) {
 
 }  // namespace
 
-std::string page_name(std::string_view name) { return shortened(printable(name), name_columns); }
+std::string page_name(std::string_view name) {
+  return shortened(printable(masked_sentence(name)), name_columns);
+}
 
-std::vector<std::string> distinct_page_names(std::span<const std::string> names) {
+std::vector<std::string> distinct_page_names(std::span<const std::string> written) {
+  std::vector<std::string> names;
+  std::ranges::transform(written, std::back_inserter(names), masked_sentence);
   std::vector<std::string> shown;
   std::map<std::string, std::vector<std::size_t>> alike;
   for (const std::string& name : names) {

@@ -8,9 +8,10 @@
 
 namespace latdb {
 
-// A name as the page shows it: control characters made visible, and shortened if it is very long.
+// A name as the page shows it: without secrets, with control characters made visible, and shortened
+// if it is very long.
 std::string page_name(std::string_view name);
 // The same for names that stand together, of which no two then look alike.
-std::vector<std::string> distinct_page_names(std::span<const std::string> names);
+std::vector<std::string> distinct_page_names(std::span<const std::string> written);
 
 }  // namespace latdb

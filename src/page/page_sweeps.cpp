@@ -31,13 +31,13 @@ PageSweeps::PageSweeps(Database& database, std::span<const PageSeries> series) {
     const StringMap dimensions = dimensions_of(database, one.key);
     for (const auto& [axis, text] : dimensions) {
       const std::optional<Number> x = parse_number(text);
-      if (!x || is_code_label(axis)) continue;
+      if (!x || is_code_label(axis) || is_credential(secrecy_of(axis), text)) continue;
       StringMap others = dimensions;
       others.erase(axis);
       const std::string& name = one.key["name"].text();
       const std::string rest = json_object(others);
       Sweep& sweep = sweeps_[json_object({{name, axis}}) + rest];
-      sweep.title = trim(fmt::format("{} {}", name, readable_pairs(rest)));
+      sweep.title = trim(fmt::format("{} {}", masked_value(name), readable_pairs(rest)));
       sweep.axis = axis;
       sweep.points.emplace(x->as_real(), &one);
       sweeps_of_[&one].push_back(&sweep);

@@ -14,9 +14,9 @@ void note_idle_options(const Format& format, const ReadOptions& typed, Reading& 
         format.holds == Format::Holds::samples
             ? option == "--event" ||
                   (option == "--records" && !is_one_of(format.name, {"json", "xml"}))
-        : option == "--unit"
-            ? format.holds == Format::Holds::profile
-            : !is_one_of(option, {"--from", "--event", "--skip-bad", "--decimal-mark"});
+        : option == "--unit" ? format.holds == Format::Holds::profile
+                             : !is_one_of(option, {"--from", "--event", "--skip-bad",
+                                                   "--decimal-mark", "--keep-secrets"});
     if (is_idle)
       reading.note(
           fmt::format("{} has no effect on the {} format", option, reading.receipt.format));

@@ -223,6 +223,7 @@ std::vector<std::string> ReadOptions::given() const {
     if (names_given.contains(option.name)) names.push_back(fmt::format("--{}", option.name));
   }
   if (skip_bad) names.emplace_back("--skip-bad");
+  if (keep_secrets) names.emplace_back("--keep-secrets");
   return names;
 }
 

@@ -72,6 +72,7 @@ struct ReadOptions {
   std::int64_t warmup = 0;
   std::optional<Number> expected_interval_us;
   bool skip_bad = false;
+  bool keep_secrets = false;
   DecimalMark decimal_mark = DecimalMark::unknown;
   DateOrder date_order = DateOrder::unknown;
   std::string time_field;

@@ -9,6 +9,7 @@
 
 #include "src/input/cells/number_style.hpp"
 #include "src/read/options.hpp"
+#include "src/secrets/credential.hpp"
 
 // All that has been decided about reading some records. src/read/sniff decides it, from the file's
 // opening and the options, and src/read/map follows it and guesses nothing.
@@ -74,6 +75,7 @@ struct Column {
   UseSet uses{};
   std::optional<Unit> unit{};  // Of its bare numbers, if they are times or dates.
   Type type = Type::unknown;
+  std::optional<Secrecy> secrecy{};    // Empty if its cells are stored whatever they hold.
   std::string key{};                   // Its path in `extra`.
   std::string quoted_key{};            // That as a JSON string, unless it is nested.
   std::vector<FieldRule> failed_if{};  // In place of the built-in rules.

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "src/limits.hpp"
+#include "src/secrets/masking.hpp"
+
 namespace latdb {
 
 namespace {
@@ -79,8 +82,19 @@ void Reading::note_means(std::string_view what) {
   note(fmt::format("each value is a mean over {}, so their p99 is not one operation's p99", what));
 }
 
-// These tell of lost or doubtful samples, so no number of other notes crowds them out.
+void Reading::note_masked(const std::string& field) {
+  if (masked_fields.size() < limits::fields_per_record && masked_fields.insert(field).second)
+    note_of(field, "credentials, which --keep-secrets would store, were masked in");
+}
+
 void Reading::finish() {
+  for (auto& [key, value] : receipt.context) {
+    if (options.keep_secrets) break;
+    std::string masked = without_credentials(value, secrecy_of(key));
+    if (masked != value) note_masked(key);
+    value = std::move(masked);
+  }
+  // These tell of lost or doubtful samples, so no number of other notes crowds them out.
   for (const auto& [remark, names] : names_by_remark) {
     receipt.notes.push_back(remark + ": " + listed(std::vector(names.begin(), names.end())));
   }

@@ -66,10 +66,13 @@ struct Reading {
   void note_of(std::string_view name, const std::string& remark);
   // Tells the user that each value is a mean over `what`.
   void note_means(std::string_view what);
-  // Completes the notes. Must follow the last record.
+  // Tells the user that `field` had a credential.
+  void note_masked(const std::string& field);
+  // Completes the notes, and masks the context. Must follow the last record.
   void finish();
 
   std::map<std::string, std::set<std::string>> names_by_remark{};
+  std::set<std::string> masked_fields{};
 };
 
 }  // namespace latdb

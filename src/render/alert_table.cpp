@@ -57,7 +57,7 @@ bool Alerts::write(Output& out, OutputFormat format) const {
   for (const Latest* const series : alerts) {
     const Row& row = series->row;
     const std::string& run = series->first_at_new_level["run"].text();
-    table.add_row({series_title(row),
+    table.add_row({series_cell(row),
                    {readable_figure(row, "p50_us"), Style::bad},
                    readable_figure(row, "p50_level_us"),
                    readable_figure(row, "p50_limit_us"),

@@ -170,7 +170,7 @@ std::string readable_bound(double microseconds) {
   return fmt::format("{:.12g} s", microseconds / 1e6);
 }
 
-void write_bars(Output& out, OutputFormat format, const std::string& title, const Bars& bars) {
+void write_bars(Output& out, OutputFormat format, const TextTable::Cell& title, const Bars& bars) {
   const bool is_markdown = format == OutputFormat::markdown;
   const std::size_t width = is_markdown ? 100 : out.screen().width.value_or(80);
   const auto write_paragraph = [&](const std::string& text, Style style) {
@@ -178,7 +178,7 @@ void write_bars(Output& out, OutputFormat format, const std::string& title, cons
     write_line(out, format, must_fit ? shortened(printable(text), width) : text, style);
     if (is_markdown) out.write("\n");
   };
-  write_paragraph(title, Style::strong);
+  write_paragraph(is_markdown ? title.published(out) : title.text, Style::strong);
   for (const Bars::Side& side : bars.sides) {
     write_paragraph(
         (bars.sides.size() > 1 ? side.run + ": " : "") + side_summary(side, bars.metric),

@@ -30,7 +30,7 @@ struct Bars {
 };
 
 // Prints a line for each bucket and for each gap, within the screen's width.
-void write_bars(Output& out, OutputFormat format, const std::string& title, const Bars& bars);
+void write_bars(Output& out, OutputFormat format, const TextTable::Cell& title, const Bars& bars);
 
 // A bucket's bound without rounding, unlike readable_duration(): "1.015 ms", "4500 s".
 std::string readable_bound(double microseconds);

@@ -77,6 +77,10 @@ struct Wording {
         notes.push_back(fmt::format("{} has nearly the same samples as {}.",
                                     row["condition"].text(), row["same_as"].text()));
     }
+    const auto is_masked = [](const Row& row) { return contains(row["condition"].text(), mask); };
+    if (std::ranges::any_of(answer.findings, is_masked))
+      notes.emplace_back(
+          "Stars hide a value. latdb report --by FIELD shows those that are stored.");
     if (has_kind("slower"))
       notes.emplace_back("Slower: these samples got slower, and more so than the rest.");
     if (has_kind("mix"))
@@ -144,14 +148,17 @@ class ExplanationWriter {
         return row["n_base"].is_null() ? show(row[head])
                                        : show(row[base]) + " -> " + show(row[head]);
       };
+      // It has been masked term by term.
+      auto condition =
+          TextTable::Cell::with_masked(row["condition"].text(), row["condition"].text());
+      if (row["rank"].integer() == 1) condition.style = Style::strong;
       std::vector<TextTable::Cell> cells;
       if (has_base_) cells.emplace_back(row["kind"].text());
-      cells.insert(cells.end(), {figure("slow_pct", "slow_base_pct", share_of_samples),
-                                 figure("all_pct", "all_base_pct", share_of_samples),
-                                 figure("with_us", "with_base_us", show_),
-                                 figure("without_us", "without_base_us", show_),
-                                 {row["condition"].text(),
-                                  row["rank"].integer() == 1 ? Style::strong : Style::plain}});
+      cells.insert(cells.end(),
+                   {figure("slow_pct", "slow_base_pct", share_of_samples),
+                    figure("all_pct", "all_base_pct", share_of_samples),
+                    figure("with_us", "with_base_us", show_),
+                    figure("without_us", "without_base_us", show_), std::move(condition)});
       table.add_row(std::move(cells));
     }
     write_below(table);
@@ -188,8 +195,8 @@ class ExplanationWriter {
       const Value& ts = row["ts"];
       const bool is_date = timestamp_from_number(Number::real(ts.real())).has_value();
       table.add_row({show_(row["value_us"]), row["id"].to_string(), row["sample_id"].to_string(),
-                     is_date ? format_timestamp(ts.real()) : ts.to_string(), series_title(row),
-                     readable_pairs(row["extra"].text())});
+                     is_date ? format_timestamp(ts.real()) : ts.to_string(), series_cell(row),
+                     pairs_cell(row["extra"].text())});
     }
     write_below(table);
   }

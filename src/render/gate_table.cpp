@@ -130,7 +130,7 @@ class VerdictTable {
     const bool is_from_zero = row["delta_pct"].is_null() && !row["evidence"].is_null();
     std::string change = is_from_zero ? "from 0" : readable_change(row["delta_pct"]);
     if (has_suspect_) change += is_suspect(row) ? '!' : ' ';
-    table_.add_row({is_first ? series_title(row) : "",
+    table_.add_row({is_first ? series_cell(row) : "",
                     row["stat"].text(),
                     side_figure(row, "base"),
                     side_figure(row, "head"),

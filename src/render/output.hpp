@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "src/descriptor.hpp"
+#include "src/secrets/masking.hpp"
 
 namespace latdb {
 
@@ -25,6 +26,8 @@ class Output {
   virtual ~Output() = default;
 
   const Screen& screen() const { return screen_; }
+  // For masked text, so that a series has one number wherever it appears.
+  Lookalikes& lookalikes() { return lookalikes_; }
   void write(std::string_view text);
   void flush();
 
@@ -49,6 +52,7 @@ class Output {
   bool may_block_ = false;
   int status_if_unread_ = 0;
   Screen screen_;
+  Lookalikes lookalikes_;
   std::string buffer_;
   std::function<bool()> is_urgent_;
   Descriptor set_aside_;

@@ -98,7 +98,9 @@ std::string readable_change(const Value& percent) {
   return fmt::format("{:+.{}f}%", percent.real(), std::abs(percent.real()) < 999.95 ? 1 : 0);
 }
 
-std::string readable_pairs(std::string_view json) {
+namespace {
+
+std::string pairs_text(std::string_view json) {
   std::string pairs;
   bool in_string = false;
   for (std::size_t i = 0; i < json.size(); ++i) {
@@ -116,13 +118,33 @@ std::string readable_pairs(std::string_view json) {
   return pairs;
 }
 
-std::string series_title(const Row& row) {
-  std::string title = row["name"].text();
+std::string title_text(const Row& row, const std::string& name, const std::string& labels) {
+  std::string title = name;
   if (!row["seq_len"].is_null()) title += " seq_len=" + row["seq_len"].to_string();
-  const std::string labels = readable_pairs(row["labels"].text());
   if (!labels.empty()) title += ' ' + labels;
   // A group of a selection may have no name, or none of its fields.
-  return !row["name"].text().empty() ? title : title.empty() ? "(none)" : title.substr(1);
+  return !name.empty() ? title : title.empty() ? "(none)" : title.substr(1);
+}
+
+}  // namespace
+
+std::string readable_pairs(std::string_view json) { return pairs_text(masked_value(json)); }
+
+std::string series_title(const Row& row) {
+  return title_text(row, masked_value(row["name"].text()), readable_pairs(row["labels"].text()));
+}
+
+TextTable::Cell series_cell(const Row& row) {
+  return TextTable::Cell::with_masked(
+      title_text(row, row["name"].text(), pairs_text(row["labels"].text())), series_title(row));
+}
+
+TextTable::Cell pairs_cell(std::string_view json) {
+  return TextTable::Cell::with_masked(pairs_text(json), readable_pairs(json));
+}
+
+TextTable::Cell field_cell(std::string_view field, const std::string& text) {
+  return TextTable::Cell::with_masked(text, masked_value(text, field));
 }
 
 }  // namespace latdb

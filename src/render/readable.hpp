@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "ext/stats/gate/metric.hpp"
+#include "src/render/text_table.hpp"
 #include "src/rows.hpp"
 
 // Numbers and names as people read them. NULL is a dash.
@@ -28,9 +29,15 @@ std::string readable_profile_total(const Value& weight, std::string_view event,
 // "+3.2%".
 std::string readable_change(const Value& percent);
 
-// "method=GET zone=a" for a JSON object of strings, as labels and tags are.
+// "method=GET zone=a" for a JSON object of strings, as labels and tags are. Without secrets.
 std::string readable_pairs(std::string_view json);
 // "decode seq_len=128 method=GET", from a row with the columns name, seq_len and labels.
+// Without secrets, since it goes into pages and into sentences that are published.
 std::string series_title(const Row& row);
+
+// For tables, which show these whole on a terminal and without secrets in Markdown.
+TextTable::Cell series_cell(const Row& row);
+TextTable::Cell pairs_cell(std::string_view json);
+TextTable::Cell field_cell(std::string_view field, const std::string& text);
 
 }  // namespace latdb

@@ -93,7 +93,8 @@ void write_report(Output& out, OutputFormat format, const Rows& rows, const Repo
     };
     std::vector<TextTable::Cell> cells;
     for (const std::string& key : layout.keys) {
-      cells.emplace_back(key == "labels" ? readable_pairs(row[key].text()) : row[key].to_string());
+      cells.push_back(key == "labels" ? pairs_cell(row[key].text())
+                                      : field_cell(key, row[key].to_string()));
     }
     const std::int64_t n = row["n"].integer();
     const std::int64_t failed = row["n_failed"].integer();

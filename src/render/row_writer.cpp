@@ -124,12 +124,14 @@ class TableWriter final : public RowWriter {
   }
 
  private:
-  static TextTable::Cell cell_of(std::string_view column, const Value& value) {
+  TextTable::Cell cell_of(std::string_view column, const Value& value) const {
     if (value.is_null()) return {"-", Style::faint};
     if (value.type() == Value::Type::blob) {
       return {counted(std::ssize(value.text()), "byte"), Style::faint};
     }
-    return names_a_time(column) ? readable_duration(value) : value.to_string();
+    if (names_a_time(column)) return readable_duration(value);
+    if (format_ == OutputFormat::markdown) return field_cell(column, value.to_string());
+    return value.to_string();
   }
 
   Output& out_;

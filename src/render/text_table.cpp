@@ -30,7 +30,7 @@ std::string styled(std::string_view text, Style style, const Screen& screen) {
 }
 
 std::string markdown_text(std::string_view text) {
-  const std::string shown = printable(text);
+  const std::string shown = printable(masked_sentence(text));
   const auto is_word = [&](std::size_t i) {
     return i < shown.size() && (is_letter(shown[i]) || is_digit(shown[i]));
   };
@@ -51,6 +51,16 @@ std::string markdown_text(std::string_view text) {
   return escaped;
 }
 
+TextTable::Cell TextTable::Cell::with_masked(std::string cell_text, std::string masked_text) {
+  Cell cell(std::move(cell_text));
+  cell.masked = std::move(masked_text);
+  return cell;
+}
+
+std::string TextTable::Cell::published(Output& out) const {
+  return out.lookalikes().numbered(text, masked ? *masked : masked_value(text));
+}
+
 void TextTable::add_column(std::string title, Align align) {
   columns_.push_back({std::move(title), align, true});
 }
@@ -61,10 +71,7 @@ void TextTable::add_optional_column(std::string title, Align align) {
 
 void TextTable::add_row(std::vector<Cell> cells) {
   cells.resize(columns_.size(), "");
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    columns_[i].is_shown |= !cells[i].text.empty();
-    if (!keeps_long_text_ && columns_[i].align == Align::left) abridge(cells[i].text);
-  }
+  for (std::size_t i = 0; i < cells.size(); ++i) columns_[i].is_shown |= !cells[i].text.empty();
   rows_.push_back(std::move(cells));
 }
 
@@ -91,7 +98,21 @@ void TextTable::narrow(std::vector<std::size_t>& widths, std::size_t available) 
   }
 }
 
+// Masking comes first, since a secret cannot be told once its name is cut out.
+std::vector<std::vector<TextTable::Cell>> TextTable::shown_rows(Output& out,
+                                                                bool as_markdown) const {
+  std::vector<std::vector<Cell>> rows = rows_;
+  for (std::vector<Cell>& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      if (as_markdown) row[i].text = row[i].published(out);
+      if (!keeps_long_text_ && columns_[i].align == Align::left) abridge(row[i].text);
+    }
+  }
+  return rows;
+}
+
 void TextTable::write(Output& out, bool as_markdown) const {
+  const std::vector<std::vector<Cell>> rows = shown_rows(out, as_markdown);
   const auto escape = as_markdown ? markdown_text : printable;
   std::vector<Cell> titles;
   std::vector<Cell> rule;
@@ -101,7 +122,7 @@ void TextTable::write(Output& out, bool as_markdown) const {
     widths.push_back(
         std::max<std::size_t>(display_width(escape(column.title)), as_markdown ? 3 : 0));
   }
-  for (const std::vector<Cell>& row : rows_) {
+  for (const std::vector<Cell>& row : rows) {
     for (std::size_t i = 0; i < row.size(); ++i) {
       widths[i] = std::max(widths[i], display_width(escape(row[i].text)));
     }
@@ -141,7 +162,7 @@ void TextTable::write(Output& out, bool as_markdown) const {
     }
     write_row(rule);
   }
-  for (const std::vector<Cell>& row : rows_) write_row(row);
+  for (const std::vector<Cell>& row : rows) write_row(row);
 }
 
 }  // namespace latdb

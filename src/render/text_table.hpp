@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,7 +13,7 @@ enum class Style : std::uint8_t { plain, faint, strong, good, bad, caution };
 
 // `text` in `style`, if the screen has colour.
 std::string styled(std::string_view text, Style style, const Screen& screen);
-// `text`, so that Markdown shows it as it is and mentions nobody.
+// `text`, so that Markdown shows it as it is, but for its secrets, and mentions nobody.
 std::string markdown_text(std::string_view text);
 
 // A table for people. It takes text as it is, and escapes it for where it goes.
@@ -23,9 +24,14 @@ class TextTable {
     Cell(std::string cell_text, Style cell_style = Style::plain)
         : text(std::move(cell_text)), style(cell_style) {}
     Cell(const char* cell_text) : text(cell_text) {}
+    static Cell with_masked(std::string cell_text, std::string masked_text);
+    // Without secrets, and unlike that of any other text in `out`.
+    std::string published(Output& out) const;
 
     std::string text;
     Style style = Style::plain;
+    // What Markdown shows, where more is known of `text` than masked_value() can see.
+    std::optional<std::string> masked;
   };
 
   void add_column(std::string title, Align align);
@@ -40,6 +46,7 @@ class TextTable {
 
   // Aligned. On a terminal, the widest text columns are shortened to help it fit.
   void write_plain(Output& out) const;
+  // Without secrets.
   void write_markdown(Output& out) const;
 
  private:
@@ -50,6 +57,7 @@ class TextTable {
   };
 
   void write(Output& out, bool as_markdown) const;
+  std::vector<std::vector<Cell>> shown_rows(Output& out, bool as_markdown) const;
   void narrow(std::vector<std::size_t>& widths, std::size_t available) const;
 
   bool keeps_long_text_ = false;

@@ -165,13 +165,13 @@ void TrendWriter::add(History whole) {
   longest_ = std::max(longest_, whole.size());
   for (const LastingStep& step : lasting_steps(whole)) {
     const Row& row = whole[step.place];
-    steps_.add_row({series_title(row), step.stat, step_cell(row, step.percent), row["run"].text(),
+    steps_.add_row({series_cell(row), step.stat, step_cell(row, step.percent), row["run"].text(),
                     minute_of(row), step.is_relative ? "relative to the suite" : ""});
   }
 
   const History history = latest_of(whole, most_runs_);
   const bool has_unicode = out_.screen().has_unicode || format_ == OutputFormat::markdown;
-  std::string title = series_title(history.front());
+  TextTable::Cell title = series_cell(history.front());
   std::string runs = with_commas(std::ssize(history));
   if (history.size() < whole.size()) runs += " of " + with_commas(std::ssize(whole));
   listed_runs_.clear();

@@ -107,15 +107,19 @@ class HistCommand final : public ReadingCommand {
     return bars;
   }
 
-  std::string title_of(const Groups& groups, const Row& series) const {
-    if (selection_.by.empty()) return series_title(series);
+  TextTable::Cell title_of(const Groups& groups, const Row& series) const {
+    if (selection_.by.empty()) return series_cell(series);
     ColumnNames fields = groups.fields();
     std::ranges::copy(groups.last_columns(), std::back_inserter(fields));
     std::vector<std::string> pairs;
+    std::vector<std::string> masked;
     for (const Value& key : groups.keys(series)) {
-      pairs.push_back(fields[pairs.size()] + '=' + (key.is_null() ? "-" : key.to_string()));
+      const std::string& field = fields[pairs.size()];
+      const std::string value = key.is_null() ? "-" : key.to_string();
+      pairs.push_back(field + '=' + value);
+      masked.push_back(field + '=' + masked_value(value, field));
     }
-    return join(pairs, " ");
+    return TextTable::Cell::with_masked(join(pairs, " "), join(masked, " "));
   }
 
   void write_buckets(const Groups& groups, const Row& series, const Bars& bars) const {

@@ -42,7 +42,7 @@ class RunsCommand final : public Command {
                      readable_number(run["series"]), readable_number(run["samples"]),
                      packed_share(run),
                      run["profiles"].integer() > 0 ? readable_number(run["profiles"]) : "",
-                     readable_pairs(run["tags"].text())});
+                     pairs_cell(run["tags"].text())});
     }
     write_table(session.out, format_, table);
     return exit_success;

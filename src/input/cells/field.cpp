@@ -96,23 +96,6 @@ Role role_from_words(const std::vector<std::string>& words, bool has_unit) {
 
 }  // namespace
 
-std::vector<std::string> words_of(std::string_view name) {
-  std::vector<std::string> words;
-  char previous = ' ';
-  const auto in_word = [](char c) { return is_letter(c) || is_digit(c) || (c & 0x80) != 0; };
-  for (const char c : name) {
-    if (in_word(c)) {
-      if (!in_word(previous) || (is_upper(c) && !is_upper(previous) && (previous & 0x80) == 0)) {
-        words.emplace_back();
-      }
-      words.back() += c;
-    }
-    previous = c;
-  }
-  for (std::string& word : words) word = lowered(word);
-  return words;
-}
-
 bool names_rate(const std::vector<std::string>& words, std::string_view name) {
   if (words.size() < 2 || !parse_unit(words.back())) return false;
   const std::string& before = words[words.size() - 2];

@@ -82,8 +82,6 @@ struct Field {
 
 using Fields = std::vector<Field>;
 
-// The words of `wallTime_us` or `Wall time (us)`, in lower case.
-std::vector<std::string> words_of(std::string_view name);
 // Whether the name, of these `words`, ends in a unit of time that divides what stands before it.
 bool names_rate(const std::vector<std::string>& words, std::string_view name);
 

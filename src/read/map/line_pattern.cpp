@@ -214,7 +214,7 @@ inline LinePattern::Fit LinePattern::take_line(const char*& at, SampleBuilder& b
     Cell& cell = cells_[index];
     if (!take_cell(slot, at, cell) || !skip(slot.after, at)) return {};
     if (&slot == &slots_.back()) fit.ends_in_value = !cell.text.empty();
-    if (slot.is_name && !cell.text.empty()) {
+    if (slot.is_name && !cell.text.empty() && is_plainly_public(plan_->columns[index], cell.text)) {
       builder.set_name(cell.text);
     } else if (slot.is_needed) {
       unread_[fit.unread++] = index;

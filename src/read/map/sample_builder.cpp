@@ -76,7 +76,8 @@ std::string_view SampleBuilder::read(std::size_t index, std::span<const Cell> ce
         if (is_named_) break;
         [[fallthrough]];
       case Use::name:
-        if (!cell.holds_nothing() && !read_name(cell) && reading_.options.keeps(column.field))
+        if (!cell.holds_nothing() && !read_name(column, cell) &&
+            reading_.options.keeps(column.field))
           uses.add(Use::extra);
         break;
       case Use::seq_len:
@@ -92,7 +93,8 @@ std::string_view SampleBuilder::read(std::size_t index, std::span<const Cell> ce
         break;
       case Use::label:
         if (!cell.holds_nothing())
-          labels_.emplace_back(column.field.name, numbers.kept(cell, buffer_).as_text());
+          labels_.emplace_back(column.field.name,
+                               series_text(column, numbers.kept(cell, buffer_).as_text()));
         break;
       case Use::sample_id:
         sample.sample_id = read_integer(cell);
@@ -133,25 +135,51 @@ std::string_view SampleBuilder::read(std::size_t index, std::span<const Cell> ce
   return problem;
 }
 
+// Returns whether `text` holds a credential, and then leaves the rest in `masked_`.
+bool SampleBuilder::mask_cell(const Column& column, std::string_view text) {
+  if (is_plainly_public(column, text)) return false;
+  masked_ = without_credentials(text, column.secrecy.value_or(Secrecy::none));
+  if (masked_ != text) reading_.note_masked(column.field.name);
+  return masked_ != text;
+}
+
+// Benchmarks that differ only in a credential stay apart, and requests to one URL do not. Nor can
+// anything in a log that is read in pieces, since each piece would number them anew.
+std::string_view SampleBuilder::series_text(const Column& column, std::string_view text) {
+  if (!mask_cell(column, text)) return text;
+  const bool is_request = !column.field.is_declared() && contains(masked_, "?");
+  if (!is_request && excerpt_ == nullptr)
+    return masked_ = lookalikes_[column.field.name].numbered(text, masked_);
+  if (!std::exchange(has_noted_pooling_, true))
+    reading_.note("records that differ only in a masked credential share a series");
+  return masked_;
+}
+
 // Returns whether the name says all that the cell does.
-bool SampleBuilder::read_name(const Cell& cell) {
+bool SampleBuilder::read_name(const Column& column, const Cell& cell) {
   const std::string_view written = cell.kind == Cell::Kind::number   ? buffer_ = cell.as_text()
                                    : cell.kind == Cell::Kind::string ? trim(cell.text)
                                                                      : cell.text;
   if (plan_->name_as == NameStyle::plain) {
-    set_name(cell.kind == Cell::Kind::number ? name_ = written : written);
+    const bool lasts = cell.kind != Cell::Kind::number && is_plainly_public(column, written);
+    set_name(lasts ? written : name_ = series_text(column, written));
     return true;
   }
   assign_name(name_, written, plan_->name_as);
+  const bool says_all = name_ == written;
+  // A statement's name has no literals left.
+  if (plan_->name_as < NameStyle::postgres && !is_plainly_public(column, name_))
+    name_ = series_text(column, name_);
   if (!name_.empty()) set_name(name_);
-  return name_ == written;
+  return says_all;
 }
 
 std::optional<BadCell> SampleBuilder::read_across(std::span<const Cell> cells) {
   std::string joined;
   for (const std::size_t index : plan_->name_columns) {
     if (!cells[index].holds_nothing())
-      (joined += joined.empty() ? "" : "/") += cells[index].as_text();
+      (joined += joined.empty() ? "" : "/") +=
+          series_text(plan_->columns[index], cells[index].as_text());
   }
   if (!joined.empty()) {
     assign_name(name_, joined, plan_->name_as);
@@ -264,6 +292,12 @@ void SampleBuilder::judge(const Column& column, const Cell& cell, Verdict& verdi
 
 void SampleBuilder::keep(const Column& column, const Cell& cell) {
   if (column.field.is_declared() && (cell.holds_nothing() || is_not_finite(cell.text))) return;
+  const bool is_number = cell.kind == Cell::Kind::number;
+  if (is_number ? column.secrecy == Secrecy::always && mask_cell(column, cell.as_text())
+                : !is_plainly_public(column, cell.text) && mask_cell(column, cell.text)) {
+    const bool stays_json = cell.kind == Cell::Kind::json && masked_ != mask;
+    return extra_.add(column, {stays_json ? cell.kind : Cell::Kind::string, masked_, {}});
+  }
   extra_.add(column, plan_->numbers.kept(cell, buffer_));
 }
 

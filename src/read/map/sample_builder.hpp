@@ -9,8 +9,14 @@
 #include "src/read/map/extra_writer.hpp"
 #include "src/read/map/outcome.hpp"
 #include "src/read/reading.hpp"
+#include "src/secrets/masking.hpp"
 
 namespace latdb {
+
+// Whether `text`, of a cell of `column`, is stored as it is without a closer look.
+inline bool is_plainly_public(const Column& column, std::string_view text) {
+  return !column.secrecy || (column.secrecy == Secrecy::none && !may_hold_credential(text));
+}
 
 // Makes a sample and its series of one record's cells, as a plan says. Until store(), a record may
 // be dropped and leaves no trace.
@@ -88,7 +94,9 @@ class SampleBuilder {
 
   std::string_view read_time(const Column& column, const Cell& cell, std::optional<Unit> unit,
                              std::optional<Number>& time) const;
-  bool read_name(const Cell& cell);
+  bool read_name(const Column& column, const Cell& cell);
+  bool mask_cell(const Column& column, std::string_view text);
+  std::string_view series_text(const Column& column, std::string_view text);
   std::optional<std::int64_t> read_integer(const Cell& cell) const;
   void read_date(const Column& column, const Cell& cell, std::span<const Cell> cells);
   void judge(const Column& column, const Cell& cell, Verdict& verdict);
@@ -120,8 +128,10 @@ class SampleBuilder {
   std::string last_date_;
   std::optional<double> last_date_ts_;
   bool has_noted_date_ = false;
+  bool has_noted_pooling_ = false;
   std::vector<std::pair<std::string, std::string>> previous_labels_;
   std::string labels_json_;
+  std::map<std::string, Lookalikes> lookalikes_;  // By the field that names or labels series.
 
   // Of the record being built.
   std::int64_t line_ = 0;
@@ -136,6 +146,7 @@ class SampleBuilder {
   std::vector<std::pair<std::string, std::string>> labels_;
   ExtraWriter extra_;
   std::string buffer_;
+  std::string masked_;
 };
 
 }  // namespace latdb

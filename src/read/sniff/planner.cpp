@@ -34,6 +34,8 @@ class Planner {
     for (Column& column : columns_) {
       if (!column.failed_if.empty()) column.uses.add(Use::outcome);
       column.key = column.field.path;
+      if (!options_.keep_secrets && !column.unit && !column.uses.has(Use::metric))
+        column.secrecy = secrecy_of(column.field.name);
       if (!options_.keeps(column.field)) column.uses.remove(Use::extra);
       // Of two equal keys, SQL would find only the first.
       if (!column.uses.has_any({Use::extra, Use::extra_time})) continue;

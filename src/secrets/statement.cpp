@@ -1,7 +1,9 @@
-#include "src/read/map/statement.hpp"
+#include "src/secrets/statement.hpp"
 
 #include <algorithm>
 #include <utility>
+
+#include "src/text.hpp"
 
 namespace latdb {
 namespace {
@@ -12,8 +14,8 @@ constexpr bool is_in_identifier(char c) {
 
 class StatementScanner {
  public:
-  StatementScanner(std::string_view statement, NameStyle dialect)
-      : rest_(statement), is_mysql_(dialect == NameStyle::mysql) {}
+  StatementScanner(std::string_view statement, SqlDialect dialect)
+      : rest_(statement), is_mysql_(dialect == SqlDialect::mysql) {}
 
   std::string scan() && {
     while (!rest_.empty()) {
@@ -135,10 +137,66 @@ class StatementScanner {
   bool is_after_gap_ = false;
 };
 
+bool is_sql_verb(std::string_view word) {
+  return word.size() <= 7 &&
+         (is_one_of(lowered(word),
+                    {"select", "insert", "update", "delete", "with", "create", "alter"}) ||
+          is_one_of(word, {"CALL", "COPY", "DECLARE", "DO", "EXEC", "EXECUTE", "EXPLAIN", "GRANT",
+                           "MERGE", "PREPARE", "REPLACE", "SET", "VALUES"}));
+}
+
+bool has_any_part(std::string_view text, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
+}
+
+// Where `text` ends, if it follows an `opening` quote. Single quotes are also those of literals.
+std::size_t end_of_argument(std::string_view text, char opening) {
+  if (opening == '\'') return std::min(text.find("' --"), text.rfind('\''));
+  std::size_t end = opening == '"' ? 0 : text.size();
+  while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2U : 1U;
+  return end;
+}
+
+// `text` starts with a verb.
+bool goes_on_as_sql(std::string_view text) {
+  std::string lower = lowered(text);
+  std::ranges::replace_if(lower, is_space, ' ');
+  if (lower.find(" /") == lower.find(' ') && !contains(lower, " /*")) return false;  // DELETE /a.
+  const auto opens_call = [](char name, char next) { return is_letter(name) && next == '('; };
+  return has_any_part(lower, {" '", "('", "='", ",'", " e'", "$$", " where ", " values (",
+                              " values(", " identified "}) ||
+         (contains(lower, " set ") && contains(lower, "=")) ||
+         (is_upper(text[1]) && (has_any_part(lower, {" from ", " = "}) ||
+                                std::ranges::adjacent_find(lower, opens_call) != lower.end()));
+}
+
 }  // namespace
 
-std::string without_literals(std::string_view statement, NameStyle dialect) {
+std::string without_literals(std::string_view statement, SqlDialect dialect) {
   return StatementScanner(statement, dialect).scan();
+}
+
+std::string_view find_statement(std::string_view text) {
+  char before = '\n';  // The last character that is no space or tab.
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (is_letter(text[at]) && starts_with_one_of({&before, 1}, "\n\"'=:;(/")) {
+      std::string_view rest = text.substr(at);
+      const auto* const end = std::ranges::find_if_not(rest, is_letter);
+      if (end != rest.end() && is_space(*end) && is_sql_verb({rest.begin(), end})) {
+        rest = rest.substr(0, end_of_argument(rest, before));
+        return goes_on_as_sql(rest) ? rest : std::string_view();
+      }
+    }
+    if (text[at] != ' ' && text[at] != '\t') before = text[at];
+  }
+  return {};
+}
+
+SqlDialect likely_dialect(std::string_view statement) {
+  const bool quotes_names =
+      has_any_part(lowered(statement), {"\".\"", "from \"", "into \"", "update \"", "table \""});
+  return !quotes_names && has_any_part(statement, {"\"", "\\'"}) ? SqlDialect::mysql
+                                                                 : SqlDialect::postgres;
 }
 
 }  // namespace latdb

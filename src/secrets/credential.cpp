@@ -1,0 +1,175 @@
+#include "src/secrets/credential.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "src/text.hpp"
+
+namespace latdb {
+namespace {
+
+// Each list has a space on both sides of every word.
+constexpr std::string_view credential_words =
+    " password passwd pwd passphrase passcode dbpass secret authorization cookie credential jwt "
+    "bearer jsessionid phpsessid ";
+// Before "key" or "token", these make it a credential.
+constexpr std::string_view credential_kinds =
+    " access account api auth bearer csrf encryption id license master oauth private refresh "
+    "secret security session signing subscription xsrf ";
+// And these make it data.
+constexpr std::string_view data_kinds =
+    " bos cache eos first foreign hash idempotency input inter last next object output pad "
+    "partition per primary prompt public routing row shard sort stop ";
+// With one of these before it, a number under a credential's name measures something.
+constexpr std::string_view measuring_words =
+    " count duration elapsed latency max min ms n ns num per size time timing timings total us ";
+// At the end of a name, these only say in what form the value is.
+constexpr std::string_view form_words =
+    " b64 base base64 confirmation hash header raw string value ";
+
+bool is_listed(std::string_view list, std::string_view word) {
+  return contains(list, ' ' + std::string(word) + ' ');
+}
+
+constexpr std::uint32_t trigram(std::string_view letters) {
+  return static_cast<std::uint32_t>(letters[0] << 16 | letters[1] << 8 | letters[2]);
+}
+
+// Whether `name` has three letters of a word that matters here. Most names are spared the rest.
+bool has_telling_letters(std::string_view name) {
+  std::uint32_t last = 0;
+  for (const char c : name) {
+    switch (last = (last << 8 | (static_cast<unsigned char>(c) | 0x20U)) & 0xffffff) {
+      case trigram("aut"):
+      case trigram("bea"):
+      case trigram("cod"):
+      case trigram("coo"):
+      case trigram("cre"):
+      case trigram("jwt"):
+      case trigram("key"):
+      case trigram("pas"):
+      case trigram("pwd"):
+      case trigram("ses"):
+      case trigram("sid"):
+      case trigram("sig"):
+      case trigram("tok"):
+        return true;
+      default:
+        break;
+    }
+  }
+  return false;
+}
+
+// Words may be joined, as in PGPASSWORD.
+bool ends_in_listed(std::string_view list, std::string_view word) {
+  for (; word.size() > 2; word.remove_prefix(1)) {
+    if (is_listed(list, word)) return true;
+  }
+  return false;
+}
+
+Secrecy secrecy_of_words(std::vector<std::string> words) {
+  while (!words.empty() && (is_digits(words.back()) || is_listed(form_words, words.back())))
+    words.pop_back();
+  if (words.empty()) return Secrecy::none;
+  const auto has_any = [&](std::string_view list) {
+    return std::ranges::any_of(words, [&](const auto& word) { return is_listed(list, word); });
+  };
+  const Secrecy most = has_any(measuring_words) ? Secrecy::unless_word : Secrecy::always;
+  std::string_view last = words.back();
+  last = last.substr(0, last.find_last_not_of("0123456789") + 1);
+  const bool is_plural = last.ends_with('s') && !last.ends_with("ss");
+  if (is_plural) last.remove_suffix(1);
+  if (ends_in_listed(credential_words, last)) return most;
+  for (const std::string_view noun : {"key", "token"}) {
+    if (!last.ends_with(noun)) continue;
+    std::string_view kind = last.substr(0, last.size() - noun.size());
+    if (kind.empty() && words.size() > 1) kind = words[words.size() - 2];
+    if (is_listed(credential_kinds, kind) || ends_in_listed(credential_kinds, kind))
+      return is_plural ? Secrecy::unless_word : most;
+    if (is_plural || is_listed(data_kinds, kind)) return Secrecy::none;
+    return noun == "key" ? Secrecy::if_random : Secrecy::unless_word;
+  }
+  if (is_one_of(last, {"auth", "authentication"})) return Secrecy::unless_word;
+  return is_one_of(last, {"pass", "sig", "signature"}) || has_any(credential_words)
+             ? Secrecy::if_random
+             : Secrecy::none;
+}
+
+std::string percent_decoded(std::string_view text) {
+  std::string decoded;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    auto byte = static_cast<unsigned char>(text[at]);
+    if (byte == '%' && at + 2 < text.size() &&
+        std::from_chars(&text[at + 1], &text[at + 2] + 1, byte, 16).ec == std::errc())
+      at += 2;
+    decoded += static_cast<char>(byte);
+  }
+  return decoded;
+}
+
+// "12", "1,204.5", "3e-05" or "12.5 ms".
+bool is_amount(std::string_view text) {
+  const std::size_t end = std::min(text.find_first_not_of("0123456789.,e+-"), text.size());
+  return std::ranges::any_of(text.substr(0, 2), is_digit) &&
+         is_one_of(trim(text.substr(end)), {"", "ns", "us", "µs", "ms", "s", "min", "h", "%"});
+}
+
+// "none", "api_key" or "oauth2", or what a tokenizer gives: "The", " OpenAI", "<|end|>".
+bool is_like_word(std::string_view text) {
+  if (text.size() >= 20) return false;
+  if (text.size() < 6 || starts_with_one_of(text, " <") || (text.front() & 0x80) != 0) return true;
+  if (is_digit(text.back())) text.remove_suffix(1);
+  return std::all_of(text.begin() + 1, text.end(), [](char c) {
+    return (is_letter(c) && !is_upper(c)) || c == '_' || c == '-' || c == ' ' || (c & 0x80) != 0;
+  });
+}
+
+// Generated text keeps changing between letters and digits, and between cases.
+bool is_like_random(std::string_view text) {
+  if (text.size() < 16 || text.find_first_of(" :(") != std::string_view::npos) return false;
+  std::size_t changes = 0;
+  for (std::size_t i = 1; i < text.size(); ++i) {
+    if (!is_letter(text[i - 1])) continue;
+    changes += is_digit(text[i]) ? 3U : is_upper(text[i]) && !is_upper(text[i - 1]) ? 1U : 0U;
+  }
+  return changes >= 9;
+}
+
+}  // namespace
+
+Secrecy secrecy_of(std::string_view name) {
+  constexpr std::size_t longest = 200;
+  name.remove_prefix(name.size() - std::min(name.size(), longest));
+  Secrecy secrecy = Secrecy::none;
+  if (!has_telling_letters(name)) return secrecy;
+  for (std::size_t end = 0; end != std::string_view::npos;) {
+    end = name.find('.', end + 1);
+    secrecy = std::max(inherited(secrecy), secrecy_of_words(words_of(name.substr(0, end))));
+  }
+  return secrecy;
+}
+
+Secrecy secrecy_of_key(std::string_view key, bool is_in_query) {
+  if (key.find('%') == std::string_view::npos && !has_telling_letters(key)) return Secrecy::none;
+  const std::string name = percent_decoded(key);
+  // As fields, these are what people slice by.
+  const bool is_of_login = is_listed(" code session sessionid sid ", join(words_of(name), ""));
+  const Secrecy secrecy = is_of_login ? Secrecy::if_random : secrecy_of(name);
+  if (!is_in_query || secrecy == Secrecy::none) return secrecy;
+  return secrecy == Secrecy::if_random ? Secrecy::unless_word : Secrecy::always;
+}
+
+bool is_credential(Secrecy secrecy, std::string_view value) {
+  if (secrecy == Secrecy::none || value.starts_with(mask) || value.starts_with('?')) return false;
+  if (secrecy == Secrecy::if_random) return is_like_random(value);
+  if (secrecy == Secrecy::unless_word) return !is_amount(value) && !is_like_word(value);
+  if (is_digits(value)) return value.size() > 3;
+  const bool is_measured =
+      is_amount(value) && value.size() < 20 && value.find('-', 1) == value.npos;
+  return !is_measured && !is_one_of(lowered(value), {"", "-", "*", "true", "false", "yes", "no",
+                                                     "on", "off", "null", "none", "n/a"});
+}
+
+}  // namespace latdb
