@@ -7,6 +7,8 @@ function(add_layer name folders)
 endfunction()
 
 add_layer(latdb_base ".;secrets" latdb_stats fmt::fmt)
+# Its helpers see every cell, and in a large batch GCC stops inlining within them.
+set_source_files_properties(text.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(latdb_base SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
 add_layer(latdb_cells input/cells latdb_base FastFloat::fast_float)
 add_layer(latdb_slice "blocks;slice" latdb_cells PkgConfig::zstd Threads::Threads)

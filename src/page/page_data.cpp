@@ -27,7 +27,7 @@ JsonText page_runs(const PageSubject& subject) {
         subject.views.query("SELECT * FROM runs WHERE name = ?1", {side.name}).rows.at(0);
     const auto metrics = std::ssize(subject.groups.metrics());
     items.push_back(JsonText::object(
-        {{"name", Value(page_name(names[items.size()]))},
+        {{"name", Value(page_name(masked_value(names[items.size()])))},
          {"created_at", run["created_at"]},
          {"tags", Value(page_name(readable_pairs(run["tags"].text())))},
          {"sources", run["sources"]},

@@ -1,6 +1,7 @@
 #include "src/secrets/credential.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "src/text.hpp"
@@ -31,35 +32,23 @@ bool is_listed(std::string_view list, std::string_view word) {
   return contains(list, ' ' + std::string(word) + ' ');
 }
 
-constexpr std::uint32_t trigram(std::string_view letters) {
-  return static_cast<std::uint32_t>(letters[0] << 16 | letters[1] << 8 | letters[2]);
-}
+// Three characters of each word that matters here, of the options -u and -p, of SQL's IDENTIFIED,
+// of a URL's login, and of an escaped letter. A dot is any character.
+constexpr std::array hints{"aut", "bea", "cod", "coo", "cre", "jwt", "key", "pas", "pwd", "ses",
+                           "sid", "sig", "tok", " -u", " -p", "nti", "@..", "%6.", "%7.", "\\u0"};
 
-// Whether `name` has three letters of a word that matters here. Most names are spared the rest.
-bool has_telling_letters(std::string_view name) {
-  std::uint32_t last = 0;
-  for (const char c : name) {
-    switch (last = (last << 8 | (static_cast<unsigned char>(c) | 0x20U)) & 0xffffff) {
-      case trigram("aut"):
-      case trigram("bea"):
-      case trigram("cod"):
-      case trigram("coo"):
-      case trigram("cre"):
-      case trigram("jwt"):
-      case trigram("key"):
-      case trigram("pas"):
-      case trigram("pwd"):
-      case trigram("ses"):
-      case trigram("sid"):
-      case trigram("sig"):
-      case trigram("tok"):
-        return true;
-      default:
-        break;
+// For each byte, bit `place * hints.size() + i` says that it fits that place of hint i.
+constexpr std::array<std::uint64_t, 256> hint_bits = [] {
+  std::array<std::uint64_t, 256> bits{};
+  for (std::size_t byte = 0; byte < bits.size(); ++byte) {
+    const auto c = static_cast<char>(is_upper(static_cast<char>(byte)) ? byte | 0x20 : byte);
+    for (std::size_t bit = 0; bit < 3 * hints.size(); ++bit) {
+      const char wanted = hints[bit % hints.size()][bit / hints.size()];
+      if (wanted == '.' || wanted == c) bits[byte] |= std::uint64_t{1} << bit;
     }
   }
-  return false;
-}
+  return bits;
+}();
 
 // Words may be joined, as in PGPASSWORD.
 bool ends_in_listed(std::string_view list, std::string_view word) {
@@ -139,11 +128,22 @@ bool is_like_random(std::string_view text) {
 
 }  // namespace
 
+bool hints_at_credential(std::string_view text) {
+  constexpr std::uint64_t first_places = (std::uint64_t{1} << hints.size()) - 1;
+  std::uint64_t fitting = 0;
+  std::uint64_t ever = 0;
+  for (const char c : text) {
+    fitting = (fitting << hints.size() | first_places) & hint_bits[static_cast<unsigned char>(c)];
+    ever |= fitting;
+  }
+  return ever >> 2 * hints.size() != 0;
+}
+
 Secrecy secrecy_of(std::string_view name) {
   constexpr std::size_t longest = 200;
   name.remove_prefix(name.size() - std::min(name.size(), longest));
   Secrecy secrecy = Secrecy::none;
-  if (!has_telling_letters(name)) return secrecy;
+  if (!hints_at_credential(name)) return secrecy;
   for (std::size_t end = 0; end != std::string_view::npos;) {
     end = name.find('.', end + 1);
     secrecy = std::max(inherited(secrecy), secrecy_of_words(words_of(name.substr(0, end))));
@@ -152,7 +152,7 @@ Secrecy secrecy_of(std::string_view name) {
 }
 
 Secrecy secrecy_of_key(std::string_view key, bool is_in_query) {
-  if (key.find('%') == std::string_view::npos && !has_telling_letters(key)) return Secrecy::none;
+  if (!hints_at_credential(key)) return Secrecy::none;
   const std::string name = percent_decoded(key);
   // As fields, these are what people slice by.
   const bool is_of_login = is_listed(" code session sessionid sid ", join(words_of(name), ""));

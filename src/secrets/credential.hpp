@@ -17,6 +17,9 @@ enum class Secrecy : std::uint8_t {
   always,       // `password`. Only a flag, a small count or a measurement is none.
 };
 
+// Quick. If not, `text` is no name of a credential, and has none within it.
+bool hints_at_credential(std::string_view text);
+
 // By the last words of the name, in any spelling, and by the fields that it is nested in.
 Secrecy secrecy_of(std::string_view name);
 // For the KEY of a KEY=VALUE within a text, which may be percent-encoded.

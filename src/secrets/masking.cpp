@@ -68,6 +68,34 @@ bool mentions_credential(std::string_view statement) {
   return false;
 }
 
+// Whether `text` is more than a word, a number or a path: it has = @ [ or a character up to the
+// apostrophe, as a space, a quote and % are. This sees nearly every cell of every file.
+inline bool has_syntax(std::string_view text) {
+  using Bytes = unsigned char __attribute__((vector_size(16)));
+  using Words = std::array<std::uint64_t, 2>;
+  const auto has_sign = [](Words words) {
+    const auto bytes = std::bit_cast<Bytes>(words);
+    words =
+        std::bit_cast<Words>((bytes <= '\'') | (bytes == '=') | (bytes == '@') | (bytes == '['));
+    return (words[0] | words[1]) != 0;
+  };
+  const auto load = [&]<typename Word>(Word word, std::size_t at) {
+    std::memcpy(&word, text.data() + at, sizeof word);
+    return std::uint64_t{word};
+  };
+  const std::size_t size = text.size();
+  if (size < 4) return false;
+  if (size < 8) {
+    const std::uint64_t word = load(0U, 0) | load(0U, size - 4) << 32;
+    return has_sign({word, word});
+  }
+  for (std::size_t at = 0; at < size; at += 16) {
+    if (has_sign({load(0ULL, std::min(at, size - 8)), load(0ULL, std::min(at + 8, size - 8))}))
+      return true;
+  }
+  return false;
+}
+
 // Copies one text, less its secrets.
 class Masker {
  public:
@@ -125,10 +153,14 @@ class Masker {
   }
 
   void scan() {
-    if (!may_hold_credential(rest())) return;
+    if (!has_syntax(rest())) return;
     while (at_ < text_.size()) {
       const std::size_t start = at_;
       const char c = text_[at_];
+      if (is_alphanumeric(c) && c != 'B' && c != 'b') {
+        ++at_;
+        continue;
+      }
       const bool starts_word = at_ == 0 || starts_with_one_of(text_.substr(at_ - 1), " \t\n\"'=");
       if (is_space(c)) is_in_url_ = is_in_query_ = false;
       if (c == '/' && starts_word) is_in_url_ = true;
@@ -313,29 +345,8 @@ class Masker {
 
 }  // namespace
 
-// Every form has one of = " ' @ or one of ": ", ":[", " -", "%3" and the "r " of "Bearer ".
 bool may_hold_credential(std::string_view text) {
-  using Bytes = char __attribute__((vector_size(16)));
-  const auto has_sign = [](const char* at) {
-    Bytes one;
-    Bytes next;
-    std::memcpy(&one, at, sizeof one);
-    std::memcpy(&next, at + 1, sizeof next);
-    const auto found = std::bit_cast<std::array<std::uint64_t, 2>>(
-        (one == '=') | (one == '"') | (one == '\'') | (one == '@') |
-        (((one == ':') | (one == 'r')) & ((next == ' ') | (next == '['))) |
-        ((one == ' ') & (next == '-')) | ((one == '%') & (next == '3')));
-    return (found[0] | found[1]) != 0;
-  };
-  constexpr std::size_t window = sizeof(Bytes) + 1;
-  if (text.size() < 4) return false;
-  if (text.starts_with("--")) return true;
-  for (; text.size() >= window; text.remove_prefix(sizeof(Bytes))) {
-    if (has_sign(text.data())) return true;
-  }
-  std::array<char, window> last{};
-  std::memcpy(last.data(), text.data(), text.size());
-  return has_sign(last.data());
+  return has_syntax(text) && hints_at_credential(text);
 }
 
 std::string without_credentials(std::string_view text, Secrecy secrecy) {

@@ -177,6 +177,7 @@ std::string without_literals(std::string_view statement, SqlDialect dialect) {
 }
 
 std::string_view find_statement(std::string_view text) {
+  if (text.find(' ') == std::string_view::npos) return {};
   char before = '\n';  // The last character that is no space or tab.
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (is_letter(text[at]) && starts_with_one_of({&before, 1}, "\n\"'=:;(/")) {

@@ -12,7 +12,10 @@ namespace {
 using Rewritings = std::initializer_list<std::pair<std::string, std::string>>;
 
 std::string as_stored(std::string_view text, std::string_view field = "") {
-  return without_credentials(text, secrecy_of(field));
+  const Secrecy secrecy = secrecy_of(field);
+  return secrecy == Secrecy::none && !may_hold_credential(text)
+             ? std::string(text)
+             : without_credentials(text, secrecy);
 }
 
 }  // namespace
@@ -97,6 +100,9 @@ TEST_CASE("credentials are masked within text, and the rest of it stays") {
            {"/a?api%5Fkey=abc&user%5Bpassword%5D=x", "/a?api%5Fkey=***&user%5Bpassword%5D=***"},
            {"/a?next=%2Fb%3Ftoken%3Dabc&x=1", "/a?next=%2Fb%3Ftoken%3D***&x=1"},
            {"/a?key=AIzaSy12&X-Amz-Signature=0af31b", "/a?key=***&X-Amz-Signature=***"},
+           {"/a?%74oken=abc", "/a?%74oken=***"},
+           {"pwd=a", "pwd=***"},
+           {"CREATE USER u IDENTIFIED BY 'x'", "CREATE USER u IDENTIFIED BY ?"},
            {"/a;jsessionid=0AF3", "/a;jsessionid=***"},
            {"postgres://app:p@ss@db:5432/x", "postgres://app:***@db:5432/x"},
            {"Server=a;Password=b c", "Server=a;Password=*** c"},

@@ -92,9 +92,10 @@ std::string_view SampleBuilder::read(std::size_t index, std::span<const Cell> ce
         }
         break;
       case Use::label:
-        if (!cell.holds_nothing())
-          labels_.emplace_back(column.field.name,
-                               series_text(column, numbers.kept(cell, buffer_).as_text()));
+        if (cell.holds_nothing()) break;
+        labels_.emplace_back(column.field.name, numbers.kept(cell, buffer_).as_text());
+        if (std::string& label = labels_.back().second; !is_plainly_public(column, label))
+          label = series_text(column, label);
         break;
       case Use::sample_id:
         sample.sample_id = read_integer(cell);

@@ -34,7 +34,9 @@ class Planner {
     for (Column& column : columns_) {
       if (!column.failed_if.empty()) column.uses.add(Use::outcome);
       column.key = column.field.path;
-      if (!options_.keep_secrets && !column.unit && !column.uses.has(Use::metric))
+      // A user agent is long and holds no credential, so searching it would only slow a log.
+      if (!options_.keep_secrets && !column.unit && !column.uses.has(Use::metric) &&
+          !column.field.stem.ends_with("useragent"))
         column.secrecy = secrecy_of(column.field.name);
       if (!options_.keeps(column.field)) column.uses.remove(Use::extra);
       // Of two equal keys, SQL would find only the first.
