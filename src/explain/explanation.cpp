@@ -112,9 +112,10 @@ Rows time_rows(const Gathered& gathered, const FieldSurvey& survey, bool has_bas
                  std::move(rows));
 }
 
-std::string masked_object(StringMap members) {
-  for (auto& [field, value] : members) value = masked_value(value, field);
-  return json_object(members);
+std::string masked_object(const StringMap& members) {
+  StringMap masked;
+  for (const auto& [field, value] : members) masked[field] = masked_value(value, field);
+  return json_object(masked);
 }
 
 Rows slowest_rows(const Gathered& gathered, const FieldSurvey& survey, RunContents& run,
@@ -127,7 +128,7 @@ Rows slowest_rows(const Gathered& gathered, const FieldSurvey& survey, RunConten
     const RunContents::Part& part = *sample.part;
     rows.push_back({sample.id, sample.value, sample.ts, masked_value(part.name), part.seq_len,
                     masked_object(part.labels), part.source->name, sample.sample_id,
-                    masked_object(std::move(ids)), metric});
+                    masked_object(ids), metric});
   }
   return rows_of({"id", "value_us", "ts", "name", "seq_len", "labels", "source", "sample_id",
                   "extra", "metric"},

@@ -58,7 +58,8 @@ TEST_CASE("credentials reach the database only with --keep-secrets, from every s
        R"("value":{"stringValue":"SECRET"}}]}]}]}]})",
        ""}};
   for (const auto& [content, options] : files) {
-    CAPTURE(content.substr(0, 100));
+    const std::string opening = content.substr(0, 100);
+    CAPTURE(opening);
     const Sandbox box;
     box.write("in", content);
     check_no_secret(box, "latdb ingest in --show-plan " + options);

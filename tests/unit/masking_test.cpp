@@ -89,7 +89,7 @@ TEST_CASE("measurements, settings and data are no credentials") {
                                               {"password_length", "1024"},
                                               {"secret_name", "db-main"},
                                               {"password", "-"}})
-    CHECK_MESSAGE(as_stored(value, name) == value, name);
+    CHECK(as_stored(value, name) == value);
 }
 
 TEST_CASE("credentials are masked within text, and the rest of it stays") {
