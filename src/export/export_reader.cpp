@@ -84,7 +84,7 @@ struct ExportReader::State {
 ExportReader::ExportReader(Input& input, const ReadOptions& options)
     : state_(std::make_unique<State>(input, options)) {
   for (const char* const option :
-       {"per", "count", "start", "end", "records", "name-as", "expected-interval"}) {
+       {"per", "count", "start", "end", "records", "name-as", "expected-interval", "set"}) {
     if (options.names_given.contains(option))
       throw Error("{}: --{} does not apply to an export; give it where the file is first read",
                   input.name(), option);

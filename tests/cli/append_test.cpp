@@ -80,7 +80,7 @@ TEST_CASE_FIXTURE(Growing,
   sh("requests 1 900 >access.log; append access.log");
   SUBCASE("trimmed") {
     CHECK_CONTAINS(sh("requests 881 950 >access.log; append access.log"),
-                   "it is read after line 20");
+                   "left out 20 samples that the run holds");
     check_holds(1, 950);
   }
   SUBCASE("partly through a pipe") {
@@ -122,12 +122,11 @@ TEST_CASE_FIXTURE(Growing, "a flood of other lines does not change how a file is
 }
 
 TEST_CASE_FIXTURE(Growing,
-                  "a table that rotation has left without its header waits for --columns") {
+                  "a table that rotation has left without its header is read by the one before") {
   sh("printf 'op,latency_ms\\na,1\\n' >app.csv; append app.csv; cp app.csv app.csv.1; printf "
      "'a,2\\na,3\\n' >app.csv");
-  CHECK_CONTAINS(sh("append app.csv*"), "--columns");
-  sh("append --columns op,latency_ms app.csv*");
-  check_holds(1, 3);
+  sh("append app.csv*; echo a,4 >>app.csv; append app.csv");
+  check_holds(1, 4);
   CHECK(query("SELECT sources FROM runs") == "1");
 }
 
@@ -136,25 +135,6 @@ TEST_CASE_FIXTURE(Growing, "a long banner does not make one file pass for anothe
         (cat banner; seq -f 'op=a latency_ms=%g' 1 400) >app.log; append app.log
         (cat banner; seq -f 'op=a latency_ms=%g' 401 402) >app.log; append app.log)");
   check_holds(1, 402);
-}
-
-TEST_CASE_FIXTURE(Growing,
-                  "without --append, a file that begins with a source is stored, with a warning") {
-  constexpr const char* warning =
-      "warning: access.log begins with the source 'access.log' of run 'prod'";
-  sh("requests 1 100 >access.log");
-  SUBCASE("ingested") { sh("latdb ingest --run prod access.log"); }
-  SUBCASE("appended") { sh("append access.log"); }
-  SUBCASE("without its size, as format 1 has it") {
-    sh("latdb ingest --run prod access.log; sqlite3 latency.db 'UPDATE latdb_source SET size = "
-       "NULL'");
-  }
-  const std::string told = sh("requests 101 150 >>access.log; latdb ingest --run prod access.log");
-  CHECK_CONTAINS(told, warning);
-  CHECK_CONTAINS(told, "--append");
-  CHECK(query("SELECT sources, samples FROM runs") == "2|250");
-  CHECK(sh("requests 2 100 >other.log; latdb ingest --run prod other.log").find("warning") ==
-        std::string::npos);
 }
 
 TEST_CASE_FIXTURE(Growing, "--append goes on from a file that was ingested without it") {

@@ -8,6 +8,7 @@
 #include <fstream>
 #include <random>
 #include <set>
+#include <utility>
 
 #include "tests/support/sandbox.hpp"
 

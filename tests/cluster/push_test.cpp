@@ -91,15 +91,20 @@ TEST_CASE_FIXTURE(Pushing, "a log that grew sends only what is new") {
   append(9211, 9220);
   check_holds(9050, 9220);
   sh("latdb --db late.db pull $URL prod; latdb --db late.db check");
-  CHECK_CONTAINS(sh("latdb --db copy.db pull $URL prod"), "has lost the oldest samples");
+  CHECK_CONTAINS(sh("latdb --db copy.db pull $URL prod"), "1 source with 171 samples");
   wait_for_deletes();
   CHECK(stored_rows() == "171\n");
 
   sh("sqlite3 latency.db 'DELETE FROM samples WHERE wall_us = 9215000'; requests 9221 9230 "
      ">>app.log\n"
      "latdb ingest --append --run prod app.log");
-  CHECK_CONTAINS(refusal("latdb push $URL"), "the new cannot be told from the old");
-  check_holds(9050, 9220);
+  CHECK_CONTAINS(sh("latdb push $URL"), "1 source with 10 samples");
+  check_holds(9050, 9230);
+  sh("sqlite3 latency.db 'UPDATE samples SET wall_us = 1 WHERE wall_us = 9225000'");
+  CHECK_CONTAINS(refusal("requests 9231 9240 >>app.log; latdb ingest --append --run prod app.log; "
+                         "latdb push $URL"),
+                 "cannot be told from those");
+  check_holds(9050, 9230);
 }
 
 TEST_CASE_FIXTURE(Pushing, "records that come late are sent, or the push says that they are not") {
@@ -123,10 +128,36 @@ TEST_CASE_FIXTURE(Pushing, "records that come late are sent, or the push says th
 TEST_CASE_FIXTURE(Pushing, "a log that a new database has read again does not count twice") {
   append(1, 100);
   sh("rm latency.db; requests 101 150 >>app.log; latdb ingest --append --run prod app.log");
-  CHECK_CONTAINS(refusal("latdb push $URL"), "they would count twice");
+  CHECK_CONTAINS(sh("latdb push $URL"), "1 source with 50 samples");
   sh("rm latency.db; latdb pull $URL prod");
-  CHECK_CONTAINS(append(151, 160), "1 source with 60 samples");
-  check_holds(1, 160);
+  CHECK_CONTAINS(append(151, 160), "1 source with 10 samples");
+  sh("rm latency.db; requests 161 170 >>app.log; mv app.log app.log.1; requests 171 200 >app.log\n"
+     "latdb ingest --append --run prod app.log*; latdb push $URL\n"
+     "rm latency.db app.log.1; latdb ingest --run prod app.log; latdb push $URL; rm latency.db");
+  CHECK_CONTAINS(append(201, 210), "1 source with 10 samples");
+  CHECK_CONTAINS(append(211, 220), "1 source with 10 samples");
+  check_holds(1, 220);
+}
+
+TEST_CASE_FIXTURE(Pushing, "a pull leaves alone what was appended since the last") {
+  append(1, 100);
+  sh("latdb --db all.db pull $URL prod; requests 301 350 >own.log; latdb --db all.db ingest "
+     "--append --run prod own.log");
+  append(101, 300);
+  sh("latdb --db all.db pull $URL prod; latdb --db all.db push $URL");
+  CHECK(sh("sqlite3 all.db 'SELECT sources, samples FROM runs'") == "2|350\n");
+  check_holds(1, 350);
+}
+
+TEST_CASE_FIXTURE(Pushing, "two copies of a database that each went on are both pushed") {
+  append(1, 400);
+  sh("cp latency.db copy.db; cp app.log start");
+  append(401, 1000);
+  sh("mv app.log own; (cat start; requests 1001 1200) >app.log\n"
+     "latdb --db copy.db ingest --append --run prod app.log; latdb --db copy.db push $URL; mv own "
+     "app.log");
+  CHECK_CONTAINS(append(1201, 1210), "1 source with 10 samples");
+  check_holds(1, 1210);
 }
 
 TEST_CASE_FIXTURE(Pushing, "a source that is skipped, and differs, gets a note") {

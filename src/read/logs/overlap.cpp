@@ -53,6 +53,7 @@ Overlap find_overlap(LogFile& file, const LogMark& own, std::span<const LogMark>
         continue;
       overlap.leaves_a_gap |=
           !fit_before_end(std::span(hashes).subspan(std::max(explained, header)), marks[i]);
+      overlap.ended_here.push_back(i);
       overlap.end = file.offset();
       overlap.lines = lines_before + std::ssize(hashes);
       explained = hashes.size();

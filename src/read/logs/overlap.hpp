@@ -10,7 +10,8 @@ namespace latdb {
 struct Overlap {
   // The marks whose very last line the file has, by their places among those given.
   std::vector<std::size_t> echoed;
-  // The last place where it has enough of a mark's last lines to be sure; 0 if there is none.
+  std::vector<std::size_t> ended_here;  // Those of which it has enough last lines to be sure.
+  // Where the last of those ends in the file; 0 if there is none.
   std::uint64_t end = 0;
   std::int64_t lines = 0;     // Up to there.
   bool leaves_a_gap = false;  // Some unread lines before that are not the marked file's.

@@ -176,6 +176,10 @@ void Appender::look_for_held_records(OpenLog& log, const LogMark& own, StoredSta
     echoed.is_echoed = true;
     echoed.is_for_first_lot = false;
   }
+  // What came after such a mark is in this file, so nothing is missing if the marked one is gone.
+  for (const std::size_t i : overlap.ended_here) {
+    if (others[i].log == own.log) set_state(others[i].id, LogMark::State::ended);
+  }
   // Samples without dates often repeat by chance, so there the lines must show the place.
   if (overlap.end > stored.bytes && !FirstSamples(log.file, options_).are_dated()) {
     if (overlap.leaves_a_gap) {

@@ -47,6 +47,12 @@ fs::path absolute_path(const std::string& path) {
   return is_unreachable ? whole : folder / whole.filename();
 }
 
+std::string short_path(const std::string& path) {
+  std::error_code is_gone;
+  const std::string here = fs::current_path(is_gone) / "";
+  return path.starts_with(here) ? path.substr(here.size()) : path;
+}
+
 std::string live_path_of(const std::string& path) {
   const fs::path file = absolute_path(path);
   const fs::path beside = without_any_rotation(file);

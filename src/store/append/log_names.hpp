@@ -21,6 +21,8 @@ bool is_surely_rotated(const std::string& path);
 
 // From the root, through any links but one that the file itself is.
 std::filesystem::path absolute_path(const std::string& path);
+// For messages: from the working folder, if the file lies below that.
+std::string short_path(const std::string& path);
 // The absolute path at which the log is written that `path` is a file of.
 std::string live_path_of(const std::string& path);
 

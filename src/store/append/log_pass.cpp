@@ -58,7 +58,7 @@ void LogPass::add(LogWatch::Entry& entry, bool is_second_try) {
   }
   outcome_.is_at_end = appended.is_at_end;
   if (!is_neighbour || appended.added.counts.samples > 0)
-    outcome_.files.emplace_back(entry.path, std::move(appended));
+    outcome_.files.emplace_back(short_path(entry.path), std::move(appended));
 }
 
 std::vector<Appender::GrowingFile> LogPass::missing_files() {
@@ -97,7 +97,7 @@ void LogPass::account_for_missing_files(bool is_last) {
     outcome_.warnings.push_back(fmt::format(
         "lines of {} may be missing: the file that was last read there has been truncated, "
         "replaced or removed, and no rotated file has its end. If you have one, append it",
-        live_path));
+        short_path(live_path)));
   }
 }
 

@@ -317,7 +317,7 @@ OpenLog& LogWatch::open(Entry& entry) const {
   log.live_path = entry.live_path;
   log.mark_id = entry.mark_id;
   if (entry.kind == LogKind::stream) return log;
-  log.file.rename(entry.path);
+  log.file.rename(short_path(entry.path));
   log.is_finished = entry.kind != LogKind::current &&
                     !may_be_written(log.file.descriptor(), entry.state.modified);
   return log;

@@ -61,10 +61,11 @@ constexpr FormatRule value_rules[] = {
     {"source", "with an empty name, or a context that is not a JSON object",
      "SELECT count(*) FROM latdb_source "
      "WHERE name = '' OR iif(json_valid(context), json_type(context), '') <> 'object'"},
-    {"source", "with a plan or unknown_statuses that is not a JSON object",
+    {"source", "with a plan, unknown_statuses or fixed_fields that is not a JSON object",
      "SELECT count(*) FROM latdb_source "
      "WHERE iif(json_valid(plan), json_type(plan), '') <> 'object' "
-     "OR iif(json_valid(unknown_statuses), json_type(unknown_statuses), '') <> 'object'"},
+     "OR iif(json_valid(unknown_statuses), json_type(unknown_statuses), '') <> 'object' "
+     "OR iif(json_valid(fixed_fields), json_type(fixed_fields), '') <> 'object'"},
     {"source", "with a race but no round and looks from 1, or the reverse",
      "SELECT count(*) FROM latdb_source WHERE (race IS NOT NULL) <> "
      "(typeof(round) = 'integer' AND typeof(looks) = 'integer' AND min(round, looks) >= 1)"},

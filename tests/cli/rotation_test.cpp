@@ -1,0 +1,120 @@
+// Finding a log's earlier files, when only its live path is named.
+
+#include <doctest/doctest.h>
+
+#include "tests/support/logging.hpp"
+
+using namespace latdb::testing;
+
+namespace {
+
+// `follow N` follows logs/app.log until the database has N samples, and `start` and `stop N` do
+// that in two steps. The limit on waiting only ends a test that hangs.
+struct Rotating : Logging {
+  Rotating() { ok("mkdir logs logs/old archive"); }
+
+  std::string sh(const std::string& commands) const {
+    return Logging::sh(R"sh(PATH=$PATH:/usr/sbin; trap 'kill -9 $(jobs -p) 2>/dev/null || true' EXIT
+      export LATDB_DB=$PWD/latency.db; cd logs
+      start() { latdb ingest --follow --run p app.log & follower=$!; }
+      stored() { for _ in $(seq 600); do
+        n=$(sqlite3 -readonly -cmd '.timeout 60000' "$LATDB_DB" 'SELECT samples FROM runs' 2>/dev/null || true)
+        if ((${n:-0} >= $1)); then return; fi; sleep 0.05; done; }
+      stop() { stored $1; kill $follower; wait $follower || true; }
+      follow() { start; stop $1; }
+      )sh" + commands);
+  }
+
+  void check_whole(const std::string& told, int count) const {
+    CHECK_MESSAGE(told.find("warning") == std::string::npos, told);
+    check_once(count);
+    CHECK(query("SELECT source, gaps FROM sources") == "app.log|0");
+  }
+};
+
+}  // namespace
+
+TEST_CASE("two rotations while nothing reads the log") {
+  for (const auto& [older, newer, then] : std::initializer_list<std::array<const char*, 3>>{
+           {"app.log.2", "app.log.1", "true"},
+           {"app.2.log", "app.1.log", "true"},
+           {"app-1.log", "app-2.log", "true"},
+           {"app-2026-03-01T10-00-00.000.log", "app-2026-03-01T11-00-00.000.log", "gzip app-*"},
+           {"app.2026-03-01.0.log", "app.2026-03-01.1.log", "true"},
+           {"app.log.20260301-100000", "app.log.20260301-110000", "gzip app.log.*-10*"},
+           {"old/app.log.2", "old/app.log.1", "true"},
+           {"../archive/app.log.2", "../archive/app.log.1", "zstd -q --rm ../archive/*"},
+           {"app.log.2", "app.log.1", "xz app.log.?"},
+           {"app.log.2", "app.log.1", "bzip2 app.log.?"}}) {
+    for (const char* const reader : {"follow", "append app.log; :"}) {
+      INFO(std::string(older), " ", std::string(then), " ", std::string(reader));
+      const Rotating logs;
+      logs.check_whole(
+          logs.sh(fmt::format(R"(lines 0 50 b >app-other.log; lines 0 100 >app.log; append app.log
+            lines 100 200 >>app.log; mv app.log {}; lines 200 300 >app.log; mv app.log {}
+            lines 300 400 >app.log; {}; {} 400)",
+                              older, newer, then, reader)),
+          400);
+    }
+  }
+}
+
+TEST_CASE_FIXTURE(Rotating, "a link that is repointed") {
+  std::string target;
+  SUBCASE("within its folder") { target = "to() { echo app-$1.log; }"; }
+  SUBCASE("to a folder for each day") {
+    target = "to() { mkdir -p ../2026-03-0$1; echo ../2026-03-0$1/web.log; }";
+  }
+  check_whole(sh(target + R"(
+    begin() { ln -sfn $(to $1) app.log; }
+    begin 1; lines 0 100 >app.log; follow 100; lines 100 200 >>app.log
+    begin 2; lines 200 300 >app.log; begin 3; lines 300 400 >app.log; start; stored 400
+    lines 400 450 >>app.log; begin 4; lines 450 500 >app.log; begin 5; lines 500 600 >app.log; stop 600)"),
+              600);
+}
+
+TEST_CASE_FIXTURE(Rotating, "real logrotate, faster than the follower looks") {
+  std::string rules;
+  SUBCASE("olddir") { rules = "olddir old"; }
+  SUBCASE("xz") { rules = R"(compress\ncompresscmd /usr/bin/xz\ncompressext .xz)"; }
+  SUBCASE("both, by copying") {
+    rules =
+        R"(olddir ../archive\ncopytruncate\ncompress\ncompresscmd /usr/bin/xz\ncompressext .xz)";
+  }
+  check_whole(sh("rules='" + rules + R"sh('; umask 022; chmod 755 .. . old ../archive
+    printf "\"$PWD/app.log\" {\nrotate 99\n$rules\n}\n" >../rotate.conf
+    lines 0 100 >app.log; start; stored 100
+    for round in $(seq 10); do
+      lines $((round * 100)) $((round * 100 + 100)) >>app.log; sleep 0.3; logrotate -f -s ../state ../rotate.conf
+      if ((round == 5)); then kill -9 $follower; wait $follower 2>/dev/null || true; fi
+      if ((round == 7)); then start; fi
+    done; stop 1100)sh"),
+              1100);
+}
+
+TEST_CASE_FIXTURE(Rotating, "where the end of a file cannot be found, latdb says so until it is") {
+  sh("lines 0 100 >app.log; append app.log; lines 100 200 >>app.log; gzip <app.log >../kept; lines "
+     "200 300 >app.log");
+  std::string told;
+  SUBCASE("appending") { told = sh("append app.log"); }
+  SUBCASE("following") { told = sh("follow 200"); }
+  CHECK_CONTAINS(told, "warning: lines of app.log may be missing");
+  CHECK(query("SELECT gaps FROM sources") == "1");
+  CHECK(ok("latdb merge --db all.db latency.db; sqlite3 all.db 'SELECT gaps FROM sources'") ==
+        "1\n");
+  check_whole(sh("append app.log; append ../kept"), 300);
+}
+
+TEST_CASE_FIXTURE(Rotating,
+                  "other logs beside it, and its files from before it was read, stay out") {
+  check_whole(
+      sh(R"(lines 0 50 >app.log.1; touch -d yesterday app.log.1; lines 50 100 >app.log; append app.log
+    mkdir web2; lines 0 70 b >web2/app.log; lines 70 90 b >web2/app.log.1; lines 0 30 c >app-2.log
+    mv app.log.1 app.log.2; mv app.log old/app.log.1; lines 100 110 >app.log; append app.log)"),
+      60);
+}
+
+TEST_CASE_FIXTURE(Logging, "a private log makes a private database") {
+  sh("umask 022; lines 0 9 >a.log; chmod 600 a.log; append a.log; append --db piped.db - <a.log");
+  CHECK(ok("stat -c %a latency.db piped.db") == "600\n600\n");
+}
