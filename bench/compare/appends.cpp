@@ -82,6 +82,23 @@ void contest_backlog(const Contestants& all) {
   print_result("`ingest --follow` of them, from a pipe", follows[1], "Of a tenth", follows[0]);
 }
 
+void contest_many_logs(const Contestants& all) {
+  print_heading("Many logs with nothing new");
+  std::vector<Score> scores;
+  for (const int logs : {300, 3000}) {
+    Words command{"ingest", "--append", "--run=fleet", "--db=fleet.db"};
+    for (int host = 0; host < logs; ++host) {
+      fs::create_directories(fmt::format("fleet/web{}", host));
+      write_requests(command.emplace_back(fmt::format("fleet/web{}/day.csv", host)), 20, host + 1);
+    }
+    execute(all.latdb(command).command);
+    scores.push_back(all.contest({all.latdb(command)})[0]);
+    fs::remove("fleet.db");
+  }
+  fs::remove_all("fleet");
+  print_result("`ingest --append` of 3,000", scores[1], "Of 300", scores[0]);
+}
+
 }  // namespace
 
 void contest_appends(const Contestants& all) {
@@ -89,6 +106,7 @@ void contest_appends(const Contestants& all) {
   contest_day(all, all.records() / 50, 43'200);
   contest_day(all, all.records() / 10, 8640, {"--pack"});
   contest_backlog(all);
+  contest_many_logs(all);
 }
 
 }  // namespace latdb::bench

@@ -150,7 +150,9 @@ void tell_receipt(const std::string& file, const Ingested& ingested, bool stored
     if (!ingested.twin.empty()) {
       place += fmt::format(", from {}; identical files count as one execution", ingested.twin);
     }
-    return tell(fmt::format("{}: nothing added: the same bytes are already in {}", file, place));
+    return tell(fmt::format("{}: nothing added: {} are already in {}", file,
+                            ingested.exported_runs.empty() ? "the same bytes" : "its samples",
+                            place));
   }
   const SampleCounts& counts = ingested.counts;
   const Receipt& receipt = ingested.receipt;

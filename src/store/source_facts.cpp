@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "src/secrets/masking.hpp"
+
 namespace latdb {
 namespace {
 
@@ -89,6 +91,14 @@ bool has_source_named(Database& database, RunId run, const std::string& name) {
 std::int64_t count_samples(Database& database, SourceId source) {
   return database.value("SELECT sum(n_samples) FROM latdb_piece WHERE source_id = ?1", {source})
       .integer();
+}
+
+std::string stored_fixed_fields(const ReadOptions& options) {
+  StringMap fields = options.fixed_fields;
+  for (auto& [key, value] : fields) {
+    if (!options.keep_secrets) value = without_credentials(value, secrecy_of(key));
+  }
+  return json_object(fields);
 }
 
 }  // namespace latdb

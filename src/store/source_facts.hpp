@@ -1,5 +1,6 @@
 #pragma once
 
+#include "src/read/options.hpp"
 #include "src/store/runs.hpp"
 
 namespace latdb {
@@ -45,5 +46,8 @@ SourceId add_source(Database& database, RunId run, const std::string& name,
 void describe_source(Database& database, SourceId source, const SourceFacts& facts);
 bool has_source_named(Database& database, RunId run, const std::string& name);
 std::int64_t count_samples(Database& database, SourceId source);
+
+// What --set gives each record, as `fixed_fields` has it.
+std::string stored_fixed_fields(const ReadOptions& options);
 
 }  // namespace latdb

@@ -41,6 +41,9 @@ TEST_CASE_FIXTURE(Growing, "each record is stored once, whatever rotation does t
         requests 521 1200 >>access.log; zstd -q --rm access.log.1; append access.log*
         requests 1201 1205 >new; mv new access.log)");
   CHECK(sh("append access.log*") ==
+        "warning: lines of access.log may be missing: the file that was last read there has been "
+        "truncated, replaced or removed, and no rotated file has its end. If you have one, append "
+        "it\n"
         "access.log.2.gz: nothing new\naccess.log.1.zst: nothing new\n"
         "access.log: 5 samples in 2 series -> run 'prod'\n"
         "  format nginx, field rt in s; 0 failed, 0 lines skipped\n");

@@ -28,7 +28,7 @@ void require_round_trip(const Sandbox& box, std::string_view format,
 
 constexpr std::string_view export_header =
     "run,source,name,seq_len,labels,sample_id,ts,wall_us,kernel_us,mem_read,mem_write,failed,"
-    "extra,created_at,tags,fingerprint,jobs,origin,checksum,unordered\n";
+    "extra,created_at,tags,fingerprint,jobs,origin,checksum,unordered,marks\n";
 
 }  // namespace
 
@@ -78,7 +78,7 @@ TEST_CASE("an export has one row a sample, and a column with a fraction is real 
         R"("mem_write":null,"failed":0,"extra":null,"created_at":"2026-03-01T00:00:00.000Z",)"
         R"("tags":{},"fingerprint":")" +
             fingerprint + R"(","jobs":null,"origin":null,"checksum":")" +
-            split(lines.at(2), ',').at(18) + "\",\"unordered\":null}\n");
+            split(lines.at(2), ',').at(18) + "\",\"unordered\":null,\"marks\":null}\n");
 }
 
 TEST_CASE("reading an export twice, or beside its original, adds nothing") {
@@ -119,20 +119,24 @@ TEST_CASE("any rows of an export bring their run's time and tags") {
         R"(2026-03-01T00:00:00.000Z|{"k":"v"}|3)");
 }
 
-TEST_CASE("a changed export is added once, with a warning beside its original") {
+TEST_CASE("a changed export is added once, and its original does not double it") {
   const Sandbox box;
   box.ok(
       "seq 10 > a.txt; latdb ingest a.txt --unit us; latdb export > a.csv; mv latency.db whole.db");
-  for (const auto& [change, sum] : std::map<std::string, std::string>{
-           {"sed -n '1p;5,7p' a.csv | latdb ingest -", "70"},
-           {"awk -F, -v OFS=, 'NR > 1 { $8 *= 2 } 1' a.csv | latdb ingest -", "165"},
-           {"latdb ingest a.csv --warmup 9", "65"},
-           {"latdb ingest a.csv --name other", "110"}}) {
+  const auto scaled = [](const char* factor) {
+    return fmt::format("awk -F, -v OFS=, 'NR > 1 {{ $8 *= {} }} 1' a.csv | latdb ingest -", factor);
+  };
+  for (const auto& [change, told, sum] : std::vector<std::array<std::string, 3>>{
+           {"sed -n '1p;5,7p' a.csv | latdb ingest -", "7 samples", "55"},
+           {"latdb ingest a.csv --warmup 9", "9 samples", "55"},
+           {scaled("2"), "cannot be told from those", "110"},
+           {scaled("100"), "are versions of one file", "5555"},
+           {"latdb ingest a.csv --name other", "are versions of one file", "110"}}) {
     for (const std::string original :
          {"ingest a.csv", "ingest a.txt --run a --unit us", "merge whole.db"}) {
       box.ok("rm -f latency.db; " + change);
       CHECK_CONTAINS(box.run(change).err, "nothing added");
-      CHECK_CONTAINS(box.run("latdb " + original).err, "are versions of one file");
+      CHECK_CONTAINS(box.run("latdb " + original).err, told);
       CHECK(box.query("SELECT sum(wall_us) FROM samples") == sum);
     }
   }
@@ -142,7 +146,7 @@ TEST_CASE("an export says when it joins a run, and which tags it could not bring
   const Sandbox box;
   box.ok(
       "seq 10 | latdb --db other.db ingest - --unit us --tag commit=1;"
-      "seq 20 | latdb ingest - --unit us --tag commit=2");
+      "seq 11 30 | latdb ingest - --unit us --tag commit=2");
   const std::string said = box.ok("latdb --db other.db export | latdb ingest - 2>&1");
   CHECK_CONTAINS(said, "added to the run 'stdin' that was already here");
   CHECK_CONTAINS(said, "run 'stdin' keeps its tag commit, so 'commit=1' is left out");
@@ -167,14 +171,14 @@ TEST_CASE("-o spares inputs and databases, and never belies its name") {
 TEST_CASE("a bad row of an export is named") {
   const Sandbox box;
   const auto refusal = [&](std::string_view rows) {
-    box.write("x.csv", fmt::format("{}r,s,n,,{{}},,,1,,,,0,,,,,,,,\n{}", export_header, rows));
+    box.write("x.csv", fmt::format("{}r,s,n,,{{}},,,1,,,,0,,,,,,,,,\n{}", export_header, rows));
     return box.error("latdb ingest x.csv");
   };
-  CHECK_CONTAINS(refusal("r,s,n,,{},,,-1,,,,0,,,,,,,,\n"), "x.csv:3: wall_us is '-1', not a time");
-  CHECK_CONTAINS(refusal("r,s,n,1.5,{},,,1,,,,0,,,,,,,,\n"), "x.csv:3: seq_len is '1.5'");
-  CHECK_CONTAINS(refusal("r,s,n,,oops,,,1,,,,0,,,,,,,,\n"), "x.csv:3: labels is 'oops'");
-  CHECK_CONTAINS(refusal("r,s,n\n"), "x.csv:3: 3 fields where an export has 20");
-  CHECK_CONTAINS(refusal("r,t,n,,{},,,1,,,,0,,,,,,,,\nr,s,n,,{},,,1,,,,0,,,,,,,,\n"),
+  CHECK_CONTAINS(refusal("r,s,n,,{},,,-1,,,,0,,,,,,,,,\n"), "x.csv:3: wall_us is '-1', not a time");
+  CHECK_CONTAINS(refusal("r,s,n,1.5,{},,,1,,,,0,,,,,,,,,\n"), "x.csv:3: seq_len is '1.5'");
+  CHECK_CONTAINS(refusal("r,s,n,,oops,,,1,,,,0,,,,,,,,,\n"), "x.csv:3: labels is 'oops'");
+  CHECK_CONTAINS(refusal("r,s,n\n"), "x.csv:3: 3 fields where an export has 21");
+  CHECK_CONTAINS(refusal("r,t,n,,{},,,1,,,,0,,,,,,,,,\nr,s,n,,{},,,1,,,,0,,,,,,,,,\n"),
                  "x.csv:4: the rows of source 's' in run 'r' are not together");
   CHECK(box.ok("ls") == "x.csv\n");
 }

@@ -238,15 +238,13 @@ class History {
 TEST_CASE("whatever happens to logs and databases, each line is held once or a command refuses") {
   const char* const wanted = std::getenv("LATDB_HISTORIES");
   const unsigned histories = wanted != nullptr ? static_cast<unsigned>(std::stoul(wanted)) : 9;
-  int refusals = 0;
   for (unsigned seed = 0; seed < histories; ++seed) {
     SUBCASE(std::to_string(seed).c_str()) {
       History history(seed);
       for (int step = 0; step < 60; ++step) history.step();
       history.finish();
-      refusals += history.refusals();
+      // Refusing everything would be no answer.
+      CHECK(history.refusals() <= 2);
     }
   }
-  // Refusing everything would be no answer.
-  CHECK(refusals <= 2);
 }

@@ -24,7 +24,7 @@ TEST_CASE_FIXTURE(Logging, "hosts that are appended one by one stay apart, and a
     sh(R"(lines 0 50 | tee a/x.log >b/x.log
           for host in a b a b; do append --set site=$host $host/x.log; done
           for host in c d c d; do cat a/x.log | append --set site=$host -; done
-          for host in e f e f; do latdb ingest --run p --set site=$host a/x.log; done)");
+          for host in e f e f; do latdb ingest --run p --set site=$host <(cat a/x.log); done)");
     check_once(300);
   }
   SUBCASE("a copy that has grown") {
@@ -110,7 +110,7 @@ TEST_CASE_FIXTURE(Logging, "a stretch that the run holds is not stored again") {
   }
   SUBCASE("from the middle") {
     sh(R"(lines 0 5000 >a.log; append a.log; lines 1000 2000 | append -; lines 3000 3002 | append -
-          lines 4000 4001 | append -; lines 2000 2500 >cut.log; append cut.log
+          lines 4001 4002 | append -; lines 2000 2500 >cut.log; append cut.log
           (lines 0 20 b; lines 700 800; lines 20 30 b) | append -)");
     check_once(5030);
   }

@@ -105,6 +105,19 @@ TEST_CASE_FIXTURE(Rotating, "where the end of a file cannot be found, latdb says
   check_whole(sh("append app.log; append ../kept"), 300);
 }
 
+TEST_CASE_FIXTURE(Rotating, "a log that is trimmed to its last lines has no gap") {
+  check_whole(sh(R"(lines 0 100 >app.log; append app.log; lines 100 120 >>app.log
+    tail -n 50 app.log >../rest; mv ../rest app.log; append app.log)"),
+              120);
+}
+
+TEST_CASE_FIXTURE(Rotating, "a database goes on from where the export that made it ended") {
+  sh(R"(lines 0 100 >app.log; append --db ../first.db app.log
+    latdb --db ../first.db export | latdb ingest -
+    lines 100 120 >>app.log; mv app.log old/app.log.1; lines 120 150 >app.log; append app.log)");
+  check_once(150);
+}
+
 TEST_CASE_FIXTURE(Rotating,
                   "other logs beside it, and its files from before it was read, stay out") {
   check_whole(

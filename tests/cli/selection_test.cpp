@@ -182,7 +182,8 @@ TEST_CASE_FIXTURE(TenMinutes,
   CHECK(ok("latdb --db new.db sql --format csv 'SELECT count(*) n, min(wall_us) least FROM "
            "samples'") == "n,least\n30,541000\n");
   CHECK_CONTAINS(ok("latdb export -o all.csv; latdb --db new.db ingest all.csv 2>&1"),
-                 "600 samples");
+                 "570 samples");
+  CHECK(ok("sqlite3 new.db 'SELECT count(*), count(DISTINCT ts) FROM samples'") == "600|600\n");
   CHECK(ok("latdb export --where 'host=*'") == read("all.csv"));
 }
 

@@ -274,6 +274,7 @@ std::optional<double> Appender::first_read(const std::string& live_path) const {
   return parse_timestamp(facts_of(database_, sources.back()).ingested_at);
 }
 
+// Another database of this machine may have read the file, and merged its mark into this one.
 std::vector<Appender::GrowingFile> Appender::growing_files() const {
   std::vector<GrowingFile> files;
   for (const Row& row : database_.query(
@@ -284,7 +285,7 @@ std::vector<Appender::GrowingFile> Appender::growing_files() const {
     const std::string path = path_of_log(row.at(1).text());
     const auto named = logs_.find(path);
     if (named != logs_.end() && named->second.is_read_live &&
-        row.at(1).text() == marks_.log_at(path))
+        are_on_one_machine(row.at(1).text(), marks_.log_at(path)))
       files.push_back({row.at(0).integer(), path});
   }
   return files;

@@ -89,7 +89,7 @@ std::string LogSources::name_for(const std::string& log) {
 
 SourceId LogSources::source_for(const LogMark& mark, std::optional<SourceId> marked,
                                 const Receipt& receipt) {
-  const std::string fields = json_object(options_.fixed_fields);
+  const std::string fields = stored_fixed_fields(options_);
   std::vector<SourceId> sources = of(mark.log);
   if (marked) sources.insert(sources.begin(), *marked);
   std::optional<SourceId> unlike;

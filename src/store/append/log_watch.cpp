@@ -130,6 +130,7 @@ void LogWatch::look_at_named() {
   std::stable_partition(named.begin(), named.end(),
                         [&](const std::string& path) { return fs::is_symlink(path, is_missing); });
   std::map<std::string, Entry*> current;
+  std::map<std::string, std::string> linked;  // For the shape of a link's target, the link.
   std::vector<Entry*> seen;
   for (const std::string& path : named) {
     Entry* const entry = look_at(path);
@@ -137,6 +138,11 @@ void LogWatch::look_at_named() {
     seen.push_back(entry);
     if (struct stat status{}; stat(path.c_str(), &status) == 0) note_input(status, path);
     entry->live_path = live_path_of(path);
+    if (fs::is_symlink(path, is_missing)) {
+      linked.emplace(shape_of(target_of(path)), entry->live_path);
+    } else if (const auto link = linked.find(shape_of(absolute_path(path))); link != linked.end()) {
+      entry->live_path = link->second;
+    }
     NamedLog& log = logs_[entry->live_path];
     const bool is_live = entry->live_path == absolute_path(path);
     log.is_named_live |= is_live;
@@ -158,6 +164,7 @@ void LogWatch::follow_moved_files() {
   for (auto& [inode, entry] : files_) {
     if (entry.last_seen == now_) continue;
     if (entry.kind == LogKind::current) {
+      just_rotated_.insert(entry.live_path);
       entry.kind = LogKind::rotated;
       entry.settled = {};
     }
@@ -220,6 +227,11 @@ void LogWatch::refresh() {
     folders.insert(rotations_[live_path].folders.begin(), rotations_[live_path].folders.end());
   }
   for (const fs::path& folder : folders) look_in(folder, /*at_every_name=*/false);
+  // Where each day's file gets a new folder, one may have come and gone since the last look.
+  for (const std::string& live_path : just_rotated_) {
+    const std::set<fs::path>& used = rotations_[live_path].folders;
+    if (used.size() > used.count(target_of(live_path).parent_path())) search_around(live_path);
+  }
   std::erase_if(files_, [&](const auto& file) {
     return file.second.last_seen < (file.second.log ? now_ - time_kept_after_moving : now_);
   });
@@ -271,6 +283,7 @@ bool LogWatch::adopt(const std::function<double(const std::string&)>& since) {
     entry.last_offered = {};
     has_adopted = true;
   }
+  if (!has_adopted) just_rotated_.clear();
   return has_adopted;
 }
 

@@ -74,7 +74,8 @@ class LogWatch {
   std::set<std::string> stems_;
   std::map<std::string, Rotation> rotations_;      // By live path.
   std::map<std::string, std::string> log_shapes_;  // The live path for each shape of rotated file.
-  std::set<std::filesystem::path> searched_;       // By search_around(), since refresh().
+  std::set<std::string> just_rotated_;        // Live paths, until adopt() has nothing more to take.
+  std::set<std::filesystem::path> searched_;  // By search_around(), since refresh().
 };
 
 }  // namespace latdb

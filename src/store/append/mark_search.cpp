@@ -38,7 +38,7 @@ bool MarkSearch::is_superseded(const std::string& other, const std::string& log)
 
 bool MarkSearch::has_like_fields(SourceId source) const {
   return database_.value("SELECT fixed_fields FROM latdb_source WHERE id = ?1", {source}).text() ==
-         json_object(options_.fixed_fields);
+         stored_fixed_fields(options_);
 }
 
 // Such files all look alike, so each mark goes to one file, and to the likeliest.

@@ -35,7 +35,7 @@ KnownFiles whole_files_of(Database& database, RunId run, const ReadOptions& opti
   database.for_each(
       "SELECT id, fingerprint, size FROM latdb_source "
       "WHERE run_id = ?1 AND race IS NULL AND fixed_fields = ?2",
-      {run, json_object(options.fixed_fields)}, [&](std::span<const Value> row) {
+      {run, stored_fixed_fields(options)}, [&](std::span<const Value> row) {
         files.add(row[0].integer(), row[1].text(),
                   row[2].is_null() ? std::nullopt
                                    : std::optional(static_cast<std::uint64_t>(row[2].integer())));
@@ -99,7 +99,7 @@ Ingested Ingester::add(Input& input, const std::optional<RaceRound>& round) {
       database_, source,
       {fingerprint, receipt.format, receipt.value_field, now, json_object(receipt.context),
        stored_plan(receipt.plans), json_counts(receipt.unknown_statuses), input.content_bytes(),
-       round.value_or(RaceRound()), std::nullopt, json_object(options_.fixed_fields)});
+       round.value_or(RaceRound()), std::nullopt, stored_fixed_fields(options_)});
   const bool has_replaced =
       search && search->found() && replace_start(input, source, *search->found(), result);
   const auto is_apart = [&](SourceId other) { return is_rival(other, input.name()); };
@@ -207,7 +207,7 @@ bool Ingester::find_duplicate(const std::string& fingerprint, RunId run, Ingeste
                        "CROSS JOIN latdb_run AS run ON run.id = run_id "
                        "WHERE fingerprint = ?1 AND (?2 OR run_id = ?3) "
                        "AND fixed_fields = ?4 LIMIT 1",
-                       {fingerprint, in_any_run, run, json_object(options_.fixed_fields)})) {
+                       {fingerprint, in_any_run, run, stored_fixed_fields(options_)})) {
     result.is_duplicate = true;
     result.run = holder["name"].text();
     const auto twin = files_written_.find(holder["id"].integer());

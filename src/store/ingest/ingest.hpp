@@ -22,7 +22,7 @@ struct Destination {
 
 struct Ingested {
   std::string run;
-  // The same bytes were already in `run`, so nothing was added.
+  // The same bytes, or all of an export's samples, were already in `run`, so nothing was added.
   bool is_duplicate = false;
   std::string twin;  // The file that brought those bytes, if the same Ingester stored it.
   // What --replace deleted.
