@@ -66,6 +66,15 @@ TEST_CASE_FIXTURE(Meeting, "a host that keeps less than the central machine adds
   check_once(600);
 }
 
+TEST_CASE_FIXTURE(Logging, "two pieces of a log become one when a state has gone on from both") {
+  sh(R"(lines 0 100 >a.log; append --db 1.db a.log; lines 100 150 >>a.log; mv a.log a.log.1
+        lines 150 200 >a.log; append --db 2.db a.log; latdb merge 1.db 2.db
+        lines 200 220 >>a.log; append --db 2.db a.log*; latdb merge 2.db
+        lines 220 230 >>a.log; append a.log*)");
+  check_once(230);
+  CHECK(query("SELECT source, gaps FROM sources") == "a.log|0");
+}
+
 TEST_CASE_FIXTURE(Meeting, "idle hosts with equal lines stay apart") {
   sh(R"(mkdir a b; for host in a b; do idle 0 400 >$host/x.log; append --db $host.db $host/x.log; done
         take a.db; take b.db; take a.db; take b.db)");

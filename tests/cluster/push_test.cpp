@@ -139,6 +139,19 @@ TEST_CASE_FIXTURE(Pushing, "a log that a new database has read again does not co
   check_holds(1, 220);
 }
 
+TEST_CASE_FIXTURE(Pushing, "two pieces of a log become one when a state has gone on from both") {
+  sh(R"(take() { rm -f latency.db; latdb ingest --append --run prod "$@"; latdb push $URL; }
+        requests 1 100 >app.log; take app.log; requests 101 150 >>app.log; mv app.log app.log.1
+        requests 151 200 >app.log; take app.log; requests 201 220 >>app.log)");
+  CHECK_CONTAINS(sh("latdb ingest --append --run prod app.log*; latdb push $URL 2>&1"),
+                 " 70 samples");
+  sh(R"(requests 221 230 >>app.log; latdb ingest --append --run prod app.log; latdb push $URL
+        latdb --db pulled.db pull $URL prod; latdb --db pulled.db ingest --append --run prod app.log*)");
+  CHECK(sh("sqlite3 pulled.db 'SELECT count(*), count(DISTINCT ts), count(DISTINCT source) FROM "
+           "samples'") == "230|230|1\n");
+  check_holds(1, 230);
+}
+
 TEST_CASE_FIXTURE(Pushing, "a pull leaves alone what was appended since the last") {
   append(1, 100);
   sh("latdb --db all.db pull $URL prod; requests 301 350 >own.log; latdb --db all.db ingest "

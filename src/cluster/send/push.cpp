@@ -56,6 +56,7 @@ class Push {
   struct Kin {
     PushedSource source;
     bool is_whole = false;
+    std::vector<PushedSource> joined{};  // Those whose samples it is to take over.
   };
 
   // The sources that have the lineage of a local one, which is all that most pushes need to know.
@@ -145,6 +146,7 @@ class Push {
       return kin.is_whole ? find_new_samples(cluster_, kin.source, local, states, admission)
                           : states.covers_held;
     };
+    const std::vector<const Commit*> commits = log_.live(Kind::source, run_);
     for (const Kin& kin : kin_[{run_, state.lineage()}]) {
       // With its manifest lost, the commit is all there is to go by.
       if (kin.source.manifest.source == 0) {
@@ -153,12 +155,15 @@ class Push {
       }
       const SourceState held = kin.source.manifest.state();
       if (!kin.is_whole && state.is_identical_to(held)) return {{Admission::Kind::extends}, kin};
+      // A file that is new to this source may be another's.
+      if (kin.is_whole && commits.size() > 1 &&
+          compare_states(state, held).marks.size() > held.marks.size())
+        break;
       if (std::optional<Admission> quick =
               admit_quickly(state, held, 0, std::bind_front(by_anchors, std::cref(kin))))
         return {std::move(*quick), kin};
     }
 
-    const std::vector<const Commit*> commits = log_.live(Kind::source, run_);
     if (commits.empty() || !state.facts.round.race.empty()) return {};
     if (!mirror_) mirror_ = open_mirror(snapshot_, IfLost::pass_over);
     fetch_runs(mirror_->tables(), {&run_, 1}, DistantRuns::Need::outline);
@@ -168,14 +173,24 @@ class Push {
       return std::move(
           fetch_kin(std::span(commits).subspan(static_cast<std::size_t>(place), 1)).front());
     };
-    Admission admission = admit(
-        {local, *mirror_, find_run(*mirror_, run_).value_or(0), [](SourceId) { return false; }},
-        [&](const StateComparison& states, Admission& found) {
-          return by_anchors(kin_at(found.kin), states, found);
-        });
+    Admission admission =
+        admit({local, *mirror_, find_run(*mirror_, run_).value_or(0),
+               [](SourceId) { return false; }, /*is_edited=*/false, /*can_move_samples=*/false},
+              [&](const StateComparison& states, Admission& found) {
+                return by_anchors(kin_at(found.kin), states, found);
+              });
     if (admission.kind == Admission::Kind::separate) return {};
     Kin kin = kin_at(admission.kin);
+    for (const SourceId id : admission.joined) kin.joined.push_back(kin_at(id).source);
     return {std::move(admission), std::move(kin)};
+  }
+
+  // Two sources that change one must do so in separate tries.
+  bool take_turn(const Kin& kin) {
+    bool is_first = keys_sent_.insert(kin.source.commit.key).second;
+    for (const PushedSource& other : kin.joined)
+      is_first &= keys_sent_.insert(other.commit.key).second;
+    return is_first;
   }
 
   void add_source(StoredSource& local) {
@@ -196,8 +211,7 @@ class Push {
       done_ += local.samples();
       return;
     }
-    // Two sources that add to one must do so in turn.
-    if (kin && !keys_sent_.insert(kin->source.commit.key).second) {
+    if (kin && !take_turn(*kin)) {
       unfinished_.insert(run_);
       return;
     }
@@ -220,7 +234,14 @@ class Push {
           fmt::format("left out {} of {} from before the time of the cluster's rm --until",
                       counted(admission.too_old, "sample"), in_quotes(local.name())));
     }
-    const std::int64_t added = earlier != nullptr ? admission.added : local.samples();
+    std::int64_t added = earlier != nullptr ? admission.added : local.samples();
+    for (const PushedSource& other :
+         kin ? std::span(kin->joined) : std::span<const PushedSource>()) {
+      Commit& removal = facts_.emplace_back(log_.next(Kind::source, run_, other.commit.key, ""));
+      removal.pushes.clear();
+      ++removal.epoch;
+      added -= other.manifest.total(&PushedPart::samples);
+    }
     ++merged_.sources_added;
     merged_.samples += added;
     done_ += local.samples() - added;

@@ -50,7 +50,7 @@ std::vector<const Commit*> CommitLog::live_from(const Key& first, bool is_of_one
     const Commit& commit = at->second;
     if (commit.kind != std::get<0>(first) || (is_of_one_run && commit.run != std::get<1>(first)))
       break;
-    found.push_back(&commit);
+    if (commit.kind != Commit::Kind::source || !commit.value.empty()) found.push_back(&commit);
   }
   std::ranges::stable_sort(found, {}, &Commit::place);
   return found;

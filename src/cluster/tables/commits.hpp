@@ -21,7 +21,7 @@ struct Commit {
   std::uint64_t version = 0;
   std::uint64_t id = 0;
   std::uint64_t place = 0;
-  std::string value{};  // Empty for a budget or an acceptance that was removed.
+  std::string value{};  // Empty for a budget, an acceptance or a source that was removed.
   std::vector<std::uint64_t> pushes{};
 };
 

@@ -75,6 +75,16 @@ bool bears_out(const Tally& tally, Kin::Sign sign) {
   }
 }
 
+// Whether no look at the samples is needed, or those that would tell may have been removed.
+bool is_sure(StoredSource& incoming, Kin& kin) {
+  const auto has_lost_samples = [](StoredSource& source) {
+    return source.state().facts.removed_before || source.samples() < source.state().samples_read();
+  };
+  return kin.sign == Kin::Sign::one_log ||
+         (kin.sign == Kin::Sign::same_path &&
+          (has_lost_samples(incoming) || has_lost_samples(kin.source)));
+}
+
 bool are_read_alike(const SourceFacts& one, const SourceFacts& other) {
   const auto unit_in = [](const SourceFacts& facts) {
     return flat_members(facts.plan)["fields." + facts.value_field + ".unit"];
@@ -105,6 +115,51 @@ bool is_proven(const Tally& tally, const Arrival& arrival, const SourceState& he
          (states.gain ? tally.added <= *states.gain : states.has_fork || !states.covers_held);
 }
 
+Error refusal_of(const StoredSource& incoming, const StoredSource& held) {
+  return Error(
+      "{} has some of the records of the source {} that the run holds, and its other records "
+      "cannot be told from those: one of the two was edited, was read with other options, or has "
+      "equal lines. Give it another run, or first remove the one that is here{}",
+      in_quotes(incoming.name()), in_quotes(held.name()),
+      incoming.state().facts.log ? "" : ". If it is a piece of a log, pass --append");
+}
+
+// A file's mark and its samples must stay in one source, and the new samples cannot be told by
+// their files. So all those whose files `incoming` has read further must become one. They are put
+// first, and counted.
+std::size_t gather_continued(const SourceState& incoming, std::vector<Kin>& kin) {
+  const auto end = std::stable_partition(kin.begin(), kin.end(), [&](const Kin& each) {
+    return compare_states(incoming, each.source.state()).goes_further;
+  });
+  return std::max<std::size_t>(static_cast<std::size_t>(end - kin.begin()), 1);
+}
+
+bool may_join(const Arrival& arrival, const Kin& target, Kin& other) {
+  const std::string log = target.source.state().facts.log.value_or("");
+  const std::string other_log = other.source.state().facts.log.value_or("");
+  if (is_of_files(log) && is_of_files(other_log) && path_of_log(log) != path_of_log(other_log))
+    return false;
+  return arrival.can_move_samples || Tally(arrival.source, {&other, 1}).contains_held();
+}
+
+void add_samples(StoredSource& source, const Arrival& arrival, SourceId target,
+                 const std::map<std::int64_t, NewSamples>* chosen) {
+  const ReadOptions as_they_are;
+  SourceExtender extender(arrival.database, arrival.run, target, source.name(), as_they_are,
+                          source.is_packed() ? Detail::packed : Detail::samples);
+  Sink& sink = extender.sink();
+  sink.declare_stored();
+  std::pair<std::int64_t, SeriesId> last_part{};
+  source.read([&](const StoredSource::Part& part, std::int64_t position, const Sample& sample) {
+    if (chosen != nullptr && !chosen->at(part.id).has(position)) return;
+    if (part.id != last_part.first) last_part = {part.id, sink.series(part.key())};
+    if (part.is_unordered) sink.declare_unordered(last_part.second);
+    sink.add(last_part.second, sample);
+    if (position % std::int64_t{Samples::full_size} == 0) extender.write();
+  });
+  extender.finish();
+}
+
 }  // namespace
 
 std::optional<Admission> admit_quickly(const SourceState& incoming, const SourceState& held,
@@ -128,7 +183,7 @@ Admission admit(const Arrival& arrival, const Shortcut& shortcut) {
   std::optional<Tally> tally;
   for (Kin& suspect : find_kin(arrival)) {
     std::optional<Tally> own;
-    if (suspect.sign != Kin::Sign::one_log &&
+    if (!is_sure(source, suspect) &&
         !bears_out(own.emplace(source, std::span(&suspect, 1)), suspect.sign))
       continue;
     tally = kin.empty() ? std::move(own) : std::nullopt;
@@ -136,6 +191,7 @@ Admission admit(const Arrival& arrival, const Shortcut& shortcut) {
   }
   if (kin.empty()) return {};
 
+  const std::size_t joined = gather_continued(incoming, kin);
   const SourceState& first = kin.front().source.state();
   const SourceId target = kin.front().source.id();
   if (kin.size() == 1) {
@@ -143,46 +199,47 @@ Admission admit(const Arrival& arrival, const Shortcut& shortcut) {
       return std::move(*quick);
   }
   SourceState all = first;
-  for (const Kin& other : std::span(kin).subspan(1)) {
-    const std::vector<LogMark>& marks = other.source.state().marks;
+  auto marks_joined = std::ssize(all.marks);
+  for (std::size_t i = 1; i < kin.size(); ++i) {
+    const std::vector<LogMark>& marks = kin[i].source.state().marks;
     all.marks.insert(all.marks.end(), marks.begin(), marks.end());
+    if (i < joined) marks_joined = std::ssize(all.marks);
   }
   const StateComparison states = compare_states(incoming, all);
   if (states.is_held) return {held, target};
   if (!tally) tally.emplace(source, kin);
-  if (!is_proven(*tally, arrival, all, states)) {
-    throw Error(
-        "{} has some of the records of the source {} that the run holds, and its other records "
-        "cannot be told from those: one of the two was edited, was read with other options, or has "
-        "equal lines. Give it another run, or first remove the one that is here{}",
-        in_quotes(source.name()), in_quotes(kin.front().source.name()),
-        incoming.facts.log ? "" : ". If it is a piece of a log, pass --append");
-  }
+  if (!is_proven(*tally, arrival, all, states)) throw refusal_of(source, kin.front().source);
   if (tally->added == 0 && (incoming.marks.empty() || states.gain == 0)) return {held, target};
+
   const bool contains = incoming.marks.empty() || first.marks.empty()
                             ? tally->contains_held()
                             : kin.size() == 1 && states.covers_held && !states.has_fork;
-  return {extends,      target, std::move(tally->parts),
-          tally->added, 0,      unite_states(incoming, first, contains)};
+  Admission admission{
+      .kind = extends, .kin = target, .united = unite_states(incoming, first, contains)};
+  if (std::vector<LogMark>& marks = admission.united.marks; !marks.empty() && !all.marks.empty()) {
+    marks = states.marks;
+    marks.erase(marks.begin() + marks_joined, marks.begin() + std::ssize(all.marks));
+  }
+  for (Kin& other : std::span(kin).subspan(1, joined - 1)) {
+    if (!may_join(arrival, kin.front(), other)) throw refusal_of(source, other.source);
+    admission.joined.push_back(other.source.id());
+  }
+  if (joined > 1 && !arrival.can_move_samples) {
+    kin.erase(kin.begin() + 1, kin.begin() + static_cast<std::ptrdiff_t>(joined));
+    tally.emplace(source, kin);
+  }
+  admission.parts = std::move(tally->parts);
+  admission.added = tally->added;
+  return admission;
 }
 
 void add_new_samples(const Arrival& arrival, const Admission& admission) {
-  const ReadOptions as_they_are;
-  SourceExtender extender(arrival.database, arrival.run, admission.kin, arrival.source.name(),
-                          as_they_are,
-                          arrival.source.is_packed() ? Detail::packed : Detail::samples);
-  Sink& sink = extender.sink();
-  sink.declare_stored();
-  std::pair<std::int64_t, SeriesId> last_part{};
-  arrival.source.read(
-      [&](const StoredSource::Part& part, std::int64_t position, const Sample& sample) {
-        if (!admission.parts.at(part.id).has(position)) return;
-        if (part.id != last_part.first) last_part = {part.id, sink.series(part.key())};
-        if (part.is_unordered) sink.declare_unordered(last_part.second);
-        sink.add(last_part.second, sample);
-        if (position % std::int64_t{Samples::full_size} == 0) extender.write();
-      });
-  extender.finish();
+  for (const SourceId id : admission.joined) {
+    StoredSource other(arrival.database, id);
+    add_samples(other, arrival, admission.kin, nullptr);
+    remove_source(arrival.database, id);
+  }
+  add_samples(arrival.source, arrival, admission.kin, &admission.parts);
   describe_source(arrival.database, admission.kin, admission.united.facts);
   replace_marks(arrival.database, admission.kin, admission.united.marks);
 }

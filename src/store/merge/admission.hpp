@@ -34,7 +34,9 @@ struct Admission {
   std::map<std::int64_t, NewSamples> parts{};  // By the id of the incoming part.
   std::int64_t added = 0;
   std::int64_t too_old = 0;  // New samples that a Shortcut left out, as `kin` has had rm --until.
-  SourceState united{};      // What `kin` becomes.
+  // Other sources of the same log, which become part of `kin`.
+  std::vector<SourceId> joined{};
+  SourceState united{};  // What `kin` becomes.
 };
 
 // Asked before the samples of two states are compared. A caller that can tell the new ones more
@@ -48,6 +50,8 @@ struct Arrival {
   // Whether a source of the run is known to have other records, as those that came with it have.
   std::function<bool(SourceId)> is_apart;
   bool is_edited = false;  // Its samples may have been changed since they were read.
+  // If not, `parts` also has the samples of the `joined` sources, so that those can be dropped.
+  bool can_move_samples = true;
 };
 
 // Throws where the records that the run has cannot be told from new ones.

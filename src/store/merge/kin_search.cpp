@@ -5,6 +5,8 @@
 namespace latdb {
 namespace {
 
+constexpr int most_compared = 16;
+
 class KinSearch {
  public:
   explicit KinSearch(const Arrival& arrival)
@@ -15,7 +17,9 @@ class KinSearch {
     look_for_files(/*is_of_own_log=*/true);
     look_for_files(/*is_of_own_log=*/false);
     look_for_samples();
-    std::ranges::stable_sort(found_, {}, &Kin::sign);
+    std::ranges::sort(found_, {}, [](const Kin& kin) {
+      return std::pair(kin.sign > Kin::Sign::same_lines, kin.source.id());
+    });
     return std::move(found_);
   }
 
@@ -27,13 +31,16 @@ class KinSearch {
     std::set<std::pair<Opening, std::string>> files;
     for (const LogMark& mark : incoming_.marks) files.emplace(Opening::of(mark), mark.log);
     for (const auto& [opening, log] : files) {
-      for (const Row& row : marks_with_opening(arrival_.database, arrival_.run, opening,
-                                               is_of_own_log ? std::optional(log) : std::nullopt)) {
+      const Rows alike = marks_with_opening(arrival_.database, arrival_.run, opening,
+                                            is_of_own_log ? std::optional(log) : std::nullopt);
+      // Many files that begin alike are those of idle hosts.
+      const bool is_common = has_own && std::ssize(alike.rows) > most_compared;
+      for (const Row& row : alike) {
         const std::string& other = row["log"].text();
         const SourceId id = row["source_id"].integer();
         if (is_settled(id)) continue;
         const bool are_two_logs = !is_of_own_log && is_of_files(log) && is_of_files(other);
-        if (are_two_logs && (has_own || came_along(opening, other))) continue;
+        if (are_two_logs && (is_common || came_along(opening, other))) continue;
         consider_files(id, are_on_one_machine(log, other) &&
                                (!are_two_logs || path_of_log(log) == path_of_log(other)));
       }
@@ -63,7 +70,6 @@ class KinSearch {
   }
 
   void look_for_samples() {
-    constexpr int most_latest = 16;
     for (const Row& row : arrival_.database.query(
              "SELECT id FROM latdb_source WHERE race IS NULL AND fixed_fields = ?4 AND id IN ("
              "  SELECT id FROM latdb_source WHERE fingerprint BETWEEN ?2 AND ?2 || '.' "
@@ -72,7 +78,7 @@ class KinSearch {
              "  UNION SELECT * FROM (SELECT id FROM latdb_source WHERE run_id = ?1 "
              "                       ORDER BY id DESC LIMIT ?5))",
              {arrival_.run, incoming_.lineage(), arrival_.source.name(),
-              incoming_.facts.fixed_fields, most_latest})) {
+              incoming_.facts.fixed_fields, most_compared})) {
       if (is_settled(row["id"].integer())) continue;
       StoredSource held(arrival_.database, row["id"].integer());
       if (const std::optional<Kin::Sign> sign = sign_of(held))

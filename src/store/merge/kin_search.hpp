@@ -24,7 +24,7 @@ struct Kin {
 
 // The source with the same bytes, or the same history of appends.
 std::optional<SourceId> find_identical(const Arrival& arrival);
-// The surest first.
+// Those that share a file first, and then the oldest.
 std::vector<Kin> find_kin(const Arrival& arrival);
 
 }  // namespace latdb

@@ -65,6 +65,12 @@ std::uint64_t SourceState::progress() const {
   return bytes;
 }
 
+std::int64_t SourceState::samples_read() const {
+  std::int64_t samples = 0;
+  for (const LogMark& mark : marks) samples += mark.samples.value_or(0);
+  return samples;
+}
+
 StateComparison compare_states(const SourceState& incoming, const SourceState& held) {
   using enum MarkRelation;
   StateComparison result;
@@ -87,6 +93,7 @@ StateComparison compare_states(const SourceState& incoming, const SourceState& h
     const LogMark& own = *mark++;
     const LogMark& other = held.marks[index];
     result.is_held &= relation == same || relation == earlier;
+    result.goes_further |= relation == later;
     result.has_fork |= relation == forked;
     covered += relation == same || relation == later ? 1 : 0;
     if (relation != unrelated) {
@@ -100,6 +107,8 @@ StateComparison compare_states(const SourceState& incoming, const SourceState& h
     } else if (relation == later || (relation == same && other.state != LogMark::State::ended)) {
       if (relation == later) add_gain(result.gain, own.samples, other.samples);
       result.marks[index] = own;
+      // A pipe's end says nothing of the file's.
+      if (!is_of_files(own.log)) result.marks[index].state = other.state;
       if (!other.log.empty()) result.marks[index].log = other.log;
     }
   }
@@ -109,12 +118,10 @@ StateComparison compare_states(const SourceState& incoming, const SourceState& h
 
 bool is_gain(const StateComparison& comparison, const SourceState& incoming, std::int64_t stored,
              std::int64_t count, std::int64_t passed_over) {
-  std::int64_t read = 0;
-  for (const LogMark& mark : incoming.marks) read += mark.samples.value_or(0);
   const bool may_have_removed_any =
       incoming.facts.removed_before &&
       std::ranges::any_of(incoming.marks, [](const LogMark& mark) { return !mark.samples; });
-  const std::int64_t removed = std::max<std::int64_t>(read - stored, 0);
+  const std::int64_t removed = std::max<std::int64_t>(incoming.samples_read() - stored, 0);
   return comparison.gain && count <= *comparison.gain &&
          (may_have_removed_any || count + passed_over + removed >= *comparison.gain);
 }

@@ -20,6 +20,8 @@ struct SourceState {
   }
   // The bytes that have been read.
   std::uint64_t progress() const;
+  // Those that its marks count, which includes any that were removed since.
+  std::int64_t samples_read() const;
 
   SourceFacts facts;
   std::vector<LogMark> marks;
@@ -30,9 +32,10 @@ struct StateComparison {
   bool shares_a_file = false;
   // That file was read from one log, so it is no other host's that has equal lines.
   bool is_one_log = false;
-  bool is_held = false;      // The held state has read all that the incoming one has.
-  bool covers_held = false;  // The incoming one has read as far in each of the held one's files.
-  bool has_fork = false;     // They read different lines at one place of a file.
+  bool is_held = false;       // The held state has read all that the incoming one has.
+  bool covers_held = false;   // The incoming one has read as far in each of the held one's files.
+  bool goes_further = false;  // It has read on in one of them.
+  bool has_fork = false;      // They read different lines at one place of a file.
   // The samples of the lines that only the incoming state has read, if the marks tell.
   std::optional<std::int64_t> gain;
   std::vector<LogMark> marks;  // Of the two together.
