@@ -22,6 +22,8 @@ ALTER TABLE latdb_mark ADD COLUMN state INTEGER NOT NULL DEFAULT 0;
 UPDATE latdb_mark SET state = 1 WHERE archive_bytes IS NULL AND id IN (
   SELECT max(mark.id) FROM latdb_mark AS mark JOIN latdb_source AS source ON source.id = source_id
   WHERE source.name <> 'stdin' GROUP BY source_id);
+-- Format 2 left out an archive's last line if it had no line break, so each is read once more.
+UPDATE latdb_mark SET archive_bytes = NULL;
 CREATE INDEX latdb_mark_by_opening
 ON latdb_mark (head_offset, records_offset, substr(records, 1, 4), log, source_id);
 CREATE INDEX latdb_mark_by_state ON latdb_mark (state, source_id, log) WHERE state > 0;

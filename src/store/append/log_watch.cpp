@@ -318,11 +318,14 @@ OpenLog& LogWatch::open(Entry& entry) const {
   if (!entry.log) {
     Descriptor file(::open(entry.path.c_str(), O_RDONLY | O_CLOEXEC));
     struct stat status {};
-    if (!file.is_open() || fstat(file.get(), &status) != 0)
-      throw UnreadableLog("cannot open {}: {}", entry.path, std::strerror(errno));
+    const int error = file.is_open() && fstat(file.get(), &status) == 0 ? 0 : errno;
     const auto found = files_.find({status.st_dev, status.st_ino});
-    if (follows_ && (found == files_.end() || &found->second != &entry))
+    if (follows_ &&
+        (error == ENOENT || (error == 0 && (found == files_.end() || &found->second != &entry)))) {
+      entry.failed = {};  // It is tried again under its new name, however often this happens.
       throw UnreadableLog("{} was rotated while it was being opened", entry.path);
+    }
+    if (error != 0) throw UnreadableLog("cannot open {}: {}", entry.path, std::strerror(error));
     entry.log = std::make_unique<OpenLog>(std::move(file), entry.path);
   }
   OpenLog& log = *entry.log;

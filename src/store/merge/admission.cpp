@@ -77,12 +77,9 @@ bool bears_out(const Tally& tally, Kin::Sign sign) {
 
 // Whether no look at the samples is needed, or those that would tell may have been removed.
 bool is_sure(StoredSource& incoming, Kin& kin) {
-  const auto has_lost_samples = [](StoredSource& source) {
-    return source.state().facts.removed_before || source.samples() < source.state().samples_read();
-  };
   return kin.sign == Kin::Sign::one_log ||
          (kin.sign == Kin::Sign::same_path &&
-          (has_lost_samples(incoming) || has_lost_samples(kin.source)));
+          (incoming.has_lost_samples() || kin.source.has_lost_samples()));
 }
 
 bool are_read_alike(const SourceFacts& one, const SourceFacts& other) {

@@ -68,7 +68,8 @@ void RunCopier::note_differences(const std::string& run, StoredSource& source, S
   StoredSource held(to_, held_id);
   if (read_differently(source.state().facts, held.state().facts) && held.state().marks.empty()) {
     result.notes.push_back(other_reading_note(run, held.name()));
-  } else if (held.samples() < source.samples()) {
+  } else if (held.samples() < source.samples() &&
+             (held.has_lost_samples() || held.state().is_identical_to(source.state()))) {
     result.notes.push_back(fmt::format(
         "run {} keeps only its {} of the {} of {}; to take them all, remove the run first",
         in_quotes(run), with_commas(held.samples()), counted(source.samples(), "sample"),

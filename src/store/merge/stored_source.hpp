@@ -36,6 +36,10 @@ class StoredSource {
 
   const std::vector<Part>& parts();
   std::int64_t samples();
+  // Whether it is known that some have been removed.
+  bool has_lost_samples() {
+    return state_.facts.removed_before || samples() < state_.samples_read();
+  }
   bool is_packed();
   // Whether its first series has dates.
   bool is_dated();
