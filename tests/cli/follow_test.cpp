@@ -110,3 +110,16 @@ TEST_CASE_FIXTURE(Following, "input that cannot be read at all ends it, with the
   CHECK_CONTAINS(error("latdb ingest --follow nowhere/access.log"),
                  "cannot open nowhere/access.log");
 }
+
+TEST_CASE_FIXTURE(Following, "more logs than the process may have open files") {
+  sh(R"sh(write_all() {
+      for host in $(seq 80); do mkdir -p "web$host"; records "$1$host.1" "$1$host.1" >>"web$host/app.log"; done
+    }
+    write_all 100
+    (ulimit -n 64; exec latdb ingest --follow --run prod 'web*/app.log' 2>told) & follower=$!
+    stored 80
+    write_all 200; for log in web*/app.log; do mv "$log" "$log.1"; done; write_all 300
+    stored 240; stop TERM $follower)sh");
+  CHECK(query("SELECT count(*), count(DISTINCT wall_us) FROM samples") == "240|240");
+  CHECK(ok("grep -c warning told || true") == "0\n");
+}

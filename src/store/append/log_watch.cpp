@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <glob.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -36,6 +37,14 @@ bool may_be_written(const Descriptor& file, double modified) {
     return errno == EAGAIN || std::abs(current_time() - modified) < resting_seconds;
   fcntl(file.get(), F_SETLEASE, F_UNLCK);
   return false;
+}
+
+// Half of all that the process may have, once it has asked for as many as it can get.
+rlim_t descriptors_to_spare() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  const rlimit raised{limit.rlim_max, limit.rlim_max};
+  return (setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised : limit).rlim_cur / 2;
 }
 
 std::vector<fs::directory_entry> entries_of(const fs::path& folder) {
@@ -352,8 +361,12 @@ void LogWatch::settle(Entry& entry) {
     // Its writer will not say when it has closed it.
     if (!log.is_finished && !is_archive) entry.settled = {};
   }
+  // An open file can be read to its end even if it is removed. Descriptors are given out lowest
+  // first, so this one's number tells how many are in use.
+  static const rlim_t most_kept = descriptors_to_spare();
   if (follows_ && entry.was_current && !is_archive &&
-      entry.state.modified > current_time() - active_seconds) {
+      entry.state.modified > current_time() - active_seconds &&
+      std::cmp_less(log.file.descriptor().get(), most_kept)) {
     log.reader.reset();
   } else {
     entry.log.reset();
