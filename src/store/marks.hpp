@@ -38,7 +38,7 @@ struct Opening {
   static Opening of(const LogMark& mark) {
     return {mark.head.offset, mark.records.offset, mark.records.lines.front()};
   }
-  auto operator<=>(const Opening&) const = default;
+  auto operator<=>(const Opening&) const = default;  // NOLINT(modernize-use-nullptr): it has no 0.
 
   std::uint64_t head_offset;
   std::uint64_t records_offset;

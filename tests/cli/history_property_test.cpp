@@ -187,7 +187,7 @@ class History {
       store = {store.file};
     } else if (way < 3 && is_dated_) {
       const int seconds =
-          static_cast<int>(below(static_cast<std::size_t>(*store.held.rbegin() / 4 + 1)));
+          static_cast<int>(below(static_cast<std::size_t>(*store.held.rbegin()) / 4 + 1));
       store.removed_below = std::max(store.removed_below, seconds * 4);
       change(store, fmt::format("rm prod --until {}", start_ts + seconds), {});
     } else {

@@ -47,7 +47,8 @@ TEST_CASE("two rotations while nothing reads the log") {
            {"app.log.2", "app.log.1", "xz app.log.?"},
            {"app.log.2", "app.log.1", "bzip2 app.log.?"}}) {
     for (const char* const reader : {"follow", "append app.log; :"}) {
-      INFO(std::string(older), " ", std::string(then), " ", std::string(reader));
+      const std::string way = fmt::format("{} {} {}", older, then, reader);
+      CAPTURE(way);
       const Rotating logs;
       logs.check_whole(
           logs.sh(fmt::format(R"(lines 0 50 b >app-other.log; lines 0 100 >app.log; append app.log
