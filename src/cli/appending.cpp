@@ -84,25 +84,32 @@ class Appending {
   // One transaction. Returns whether all that had been written is now stored.
   bool commit_changes(Clock::time_point deadline, bool is_last) {
     watch_.refresh();
-    if (has_begun_ && !watch_.has_changes() && !pass_.has_doubts()) return true;
+    // Nor is a database made before its first log, which says who may read it.
+    if ((has_begun_ || !std::filesystem::exists(session_.database_path)) && !watch_.has_changes() &&
+        !pass_.has_doubts())
+      return true;
     WriteSession writing(session_.database_path, WriteSession::IfMissing::create,
                          [this] { status_.clear(), session_.waiting_notice()(); });
     Database& database = writing.database();
+    if (const auto old = find_run(database, request_.destination.run);
+        old && !has_begun_ && !request_.destination.replace)
+      run_began_ = parse_timestamp(time_of(database, *old));
     Ingested opened;
     const RunId run =
         Ingester(database, request_.destination, request_.options).prepare_run({}, opened);
     has_begun_ = true;
-    const double began =
-        request_.follows ? parse_timestamp(time_of(database, run)).value_or(0) : HUGE_VAL;
 
     Appender appender(database, run, watch_.logs(), request_.options, request_.detail);
-    const LogPass::Outcome outcome = pass_.run(appender, began, deadline, is_last);
+    const LogPass::Outcome outcome = pass_.run(appender, run_began_, deadline, is_last);
     const bool has_log = !latest_marks(database, run, 1).empty();
     for (const NoRecords& failure : outcome.unread) judge(failure, has_log);
     for (const auto& [file, appended] : outcome.files) note(file, appended);
     for (const std::string& warning : outcome.warnings) warn(warning);
     for (const std::string& warning : appender.finish()) warn(warning);
-    if (!has_log && !request_.follows) return true;
+    // Even an empty file begins its run, since it may be written and rotated before the next
+    // append.
+    if (!has_log && !request_.follows && (watch_.logs().empty() || request_.destination.replace))
+      return true;
     writing.commit();
 
     if (opened.replaced_sources > 0) {
@@ -163,10 +170,11 @@ class Appending {
   const Session& session_;
   AppendRequest request_;
   LogWatch watch_;
-  LogPass pass_{watch_, request_.follows, [this](const RecordedSamples& samples, double written) {
+  LogPass pass_{watch_, [this](const RecordedSamples& samples, double written) {
                   if (is_watched_) last_minute_.add(samples, written);
                 }};
   bool has_begun_ = false;
+  std::optional<double> run_began_;            // If that was before this command.
   std::vector<Untold> untold_;                 // By file,
   std::map<std::string, std::size_t> places_;  // and where each is among those.
   Clock::time_point next_receipts_;

@@ -71,8 +71,7 @@ void RaceStore::store(bool is_last) {
   std::vector<std::string> names;
   for (const std::string& run : paired_.runs()) {
     names.push_back(copy_new_rounds(run, database));
-    // These take all the rounds to work out, and the next would make them stale.
-    if (is_last) add_summaries(database, find_run(database, names.back()).value_or(0));
+    add_summaries(database, find_run(database, names.back()).value_or(0));
   }
   writing.commit();
   runs_ = std::move(names);

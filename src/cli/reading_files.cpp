@@ -150,8 +150,9 @@ void tell_receipt(const std::string& file, const Ingested& ingested, bool stored
     if (!ingested.twin.empty()) {
       place += fmt::format(", from {}; identical files count as one execution", ingested.twin);
     }
-    return tell(fmt::format("{}: nothing added: {} are already in {}", file,
-                            ingested.exported_runs.empty() ? "the same bytes" : "its samples",
+    return tell(fmt::format("{}: nothing added: {} in {}", file,
+                            ingested.exported_runs.empty() ? "the same bytes are already"
+                                                           : "its samples were stored earlier",
                             place));
   }
   const SampleCounts& counts = ingested.counts;

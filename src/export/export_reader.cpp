@@ -156,6 +156,8 @@ void ExportReader::read_origin(Source& source) {
       if (key == "samples") source.samples = count;
       if (key == "round") source.round = count;
       if (key == "looks") source.looks = count;
+    } else if (double ts = 0; key == "removed_before" && value.get(ts) == simdjson::SUCCESS) {
+      source.removed_before = ts;
     }
   }
   if (!source.race.empty() && !stats::is_round_of_race(source.round, source.looks)) {

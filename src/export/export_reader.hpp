@@ -33,6 +33,7 @@ class ExportReader {
     std::int64_t looks = 0;
     std::optional<std::string> log;
     std::string fixed_fields = "{}";
+    std::optional<double> removed_before;
     // These two are known once its samples have been read.
     std::string marks;  // Between spaces.
     bool is_edited = false;

@@ -74,7 +74,8 @@ std::int64_t export_source(Database& database, const Row& source,
                      "    'context', json(context), 'samples', ?2, 'plan', json(plan), "
                      "    'unknown_statuses', json(unknown_statuses)), "
                      "  json_object('race', race, 'round', round, 'looks', looks, 'log', log, "
-                     "    'fixed_fields', json(nullif(fixed_fields, '{}')))) "
+                     "    'fixed_fields', json(nullif(fixed_fields, '{}')), "
+                     "    'removed_before', removed_before)) "
                      "FROM latdb_source WHERE id = ?1",
                      {source["id"], samples}));
   // They are spread over the rows, since many programs refuse a long cell.

@@ -17,7 +17,10 @@ constexpr std::string_view credential_words =
 constexpr std::string_view credential_kinds =
     " access account api auth bearer csrf encryption id license master oauth private refresh "
     "secret security session signing subscription xsrf ";
-// And these make it data.
+// And so do these before "pass", which is otherwise a compiler's or a test's.
+constexpr std::string_view login_kinds =
+    " admin auth database db ftp ldap login mail mongo mysql pg postgres redis root smtp ssh user ";
+// Before "key" or "token", these make it data.
 constexpr std::string_view data_kinds =
     " bos cache eos first foreign hash idempotency input inter last next object output pad "
     "partition per primary prompt public routing row shard sort stop ";
@@ -32,10 +35,11 @@ bool is_listed(std::string_view list, std::string_view word) {
   return contains(list, ' ' + std::string(word) + ' ');
 }
 
-// Three characters of each word that matters here, of the options -u and -p, of SQL's IDENTIFIED,
-// of a URL's login, and of an escaped letter. A dot is any character.
-constexpr std::array hints{"aut", "bea", "cod", "coo", "cre", "jwt", "key", "pas", "pwd", "ses",
-                           "sid", "sig", "tok", " -u", " -p", "nti", "@..", "%6.", "%7.", "\\u0"};
+// Three characters of each word that matters here, of the options -u, --user and -p, of SQL's
+// IDENTIFIED, of a URL's login, and of an escaped letter. A dot is any character.
+constexpr std::array hints{"aut", "bea", "cod", "coo", "cre", "jwt", "key",
+                           "pas", "pwd", "ses", "sid", "sig", "tok", " -u",
+                           " -p", "--u", "nti", ".@.", "%6.", "%7.", "\\u0"};
 
 // For each byte, bit `place * hints.size() + i` says that it fits that place of hint i.
 constexpr std::array<std::uint64_t, 256> hint_bits = [] {
@@ -80,6 +84,7 @@ Secrecy secrecy_of_words(std::vector<std::string> words) {
     if (is_plural || is_listed(data_kinds, kind)) return Secrecy::none;
     return noun == "key" ? Secrecy::if_random : Secrecy::unless_word;
   }
+  if (last == "pass" && has_any(login_kinds)) return most;
   if (is_one_of(last, {"auth", "authentication"})) return Secrecy::unless_word;
   return is_one_of(last, {"pass", "sig", "signature"}) || has_any(credential_words)
              ? Secrecy::if_random
@@ -158,7 +163,12 @@ Secrecy secrecy_of_key(std::string_view key, bool is_in_query) {
   const bool is_of_login = is_listed(" code session sessionid sid ", join(words_of(name), ""));
   const Secrecy secrecy = is_of_login ? Secrecy::if_random : secrecy_of(name);
   if (!is_in_query || secrecy == Secrecy::none) return secrecy;
-  return secrecy == Secrecy::if_random ? Secrecy::unless_word : Secrecy::always;
+  return secrecy == Secrecy::if_random && name != "pass" ? Secrecy::unless_word : Secrecy::always;
+}
+
+bool is_scheme(std::string_view word) {
+  return word.size() < 10 &&
+         is_one_of(lowered(word), {"apikey", "basic", "bearer", "negotiate", "token"});
 }
 
 bool is_credential(Secrecy secrecy, std::string_view value) {

@@ -30,5 +30,7 @@ constexpr Secrecy inherited(Secrecy outer) {
 }
 
 bool is_credential(Secrecy secrecy, std::string_view value);
+// Whether it is such a word as "Basic", which stands before the credential itself.
+bool is_scheme(std::string_view word);
 
 }  // namespace latdb

@@ -57,6 +57,32 @@ std::string without_escapes(std::string_view text) {
   return plain;
 }
 
+// As nginx, Apache, a URL and HTML write a quote that lies within a value.
+constexpr std::array escaped_quotes{"\\x22", "\\\"", "%22", "&quot;"};
+
+// With the signs of ASCII that such a value has escaped. Other bytes might not be valid text.
+std::string with_plain_signs(std::string_view text) {
+  std::string plain;
+  while (!text.empty()) {
+    const std::size_t digits = text.starts_with("\\x") ? 2 : text.starts_with('%') ? 1 : 0;
+    const std::string_view hex = text.substr(digits, digits > 0 ? 2 : 0);
+    unsigned char byte = 0;
+    std::from_chars(hex.begin(), hex.end(), byte, 16);
+    if (byte >= ' ' && byte <= '~') {
+      plain += static_cast<char>(byte);
+      text.remove_prefix(digits + 2);
+    } else if (text.starts_with("&quot;")) {
+      plain += '"';
+      text.remove_prefix(6);
+    } else {
+      const std::size_t at = text.starts_with("\\\"") || text.starts_with("\\\\") ? 1 : 0;
+      plain += text[at];
+      text.remove_prefix(at + 1);
+    }
+  }
+  return plain;
+}
+
 // A statement does not say which of its literals goes with a password, so all of them must go.
 bool mentions_credential(std::string_view statement) {
   while (!statement.empty()) {
@@ -68,15 +94,15 @@ bool mentions_credential(std::string_view statement) {
   return false;
 }
 
-// Whether `text` is more than a word, a number or a path: it has = @ [ or a character up to the
+// Whether `text` is more than a word, a number or a path: it has < = @ [ \ or a character up to the
 // apostrophe, as a space, a quote and % are. This sees nearly every cell of every file.
 inline bool has_syntax(std::string_view text) {
   using Bytes = unsigned char __attribute__((vector_size(16)));
   using Words = std::array<std::uint64_t, 2>;
   const auto has_sign = [](Words words) {
     const auto bytes = std::bit_cast<Bytes>(words);
-    words =
-        std::bit_cast<Words>((bytes <= '\'') | (bytes == '=') | (bytes == '@') | (bytes == '['));
+    words = std::bit_cast<Words>((bytes <= '\'') | ((bytes | 1) == '=') | (bytes == '@') |
+                                 (bytes - '[' < 2));
     return (words[0] | words[1]) != 0;
   };
   const auto load = [&]<typename Word>(Word word, std::size_t at) {
@@ -106,14 +132,26 @@ class Masker {
   std::string as_value(Secrecy secrecy) && {
     constexpr int deepest = 8;
     if (depth_ > deepest) return std::string(mask);
-    if (starts_with_one_of(text_, "[{") && (secrecy != Secrecy::none || contains(text_, "\""))) {
+    const std::size_t quote = text_.find('"');
+    if (starts_with_one_of(text_, "[{") &&
+        (secrecy != Secrecy::none ||
+         (quote != std::string_view::npos && text_[quote - 1] != '\\'))) {
       scan_json(secrecy);
-    } else if (is_credential(secrecy, text_)) {
-      return std::string(mask);
-    } else if (reach_ != Reach::and_queries) {
-      take_statement();
+      return std::move(*this).finish();
     }
-    return std::move(*this).finish();
+    if (is_credential(secrecy, text_)) return std::string(mask);
+    if (reach_ != Reach::and_queries) take_statement();
+    const Reach reach = reach_;
+    const int depth = depth_;
+    std::string masked = std::move(*this).finish();
+    if (std::ranges::none_of(escaped_quotes,
+                             [&](const char* sign) { return contains(masked, sign); }))
+      return masked;
+    // It loses its escapes only if they hide a credential.
+    const std::string plain = with_plain_signs(masked);
+    if (Masker(plain, Reach::credentials, depth + 1).as_value(Secrecy::none) == plain)
+      return masked;
+    return Masker(plain, reach, depth + 1).as_value(Secrecy::none);
   }
 
  private:
@@ -177,6 +215,10 @@ class Masker {
         const std::string_view opening = rest().substr(0, 16);
         if (opening.find_first_not_of("{[ \n") == std::min(opening.find('"'), opening.size()))
           scan_json(Secrecy::none);
+      } else if (c == '<') {
+        take_element();
+      } else if (c == '@' && (rest().starts_with("@tcp(") || rest().starts_with("@unix("))) {
+        take_go_login();
       } else if (starts_word && c == '-') {
         take_option();
       } else if (starts_word && (c == 'B' || c == 'b') && rest().substr(1).starts_with("earer ")) {
@@ -190,7 +232,13 @@ class Masker {
   void take_login() {
     is_in_url_ = true;
     std::string_view login = rest().substr(3);
-    login = login.substr(0, login.find_first_of("/ \""));
+    // A password may have a slash, though a port may not.
+    const std::string_view host = login.substr(0, login.find_first_of("/ \""));
+    const std::size_t port = host.rfind(':');
+    const bool is_whole = port == std::string_view::npos || contains(host, "@") ||
+                          host.starts_with('[') || is_digits(host.substr(port + 1));
+    constexpr std::size_t longest = 200;
+    login = is_whole ? host : login.substr(0, login.substr(0, longest).find_first_of("@ \"") + 1);
     if (login.find('@') == std::string_view::npos) return;
     login = login.substr(0, login.rfind('@'));
     if (const std::size_t colon = login.find(':'); colon != std::string_view::npos) {
@@ -198,6 +246,30 @@ class Masker {
     } else if (is_credential(Secrecy::unless_word, login)) {
       replace(login);
     }
+  }
+
+  // USER:PASSWORD@tcp(HOST), at its @.
+  void take_go_login() {
+    std::string_view login = text_.substr(copied_, at_ - copied_);
+    login.remove_prefix(login.find_last_of(" \"'(") + 1);
+    if (const std::size_t colon = login.find(':'); colon != std::string_view::npos)
+      replace(login.substr(colon + 1));
+  }
+
+  // <NAME …>VALUE</NAME>, at its start.
+  void take_element() {
+    constexpr std::size_t longest = 8192;
+    const std::string_view text = rest().substr(1, longest);
+    const std::string_view name(text.begin(), std::ranges::find_if_not(text, [](char c) {
+                                  return is_in_key(c) || c == ':';
+                                }));
+    const Secrecy secrecy = secrecy_of(name);
+    if (secrecy == Secrecy::none) return;
+    const std::size_t start = text.find('>') + 1;
+    const std::size_t end = text.find("</" + std::string(name), start);
+    if (end != std::string_view::npos && start > 0 &&
+        is_credential(secrecy, text.substr(start, end - start)))
+      replace(text.substr(start, end - start));
   }
 
   // KEY=VALUE, KEY: VALUE or KEY = 'VALUE', at its sign.
@@ -264,9 +336,7 @@ class Masker {
       const char c = text[end];
       const std::string_view after = text.substr(end + 1);
       if (c == ' ' && end > 0 && !is_in_query_ &&
-          ((is_cookie && text[end - 1] == ';') ||
-           (end < 10 && is_one_of(lowered(text.substr(0, end)),
-                                  {"apikey", "basic", "bearer", "negotiate", "token"}))))
+          ((is_cookie && text[end - 1] == ';') || is_scheme(text.substr(0, end))))
         continue;
       const bool ends_word = after.empty() || !is_alphanumeric(after.front());
       if (is_space(c) || c == '"' || (c == '\'' && ends_word)) break;
@@ -288,6 +358,8 @@ class Masker {
         open.push_back({own, own});
       } else if (c == ']' || c == '}') {
         open.pop_back();
+      } else if (rest().starts_with("=>")) {  // Ruby's colon.
+        ++at_;
       } else if (c != ',' && c != ':' && !is_space(c)) {
         take_scalar(open.back());
         continue;
@@ -305,7 +377,7 @@ class Masker {
     at_ += token.size();
     const std::string_view after = trim(rest().substr(0, 8));
     Secrecy secrecy = Secrecy::none;
-    if (after.starts_with(':')) {
+    if (after.starts_with(':') || after.starts_with("=>")) {
       in.key = lowered(text);
       in.next = in.key.ends_with("value") || in.key == "values"
                     ? std::max({in.own, in.named, secrecy_of(text)})

@@ -93,12 +93,15 @@ std::int64_t count_samples(Database& database, SourceId source) {
       .integer();
 }
 
-std::string stored_fixed_fields(const ReadOptions& options) {
-  StringMap fields = options.fixed_fields;
-  for (auto& [key, value] : fields) {
+StringMap as_stored(StringMap pairs, const ReadOptions& options) {
+  for (auto& [key, value] : pairs) {
     if (!options.keep_secrets) value = without_credentials(value, secrecy_of(key));
   }
-  return json_object(fields);
+  return pairs;
+}
+
+std::string stored_fixed_fields(const ReadOptions& options) {
+  return json_object(as_stored(options.fixed_fields, options));
 }
 
 }  // namespace latdb

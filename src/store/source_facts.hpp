@@ -47,6 +47,8 @@ void describe_source(Database& database, SourceId source, const SourceFacts& fac
 bool has_source_named(Database& database, RunId run, const std::string& name);
 std::int64_t count_samples(Database& database, SourceId source);
 
+// Tags or fields that the user has given, less their credentials unless the options keep those.
+StringMap as_stored(StringMap pairs, const ReadOptions& options);
 // What --set gives each record, as `fixed_fields` has it.
 std::string stored_fixed_fields(const ReadOptions& options);
 

@@ -165,7 +165,9 @@ TEST_CASE_FIXTURE(Growing, "what cannot be appended is refused, and a file witho
   CHECK_CONTAINS(refusal("requests 1 9 | iconv -t UTF-16 >wide.log; append wide.log"), "UTF-16");
   CHECK_CONTAINS(refusal("append --warmup 1 wide.log"), "--warmup does not go with --append");
   CHECK_CONTAINS(refusal("append missing.log"), "cannot open missing.log");
-  sh("echo op,latency_ms >app.csv; : >empty.csv; append app.csv empty.csv; test ! -e latency.db");
+  sh("append - </dev/null; test ! -e latency.db");
+  sh("echo op,latency_ms >app.csv; : >empty.csv; append app.csv empty.csv");
+  CHECK(query("SELECT name, sources FROM runs") == "prod|0");
   sh("echo a,1 >>app.csv; printf 'some other\\nwords\\n' >notes.txt; append app.csv notes.txt");
   check_holds(1, 1);
   CHECK_CONTAINS(refusal("append latency.db"), "is the database itself");

@@ -128,7 +128,7 @@ class History {
     story_ += command + '\n';
     sandbox_.ok(shift_up + command);
     host.in_live_file.clear();
-    write(host, 12 + below(20));
+    below(3) == 0 ? put(host, "") : write(host, 12 + below(20));
   }
 
   static Lines whole_lines(const Host& host, Lines lines) {
@@ -137,16 +137,16 @@ class History {
   }
 
   // What naming the live file alone must bring: the rest of the log, if some of it was read before.
-  static Lines due_from_live_file(Store& store, const Host& host) {
-    const int first =
-        store.read_from.try_emplace(host.folder, *host.in_live_file.begin()).first->second;
+  Lines due_from_live_file(Store& store, const Host& host) const {
+    const int first_in_file = host.in_live_file.empty() ? lines_ : *host.in_live_file.begin();
+    const int first = store.read_from.try_emplace(host.folder, first_in_file).first->second;
     return whole_lines(host, {host.written.lower_bound(first), host.written.end()});
   }
 
   void append(Store& store, Host& host) {
     const std::string live = host.folder + "/app.log";
     const std::size_t way = below(6);
-    if (way < 3) {
+    if (way < 3 || host.in_live_file.empty()) {
       change(store, "ingest --append --run prod " + live, due_from_live_file(store, host));
     } else if (way < 5) {
       change(store, fmt::format("ingest --append --run prod $(find {} -name 'app*')", host.folder),

@@ -120,3 +120,32 @@ TEST_CASE_FIXTURE(Logging, "appended logs are together one execution to the gate
               "head = 'whole'") == "1|3");
   CHECK_CONTAINS(sh("latdb diff p p --where 'i<200' --by-stat --format csv"), ",samples,");
 }
+
+TEST_CASE_FIXTURE(Meeting, "a trimmed state does not take back its old samples") {
+  sh(R"(lines 0 3000 >x.log; append --db a.db x.log; cp a.db b.db; lines 3000 4000 >>x.log
+        append --db a.db x.log; lines 4000 5000 >>x.log; append --db b.db x.log
+        latdb rm --db b.db p --until 1772359300; take b.db; take a.db)");
+  check_once(4000);
+}
+
+TEST_CASE_FIXTURE(Meeting, "a log that gathers other logs' lines is held, or else refused") {
+  sh(R"(lines 0 500 a >a.log; lines 0 500 b >b.log; append a.log b.log
+        sort -s -k1,1 -t, a.log b.log >all.log; append --db all.db all.log; take all.db
+        tail -n 100 a.log >end.log; append --db end.db end.log; take end.db)");
+  check_once(1000);
+  sh("lines 500 600 a >>end.log; append --db end.db end.log");
+  CHECK_CONTAINS(refusal("take end.db"), "'end.log' is another log than the source 'a.log'");
+  check_once(1000);
+}
+
+TEST_CASE_FIXTURE(Meeting, "hosts whose lines are often equal by chance stay apart") {
+  // Both have each second's health check, and a tenth of their requests have a twin.
+  sh(R"(host() { awk -v seed="$1" 'BEGIN { srand(seed); for (t = 1772359200; t < 1772362200; t++) {
+          printf "ts=%d name=health latency_ms=0\n", t
+          printf "ts=%d name=get latency_ms=%d\n", t, 1 + rand() * 10 } }'; }
+        mkdir 1 2; host 1 >1/a.log; host 2 >2/a.log
+        append 1/a.log; append --db 2.db --set host=2 2/a.log; take 2.db; host 3 >>3.log
+        sed -i 1d 3.log; append --db 3.db 3.log; take 3.db
+        for host in 1 2; do latdb ingest --run whole $host/a.log; done)");
+  CHECK(query("SELECT name, samples FROM runs ORDER BY 1") == "p|17999\nwhole|12000");
+}

@@ -183,3 +183,21 @@ TEST_CASE_FIXTURE(Logging, "a tool's output that was written on to is one execut
         echo 5 >one.txt; printf '5\n6\n' >two.txt; latdb ingest --run q --unit ms one.txt two.txt)");
   CHECK(query("SELECT sources, samples FROM runs ORDER BY name") == "1|10\n2|3");
 }
+
+TEST_CASE("records that the run holds are left out from among others") {
+  for (const char* const reader : {"append", "latdb ingest --run p"}) {
+    CAPTURE(reader);
+    const Logging logs;
+    logs.sh(fmt::format(R"(lines 0 500 a >a.log; lines 0 500 b >b.log; lines 0 500 c >c.log
+      {0} b.log c.log; sort -s -k1,1 -t, a.log b.log c.log >all.log; {0} all.log
+      awk 'NR % 7 < 2' b.log >some.log; {0} some.log)",
+                        reader));
+    logs.check_once(1500);
+  }
+}
+
+TEST_CASE_FIXTURE(Logging, "a line that turns out to have been cut short is told of") {
+  sh("seq -f 'latency_ms=%g' 150 163 >a.log; head -c -3 a.log | append -");
+  CHECK_CONTAINS(sh("append - <a.log"), "line 14 was stored from input that ended within it");
+  CHECK(samples() == "14");
+}

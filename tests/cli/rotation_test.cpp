@@ -132,3 +132,66 @@ TEST_CASE_FIXTURE(Logging, "a private log makes a private database") {
   sh("umask 022; lines 0 9 >a.log; chmod 600 a.log; append a.log; append --db piped.db - <a.log");
   CHECK(ok("stat -c %a latency.db piped.db") == "600\n600\n");
 }
+
+TEST_CASE("a log that was empty when it was last read") {
+  for (const char* const place : {"app.log", "old/app.log", "../archive/app.log"}) {
+    for (const char* const reader : {"follow", "append app.log; :"}) {
+      const std::string way = fmt::format("{} {}", place, reader);
+      CAPTURE(way);
+      const Rotating logs;
+      logs.check_whole(logs.sh(fmt::format(R"(lines 0 100 >app.log; append app.log
+        mv app.log {0}.2; : >app.log; append app.log
+        lines 100 200 >app.log; mv app.log {0}.1; xz {0}.1; lines 200 210 >app.log; {1} 210)",
+                                           place, reader)),
+                       210);
+    }
+  }
+}
+
+TEST_CASE("a log that was empty at its first append") {
+  for (const char* const place : {"app.log.1", "old/app.log.1"}) {
+    const Rotating logs;
+    logs.check_whole(logs.sh(fmt::format(R"(lines 0 9 b >app.log.2; touch -d yesterday app.log.2
+      : >app.log; append app.log; sleep 0.02
+      lines 0 50 >app.log; mv app.log {}; lines 50 60 >app.log; append app.log)",
+                                         place)),
+                     60);
+  }
+}
+
+TEST_CASE_FIXTURE(Rotating,
+                  "an empty log has a gap only once it is rotated with no known file left") {
+  check_whole(sh(R"(lines 0 100 >app.log; append app.log; mv app.log app.log.1; : >app.log
+    append app.log; rm app.log.1; append app.log)"),
+              100);
+  CHECK_CONTAINS(sh("lines 200 300 >app.log.1; lines 300 310 >app.log; append app.log"),
+                 "lines of app.log may be missing");
+  check_once(210);
+  CHECK(query("SELECT gaps FROM sources") == "1");
+}
+
+TEST_CASE_FIXTURE(Rotating, "a file that is still being compressed is read from the plain one") {
+  check_whole(
+      sh(R"(lines 0 100 >app.log; append app.log; lines 100 5000 >>app.log; mv app.log app.log.1
+    gzip -k app.log.1; truncate -s 9000 app.log.1.gz; lines 5000 5010 >app.log
+    append app.log; append app.log*)"),
+      5010);
+}
+
+TEST_CASE_FIXTURE(Rotating, "a short rotated file with an odd name is known when it is named") {
+  check_whole(sh(R"(lines 0 100 >app.log; append app.log; mv app.log app.log.2.old
+    lines 100 102 >app.log.1.old; lines 102 110 >app.log; append app.log; append app.log*)"),
+              110);
+}
+
+TEST_CASE_FIXTURE(Logging, "logs that are named for their ports stay apart") {
+  sh("lines 0 10 a >a.log.8080; lines 0 20 b >a.log.8081.1; lines 20 30 b >a.log.8081; append "
+     "a.log.*");
+  CHECK(query("SELECT source, count(*) FROM samples GROUP BY 1") == "a.log.8080|10\na.log.8081|30");
+}
+
+TEST_CASE_FIXTURE(Rotating, "a follower that waits for a private log makes a private database") {
+  sh(R"(umask 022; start 2>../told; until [ -s ../told ]; do sleep 0.01; done; sleep 0.1
+    (umask 077; lines 0 9 >app.log); stop 9)");
+  CHECK(ok("stat -c %a latency.db") == "600\n");
+}

@@ -142,3 +142,16 @@ TEST_CASE("an export reads back with the secrets that it has") {
       "latdb ingest out");
   CHECK(box.query("SELECT extra FROM samples") == R"({"password":"SECRET"})");
 }
+
+TEST_CASE("a credential is masked in a tag, and where an access log parts it from its scheme") {
+  const Sandbox box;
+  box.write("a.log",
+            R"(10.0.0.1 - - [14/Mar/2026:10:00:00 +0000] "GET /a HTTP/1.1" 200 5 "-" "curl" )"
+            "rt=0.1 authorization=Bearer SECRET1\n");
+  box.ok(
+      "latdb ingest a.log --tag dsn=postgres://app:SECRET2@db/shop; "
+      "latdb race 'echo 1ms' 'echo 2ms' --rounds 2 --base-tag password=SECRET3");
+  CHECK(box.run("grep SECRET latency.db").status == 1);
+  CHECK(box.query("SELECT tags FROM runs WHERE name = 'a'") ==
+        R"({"dsn":"postgres://app:***@db/shop"})");
+}

@@ -70,9 +70,8 @@ void append_folder(Database& database, const std::string& folder, Detail detail)
   watch.refresh();
   Appender appender(database, find_or_create_run(database, "log", "2026-03-01T00:00:00.000Z"),
                     watch.logs(), options, detail);
-  const LogPass::Outcome outcome =
-      LogPass(watch, /*follows=*/false)
-          .run(appender, HUGE_VAL, LogPass::Clock::time_point::max(), /*is_last=*/true);
+  const LogPass::Outcome outcome = LogPass(watch).run(
+      appender, std::nullopt, LogPass::Clock::time_point::max(), /*is_last=*/true);
   for (const NoRecords& failure : outcome.unread)
     REQUIRE_MESSAGE(failure.lines <= 2, failure.what());
   for (const std::string& warning : outcome.warnings) FAIL_CHECK(warning);

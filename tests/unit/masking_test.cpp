@@ -105,6 +105,21 @@ TEST_CASE("credentials are masked within text, and the rest of it stays") {
            {"CREATE USER u IDENTIFIED BY 'x'", "CREATE USER u IDENTIFIED BY ?"},
            {"/a;jsessionid=0AF3", "/a;jsessionid=***"},
            {"postgres://app:p@ss@db:5432/x", "postgres://app:***@db:5432/x"},
+           {"postgres://app:a/b+c=@db/x", "postgres://app:***@db/x"},
+           {"redis://:pw@h", "redis://:***@h"},
+           {"dsn app:pw@tcp(db:3306)/x", "dsn app:***@tcp(db:3306)/x"},
+           {"curl --user me:pw x", "curl --user me:*** x"},
+           {"DB_PASS=letmein run", "DB_PASS=*** run"},
+           {"/login?user=a&pass=abc", "/login?user=a&pass=***"},
+           {R"({\x22user\x22:\x22\xC3\x22,\x22password\x22:\x22a\x5C\x22b\x22})",
+            R"({"user":"\xC3","password":"***"})"},
+           {R"({\"pwd\":\"a\\\"b\"})", R"({"pwd":"***"})"},
+           {"/a?b=%7B%22pwd%22%3A%22x%22%7D", R"(/a?b={"pwd":"***"})"},
+           {"{&quot;pwd&quot;:&quot;x&quot;}", R"({"pwd":"***"})"},
+           {R"(Parameters: {"u"=>{"password"=>"x", "n" => "b"}})",
+            R"(Parameters: {"u"=>{"password"=>"***", "n" => "b"}})"},
+           {"<a><password>x</password></a>", "<a><password>***</password></a>"},
+           {R"(<w:Password Type="t">x y</w:Password>)", R"(<w:Password Type="t">***</w:Password>)"},
            {"Server=a;Password=b c", "Server=a;Password=*** c"},
            {"Server=a;Password=b;Db=c", "Server=a;Password=***;Db=c"},
            {"curl -H 'Authorization: Basic dTpw' -s x", "curl -H 'Authorization: ***' -s x"},
@@ -133,13 +148,28 @@ TEST_CASE("credentials are masked within text, and the rest of it stays") {
 }
 
 TEST_CASE("the names of benchmarks are stored and published as they are") {
-  for (const std::string name :
-       {"BM_Hash/key:16", "BenchmarkGet/key=small/size=1024", "BenchmarkLex/token=ident-8",
-        "BenchmarkX/n#01/size=10", "test_login[auth=oauth2]", "Auth::Secret::get", "auth:login",
-        "serve --max-tokens 4096 --key-size 2048 -p 8080", "docker run -u 1000:1000 x",
-        "login/use_password=false/n=1000", "insert 1000 rows", "select from list 10",
-        "update user's profile 2", "DELETE /items/7", "SET key 100", "GET /password/reset",
-        "UPDATE t SET password=?,n=NOW() WHERE a.token = b.token", R"(SELECT "a"."b" FROM "a")"}) {
+  for (const std::string name : {"BM_Hash/key:16",
+                                 "BenchmarkGet/key=small/size=1024",
+                                 "BenchmarkLex/token=ident-8",
+                                 "BenchmarkX/n#01/size=10",
+                                 "test_login[auth=oauth2]",
+                                 "Auth::Secret::get",
+                                 "auth:login",
+                                 "http://h:8080/users/@me",
+                                 "BM_Get<Key,Token>",
+                                 "opt/pass=InstCombine",
+                                 "GET /s/%22key%22",
+                                 "serve --max-tokens 4096 --key-size 2048 -p 8080",
+                                 "docker run -u 1000:1000 x",
+                                 "login/use_password=false/n=1000",
+                                 "insert 1000 rows",
+                                 "select from list 10",
+                                 "update user's profile 2",
+                                 "DELETE /items/7",
+                                 "SET key 100",
+                                 "GET /password/reset",
+                                 "UPDATE t SET password=?,n=NOW() WHERE a.token = b.token",
+                                 R"(SELECT "a"."b" FROM "a")"}) {
     CHECK(as_stored(name) == name);
     CHECK(masked_value(name) == name);
     CHECK(masked_sentence(name) == name);
@@ -163,7 +193,8 @@ TEST_CASE("what is published also loses the values of queries and the literals o
 TEST_CASE("masked JSON is valid, whatever its strings hold") {
   const auto piece = rc::gen::element<std::string>(
       "password", "token", "name", "value", "=", ":", " ", "\"", "'", "\\", "?", "&", "{", "[", "]",
-      "}", ",", "://", "@", "%3D", "-u", "--", "Bearer ", "select ", " where ", "X1y2Z3", "\n");
+      "}", ",", "://", "@", "%3D", "-u", "--", "Bearer ", "select ", " where ", "X1y2Z3", "\n", "<",
+      ">", "</", "\\x22", "%22", "@tcp(");
   const auto string =
       rc::gen::map(rc::gen::container<std::vector<std::string>>(piece), [](const auto& pieces) {
         std::string json;

@@ -38,6 +38,7 @@ class IngestCommand final : public ReadingCommand {
 
   int run_on_inputs(const Session& session) override {
     prepare_for_ingest();
+    destination_.tags = as_stored(destination_.tags, options_);
     const Detail detail = packs_ ? Detail::packed : Detail::samples;
     if (appends_ || follows_) {
       append_logs(session, {inputs_, destination_, options_, detail, follows_});
@@ -81,6 +82,11 @@ class IngestCommand final : public ReadingCommand {
           lines.push_back(fmt::format("not applied to what run {} already held: {}", in_quotes(run),
                                       join(unused, ", ")));
         }
+        if (was_here &&
+            !database.value("SELECT max(removed_before) FROM latdb_source WHERE run_id = ?1", {*id})
+                 .is_null())
+          lines.push_back(
+              fmt::format("run {} does not take back what rm --until has removed", in_quotes(run)));
         if (was_here && packs_)
           lines.push_back(fmt::format("--pack changes nothing that is stored; latdb pack {} does",
                                       in_quotes(run)));

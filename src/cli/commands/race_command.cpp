@@ -46,6 +46,7 @@ class RaceCommand final : public Command {
     if (reading_.show_plan) return show_plans_of_one_round(session);
 
     comparison_.page.open(session, {});
+    for (Destination& side : race_.sides) side.tags = as_stored(side.tags, reading_);
     PairedRuns paired(race_.sides, {id, 0, race_.looks()}, reading_, Detail::samples);
     RaceStore store(session, paired, race_.replace);
     store.consult();

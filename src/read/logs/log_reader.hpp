@@ -41,6 +41,8 @@ class LogReader {
   bool is_past_stored_start() const { return mark_.offset >= stored_.bytes; }
   // After read() gave null: the line at which an unfinished record begins.
   std::optional<std::int64_t> waiting_line() const { return waiting_line_; }
+  // Whether the last line that was read has turned out to be longer.
+  bool resumes_after_cut_line() const { return resumes_after_cut_line_; }
   // The file cannot grow, so its last record is read even without a line break.
   void take_for_finished() { is_finished_ = true; }
   // The file is never truncated, and may lose what lies before the mark.
@@ -77,6 +79,7 @@ class LogReader {
   std::optional<std::int64_t> waiting_line_;
   bool is_stream_ = false;
   bool is_finished_ = false;
+  bool resumes_after_cut_line_ = false;
   bool has_read_all_ = false;  // Of a file that ends without a line break.
 };
 

@@ -293,6 +293,10 @@ void SampleBuilder::judge(const Column& column, const Cell& cell, Verdict& verdi
 
 void SampleBuilder::keep(const Column& column, const Cell& cell) {
   if (column.field.is_declared() && (cell.holds_nothing() || is_not_finite(cell.text))) return;
+  // An access log parts an unquoted "auth=Bearer abc" into two fields, the second without a name.
+  if (std::exchange(is_after_scheme_, false) && column.field.name.starts_with("field"))
+    return extra_.add(column, {Cell::Kind::string, mask, {}});
+  if (column.secrecy > Secrecy::none) is_after_scheme_ = is_scheme(cell.text);
   const bool is_number = cell.kind == Cell::Kind::number;
   if (is_number ? column.secrecy == Secrecy::always && mask_cell(column, cell.as_text())
                 : !is_plainly_public(column, cell.text) && mask_cell(column, cell.text)) {

@@ -38,7 +38,7 @@ class SampleBuilder {
     key = {};
     line_ = line;
     outcome_ = outcome;
-    is_named_ = is_answered_ = false;
+    is_named_ = is_answered_ = is_after_scheme_ = false;
     jobs_.reset();
     count_.reset();
     clock_s_.reset();
@@ -137,6 +137,7 @@ class SampleBuilder {
   std::int64_t line_ = 0;
   Outcome outcome_ = Outcome::success;
   bool is_named_ = false;
+  bool is_after_scheme_ = false;  // A credential's field had only such a word as "Bearer".
   bool is_answered_ = false;
   std::vector<const std::string*> unknown_statuses_;
   std::optional<std::int64_t> jobs_;

@@ -97,6 +97,11 @@ void Appender::find_place(OpenLog& log, Appended& appended) {
   }
   look_for_held_records(log, own, stored, appended);
   log.reader.emplace(file, std::move(own), stored);
+  if (log.reader->resumes_after_cut_line()) {
+    notes.push_back(fmt::format(
+        "line {} was stored from input that ended within it, so that sample may be wrong",
+        log.reader->mark().lines));
+  }
 }
 
 // Stores what the file's present name and state say of its mark.
@@ -272,6 +277,16 @@ std::optional<double> Appender::first_read(const std::string& live_path) const {
   const std::vector<SourceId> sources = sources_.of(marks_.log_at(live_path));
   if (sources.empty()) return std::nullopt;
   return parse_timestamp(facts_of(database_, sources.back()).ingested_at);
+}
+
+std::int64_t Appender::last_mark(const std::string& live_path) const {
+  std::int64_t last = 0;
+  for (const SourceId source : sources_.of(marks_.log_at(live_path))) {
+    last = std::max(
+        last,
+        database_.value("SELECT max(id) FROM latdb_mark WHERE source_id = ?1", {source}).integer());
+  }
+  return last;
 }
 
 // Another database of this machine may have read the file, and merged its mark into this one.

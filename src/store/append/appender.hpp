@@ -45,6 +45,8 @@ class Appender {
 
   // When the log at that path was first read, if it was.
   std::optional<double> first_read(const std::string& live_path) const;
+  // The id of its latest mark, or 0.
+  std::int64_t last_mark(const std::string& live_path) const;
   std::vector<GrowingFile> growing_files() const;
   void set_state(std::int64_t mark_id, LogMark::State state);
 

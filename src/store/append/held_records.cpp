@@ -64,27 +64,39 @@ struct HeldRecords::Lot {
   std::vector<bool> is_held;
 };
 
-bool HeldRecords::find_in(StoredSource& source, const Suspect& suspect, Lot& lot) {
+bool HeldRecords::find_in(StoredSource& source, Suspect& suspect, Lot& lot) {
   SampleIndex index = lot.index_of(source);
   bool has_found = false;
+  Resemblance whole;
+  std::vector<std::size_t> scattered;  // Matches in stretches too short to tell.
   for (std::size_t first = 0, end = 0; first < lot.is_held.size(); first = ++end) {
     Resemblance stretch;
     for (; end < lot.is_held.size() && !lot.is_held[end]; ++end) {
       const SampleIndex::Match match = index.take(lot.hashes[end]);
+      const Sample sample = lot.samples.sample_at(end);
+      whole.add(lot.series_of(end), sample, lot.hashes[end], match);
       if (!match.position) break;
-      stretch.add(lot.series_of(end), lot.samples.sample_at(end), lot.hashes[end], match);
+      stretch.add(lot.series_of(end), sample, lot.hashes[end], match);
     }
     if (end == first) continue;
     const bool goes_on = first == 0 && ended_in_stretch_ && stretch.breaks + stretch.repeated == 0;
     const bool is_expected = (is_replay_ || suspect.is_echoed || (first == 0 && is_first_lot_)) &&
                              (suspect.is_near || stretch.has_times(3));
-    if (!goes_on && !stretch.is_beyond_chance() &&
-        !(is_expected && lot.is_telling(first, end, stretch, is_piped_)))
-      continue;
-    for (std::size_t i = first; i < end; ++i) lot.is_held[i] = true;
-    has_found = is_replay_ = true;
+    const bool is_held = goes_on || stretch.is_beyond_chance() ||
+                         (is_expected && lot.is_telling(first, end, stretch, is_piped_));
+    for (std::size_t i = first; i < end; ++i) {
+      if (is_held) {
+        lot.is_held[i] = has_found = is_replay_ = true;
+      } else {
+        scattered.push_back(i);
+      }
+    }
   }
-  return has_found;
+  suspect.is_interleaved = !scattered.empty() && (whole.is_interleaved() ||
+                                                  (suspect.is_interleaved && whole.repeated == 0));
+  if (!suspect.is_interleaved) return has_found;
+  for (const std::size_t i : scattered) lot.is_held[i] = true;
+  return true;
 }
 
 std::vector<bool> HeldRecords::find(Database& database, const RecordedSamples& samples,

@@ -18,6 +18,8 @@ class HeldRecords {
     bool is_echoed = false;
     // Any stretch would begin within the first lot, since a mark would show a later one.
     bool is_for_first_lot = false;
+    // The last lot had its records among others.
+    bool is_interleaved = false;
     std::optional<TimeRange> times{};
   };
 
@@ -34,7 +36,7 @@ class HeldRecords {
   struct Lot;
 
   // Returns whether it found any.
-  bool find_in(StoredSource& source, const Suspect& suspect, Lot& lot);
+  bool find_in(StoredSource& source, Suspect& suspect, Lot& lot);
 
   std::vector<Suspect> suspects_;
   bool is_piped_ = false;

@@ -20,7 +20,9 @@ std::string without_compression(const std::string& path) {
 }
 
 std::string without_rotation(const std::string& path) {
-  static const RE2 suffix(R"(([^/])[._-]\d[\d._T-]*$)", RE2::Latin1);
+  // A number of four or five digits is a port or a process, unless it is a date's year.
+  static const RE2 suffix(R"(([^/])[._-](\d{1,3}|(\d{1,3}[._-]|20\d\d[._-]|\d{6})[\d._T-]*)$)",
+                          RE2::Latin1);
   return rewritten(without_compression(path), suffix, R"(\1)");
 }
 

@@ -1,12 +1,15 @@
 #include "src/store/append/log_pass.hpp"
 
+#include <unistd.h>
+
 namespace latdb {
 
-LogPass::Outcome LogPass::run(Appender& appender, double began, Clock::time_point deadline,
-                              bool is_last) {
+LogPass::Outcome LogPass::run(Appender& appender, std::optional<double> run_began,
+                              Clock::time_point deadline, bool is_last) {
   appender_ = &appender;
-  began_ = began;
+  began_ = run_began.value_or(started_);
   deadline_ = deadline;
+  if (run_began && !has_caught_up_) catch_up_on_empty_logs();
   add_rotated();
   add_changed(/*current=*/true);
   if (outcome_.is_at_end) account_for_missing_files(is_last);
@@ -14,6 +17,7 @@ LogPass::Outcome LogPass::run(Appender& appender, double began, Clock::time_poin
   for (LogWatch::Entry* const entry : std::exchange(without_records_, {})) {
     if (outcome_.is_at_end) add(*entry, /*is_second_try=*/true);
   }
+  has_caught_up_ |= outcome_.is_at_end;
   return std::exchange(outcome_, {});
 }
 
@@ -25,11 +29,33 @@ void LogPass::add_changed(bool current) {
 
 void LogPass::add_rotated() {
   const auto since = [this](const std::string& live_path) {
-    return std::min(began_, appender_->first_read(live_path).value_or(HUGE_VAL));
+    return appender_->first_read(live_path).value_or(began_);
   };
   do {
     add_changed(/*current=*/false);
   } while (outcome_.is_at_end && watch_.adopt(since));
+}
+
+// A file that was empty when it was last seen has no mark, so nobody misses it once it is rotated.
+// Since the oldest files are removed first, none is lost while one that was read is still there.
+void LogPass::catch_up_on_empty_logs() {
+  std::set<std::string> growing;
+  for (const Appender::GrowingFile& file : appender_->growing_files())
+    growing.insert(file.live_path);
+  std::map<std::string, std::int64_t> last_marks;
+  for (const auto& [live_path, log] : watch_.logs()) {
+    if (!log.is_named_live || growing.contains(live_path)) continue;
+    watch_.search_around(live_path);
+    last_marks[live_path] = appender_->last_mark(live_path);
+  }
+  add_rotated();
+  for (const auto& [mark_id, live_path] : watch_.marks_held()) {
+    const auto last = last_marks.find(live_path);
+    if (last != last_marks.end() && mark_id != 0 && mark_id <= last->second) last_marks.erase(last);
+  }
+  for (const auto& [live_path, mark_id] : last_marks) {
+    if (mark_id != 0 && appender_->last_mark(live_path) > mark_id) give_up_on(mark_id, live_path);
+  }
 }
 
 void LogPass::add(LogWatch::Entry& entry, bool is_second_try) {
@@ -48,11 +74,13 @@ void LogPass::add(LogWatch::Entry& entry, bool is_second_try) {
     if (!is_second_try) entry.settled = unsettled;
     return;
   } catch (const UnreadableLog& failure) {
-    const bool is_for_good = !follows_ || (watch_.has_ended() && !is_neighbour);
-    if (is_for_good && !is_neighbour) throw;
+    const std::string plain = without_compression(entry.path);
+    const bool is_being_compressed = plain != entry.path && access(plain.c_str(), R_OK) == 0;
+    const bool matters = !is_neighbour && !is_being_compressed;
+    if (watch_.has_ended() && matters && entry.was_named) throw;
     // Only one that stays so is no rotation under way.
-    if (is_for_good || std::exchange(entry.failed, entry.state) == entry.state) {
-      if (!is_neighbour) outcome_.warnings.emplace_back(failure.what());
+    if (watch_.has_ended() || std::exchange(entry.failed, entry.state) == entry.state) {
+      if (matters) outcome_.warnings.emplace_back(failure.what());
       watch_.settle(entry);
     }
   }
@@ -91,14 +119,18 @@ void LogPass::account_for_missing_files(bool is_last) {
         missed_before.contains(mark_id) ? missed_before.at(mark_id) : Clock::now();
     if (!is_last && Clock::now() < since + patience) {
       missed_since_[mark_id] = since;
-      continue;
+    } else {
+      give_up_on(mark_id, live_path);
     }
-    appender_->set_state(mark_id, LogMark::State::lost);
-    outcome_.warnings.push_back(fmt::format(
-        "lines of {} may be missing: the file that was last read there has been truncated, "
-        "replaced or removed, and no rotated file has its end. If you have one, append it",
-        short_path(live_path)));
   }
+}
+
+void LogPass::give_up_on(std::int64_t mark_id, const std::string& live_path) {
+  appender_->set_state(mark_id, LogMark::State::lost);
+  outcome_.warnings.push_back(fmt::format(
+      "lines of {} may be missing: the file that was last read there has been truncated, "
+      "replaced or removed, and no rotated file has its end. If you have one, append it",
+      short_path(live_path)));
 }
 
 }  // namespace latdb

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "src/input/cells/timestamp.hpp"
 #include "src/store/append/appender.hpp"
 #include "src/store/append/log_watch.hpp"
 
@@ -20,25 +21,30 @@ class LogPass {
   // It is told of each lot of samples, and when their file was written.
   using Watcher = std::function<void(const RecordedSamples&, double)>;
 
-  LogPass(LogWatch& watch, bool follows, Watcher watcher = {})
-      : watch_(watch), follows_(follows), watcher_(std::move(watcher)) {}
+  explicit LogPass(LogWatch& watch, Watcher watcher = {})
+      : watch_(watch), watcher_(std::move(watcher)) {}
 
   // Whether a file is missing that may yet turn up, so that another pass is due.
   bool has_doubts() const { return !missed_since_.empty(); }
-  // `began` is the time from which a log's rotated files count even if none of it was read. Unless
-  // it `is_last`, a missing file gets a few seconds to turn up.
-  Outcome run(Appender& appender, double began, Clock::time_point deadline, bool is_last);
+  // Of a log that has given nothing yet, the rotated files count from `run_began` on, or for a run
+  // that this command makes, from its start. Unless it `is_last`, a missing file gets a few seconds
+  // to turn up.
+  Outcome run(Appender& appender, std::optional<double> run_began, Clock::time_point deadline,
+              bool is_last);
 
  private:
   void add_changed(bool current);
   void add_rotated();
+  void catch_up_on_empty_logs();
   void add(LogWatch::Entry& entry, bool is_second_try);
   std::vector<Appender::GrowingFile> missing_files();
   void account_for_missing_files(bool is_last);
+  void give_up_on(std::int64_t mark_id, const std::string& live_path);
 
   LogWatch& watch_;
-  bool follows_;
   Watcher watcher_;
+  double started_ = current_time();
+  bool has_caught_up_ = false;
   std::map<std::int64_t, Clock::time_point> missed_since_;  // By mark.
 
   // Of the pass under way.

@@ -25,6 +25,7 @@ off_t consumed_bytes(OpenLog& log) {
 
 void LogPipes::add(Descriptor input, const std::string& name) {
   WatchedFile copy{name, OpenLog::Kind::stream, std::string(path_of_pipes)};
+  copy.was_named = true;
   copy.state = copy.settled = {0};
   copy.log = std::make_unique<OpenLog>(
       open_temporary_file(temporary_file_name("a copy of " + name)), name);

@@ -23,6 +23,7 @@ struct WatchedFile {
   OpenLog::Kind kind = OpenLog::Kind::neighbour;
   std::string live_path{};  // As in OpenLog.
   std::int64_t mark_id = 0;
+  bool was_named = false;  // By the user.
   bool was_current = false;
   State state{};
   State settled{};  // When there was last nothing more to read.

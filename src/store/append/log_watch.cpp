@@ -164,6 +164,7 @@ void LogWatch::look_at_named() {
   for (Entry* const entry : seen) {
     const LogKind kind = current[entry->live_path] == entry ? LogKind::current : LogKind::rotated;
     if (std::exchange(entry->kind, kind) != kind) entry->settled = {};
+    entry->was_named = true;
     entry->was_current |= kind == LogKind::current;
   }
 }
@@ -280,8 +281,12 @@ bool LogWatch::adopt(const std::function<double(const std::string&)>& since) {
   for (auto& [inode, entry] : files_) {
     if (entry.kind != LogKind::neighbour || entry.mark_id != 0) continue;
     const auto shaped = log_shapes_.find(shape_of(entry.path));
-    const std::string live_path =
+    std::string live_path =
         shaped != log_shapes_.end() ? shaped->second : without_rotation_or_date(entry.path);
+    // With no file to show where the log's go, a folder below it is taken for its olddir.
+    if (!logs_.contains(live_path) && live_path != entry.path &&
+        rotations_[entry.live_path].folders.empty())
+      live_path = entry.live_path;
     const auto log = logs_.find(live_path);
     if (log == logs_.end() || !log->second.is_named_live ||
         entry.state.modified < std::min(rotations_[live_path].earliest, since(live_path)))

@@ -67,7 +67,12 @@ bool MarkSearch::is_believable(const OpenLog& log, const Found& found,
   if (found.kinship.kind < (is_own ? Kinship::changed : Kinship::older)) return false;
   if ((is_piped || !is_own) && !has_like_fields(found.source)) return false;
   if (is_piped) return are_distinctive(shared) || samples.are_dated();
-  if (is_own || is_superseded(other, own)) {
+  // A rotated file may have any name, such as access.log.1.old, and then pass for a log of its own.
+  const bool is_renamed = log.kind == OpenLog::Kind::current &&
+                          found.kinship.kind == Kinship::same && !found.kinship.has_more &&
+                          found.mark.state == LogMark::State::ended &&
+                          log.live_path.starts_with(path_of_log(other));
+  if (is_own || is_renamed || is_superseded(other, own)) {
     return are_distinctive(shared) || is_own_monotonous_file(log, found) ||
            (hardly_repeat(shared) && samples.are_dated());
   }

@@ -59,24 +59,28 @@ Ingested Ingester::add_export(Input& input, const std::optional<RaceRound>& roun
                     {source->fingerprint, source->format, source->value_field, now, source->context,
                      source->plan, source->unknown_statuses, std::nullopt,
                      round.value_or(RaceRound{source->race, source->round, source->looks}),
-                     source->log, source->fixed_fields});
+                     source->log, source->fixed_fields, source->removed_before});
     replace_marks(database_, id, decode_marks(source->marks));
     // The sources of one run were told apart where the export was made.
     const auto came_along = [&](SourceId other) {
       const auto added = runs_of_added.find(other);
       return added != runs_of_added.end() && added->second == source->run;
     };
-    const std::optional<std::int64_t> left =
-        leave_out_held(id, source->name, source->is_edited, came_along);
+    std::optional<std::int64_t> left;
+    try {
+      left = leave_out_held(id, source->name, source->is_edited, came_along);
+    } catch (const Error& refusal) {
+      throw Error("{}: {}", input.name(), refusal.what());
+    }
     duplicates += left == 0 ? 1 : 0;
     if (left == 0 || counts.samples == 0) {
       database_.execute("ROLLBACK TO source");
     } else {
-      if (left) {
+      if (left && *left < counts.samples) {
         notes.insert(fmt::format("left out {} of {} that the run holds",
                                  counted(counts.samples - *left, "sample"),
                                  in_quotes(source->name)));
-      } else {
+      } else if (!left) {
         runs_of_added[id] = source->run;
       }
       all.counts.series = std::max(all.counts.series, counts.series);

@@ -14,12 +14,14 @@ struct Tally {
     SampleIndex index;
     const double first_ts = incoming.times().first;
     double removed_before = -HUGE_VAL;
+    TimeRange held_times;
     for (Kin& each : kin) {
       removed_before =
           std::max(removed_before, each.source.state().facts.removed_before.value_or(-HUGE_VAL));
       each.source.read([&](const StoredSource::Part& part, std::int64_t, const Sample& sample) {
         index.add(hash_of_sample(part.hash, sample));
         ++held;
+        if (sample.ts) held_times.add(TimeRange{*sample.ts, *sample.ts});
         held_older += sample.ts && *sample.ts < first_ts ? 1 : 0;
       });
     }
@@ -28,6 +30,8 @@ struct Tally {
       const SampleIndex::Match match = index.take(hash);
       resemblance.add(part.hash, sample, hash, match);
       const bool is_too_old = !match.position && sample.ts && *sample.ts < removed_before;
+      strays +=
+          !match.position && sample.ts > held_times.first && sample.ts < held_times.last ? 1 : 0;
       too_old += is_too_old ? 1 : 0;
       note(parts[part.id], position, !match.position && !is_too_old);
     });
@@ -52,6 +56,7 @@ struct Tally {
   std::int64_t held = 0;
   std::int64_t held_older = 0;  // Than any incoming sample.
   std::int64_t added = 0;
+  std::int64_t strays = 0;   // Unmatched, though the held sources have older and newer samples.
   std::int64_t too_old = 0;  // The held source lacks them, but rm --until would have removed them.
 };
 
@@ -69,7 +74,10 @@ bool bears_out(const Tally& tally, Kin::Sign sign) {
     case Kin::Sign::same_lineage:
       return resemblance.matched > 0;
     case Kin::Sign::same_moment:
-      return is_replay || resemblance.is_beyond_chance();
+      return (is_replay && tally.strays == 0) || resemblance.is_beyond_chance() ||
+             resemblance.is_interleaved();
+    case Kin::Sign::other_files:
+      return resemblance.is_beyond_chance() || resemblance.is_interleaved();
     default:
       return is_replay && (tally.contains_held() || tally.added == 0);
   }
@@ -99,7 +107,8 @@ bool is_proven(const Tally& tally, const Arrival& arrival, const SourceState& he
   const bool may_differ = !arrival.is_edited && are_read_alike(incoming.facts, held.facts);
   if (incoming.marks.empty() || held.marks.empty()) {
     return tally.added == 0 || tally.contains_held() ||
-           (held.marks.empty() && may_differ && resemblance.is_dated() && is_one_stretch);
+           (held.marks.empty() && may_differ && resemblance.is_dated() &&
+            (is_one_stretch || resemblance.is_interleaved()));
   }
   if (is_gain(states, incoming, arrival.source.samples(), tally.added, tally.too_old)) return true;
   if (states.covers_held && !states.has_fork &&
@@ -205,6 +214,15 @@ Admission admit(const Arrival& arrival, const Shortcut& shortcut) {
   const StateComparison states = compare_states(incoming, all);
   if (states.is_held) return {held, target};
   if (!tally) tally.emplace(source, kin);
+  // No mark could keep the two logs' next lines from being stored twice.
+  if (const auto other = std::ranges::find(kin, Kin::Sign::other_files, &Kin::sign);
+      other != kin.end()) {
+    if (tally->added == 0) return {held, target};
+    throw Error(
+        "{} is another log than the source {} that the run holds, but has some of its records; "
+        "give it another run, or pass its files to ingest --append",
+        in_quotes(source.name()), in_quotes(other->source.name()));
+  }
   if (!is_proven(*tally, arrival, all, states)) throw refusal_of(source, kin.front().source);
   if (tally->added == 0 && (incoming.marks.empty() || states.gain == 0)) return {held, target};
 

@@ -92,7 +92,14 @@ class KinSearch {
     const auto knows_its_files = [](const SourceState& state) {
       return !state.marks.empty() && !is_of_pipes(state.facts.log.value_or(""));
     };
-    if (knows_its_files(incoming_) && knows_its_files(held.state())) return std::nullopt;
+    if (knows_its_files(incoming_) && knows_its_files(held.state())) {
+      // Most such are the logs of a fleet's other hosts, which should not all be read.
+      const bool is_new_log = std::ranges::count(found_, one_log, &Kin::sign) == 0;
+      return is_new_log && is_dated() && share_a_moment(source, held) &&
+                     share_their_middle(source, held)
+                 ? std::optional(other_files)
+                 : std::nullopt;
+    }
     if (compare_states(incoming_, held.state()).is_one_log) return one_log;
     const auto is_in_order = [](StoredSource& each) {
       return std::ranges::none_of(each.parts(), &StoredSource::Part::is_unordered);
@@ -100,22 +107,45 @@ class KinSearch {
     if (incoming_.lineage() == held.state().lineage() &&
         (incoming_.marks.empty() || held.state().marks.empty()))
       return is_in_order(source) ? std::optional(same_lineage) : std::nullopt;
-    if (!is_dated_) is_dated_ = source.is_dated();
     const bool is_suspect =
-        *is_dated_ ? share_a_moment(source, held)
+        is_dated() ? share_a_moment(source, held)
                    : held.name() == source.name() && held.samples() != source.samples();
     if (!is_suspect || !is_in_order(source) || !is_in_order(held)) return std::nullopt;
-    return *is_dated_ ? same_moment : same_name;
+    return is_dated() ? same_moment : same_name;
+  }
+
+  bool is_dated() {
+    if (!is_dated_) is_dated_ = arrival_.source.is_dated();
+    return *is_dated_;
+  }
+
+  // How many times the one took at `ts`, if the other took them all too.
+  static std::optional<std::size_t> times_shared(StoredSource& one, StoredSource& other,
+                                                 double ts) {
+    std::vector<double> fewer = one.times_taken_at(ts);
+    std::vector<double> more = other.times_taken_at(ts);
+    if (fewer.size() > more.size()) std::swap(fewer, more);
+    return std::ranges::includes(more, fewer) ? std::optional(fewer.size()) : std::nullopt;
+  }
+
+  static TimeRange common_times(StoredSource& one, StoredSource& other) {
+    return {std::max(one.times().first, other.times().first),
+            std::min(one.times().last, other.times().last)};
   }
 
   // Two stretches of one log that overlap both have the moment at which the later one begins.
   static bool share_a_moment(StoredSource& one, StoredSource& other) {
-    const double start = std::max(one.times().first, other.times().first);
-    if (start > std::min(one.times().last, other.times().last)) return false;
-    std::vector<double> fewer = one.times_taken_at(start);
-    std::vector<double> more = other.times_taken_at(start);
-    if (fewer.size() > more.size()) std::swap(fewer, more);
-    return !fewer.empty() && std::ranges::includes(more, fewer);
+    const auto [first, last] = common_times(one, other);
+    return first <= last && times_shared(one, other, first).value_or(0) > 0;
+  }
+
+  // Where dates are whole seconds, one request at the start may well have a twin by chance.
+  static bool share_their_middle(StoredSource& one, StoredSource& other) {
+    const TimeRange times = common_times(one, other);
+    return std::ranges::all_of(std::array{0.25, 0.5, 0.75}, [&](double part) {
+      return times_shared(one, other, std::floor(std::lerp(times.first, times.last, part)))
+          .has_value();
+    });
   }
 
   const Arrival& arrival_;

@@ -15,6 +15,7 @@ struct Kin {
     same_lines,    // Both have read files that begin alike.
     same_lineage,  // One was made from the other, as a filtered export is.
     same_moment,   // The first samples of one are among the other's.
+    other_files,   // The same, where both are logs whose files begin differently.
     same_name,     // They have no dates, and one is longer.
   };
 

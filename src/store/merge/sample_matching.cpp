@@ -68,25 +68,50 @@ void Resemblance::add(std::uint64_t series, const Sample& sample, std::uint64_t 
   repeated += match.is_repeated ? 1 : 0;
   const auto last = last_matches_.find(series);
   if (!match.position) {
-    if (last != last_matches_.end()) last->second.position.reset();
+    if (last != last_matches_.end()) last->second.was_offered_last = false;
     return;
   }
   ++matched;
   undated_ += sample.ts ? 0 : 1;
-  if (sample.wall_us && times_.size() < telling_times) times_.insert(sample.wall_us->as_real());
-  if (last != last_matches_.end() && last->second.position != *match.position - 1) {
-    ++breaks;
-  } else if (last != last_matches_.end() && last->second.hash != hash) {
-    ++in_order;
+  const double time = sample.wall_us ? sample.wall_us->as_real() : -1;
+  if (sample.wall_us && times_.size() < telling_times) times_.insert(time);
+  if (last != last_matches_.end()) {
+    const LastMatch& before = last->second;
+    const bool was_stored_last = before.position == *match.position - 1;
+    stored_chain_.add(was_stored_last, before.time, time);
+    offered_chain_.add(before.was_offered_last, before.time, time);
+    common_chain_.add(was_stored_last && before.was_offered_last, before.time, time);
+    if (!was_stored_last || !before.was_offered_last) {
+      ++breaks;
+    } else if (before.hash != hash) {
+      ++in_order;
+    }
   }
-  last_matches_[series] = {match.position, hash};
+  last_matches_[series] = {*match.position, hash, time};
+}
+
+void Resemblance::Chain::add(bool follows, double last_time, double time) {
+  gaps += follows ? 0 : 1;
+  if (!follows || time == last_time) return;
+  ++links;
+  if (times.size() < telling_times) times.insert(time);
+}
+
+bool Resemblance::Chain::is_beyond_chance() const {
+  constexpr std::int64_t links_for_each_gap = 8;
+  return links >= links_for_each_gap * std::max<std::int64_t>(gaps, 1) &&
+         times.size() == telling_times;
+}
+
+// A log that is busy enough to have all of another's samples by chance has many of them twice.
+bool Resemblance::is_interleaved() const {
+  return is_dated() && repeated * 4 <= matched &&
+         (stored_chain_.is_beyond_chance() || offered_chain_.is_beyond_chance());
 }
 
 // Without dates, a program that writes the same cycle again and again would pass for a replay.
 bool Resemblance::is_beyond_chance() const {
-  constexpr std::int64_t in_order_for_each_break = 8;
-  return in_order >= in_order_for_each_break * std::max<std::int64_t>(breaks, 1) &&
-         has_times(telling_times) && (is_dated() || repeated * 2 <= matched);
+  return common_chain_.is_beyond_chance() && (is_dated() || repeated * 2 <= matched);
 }
 
 }  // namespace latdb

@@ -49,6 +49,9 @@ class Resemblance {
 
   // Whether no other log could have given so many of the same samples in the same order.
   bool is_beyond_chance() const;
+  // The same where one side has other samples in between, as a sorted union of two logs has. It
+  // holds only for all that was offered: some stretch of a long log would pass by chance.
+  bool is_interleaved() const;
   // Whether the matched samples have so many different times, up to five.
   bool has_times(std::size_t count) const { return times_.size() >= count; }
   bool is_dated() const { return matched > 0 && undated_ == 0; }
@@ -60,11 +63,26 @@ class Resemblance {
 
  private:
   struct LastMatch {
-    std::optional<std::uint32_t> position;
+    std::uint32_t position;
     std::uint64_t hash;
+    double time;
+    bool was_offered_last = true;
+  };
+
+  // How well the matches follow one another on one side.
+  struct Chain {
+    void add(bool follows, double last_time, double time);
+    bool is_beyond_chance() const;
+
+    std::int64_t links = 0;  // Only where the time changes, since health checks match anywhere.
+    std::int64_t gaps = 0;
+    std::set<double> times;
   };
 
   std::unordered_map<std::uint64_t, LastMatch> last_matches_;  // By series.
+  Chain stored_chain_;
+  Chain offered_chain_;
+  Chain common_chain_;  // On both sides at once.
   std::set<double> times_;
   std::int64_t undated_ = 0;
 };
