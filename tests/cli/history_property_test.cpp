@@ -128,7 +128,9 @@ class History {
     story_ += command + '\n';
     sandbox_.ok(shift_up + command);
     host.in_live_file.clear();
-    below(3) == 0 ? put(host, "") : write(host, 12 + below(20));
+    // Until one is known by its lines, app-11.log could as well be another process's log.
+    const bool may_stay_empty = host.style + 1 < rotation_styles.size();
+    may_stay_empty&& below(3) == 0 ? put(host, "") : write(host, 12 + below(20));
   }
 
   static Lines whole_lines(const Host& host, Lines lines) {

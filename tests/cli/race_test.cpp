@@ -252,7 +252,7 @@ TEST_CASE_FIXTURE(Track,
              "ls -A tmp; latdb check") == "3\nlatency.db: ok\n");
     CHECK(query("SELECT run, count(*), sum(wall_us) FROM samples GROUP BY run ORDER BY run") ==
           "b|29|29000\nh|29|435000");
-    CHECK(query("SELECT max(p50_us) FROM latency_summary") == "15000.0");
+    CHECK(query("SELECT max(p50_us) FROM latency_summary") == "15000");
     TsvRow verdict = parse_tsv(ok("latdb diff b h --by-stat --format tsv")).at(0);
     CHECK(verdict["rounds"] + ' ' + verdict["verdict"] == "29 regressed");
   }

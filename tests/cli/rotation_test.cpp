@@ -195,3 +195,9 @@ TEST_CASE_FIXTURE(Rotating, "a follower that waits for a private log makes a pri
     (umask 077; lines 0 9 >app.log); stop 9)");
   CHECK(ok("stat -c %a latency.db") == "600\n");
 }
+
+TEST_CASE_FIXTURE(Rotating, "a link to a file that was empty at its first append") {
+  check_whole(sh(R"(: >../archive/0.log; ln -s ../archive/0.log app.log; append app.log; sleep 0.02
+    lines 0 50 >../archive/0.log.20260301-100000; lines 50 60 >app.log; append app.log)"),
+              60);
+}

@@ -47,7 +47,8 @@ LogReader::LogReader(LogFile& file, LogMark mark, StoredStart stored)
 // The file was taken for finished, and its writer has since gone on with the line that ended it.
 void LogReader::complete_last_line(std::string_view line) {
   const std::uint32_t half = mark_.tail.lines.back();
-  resumes_after_cut_line_ = half != hash_of_line(line);
+  resumes_after_cut_line_ =
+      half != hash_of_line(line) && half != hash_of_line(line.substr(0, line.rfind('\r')));
   for (std::vector<std::uint32_t>* hashes :
        {&mark_.records.lines, &mark_.tail.lines, &mark_.spread}) {
     if (!hashes->empty() && hashes->back() == half) hashes->back() = hash_of_line(line);

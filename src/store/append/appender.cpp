@@ -77,7 +77,7 @@ void Appender::find_place(OpenLog& log, Appended& appended) {
     own = std::move(found->mark);
     if (!kinship.has_more && file.archive_bytes()) own.archive_bytes = file.archive_bytes();
     update_mark(log, own);
-    if (!kinship.has_more) return;
+    if (!kinship.has_more && kinship.offset <= own.offset) return;
   } else if (kinship.kind == Kinship::diverges) {
     stored.bytes = kinship.offset;
     notes.push_back(

@@ -128,6 +128,7 @@ LogWatch::Entry* LogWatch::look_at(const std::string& path) {
 
 void LogWatch::look_at_named() {
   logs_.clear();
+  links_.clear();
   for (const std::string& path : paths_) {
     if (access(path.c_str(), F_OK) == 0) continue;
     if (!follows_) throw Error("cannot open {}: {}", path, std::strerror(errno));
@@ -149,6 +150,7 @@ void LogWatch::look_at_named() {
     entry->live_path = live_path_of(path);
     if (fs::is_symlink(path, is_missing)) {
       linked.emplace(shape_of(target_of(path)), entry->live_path);
+      links_[without_rotation_or_date(target_of(path))] = entry->live_path;
     } else if (const auto link = linked.find(shape_of(absolute_path(path))); link != linked.end()) {
       entry->live_path = link->second;
     }
@@ -283,6 +285,7 @@ bool LogWatch::adopt(const std::function<double(const std::string&)>& since) {
     const auto shaped = log_shapes_.find(shape_of(entry.path));
     std::string live_path =
         shaped != log_shapes_.end() ? shaped->second : without_rotation_or_date(entry.path);
+    if (links_.contains(live_path)) live_path = links_.at(live_path);
     // With no file to show where the log's go, a folder below it is taken for its olddir.
     if (!logs_.contains(live_path) && live_path != entry.path &&
         rotations_[entry.live_path].folders.empty())

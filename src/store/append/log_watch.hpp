@@ -71,6 +71,7 @@ class LogWatch {
   std::map<std::pair<dev_t, ino_t>, Entry> files_;
   Clock::time_point now_;  // Of the last refresh().
   NamedLogs logs_;
+  std::map<std::string, std::string> links_;  // The live path for each target, less its date.
   std::set<std::string> stems_;
   std::map<std::string, Rotation> rotations_;      // By live path.
   std::map<std::string, std::string> log_shapes_;  // The live path for each shape of rotated file.
