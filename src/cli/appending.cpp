@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <cstring>
+
 #include "src/cli/last_minute.hpp"
 #include "src/cli/reading_files.hpp"
 #include "src/input/cells/timestamp.hpp"
@@ -72,10 +74,6 @@ class Appending {
   using Untold = std::pair<std::string, Appended>;
   static constexpr Clock::duration period = 1s;
 
-  static bool is_pattern(const std::string& path) {
-    return path.find_first_of("*?[") != std::string::npos;
-  }
-
   std::string status_line() {
     return fmt::format("{}; {} stored{}", last_minute_.text(current_time()), with_commas(stored_),
                        bad_records_ > 0 ? fmt::format(", {} bad", with_commas(bad_records_)) : "");
@@ -84,10 +82,10 @@ class Appending {
   // One transaction. Returns whether all that had been written is now stored.
   bool commit_changes(Clock::time_point deadline, bool is_last) {
     watch_.refresh();
-    // Nor is a database made before its first log, which says who may read it.
-    if ((has_begun_ || !std::filesystem::exists(session_.database_path)) && !watch_.has_changes() &&
-        !pass_.has_doubts())
-      return true;
+    // A follower makes no database before its first log, which says who may read it.
+    const bool may_wait =
+        has_begun_ || (request_.follows && !std::filesystem::exists(session_.database_path));
+    if (may_wait && !watch_.has_changes() && !pass_.has_doubts()) return true;
     WriteSession writing(session_.database_path, WriteSession::IfMissing::create,
                          [this] { status_.clear(), session_.waiting_notice()(); });
     Database& database = writing.database();
@@ -101,6 +99,7 @@ class Appending {
 
     Appender appender(database, run, watch_.logs(), request_.options, request_.detail);
     const LogPass::Outcome outcome = pass_.run(appender, run_began_, deadline, is_last);
+    if (!request_.follows) account_for_missing_paths(appender);
     const bool has_log = !latest_marks(database, run, 1).empty();
     for (const NoRecords& failure : outcome.unread) judge(failure, has_log);
     for (const auto& [file, appended] : outcome.files) note(file, appended);
@@ -118,6 +117,15 @@ class Appending {
     }
     request_.destination = {opened.run, false, {}, {}};
     return outcome.is_at_end;
+  }
+
+  // Under logrotate's nocreate, a log has no live file until its next line.
+  void account_for_missing_paths(const Appender& appender) {
+    for (const std::string& path : watch_.missing()) {
+      if (!appender.first_read(absolute_path(path)))
+        throw Error("cannot open {}: {}", path, std::strerror(ENOENT));
+      tell(path + ": there is no such file now");
+    }
   }
 
   // Beside other files of the log, one without records is no reason to stop. Nor is a short one,

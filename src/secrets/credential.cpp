@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
+#include "src/secrets/escapes.hpp"
 #include "src/text.hpp"
 
 namespace latdb {
@@ -22,24 +22,23 @@ constexpr std::string_view login_kinds =
     " admin auth database db ftp ldap login mail mongo mysql pg postgres redis root smtp ssh user ";
 // Before "key" or "token", these make it data.
 constexpr std::string_view data_kinds =
-    " bos cache eos first foreign hash idempotency input inter last next object output pad "
-    "partition per primary prompt public routing row shard sort stop ";
+    " blob bos cache eos file first foreign hash idempotency input inter last next object output "
+    "pad partition per primary prompt public routing row s3 shard sort stop ";
 // With one of these before it, a number under a credential's name measures something.
 constexpr std::string_view measuring_words =
     " count duration elapsed latency max min ms n ns num per size time timing timings total us ";
 // At the end of a name, these only say in what form the value is.
 constexpr std::string_view form_words =
-    " b64 base base64 confirmation hash header raw string value ";
+    " b64 base base64 confirmation digest hash header raw string value ";
 
 bool is_listed(std::string_view list, std::string_view word) {
   return contains(list, ' ' + std::string(word) + ' ');
 }
 
-// Three characters of each word that matters here, of the options -u, --user and -p, of SQL's
-// IDENTIFIED, of a URL's login, and of an escaped letter. A dot is any character.
-constexpr std::array hints{"aut", "bea", "cod", "coo", "cre", "jwt", "key",
-                           "pas", "pwd", "ses", "sid", "sig", "tok", " -u",
-                           " -p", "--u", "nti", ".@.", "%6.", "%7.", "\\u0"};
+// Three characters of each word that matters here, of an option, of SQL's IDENTIFIED, of a URL's
+// login, and of an escaped letter. A dot is any character.
+constexpr std::array hints{"aut", "bea", "cod", "coo", "cre", "jwt", "key", "pas", "pwd", "ses",
+                           "sid", "sig", "tok", " -.", "nti", ".@.", "%6.", "%7.", "\\u0"};
 
 // For each byte, bit `place * hints.size() + i` says that it fits that place of hint i.
 constexpr std::array<std::uint64_t, 256> hint_bits = [] {
@@ -89,18 +88,6 @@ Secrecy secrecy_of_words(std::vector<std::string> words) {
   return is_one_of(last, {"pass", "sig", "signature"}) || has_any(credential_words)
              ? Secrecy::if_random
              : Secrecy::none;
-}
-
-std::string percent_decoded(std::string_view text) {
-  std::string decoded;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    auto byte = static_cast<unsigned char>(text[at]);
-    if (byte == '%' && at + 2 < text.size() &&
-        std::from_chars(&text[at + 1], &text[at + 2] + 1, byte, 16).ec == std::errc())
-      at += 2;
-    decoded += static_cast<char>(byte);
-  }
-  return decoded;
 }
 
 // "12", "1,204.5", "3e-05" or "12.5 ms".

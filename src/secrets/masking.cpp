@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <charconv>
 #include <cstring>
 #include <utility>
 
+#include "src/secrets/escapes.hpp"
 #include "src/secrets/statement.hpp"
 #include "src/text.hpp"
 
@@ -35,52 +35,6 @@ std::string_view quoted_part(std::string_view text) {
   std::size_t end = 1;
   while (end < text.size() && text[end] != text.front()) end += text[end] == '\\' ? 2U : 1U;
   return text.substr(1, end - 1);
-}
-
-// Of JSON's \u, only those for ASCII can be part of a name or a sign. The others stay as they are.
-std::string without_escapes(std::string_view text) {
-  std::string plain;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const std::string_view rest = text.substr(at);
-    if (unsigned char byte = 0;
-        rest.starts_with("\\u00") && rest.size() >= 6 && rest[4] < '8' &&
-        std::from_chars(&rest[4], &rest[5] + 1, byte, 16).ec == std::errc()) {
-      plain += static_cast<char>(byte);
-      at += 5;
-    } else if (rest.front() == '\\' && rest.size() > 1 && rest[1] != 'u') {
-      const std::size_t control = std::string_view("btnfr").find(text[++at]);
-      plain += control == std::string_view::npos ? text[at] : "\b\t\n\f\r"[control];
-    } else {
-      plain += rest.front();
-    }
-  }
-  return plain;
-}
-
-// As nginx, Apache, a URL and HTML write a quote that lies within a value.
-constexpr std::array escaped_quotes{"\\x22", "\\\"", "%22", "&quot;"};
-
-// With the signs of ASCII that such a value has escaped. Other bytes might not be valid text.
-std::string with_plain_signs(std::string_view text) {
-  std::string plain;
-  while (!text.empty()) {
-    const std::size_t digits = text.starts_with("\\x") ? 2 : text.starts_with('%') ? 1 : 0;
-    const std::string_view hex = text.substr(digits, digits > 0 ? 2 : 0);
-    unsigned char byte = 0;
-    std::from_chars(hex.begin(), hex.end(), byte, 16);
-    if (byte >= ' ' && byte <= '~') {
-      plain += static_cast<char>(byte);
-      text.remove_prefix(digits + 2);
-    } else if (text.starts_with("&quot;")) {
-      plain += '"';
-      text.remove_prefix(6);
-    } else {
-      const std::size_t at = text.starts_with("\\\"") || text.starts_with("\\\\") ? 1 : 0;
-      plain += text[at];
-      text.remove_prefix(at + 1);
-    }
-  }
-  return plain;
 }
 
 // A statement does not say which of its literals goes with a password, so all of them must go.
@@ -144,9 +98,7 @@ class Masker {
     const Reach reach = reach_;
     const int depth = depth_;
     std::string masked = std::move(*this).finish();
-    if (std::ranges::none_of(escaped_quotes,
-                             [&](const char* sign) { return contains(masked, sign); }))
-      return masked;
+    if (!has_escaped_quote(masked)) return masked;
     // It loses its escapes only if they hide a credential.
     const std::string plain = with_plain_signs(masked);
     if (Masker(plain, Reach::credentials, depth + 1).as_value(Secrecy::none) == plain)
@@ -208,7 +160,9 @@ class Masker {
 
       if (c == ':' && rest().starts_with("://")) {
         take_login();
-      } else if (c == '=' || c == ':' ||
+      } else if (rest().starts_with(":thin:")) {
+        take_oracle_login();
+      } else if (c == '=' || c == ':' || (c == ',' && text_.substr(0, at_).ends_with('\'')) ||
                  (c == '%' && is_one_of(rest().substr(0, 3), {"%3D", "%3d"}))) {
         take_pair();
       } else if (c == '{' || c == '[') {
@@ -233,7 +187,7 @@ class Masker {
     is_in_url_ = true;
     std::string_view login = rest().substr(3);
     // A password may have a slash, though a port may not.
-    const std::string_view host = login.substr(0, login.find_first_of("/ \""));
+    const std::string_view host = login.substr(0, login.find_first_of("/?# \""));
     const std::size_t port = host.rfind(':');
     const bool is_whole = port == std::string_view::npos || contains(host, "@") ||
                           host.starts_with('[') || is_digits(host.substr(port + 1));
@@ -241,8 +195,8 @@ class Masker {
     login = is_whole ? host : login.substr(0, login.substr(0, longest).find_first_of("@ \"") + 1);
     if (login.find('@') == std::string_view::npos) return;
     login = login.substr(0, login.rfind('@'));
-    if (const std::size_t colon = login.find(':'); colon != std::string_view::npos) {
-      replace(login.substr(colon + 1));
+    if (contains(login, ":")) {
+      take_password_of(login);
     } else if (is_credential(Secrecy::unless_word, login)) {
       replace(login);
     }
@@ -252,8 +206,15 @@ class Masker {
   void take_go_login() {
     std::string_view login = text_.substr(copied_, at_ - copied_);
     login.remove_prefix(login.find_last_of(" \"'(") + 1);
-    if (const std::size_t colon = login.find(':'); colon != std::string_view::npos)
-      replace(login.substr(colon + 1));
+    take_password_of(login);
+  }
+
+  // jdbc:oracle:thin:USER/PASSWORD@, at its second colon.
+  void take_oracle_login() {
+    std::string_view login = rest().substr(0, 200);
+    login = login.substr(0, login.find('@') + 1);
+    if (const std::size_t slash = login.find('/'); slash != std::string_view::npos)
+      replace(login.substr(slash + 1, login.size() - slash - 2));
   }
 
   // <NAME …>VALUE</NAME>, at its start.
@@ -272,12 +233,14 @@ class Masker {
       replace(text.substr(start, end - start));
   }
 
-  // KEY=VALUE, KEY: VALUE or KEY = 'VALUE', at its sign.
+  // KEY=VALUE, KEY: VALUE, KEY = 'VALUE' or Python's ('KEY', 'VALUE'), at its sign.
   void take_pair() {
     const char sign = text_[at_];
     std::string_view key = text_.substr(0, at_);
     key.remove_prefix(key.size() - std::min<std::size_t>(key.size(), 64));
     const bool is_spaced = key.ends_with(' ');
+    // As in <add key="Password" value="x"/>.
+    if (key.ends_with("\" value")) key.remove_suffix(5);
     key = key.substr(0, key.find_last_not_of(" !\"'") + 1);
     key = {std::find_if_not(key.rbegin(), key.rend(), is_in_key).base(), key.end()};
     std::size_t start = at_ + (sign == '%' ? 3 : 1);
@@ -285,33 +248,60 @@ class Masker {
       if (const std::string_view value = value_at(start); !value.empty()) replace(value);
       return;
     }
-    const Secrecy secrecy = secrecy_of_key(key, is_in_query_ || sign == '%');
+    Secrecy secrecy = secrecy_of_key(key, is_in_query_ || sign == '%');
+    if (sign == ',') secrecy = inherited(secrecy);  // It may be a list of words.
     if (secrecy == Secrecy::none) return;
-    if (sign == '=' && starts_with_one_of(text_.substr(start), "=>")) ++start;
-    const bool has_gap = (sign == ':' || is_spaced) && text_.substr(start).starts_with(' ');
+    const bool is_arrow = rest().starts_with("=>");
+    if (is_arrow || rest().starts_with("==")) ++start;
+    const bool has_gap =
+        (sign != '=' || is_spaced) && starts_with_one_of(text_.substr(start), " \t");
     if (has_gap) ++start;
+    for (const std::string_view wrapper : {"b'", "Some(\""}) {
+      if (text_.substr(start).starts_with(wrapper)) start += wrapper.size() - 1;
+    }
     if (!starts_with_one_of(text_.substr(start), "\"'[")) {
       // "a.token = b.token" compares, and "BM_Hash/key:16" and "Secret::get" are names.
       const bool is_header = secrecy == Secrecy::always && !rest().starts_with("::") &&
                              (is_upper(key.front()) || contains(key, "-"));
-      if (is_spaced || (sign == ':' && !has_gap && !is_header)) return;
+      if ((is_spaced && !is_arrow) || sign == ',' || (sign == ':' && !has_gap && !is_header))
+        return;
     }
     take_value(start, secrecy, contains(lowered(key), "cookie"));
   }
 
-  // --NAME VALUE, curl's -u USER:PASSWORD, or mysql's -pPASSWORD.
+  // Whether the option here follows that program's name in one command.
+  bool is_option_of(std::string_view program) const {
+    std::string_view command = text_.substr(0, at_);
+    command.remove_prefix(command.size() - std::min<std::size_t>(command.size(), 200));
+    return contains(command.substr(command.find_last_of(";&|") + 1), program);
+  }
+
+  // --NAME VALUE, -u USER:PASSWORD, or a letter that takes a password in some program.
   void take_option() {
     const std::string_view option(rest().begin(), std::ranges::find_if_not(rest(), is_in_key));
-    if (option.starts_with("-p") && option.size() > 2 && contains(text_.substr(0, 80), "mysql"))
+    if (option.starts_with("-p") && option.size() > 2 && is_option_of("mysql"))
       return take_value(at_ + 2, Secrecy::always);
+    if (option.starts_with("-u") && option.size() > 2 && is_option_of("curl"))
+      return take_password_of(value_at(at_ + 2));
     const std::size_t start = at_ + option.size() + 1;
     if (start >= text_.size() || text_[start - 1] != ' ' || text_[start] == '-') return;
-    if (!is_one_of(option, {"-u", "--user"}))
-      return take_value(start, secrecy_of(option), option == "--cookie");
-    const std::string_view login = value_at(start);
-    if (const std::size_t colon = login.find(':');
-        colon != std::string_view::npos && !is_digits(login.substr(0, colon)))
-      replace(login.substr(colon + 1));
+    if (is_one_of(option, {"-u", "--user"}) || (option.ends_with('u') && is_option_of("curl")))
+      return take_password_of(value_at(start));
+    if ((option == "-a" && is_option_of("redis-")) ||
+        (option == "-p" &&
+         (is_option_of("docker login") || text_.substr(0, at_).ends_with("sshpass "))))
+      return take_value(start, Secrecy::always);
+    if (!option.starts_with("--no-")) take_value(start, secrecy_of(option), option == "--cookie");
+  }
+
+  // USER:PASSWORD, where the user may be a token. Two numbers are a user and a group.
+  void take_password_of(std::string_view login) {
+    const std::size_t colon = login.find(':');
+    if (colon == std::string_view::npos ||
+        (is_digits(login.substr(0, colon)) && is_digits(login.substr(colon + 1))))
+      return;
+    replace(is_credential(Secrecy::if_random, login.substr(0, colon)) ? login
+                                                                      : login.substr(colon + 1));
   }
 
   void take_value(std::size_t start, Secrecy secrecy, bool is_cookie = false) {
@@ -369,10 +359,16 @@ class Masker {
     }
   }
 
+  std::size_t bare_token_size() const {
+    const std::size_t end = rest().find_first_of("\"[]{},:> \t\r\n", 1);
+    return end != std::string_view::npos && rest().substr(end - 1).starts_with("=>") ? end - 1
+                                                                                     : end;
+  }
+
   void take_scalar(Container& in) {
     const bool is_string = rest().front() == '"';
-    const std::string_view token = rest().substr(
-        0, is_string ? quoted_part(rest()).size() + 2 : rest().find_first_of("\"[]{},: \t\r\n"));
+    const std::string_view token =
+        rest().substr(0, is_string ? quoted_part(rest()).size() + 2 : bare_token_size());
     const std::string text = is_string ? without_escapes(quoted_part(token)) : std::string(token);
     at_ += token.size();
     const std::string_view after = trim(rest().substr(0, 8));

@@ -134,7 +134,7 @@ TEST_CASE_FIXTURE(Meeting, "a log that gathers other logs' lines is held, or els
         tail -n 100 a.log >end.log; append --db end.db end.log; take end.db)");
   check_once(1000);
   sh("lines 500 600 a >>end.log; append --db end.db end.log");
-  CHECK_CONTAINS(refusal("take end.db"), "'end.log' is another log than the source 'a.log'");
+  CHECK_CONTAINS(refusal("take end.db"), "'end.log' has some records of the source 'a.log'");
   check_once(1000);
 }
 
@@ -148,4 +148,13 @@ TEST_CASE_FIXTURE(Meeting, "hosts whose lines are often equal by chance stay apa
         sed -i 1d 3.log; append --db 3.db 3.log; take 3.db
         for host in 1 2; do latdb ingest --run whole $host/a.log; done)");
   CHECK(query("SELECT name, samples FROM runs ORDER BY 1") == "p|17999\nwhole|12000");
+}
+
+TEST_CASE_FIXTURE(Meeting, "hosts that probe the same things at the same moments stay apart") {
+  sh(R"(for host in 1 2 3 4 5 6; do mkdir $host
+        awk -v seed=$host 'BEGIN { srand(seed); for (i = 0; i < 90; i++) printf \
+          "ts=%d name=p%d latency_ms=%d\n", 1772359200 + int(i / 3), i % 3, 1 + i % 3 * 4 + (rand() < 0.15) }' >$host/a.log
+        append --db $host.db $host/a.log; take $host.db; append --db direct.db $host/a.log; done)");
+  CHECK(samples() == "540");
+  CHECK(ok("sqlite3 direct.db 'SELECT samples FROM runs'") == "540\n");
 }

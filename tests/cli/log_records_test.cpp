@@ -201,3 +201,10 @@ TEST_CASE_FIXTURE(Logging, "a line that turns out to have been cut short is told
   CHECK_CONTAINS(sh("append - <a.log"), "line 14 was stored from input that ended within it");
   CHECK(samples() == "14");
 }
+
+TEST_CASE_FIXTURE(Logging, "a file that begins with one source may also hold another") {
+  sh(R"(lines 0 300 >full; head -n 100 full >head; tail -n 100 full >tail
+        latdb ingest --run p tail; latdb ingest --run p head)");
+  CHECK_CONTAINS(sh("latdb ingest --run p full"), "full: 100 samples");
+  check_once(300);
+}

@@ -201,3 +201,32 @@ TEST_CASE_FIXTURE(Rotating, "a link to a file that was empty at its first append
     lines 0 50 >../archive/0.log.20260301-100000; lines 50 60 >app.log; append app.log)"),
               60);
 }
+
+TEST_CASE("a log does not take the rotated files of one with another number") {
+  for (const char* const folder : {".", "old", "../archive"}) {
+    CAPTURE(folder);
+    const Rotating logs;
+    logs.sh(fmt::format(R"(for round in 0 1 2; do
+        for n in 1 2; do lines ${{round}}0 ${{round}}5 $n >>web$n.log; done; append web1.log
+        for n in 1 2; do mv web$n.log {}/web$n.log.$((3 - round)); : >web$n.log; done; append web1.log
+      done)",
+                        folder));
+    logs.check_once(15);
+  }
+}
+
+TEST_CASE_FIXTURE(Logging, "hosts in folders that are named for their addresses stay apart") {
+  sh(R"(mkdir 10.0.0.{1,2}; for host in 10.*; do lines 0 10 $host >$host/a.log; done; append */a.log
+    for host in 10.*; do mv $host/a.log $host/a.log.2; lines 10 20 $host >$host/a.log.1
+      lines 20 30 $host >$host/a.log; done; append */a.log)");
+  CHECK(query("SELECT source, count(*) FROM samples GROUP BY 1") ==
+        "10.0.0.1/a.log|30\n10.0.0.2/a.log|30");
+}
+
+TEST_CASE_FIXTURE(Rotating, "a log that has no live file until its next line") {
+  check_whole(
+      sh(R"(lines 0 10 >app.log; append app.log; lines 10 20 >>app.log; mv app.log old/app.log.1
+    append app.log; rm old/*; lines 20 30 >app.log; append app.log)"),
+      30);
+  CHECK_CONTAINS(refusal("append logs/app.log logs/ap.log"), "cannot open logs/ap.log");
+}

@@ -120,6 +120,20 @@ TEST_CASE("credentials are masked within text, and the rest of it stays") {
             R"(Parameters: {"u"=>{"password"=>"***", "n" => "b"}})"},
            {"<a><password>x</password></a>", "<a><password>***</password></a>"},
            {R"(<w:Password Type="t">x y</w:Password>)", R"(<w:Password Type="t">***</w:Password>)"},
+           {R"(Config { password: Some("x") })", R"(Config { password: Some("***") })"},
+           {"https://9f86d081884c7d659a2f:x-oauth-basic@h/", "https://***@h/"},
+           {R"({:password=>"x"})", R"({:password=>"***"})"},
+           {"curl -su me:pw x; curl -ume:pw x", "curl -su me:*** x; curl -ume:*** x"},
+           {"password:\tx", "password:\t***"},
+           {"h=[('x-api-key', 'Zq7xK9'), (b'authorization', b'Basic dTpw'), ('a', 'b')]",
+            "h=[('x-api-key', '***'), (b'authorization', b'***'), ('a', 'b')]"},
+           {R"([["password_digest", "Zq7xK9"]])", R"([["password_digest", "***"]])"},
+           {"Array ( [password] => x )", "Array ( [password] => *** )"},
+           {R"(<add key="Password" value="x"/>)", R"(<add key="Password" value="***"/>)"},
+           {"redis-benchmark -a pw -n 9", "redis-benchmark -a *** -n 9"},
+           {"sshpass -p pw ssh -p 2222 h", "sshpass -p *** ssh -p 2222 h"},
+           {"docker login -p pw", "docker login -p ***"},
+           {"jdbc:oracle:thin:me/pw@db:1521:x", "jdbc:oracle:thin:me/***@db:1521:x"},
            {"Server=a;Password=b c", "Server=a;Password=*** c"},
            {"Server=a;Password=b;Db=c", "Server=a;Password=***;Db=c"},
            {"curl -H 'Authorization: Basic dTpw' -s x", "curl -H 'Authorization: ***' -s x"},
@@ -155,6 +169,10 @@ TEST_CASE("the names of benchmarks are stored and published as they are") {
                                  "test_login[auth=oauth2]",
                                  "Auth::Secret::get",
                                  "auth:login",
+                                 "docker run -p3306:3306 mysql",
+                                 "mysql db < a && cp -pr a b",
+                                 "psql --no-password db",
+                                 "fields('token', 'name')",
                                  "http://h:8080/users/@me",
                                  "BM_Get<Key,Token>",
                                  "opt/pass=InstCombine",
@@ -186,6 +204,7 @@ TEST_CASE("what is published also loses the values of queries and the literals o
     CHECK(as_stored(text) == text);
     CHECK(masked_value(text) == shown);
   }
+  CHECK(as_stored("http://h:80?to=a@b.c") == "http://h:80?to=a@b.c");
   CHECK(masked_value("q=a&n=2", "query_string") == "q=***&n=***");
   CHECK(masked_sentence("SELECT ? FROM t p99 +30%") == "SELECT ? FROM t p99 +30%");
 }
@@ -194,7 +213,7 @@ TEST_CASE("masked JSON is valid, whatever its strings hold") {
   const auto piece = rc::gen::element<std::string>(
       "password", "token", "name", "value", "=", ":", " ", "\"", "'", "\\", "?", "&", "{", "[", "]",
       "}", ",", "://", "@", "%3D", "-u", "--", "Bearer ", "select ", " where ", "X1y2Z3", "\n", "<",
-      ">", "</", "\\x22", "%22", "@tcp(");
+      ">", "</", "\\x22", "%22", "@tcp(", "=>", ":thin:", "/", "curl ", "b'");
   const auto string =
       rc::gen::map(rc::gen::container<std::vector<std::string>>(piece), [](const auto& pieces) {
         std::string json;

@@ -81,7 +81,7 @@ bool HeldRecords::find_in(StoredSource& source, Suspect& suspect, Lot& lot) {
     if (end == first) continue;
     const bool goes_on = first == 0 && ended_in_stretch_ && stretch.breaks + stretch.repeated == 0;
     const bool is_expected = (is_replay_ || suspect.is_echoed || (first == 0 && is_first_lot_)) &&
-                             (suspect.is_near || stretch.has_times(3));
+                             (suspect.is_near || stretch.begins_with_variety());
     const bool is_held = goes_on || stretch.is_beyond_chance() ||
                          (is_expected && lot.is_telling(first, end, stretch, is_piped_));
     for (std::size_t i = first; i < end; ++i) {

@@ -70,13 +70,22 @@ std::string stem_of(const fs::path& path) {
   return name.substr(0, name.find_first_of("0123456789._-"));
 }
 
+std::vector<std::string> numbers_in_name(const fs::path& path) {
+  static const RE2 number(R"((\d+))", RE2::Latin1);
+  const std::string name = fs::path(without_compression(path)).filename();
+  std::vector<std::string> numbers;
+  re2::StringPiece rest(name);
+  for (std::string digits; RE2::FindAndConsume(&rest, number, &digits);) numbers.push_back(digits);
+  return numbers;
+}
+
 std::string shape_of(const std::string& path) {
   static const RE2 number(R"(\d+)", RE2::Latin1);
   const fs::path file = without_compression(path);
   std::string name = file.filename();
   RE2::GlobalReplace(&name, number, "0");
-  // A folder may be named for its day, but web1 and web2 are two hosts.
-  static const RE2 dated_folder(R"(/\d[\d._T-]*)", RE2::Latin1);
+  // A folder may be named for its day, but web1 and 10.0.0.2 are hosts.
+  static const RE2 dated_folder(R"(/20\d\d[\d._T-]*(/\d\d?\b)*)", RE2::Latin1);
   std::string folder = file.parent_path();
   RE2::GlobalReplace(&folder, dated_folder, "/0");
   return folder + '/' + name;

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <string>
+#include <vector>
 
 namespace latdb {
 
@@ -19,6 +20,10 @@ std::string without_any_rotation(const std::string& path);
 // Whether the name ends as no writer's own file does: "a.log.1" or "a.gz".
 bool is_surely_rotated(const std::string& path);
 
+inline bool is_pattern(const std::string& path) {
+  return path.find_first_of("*?[") != std::string::npos;
+}
+
 // From the root, through any links but one that the file itself is.
 std::filesystem::path absolute_path(const std::string& path);
 // For messages: from the working folder, if the file lies below that.
@@ -28,6 +33,7 @@ std::string live_path_of(const std::string& path);
 
 // The start of a file's name, which its rotations share: "a" for "logs/a-2026.log".
 std::string stem_of(const std::filesystem::path& path);
+std::vector<std::string> numbers_in_name(const std::filesystem::path& path);
 // What two files have in common that were rotated by one rule: the path, less its numbers.
 std::string shape_of(const std::string& path);
 

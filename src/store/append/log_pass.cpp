@@ -85,7 +85,9 @@ void LogPass::add(LogWatch::Entry& entry, bool is_second_try) {
     }
   }
   outcome_.is_at_end = appended.is_at_end;
-  if (!is_neighbour || appended.added.counts.samples > 0)
+  const Receipt& receipt = appended.added.receipt;
+  if (entry.was_named ||
+      appended.added.counts.samples + receipt.bad_records + receipt.skipped_lines > 0)
     outcome_.files.emplace_back(short_path(entry.path), std::move(appended));
 }
 

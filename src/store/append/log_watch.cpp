@@ -56,6 +56,16 @@ std::vector<fs::directory_entry> entries_of(const fs::path& folder) {
   return entries;
 }
 
+std::vector<std::string> files_named_by(const std::string& path) {
+  if (access(path.c_str(), F_OK) == 0) return {path};
+  glob_t found{};
+  std::vector<std::string> files;
+  if (is_pattern(path) && glob(path.c_str(), 0, nullptr, &found) == 0)
+    files.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  globfree(&found);
+  return files;
+}
+
 // The file that a log's live path leads to.
 fs::path target_of(const std::string& live_path) {
   std::error_code is_missing;
@@ -74,9 +84,10 @@ LogWatch::LogWatch(const std::vector<std::string>& paths, std::string database_p
     if (fs::equivalent(path == "-" ? "/dev/stdin" : path, database_path_, is_missing))
       throw Error("{} is the database itself; leave it out of the files to read", name);
     const fs::file_status status = fs::status(path, is_missing);
-    const bool may_appear = follows && status.type() == fs::file_type::not_found &&
-                            (path.find_first_of("*?[") != std::string::npos ||
-                             fs::is_directory(fs::absolute(path).parent_path(), is_missing));
+    const bool may_appear =
+        status.type() == fs::file_type::not_found &&
+        (is_pattern(path) ? follows
+                          : fs::is_directory(fs::absolute(path).parent_path(), is_missing));
     if (path != "-" && (fs::is_regular_file(status) || may_appear)) {
       paths_.push_back(path);
       continue;
@@ -91,22 +102,9 @@ LogWatch::LogWatch(const std::vector<std::string>& paths, std::string database_p
 }
 
 std::vector<std::string> LogWatch::missing() const {
-  return named_files().empty() ? paths_ : std::vector<std::string>();
-}
-
-std::vector<std::string> LogWatch::named_files() const {
-  std::vector<std::string> files;
-  for (const std::string& path : paths_) {
-    if (!follows_ || access(path.c_str(), F_OK) == 0) {
-      files.push_back(path);
-      continue;
-    }
-    glob_t found{};
-    if (glob(path.c_str(), 0, nullptr, &found) == 0)
-      files.insert(files.end(), found.gl_pathv, found.gl_pathv + found.gl_pathc);
-    globfree(&found);
-  }
-  return files;
+  std::vector<std::string> missing = paths_;
+  std::erase_if(missing, [](const std::string& path) { return !files_named_by(path).empty(); });
+  return missing;
 }
 
 // Null for a file that is no log, or was seen already under another name.
@@ -129,13 +127,13 @@ LogWatch::Entry* LogWatch::look_at(const std::string& path) {
 void LogWatch::look_at_named() {
   logs_.clear();
   links_.clear();
+  std::vector<std::string> named;
   for (const std::string& path : paths_) {
-    if (access(path.c_str(), F_OK) == 0) continue;
-    if (!follows_) throw Error("cannot open {}: {}", path, std::strerror(errno));
-    if (path.find_first_of("*?[") == std::string::npos) logs_[absolute_path(path)] = {true, true};
+    const std::vector<std::string> files = files_named_by(path);
+    named.insert(named.end(), files.begin(), files.end());
+    if (files.empty() && !is_pattern(path)) logs_[absolute_path(path)] = {true, true};
   }
   // A link comes before the file that it leads to.
-  std::vector<std::string> named = named_files();
   std::error_code is_missing;
   std::stable_partition(named.begin(), named.end(),
                         [&](const std::string& path) { return fs::is_symlink(path, is_missing); });
@@ -198,13 +196,27 @@ void LogWatch::learn_from(const Entry& entry) {
   Rotation& rotation = rotations_[entry.live_path];
   rotation.folders.insert(path.parent_path());
   rotation.earliest = std::min(rotation.earliest, entry.state.modified);
-  log_shapes_[shape_of(path)] = entry.live_path;
+  const std::vector<std::string> numbers = numbers_in_name(path);
+  std::vector<std::string> own;
+  for (const fs::path& live : {fs::path(entry.live_path), target_of(entry.live_path)}) {
+    const std::vector<std::string> in_live = numbers_in_name(live);
+    if (in_live.size() > own.size() && std::ranges::mismatch(in_live, numbers).in1 == in_live.end())
+      own = in_live;
+  }
+  log_shapes_[{shape_of(path), own}] = entry.live_path;
   stems_.insert(stem_of(path));
 }
 
+std::optional<std::string> LogWatch::log_shaped_like(const std::string& path) const {
+  for (std::pair key{shape_of(path), numbers_in_name(path)};; key.second.pop_back()) {
+    if (const auto shaped = log_shapes_.find(key); shaped != log_shapes_.end())
+      return shaped->second;
+    if (key.second.empty()) return std::nullopt;
+  }
+}
+
 std::string LogWatch::log_suggested_by(const fs::path& path) const {
-  const auto shaped = log_shapes_.find(shape_of(path));
-  if (shaped != log_shapes_.end()) return shaped->second;
+  if (const std::optional<std::string> shaped = log_shaped_like(path)) return *shaped;
   const fs::path beside = without_any_rotation(path);
   const fs::path above = beside.parent_path().parent_path() / beside.filename();
   return beside == path ? "" : logs_.contains(beside) ? beside : logs_.contains(above) ? above : "";
@@ -282,9 +294,8 @@ bool LogWatch::adopt(const std::function<double(const std::string&)>& since) {
   bool has_adopted = false;
   for (auto& [inode, entry] : files_) {
     if (entry.kind != LogKind::neighbour || entry.mark_id != 0) continue;
-    const auto shaped = log_shapes_.find(shape_of(entry.path));
     std::string live_path =
-        shaped != log_shapes_.end() ? shaped->second : without_rotation_or_date(entry.path);
+        log_shaped_like(entry.path).value_or(without_rotation_or_date(entry.path));
     if (links_.contains(live_path)) live_path = links_.at(live_path);
     // With no file to show where the log's go, a folder below it is taken for its olddir.
     if (!logs_.contains(live_path) && live_path != entry.path &&

@@ -17,7 +17,7 @@ class LogWatch {
   using Clock = std::chrono::steady_clock;
   using Entry = WatchedFile;
 
-  // If it `follows`, a path may be missing or a pattern.
+  // A path may name no file at the moment. If it `follows`, it may also be a pattern.
   LogWatch(const std::vector<std::string>& paths, std::string database_path, bool follows);
 
   const NamedLogs& logs() const { return logs_; }
@@ -55,13 +55,13 @@ class LogWatch {
   };
 
   std::vector<Entry*> entries();
-  std::vector<std::string> named_files() const;
   Entry* look_at(const std::string& path);
   void look_at_named();
   void look_in(const std::filesystem::path& folder, bool at_every_name);
   void look_below(const std::filesystem::path& folder, const std::string& live_name, int depth);
   void follow_moved_files();
   void learn_from(const Entry& entry);
+  std::optional<std::string> log_shaped_like(const std::string& path) const;
   std::string log_suggested_by(const std::filesystem::path& path) const;
 
   std::vector<std::string> paths_;
@@ -73,8 +73,10 @@ class LogWatch {
   NamedLogs logs_;
   std::map<std::string, std::string> links_;  // The live path for each target, less its date.
   std::set<std::string> stems_;
-  std::map<std::string, Rotation> rotations_;      // By live path.
-  std::map<std::string, std::string> log_shapes_;  // The live path for each shape of rotated file.
+  std::map<std::string, Rotation> rotations_;  // By live path.
+  // The live path for each shape of rotated file, with the first numbers of its name if they are
+  // the log's own, as the 1 of web1.log.2 is.
+  std::map<std::pair<std::string, std::vector<std::string>>, std::string> log_shapes_;
   std::set<std::string> just_rotated_;        // Live paths, until adopt() has nothing more to take.
   std::set<std::filesystem::path> searched_;  // By search_around(), since refresh().
 };

@@ -100,15 +100,15 @@ Ingested Ingester::add(Input& input, const std::optional<RaceRound>& round) {
       {fingerprint, receipt.format, receipt.value_field, now, json_object(receipt.context),
        stored_plan(receipt.plans), json_counts(receipt.unknown_statuses), input.content_bytes(),
        round.value_or(RaceRound()), std::nullopt, stored_fixed_fields(options_)});
+  const std::int64_t in_file = result.counts.samples;
   const bool has_replaced =
       search && search->found() && replace_start(input, source, *search->found(), result);
   const auto is_apart = [&](SourceId other) { return is_rival(other, input.name()); };
-  if (const std::optional<std::int64_t> left = earlier == run && !has_replaced
-                                                   ? leave_out_held(source, name, false, is_apart)
-                                                   : std::nullopt) {
-    result.receipt.notes.push_back("left out " + counted(result.counts.samples - *left, "sample") +
-                                   " that the run holds; the counts are of the whole file");
-    result.counts.samples = *left;
+  if (const std::optional<std::int64_t> left =
+          earlier == run ? leave_out_held(source, name, false, is_apart) : std::nullopt) {
+    result.receipt.notes.push_back("left out " + counted(in_file - *left, "sample") +
+                                   " that the run holds; the other counts include them");
+    result.counts.samples = std::max<std::int64_t>(result.counts.samples - (in_file - *left), 0);
     whole_files_.clear();
   } else {
     if (earlier == run || has_replaced)

@@ -71,6 +71,8 @@ bool bears_out(const Tally& tally, Kin::Sign sign) {
       return is_varied || resemblance.is_dated();
     case Kin::Sign::same_lines:
       return is_varied;
+    case Kin::Sign::same_start:
+      return resemblance.begins_with_variety() || resemblance.is_interleaved();
     case Kin::Sign::same_lineage:
       return resemblance.matched > 0;
     case Kin::Sign::same_moment:
@@ -219,8 +221,8 @@ Admission admit(const Arrival& arrival, const Shortcut& shortcut) {
       other != kin.end()) {
     if (tally->added == 0) return {held, target};
     throw Error(
-        "{} is another log than the source {} that the run holds, but has some of its records; "
-        "give it another run, or pass its files to ingest --append",
+        "{} has some records of the source {} that the run holds, though it was read from other "
+        "files; give it another run, or pass its files to ingest --append",
         in_quotes(source.name()), in_quotes(other->source.name()));
   }
   if (!is_proven(*tally, arrival, all, states)) throw refusal_of(source, kin.front().source);

@@ -18,7 +18,7 @@ class KinSearch {
     look_for_files(/*is_of_own_log=*/false);
     look_for_samples();
     std::ranges::sort(found_, {}, [](const Kin& kin) {
-      return std::pair(kin.sign > Kin::Sign::same_lines, kin.source.id());
+      return std::pair(kin.sign > Kin::Sign::same_start, kin.source.id());
     });
     return std::move(found_);
   }
@@ -66,6 +66,7 @@ class KinSearch {
     using enum Kin::Sign;
     found_.push_back({std::move(held), states.is_one_log ? one_log
                                        : is_near         ? same_path
+                                       : states.has_fork ? same_start
                                                          : same_lines});
   }
 

@@ -12,7 +12,8 @@ struct Kin {
   enum class Sign : std::uint8_t {
     one_log,       // Both have read a file of one log.
     same_path,     // Two databases of one machine have read files that begin alike at one path.
-    same_lines,    // Both have read files that begin alike.
+    same_lines,    // Both have read files of which one begins with the other.
+    same_start,    // Both have read files that begin alike, and then differ.
     same_lineage,  // One was made from the other, as a filtered export is.
     same_moment,   // The first samples of one are among the other's.
     other_files,   // The same, where both are logs whose files begin differently.

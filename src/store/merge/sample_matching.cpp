@@ -9,8 +9,6 @@
 namespace latdb {
 namespace {
 
-constexpr std::size_t telling_times = 5;
-
 std::uint64_t hash_of_text(std::string_view text, std::uint64_t seed) {
   return XXH3_64bits_withSeed(text.data(), text.size(), seed);
 }
@@ -75,19 +73,24 @@ void Resemblance::add(std::uint64_t series, const Sample& sample, std::uint64_t 
   undated_ += sample.ts ? 0 : 1;
   const double time = sample.wall_us ? sample.wall_us->as_real() : -1;
   if (sample.wall_us && times_.size() < telling_times) times_.insert(time);
+  std::optional<double> opening_time = time;
   if (last != last_matches_.end()) {
     const LastMatch& before = last->second;
     const bool was_stored_last = before.position == *match.position - 1;
     stored_chain_.add(was_stored_last, before.time, time);
     offered_chain_.add(before.was_offered_last, before.time, time);
     common_chain_.add(was_stored_last && before.was_offered_last, before.time, time);
+    opening_time = before.opening_time;
     if (!was_stored_last || !before.was_offered_last) {
       ++breaks;
+      opening_time.reset();
     } else if (before.hash != hash) {
       ++in_order;
     }
   }
-  last_matches_[series] = {*match.position, hash, time};
+  if (opening_time.value_or(time) != time && !begins_with_variety())
+    further_times_.emplace(series, time);
+  last_matches_[series] = {*match.position, hash, time, opening_time};
 }
 
 void Resemblance::Chain::add(bool follows, double last_time, double time) {

@@ -54,6 +54,9 @@ class Resemblance {
   bool is_interleaved() const;
   // Whether the matched samples have so many different times, up to five.
   bool has_times(std::size_t count) const { return times_.size() >= count; }
+  // Whether the times vary too much for chance before each series' first break. Only variety within
+  // a series counts, since every host's quick probe is quick and its slow one slow.
+  bool begins_with_variety() const { return further_times_.size() == telling_times - 1; }
   bool is_dated() const { return matched > 0 && undated_ == 0; }
 
   std::int64_t matched = 0;
@@ -62,10 +65,13 @@ class Resemblance {
   std::int64_t breaks = 0;    // Matched anywhere else.
 
  private:
+  static constexpr std::size_t telling_times = 5;
+
   struct LastMatch {
     std::uint32_t position;
     std::uint64_t hash;
     double time;
+    std::optional<double> opening_time;  // That of its series' first match, until a break.
     bool was_offered_last = true;
   };
 
@@ -80,6 +86,7 @@ class Resemblance {
   };
 
   std::unordered_map<std::uint64_t, LastMatch> last_matches_;  // By series.
+  std::set<std::pair<std::uint64_t, double>> further_times_;   // Than opening_time, by series.
   Chain stored_chain_;
   Chain offered_chain_;
   Chain common_chain_;  // On both sides at once.
