@@ -98,7 +98,7 @@ std::optional<std::string_view> RawLines::next() {
 
 std::optional<std::string_view> RawLines::take_half_line() {
   if (!has_half_line()) return std::nullopt;
-  const std::string_view rest = std::string_view(buffer_).substr(place_);
+  const std::string_view rest = half_line();
   place_ = buffer_.size();
   if (dropped_ > 0) first_in_place_ = place_;
   offset_ += rest.size() + std::exchange(dropped_, 0);

@@ -28,6 +28,7 @@ class RawLines {
   std::uint64_t offset() const { return offset_; }
   // These two are for after next() gave nothing. The second takes the half line as a last one.
   bool has_half_line() const { return place_ < buffer_.size(); }
+  std::string_view half_line() const { return std::string_view(buffer_).substr(place_); }
   std::optional<std::string_view> take_half_line();
   // False, having done nothing, if that lies before the buffer, or unless it `may_read`, after it.
   bool move_to(std::uint64_t offset, bool may_read);
@@ -71,6 +72,7 @@ class LogFile {
   std::optional<std::string_view> next_line();
   std::uint64_t offset() const { return lines_->offset(); }
   bool has_half_line() const { return lines_->has_half_line(); }
+  std::string_view half_line() const { return lines_->half_line(); }
   std::optional<std::string_view> take_half_line() { return lines_->take_half_line(); }
 
   // Passes on the content from its first byte, for as long as `use` returns true.

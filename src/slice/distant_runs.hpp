@@ -39,8 +39,9 @@ class DistantRuns {
   // The ts of so many of its earliest or latest samples.
   virtual std::vector<double> outermost_times(std::int64_t source, RunEnd end,
                                               std::size_t count) = 0;
-  // The wall_us of its samples that have just that ts.
-  virtual std::vector<double> times_taken_at(std::int64_t source, double ts) = 0;
+  // The ts and wall_us of its samples from `first` to `last`.
+  using Timings = std::vector<std::pair<double, double>>;
+  virtual Timings timings(std::int64_t source, double first, double last) = 0;
   struct PartCounts {
     std::int64_t samples;
     std::int64_t dated;

@@ -158,3 +158,20 @@ TEST_CASE_FIXTURE(Meeting, "hosts that probe the same things at the same moments
   CHECK(samples() == "540");
   CHECK(ok("sqlite3 direct.db 'SELECT samples FROM runs'") == "540\n");
 }
+
+TEST_CASE_FIXTURE(Meeting, "two greps of one log are not taken for two hosts") {
+  sh(R"(lines 0 3000 | awk 'NR % 2 == 0' >one.log; lines 0 3000 | awk 'NR % 5 == 3' >other.log
+        append one.log; append --db other.db other.log)");
+  CHECK_CONTAINS(refusal("take other.db"), "'other.log' has some records of the source 'one.log'");
+  check_once(1500);
+}
+
+TEST_CASE_FIXTURE(Meeting,
+                  "hosts that number their requests alike and differ in times stay apart") {
+  sh(R"(for host in 1 2 3; do mkdir $host
+        awk -v seed=$host 'BEGIN { srand(seed); for (i = 0; i < 2000; i++) printf \
+          "ts=%d name=ping n=%d latency_ms=%d\n", 1772359200 + 5 * i, i, 1 + rand() * 8 }' >$host/a.log
+        append --db $host.db $host/a.log; take $host.db; append --db direct.db $host/a.log; done)");
+  CHECK(samples() == "6000");
+  CHECK(ok("sqlite3 direct.db 'SELECT samples FROM runs'") == "6000\n");
+}

@@ -208,3 +208,38 @@ TEST_CASE_FIXTURE(Logging, "a file that begins with one source may also hold ano
   CHECK_CONTAINS(sh("latdb ingest --run p full"), "full: 100 samples");
   check_once(300);
 }
+
+TEST_CASE("the lines that two greps of one log both have count once") {
+  for (const char* const reader : {"append", "latdb ingest --run p"}) {
+    CAPTURE(reader);
+    const Logging logs;
+    // Of 3,000 lines, the one has every second and the other every fifth, and 300 are in both.
+    logs.sh(fmt::format(
+        R"(lines 0 3000 | awk 'NR % 2 == 0' >one.log; lines 0 3000 | awk 'NR % 5 == 3' >other.log
+      {0} one.log; {0} other.log)",
+        reader));
+    logs.check_once(1800);
+  }
+}
+
+TEST_CASE_FIXTURE(Logging, "a central log that goes on gathering a host's lines doubles none") {
+  sh(R"(grow() { lines $1 $2 a >>a.log; sort -s -k1,1 -t, <(lines $1 $2 a) <(lines $1 $2 b) >>all.log; }
+        grow 0 100; append a.log; append all.log
+        grow 100 200; append a.log; append all.log
+        grow 200 202; append all.log; append a.log
+        grow 202 203; append a.log all.log)");
+  check_once(406);
+}
+
+TEST_CASE_FIXTURE(Logging,
+                  "a pipe that repeats a growing log does not store a number that is cut") {
+  sh("seq -f 'latency_ms=%g' 150 163 >a.log; head -n 9 a.log | append -");
+  CHECK_CONTAINS(sh("head -c -2 a.log | append -"), "line 14 waits");
+  sh("append - <a.log");
+  CHECK(query("SELECT count(*), min(wall_us), max(wall_us) FROM samples") == "14|150000|163000");
+}
+
+TEST_CASE_FIXTURE(Logging, "a producer that never ends its last line has that stored each time") {
+  sh("for last in 155 160 163; do seq -f 'latency_ms=%g' 150 $last | head -c -1 | append -; done");
+  CHECK(query("SELECT count(*), max(wall_us) FROM samples") == "14|163000");
+}

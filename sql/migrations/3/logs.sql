@@ -7,6 +7,8 @@ ALTER TABLE latdb_source ADD COLUMN log TEXT;
 ALTER TABLE latdb_source ADD COLUMN fixed_fields TEXT NOT NULL DEFAULT '{}';
 -- The ts before which rm --until has removed samples, or NULL.
 ALTER TABLE latdb_source ADD COLUMN removed_before REAL;
+-- 1 if --append has found records of this log in another, or another's in this.
+ALTER TABLE latdb_source ADD COLUMN shares_records INTEGER NOT NULL DEFAULT 0;
 UPDATE latdb_source SET log = '' WHERE id IN (SELECT source_id FROM latdb_mark);
 CREATE INDEX latdb_source_by_run ON latdb_source (run_id);
 CREATE INDEX latdb_source_by_log ON latdb_source (run_id, log) WHERE log NOT NULL;

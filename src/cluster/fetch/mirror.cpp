@@ -79,8 +79,8 @@ class Mirror final : public DistantRuns {
     return cluster::outermost_times(cluster_, sources_.at(source), end, count);
   }
 
-  std::vector<double> times_taken_at(std::int64_t source, double ts) override {
-    return cluster::times_taken_at(cluster_, sources_.at(source), ts);
+  Timings timings(std::int64_t source, double first, double last) override {
+    return timings_of(cluster_, sources_.at(source), first, last);
   }
 
   PartCounts counts(std::int64_t id) const override {

@@ -226,10 +226,18 @@ std::vector<double> outermost_times(Cluster& cluster, const PushedSource& source
   return times;
 }
 
-std::vector<double> times_taken_at(Cluster& cluster, const PushedSource& source, double ts) {
-  return cluster.server().select<double>(
-      fmt::format("SELECT wall_us FROM {} WHERE {} AND ts = {} AND NOT isNaN(wall_us)",
-                  cluster.table("sample"), source.rows_condition(), literal(ts)));
+DistantRuns::Timings timings_of(Cluster& cluster, const PushedSource& source, double first,
+                                double last) {
+  DistantRuns::Timings timings;
+  cluster.server().select(
+      fmt::format(
+          "SELECT ts, wall_us FROM {} WHERE {} AND ts >= {} AND ts <= {} AND NOT isNaN(wall_us)",
+          cluster.table("sample"), source.rows_condition(), literal(first), literal(last)),
+      [&](RowDecoder& row) {
+        auto& [ts, time] = timings.emplace_back();
+        row(ts, time);
+      });
+  return timings;
 }
 
 std::vector<DistantRuns::TimelineStretch> timeline_of(Cluster& cluster,

@@ -29,8 +29,8 @@ void list_samples(Cluster& cluster, const PushedSource& source, const PartQuerie
 std::vector<double> outermost_times(Cluster& cluster, const PushedSource& source, RunEnd end,
                                     std::size_t count);
 
-// As DistantRuns::times_taken_at().
-std::vector<double> times_taken_at(Cluster& cluster, const PushedSource& source, double ts);
+DistantRuns::Timings timings_of(Cluster& cluster, const PushedSource& source, double first,
+                                double last);
 
 struct PartOfSource {
   const PushedSource* source;

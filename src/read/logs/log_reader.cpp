@@ -28,6 +28,7 @@ std::string without_blanked(std::string text, std::span<const LineError> blanked
 LogReader::LogReader(LogFile& file, LogMark mark, StoredStart stored)
     : file_(file), mark_(std::move(mark)), stored_(stored) {
   if (mark_.is_new()) return;
+  ends_its_lines_ = true;
   file_.seek(mark_.opening_start);
   while (file_.offset() < mark_.opening_end) {
     const std::optional<std::string_view> line = file_.next_line();
@@ -47,14 +48,21 @@ LogReader::LogReader(LogFile& file, LogMark mark, StoredStart stored)
 // The file was taken for finished, and its writer has since gone on with the line that ended it.
 void LogReader::complete_last_line(std::string_view line) {
   const std::uint32_t half = mark_.tail.lines.back();
-  resumes_after_cut_line_ =
-      half != hash_of_line(line) && half != hash_of_line(line.substr(0, line.rfind('\r')));
+  resumes_after_cut_line_ = half != hash_of_line(line);
+  ends_its_lines_ = resumes_after_cut_line_;
   for (std::vector<std::uint32_t>* hashes :
        {&mark_.records.lines, &mark_.tail.lines, &mark_.spread}) {
     if (!hashes->empty() && hashes->back() == half) hashes->back() = hash_of_line(line);
   }
   if (mark_.opening_end == mark_.offset) mark_.opening_end = file_.offset();
   mark_.offset = file_.offset();
+}
+
+// A pipe that goes on from an earlier one is a copy of a log that grows, and will come again.
+bool LogReader::may_end_within_a_number() const {
+  const std::string_view half = file_.half_line();
+  return is_stream_ && ends_its_lines_ && !half.empty() &&
+         (is_digit(half.back()) || half.back() == '.');
 }
 
 LogReader::Lines LogReader::next_lines() {
@@ -68,6 +76,7 @@ LogReader::Lines LogReader::next_lines() {
                     (lines.text.size() - opening_.size() >= lot_bytes || lines.size() == lot_lines);
     if (lines.is_full || lines.ends_unbroken) return lines;
     std::optional<std::string_view> line = file_.next_line();
+    if (!line && is_finished_ && may_end_within_a_number()) is_finished_ = false;
     if (!line && is_finished_) lines.ends_unbroken = (line = file_.take_half_line()).has_value();
     if (!line) return lines;
     lines.hashes.push_back(hash_of_line(*line));

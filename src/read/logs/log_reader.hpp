@@ -63,6 +63,7 @@ class LogReader {
   };
 
   void complete_last_line(std::string_view line);
+  bool may_end_within_a_number() const;
   Lines next_lines();
   Excerpt excerpt_of(const Lines& lines) const;
   std::unique_ptr<Lot> parse(const std::string& text, Excerpt& excerpt,
@@ -80,7 +81,8 @@ class LogReader {
   bool is_stream_ = false;
   bool is_finished_ = false;
   bool resumes_after_cut_line_ = false;
-  bool has_read_all_ = false;  // Of a file that ends without a line break.
+  bool ends_its_lines_ = false;  // What was read before shows that its writer does.
+  bool has_read_all_ = false;    // Of a file that ends without a line break.
 };
 
 }  // namespace latdb

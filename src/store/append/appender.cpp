@@ -168,6 +168,13 @@ void Appender::look_for_held_records(OpenLog& log, const LogMark& own, StoredSta
       suspect(id, row.at(1).text()).is_for_first_lot = has_marks && !is_piped;
   }
 
+  for (const auto& [id, other] : sources_.sharing_with(own.log)) {
+    if (!may_share(id, other)) continue;
+    HeldRecords::Suspect& sharing = suspect(id, other);
+    sharing.is_known_to_share = true;
+    sharing.is_for_first_lot = false;
+  }
+
   std::vector<SourceId> owners;
   std::vector<LogMark> others;
   for (SourceMark& each : latest_marks(database_, run_, most_looked_at)) {
@@ -247,6 +254,7 @@ void Appender::add(OpenLog& log, Clock::time_point deadline, Appended& appended,
       if (added == 0 && !marked_source_ && sources_.of(mark.log).empty()) continue;
       const SourceId source = sources_.source_for(mark, marked_source_, lot->receipt);
       marked_source_ = source;
+      sources_.note_sharing(source, log.held.take_holders());
       if (mark.samples) *mark.samples += added;
       update_mark(log, mark);
       if (added > 0) {

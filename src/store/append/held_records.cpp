@@ -22,18 +22,15 @@ struct HeldRecords::Lot {
   bool is_dated() const { return times.first <= times.last; }
   std::uint64_t series_of(std::size_t i) const { return series.at(samples.entries()[i].series); }
 
-  // Those of the source's samples that could match, and one more of each to show a repeat.
+  // Those of the source's samples that could match, or be a namesake.
   SampleIndex index_of(StoredSource& source) {
     for (std::size_t i = hashes.size(); i < is_held.size(); ++i)
-      hashes.push_back(hash_of_sample(series_of(i), samples.sample_at(i)));
-    std::unordered_map<std::uint64_t, std::int64_t> wanted;
-    for (const std::uint64_t hash : hashes) ++wanted[hash];
+      requests.insert(hashes.emplace_back(series_of(i), samples.sample_at(i)).request);
     SampleIndex index;
     source.read(
         [&](const StoredSource::Part& part, std::int64_t, const Sample& sample) {
-          const auto found = wanted.find(hash_of_sample(part.hash, sample));
-          found != wanted.end() && found->second-- >= 0 ? index.add(found->first)
-                                                        : index.pass_over();
+          const SampleHash hash(part.hash, sample);
+          requests.contains(hash.request) ? index.add(hash) : index.pass_over();
         },
         [&](const StoredSource::Part& part, const Stretch& stretch) {
           return series_hashes.contains(part.hash) && (!is_dated() || may_reach(stretch, times));
@@ -47,7 +44,7 @@ struct HeldRecords::Lot {
     constexpr std::int64_t enough_in_one_tick = 5;
     std::vector<std::uint32_t> lines;
     for (std::size_t i = first; i < end; ++i)
-      lines.push_back(static_cast<std::uint32_t>(hashes[i]));
+      lines.push_back(static_cast<std::uint32_t>(hashes[i].all));
     const double ts = samples.entries()[first].sample.ts.value_or(0);
     const bool spans_ticks = samples.entries()[end - 1].sample.ts != ts;
     return resemblance.is_dated() && resemblance.breaks * 8 <= resemblance.in_order &&
@@ -60,7 +57,8 @@ struct HeldRecords::Lot {
   TimeRange times;
   std::unordered_map<SeriesId, std::uint64_t> series;
   std::unordered_set<std::uint64_t> series_hashes;
-  std::vector<std::uint64_t> hashes;  // Once they are needed.
+  std::vector<SampleHash> hashes;  // These two are filled once they are needed.
+  std::unordered_set<std::uint32_t> requests;
   std::vector<bool> is_held;
 };
 
@@ -92,8 +90,9 @@ bool HeldRecords::find_in(StoredSource& source, Suspect& suspect, Lot& lot) {
       }
     }
   }
-  suspect.is_interleaved = !scattered.empty() && (whole.is_interleaved() ||
-                                                  (suspect.is_interleaved && whole.repeated == 0));
+  const bool was_shown = suspect.is_interleaved || (suspect.is_known_to_share && whole.is_dated());
+  suspect.is_interleaved =
+      !scattered.empty() && (whole.is_interleaved() || (was_shown && whole.repeated == 0));
   if (!suspect.is_interleaved) return has_found;
   for (const std::size_t i : scattered) lot.is_held[i] = true;
   return true;
@@ -120,7 +119,9 @@ std::vector<bool> HeldRecords::find(Database& database, const RecordedSamples& s
     StoredSource source(database, suspect.id);
     if (lot.is_dated() && !suspect.times) suspect.times = source.times();
     if (is_out_of_reach() || (!lot.is_dated() && source.samples() > most_undated)) continue;
-    if (find_in(source, suspect, lot)) suspect.is_for_first_lot = false;
+    if (!find_in(source, suspect, lot)) continue;
+    suspect.is_for_first_lot = false;
+    holders_.insert(suspect.id);
   }
   std::erase_if(suspects_, [](const Suspect& suspect) { return suspect.is_for_first_lot; });
   is_first_lot_ = false;

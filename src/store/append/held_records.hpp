@@ -1,5 +1,8 @@
 #pragma once
 
+#include <set>
+#include <utility>
+
 #include "src/read/logs/recorded_samples.hpp"
 #include "src/store/merge/stored_source.hpp"
 
@@ -18,6 +21,8 @@ class HeldRecords {
     bool is_echoed = false;
     // Any stretch would begin within the first lot, since a mark would show a later one.
     bool is_for_first_lot = false;
+    // An earlier append found records that its log and the input's both have.
+    bool is_known_to_share = false;
     // The last lot had its records among others.
     bool is_interleaved = false;
     std::optional<TimeRange> times{};
@@ -31,6 +36,8 @@ class HeldRecords {
   // Whether each of `samples` is held; empty if there is nowhere to look. `name` is --name.
   std::vector<bool> find(Database& database, const RecordedSamples& samples,
                          const std::string& name);
+  // The sources in which it has found any since the last call.
+  std::set<SourceId> take_holders() { return std::exchange(holders_, {}); }
 
  private:
   struct Lot;
@@ -39,6 +46,7 @@ class HeldRecords {
   bool find_in(StoredSource& source, Suspect& suspect, Lot& lot);
 
   std::vector<Suspect> suspects_;
+  std::set<SourceId> holders_;
   bool is_piped_ = false;
   bool is_replay_ = false;
   bool is_first_lot_ = true;

@@ -125,6 +125,31 @@ SourceId LogSources::source_for(const LogMark& mark, std::optional<SourceId> mar
   return id;
 }
 
+void LogSources::note_sharing(SourceId source, const std::set<SourceId>& holders) {
+  const auto log_of = [&](SourceId id) { return facts_of(database_, id).log.value_or(""); };
+  for (const SourceId holder : holders) {
+    const std::string own = log_of(source);
+    const std::string other = log_of(holder);
+    if (is_of_files(own) && is_of_files(other) && path_of_log(own) != path_of_log(other))
+      database_.execute("UPDATE latdb_source SET shares_records = 1 WHERE id IN (?1, ?2)",
+                        {source, holder});
+  }
+}
+
+std::map<SourceId, std::string> LogSources::sharing_with(const std::string& log) const {
+  std::map<SourceId, std::string> others;
+  if (database_
+          .value("SELECT max(shares_records) FROM latdb_source WHERE run_id = ?1 AND log = ?2",
+                 {run_, log})
+          .integer() == 0)
+    return others;
+  for (const Row& row : database_.query(
+           "SELECT id, log FROM latdb_source WHERE run_id = ?1 AND log <> ?2 AND shares_records",
+           {run_, log}))
+    others[row.at(0).integer()] = row.at(1).text();
+  return others;
+}
+
 void LogSources::note_growth(SourceId source, const LogMark& mark, const Receipt& receipt) {
   const std::string old =
       database_.value("SELECT fingerprint FROM latdb_source WHERE id = ?1", {source}).text();

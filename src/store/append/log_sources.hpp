@@ -18,6 +18,11 @@ class LogSources {
   std::vector<ReadOptions> readings(const std::string& log, std::optional<SourceId> marked) const;
   // Finds or makes the source for what was read of the `mark`'s file.
   SourceId source_for(const LogMark& mark, std::optional<SourceId> marked, const Receipt& receipt);
+  // Two logs of files that have had records in common may have more, as a host's log and a central
+  // one do, so their new lines go on being compared.
+  void note_sharing(SourceId source, const std::set<SourceId>& holders);
+  // The sources of the logs to compare that one with, and those logs.
+  std::map<SourceId, std::string> sharing_with(const std::string& log) const;
   void note_growth(SourceId source, const LogMark& mark, const Receipt& receipt);
 
   std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }

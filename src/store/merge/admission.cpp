@@ -19,14 +19,14 @@ struct Tally {
       removed_before =
           std::max(removed_before, each.source.state().facts.removed_before.value_or(-HUGE_VAL));
       each.source.read([&](const StoredSource::Part& part, std::int64_t, const Sample& sample) {
-        index.add(hash_of_sample(part.hash, sample));
+        index.add({part.hash, sample});
         ++held;
         if (sample.ts) held_times.add(TimeRange{*sample.ts, *sample.ts});
         held_older += sample.ts && *sample.ts < first_ts ? 1 : 0;
       });
     }
     incoming.read([&](const StoredSource::Part& part, std::int64_t position, const Sample& sample) {
-      const std::uint64_t hash = hash_of_sample(part.hash, sample);
+      const SampleHash hash(part.hash, sample);
       const SampleIndex::Match match = index.take(hash);
       resemblance.add(part.hash, sample, hash, match);
       const bool is_too_old = !match.position && sample.ts && *sample.ts < removed_before;

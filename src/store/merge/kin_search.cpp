@@ -7,6 +7,63 @@ namespace {
 
 constexpr int most_compared = 16;
 
+using Timings = DistantRuns::Timings;
+
+// A glance at the start of the time that two sources have in common, to see whether all their
+// samples are worth comparing.
+class CommonStart {
+ public:
+  CommonStart(StoredSource& one, StoredSource& other)
+      : first_(std::max(one.times().first, other.times().first)) {
+    constexpr double samples_wanted = 4096;
+    constexpr double fewest_seconds = 4;
+    double last = std::min(one.times().last, other.times().last);
+    if (first_ > last) return;
+    for (StoredSource* const source : {&one, &other}) {
+      const double pace =
+          (source->times().last - source->times().first) / static_cast<double>(source->samples());
+      last = std::min(last, first_ + std::max(pace * samples_wanted, fewest_seconds));
+    }
+    one_ = one.timings({first_, last});
+    other_ = other.timings({first_, last});
+  }
+
+  // Two stretches of one log that overlap both have the moment at which the later one begins.
+  bool shares_first_moment() const {
+    const auto at_first = [&](const Timings& all) {
+      return Timings(all.begin(),
+                     std::ranges::upper_bound(all, first_, {}, &Timings::value_type::first));
+    };
+    const Timings one = at_first(one_);
+    const Timings other = at_first(other_);
+    const std::size_t fewer = std::min(one.size(), other.size());
+    return fewer > 0 && common(one, other).size() == fewer;
+  }
+
+  // Whether they share far more varied samples than two hosts would, for whom it makes no
+  // difference if the clock of one is a second ahead.
+  bool shares_many() const {
+    const Timings shared = common(one_, other_);
+    std::set<double> times;
+    for (const auto& [ts, time] : shared) times.insert(time);
+    Timings ahead = one_;
+    for (auto& [ts, time] : ahead) ts += 1;
+    return times.size() >= 5 && (shared.size() == std::min(one_.size(), other_.size()) ||
+                                 shared.size() > 2 * common(ahead, other_).size());
+  }
+
+ private:
+  static Timings common(const Timings& one, const Timings& other) {
+    Timings both;
+    std::ranges::set_intersection(one, other, std::back_inserter(both));
+    return both;
+  }
+
+  double first_;
+  Timings one_;
+  Timings other_;
+};
+
 class KinSearch {
  public:
   explicit KinSearch(const Arrival& arrival)
@@ -96,8 +153,7 @@ class KinSearch {
     if (knows_its_files(incoming_) && knows_its_files(held.state())) {
       // Most such are the logs of a fleet's other hosts, which should not all be read.
       const bool is_new_log = std::ranges::count(found_, one_log, &Kin::sign) == 0;
-      return is_new_log && is_dated() && share_a_moment(source, held) &&
-                     share_their_middle(source, held)
+      return is_new_log && is_dated() && CommonStart(source, held).shares_many()
                  ? std::optional(other_files)
                  : std::nullopt;
     }
@@ -108,9 +164,11 @@ class KinSearch {
     if (incoming_.lineage() == held.state().lineage() &&
         (incoming_.marks.empty() || held.state().marks.empty()))
       return is_in_order(source) ? std::optional(same_lineage) : std::nullopt;
-    const bool is_suspect =
-        is_dated() ? share_a_moment(source, held)
-                   : held.name() == source.name() && held.samples() != source.samples();
+    bool is_suspect = held.name() == source.name() && held.samples() != source.samples();
+    if (is_dated()) {
+      const CommonStart start(source, held);
+      is_suspect = start.shares_first_moment() || start.shares_many();
+    }
     if (!is_suspect || !is_in_order(source) || !is_in_order(held)) return std::nullopt;
     return is_dated() ? same_moment : same_name;
   }
@@ -118,35 +176,6 @@ class KinSearch {
   bool is_dated() {
     if (!is_dated_) is_dated_ = arrival_.source.is_dated();
     return *is_dated_;
-  }
-
-  // How many times the one took at `ts`, if the other took them all too.
-  static std::optional<std::size_t> times_shared(StoredSource& one, StoredSource& other,
-                                                 double ts) {
-    std::vector<double> fewer = one.times_taken_at(ts);
-    std::vector<double> more = other.times_taken_at(ts);
-    if (fewer.size() > more.size()) std::swap(fewer, more);
-    return std::ranges::includes(more, fewer) ? std::optional(fewer.size()) : std::nullopt;
-  }
-
-  static TimeRange common_times(StoredSource& one, StoredSource& other) {
-    return {std::max(one.times().first, other.times().first),
-            std::min(one.times().last, other.times().last)};
-  }
-
-  // Two stretches of one log that overlap both have the moment at which the later one begins.
-  static bool share_a_moment(StoredSource& one, StoredSource& other) {
-    const auto [first, last] = common_times(one, other);
-    return first <= last && times_shared(one, other, first).value_or(0) > 0;
-  }
-
-  // Where dates are whole seconds, one request at the start may well have a twin by chance.
-  static bool share_their_middle(StoredSource& one, StoredSource& other) {
-    const TimeRange times = common_times(one, other);
-    return std::ranges::all_of(std::array{0.25, 0.5, 0.75}, [&](double part) {
-      return times_shared(one, other, std::floor(std::lerp(times.first, times.last, part)))
-          .has_value();
-    });
   }
 
   const Arrival& arrival_;

@@ -15,7 +15,7 @@ struct Kin {
     same_lines,    // Both have read files of which one begins with the other.
     same_start,    // Both have read files that begin alike, and then differ.
     same_lineage,  // One was made from the other, as a filtered export is.
-    same_moment,   // The first samples of one are among the other's.
+    same_moment,   // They have equal samples where their common time begins.
     other_files,   // The same, where both are logs whose files begin differently.
     same_name,     // They have no dates, and one is longer.
   };

@@ -4,7 +4,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
-#include <bit>
+#include <array>
 
 namespace latdb {
 namespace {
@@ -20,52 +20,60 @@ std::uint64_t hash_of_series(const SeriesKey& key) {
                       hash_of_text(key.name, static_cast<std::uint64_t>(key.seq_len.value_or(-1))));
 }
 
-std::uint64_t hash_of_sample(std::uint64_t series, const Sample& sample) {
+SampleHash::SampleHash(std::uint64_t series, const Sample& sample) {
   const auto real = [](const std::optional<Number>& value) {
     return value ? value->as_real() : -1;
   };
+  const double ts = sample.ts.value_or(-1);
+  const std::uint64_t seed =
+      hash_of_text(sample.extra, XXH3_64bits_withSeed(&ts, sizeof ts, series));
   const std::array numbers{real(sample.wall_us),
                            real(sample.kernel_us),
                            real(sample.mem_read),
                            real(sample.mem_write),
                            static_cast<double>(sample.sample_id.value_or(-1)),
-                           sample.ts.value_or(-1),
                            sample.failed ? 1.0 : 0.0};
-  return hash_of_text(sample.extra, XXH3_64bits_withSeed(numbers.data(), sizeof numbers, series));
+  request = static_cast<std::uint32_t>(seed);
+  all = XXH3_64bits_withSeed(numbers.data(), sizeof numbers, seed);
 }
 
-void SampleIndex::add(std::uint64_t hash) {
-  entries_.push_back({std::bit_cast<decltype(Entry::hash)>(hash), next_position_++});
+void SampleIndex::add(SampleHash hash) {
+  entries_.push_back({hash.all, hash.request, next_position_++});
 }
 
-SampleIndex::Match SampleIndex::take(std::uint64_t hash) {
-  const auto hash_of = [](const Entry& entry) { return std::bit_cast<std::uint64_t>(entry.hash); };
+SampleIndex::Match SampleIndex::take(SampleHash hash) {
+  const auto key_of = [](const auto& hashed) { return std::pair(hashed.request, hashed.all); };
   if (is_taken_.size() < entries_.size()) {
-    std::ranges::sort(entries_, {}, [&](const Entry& entry) {
-      return std::pair(hash_of(entry), entry.position);
-    });
+    std::ranges::sort(entries_, {},
+                      [&](const Entry& entry) { return std::pair(key_of(entry), entry.position); });
     is_taken_.resize(entries_.size());
   }
   const auto is_passed = [&](const Entry& entry) {
-    return hash_of(entry) == hash ? is_taken_[static_cast<std::size_t>(&entry - entries_.data())]
-                                  : hash_of(entry) < hash;
+    return key_of(entry) == key_of(hash)
+               ? is_taken_[static_cast<std::size_t>(&entry - entries_.data())]
+               : key_of(entry) < key_of(hash);
   };
   const auto next = static_cast<std::size_t>(std::ranges::partition_point(entries_, is_passed) -
                                              entries_.begin());
+  const auto is_namesake = [&](std::size_t i) {
+    return i < entries_.size() && entries_[i].request == hash.request;
+  };
   const auto is_equal = [&](std::size_t i) {
-    return i < entries_.size() && hash_of(entries_[i]) == hash;
+    return is_namesake(i) && entries_[i].all == hash.all;
   };
   const bool was_taken = next > 0 && is_equal(next - 1);
-  if (!is_equal(next)) return {std::nullopt, was_taken};
+  if (!is_equal(next))
+    return {std::nullopt, was_taken, is_namesake(next) || (next > 0 && is_namesake(next - 1))};
   is_taken_[next] = true;
   return {entries_[next].position, was_taken || is_equal(next + 1)};
 }
 
-void Resemblance::add(std::uint64_t series, const Sample& sample, std::uint64_t hash,
+void Resemblance::add(std::uint64_t series, const Sample& sample, SampleHash hash,
                       SampleIndex::Match match) {
   repeated += match.is_repeated ? 1 : 0;
   const auto last = last_matches_.find(series);
   if (!match.position) {
+    request_chain_.gaps += match.has_namesake ? 1 : 0;
     if (last != last_matches_.end()) last->second.was_offered_last = false;
     return;
   }
@@ -80,17 +88,18 @@ void Resemblance::add(std::uint64_t series, const Sample& sample, std::uint64_t 
     stored_chain_.add(was_stored_last, before.time, time);
     offered_chain_.add(before.was_offered_last, before.time, time);
     common_chain_.add(was_stored_last && before.was_offered_last, before.time, time);
+    request_chain_.add(/*follows=*/true, before.time, time);
     opening_time = before.opening_time;
     if (!was_stored_last || !before.was_offered_last) {
       ++breaks;
       opening_time.reset();
-    } else if (before.hash != hash) {
+    } else if (before.hash != hash.all) {
       ++in_order;
     }
   }
   if (opening_time.value_or(time) != time && !begins_with_variety())
     further_times_.emplace(series, time);
-  last_matches_[series] = {*match.position, hash, time, opening_time};
+  last_matches_[series] = {*match.position, hash.all, time, opening_time};
 }
 
 void Resemblance::Chain::add(bool follows, double last_time, double time) {
@@ -109,7 +118,8 @@ bool Resemblance::Chain::is_beyond_chance() const {
 // A log that is busy enough to have all of another's samples by chance has many of them twice.
 bool Resemblance::is_interleaved() const {
   return is_dated() && repeated * 4 <= matched &&
-         (stored_chain_.is_beyond_chance() || offered_chain_.is_beyond_chance());
+         (stored_chain_.is_beyond_chance() || offered_chain_.is_beyond_chance() ||
+          request_chain_.is_beyond_chance());
 }
 
 // Without dates, a program that writes the same cycle again and again would pass for a replay.

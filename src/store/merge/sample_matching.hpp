@@ -11,27 +11,35 @@
 namespace latdb {
 
 std::uint64_t hash_of_series(const SeriesKey& key);
-// Of all its columns. `series` is the hash of its series.
-std::uint64_t hash_of_sample(std::uint64_t series, const Sample& sample);
 
-// Stored samples in their order, each of which can be matched once. It takes 12 bytes a sample.
+struct SampleHash {
+  // `series` is the hash of its series.
+  SampleHash(std::uint64_t series, const Sample& sample);
+
+  std::uint32_t request;  // Of its series, ts and `extra`, which are not measurements.
+  std::uint64_t all;
+};
+
+// Stored samples in their order, each of which can be matched once. It takes 16 bytes a sample.
 class SampleIndex {
  public:
   struct Match {
     std::optional<std::uint32_t> position;  // Nothing if no equal sample is left.
     bool is_repeated = false;               // Several stored or offered samples are equal to it.
+    bool has_namesake = false;              // Without a position: a stored one has its `request`.
   };
 
   // All calls of these two come before the first of take().
-  void add(std::uint64_t hash);
+  void add(SampleHash hash);
   void pass_over() { ++next_position_; }
 
   // Of equal samples, the earliest is matched first.
-  Match take(std::uint64_t hash);
+  Match take(SampleHash hash);
 
  private:
   struct Entry {
-    std::array<std::uint32_t, 2> hash;
+    std::uint64_t all;
+    std::uint32_t request;
     std::uint32_t position;
   };
 
@@ -44,13 +52,13 @@ class SampleIndex {
 // while those of a stretch that is read again follow one another as they did.
 class Resemblance {
  public:
-  void add(std::uint64_t series, const Sample& sample, std::uint64_t hash,
-           SampleIndex::Match match);
+  void add(std::uint64_t series, const Sample& sample, SampleHash hash, SampleIndex::Match match);
 
   // Whether no other log could have given so many of the same samples in the same order.
   bool is_beyond_chance() const;
-  // The same where one side has other samples in between, as a sorted union of two logs has. It
-  // holds only for all that was offered: some stretch of a long log would pass by chance.
+  // The same where there are other samples in between, as in a sorted union of two logs or in two
+  // greps of one. It holds only for all that was offered: some stretch of a long log would pass by
+  // chance.
   bool is_interleaved() const;
   // Whether the matched samples have so many different times, up to five.
   bool has_times(std::size_t count) const { return times_.size() >= count; }
@@ -90,6 +98,9 @@ class Resemblance {
   Chain stored_chain_;
   Chain offered_chain_;
   Chain common_chain_;  // On both sides at once.
+  // Its gaps are namesakes. Two hosts that agree on a request's date and fields by chance mostly
+  // differ in its time, and two cuts of one log never do.
+  Chain request_chain_;
   std::set<double> times_;
   std::int64_t undated_ = 0;
 };

@@ -79,21 +79,20 @@ TimeRange StoredSource::times() {
   return times_.emplace(range);
 }
 
-std::vector<double> StoredSource::times_taken_at(double ts) {
-  std::vector<double> taken;
+DistantRuns::Timings StoredSource::timings(TimeRange range) {
+  DistantRuns::Timings all;
   if (distant_ != nullptr) {
-    taken = distant_->times_taken_at(id_, ts);
+    all = distant_->timings(id_, range.first, range.last);
   } else {
     read(
         [&](const Part&, std::int64_t, const Sample& sample) {
-          if (sample.ts == ts && sample.wall_us) taken.push_back(sample.wall_us->as_real());
+          if (sample.ts && *sample.ts >= range.first && *sample.ts <= range.last && sample.wall_us)
+            all.emplace_back(*sample.ts, sample.wall_us->as_real());
         },
-        [&](const Part&, const Stretch& stretch) {
-          return may_reach(stretch, {ts, ts});
-        });
+        [&](const Part&, const Stretch& stretch) { return may_reach(stretch, range); });
   }
-  std::ranges::sort(taken);
-  return taken;
+  std::ranges::sort(all);
+  return all;
 }
 
 void StoredSource::read(const Use& use, const Wanted& wanted) {

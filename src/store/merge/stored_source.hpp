@@ -44,8 +44,8 @@ class StoredSource {
   // Whether its first series has dates.
   bool is_dated();
   TimeRange times();
-  // The times of the samples with just that ts, in ascending order.
-  std::vector<double> times_taken_at(double ts);
+  // The ts and time of the samples in that range, in ascending order.
+  DistantRuns::Timings timings(TimeRange range);
 
   // Part by part, in order. With `wanted`, which only a local database heeds, positions count
   // within the stretches that are read.
