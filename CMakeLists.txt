@@ -49,6 +49,14 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
 
+# One library a layer, so that the linker holds each to what it may know.
+function(add_layer name folders)
+  list(TRANSFORM folders APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${folders})
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
 add_subdirectory(ext)
 add_subdirectory(src)
 include(cmake/install.cmake)

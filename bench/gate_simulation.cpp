@@ -12,7 +12,7 @@
 #include "bench/stored_execution.hpp"
 #include "ext/stats/gate/steps.hpp"
 #include "ext/stats/sample_order.hpp"
-#include "src/input/cells/quantity.hpp"
+#include "ext/values/quantity.hpp"
 #include "src/store/file/warehouse.hpp"
 
 namespace latdb {

@@ -1,5 +1,5 @@
 # embed_files(TARGET FUNCTION PATTERN...) compiles text files into TARGET. They are returned, sorted
-# by path, from `std::span<const EmbeddedFile> latdb::FUNCTION()`; see src/embedded.hpp.
+# by path, from `std::span<const EmbeddedFile> latdb::FUNCTION()`; see src/system/embedded.hpp.
 function(embed_files target function)
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/)
   file(GLOB_RECURSE paths CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${ARGN})
@@ -23,7 +23,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
     string(SHA256 hash "${text}")
     string(APPEND entries "{\"${path}\", R\"embedded(${text})embedded\", \"${hash}\"},\n")
   endforeach()
-  file(WRITE ${OUTPUT} "#include \"src/embedded.hpp\"
+  file(WRITE ${OUTPUT} "#include \"src/system/embedded.hpp\"
 namespace latdb {
 std::span<const EmbeddedFile> ${FUNCTION}() {
 static constexpr EmbeddedFile files[] = {\n${entries}};

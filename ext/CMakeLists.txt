@@ -3,8 +3,19 @@ file(GLOB_RECURSE stats_sources CONFIGURE_DEPENDS stats/*.cpp)
 add_library(latdb_stats STATIC ${stats_sources})
 target_include_directories(latdb_stats SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
 
+add_layer(latdb_base "base;secrets" latdb_stats fmt::fmt)
+# Its helpers see every cell, and in a large batch GCC stops inlining within them.
+set_source_files_properties(base/text.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_include_directories(latdb_base SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
+add_layer(latdb_values values latdb_base FastFloat::fast_float)
+add_layer(latdb_slice "columns;slice" latdb_values PkgConfig::zstd Threads::Threads)
+target_include_directories(latdb_slice SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
+# Its loops over columns gain much from vector instructions.
+target_compile_options(latdb_slice PRIVATE $<$<CONFIG:Release>:-O3>)
+add_layer(latdb_explain explain latdb_slice)
+
 # The SQL functions, which reach SQLite only through host/ and so are compiled once.
-file(GLOB family_sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB family_sources CONFIGURE_DEPENDS functions/*.cpp)
 add_library(latdb_families OBJECT ${family_sources})
 target_link_libraries(latdb_families PRIVATE latdb_explain)
 target_compile_definitions(latdb_families PRIVATE LATDB_VERSION="${PROJECT_VERSION}")

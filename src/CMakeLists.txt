@@ -1,41 +1,24 @@
-# One library a layer, so that the linker holds each to what it may know.
-function(add_layer name folders)
-  list(TRANSFORM folders APPEND /*.cpp)
-  file(GLOB sources CONFIGURE_DEPENDS ${folders})
-  add_library(${name} STATIC ${sources})
-  target_link_libraries(${name} PUBLIC ${ARGN})
-endfunction()
-
-add_layer(latdb_base ".;secrets" latdb_stats fmt::fmt)
-# Its helpers see every cell, and in a large batch GCC stops inlining within them.
-set_source_files_properties(text.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_include_directories(latdb_base SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
-add_layer(latdb_cells input/cells latdb_base FastFloat::fast_float)
-add_layer(latdb_slice "blocks;slice" latdb_cells PkgConfig::zstd Threads::Threads)
-target_include_directories(latdb_slice SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
-# Its loops over columns gain much from vector instructions.
-target_compile_options(latdb_slice PRIVATE $<$<CONFIG:Release>:-O3>)
-add_layer(latdb_explain explain latdb_slice)
-# Down to here, the layers also go into the extension.
-
-add_layer(latdb_input input latdb_cells simdjson::simdjson ZLIB::ZLIB PkgConfig::zstd LibLZMA::LibLZMA
-          BZip2::BZip2 Threads::Threads)
+add_layer(latdb_system system latdb_base)
+add_layer(latdb_input read/input latdb_values latdb_system simdjson::simdjson ZLIB::ZLIB PkgConfig::zstd
+          LibLZMA::LibLZMA BZip2::BZip2 Threads::Threads)
 target_include_directories(latdb_input SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
-add_layer(latdb_read "read;read/*;export" latdb_input PkgConfig::re2 pugixml::pugixml)
+add_layer(latdb_read "read;read/map;read/profiles;read/resuming;read/sniff;read/syntax;read/tools"
+          latdb_input PkgConfig::re2 pugixml::pugixml)
 target_include_directories(latdb_read SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR} ${TOML_INCLUDE_DIR}
                            ${xxhash_INCLUDE_DIRS})
 embed_files(latdb_read format_files src/read/formats/*.toml)
-add_layer(latdb_store "store;store/*" latdb_read latdb_functions SQLiteCpp SQLite3::SQLite3 Threads::Threads)
+add_layer(latdb_store "store;store/*;transfer/export" latdb_read latdb_functions SQLiteCpp SQLite3::SQLite3 Threads::Threads)
 target_include_directories(latdb_store SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 embed_files(latdb_store sql_files sql/*.sql)
-add_layer(latdb_cluster "cluster/*" latdb_store ${CMAKE_DL_LIBS})
+add_layer(latdb_transfer "transfer/merge" latdb_store)
+add_layer(latdb_cluster "transfer/cluster/*" latdb_transfer ${CMAKE_DL_LIBS})
 target_include_directories(latdb_cluster SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS} ${CURL_INCLUDE_DIR})
-embed_files(latdb_cluster cluster_sql_files src/cluster/sql/*.sql)
-add_layer(latdb_race race latdb_base)
-add_layer(latdb_render render latdb_cells simdjson::simdjson)
+embed_files(latdb_cluster cluster_sql_files src/transfer/cluster/sql/*.sql)
+add_layer(latdb_race race latdb_system)
+add_layer(latdb_render render latdb_values latdb_system simdjson::simdjson)
 add_layer(latdb_query query latdb_store latdb_render)
 target_include_directories(latdb_query SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
-add_layer(latdb_page page latdb_query latdb_explain)
+add_layer(latdb_page page latdb_query latdb_transfer latdb_explain)
 target_compile_definitions(latdb_page PRIVATE LATDB_VERSION="${PROJECT_VERSION}")
 embed_files(latdb_page page_files src/page/html/*.css src/page/html/*.js)
 

@@ -7,8 +7,8 @@
 #include <cstdio>
 #include <map>
 
-#include "src/error.hpp"
-#include "src/text.hpp"
+#include "ext/base/error.hpp"
+#include "ext/base/text.hpp"
 
 namespace latdb::bench {
 namespace {

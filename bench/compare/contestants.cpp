@@ -5,7 +5,7 @@
 #include <fstream>
 #include <thread>
 
-#include "src/text.hpp"
+#include "ext/base/text.hpp"
 
 namespace latdb::bench {
 

@@ -5,7 +5,7 @@
 
 #include "bench/compare/contestants.hpp"
 #include "bench/compare/records.hpp"
-#include "src/text.hpp"
+#include "ext/base/text.hpp"
 
 namespace latdb::bench {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "bench/compare/contestants.hpp"
 #include "bench/compare/records.hpp"
-#include "src/error.hpp"
-#include "src/text.hpp"
+#include "ext/base/error.hpp"
+#include "ext/base/text.hpp"
 
 namespace latdb::bench {
 namespace {

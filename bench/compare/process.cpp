@@ -12,8 +12,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "src/error.hpp"
-#include "src/text.hpp"
+#include "ext/base/error.hpp"
+#include "ext/base/text.hpp"
 
 namespace latdb::bench {
 namespace {

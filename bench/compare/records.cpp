@@ -7,7 +7,7 @@
 #include <fstream>
 #include <random>
 
-#include "src/error.hpp"
+#include "ext/base/error.hpp"
 
 namespace latdb::bench {
 

@@ -8,8 +8,8 @@
 
 #include "bench/explain/traffic.hpp"
 #include "bench/seeded_noise.hpp"
-#include "src/explain/explanation.hpp"
-#include "src/input/cells/timestamp.hpp"
+#include "ext/explain/explanation.hpp"
+#include "ext/values/timestamp.hpp"
 #include "src/store/file/warehouse.hpp"
 #include "src/store/ingest/ingest.hpp"
 

@@ -18,7 +18,7 @@
 #include <map>
 #include <random>
 
-#include "src/input/cells/decimal.hpp"
+#include "ext/values/decimal.hpp"
 
 namespace latdb {
 namespace {

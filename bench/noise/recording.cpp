@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "src/error.hpp"
-#include "src/input/cells/decimal.hpp"
-#include "src/input/input.hpp"
+#include "ext/base/error.hpp"
+#include "ext/values/decimal.hpp"
+#include "src/read/input/input.hpp"
 
 namespace latdb {
 namespace {

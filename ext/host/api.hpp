@@ -4,7 +4,7 @@
 
 #include <sqlite3ext.h>
 
-#include "ext/table_function.hpp"
+#include "ext/functions/table_function.hpp"
 
 SQLITE_EXTENSION_INIT3
 

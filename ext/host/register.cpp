@@ -1,6 +1,6 @@
-#include "ext/register.hpp"
+#include "ext/functions/register.hpp"
 
-#include "ext/families.hpp"
+#include "ext/functions/families.hpp"
 #include "ext/host/api.hpp"
 
 namespace latdb::ext {

@@ -3,9 +3,9 @@
 #include <stdexcept>
 #include <vector>
 
+#include "ext/columns/tables.hpp"
+#include "ext/functions/register.hpp"
 #include "ext/host/api.hpp"
-#include "ext/register.hpp"
-#include "src/blocks/tables.hpp"
 
 namespace latdb::ext {
 namespace {

@@ -1,9 +1,9 @@
-#include "src/blocks/tables.hpp"
+#include "ext/columns/tables.hpp"
 
 #include <map>
 
+#include "ext/functions/register.hpp"
 #include "ext/host/api.hpp"
-#include "ext/register.hpp"
 
 namespace latdb::ext {
 namespace {

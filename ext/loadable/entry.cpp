@@ -1,6 +1,6 @@
 #include <sqlite3ext.h>
 
-#include "ext/register.hpp"
+#include "ext/functions/register.hpp"
 
 SQLITE_EXTENSION_INIT1
 

@@ -4,9 +4,9 @@
 
 #include <cstring>
 
+#include "ext/values/timestamp.hpp"
 #include "src/cli/last_minute.hpp"
 #include "src/cli/reading_files.hpp"
-#include "src/input/cells/timestamp.hpp"
 #include "src/store/append/log_pass.hpp"
 #include "src/store/file/warehouse.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "src/text.hpp"
+#include "ext/base/text.hpp"
 
 namespace latdb {
 namespace {

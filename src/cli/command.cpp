@@ -1,7 +1,7 @@
 #include "src/cli/command.hpp"
 
-#include "src/error.hpp"
-#include "src/input/cells/quantity.hpp"
+#include "ext/base/error.hpp"
+#include "ext/values/quantity.hpp"
 
 namespace latdb {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "ext/base/error.hpp"
+#include "ext/values/timestamp.hpp"
 #include "src/cli/selection_options.hpp"
-#include "src/error.hpp"
-#include "src/input/cells/timestamp.hpp"
 #include "src/query/series_choice.hpp"
 #include "src/query/tags.hpp"
 #include "src/query/views.hpp"

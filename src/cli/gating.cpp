@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "ext/base/error.hpp"
 #include "src/cli/stored_runs.hpp"
-#include "src/error.hpp"
 #include "src/query/gate_rules.hpp"
 #include "src/query/views.hpp"
 

@@ -3,7 +3,7 @@
 #include <deque>
 #include <string>
 
-#include "src/read/logs/recorded_samples.hpp"
+#include "src/read/resuming/recorded_samples.hpp"
 
 namespace latdb {
 

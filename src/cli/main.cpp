@@ -4,11 +4,11 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "ext/base/error.hpp"
+#include "ext/base/text.hpp"
 #include "src/cli/catalog.hpp"
 #include "src/cli/process.hpp"
-#include "src/error.hpp"
 #include "src/store/file/warehouse.hpp"
-#include "src/text.hpp"
 
 namespace latdb {
 namespace {

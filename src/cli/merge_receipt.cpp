@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "ext/base/text.hpp"
 #include "src/render/output.hpp"
-#include "src/text.hpp"
 
 namespace latdb {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/store/merge/merge.hpp"
+#include "src/transfer/merge/merge.hpp"
 
 namespace latdb {
 

@@ -12,9 +12,9 @@
 #include <new>
 
 #include "ext/stats/blob.hpp"
-#include "src/privacy.hpp"
 #include "src/render/output.hpp"
-#include "src/stop_signal.hpp"
+#include "src/system/privacy.hpp"
+#include "src/system/stop_signal.hpp"
 
 namespace latdb {
 namespace {

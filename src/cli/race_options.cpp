@@ -1,8 +1,8 @@
 #include "src/cli/race_options.hpp"
 
 #include "ext/stats/gate/round.hpp"
+#include "ext/values/decimal.hpp"
 #include "src/cli/reading_files.hpp"
-#include "src/input/cells/decimal.hpp"
 
 namespace latdb {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "src/store/budgets.hpp"
 #include "src/store/file/warehouse.hpp"
-#include "src/store/merge/run_copier.hpp"
 #include "src/store/summaries.hpp"
+#include "src/transfer/merge/run_copier.hpp"
 
 namespace latdb {
 namespace {

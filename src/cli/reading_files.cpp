@@ -6,10 +6,10 @@
 #include <filesystem>
 
 #include "src/cli/plan_table.hpp"
-#include "src/privacy.hpp"
 #include "src/read/tools/criterion_folder.hpp"
 #include "src/render/readable.hpp"
-#include "src/stop_signal.hpp"
+#include "src/system/privacy.hpp"
+#include "src/system/stop_signal.hpp"
 
 namespace latdb {
 

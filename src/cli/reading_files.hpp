@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "ext/slice/selection.hpp"
 #include "src/cli/command.hpp"
 #include "src/render/progress_bar.hpp"
-#include "src/slice/selection.hpp"
 #include "src/store/ingest/ingest.hpp"
 
 // What `ingest` shares with the commands in which a file may stand for a run.

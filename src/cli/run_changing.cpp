@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "src/input/cells/timestamp.hpp"
-#include "src/slice/filter.hpp"
-#include "src/slice/run_ends.hpp"
+#include "ext/slice/filter.hpp"
+#include "ext/slice/run_ends.hpp"
+#include "ext/values/timestamp.hpp"
 #include "src/store/maintain/old_samples.hpp"
 
 namespace latdb {

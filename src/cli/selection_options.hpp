@@ -1,7 +1,7 @@
 #pragma once
 
+#include "ext/slice/selection.hpp"
 #include "src/cli/command.hpp"
-#include "src/slice/selection.hpp"
 
 namespace latdb {
 

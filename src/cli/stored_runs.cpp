@@ -1,9 +1,9 @@
 #include "src/cli/stored_runs.hpp"
 
-#include "src/cluster/fetch/mirror.hpp"
-#include "src/cluster/send/push.hpp"
 #include "src/store/file/warehouse.hpp"
 #include "src/store/runs.hpp"
+#include "src/transfer/cluster/fetch/mirror.hpp"
+#include "src/transfer/cluster/send/push.hpp"
 
 namespace latdb {
 

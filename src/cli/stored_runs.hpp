@@ -2,8 +2,8 @@
 
 // For the commands that work on a local database and on a cluster alike.
 
+#include "ext/slice/distant_runs.hpp"
 #include "src/cli/command.hpp"
-#include "src/slice/distant_runs.hpp"
 #include "src/store/file/database.hpp"
 
 namespace latdb {

@@ -10,8 +10,8 @@
 #include "src/store/budgets.hpp"
 #include "src/store/file/views.hpp"
 #include "src/store/file/warehouse.hpp"
-#include "src/store/merge/run_copier.hpp"
 #include "src/store/mixtures.hpp"
+#include "src/transfer/merge/run_copier.hpp"
 
 namespace latdb {
 

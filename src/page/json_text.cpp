@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "src/secrets/masking.hpp"
-#include "src/text.hpp"
+#include "ext/base/text.hpp"
+#include "ext/secrets/masking.hpp"
 
 namespace latdb {
 

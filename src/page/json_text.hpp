@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "src/rows.hpp"
+#include "ext/base/rows.hpp"
 
 namespace latdb {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "src/embedded.hpp"
+#include "src/system/embedded.hpp"
 
 namespace latdb {
 

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "ext/slice/run_ends.hpp"
 #include "ext/stats/numbers/fraction.hpp"
 #include "src/query/bucketing.hpp"
-#include "src/slice/run_ends.hpp"
 
 namespace latdb {
 namespace {

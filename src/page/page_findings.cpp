@@ -1,12 +1,12 @@
 #include "src/page/page_findings.hpp"
 
-#include "src/error.hpp"
+#include "ext/base/error.hpp"
+#include "ext/slice/distant_runs.hpp"
 #include "src/page/page_names.hpp"
 #include "src/render/explanation_text.hpp"
-#include "src/slice/distant_runs.hpp"
-#include "src/stop_signal.hpp"
 #include "src/store/file/warehouse.hpp"
-#include "src/store/merge/run_copier.hpp"
+#include "src/system/stop_signal.hpp"
+#include "src/transfer/merge/run_copier.hpp"
 
 namespace latdb {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/explain/question.hpp"
+#include "ext/explain/question.hpp"
 #include "src/page/json_text.hpp"
 #include "src/store/file/database.hpp"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "src/rows.hpp"
+#include "ext/base/rows.hpp"
 
 namespace latdb {
 

@@ -1,6 +1,6 @@
 #include "src/page/page_order.hpp"
 
-#include "src/slice/distant_runs.hpp"
+#include "ext/slice/distant_runs.hpp"
 
 namespace latdb {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "ext/base/error.hpp"
 #include "ext/stats/gate/budget.hpp"
 #include "ext/stats/gate/round.hpp"
 #include "ext/stats/numbers/fraction.hpp"
-#include "src/error.hpp"
 #include "src/query/bucketing.hpp"
 
 namespace latdb {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/explain/question.hpp"
+#include "ext/explain/question.hpp"
 #include "src/query/stand_in.hpp"
 #include "src/render/gate_table.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "src/input/cells/quantity.hpp"
+#include "ext/values/quantity.hpp"
 #include "src/page/page_names.hpp"
 #include "src/render/readable.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "src/input/cells/timestamp.hpp"
+#include "ext/values/timestamp.hpp"
 
 namespace latdb {
 

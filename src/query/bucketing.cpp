@@ -3,9 +3,9 @@
 #include <cmath>
 #include <map>
 
+#include "ext/base/error.hpp"
 #include "ext/stats/histograms/linear_histogram.hpp"
 #include "ext/stats/numbers/decimal.hpp"
-#include "src/error.hpp"
 
 namespace latdb {
 namespace {

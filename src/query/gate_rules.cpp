@@ -1,6 +1,6 @@
 #include "src/query/gate_rules.hpp"
 
-#include "src/error.hpp"
+#include "ext/base/error.hpp"
 #include "src/store/file/views.hpp"
 
 namespace latdb {

@@ -3,7 +3,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "src/slice/series_namer.hpp"
+#include "ext/slice/series_namer.hpp"
 #include "src/store/file/database.hpp"
 
 namespace latdb {

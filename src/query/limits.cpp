@@ -1,8 +1,8 @@
 #include "src/query/limits.hpp"
 
+#include "ext/base/error.hpp"
 #include "ext/stats/gate/failures.hpp"
 #include "ext/stats/gate/scale.hpp"
-#include "src/error.hpp"
 
 namespace latdb {
 namespace {

@@ -1,7 +1,7 @@
 #include "src/query/series_choice.hpp"
 
-#include "src/error.hpp"
-#include "src/text.hpp"
+#include "ext/base/error.hpp"
+#include "ext/base/text.hpp"
 
 namespace latdb {
 

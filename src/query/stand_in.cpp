@@ -3,10 +3,10 @@
 #include <future>
 #include <unordered_map>
 
+#include "ext/base/error.hpp"
+#include "ext/columns/json_leaves.hpp"
 #include "ext/stats/distribution.hpp"
-#include "src/blocks/json_leaves.hpp"
-#include "src/error.hpp"
-#include "src/input/cells/timestamp.hpp"
+#include "ext/values/timestamp.hpp"
 #include "src/read/sink.hpp"
 #include "src/store/acceptances.hpp"
 #include "src/store/budgets.hpp"

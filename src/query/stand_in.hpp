@@ -1,7 +1,7 @@
 #pragma once
 
+#include "ext/slice/slicer.hpp"
 #include "src/query/groups.hpp"
-#include "src/slice/slicer.hpp"
 
 namespace latdb {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "src/input/cells/field.hpp"
+#include "ext/values/field.hpp"
 #include "src/store/runs.hpp"
 
 namespace latdb {

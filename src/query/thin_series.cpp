@@ -6,7 +6,7 @@
 #include <bit>
 #include <set>
 
-#include "src/blocks/json_leaves.hpp"
+#include "ext/columns/json_leaves.hpp"
 #include "src/query/views.hpp"
 
 namespace latdb {

@@ -12,9 +12,9 @@
 #include <csignal>
 #include <cstring>
 
-#include "src/error.hpp"
-#include "src/stop_signal.hpp"
-#include "src/text.hpp"
+#include "ext/base/error.hpp"
+#include "ext/base/text.hpp"
+#include "src/system/stop_signal.hpp"
 
 namespace latdb {
 namespace {

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <fstream>
 
-#include "src/error.hpp"
-#include "src/text.hpp"
+#include "ext/base/error.hpp"
+#include "ext/base/text.hpp"
 
 namespace latdb {
 namespace {

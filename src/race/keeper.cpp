@@ -13,8 +13,8 @@
 #include <sstream>
 #include <thread>
 
-#include "src/error.hpp"
-#include "src/text.hpp"
+#include "ext/base/error.hpp"
+#include "ext/base/text.hpp"
 
 namespace latdb {
 namespace {

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <functional>
 
-#include "src/descriptor.hpp"
+#include "src/system/descriptor.hpp"
 
 namespace latdb {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "src/input/line_reader.hpp"
 #include "src/read/format_file.hpp"
+#include "src/read/input/line_reader.hpp"
 #include "src/read/sniff/latency_choice.hpp"
 
 // Each reader's file defines `const Format NAME_format`. The more particular come first.

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "src/embedded.hpp"
-#include "src/error.hpp"
-#include "src/input/input.hpp"
+#include "ext/base/error.hpp"
+#include "src/read/input/input.hpp"
+#include "src/system/embedded.hpp"
 
 namespace latdb {
 

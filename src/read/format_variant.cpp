@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "src/error.hpp"
-#include "src/input/input.hpp"
+#include "ext/base/error.hpp"
 #include "src/read/format_file.hpp"
+#include "src/read/input/input.hpp"
 
 namespace latdb {
 namespace {

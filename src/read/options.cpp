@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "src/error.hpp"
+#include "ext/base/error.hpp"
 
 namespace latdb {
 namespace {

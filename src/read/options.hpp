@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "src/input/cells/decimal_mark.hpp"
-#include "src/input/cells/field.hpp"
-#include "src/input/cells/timestamp.hpp"
+#include "ext/values/decimal_mark.hpp"
+#include "ext/values/field.hpp"
+#include "ext/values/timestamp.hpp"
 
 namespace re2 {
 class RE2;

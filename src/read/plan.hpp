@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "src/input/cells/number_style.hpp"
+#include "ext/secrets/credential.hpp"
+#include "ext/values/number_style.hpp"
 #include "src/read/options.hpp"
-#include "src/secrets/credential.hpp"
 
 // All that has been decided about reading some records. src/read/sniff decides it, from the file's
 // opening and the options, and src/read/map follows it and guesses nothing.

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "src/limits.hpp"
-#include "src/secrets/masking.hpp"
+#include "ext/base/limits.hpp"
+#include "ext/secrets/masking.hpp"
 
 namespace latdb {
 

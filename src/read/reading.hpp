@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "src/error.hpp"
-#include "src/input/input.hpp"
+#include "ext/base/error.hpp"
+#include "src/read/input/input.hpp"
 #include "src/read/plan.hpp"
 #include "src/read/sink.hpp"
 

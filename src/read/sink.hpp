@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "src/text.hpp"
+#include "ext/base/text.hpp"
 
 namespace latdb {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <map>
 
+#include "ext/base/text.hpp"
 #include "ext/stats/gate/history.hpp"
 #include "src/render/readable.hpp"
-#include "src/text.hpp"
 
 namespace latdb {
 namespace {

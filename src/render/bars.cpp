@@ -6,10 +6,10 @@
 #include <array>
 #include <cmath>
 
+#include "ext/base/text.hpp"
 #include "ext/stats/gate/budget.hpp"
 #include "ext/stats/numbers/fraction.hpp"
 #include "src/render/readable.hpp"
-#include "src/text.hpp"
 
 namespace latdb {
 namespace {

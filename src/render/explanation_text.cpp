@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "ext/base/text.hpp"
 #include "ext/stats/gate/budget.hpp"
-#include "src/input/cells/timestamp.hpp"
+#include "ext/values/timestamp.hpp"
 #include "src/render/readable.hpp"
-#include "src/text.hpp"
 
 namespace latdb {
 namespace {

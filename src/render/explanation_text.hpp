@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/explain/explanation.hpp"
+#include "ext/explain/explanation.hpp"
 #include "src/render/row_writer.hpp"
 
 namespace latdb {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "ext/base/text.hpp"
 #include "ext/stats/gate/budget.hpp"
 #include "src/render/readable.hpp"
-#include "src/text.hpp"
 
 namespace latdb {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "ext/base/text.hpp"
 #include "src/render/series_rows.hpp"
-#include "src/text.hpp"
 
 namespace latdb {
 

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "ext/base/rows.hpp"
 #include "ext/stats/gate/budget.hpp"
 #include "ext/stats/gate/verdict.hpp"
-#include "src/rows.hpp"
 
 namespace latdb {
 

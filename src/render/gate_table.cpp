@@ -8,9 +8,9 @@
 #include <set>
 #include <tuple>
 
+#include "ext/base/text.hpp"
 #include "ext/stats/gate/budget.hpp"
 #include "src/render/readable.hpp"
-#include "src/text.hpp"
 
 namespace latdb {
 namespace {

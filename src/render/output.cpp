@@ -15,9 +15,9 @@
 #include <cstring>
 #include <cwchar>
 
-#include "src/error.hpp"
-#include "src/stop_signal.hpp"
-#include "src/text.hpp"
+#include "ext/base/error.hpp"
+#include "ext/base/text.hpp"
+#include "src/system/stop_signal.hpp"
 
 namespace latdb {
 namespace {

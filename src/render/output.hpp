@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "src/descriptor.hpp"
-#include "src/secrets/masking.hpp"
+#include "ext/secrets/masking.hpp"
+#include "src/system/descriptor.hpp"
 
 namespace latdb {
 

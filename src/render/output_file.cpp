@@ -11,9 +11,9 @@
 #include <fstream>
 #include <random>
 
-#include "src/error.hpp"
-#include "src/privacy.hpp"
-#include "src/text.hpp"
+#include "ext/base/error.hpp"
+#include "ext/base/text.hpp"
+#include "src/system/privacy.hpp"
 
 namespace latdb {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "src/render/output.hpp"
-#include "src/stop_signal.hpp"
+#include "src/system/stop_signal.hpp"
 
 namespace latdb {
 
@@ -19,7 +19,7 @@ namespace latdb {
 //
 // Until commit(), a file already at `path` stays as it is. A symbolic link is followed and kept.
 // The file has the mode and group of the one that it replaces, but is no more readable than the
-// inputs; see src/privacy.hpp.
+// inputs; see src/system/privacy.hpp.
 // "-" is stdout; it, /dev/stdout, a device or a FIFO is written as the text comes.
 class OutputFile final : public Output {
  public:

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "ext/base/text.hpp"
 #include "src/render/readable.hpp"
-#include "src/text.hpp"
 
 namespace latdb {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "src/text.hpp"
+#include "ext/base/text.hpp"
 
 namespace latdb {
 namespace {

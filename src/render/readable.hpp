@@ -3,9 +3,9 @@
 #include <string>
 #include <string_view>
 
+#include "ext/base/rows.hpp"
 #include "ext/stats/gate/metric.hpp"
 #include "src/render/text_table.hpp"
-#include "src/rows.hpp"
 
 // Numbers and names as people read them. NULL is a dash.
 namespace latdb {

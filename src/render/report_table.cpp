@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ext/base/text.hpp"
 #include "ext/stats/gate/budget.hpp"
 #include "ext/stats/gate/peaks.hpp"
 #include "src/render/readable.hpp"
-#include "src/text.hpp"
 
 namespace latdb {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ext/base/text.hpp"
 #include "src/render/readable.hpp"
-#include "src/text.hpp"
 
 namespace latdb {
 namespace {

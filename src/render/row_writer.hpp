@@ -3,8 +3,8 @@
 #include <memory>
 #include <span>
 
+#include "ext/base/rows.hpp"
 #include "src/render/text_table.hpp"
-#include "src/rows.hpp"
 
 namespace latdb {
 

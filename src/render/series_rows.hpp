@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "src/rows.hpp"
+#include "ext/base/rows.hpp"
 
 namespace latdb {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "src/text.hpp"
+#include "ext/base/text.hpp"
 
 namespace latdb {
 namespace {

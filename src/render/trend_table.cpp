@@ -8,9 +8,9 @@
 #include <functional>
 #include <utility>
 
+#include "ext/base/text.hpp"
 #include "ext/stats/gate/shift.hpp"
 #include "src/render/readable.hpp"
-#include "src/text.hpp"
 
 namespace latdb {
 namespace {

@@ -1,6 +1,6 @@
 #include "src/store/blocks.hpp"
 
-#include "src/workers.hpp"
+#include "ext/base/workers.hpp"
 
 namespace latdb {
 

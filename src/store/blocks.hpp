@@ -2,7 +2,7 @@
 
 // Writing latdb_block. These need the triggers off.
 
-#include "src/blocks/part_reader.hpp"
+#include "ext/columns/part_reader.hpp"
 #include "src/store/file/database.hpp"
 
 namespace latdb {

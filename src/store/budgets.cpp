@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "src/error.hpp"
-#include "src/text.hpp"
+#include "ext/base/error.hpp"
+#include "ext/base/text.hpp"
 
 namespace latdb {
 

@@ -2,7 +2,7 @@
 
 // latdb_mark, and the identifiers of logs.
 
-#include "src/read/logs/mark.hpp"
+#include "src/read/resuming/mark.hpp"
 #include "src/store/source_facts.hpp"
 
 namespace latdb {

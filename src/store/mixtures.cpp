@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "src/input/cells/field.hpp"
-#include "src/text.hpp"
+#include "ext/base/text.hpp"
+#include "ext/values/field.hpp"
 
 namespace latdb {
 

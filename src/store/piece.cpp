@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "ext/base/limits.hpp"
 #include "ext/stats/sample_order.hpp"
-#include "src/limits.hpp"
 
 namespace latdb {
 

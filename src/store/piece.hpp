@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 
+#include "ext/columns/part_reader.hpp"
 #include "ext/stats/distribution.hpp"
-#include "src/blocks/part_reader.hpp"
 #include "src/store/file/database.hpp"
 
 // A piece is a row of latdb_distribution: the cached summary of consecutive samples of one part.

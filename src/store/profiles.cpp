@@ -3,7 +3,7 @@
 #include <charconv>
 #include <unordered_map>
 
-#include "src/error.hpp"
+#include "ext/base/error.hpp"
 
 namespace latdb {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "src/error.hpp"
+#include "ext/base/error.hpp"
 #include "src/store/file/views.hpp"
 
 namespace latdb {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/blocks/samples.hpp"
+#include "ext/columns/samples.hpp"
 #include "src/store/file/database.hpp"
 
 namespace latdb {

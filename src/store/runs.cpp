@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "src/blocks/json_leaves.hpp"
-#include "src/blocks/samples.hpp"
-#include "src/error.hpp"
-#include "src/limits.hpp"
+#include "ext/base/error.hpp"
+#include "ext/base/limits.hpp"
+#include "ext/columns/json_leaves.hpp"
+#include "ext/columns/samples.hpp"
 
 namespace latdb {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "ext/base/text.hpp"
 #include "src/store/file/database.hpp"
-#include "src/text.hpp"
 
 namespace latdb {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "src/secrets/masking.hpp"
+#include "ext/secrets/masking.hpp"
 
 namespace latdb {
 namespace {

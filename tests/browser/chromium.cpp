@@ -11,8 +11,8 @@
 #include <csignal>
 #include <cstring>
 
-#include "src/error.hpp"
-#include "src/text.hpp"
+#include "ext/base/error.hpp"
+#include "ext/base/text.hpp"
 
 namespace latdb::testing {
 namespace {

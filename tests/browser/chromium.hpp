@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "src/descriptor.hpp"
+#include "src/system/descriptor.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace latdb::testing {

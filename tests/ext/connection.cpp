@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
-#include "ext/register.hpp"
+#include "ext/functions/register.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace latdb::testing {

@@ -5,7 +5,7 @@
 
 #include <cstdlib>
 
-#include "ext/register.hpp"
+#include "ext/functions/register.hpp"
 #include "tests/ext/connection.hpp"
 #include "tests/support/sandbox.hpp"
 

@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "ext/families.hpp"
+#include "ext/functions/families.hpp"
 #include "tests/ext/connection.hpp"
 #include "tests/support/sandbox.hpp"
 

@@ -1,9 +1,9 @@
 // An input that starts as a block does is one without its checksum, which is added here so that
 // damage reaches the decoders. Any other is lines of `extra`, which must survive packing.
 
+#include "ext/base/error.hpp"
+#include "ext/columns/block.hpp"
 #include "ext/stats/blob.hpp"
-#include "src/blocks/block.hpp"
-#include "src/error.hpp"
 #include "tests/fuzz/fuzzer.hpp"
 
 namespace latdb {

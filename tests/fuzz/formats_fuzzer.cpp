@@ -1,6 +1,6 @@
 // Reads the input as a file in whichever format is detected.
 
-#include "src/input/decompress.hpp"
+#include "src/read/input/decompress.hpp"
 #include "tests/fuzz/checked_reading.hpp"
 
 void fuzz(std::string_view input) {

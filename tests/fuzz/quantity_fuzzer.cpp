@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "src/input/cells/decimal_mark.hpp"
-#include "src/input/cells/quantity.hpp"
+#include "ext/values/decimal_mark.hpp"
+#include "ext/values/quantity.hpp"
 #include "tests/fuzz/fuzzer.hpp"
 
 void fuzz(std::string_view input) {

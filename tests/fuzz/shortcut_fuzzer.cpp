@@ -1,7 +1,7 @@
 // Holds LinePattern to the long way: lines must mean the same with a blank line after each, which
 // ends every run. The input's last two bytes choose the format and the options.
 
-#include "src/input/row_reader.hpp"
+#include "src/read/input/row_reader.hpp"
 #include "tests/fuzz/checked_reading.hpp"
 
 void fuzz(std::string_view input) {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "src/input/cells/timestamp.hpp"
+#include "ext/values/timestamp.hpp"
 #include "tests/fuzz/fuzzer.hpp"
 
 void fuzz(std::string_view input) {

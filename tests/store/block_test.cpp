@@ -1,14 +1,14 @@
 // The coding of blocks, on seeded random samples.
 
-#include "src/blocks/block.hpp"
+#include "ext/columns/block.hpp"
 
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
 #include <random>
 
+#include "ext/columns/json_leaves.hpp"
 #include "ext/stats/blob.hpp"
-#include "src/blocks/json_leaves.hpp"
 
 using namespace latdb;
 

@@ -5,8 +5,8 @@
 
 #include <ostream>
 
+#include "ext/base/text.hpp"
 #include "src/store/file/schema.hpp"
-#include "src/text.hpp"
 
 namespace {
 

@@ -7,8 +7,8 @@
 
 #include <random>
 
+#include "ext/base/text.hpp"
 #include "src/store/file/database.hpp"
-#include "src/text.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace {

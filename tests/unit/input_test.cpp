@@ -1,11 +1,11 @@
-#include "src/input/input.hpp"
+#include "src/read/input/input.hpp"
 
 #include <doctest/doctest.h>
 #include <zstd.h>
 
-#include "src/error.hpp"
-#include "src/input/json_cursor.hpp"
-#include "src/input/row_reader.hpp"
+#include "ext/base/error.hpp"
+#include "src/read/input/json_cursor.hpp"
+#include "src/read/input/row_reader.hpp"
 
 namespace latdb {
 namespace {

@@ -1,10 +1,10 @@
-#include "src/secrets/masking.hpp"
+#include "ext/secrets/masking.hpp"
 
 #include <doctest/doctest.h>
 #include <rapidcheck.h>
 #include <simdjson.h>
 
-#include "src/text.hpp"
+#include "ext/base/text.hpp"
 
 namespace latdb {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <cstdlib>
 
-#include "src/input/cells/decimal_mark.hpp"
-#include "src/input/cells/quantity.hpp"
-#include "src/input/row_reader.hpp"
-#include "src/input/text_decoder.hpp"
+#include "ext/values/decimal_mark.hpp"
+#include "ext/values/quantity.hpp"
+#include "src/read/input/row_reader.hpp"
+#include "src/read/input/text_decoder.hpp"
 
 namespace latdb {
 namespace {

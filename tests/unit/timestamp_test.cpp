@@ -1,4 +1,4 @@
-#include "src/input/cells/timestamp.hpp"
+#include "ext/values/timestamp.hpp"
 
 #include <doctest/doctest.h>
 

@@ -1,6 +1,6 @@
+#include "ext/base/error.hpp"
+#include "ext/values/timestamp.hpp"
 #include "src/cli/stored_runs.hpp"
-#include "src/error.hpp"
-#include "src/input/cells/timestamp.hpp"
 #include "src/query/series_choice.hpp"
 #include "src/store/acceptances.hpp"
 

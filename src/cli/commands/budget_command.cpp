@@ -1,11 +1,11 @@
 #include <utility>
 
+#include "ext/base/error.hpp"
+#include "ext/base/text.hpp"
 #include "src/cli/stored_runs.hpp"
-#include "src/error.hpp"
 #include "src/query/series_choice.hpp"
 #include "src/query/views.hpp"
 #include "src/store/budgets.hpp"
-#include "src/text.hpp"
 
 namespace latdb {
 namespace {

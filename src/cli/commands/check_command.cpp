@@ -1,9 +1,9 @@
 #include <algorithm>
 
+#include "ext/base/text.hpp"
 #include "src/cli/command.hpp"
 #include "src/store/file/warehouse.hpp"
 #include "src/store/maintain/check.hpp"
-#include "src/text.hpp"
 
 namespace latdb {
 namespace {

@@ -2,10 +2,10 @@
 
 #include "src/cli/merge_receipt.hpp"
 #include "src/cli/stored_runs.hpp"
-#include "src/cluster/send/push.hpp"
-#include "src/cluster/tables/setting_up.hpp"
 #include "src/render/progress_bar.hpp"
 #include "src/store/file/warehouse.hpp"
+#include "src/transfer/cluster/protocol/setting_up.hpp"
+#include "src/transfer/cluster/send/push.hpp"
 
 namespace latdb {
 namespace {

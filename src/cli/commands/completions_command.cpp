@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "ext/base/error.hpp"
+#include "ext/base/text.hpp"
 #include "src/cli/catalog.hpp"
-#include "src/error.hpp"
-#include "src/text.hpp"
 
 namespace latdb {
 namespace {

@@ -4,11 +4,11 @@
 #include "src/cli/reading_files.hpp"
 #include "src/cli/selection_options.hpp"
 #include "src/cli/workspace.hpp"
-#include "src/query/export_runs.hpp"
 #include "src/read/profiles/collapsed.hpp"
 #include "src/render/output_file.hpp"
 #include "src/store/profiles.hpp"
 #include "src/store/runs.hpp"
+#include "src/transfer/export/export_runs.hpp"
 
 namespace latdb {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
+#include "ext/values/timestamp.hpp"
 #include "src/cli/appending.hpp"
 #include "src/cli/process.hpp"
 #include "src/cli/reading_files.hpp"
-#include "src/input/cells/timestamp.hpp"
 #include "src/store/file/warehouse.hpp"
 
 namespace latdb {

@@ -9,7 +9,7 @@
 #include "src/cli/race_store.hpp"
 #include "src/race/contestants.hpp"
 #include "src/render/race_progress.hpp"
-#include "src/stop_signal.hpp"
+#include "src/system/stop_signal.hpp"
 
 namespace latdb {
 namespace {

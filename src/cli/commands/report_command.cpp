@@ -1,10 +1,10 @@
 #include <algorithm>
 
+#include "ext/values/timestamp.hpp"
 #include "src/cli/gating.hpp"
 #include "src/cli/reading_files.hpp"
 #include "src/cli/selection_options.hpp"
 #include "src/cli/workspace.hpp"
-#include "src/input/cells/timestamp.hpp"
 #include "src/query/report.hpp"
 #include "src/query/views.hpp"
 #include "src/render/report_table.hpp"

@@ -1,7 +1,7 @@
 #include "src/cli/run_changing.hpp"
-#include "src/cluster/fetch/mirror.hpp"
-#include "src/cluster/send/removal.hpp"
 #include "src/store/maintain/old_samples.hpp"
+#include "src/transfer/cluster/fetch/mirror.hpp"
+#include "src/transfer/cluster/send/removal.hpp"
 
 namespace latdb {
 namespace {

@@ -8,8 +8,8 @@
 #include <cstring>
 #include <filesystem>
 
+#include "ext/base/error.hpp"
 #include "src/cli/command.hpp"
-#include "src/error.hpp"
 #include "src/store/file/warehouse.hpp"
 
 namespace latdb {

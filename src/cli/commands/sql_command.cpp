@@ -1,8 +1,8 @@
 #include <sqlite3.h>
 
+#include "ext/base/error.hpp"
 #include "src/cli/command.hpp"
-#include "src/error.hpp"
-#include "src/input/input.hpp"
+#include "src/read/input/input.hpp"
 #include "src/store/file/views.hpp"
 #include "src/store/file/warehouse.hpp"
 

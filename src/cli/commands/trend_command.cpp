@@ -1,8 +1,9 @@
+#include "ext/base/error.hpp"
+#include "ext/base/text.hpp"
+#include "ext/values/timestamp.hpp"
 #include "src/cli/gating.hpp"
 #include "src/cli/selection_options.hpp"
 #include "src/cli/stored_runs.hpp"
-#include "src/error.hpp"
-#include "src/input/cells/timestamp.hpp"
 #include "src/query/gate_rules.hpp"
 #include "src/query/series_choice.hpp"
 #include "src/query/stand_in.hpp"
@@ -12,7 +13,6 @@
 #include "src/render/readable.hpp"
 #include "src/render/trend_table.hpp"
 #include "src/store/runs.hpp"
-#include "src/text.hpp"
 
 namespace latdb {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "src/input/cells/exact_time.hpp"
+#include "ext/values/exact_time.hpp"
 
 namespace latdb {
 namespace {

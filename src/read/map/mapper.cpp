@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "src/limits.hpp"
+#include "ext/base/limits.hpp"
 
 namespace latdb {
 namespace {

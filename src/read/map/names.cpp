@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "src/secrets/statement.hpp"
-#include "src/text.hpp"
+#include "ext/base/text.hpp"
+#include "ext/secrets/statement.hpp"
 
 namespace latdb {
 namespace {

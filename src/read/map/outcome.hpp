@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "src/input/cells/field.hpp"
+#include "ext/values/field.hpp"
 
 namespace latdb {
 

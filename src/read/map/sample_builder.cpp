@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "src/input/cells/exact_time.hpp"
-#include "src/limits.hpp"
+#include "ext/base/limits.hpp"
+#include "ext/values/exact_time.hpp"
 #include "src/read/map/names.hpp"
 
 namespace latdb {

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "ext/secrets/masking.hpp"
 #include "src/read/map/derived_time.hpp"
 #include "src/read/map/extra_writer.hpp"
 #include "src/read/map/outcome.hpp"
 #include "src/read/reading.hpp"
-#include "src/secrets/masking.hpp"
 
 namespace latdb {
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <utility>
 
-#include "src/text.hpp"
+#include "ext/base/text.hpp"
 
 namespace latdb {
 namespace {

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "src/input/line_reader.hpp"
 #include "src/read/format.hpp"
+#include "src/read/input/line_reader.hpp"
 
 namespace latdb {
 namespace {

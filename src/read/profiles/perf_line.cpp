@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "src/input/cells/timestamp.hpp"
-#include "src/text.hpp"
+#include "ext/base/text.hpp"
+#include "ext/values/timestamp.hpp"
 
 namespace latdb {
 namespace {

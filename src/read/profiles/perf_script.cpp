@@ -8,9 +8,9 @@
 #include <set>
 #include <utility>
 
-#include "src/input/line_reader.hpp"
-#include "src/limits.hpp"
+#include "ext/base/limits.hpp"
 #include "src/read/format.hpp"
+#include "src/read/input/line_reader.hpp"
 #include "src/read/profiles/events.hpp"
 #include "src/read/profiles/perf_line.hpp"
 #include "src/read/profiles/profile.hpp"

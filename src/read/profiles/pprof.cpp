@@ -9,10 +9,10 @@
 #include <protozero/pbf_reader.hpp>
 #include <unordered_map>
 
-#include "src/input/cells/timestamp.hpp"
-#include "src/input/text_decoder.hpp"
-#include "src/limits.hpp"
+#include "ext/base/limits.hpp"
+#include "ext/values/timestamp.hpp"
 #include "src/read/format.hpp"
+#include "src/read/input/text_decoder.hpp"
 #include "src/read/profiles/events.hpp"
 #include "src/read/profiles/profile.hpp"
 

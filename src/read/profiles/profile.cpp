@@ -4,8 +4,8 @@
 #include <cmath>
 #include <functional>
 
-#include "src/error.hpp"
-#include "src/limits.hpp"
+#include "ext/base/error.hpp"
+#include "ext/base/limits.hpp"
 
 namespace latdb {
 

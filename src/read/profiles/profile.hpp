@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "src/input/cells/quantity.hpp"
+#include "ext/values/quantity.hpp"
 
 namespace latdb {
 

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "src/input/json_cursor.hpp"
-#include "src/input/json_parser.hpp"
 #include "src/read/format.hpp"
+#include "src/read/input/json_cursor.hpp"
+#include "src/read/input/json_parser.hpp"
 #include "src/read/profiles/events.hpp"
 #include "src/read/profiles/profile.hpp"
 #include "src/read/tools/tool_json.hpp"

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "src/input/line_reader.hpp"
+#include "src/read/input/line_reader.hpp"
 #include "src/read/reading.hpp"
 
 namespace latdb {

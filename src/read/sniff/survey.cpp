@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-#include "src/limits.hpp"
+#include "ext/base/limits.hpp"
 
 namespace latdb {
 void Survey::add(std::shared_ptr<const Fields> fields, std::span<const Cell> cells,

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "src/input/cells/field.hpp"
-#include "src/input/line_reader.hpp"
+#include "ext/values/field.hpp"
+#include "src/read/input/line_reader.hpp"
 #include "src/read/map/outcome.hpp"
 
 namespace latdb {

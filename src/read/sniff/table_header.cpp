@@ -4,7 +4,7 @@
 #include <deque>
 #include <map>
 
-#include "src/input/row_reader.hpp"
+#include "src/read/input/row_reader.hpp"
 #include "src/read/sniff/latency_choice.hpp"
 
 namespace latdb {

@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "src/input/cells/timestamp.hpp"
+#include "ext/values/timestamp.hpp"
 
 namespace latdb {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "src/input/line_reader.hpp"
+#include "src/read/input/line_reader.hpp"
 #include "src/read/reading.hpp"
 
 namespace latdb {

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "src/input/json_cursor.hpp"
 #include "src/read/format.hpp"
+#include "src/read/input/json_cursor.hpp"
 #include "src/read/sniff/latency_choice.hpp"
 #include "src/read/syntax/json_feed.hpp"
 #include "src/read/syntax/json_outline.hpp"

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "src/input/json_cursor.hpp"
 #include "src/read/format.hpp"
+#include "src/read/input/json_cursor.hpp"
 #include "src/read/sniff/latency_choice.hpp"
 #include "src/read/sniff/table_header.hpp"
 #include "src/read/syntax/json_feed.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "src/input/line_reader.hpp"
+#include "src/read/input/line_reader.hpp"
 
 namespace latdb {
 namespace {

@@ -3,7 +3,7 @@
 #include <initializer_list>
 #include <string_view>
 
-#include "src/input/json_cursor.hpp"
+#include "src/read/input/json_cursor.hpp"
 #include "src/read/reading.hpp"
 
 // Finding a file's JSON documents, and what they look like, without parsing them.

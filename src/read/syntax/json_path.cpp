@@ -2,8 +2,8 @@
 //
 //   --records 'data[].spans[]'    {"data":[{"host":"a","spans":[{...}, ...]}, ...]}
 
-#include "src/input/json_cursor.hpp"
 #include "src/read/format.hpp"
+#include "src/read/input/json_cursor.hpp"
 #include "src/read/syntax/json_feed.hpp"
 #include "src/read/syntax/json_outline.hpp"
 #include "src/read/syntax/json_values.hpp"

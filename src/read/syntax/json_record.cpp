@@ -1,6 +1,6 @@
 #include "src/read/syntax/json_record.hpp"
 
-#include "src/limits.hpp"
+#include "ext/base/limits.hpp"
 
 namespace latdb {
 

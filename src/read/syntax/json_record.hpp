@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "src/input/cells/field.hpp"
-#include "src/input/json_parser.hpp"
+#include "ext/values/field.hpp"
+#include "src/read/input/json_parser.hpp"
 
 namespace latdb {
 

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "src/input/json_cursor.hpp"
+#include "src/read/input/json_cursor.hpp"
 #include "src/read/reading.hpp"
 #include "src/read/syntax/json_record.hpp"
 

@@ -6,7 +6,7 @@
 #include <array>
 #include <deque>
 
-#include "src/input/cells/timestamp.hpp"
+#include "ext/values/timestamp.hpp"
 #include "src/read/format.hpp"
 #include "src/read/map/mapper.hpp"
 #include "src/read/sniff/latency_choice.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "src/input/cells/field.hpp"
+#include "ext/values/field.hpp"
 #include "src/read/reading.hpp"
 
 namespace latdb {

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "src/input/row_reader.hpp"
+#include "src/read/input/row_reader.hpp"
 #include "src/read/sniff/table_header.hpp"
 
 namespace latdb {

@@ -11,9 +11,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "src/input/spool.hpp"
-#include "src/limits.hpp"
+#include "ext/base/limits.hpp"
 #include "src/read/format.hpp"
+#include "src/read/input/spool.hpp"
 #include "src/read/map/names.hpp"
 #include "src/read/tools/span_pairs.hpp"
 #include "src/read/tools/tool_json.hpp"

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "src/input/line_reader.hpp"
-#include "src/limits.hpp"
+#include "ext/base/limits.hpp"
 #include "src/read/format.hpp"
+#include "src/read/input/line_reader.hpp"
 #include "src/read/tools/tool_json.hpp"
 #include "src/read/tools/tool_record.hpp"
 

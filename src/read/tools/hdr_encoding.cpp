@@ -10,8 +10,8 @@
 #include <bit>
 #include <cmath>
 
-#include "src/error.hpp"
-#include "src/limits.hpp"
+#include "ext/base/error.hpp"
+#include "ext/base/limits.hpp"
 
 namespace latdb {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "src/text.hpp"
+#include "ext/base/text.hpp"
 
 namespace latdb {
 

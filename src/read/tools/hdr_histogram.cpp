@@ -10,8 +10,8 @@
 
 #include <algorithm>
 
-#include "src/input/line_reader.hpp"
 #include "src/read/format.hpp"
+#include "src/read/input/line_reader.hpp"
 #include "src/read/tools/hdr_encoding.hpp"
 #include "src/read/tools/tool_record.hpp"
 

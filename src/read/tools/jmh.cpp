@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "src/limits.hpp"
+#include "ext/base/limits.hpp"
 #include "src/read/format.hpp"
 #include "src/read/tools/tool_json.hpp"
 #include "src/read/tools/tool_record.hpp"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "src/input/line_reader.hpp"
 #include "src/read/format.hpp"
+#include "src/read/input/line_reader.hpp"
 #include "src/read/map/names.hpp"
 #include "src/read/sniff/access_time.hpp"
 #include "src/read/tools/access_line.hpp"

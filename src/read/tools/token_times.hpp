@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "src/input/cells/exact_time.hpp"
+#include "ext/values/exact_time.hpp"
 #include "src/read/tools/tool_record.hpp"
 
 namespace latdb {

@@ -1,6 +1,6 @@
 #include "src/read/tools/tool_json.hpp"
 
-#include "src/input/line_reader.hpp"
+#include "src/read/input/line_reader.hpp"
 
 namespace latdb {
 namespace {

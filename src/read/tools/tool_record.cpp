@@ -1,6 +1,6 @@
 #include "src/read/tools/tool_record.hpp"
 
-#include "src/limits.hpp"
+#include "ext/base/limits.hpp"
 #include "src/read/sniff/planner.hpp"
 
 namespace latdb {

@@ -1,10 +1,10 @@
 #include "src/store/append/appender.hpp"
 
-#include "src/input/cells/timestamp.hpp"
-#include "src/read/logs/overlap.hpp"
-#include "src/stop_signal.hpp"
+#include "ext/values/timestamp.hpp"
+#include "src/read/resuming/overlap.hpp"
 #include "src/store/append/source_extender.hpp"
 #include "src/store/summaries.hpp"
+#include "src/system/stop_signal.hpp"
 
 namespace latdb {
 

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "src/input/prefix_search.hpp"
+#include "src/read/input/prefix_search.hpp"
 #include "src/store/append/log_sources.hpp"
 #include "src/store/append/mark_search.hpp"
 #include "src/store/ingest/ingest.hpp"

@@ -2,7 +2,7 @@
 
 #include <unordered_set>
 
-#include "src/store/merge/sample_matching.hpp"
+#include "src/store/admission/sample_matching.hpp"
 
 namespace latdb {
 

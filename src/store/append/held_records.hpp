@@ -3,8 +3,8 @@
 #include <set>
 #include <utility>
 
-#include "src/read/logs/recorded_samples.hpp"
-#include "src/store/merge/stored_source.hpp"
+#include "src/read/resuming/recorded_samples.hpp"
+#include "src/store/admission/stored_source.hpp"
 
 namespace latdb {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/input/cells/timestamp.hpp"
+#include "ext/values/timestamp.hpp"
 #include "src/store/append/appender.hpp"
 #include "src/store/append/log_watch.hpp"
 

@@ -6,8 +6,8 @@
 
 #include <cstring>
 
-#include "src/input/cells/timestamp.hpp"
-#include "src/stop_signal.hpp"
+#include "ext/values/timestamp.hpp"
+#include "src/system/stop_signal.hpp"
 
 namespace latdb {
 namespace {

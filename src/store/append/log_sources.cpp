@@ -2,10 +2,10 @@
 
 #include <fmt/ranges.h>
 
-#include "src/blocks/json_leaves.hpp"
-#include "src/input/cells/timestamp.hpp"
-#include "src/slice/run_field.hpp"
-#include "src/store/merge/source_state.hpp"
+#include "ext/columns/json_leaves.hpp"
+#include "ext/slice/run_field.hpp"
+#include "ext/values/timestamp.hpp"
+#include "src/store/admission/source_state.hpp"
 
 namespace latdb {
 namespace {

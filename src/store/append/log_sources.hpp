@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/read/logs/log_reader.hpp"
+#include "src/read/resuming/log_reader.hpp"
 #include "src/store/append/log_names.hpp"
 #include "src/store/marks.hpp"
 

@@ -9,8 +9,8 @@
 #include <csignal>
 #include <cstring>
 
-#include "src/input/cells/timestamp.hpp"
-#include "src/privacy.hpp"
+#include "ext/values/timestamp.hpp"
+#include "src/system/privacy.hpp"
 
 namespace latdb {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/read/logs/first_samples.hpp"
+#include "src/read/resuming/first_samples.hpp"
 #include "src/store/append/log_names.hpp"
 #include "src/store/append/open_log.hpp"
 

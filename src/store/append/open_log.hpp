@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/read/logs/log_reader.hpp"
+#include "src/read/resuming/log_reader.hpp"
 #include "src/store/append/held_records.hpp"
 
 namespace latdb {

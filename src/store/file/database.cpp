@@ -6,9 +6,9 @@
 #include <memory>
 #include <utility>
 
-#include "ext/register.hpp"
-#include "src/slice/selection.hpp"
-#include "src/stop_signal.hpp"
+#include "ext/functions/register.hpp"
+#include "ext/slice/selection.hpp"
+#include "src/system/stop_signal.hpp"
 
 namespace latdb {
 namespace {

@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "src/blocks/tables.hpp"
-#include "src/rows.hpp"
+#include "ext/base/rows.hpp"
+#include "ext/columns/tables.hpp"
 #include "src/store/file/reader_door.hpp"
 
 struct sqlite3_stmt;
@@ -71,7 +71,7 @@ class Database {
   void stream(const std::string& sql, const Parameters& parameters, const Listener& listener);
   void execute_script(std::string_view sql) { connection_.exec(std::string(sql)); }
 
-  // For src/blocks and src/slice.
+  // For ext/columns and ext/slice.
   Tables& tables() { return *tables_; }
   SQLite::Database& connection() { return connection_; }
   sqlite3* handle() { return connection_.getHandle(); }

@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "src/descriptor.hpp"
+#include "src/system/descriptor.hpp"
 
 namespace latdb {
 

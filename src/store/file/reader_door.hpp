@@ -4,7 +4,7 @@
 
 #include <chrono>
 
-#include "src/descriptor.hpp"
+#include "src/system/descriptor.hpp"
 
 struct sqlite3;
 

@@ -2,10 +2,10 @@
 
 #include <sqlite3.h>
 
-#include "src/error.hpp"
+#include "ext/base/error.hpp"
+#include "ext/base/text.hpp"
 #include "src/store/file/views.hpp"
 #include "src/store/summaries.hpp"
-#include "src/text.hpp"
 
 namespace latdb {
 namespace {

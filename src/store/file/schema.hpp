@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "src/embedded.hpp"
 #include "src/store/file/database.hpp"
+#include "src/system/embedded.hpp"
 
 namespace latdb {
 

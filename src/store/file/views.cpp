@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "ext/base/text.hpp"
 #include "src/store/file/schema.hpp"
-#include "src/text.hpp"
 
 namespace latdb {
 namespace {

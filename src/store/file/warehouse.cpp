@@ -13,11 +13,11 @@
 #include <filesystem>
 #include <utility>
 
-#include "src/privacy.hpp"
+#include "ext/base/text.hpp"
 #include "src/store/file/schema.hpp"
 #include "src/store/file/views.hpp"
 #include "src/store/file/write_behind.hpp"
-#include "src/text.hpp"
+#include "src/system/privacy.hpp"
 
 namespace latdb {
 namespace {

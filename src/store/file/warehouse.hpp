@@ -5,11 +5,11 @@
 #include <optional>
 #include <string>
 
-#include "src/descriptor.hpp"
-#include "src/error.hpp"
-#include "src/stop_signal.hpp"
+#include "ext/base/error.hpp"
 #include "src/store/file/database.hpp"
 #include "src/store/file/early_writeback.hpp"
+#include "src/system/descriptor.hpp"
+#include "src/system/stop_signal.hpp"
 
 // Ways to open a latdb database. Each refuses a file that is someone else's or too new. An older
 // one is upgraded, or where it is in use or cannot or must not be written, read through an upgraded

@@ -7,7 +7,7 @@
 #include <new>
 #include <vector>
 
-#include "src/limits.hpp"
+#include "ext/base/limits.hpp"
 
 namespace latdb {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "src/blocks/block.hpp"
-#include "src/rows.hpp"
+#include "ext/base/rows.hpp"
+#include "ext/columns/block.hpp"
 #include "src/store/ingest/sample_rows.hpp"
 
 namespace latdb {

@@ -1,6 +1,6 @@
 #include "src/store/ingest/batch_queue.hpp"
 
-#include "src/limits.hpp"
+#include "ext/base/limits.hpp"
 
 namespace latdb {
 

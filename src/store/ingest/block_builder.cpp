@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "src/limits.hpp"
+#include "ext/base/limits.hpp"
 #include "src/store/blocks.hpp"
 
 namespace latdb {

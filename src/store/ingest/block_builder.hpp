@@ -1,7 +1,7 @@
 #pragma once
 
+#include "ext/base/workers.hpp"
 #include "src/store/ingest/batch.hpp"
-#include "src/workers.hpp"
 
 namespace latdb {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "src/limits.hpp"
+#include "ext/base/limits.hpp"
 #include "src/read/profiles/profile.hpp"
 
 namespace latdb {

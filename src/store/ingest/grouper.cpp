@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "src/limits.hpp"
+#include "ext/base/limits.hpp"
 
 namespace latdb {
 

@@ -5,15 +5,15 @@
 #include <future>
 #include <tuple>
 
-#include "src/export/export_reader.hpp"
-#include "src/input/cells/timestamp.hpp"
+#include "ext/values/timestamp.hpp"
 #include "src/read/format.hpp"
+#include "src/store/admission/source_state.hpp"
 #include "src/store/append/log_names.hpp"
 #include "src/store/ingest/batch_queue.hpp"
 #include "src/store/ingest/source_writer.hpp"
-#include "src/store/merge/source_state.hpp"
 #include "src/store/mixtures.hpp"
 #include "src/store/summaries.hpp"
+#include "src/transfer/export/export_reader.hpp"
 
 namespace latdb {
 

@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "src/input/prefix_search.hpp"
+#include "src/read/input/prefix_search.hpp"
 #include "src/read/reading.hpp"
 #include "src/store/ingest/collector.hpp"
 #include "src/store/source_facts.hpp"

@@ -3,10 +3,10 @@
 
 #include <unistd.h>
 
-#include "src/input/text_decoder.hpp"
+#include "src/read/input/text_decoder.hpp"
+#include "src/store/admission/admission.hpp"
 #include "src/store/append/appender.hpp"
 #include "src/store/maintain/old_samples.hpp"
-#include "src/store/merge/admission.hpp"
 
 namespace latdb {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "src/export/export_reader.hpp"
-#include "src/input/cells/timestamp.hpp"
+#include "ext/values/timestamp.hpp"
 #include "src/store/ingest/ingest.hpp"
 #include "src/store/marks.hpp"
+#include "src/transfer/export/export_reader.hpp"
 
 namespace latdb {
 

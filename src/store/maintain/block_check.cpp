@@ -1,7 +1,7 @@
 #include "src/store/maintain/block_check.hpp"
 
+#include "ext/base/error.hpp"
 #include "ext/stats/blob.hpp"
-#include "src/error.hpp"
 
 namespace latdb {
 namespace {

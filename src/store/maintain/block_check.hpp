@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/blocks/part_reader.hpp"
+#include "ext/columns/part_reader.hpp"
 
 namespace latdb {
 

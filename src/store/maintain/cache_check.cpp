@@ -4,10 +4,10 @@
 #include <cmath>
 #include <utility>
 
-#include "src/blocks/block.hpp"
-#include "src/limits.hpp"
+#include "ext/base/limits.hpp"
+#include "ext/base/text.hpp"
+#include "ext/columns/block.hpp"
 #include "src/store/piece.hpp"
-#include "src/text.hpp"
 
 namespace latdb {
 namespace {

@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
-#include "src/error.hpp"
+#include "ext/base/error.hpp"
+#include "ext/base/text.hpp"
 #include "src/store/blocks.hpp"
 #include "src/store/file/schema.hpp"
 #include "src/store/maintain/block_check.hpp"
 #include "src/store/maintain/cache_check.hpp"
 #include "src/store/profiles.hpp"
 #include "src/store/summaries.hpp"
-#include "src/text.hpp"
 
 namespace latdb {
 namespace {

@@ -2,7 +2,7 @@
 
 // The samples of a run whose ts lies before some time. One without a ts is never among them.
 
-#include "src/blocks/part_reader.hpp"
+#include "ext/columns/part_reader.hpp"
 #include "src/store/runs.hpp"
 
 namespace latdb {

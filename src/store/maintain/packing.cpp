@@ -1,12 +1,12 @@
 #include "src/store/maintain/packing.hpp"
 
-#include "src/error.hpp"
+#include "ext/base/error.hpp"
+#include "ext/base/workers.hpp"
 #include "src/store/blocks.hpp"
 #include "src/store/maintain/cache_check.hpp"
 #include "src/store/maintain/old_samples.hpp"
 #include "src/store/row_inserter.hpp"
 #include "src/store/summaries.hpp"
-#include "src/workers.hpp"
 
 namespace latdb {
 namespace {

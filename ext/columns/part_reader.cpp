@@ -1,0 +1,171 @@
+#include "ext/columns/part_reader.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "ext/base/error.hpp"
+#include "ext/stats/blob.hpp"
+
+namespace latdb {
+namespace {
+
+using Record = Tables::Record;
+
+// The id, and then the `columns`. The first segment that can hold an id of the stretch is the last
+// that starts at or before it.
+std::string row_query(RowColumns columns) {
+  std::string sql = "SELECT id";
+  for (std::size_t column = 0; column < columns.size(); ++column) {
+    if (columns[column])
+      (sql += ", ") += column == extra_row_column ? "extra" : sample_column_names[column];
+  }
+  return sql +
+         " FROM latdb_segment CROSS JOIN latdb_sample ON id BETWEEN max(first_id, ?2) AND "
+         "min(last_id, ?3) WHERE part_id = ?1 AND first_id BETWEEN coalesce((SELECT max(first_id) "
+         "FROM "
+         "latdb_segment   WHERE part_id = ?1 AND first_id <= ?2), ?2) AND ?3 ORDER BY first_id";
+}
+
+void add_row(Samples& samples, const Record& row, RowColumns columns) {
+  int index = 0;
+  const std::size_t place = samples.size();
+  samples.ids.push_back(row.integer(index));
+  const auto refuse = [&](std::string_view column) {
+    throw Error("the sample with id {} has an unusable {}; latdb check says more",
+                samples.ids.back(), column);
+  };
+  for (std::size_t column = 0; column < sample_column_names.size(); ++column) {
+    if (!columns[column]) continue;
+    ++index;
+    const bool is_failed = static_cast<SampleColumn>(column) == SampleColumn::failed;
+    const Value::Type type = row.type(index);
+    if (type == Value::Type::null && !is_failed) continue;
+    const Number value = type == Value::Type::integer ? Number::integer(row.integer(index))
+                         : type == Value::Type::real  ? Number::real(row.real(index))
+                                                      : Number::real(HUGE_VAL);
+    if (is_failed ? !value.is_integer() || (value.bits() & ~1) != 0 : std::isinf(value.as_real())) {
+      refuse(sample_column_names[column]);
+    }
+    if (is_failed && value.bits() == 0) continue;
+    Numbers& numbers = samples.numbers[column];
+    if (numbers.kinds.size() <= place) numbers.resize(std::min(place * 2 + 16, Samples::full_size));
+    numbers.set(place, value);
+  }
+  const Value::Type type = columns[extra_row_column] ? row.type(++index) : Value::Type::null;
+  if (type == Value::Type::null) return;
+  const std::string_view extra = row.text(index);
+  if (type != Value::Type::text || extra.empty()) refuse("extra");
+  samples.extra.pad_to(place);
+  samples.extra.push(extra);
+}
+
+}  // namespace
+
+PartReader::PartReader(Tables& tables) : tables_(tables) {
+  tables_.for_each("SELECT 1 FROM sqlite_schema WHERE name = 'latdb_block' AND type = 'table'", {},
+                   [&](const Record&) { has_blocks_ = true; });
+}
+
+std::vector<Stretch> PartReader::every_stretch(std::int64_t part) {
+  std::vector<Stretch> all;
+  std::int64_t next_id = INT64_MIN;
+  const auto add_block = [&](const Record& row) {
+    StoredBlock block{row.integer(1), row.integer(2), row.integer(3),
+                      row.integer(4) != 0 ? BlockUse::packed : BlockUse::cache};
+    if ((block.n_dated = row.integer(5)) > 0) {
+      block.min_ts = row.real(6);
+      block.max_ts = row.real(7);
+    }
+    if (block.first_id > next_id) all.push_back({part, next_id, block.first_id - 1});
+    all.push_back({part, block.first_id, block.last_id, row.integer(0), block});
+    next_id = std::min(block.last_id, INT64_MAX - 1) + 1;
+  };
+  if (has_blocks_) {
+    static const std::string sql =
+        "SELECT id, first_id, last_id, n_samples, packed, n_dated, min_ts, max_ts "
+        "FROM latdb_block WHERE part_id = ?1 ORDER BY first_id";
+    tables_.for_each(sql, {part}, add_block);
+  }
+  all.push_back({part, next_id, INT64_MAX});
+  return all;
+}
+
+// Looking between every two blocks would take longer than a narrow selection itself.
+std::vector<Stretch> PartReader::stretches(std::int64_t part) {
+  std::vector<Stretch> all = every_stretch(part);
+  std::int64_t in_blocks = 0;
+  for (const Stretch& stretch : all) in_blocks += stretch.block.size;
+  if (in_blocks == 0) return all;
+  static const std::string count =
+      "SELECT sum(n_samples) FROM latdb_distribution WHERE part_id = ?1";
+  tables_.for_each(count, {part}, [&](const Record& row) {
+    if (row.integer(0) == in_blocks) std::erase_if(all, std::not_fn(&Stretch::is_block));
+  });
+  return all;
+}
+
+Stretch PartReader::opening(std::int64_t part) {
+  constexpr std::int64_t enough_rows = 1000;
+  const std::vector<Stretch> all = stretches(part);
+  const auto block = std::ranges::find_if(all, &Stretch::is_block);
+  if (block != all.end()) return *block;
+  Stretch rows = all.front();
+  tables_.for_each("SELECT min(first_id) FROM latdb_segment WHERE part_id = ?1", {part},
+                   [&](const Record& row) { rows.last_id = row.integer(0) + enough_rows; });
+  return rows;
+}
+
+TimeRange PartReader::time_range(std::int64_t part) {
+  TimeRange range;
+  for (const Stretch& stretch : stretches(part)) {
+    range.add(TimeRange{stretch.block.min_ts.value_or(HUGE_VAL),
+                        stretch.block.max_ts.value_or(-HUGE_VAL)});
+    if (stretch.is_block()) continue;
+    read_rows(
+        stretch, [&](const Samples& samples) { range.add(samples[SampleColumn::ts]); },
+        RowColumns().set(static_cast<std::size_t>(SampleColumn::ts)));
+  }
+  return range;
+}
+
+StoredBlock PartReader::stored_block(const Stretch& stretch) {
+  StoredBlock block = stretch.block;
+  static const std::string sql = "SELECT ids, data FROM latdb_block WHERE id = ?1";
+  tables_.for_each(sql, {stretch.block_id}, [&](const Record& row) {
+    block.ids = row.text(0);
+    block.data = row.text(1);
+  });
+  return block;
+}
+
+void PartReader::read_rows(const Stretch& stretch, const std::function<void(Samples)>& use,
+                           RowColumns columns) {
+  std::string& sql = row_queries_[columns];
+  if (sql.empty()) sql = row_query(columns);
+  Samples samples;
+  const auto hand_over = [&] {
+    for (Numbers& numbers : samples.numbers) {
+      if (!numbers.empty()) numbers.resize(samples.size());
+    }
+    use(std::exchange(samples, {}));
+  };
+  tables_.for_each(sql, {stretch.part, stretch.first_id, stretch.last_id}, [&](const Record& row) {
+    add_row(samples, row, columns);
+    if (samples.is_full()) hand_over();
+  });
+  if (samples.size() > 0) hand_over();
+}
+
+void PartReader::read(const Stretch& stretch, const FieldFilter& is_wanted,
+                      const std::function<void(Block)>& use, RowColumns columns) {
+  if (stretch.is_block()) {
+    Block block(stored_block(stretch));
+    if (block.holds(is_wanted)) return use(std::move(block));
+    if (stretch.is_packed()) stats::throw_damaged(stats::BlobKind::block);
+  }
+  read_rows(
+      stretch, [&](Samples samples) { use(Block(std::move(samples))); }, columns);
+}
+
+}  // namespace latdb

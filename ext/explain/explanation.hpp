@@ -1,0 +1,40 @@
+#pragma once
+
+#include <set>
+
+#include "ext/columns/tables.hpp"
+#include "ext/explain/question.hpp"
+
+namespace latdb::explain {
+
+// The answer for one metric, without secrets. docs/production.md has the columns of the three
+// tables.
+struct Explanation {
+  struct Totals {
+    std::int64_t n = 0;
+    std::int64_t n_slow = 0;
+    Value percentile{};             // Of all series together.
+    std::int64_t n_above_base = 0;  // Above the limits that base has for their series.
+  };
+
+  // Percentiles at the question's `plotted`, up to the first that is the maximum.
+  struct Curves {
+    std::vector<stats::Number> with;
+    std::vector<stats::Number> without;
+  };
+
+  std::string metric;
+  stats::Metric kind{};
+  std::vector<Totals> totals{};       // For each run.
+  std::vector<std::string> fields{};  // Those that were searched, as far as they vary.
+  Rows findings{};
+  std::vector<std::vector<Curves>> curves{};  // By finding: for each run, or head alone.
+  Rows times{};
+  Rows slowest{};
+};
+
+// Throws as a selection does, and if a run has no sample to explain.
+std::vector<Explanation> answer(Tables& tables, const Question& question,
+                                std::set<std::string>& warnings);
+
+}  // namespace latdb::explain

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "ext/slice/slicer.hpp"
+
+namespace latdb::explain {
+
+// The fields of some runs by what they can tell, each as --where names it.
+struct FieldSurvey {
+  std::vector<std::string> candidates;
+  std::vector<std::string> times;     // They are parts of the latency, not causes of it.
+  std::vector<std::string> ids;       // Of `extra`. They hardly repeat.
+  std::vector<std::string> left_out;  // Past the limit on their number.
+};
+
+// The slicers' one metric is in none of the lists.
+FieldSurvey survey_fields(std::span<Slicer* const> slicers);
+
+}  // namespace latdb::explain

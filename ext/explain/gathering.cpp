@@ -1,0 +1,228 @@
+#include "ext/explain/gathering.hpp"
+
+#include <cmath>
+
+#include "ext/base/error.hpp"
+#include "ext/columns/json_leaves.hpp"
+
+namespace latdb::explain {
+namespace {
+
+constexpr double most_slow_kept = 60'000;
+constexpr double most_others_kept = 240'000;
+constexpr std::size_t slowest_shown = 5;
+
+// From 0 to 1. It depends on a sample's place alone, so rows and blocks give the same choice.
+double lot_of(std::uint64_t part, std::uint64_t place) {
+  std::uint64_t bits = (part + 1) * 0xd1342543de82ef95 + place * 0x9e3779b97f4a7c15;
+  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+  return static_cast<double>((bits ^ bits >> 31) >> 11) * 0x1p-53;
+}
+
+void keep_slowest(std::vector<SlowestSample>& slowest, const SlowestSample& sample) {
+  slowest.insert(
+      std::ranges::upper_bound(slowest, sample.value, std::greater(), &SlowestSample::value),
+      sample);
+  if (slowest.size() > slowest_shown) slowest.pop_back();
+}
+
+// What one block gives.
+struct Portion {
+  std::vector<KeptSample> samples;
+  std::vector<Spellings> fields;
+  std::vector<std::pair<std::uint32_t, std::vector<std::array<TimeSums, 2>>>> times;  // By series.
+  std::set<std::size_t> unreadable_times;
+  std::vector<SlowestSample> slowest;
+};
+
+// Several threads may read at once.
+class PortionReader {
+ public:
+  PortionReader(Side& side, bool is_head, const SeriesNumbers& numbers, const FieldSurvey& survey,
+                std::array<double, 2> rates)
+      : side_(side), is_head_(is_head), numbers_(numbers), rates_(rates) {
+    RunContents& run = side.slicer().run();
+    for (const std::string& name : survey.candidates)
+      fields_.emplace_back(run, name, RunField::Read::as_text);
+    for (const std::string& name : survey.times) times_.emplace_back(run, name, "explain");
+    first_part_ = run.parts().data();
+  }
+
+  bool needs(const std::string& name) const {
+    return side_.metric().reads(name) || std::ranges::count(fields_, name, &RunField::extra) > 0 ||
+           std::ranges::any_of(times_, [&](const Measure& time) { return time.reads(name); });
+  }
+
+  Portion read(const Selected& selected, Block& block, std::size_t offset) const {
+    Portion portion;
+    SampleView view{*selected.part, block,
+                    block.fields([this](const std::string& name) { return needs(name); }),
+                    selected.rows};
+    const Measure& metric = side_.metric();
+    std::vector<std::uint32_t> owners;
+    const Numbers values =
+        metric.field().is_list ? metric.elements(view, owners) : metric.amounts(view);
+    const std::vector<Numbers> times = read_times(view, portion);
+
+    std::vector<std::uint32_t> kept_rows;
+    auto group = selected.groups.begin();
+    std::optional<Number> limit;
+    for (std::size_t i = 0, group_end = 0; i < values.kinds.size(); ++i) {
+      const std::size_t place = owners.empty() ? i : owners[i];
+      while (place >= group_end) {
+        const std::uint32_t series = numbers_.at(group->key.identity());
+        portion.times.emplace_back(series, times.size());
+        limit = series < side_.limits().size() ? side_.limits()[series] : std::nullopt;
+        group_end = (group++)->end;
+      }
+      if (!values.has(i) || !limit) continue;
+      const std::uint32_t row = view.rows[place];
+      const bool is_slow = values.at(i) > *limit;
+      const auto count = static_cast<double>(block.count(row));
+      auto& [series, sums] = portion.times.back();
+      for (std::size_t time = 0; time < times.size(); ++time) {
+        if (!times[time].has(place)) continue;
+        TimeSums& sum = sums[time][is_slow ? 1 : 0];
+        sum = {sum.count + count, sum.field + count * times[time].at(place).as_real(),
+               sum.metric + count * values.at(i).as_real()};
+      }
+      if (is_slow && is_head_) note_slow(portion, view, row, values.at(i));
+
+      const auto part = static_cast<std::uint32_t>(selected.part - first_part_);
+      const double lot = lot_of(part, offset + row + (owners.empty() ? 0 : i << 40));
+      for (double copies = count * rates_[is_slow ? 1 : 0]; copies > lot; --copies) {
+        const std::optional<Number> ts = block.numbers(SampleColumn::ts).find(row);
+        portion.samples.push_back(
+            {ts ? ts->as_real() : NAN, static_cast<std::int64_t>(offset + row), part,
+             static_cast<std::uint32_t>(selected.part->source->id), series, is_head_, is_slow});
+        kept_rows.push_back(row);
+      }
+    }
+    view.rows = std::move(kept_rows);
+    for (const RunField& field : fields_) portion.fields.push_back(spellings_of(field, view));
+    return portion;
+  }
+
+ private:
+  std::vector<Numbers> read_times(SampleView& view, Portion& portion) const {
+    std::vector<Numbers> all(times_.size());
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      const RunField& field = times_[i].field();
+      if (field.place == RunField::Place::column && view.block.numbers(field.column).empty())
+        continue;
+      try {
+        all[i] = times_[i].amounts(view);
+      } catch (const Error&) {
+        portion.unreadable_times.insert(i);
+      }
+    }
+    return all;
+  }
+
+  static void note_slow(Portion& portion, SampleView& view, std::uint32_t row, Number value) {
+    if (portion.slowest.size() == slowest_shown && value <= portion.slowest.back().value) return;
+    Block& block = view.block;
+    keep_slowest(portion.slowest, {value, &view.part, block.ids()[row],
+                                   block.numbers(SampleColumn::sample_id).find(row),
+                                   block.numbers(SampleColumn::ts).find(row)});
+  }
+
+  const Side& side_;
+  bool is_head_;
+  const SeriesNumbers& numbers_;
+  std::array<double, 2> rates_;  // The second is that of slow samples.
+  const RunContents::Part* first_part_;
+  std::vector<RunField> fields_;
+  std::vector<Measure> times_;
+};
+
+class PortionJoiner {
+ public:
+  explicit PortionJoiner(const FieldSurvey& survey) : codes_(survey.candidates.size()) {
+    for (const std::string& name : survey.candidates) all.fields.push_back({name});
+    for (auto& codes : codes_) codes[""] = 0;
+  }
+
+  void add(Portion& portion, bool is_head) {
+    all.samples.insert(all.samples.end(), portion.samples.begin(), portion.samples.end());
+    for (std::size_t i = 0; i < portion.fields.size(); ++i)
+      add_field(i, portion.fields[i], portion.samples.size());
+    auto& by_series = all.times[is_head ? 1 : 0];
+    for (const auto& [series, times] : portion.times) {
+      if (series >= by_series.size()) by_series.resize(series + std::size_t{1});
+      by_series[series].resize(times.size());
+      for (std::size_t i = 0; i < times.size() * 2; ++i) {
+        TimeSums& sum = by_series[series][i / 2][i % 2];
+        const TimeSums& more = times[i / 2][i % 2];
+        sum = {sum.count + more.count, sum.field + more.field, sum.metric + more.metric};
+      }
+    }
+    all.unreadable_times.merge(portion.unreadable_times);
+    for (const SlowestSample& sample : portion.slowest) keep_slowest(all.slowest, sample);
+  }
+
+  Gathered all;
+
+ private:
+  void add_field(std::size_t index, const Spellings& spellings, std::size_t count) {
+    KeptField& field = all.fields[index];
+    constexpr std::uint32_t unseen = UINT32_MAX;
+    std::vector<std::uint32_t> codes(spellings.distinct.size(), unseen);
+    for (std::size_t i = 0; i < count; ++i) {
+      std::uint32_t& code = codes[spellings.codes.empty() ? 0 : spellings.codes[i]];
+      if (code == unseen) {
+        const std::string& value = spellings.at(i).written;
+        const auto [known, is_new] = codes_[index].try_emplace(value, field.values.size());
+        if (is_new) field.values.push_back(value);
+        code = known->second;
+      }
+      field.codes.push_back(code);
+    }
+  }
+
+  std::vector<std::unordered_map<std::string, std::uint32_t>> codes_;  // For each field.
+};
+
+}  // namespace
+
+Gathered gather(std::span<Side* const> sides, const SeriesNumbers& numbers,
+                const FieldSurvey& survey) {
+  std::array<double, 2> rates{1, 1};
+  for (Side* const side : sides) {
+    const auto slow = static_cast<double>(side->slow_count());
+    const double others = static_cast<double>(side->values().count()) - slow;
+    rates = {std::min(rates[0], most_others_kept / std::max(others, 1.0)),
+             std::min(rates[1], most_slow_kept / std::max(slow, 1.0))};
+  }
+  PortionJoiner joiner(survey);
+  for (Side* const side : sides) {
+    const bool is_head = side == sides.back();
+    const PortionReader reader(*side, is_head, numbers, survey, rates);
+    side->slicer().visit(
+        [&](const std::string& name) { return reader.needs(name); },
+        [&](const Selected& selected, Block& block, std::size_t offset) -> std::function<void()> {
+          return [&joiner, is_head, portion = reader.read(selected, block, offset)]() mutable {
+            joiner.add(portion, is_head);
+          };
+        });
+  }
+  return std::move(joiner.all);
+}
+
+StringMap members_of(RunContents& run, const SlowestSample& sample) {
+  std::string extra;
+  for (const Stretch& stretch : run.reader().every_stretch(sample.part->id)) {
+    if (!stretch.is_packed() || sample.id < stretch.first_id || sample.id > stretch.last_id)
+      continue;
+    Block block(run.reader().stored_block(stretch));
+    const std::vector<std::int64_t>& ids = block.ids();
+    extra =
+        block.extra()[static_cast<std::size_t>(std::ranges::find(ids, sample.id) - ids.begin())];
+  }
+  run.reader().read_rows({sample.part->id, sample.id, sample.id},
+                         [&](const Samples& row) { extra = row.extra[0]; });
+  return flat_members(extra);
+}
+
+}  // namespace latdb::explain

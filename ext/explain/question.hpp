@@ -1,0 +1,21 @@
+#pragma once
+
+#include "ext/slice/selection.hpp"
+
+namespace latdb::explain {
+
+// What `explain` and findings() are asked. docs/production.md is the manual.
+struct Question {
+  // Takes -p, --above, --base-where, --head-where, or an option of a selection. Throws if it
+  // cannot.
+  void add(std::string_view option, std::string_view value);
+
+  std::vector<std::string> runs;  // One, or base and head.
+  Selection selection;
+  SideConditions sides{};
+  double fraction = 0.99;
+  std::string above{};  // As typed. If there is one, it says what is slow, instead of `fraction`.
+  std::vector<double> plotted{};  // Ascending: the fractions of each finding's curves.
+};
+
+}  // namespace latdb::explain

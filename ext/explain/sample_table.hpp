@@ -1,0 +1,83 @@
+#pragma once
+
+// The kept samples with every field as small codes, and the conditions that can be put on them.
+
+#include "ext/explain/gathering.hpp"
+
+namespace latdb::explain {
+
+// Indexes of a table's rows, ascending.
+using RowList = std::vector<std::uint32_t>;
+
+// One way to divide the samples. Code 0 is for those without the field.
+struct Axis {
+  // An exclusion has code 0 for the rows with any of its `values`, and 1 for the others.
+  enum class Kind : std::uint8_t { values, exclusion, ranges, time };
+  struct Edge {
+    double value;
+    double unit;  // Of which it is a multiple. A larger one reads better.
+  };
+
+  std::uint32_t code_count() const {
+    return static_cast<std::uint32_t>(kind == Kind::values ? values.size() : edges.size() + 2);
+  }
+  bool is_ordered() const { return kind >= Kind::ranges; }
+
+  std::string field;
+  Kind kind = Kind::values;
+  std::vector<std::uint32_t> codes{};  // For each row.
+  std::vector<std::string> values{};   // For each code.
+  std::vector<Edge> edges{};           // The first begins code 2.
+  double choices = 1;                  // Of an exclusion: how many such it was the best of.
+  bool is_of_series = false;           // It is the same throughout each series.
+};
+
+// The rows whose code on an axis lies from `first` to `last`.
+struct Term {
+  auto operator<=>(const Term&) const = default;  // NOLINT(modernize-use-nullptr): it has no 0.
+
+  std::uint32_t axis = 0;
+  std::uint32_t first = 0;
+  std::uint32_t last = 0;
+};
+// One or two, which must both hold.
+using Terms = std::vector<Term>;
+
+// Rows are ordered by side, then by stratum, and then by time, or failing that as in their files.
+struct SampleTable {
+  // Each side is cut into this many windows of equally many rows, by time.
+  static constexpr std::size_t window_count = 256;
+
+  // If `has_own_limits`, each series is a stratum, since slow means something else in each.
+  SampleTable(Gathered& gathered, bool has_own_limits);
+
+  bool holds(const Term& term, std::uint32_t row) const {
+    return axes[term.axis].codes[row] - term.first <= term.last - term.first;
+  }
+  bool holds(const Terms& terms, std::uint32_t row) const {
+    return holds(terms.front(), row) && holds(terms.back(), row);
+  }
+  RowList rows_where(const RowList& rows, const Terms& terms, bool wanted = true) const;
+  RowList rows_of_side(bool head) const;
+  std::uint32_t stratum(std::uint32_t row) const { return is_stratified ? series[row] : 0; }
+
+  bool is_time(const Term& term) const { return axes[term.axis].kind == Axis::Kind::time; }
+  // Whether it only says where to look: at some series that have their own limits, or some time.
+  bool is_scope(const Term& term) const {
+    return is_time(term) || (is_stratified && axes[term.axis].is_of_series);
+  }
+  // As --where takes it.
+  std::string condition(Terms terms, bool is_masked = false) const;
+  // The same without secrets, which may select more.
+  std::string shown_condition(const Terms& terms) const { return condition(terms, true); }
+
+  std::vector<Axis> axes;
+  // For each row.
+  std::vector<std::uint32_t> series;
+  std::vector<std::uint8_t> is_slow;
+  std::vector<std::uint8_t> is_head;
+  std::vector<std::uint8_t> window;
+  bool is_stratified;
+};
+
+}  // namespace latdb::explain

@@ -1,0 +1,89 @@
+#include "ext/explain/side.hpp"
+
+namespace latdb::explain {
+namespace {
+
+Values slice_values(Slicer& slicer, SeriesNumbers& numbers) {
+  Values values;
+  slicer.slice(SliceDepth::distributions, [&](SlicePiece& piece) {
+    const std::uint32_t series =
+        numbers.try_emplace(piece.key.identity(), numbers.size()).first->second;
+    if (series >= values.by_series.size()) values.by_series.resize(series + std::size_t{1});
+    values.failed_without_value +=
+        std::clamp<std::int64_t>(piece.n_samples - piece.n, 0, piece.n_failed);
+    if (piece.n == 0) return;
+    values.by_series[series].add_distribution(piece.distribution);
+    values.all.add_distribution(piece.distribution);
+  });
+  return values;
+}
+
+// Where timeouts or a coarse clock make the percentile the maximum too, the samples at it are slow.
+Number limit_of(stats::Pool& series, const stats::Fraction& p) {
+  const std::uint64_t rank = p.nearest_rank(series.count());
+  const Number percentile = series.at_rank(rank);
+  const std::uint64_t below = series.standing(percentile).below;
+  const bool is_tied_maximum =
+      rank < series.count() && percentile == series.at_rank(series.count());
+  return is_tied_maximum && below * 2 > series.count() ? series.at_rank(below) : percentile;
+}
+
+}  // namespace
+
+std::int64_t Values::count_above(Limits limits) {
+  std::uint64_t above = 0;
+  for (std::size_t series = 0; series < std::min(by_series.size(), limits.size()); ++series) {
+    stats::Pool& pool = by_series[series];
+    if (const std::optional<Number>& limit = limits[series]; limit && pool.count() > 0)
+      above += pool.count() - pool.count_at_or_below(*limit);
+  }
+  return static_cast<std::int64_t>(above);
+}
+
+std::int64_t Values::count_with_limit(Limits limits) const {
+  std::uint64_t count = 0;
+  for (std::size_t series = 0; series < std::min(by_series.size(), limits.size()); ++series)
+    count += limits[series] ? by_series[series].count() : 0;
+  return static_cast<std::int64_t>(count);
+}
+
+std::optional<Number> percentile_without(stats::Pool& whole, stats::Pool& part, double fraction) {
+  if (whole.count() <= part.count()) return std::nullopt;
+  const std::uint64_t wanted = stats::Fraction(fraction).nearest_rank(whole.count() - part.count());
+  // The least rank in the whole at which the rest has so many values.
+  std::uint64_t low = wanted;
+  for (std::uint64_t high = wanted + part.count(); low < high;) {
+    const std::uint64_t middle = low + (high - low) / 2;
+    const Number value = whole.at_rank(middle);
+    if (whole.count_at_or_below(value) - part.count_at_or_below(value) >= wanted) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return whole.at_rank(low);
+}
+
+Side::Side(Tables& tables, std::string run, Selection selection)
+    : tables_(tables), slicer_(tables, std::move(run), std::move(selection)) {}
+
+void Side::read(SeriesNumbers& numbers, double fraction, const std::string& above) {
+  const std::optional<Number> fixed =
+      above.empty() ? std::nullopt : std::optional(metric().require(above, "--above"));
+  values_ = slice_values(slicer_, numbers);
+  const stats::Fraction p(fraction);
+  for (stats::Pool& series : values_.by_series) {
+    limits_.emplace_back();
+    if (series.count() > 0) limits_.back() = fixed ? *fixed : limit_of(series, p);
+  }
+  slow_count_ = values_.count_above(limits_);
+}
+
+Values Side::values_where(const std::string& condition, SeriesNumbers& numbers) {
+  Selection narrower = slicer_.selector().selection();
+  narrower.add("--where", condition);
+  Slicer slicer(tables_, slicer_.run().name(), std::move(narrower));
+  return slice_values(slicer, numbers);
+}
+
+}  // namespace latdb::explain

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "ext/explain/sample_table.hpp"
+
+namespace latdb::explain {
+
+// The samples of each side that meet a condition, on their way to being a finding.
+struct Subgroup {
+  enum class Kind : std::uint8_t {
+    slow,     // They hold more than their share of the slow samples.
+    stretch,  // The same, and the condition names only a time, and perhaps a series.
+    slower,   // They are slower in head than in base, and more so than the others.
+    mix,      // They are slow in both, and head has more of them.
+  };
+
+  Terms terms;
+  Kind kind = Kind::slow;
+  std::vector<Values> values{};  // As the sides, or of head alone if the condition names a time.
+  double weight = 0;             // For ranking.
+};
+
+// What the steps of one explanation share.
+struct Inquiry {
+  // Reads the samples that meet the condition. Nothing if a cell that the table lacks forbids that.
+  std::optional<Subgroup> subgroup(Terms terms);
+
+  std::vector<Side*> sides;  // Head is the last.
+  SeriesNumbers& numbers;
+  const SampleTable& table;
+  double fraction;
+  std::set<std::string>& warnings;
+};
+
+}  // namespace latdb::explain

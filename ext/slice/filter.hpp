@@ -1,0 +1,40 @@
+#pragma once
+
+#include "ext/slice/measure.hpp"
+#include "ext/slice/selection.hpp"
+
+namespace latdb {
+
+// The value of a condition on `ts`: a date; seconds, as `ts` holds them; or, after a minus, a time
+// before `end`, or without one before the run's last sample.
+double moment_of(RunContents& run, const Condition& condition, std::optional<double> end = {});
+
+// A condition, made ready for one run.
+class Filter {
+ public:
+  // Throws if the value does not suit the field. `end` is as for moment_of().
+  Filter(RunContents& run, Condition condition, std::optional<double> end = {});
+
+  const Measure& measure() const { return measure_; }
+  const Condition& condition() const { return condition_; }
+  const std::optional<Number>& bound() const { return bound_; }
+  // Whether it keeps an amount that stands so to its bound.
+  bool accepts(std::weak_ordering order) const;
+  bool reads(const std::string& name) const {
+    return bound_ ? measure_.reads(name) : name == measure_.field().extra;
+  }
+  // Whether it is a limit in time, which leaves out every sample without a ts.
+  bool needs_ts() const;
+  // False if the block's range of ts shows that it holds no match.
+  bool may_match(const StoredBlock& block) const;
+  // Removes the rows that do not match.
+  void apply(SampleView& view) const;
+
+ private:
+  Condition condition_;
+  Measure measure_;
+  std::optional<Number> bound_;  // Unless cells are compared as text.
+  bool keeps_missing_ = false;
+};
+
+}  // namespace latdb

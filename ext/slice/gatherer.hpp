@@ -1,0 +1,70 @@
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "ext/slice/selector.hpp"
+#include "ext/stats/distribution.hpp"
+
+namespace latdb {
+
+// What a command needs of a slice: distributions, those with their sample orders, or only the
+// values themselves, part after part.
+enum class SliceDepth : std::uint8_t { distributions, orders, values };
+
+// One metric of one group in one source, or in a stretch of a very long one.
+struct SlicePiece {
+  const RunContents::Source* source = nullptr;
+  GroupKey key;
+  std::size_t metric = 0;
+  std::int64_t n_samples = 0;
+  std::int64_t n = 0;  // With a value.
+  std::int64_t n_failed = 0;
+  bool is_unordered = false;
+  std::string distribution{};  // Each of these may be empty.
+  std::string order{};
+  std::vector<double> values{};
+  std::int64_t n_met = 0;  // Of the selection's objective.
+};
+
+// Collects what is selected from the blocks of one source, part after part, and makes pieces of it.
+class Gatherer {
+ public:
+  explicit Gatherer(SliceDepth depth);
+
+  void add(const Selected& selected);
+  std::size_t bytes() const;
+  // Passes on all that it holds.
+  void flush(const std::function<void(SlicePiece&)>& use);
+
+ private:
+  // Consecutive values of one group and part, in either form of GroupedValues.
+  struct Chunk {
+    const char* bytes;
+    std::uint32_t start;  // Among the group's values.
+    bool is_small;
+  };
+  struct Pile {
+    SlicePiece piece;
+    std::vector<Chunk> chunks{};
+    stats::ValueList values{};  // Gets its keys only when they are about to be encoded.
+    std::unique_ptr<stats::CountedValues> counted{};  // Not among the chunks, nor yet in `piece.n`.
+    const RunContents::Part* last_part = nullptr;
+    std::vector<std::size_t> part_starts{};  // Among the values.
+  };
+
+  const char* keep(const GroupedValues& values);
+  static void copy_values(const Pile& pile, std::size_t first, std::size_t end, bool as_integers,
+                          stats::Key* out);
+  void add_metric(const Selected& selected, std::size_t metric,
+                  std::span<const std::size_t> first_piles);
+  static SlicePiece finish(Pile& pile, SliceDepth depth);
+
+  SliceDepth depth_;
+  std::unordered_map<std::string, std::size_t> first_piles_;  // By the group's identity.
+  std::deque<Pile> piles_;                                    // One for each group and metric.
+  std::vector<stats::KeyBuffer> slabs_;                       // What the chunks point into.
+  std::size_t room_in_slab_ = 0;                              // In keys.
+};
+
+}  // namespace latdb

@@ -1,0 +1,168 @@
+#include "ext/slice/run_contents.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "ext/base/error.hpp"
+#include "ext/columns/json_leaves.hpp"
+#include "ext/slice/distant_runs.hpp"
+
+namespace latdb {
+namespace {
+
+using Record = Tables::Record;
+
+constexpr RowColumns only_extra{1U << extra_row_column};
+
+// Those that format 2 added may be missing.
+std::string column_or(Tables& tables, const char* table, const char* column,
+                      const char* otherwise) {
+  const char* found = otherwise;
+  tables.for_each("SELECT 1 FROM pragma_table_info(?1) WHERE name = ?2", {table, column},
+                  [&](const Record&) { found = column; });
+  return found;
+}
+
+std::string_view member_of(const StringMap& members, std::string_view name) {
+  const auto found = members.find(name);
+  return found == members.end() ? std::string_view() : found->second;
+}
+
+NumberStyle style_of(const StringMap& plan, std::string_view format) {
+  const auto mark = [&](std::string_view key) {
+    const std::string_view name = member_of(plan, key);
+    return name == "point"   ? DecimalMark::point
+           : name == "comma" ? DecimalMark::comma
+                             : DecimalMark::unknown;
+  };
+  // Format 1 kept a CSV's number as a string only where it was ambiguous.
+  const std::string_view delimiter =
+      plan.empty() && format == "csv" ? ";" : member_of(plan, "style.delimiter");
+  return {delimiter.empty() ? no_delimiter : delimiter.front(), mark("style.decimal_mark"),
+          mark("style.likely_mark")};
+}
+
+}  // namespace
+
+std::string_view RunContents::Source::planned(std::string_view field, std::string_view what) const {
+  return member_of(plan, fmt::format("fields.{}.{}", field, what));
+}
+
+std::optional<Unit> RunContents::Source::unit_of(const Field& field) const {
+  const std::optional<Unit> own = field.time_unit();
+  return own ? own : parse_unit(planned(field.name, "unit"));
+}
+
+RunContents::RunContents(Tables& tables, std::string name)
+    : tables_(tables),
+      reader_(tables),
+      name_(std::move(name)),
+      distant_(distant_holder(tables, name_)) {
+  fetch_runs(tables, {&name_, 1}, DistantRuns::Need::outline);
+  Value run;
+  tables.for_each("SELECT id FROM latdb_run WHERE name = ?1", {name_},
+                  [&](const Record& row) { run = row.integer(0); });
+  if (run.is_null()) throw Error("no run is called {}", in_quotes(name_));
+
+  std::map<std::int64_t, const Source*> by_id;
+  tables.for_each(fmt::format("SELECT id, name, value_field, format, {} FROM latdb_source WHERE "
+                              "run_id = ?1 ORDER BY id",
+                              column_or(tables, "latdb_source", "plan", "'{}'")),
+                  {run}, [&](const Record& row) {
+                    Source& source = sources_.emplace_back(
+                        Source{row.integer(0), std::string(row.text(1)), std::string(row.text(2)),
+                               flat_members(row.text(4))});
+                    source.numbers = style_of(source.plan, row.text(3));
+                    source.is_tools = member_of(source.plan, "style.fields_by") == "tool";
+                    by_id[source.id] = &source;
+                  });
+  tables.for_each(
+      fmt::format(
+          "SELECT part.id, source_id, name, seq_len, labels, {} FROM latdb_series AS series "
+          "CROSS JOIN latdb_part AS part ON series_id = series.id WHERE run_id = ?1 "
+          "ORDER BY source_id, part.id",
+          column_or(tables, "latdb_part", "unordered", "0")),
+      {run}, [&](const Record& row) {
+        const auto source = by_id.find(row.integer(1));
+        if (source == by_id.end())
+          throw Error("run {} is damaged; latdb check says more", in_quotes(name_));
+        parts_.push_back({row.integer(0), source->second, std::string(row.text(2)),
+                          row.is_null(3) ? std::nullopt : std::optional(row.integer(3)),
+                          flat_members(row.text(4)), row.integer(5) != 0});
+      });
+}
+
+std::vector<std::string> RunContents::extra_names(Extent extent, const FieldFilter& is_enough) {
+  std::vector<std::string> names;
+  std::set<std::string> seen;
+  bool is_done = false;
+  const FieldFilter note = [&](const std::string& name) {
+    if (seen.insert(name).second) is_done = is_enough(names.emplace_back(name)) || is_done;
+    return false;
+  };
+  if (distant_ != nullptr) {
+    for (const FieldEntry& field : distant_->fields(name_)) {
+      if (extent == Extent::all || field.is_in_opening) note(field.name);
+    }
+    return names;
+  }
+  const Source* last_source = nullptr;
+  for (const Part& part : parts_) {
+    if (extent == Extent::openings && std::exchange(last_source, part.source) == part.source)
+      continue;
+    for (const Stretch& stretch : extent == Extent::all ? reader_.stretches(part.id)
+                                                        : std::vector{reader_.opening(part.id)}) {
+      reader_.read(
+          stretch, note, [&](Block block) { block.fields(note); }, only_extra);
+      if (is_done) return names;
+    }
+  }
+  return names;
+}
+
+std::string RunContents::first_value(const std::string& field) {
+  std::string found;
+  if (distant_ != nullptr) {
+    for (const FieldEntry& entry : distant_->fields(name_)) {
+      if (found.empty() && entry.name == field) found = entry.first_value;
+    }
+    return found;
+  }
+  const FieldFilter is_wanted = [&](const std::string& name) { return name == field; };
+  const auto look = [&](Block block) {
+    for (const auto& [name, column] : block.fields(is_wanted)) {
+      for (std::size_t row = 0; row < column.size() && found.empty(); ++row) {
+        if ((found = column.json(row)) == "null") found.clear();
+      }
+    }
+  };
+  for (const Part& part : parts_) {
+    if (found.empty()) reader_.read(reader_.opening(part.id), is_wanted, look, only_extra);
+    if (!found.empty()) break;
+    for (const Stretch& stretch : reader_.stretches(part.id)) {
+      if (found.empty()) reader_.read(stretch, is_wanted, look, only_extra);
+    }
+  }
+  return found;
+}
+
+TimeRange RunContents::time_range(std::int64_t source) {
+  if (distant_ != nullptr) return distant_->time_range(source);
+  TimeRange range;
+  for (const Part& part : parts_) {
+    if (part.source->id == source) range.add(reader_.time_range(part.id));
+  }
+  return range;
+}
+
+bool RunContents::is_appended() {
+  bool has_mark = false;
+  tables_.for_each(
+      "SELECT 1 FROM latdb_source AS source CROSS JOIN latdb_mark ON source_id = source.id "
+      "WHERE run_id = (SELECT id FROM latdb_run WHERE name = ?1) LIMIT 1",
+      {name_}, [&](const Record&) { has_mark = true; });
+  return has_mark;
+}
+
+}  // namespace latdb

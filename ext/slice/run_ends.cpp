@@ -1,0 +1,98 @@
+#include "ext/slice/run_ends.hpp"
+
+#include <algorithm>
+
+namespace latdb {
+namespace {
+
+// How many samples at an end show how far apart samples usually are.
+constexpr std::size_t samples_looked_at = 256;
+
+// The outermost times of a run, each times `outwards`, so that at either end further out is
+// greater.
+class Outermost {
+ public:
+  explicit Outermost(RunEnd end) : outwards_(end == RunEnd::last ? 1 : -1) {}
+
+  void add(double ts) {
+    if (!may_take(ts)) return;
+    times_.push_back(ts * outwards_);
+    if (times_.size() >= 2 * samples_looked_at) trim();
+  }
+  void add(const Numbers& ts) {
+    for (std::size_t row = 0; row < ts.kinds.size(); ++row) {
+      if (ts.has(row)) add(ts.at(row).as_real());
+    }
+  }
+  bool may_take(double ts) const { return ts * outwards_ > innermost_; }
+
+  std::optional<double> first_that_is_no_stray() {
+    trim();
+    if (times_.empty()) return std::nullopt;
+    std::ranges::sort(times_, std::greater());
+    constexpr std::size_t most_strays = 20;
+    constexpr double least_gap_s = 60;
+    double longest_inner_gap = least_gap_s;
+    for (std::size_t outer = times_.size() - 1; outer > 0; --outer) {
+      const double gap = times_[outer - 1] - times_[outer];
+      if (outer <= std::min(most_strays, times_.size() / 5) && gap > 10 * longest_inner_gap)
+        return times_[outer] * outwards_;
+      longest_inner_gap = std::max(longest_inner_gap, gap);
+    }
+    return times_.front() * outwards_;
+  }
+
+ private:
+  void trim() {
+    if (times_.size() < samples_looked_at) return;
+    std::ranges::nth_element(times_, times_.begin() + samples_looked_at - 1, std::greater());
+    times_.resize(samples_looked_at);
+    innermost_ = times_.back();
+  }
+
+  double outwards_;
+  double innermost_ = -HUGE_VAL;
+  std::vector<double> times_;
+};
+
+void add_local_times(RunContents& run, RunEnd end, Outermost& outermost) {
+  // Blocks know their ranges, so with the outermost first, few need be read.
+  std::vector<std::pair<double, Stretch>> by_reach;
+  const double unknown = end == RunEnd::last ? HUGE_VAL : -HUGE_VAL;
+  for (const RunContents::Part& part : run.parts()) {
+    for (const Stretch& stretch : run.reader().stretches(part.id)) {
+      const StoredBlock& block = stretch.block;
+      if (stretch.is_block() && block.n_dated == 0) continue;
+      by_reach.emplace_back((end == RunEnd::last ? block.max_ts : block.min_ts).value_or(unknown),
+                            stretch);
+    }
+  }
+  std::ranges::sort(by_reach, {}, &std::pair<double, Stretch>::first);
+  if (end == RunEnd::last) std::ranges::reverse(by_reach);
+  for (const auto& [reach, stretch] : by_reach) {
+    if (!outermost.may_take(reach)) break;
+    run.reader().read(
+        stretch, [](const std::string&) { return false; },
+        [&](Block block) { outermost.add(block.numbers(SampleColumn::ts)); },
+        RowColumns().set(static_cast<std::size_t>(SampleColumn::ts)));
+  }
+}
+
+}  // namespace
+
+std::optional<double> end_of(RunContents& run, RunEnd end) {
+  Outermost outermost(end);
+  if (run.distant() == nullptr) {
+    add_local_times(run, end, outermost);
+    return outermost.first_that_is_no_stray();
+  }
+  for (const RunContents::Source& source : run.sources()) {
+    const TimeRange range = run.distant()->time_range(source.id);
+    if (!outermost.may_take(end == RunEnd::last ? range.last : range.first)) continue;
+    for (const double ts : run.distant()->outermost_times(source.id, end, samples_looked_at))
+      outermost.add(ts);
+  }
+  return outermost.first_that_is_no_stray();
+}
+
+}  // namespace latdb

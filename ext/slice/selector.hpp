@@ -1,0 +1,86 @@
+#pragma once
+
+#include "ext/slice/divider.hpp"
+#include "ext/slice/filter.hpp"
+#include "ext/slice/grouped_values.hpp"
+
+namespace latdb {
+
+// The value of each of a selection's groupings(), and then the window if there are windows.
+class GroupKey {
+ public:
+  void add(const Spelling& spelling);
+  std::vector<Spelling> spellings() const;
+  // The same for keys that are spelled alike, whatever their kinds.
+  const std::string& identity() const { return identity_; }
+
+ private:
+  std::string identity_;
+  std::string kinds_;
+};
+
+// What a selection keeps of one block.
+struct Selected {
+  struct Group {
+    GroupKey key;
+    std::size_t end = 0;  // Of its rows, which follow those of the group before.
+    std::int64_t n_samples = 0;
+    std::int64_t n_failed = 0;
+  };
+
+  const RunContents::Part* part = nullptr;
+  std::vector<Group> groups{};
+  std::vector<std::uint32_t> rows{};  // Each sample's place in the block.
+  std::vector<GroupedValues> metrics{};
+  std::set<std::string> warnings{};
+};
+
+// A selection, made ready for one run. A field that the run lacks is missing in every sample.
+// Several threads may select at once.
+class Selector {
+ public:
+  using Part = RunContents::Part;
+
+  Selector(RunContents& run, Selection selection);
+
+  const Selection& selection() const { return selection_; }
+  // In the order in which they apply.
+  std::vector<const Filter*> filters_for(const Part& part) const;
+  const std::vector<Divider>& dividers() const { return dividers_; }
+  const std::vector<Measure>& metrics() const { return metrics_; }
+  // What the metric at that place measures, as this run and the selection tell.
+  stats::Metric kind_of(std::size_t metric) const { return kinds_[metric]; }
+  // Where its times count back from the selection's `now`: the ts of the run's last sample.
+  std::optional<double> last_before_now() const { return last_before_now_; }
+  // Each field that was named, with its option.
+  std::vector<std::pair<std::string, const RunField*>> fields() const;
+  bool has_time_limit() const;
+
+  // False if none of their samples can match.
+  bool may_match(const Part& part) const;
+  bool may_match(const StoredBlock& block) const;
+  // The group of all the samples of a part that may_match(), if its stored distributions can
+  // answer.
+  std::optional<GroupKey> whole_group(const Part& part) const;
+
+  RowColumns columns_needed() const;
+  FieldFilter fields_needed(const Part& part) const;
+  // Of the block's samples from place `first` up to `end`.
+  Selected select(const Part& part, Block& block, std::size_t first, std::size_t end) const;
+
+ private:
+  void add_filters(RunContents& run);
+  std::vector<Spellings> divide(SampleView& view) const;
+  void leave_out_compared(const Part& part, std::vector<Spellings>& series) const;
+
+  Selection selection_;
+  std::vector<Filter> filters_;
+  std::vector<Divider> dividers_;
+  std::vector<Measure> metrics_;
+  std::vector<stats::Metric> kinds_;
+  std::optional<double> last_before_now_;
+  std::vector<Number> objectives_;  // For each metric, or none.
+  std::vector<RunField> compared_;
+};
+
+}  // namespace latdb

@@ -1,0 +1,298 @@
+#include "ext/slice/slicer.hpp"
+
+#include "ext/base/error.hpp"
+#include "ext/base/limits.hpp"
+#include "ext/base/workers.hpp"
+#include "ext/slice/distant_runs.hpp"
+#include "ext/values/timestamp.hpp"
+
+namespace latdb {
+
+Slicer::Slicer(Tables& tables, std::string run, Selection selection)
+    : run_(tables, std::move(run)), selector_(run_, std::move(selection)) {}
+
+std::vector<Slicer::Parts> Slicer::candidates_by_source() const {
+  std::vector<Parts> sources;
+  for (const RunContents::Part& part : run_.parts()) {
+    if (!selector_.may_match(part)) continue;
+    if (sources.empty() || sources.back().back()->source != part.source) sources.emplace_back();
+    sources.back().push_back(&part);
+  }
+  return sources;
+}
+
+// Where whole parts are only chosen or regrouped, no sample need be read.
+bool Slicer::pass_stored_pieces(const Parts& parts, SliceDepth depth,
+                                const std::function<void(SlicePiece&)>& use) {
+  if (depth == SliceDepth::values) return false;
+  const bool needs_own_order = depth == SliceDepth::orders && !selector_.selection().is_pooling;
+  std::vector<GroupKey> keys;
+  std::set<std::string> identities;
+  for (const RunContents::Part* part : parts) {
+    std::optional<GroupKey> key = selector_.whole_group(*part);
+    // The orders of several parts do not give that of their group.
+    if (!key || (needs_own_order && !identities.insert(key->identity()).second)) return false;
+    keys.push_back(std::move(*key));
+  }
+  fetch_runs(run_.tables(), {&run_.name(), 1}, DistantRuns::Need::distributions);
+  static const std::string sql =
+      "SELECT n_samples, n, n_failed, wall_dist, wall_order FROM latdb_piece WHERE part_id = ?1";
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    run_.tables().for_each(sql, {parts[i]->id}, [&](const Tables::Record& row) {
+      SlicePiece piece{parts[i]->source,
+                       keys[i],
+                       0,
+                       row.integer(0),
+                       row.integer(1),
+                       row.integer(2),
+                       parts[i]->is_unordered,
+                       std::string(row.text(3)),
+                       std::string(row.text(4))};
+      use(piece);
+    });
+  }
+  return true;
+}
+
+void Slicer::count_dated(Block& rows) {
+  const std::vector<Numbers::Kind>& kinds = rows.numbers(SampleColumn::ts).kinds;
+  const std::int64_t dated = std::ssize(kinds) - std::ranges::count(kinds, Numbers::null);
+  dated_ += dated;
+  undated_ += std::ssize(rows) - dated;
+}
+
+// `on_full` is called at fixed counts of samples, so that pieces do not depend on where blocks end.
+void Slicer::scan(const Parts& parts, const Use& use, const std::function<void()>& on_full,
+                  const FieldFilter& more_fields, const Work& work) {
+  struct Result {
+    Selected selected;
+    std::shared_ptr<Block> block;
+    std::size_t offset;
+    std::function<void()> sequel{};
+  };
+  Workers<Result> workers([&](Result& result) {
+    warnings_.merge(result.selected.warnings);
+    result.sequel ? result.sequel() : use(result.selected, *result.block, result.offset);
+  });
+  const bool goes_by_time = selector_.has_time_limit() || selector_.selection().every_s;
+  const std::size_t capacity = limits::times_held / selector_.metrics().size();
+  const RowColumns columns = work ? all_row_columns : selector_.columns_needed();
+  std::size_t room = capacity;
+  for (const RunContents::Part* part : parts) {
+    std::size_t offset = 0;
+    const FieldFilter fields = [&, own = selector_.fields_needed(*part)](const std::string& name) {
+      return own(name) || (more_fields && more_fields(name));
+    };
+    // A null `block` is passed over.
+    const auto take = [&](const std::shared_ptr<Block>& block, std::int64_t samples) {
+      const std::size_t size =
+          block ? block->size() : std::min(static_cast<std::size_t>(samples), Samples::full_size);
+      for (std::size_t first = 0, end = 0; first < size; first = end) {
+        end = std::min(size, first + room);
+        const auto select = [=, this, &work] {
+          Result result{selector_.select(*part, *block, first, end), block, offset};
+          if (!work || result.selected.rows.empty()) return result;
+          return Result{{part, {}, {}, {}, result.selected.warnings},
+                        nullptr,
+                        0,
+                        work(result.selected, *block, offset)};
+        };
+        if (block) workers.add(select, end - first);
+        if ((room -= end - first) > 0) continue;
+        workers.finish();
+        on_full();
+        room = capacity;
+      }
+      offset += static_cast<std::size_t>(samples);
+    };
+    for (const Stretch& stretch : run_.reader().stretches(part->id)) {
+      if (goes_by_time) {
+        dated_ += stretch.block.n_dated;
+        undated_ += stretch.block.size - stretch.block.n_dated;
+      }
+      if (stretch.is_block() && !selector_.may_match(stretch.block)) {
+        take(nullptr, stretch.block.size);
+        continue;
+      }
+      run_.reader().read(
+          stretch, fields,
+          [&](Block block) {
+            if (goes_by_time && !stretch.is_block()) count_dated(block);
+            const std::int64_t samples = block.total();
+            take(std::make_shared<Block>(std::move(block)), samples);
+          },
+          columns);
+    }
+  }
+  workers.finish();
+}
+
+// The cluster only thins the samples out. The selector has the last word on those that come, so
+// that there is no second reading of a selection to keep in step with it.
+void Slicer::slice_distant(const Parts& parts, SliceDepth depth,
+                           const std::function<void(SlicePiece&)>& use) {
+  DistantRuns& distant = *run_.distant();
+  std::map<std::int64_t, const RunContents::Part*> by_id;
+  for (const RunContents::Part* part : parts) {
+    by_id[part->id] = part;
+    if (!selector_.has_time_limit() && !selector_.selection().every_s) continue;
+    const DistantRuns::PartCounts counts = distant.counts(part->id);
+    dated_ += counts.dated;
+    undated_ += counts.samples - counts.dated;
+  }
+  Gatherer gatherer(depth);
+  std::optional<std::size_t> only_metric;
+  const DistantRuns::Use gather = [&](std::int64_t part, Samples samples) {
+    Block block(std::move(samples));
+    Selected selected = selector_.select(*by_id.at(part), block, 0, block.size());
+    warnings_.merge(selected.warnings);
+    if (only_metric && !selected.metrics.empty()) {
+      std::swap(selected.metrics.front(), selected.metrics[*only_metric]);
+      selected.metrics.erase(selected.metrics.begin() + 1, selected.metrics.end());
+    }
+    gatherer.add(selected);
+  };
+  const auto flush = [&] {
+    gatherer.flush([&](SlicePiece& piece) {
+      piece.metric = only_metric.value_or(piece.metric);
+      use(piece);
+    });
+  };
+  const std::size_t metrics = selector_.metrics().size();
+  if (depth != SliceDepth::distributions) {
+    distant.list(selector_, parts, limits::times_held / metrics, gather, flush);
+    return flush();
+  }
+  for (std::size_t metric = 0; metric < metrics; ++metric) {
+    only_metric = metric;
+    distant.count(selector_, parts, metric, gather);
+    flush();
+  }
+}
+
+void Slicer::slice(SliceDepth depth, const std::function<void(SlicePiece&)>& use) {
+  Gatherer gatherer(depth);
+  const auto flush = [&] { gatherer.flush(use); };
+  for (const Parts& parts : candidates_by_source()) {
+    if (pass_stored_pieces(parts, depth, use)) continue;
+    if (run_.distant() != nullptr) {
+      slice_distant(parts, depth, use);
+      continue;
+    }
+    scan(
+        parts,
+        [&](const Selected& selected, const Block&, std::size_t) {
+          gatherer.add(selected);
+          // Only lists give more values than the samples that scan() counts.
+          if (gatherer.bytes() > 2 * limits::times_held * sizeof(stats::Key)) flush();
+        },
+        flush);
+    flush();
+  }
+}
+
+std::map<std::int64_t, std::vector<bool>> Slicer::matching_samples() {
+  std::map<std::int64_t, std::vector<bool>> matches;
+  const auto mark = [&](const Selected& selected, const Block& block, std::size_t offset) {
+    if (selected.rows.empty()) return;
+    std::vector<bool>& marks = matches[selected.part->id];
+    marks.resize(offset + static_cast<std::size_t>(block.total()));
+    std::vector<std::int64_t> starts(block.size() + 1, static_cast<std::int64_t>(offset));
+    for (std::size_t row = 0; row < block.size(); ++row)
+      starts[row + 1] = starts[row] + block.count(row);
+    for (const std::uint32_t row : selected.rows)
+      std::fill(marks.begin() + starts[row], marks.begin() + starts[row + 1], true);
+  };
+  for (const Parts& parts : candidates_by_source()) scan(parts, mark, [] {});
+  return matches;
+}
+
+void Slicer::visit(const FieldFilter& fields, const Work& work) {
+  for (const Parts& parts : candidates_by_source())
+    scan(
+        parts, [](const Selected&, const Block&, std::size_t) {}, [] {}, fields, work);
+}
+
+std::set<std::string> Slicer::warnings() const {
+  std::set<std::string> all = warnings_;
+  if (undated_ > 0 && selector_.has_time_limit()) {
+    all.insert(fmt::format("{} of run {} without a timestamp {} left out",
+                           counted(undated_, "sample"), in_quotes(run_.name()),
+                           undated_ == 1 ? "is" : "are"));
+  }
+  return all;
+}
+
+std::vector<std::string> check_fields(std::span<const Slicer* const> slicers) {
+  struct Finding {
+    std::vector<std::string> lacking;
+    std::vector<std::string> known;
+    bool is_found = false;
+    std::string caveat;
+  };
+  std::map<std::pair<std::string, std::string>, Finding> findings;  // By option and field.
+  std::map<std::string, std::pair<bool, std::string>> is_time;      // By metric, with a run.
+  for (const Slicer* slicer : slicers) {
+    const std::string& run = slicer->run().name();
+    for (const auto& [option, field] : slicer->selector().fields()) {
+      Finding& finding = findings[{option, field->typed}];
+      finding.is_found |= field->exists();
+      if (finding.caveat.empty()) finding.caveat = field->caveat;
+      if (field->exists()) continue;
+      if (finding.lacking.empty() || finding.lacking.back() != run) finding.lacking.push_back(run);
+      if (field->known.size() > finding.known.size()) finding.known = field->known;
+    }
+    for (const Measure& metric : slicer->selector().metrics()) {
+      if (!metric.field().exists()) continue;
+      const auto& [was_time, other] =
+          is_time.try_emplace(metric.field().typed, metric.is_time(), run).first->second;
+      if (was_time == metric.is_time()) continue;
+      throw Error("--metric {} is a time in run {}, but a number without a unit in run {}",
+                  in_quotes(metric.field().typed), in_quotes(was_time ? other : run),
+                  in_quotes(was_time ? run : other));
+    }
+  }
+  std::vector<std::string> warnings;
+  for (const auto& [named, finding] : findings) {
+    if (!finding.caveat.empty())
+      warnings.push_back(fmt::format("{} {} {}", named.first, named.second, finding.caveat));
+    if (finding.lacking.empty()) continue;
+    std::string lack = fmt::format(
+        "{} {} is not a field of {}", named.first, in_quotes(named.second),
+        finding.lacking.size() <= 2 ? join(finding.lacking, " or ") : listed(finding.lacking));
+    if (!finding.is_found) throw Error("{}; the fields are {}", lack, listed(finding.known));
+    warnings.push_back(std::move(lack));
+  }
+  return warnings;
+}
+
+void require_times(std::span<const Slicer* const> slicers) {
+  if (!std::ranges::all_of(slicers, &Slicer::lacks_times)) return;
+  throw Error(
+      "the samples of {} have no timestamps; if the file has them, read it with --time-field FIELD",
+      in_quotes(slicers.back()->run().name()));
+}
+
+void require_recent_samples(const Slicer& unmatched) {
+  const std::optional<double> last = unmatched.selector().last_before_now();
+  if (!last) return;
+  throw Error(
+      "no sample of the appended log {} matches {}, which a gate counts back from now; its last "
+      "sample is from {}",
+      in_quotes(unmatched.run().name()), unmatched.selector().selection().filter_text(),
+      format_timestamp(*last));
+}
+
+void require_no_samples(std::span<const Slicer* const> slicers) {
+  std::vector<std::string> runs;
+  std::string filter;
+  for (const Slicer* slicer : slicers) {
+    if (slicer->run().parts().empty()) continue;
+    if (std::ranges::count(runs, slicer->run().name()) == 0) runs.push_back(slicer->run().name());
+    filter = slicer->selector().selection().filter_text();
+  }
+  if (!runs.empty() && !filter.empty())
+    throw Error("no sample of {} matches {}", listed(runs), filter);
+}
+
+}  // namespace latdb

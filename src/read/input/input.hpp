@@ -1,0 +1,114 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "ext/base/error.hpp"
+#include "ext/base/limits.hpp"
+#include "ext/base/text.hpp"
+#include "src/read/input/byte_source.hpp"
+#include "src/read/input/excerpt.hpp"
+
+namespace latdb {
+
+// What Input::fail() throws.
+class LineError : public Error {
+ public:
+  LineError(std::string_view message, std::int64_t line_of_input)
+      : Error("{}", message), line(line_of_input) {}
+
+  std::int64_t line;
+};
+
+// One file being read: decompressed, fingerprinted, and seen through a sliding window of text.
+// See TextDecoder for the form of that text.
+class Input {
+ public:
+  // Zeros after the end of the window that may be read, as vectorised parsers need.
+  static constexpr std::size_t padding = 64;
+
+  // How far into a file the marks of a format are looked for.
+  static constexpr std::size_t marked_bytes = std::size_t{64} << 10;
+
+  // `name` is the file as messages should call it.
+  Input(std::string name, std::unique_ptr<ByteSource> source);
+  ~Input();
+
+  const std::string& name() const { return name_; }
+
+  // Says that the text is only that much of a log. `excerpt` must outlive this.
+  void set_excerpt(Excerpt& excerpt) { excerpt_ = &excerpt; }
+  Excerpt* excerpt() const { return excerpt_; }
+  // For messages.
+  std::int64_t line_in_file(std::int64_t line) const {
+    return excerpt_ != nullptr ? excerpt_->line_in_file(line) : line;
+  }
+
+  // The text that has been read and not consumed. At first that is the file's opening megabyte,
+  // from which formats are detected. Views into it last until the next extend().
+  std::string_view window() const { return std::string_view(text_).substr(consumed_); }
+  // For detection: whether `mark` is in the window's first `marked_bytes`.
+  bool opens_with_mark(std::string_view mark) const {
+    return contains(window().substr(0, marked_bytes), mark);
+  }
+  void consume(std::size_t count) { consumed_ += count; }
+  // Reads on, so that the window grows. Returns false at the end of the file.
+  bool extend();
+  // As extend(), for a reader that has not found the end of the record at the window's start, on
+  // `line`: throws once that record is too long.
+  bool extend_record(std::int64_t line);
+  // Throws if a record of `size` bytes, on `line`, is too long.
+  void check_record_size(std::size_t size, std::int64_t line) const {
+    if (size > longest_record_) fail_too_long(line);
+  }
+  void allow_records_of(std::size_t bytes) { longest_record_ = bytes; }
+  // Whether the window reaches the end of the file.
+  bool at_end() const { return at_end_; }
+  // Extends the window to the end of the file, or throws if that is too large.
+  std::string_view whole_text();
+
+  // For binary formats, before any extend(): the file's opening bytes, and all of them.
+  std::string_view first_bytes() const { return first_bytes_; }
+  std::string whole_bytes();
+
+  // Reads whatever is left, and returns a hash of the file's decompressed content.
+  std::string fingerprint();
+  // After that, its size.
+  std::uint64_t content_bytes() const;
+  // Before any extend(): has all of that content passed to `use` too, on any thread.
+  void tap(std::function<void(std::string_view)> use);
+
+  // How much text has come into the window so far, and how many of its bytes were NULs.
+  std::uint64_t text_bytes() const { return text_bytes_; }
+  std::uint64_t nul_bytes() const { return nul_bytes_; }
+  std::uint64_t first_nul_offset() const { return first_nul_offset_; }
+
+  // Throws "name:line: cause".
+  [[noreturn]] void fail(std::int64_t line, std::string_view cause) const;
+  [[noreturn]] void fail_too_many_fields(std::int64_t line) const;
+
+ private:
+  struct Supply;
+
+  [[noreturn]] void fail_too_long(std::int64_t line) const;
+  void take_stretch(std::string& stretch);
+  void count_text(std::string_view text);
+  void pad();
+  void check_document_size(std::size_t size) const;
+
+  std::string name_;
+  std::unique_ptr<Supply> supply_;
+  Excerpt* excerpt_ = nullptr;
+  std::string first_bytes_;
+  std::string text_;
+  std::size_t consumed_ = 0;
+  bool at_end_ = false;
+  std::size_t longest_record_ = limits::record_bytes;
+  std::uint64_t text_bytes_ = 0;
+  std::uint64_t nul_bytes_ = 0;
+  std::uint64_t first_nul_offset_ = 0;
+};
+
+}  // namespace latdb

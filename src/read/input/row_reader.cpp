@@ -1,0 +1,167 @@
+#include "src/read/input/row_reader.hpp"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include <algorithm>
+#include <bit>
+
+#include "ext/base/text.hpp"
+
+namespace latdb {
+namespace {
+
+constexpr std::size_t block_bytes = 32;
+
+// A bit for each byte of the block that is the delimiter, or that sorts below '#' as a signed
+// char: line breaks, white space, quotes and all that is not ASCII.
+std::uint32_t marks_in(const char* block, char delimiter) {
+  std::uint32_t marks = 0;
+#ifdef __SSE2__  // Which every x86-64 processor has.
+  for (std::size_t half = 0; half < block_bytes; half += 16) {
+    const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(block + half));
+    const __m128i found = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(delimiter)),
+                                       _mm_cmplt_epi8(bytes, _mm_set1_epi8('#')));
+    marks |= static_cast<std::uint32_t>(_mm_movemask_epi8(found)) << half;
+  }
+#else
+  for (std::size_t i = 0; i < block_bytes; ++i) {
+    if (block[i] == delimiter || static_cast<signed char>(block[i]) < '#') marks |= 1U << i;
+  }
+#endif
+  return marks;
+}
+
+}  // namespace
+
+std::size_t RowSplitter::split(std::string_view text) {
+  cells_.clear();
+  inner_line_breaks_ = 0;
+  quote_is_open_ = has_stray_quote_ = false;
+  if (delimiter_ == white_space) return split_carefully(text);
+
+  // Most rows hold no quote, white space or non-ASCII byte, and need only their marks found.
+  const char* start = text.data();
+  for (std::size_t offset = 0;
+       offset + block_bytes <= std::min(text.size(), limits::fields_per_record);
+       offset += block_bytes) {
+    const char* const block = text.data() + offset;
+    for (std::uint32_t marks = marks_in(block, delimiter_); marks != 0; marks &= marks - 1) {
+      const char* const at = block + std::countr_zero(marks);
+      if (*at != delimiter_ && *at != '\n') return split_carefully(text);
+      cells_.emplace_back(start, at);
+      start = at + 1;
+      if (*at == '\n') return static_cast<std::size_t>(start - text.data());
+    }
+  }
+  return split_carefully(text);
+}
+
+bool RowSplitter::ends_cell(char c) const {
+  return c == '\n' || (delimiter_ == white_space ? is_space(c) : c == delimiter_);
+}
+
+std::size_t RowSplitter::split_carefully(std::string_view text) {
+  unquoted_.clear();
+  unquoted_ends_.clear();
+  std::size_t at = 0;
+  for (bool more = true; more;) {
+    while (at < text.size() && text[at] != '\n' && is_space(text[at]) &&
+           (delimiter_ == white_space || text[at] != delimiter_)) {
+      ++at;
+    }
+    const std::size_t start = at;
+    const std::int64_t line_breaks_before = inner_line_breaks_;
+    if (at < text.size() && text[at] == '"') at = read_quoted(text, at + 1);
+    const std::size_t bare = at;
+    while (at < text.size() && !ends_cell(text[at])) ++at;
+    if (inner_line_breaks_ > line_breaks_before && !trim(text.substr(bare, at - bare)).empty()) {
+      has_stray_quote_ = true;
+    }
+    unquoted_.append(text, bare, at - bare);
+    // The surplus runs together in one last cell.
+    if (unquoted_ends_.size() > limits::fields_per_record)
+      unquoted_ends_.back() = unquoted_.size();
+    else if (delimiter_ != white_space || at > start)
+      unquoted_ends_.push_back(unquoted_.size());
+    more = at < text.size() && text[at] != '\n';
+    ++at;
+  }
+
+  cells_.clear();
+  std::size_t start = 0;
+  for (const std::size_t end : unquoted_ends_) {
+    cells_.push_back(trim(std::string_view(unquoted_).substr(start, end - start)));
+    start = end;
+  }
+  return at > text.size() ? std::string_view::npos : at;
+}
+
+std::size_t RowSplitter::read_quoted(std::string_view text, std::size_t at) {
+  for (; at < text.size(); ++at) {
+    if (text[at] == '"') {
+      if (at + 1 == text.size() || text[at + 1] != '"') return at + 1;
+      ++at;
+    } else if (text[at] == '\n') {
+      // Between white space there is no quoting convention to rely on, so a line is always a row.
+      if (delimiter_ == white_space) return at;
+      ++inner_line_breaks_;
+    }
+    unquoted_ += text[at];
+  }
+  quote_is_open_ = true;
+  return at;
+}
+
+bool RowReader::next() {
+  position_.line += 1 + splitter_.inner_line_breaks();
+  std::size_t length = splitter_.split(input_.window());
+  while (length == std::string_view::npos && input_.extend_record(position_.line)) {
+    length = splitter_.split(input_.window());
+  }
+  if (length == std::string_view::npos) {
+    if (splitter_.quote_is_open() && splitter_.inner_line_breaks() > 0) {
+      // In a log the rest may be yet to come, but a stray quote must not hold up later lines.
+      Excerpt* const excerpt = input_.excerpt();
+      if (excerpt != nullptr && !excerpt->is_last &&
+          splitter_.inner_line_breaks() <= (excerpt->is_cut ? 1000 : 1)) {
+        excerpt->unfinished_record = position_.line;
+        return false;
+      }
+      input_.fail(position_.line, "a quote opens here and is never closed");
+    }
+    position_.unterminated = true;
+    length = input_.window().size();
+  } else {
+    input_.check_record_size(length - 1, position_.line);
+  }
+  if (cells().size() > limits::fields_per_record && !cells().back().empty())
+    input_.fail_too_many_fields(position_.line);
+  if (splitter_.has_stray_quote()) {
+    input_.fail(position_.line,
+                "a quote opens here, and the next one, on a later line, does not end a cell");
+  }
+  text_ = input_.window().substr(0, position_.unterminated ? length : length - 1);
+  input_.consume(length);
+  return length > 0;
+}
+
+std::vector<std::string_view> RowReader::locate_cells() const {
+  std::vector<std::string_view> places;
+  std::string_view rest = text_;
+  for (const std::string_view cell : cells()) {
+    rest.remove_prefix(std::min(rest.find_first_not_of(' '), rest.size()));
+    const bool is_quoted = rest.starts_with('"');
+    if (is_quoted) rest.remove_prefix(1);
+    if (!rest.starts_with(cell)) return {};
+    places.push_back(rest.substr(0, cell.size()));
+    rest.remove_prefix(cell.size());
+    if (is_quoted && !rest.starts_with('"')) return {};
+    rest.remove_prefix(std::min(rest.find(delimiter_), rest.size()));
+    if (!rest.empty()) rest.remove_prefix(1);
+  }
+  return places;
+}
+
+}  // namespace latdb

@@ -1,0 +1,34 @@
+#include "src/transfer/cluster/link/address.hpp"
+
+#include <re2/re2.h>
+
+#include "ext/base/error.hpp"
+
+namespace latdb::cluster {
+
+Address Address::parse(const std::string& text) {
+  if (text.find_first_of("@?") != std::string::npos) {
+    throw Error(
+        "a cluster's URL takes no user, password or options; set CLICKHOUSE_USER and "
+        "CLICKHOUSE_PASSWORD");
+  }
+  const RE2 form(R"(clickhouse(\+https)?://([\w.-]+|\[[0-9a-fA-F:.]+\])(:\d{1,5})?/([\w-]+)/?)");
+  std::string secure;
+  std::string port;
+  Address address;
+  if (!RE2::FullMatch(text, form, &secure, &address.node, &port, &address.database)) {
+    throw Error(
+        "write a cluster's URL as clickhouse://HOST:8123/DATABASE or "
+        "clickhouse+https://HOST:8443/DATABASE; the database's name takes letters, digits, _ and "
+        "-");
+  }
+  address.is_secure = !secure.empty();
+  address.node += !port.empty() ? port : address.is_secure ? ":8443" : ":8123";
+  return address;
+}
+
+std::string Address::url() const {
+  return fmt::format("clickhouse{}://{}/{}", is_secure ? "+https" : "", node, database);
+}
+
+}  // namespace latdb::cluster

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <span>
+
+#include "src/transfer/cluster/link/server.hpp"
+
+namespace latdb::cluster {
+
+// A row of latdb_format, without its slot.
+struct Setup {
+  void members(auto& io) { io(version, number, cluster, nodes, slots); }
+
+  std::uint32_t version = 0;
+  std::uint64_t number = 0;
+  std::string cluster;
+  std::vector<std::string> nodes;
+  std::uint32_t slots = 1;
+};
+
+// The latest that `server` has of its own, if any. Throws if it is of a newer latdb.
+std::optional<Setup> stored_setup(Server& server);
+
+// Writes its rows of latdb_format, one for each shard.
+void store_setup(Server& server, const Setup& setup);
+
+// latdb's tables on a cluster or on a single server, reached through one node.
+class Cluster {
+ public:
+  // Throws unless every shard answers, and still has its tables and rows.
+  explicit Cluster(const Address& address);
+
+  Server& server() { return server_; }
+  const Setup& setup() const { return setup_; }
+  std::vector<Address> nodes() const;
+  std::string url() const { return server_.address().url(); }
+  // The table that gives the rows of all shards: "sample" is latdb_sample_all.
+  std::string table(std::string_view name) const;
+
+  bool is_outdated() const;
+  // Gives every shard the current format version.
+  void record_upgrade();
+
+  // For a shard that gave back less than was committed.
+  [[noreturn]] void fail_for_loss(std::string_view what, const std::string& run) const;
+
+ private:
+  void require_every_shard();
+
+  Server server_;
+  Setup setup_;
+};
+
+// One node's own table.
+std::string node_table(const Address& node, std::string_view name);
+
+}  // namespace latdb::cluster

@@ -1,0 +1,126 @@
+#include "src/transfer/cluster/protocol/commits.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "ext/values/timestamp.hpp"
+
+namespace latdb::cluster {
+namespace {
+
+constexpr std::string_view commit_columns =
+    "kind, run, key, epoch, progress, version, id, place, value, pushes";
+
+}  // namespace
+
+CommitLog::CommitLog(Cluster& cluster) : cluster_(&cluster) {
+  // Removals come first. Two pushes may have renamed a source at once, and differently.
+  const std::string sql = fmt::format(
+      "SELECT kind, run, key, epoch, progress, version, id, any(place), max(value), any(pushes), "
+      "uniqExact(slot) FROM {} GROUP BY kind, run, key, epoch, progress, version, id "
+      "ORDER BY kind, epoch DESC, progress DESC, version DESC, id DESC LIMIT 1 BY kind, run, key",
+      cluster.table("commit"));
+  cluster.server().select(sql, [&](RowDecoder& row) {
+    auto commit = row.next<Commit>();
+    const auto slots = row.next<std::uint64_t>();
+    last_place_ = std::max(last_place_, commit.place);
+    if (commit.epoch < epoch_of(Commit::Kind::removal, commit.run, {})) return;
+    if (slots < cluster_->setup().slots) unspread_.push_back(commit);
+    const Key key{commit.kind, commit.run, commit.key};
+    live_.emplace(key, std::move(commit));
+  });
+  if (cluster.setup().version < 3) accept_older_runs();
+}
+
+// As sql/migrations/3/acceptances.sql does in a file.
+void CommitLog::accept_older_runs() {
+  const std::string value =
+      acceptance_value({"*", "stored before format 3", format_timestamp(current_time())});
+  for (const Commit* time : live(Commit::Kind::time)) {
+    const Key key{Commit::Kind::acceptance, time->run, "*"};
+    if (live_.contains(key)) continue;
+    live_.emplace(key,
+                  upgrade_.emplace_back(next(Commit::Kind::acceptance, time->run, "*", value)));
+  }
+}
+
+std::vector<const Commit*> CommitLog::live_from(const Key& first, bool is_of_one_run) const {
+  std::vector<const Commit*> found;
+  for (auto at = live_.lower_bound(first); at != live_.end(); ++at) {
+    const Commit& commit = at->second;
+    if (commit.kind != std::get<0>(first) || (is_of_one_run && commit.run != std::get<1>(first)))
+      break;
+    if (commit.kind != Commit::Kind::source || !commit.value.empty()) found.push_back(&commit);
+  }
+  std::ranges::stable_sort(found, {}, &Commit::place);
+  return found;
+}
+
+std::vector<const Commit*> CommitLog::live(Commit::Kind kind) const {
+  return live_from({kind, {}, {}}, false);
+}
+
+std::vector<const Commit*> CommitLog::live(Commit::Kind kind, const std::string& run) const {
+  return live_from({kind, run, {}}, true);
+}
+
+const Commit* CommitLog::find(Commit::Kind kind, const std::string& run,
+                              const std::string& key) const {
+  const auto found = live_.find({kind, run, key});
+  return found == live_.end() ? nullptr : &found->second;
+}
+
+std::uint64_t CommitLog::epoch_of(Commit::Kind kind, const std::string& run,
+                                  const std::string& key) const {
+  const Commit* latest = find(kind, run, key);
+  if (latest == nullptr) latest = find(Commit::Kind::removal, run);
+  return latest == nullptr ? 0 : latest->epoch;
+}
+
+Commit CommitLog::next(Commit::Kind kind, const std::string& run, const std::string& key,
+                       const std::string& value) {
+  const Commit* const before = find(kind, run, key);
+  Commit commit = before != nullptr ? *before : Commit{kind, run, key, epoch_of(kind, run, key)};
+  // Of equal budgets, the one stored last applies.
+  if (before == nullptr || kind == Commit::Kind::budget) commit.place = ++last_place_;
+  ++commit.version;
+  commit.id = random_id();
+  commit.value = value;
+  return commit;
+}
+
+void CommitLog::write(std::span<const Commit> commits) const {
+  if (cluster_->is_outdated()) {
+    insert(upgrade_);
+    cluster_->record_upgrade();
+  }
+  insert(commits);
+}
+
+void CommitLog::insert(std::span<const Commit> commits) const {
+  RowEncoder rows;
+  for (const Commit& commit : commits) {
+    for (std::uint32_t slot = 0; slot < cluster_->setup().slots; ++slot) rows(commit, slot);
+  }
+  cluster_->server().insert(fmt::format("{} ({}, slot)", cluster_->table("commit"), commit_columns),
+                            rows.bytes, Server::Copies::harmless);
+}
+
+void CommitLog::spread() const { write(unspread_); }
+
+std::vector<std::string> distinct_names(std::span<const Commit* const> sources) {
+  std::set<std::string> taken;
+  for (const Commit* source : sources) taken.insert(source->value);
+  std::set<std::string> given;
+  std::vector<std::string> names;
+  for (const Commit* source : sources) {
+    std::string name = source->value;
+    if (!given.insert(name).second)
+      taken.insert(name = first_unused(
+                       name, [&](const std::string& other) { return taken.contains(other); }));
+    names.push_back(std::move(name));
+  }
+  return names;
+}
+
+}  // namespace latdb::cluster

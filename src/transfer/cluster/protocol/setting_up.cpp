@@ -1,0 +1,126 @@
+#include "src/transfer/cluster/protocol/setting_up.hpp"
+
+#include <re2/re2.h>
+
+#include <deque>
+
+#include "ext/base/text.hpp"
+#include "src/store/file/schema.hpp"
+#include "src/transfer/cluster/protocol/commits.hpp"
+
+namespace latdb {
+std::span<const EmbeddedFile> cluster_sql_files();
+}
+
+namespace latdb::cluster {
+namespace {
+
+void run_script(Server& server, std::string_view file, const std::string& cluster) {
+  const std::string& database = server.address().database;
+  for (const EmbeddedFile& script : cluster_sql_files()) {
+    if (!script.path.ends_with(file)) continue;
+    std::string text(script.text);
+    RE2::GlobalReplace(&text, "--.*", "");
+    for (const std::string_view statement : split(text, ';')) {
+      if (trim(statement).empty()) continue;
+      server.execute(
+          fmt::format(fmt::runtime(statement), fmt::arg("database", '`' + database + '`'),
+                      fmt::arg("name", literal(database)), fmt::arg("cluster", literal(cluster)),
+                      fmt::arg("all", cluster.empty() ? "" : "_all")));
+    }
+  }
+}
+
+struct Shape {
+  void members(auto& io) { io(shards, nodes, slots); }
+  std::uint64_t shards = 1;
+  std::uint64_t nodes = 1;
+  std::uint64_t slots = 1;
+};
+
+Shape shape_of(Server& server, const std::string& name) {
+  if (name.empty()) return {};
+  const std::vector<Shape> shapes = server.select<Shape>(
+      "SELECT uniqExact(shard_num), count(), sumIf(shard_weight, replica_num = 1) "
+      "FROM system.clusters WHERE cluster = " +
+      literal(name));
+  if (!shapes.empty() && shapes.front().nodes > 0) return shapes.front();
+  const auto names = server.select<std::string>("SELECT DISTINCT cluster FROM system.clusters");
+  throw Error("{} has no cluster {} in its remote_servers{}", server.address().node,
+              in_quotes(name), names.empty() ? "" : "; it has " + listed(names));
+}
+
+// The cluster, if any, in which other nodes have this database.
+std::string cluster_around(Server& server) {
+  for (const std::string& name :
+       server.select<std::string>("SELECT cluster FROM system.clusters GROUP BY cluster "
+                                  "HAVING count() > 1 AND max(is_local) = 1")) {
+    try {
+      const std::string sql = fmt::format(
+          "SELECT name FROM cluster({}, system, tables) WHERE database = {} AND name = "
+          "'latdb_format_all'",
+          literal(name), literal(server.address().database));
+      if (!server.select<std::string>(sql).empty()) return name;
+    } catch (const Refusal&) {
+      continue;  // Configurations list clusters that are not in use.
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+std::size_t set_up(const std::string& name, std::span<const Address> nodes) {
+  Setup setup{format_version, 1, name, {}};
+  std::deque<Server> servers;
+  Shape shape;
+  for (const Address& node : nodes) {
+    if (node.database != nodes.front().database)
+      throw Error("every node needs the same database, unlike {}", node.url());
+    if (std::ranges::count(nodes, node.node, &Address::node) > 1)
+      throw Error("{} is named more than once", node.node);
+    Server& server = servers.emplace_back(node);
+    setup.nodes.push_back(node.url());
+    shape = shape_of(server, name);
+    if (shape.nodes != nodes.size()) {
+      throw Error("{} has {}, so name the URL of each; got {}",
+                  name.empty() ? "a database without --cluster" : "the cluster " + in_quotes(name),
+                  counted(static_cast<std::int64_t>(shape.nodes), "node"), nodes.size());
+    }
+    const std::optional<Setup> before = stored_setup(server);
+    if (before && before->cluster != name) {
+      throw Error("{} was set up for {}; use another database", node.url(),
+                  before->cluster.empty() ? "a single server"
+                                          : "the cluster " + in_quotes(before->cluster));
+    }
+    if (!before) continue;
+    setup.number = std::max(setup.number, before->number + 1);
+    setup.version = std::min(setup.version, before->version);  // The first write upgrades it.
+  }
+  setup.slots = static_cast<std::uint32_t>(shape.slots);
+  for (Server& server : servers) {
+    run_script(server, "tables.sql", name);
+    if (!name.empty()) run_script(server, "distributed.sql", name);
+  }
+  for (Server& server : servers) run_script(server, "views.sql", name);
+
+  store_setup(servers.front(), setup);
+  Cluster cluster(nodes.front());
+  CommitLog(cluster).spread();
+  return shape.shards;
+}
+
+bool set_up_if_new(const Address& address) {
+  Server server(address);
+  if (stored_setup(server)) return false;
+  if (const std::string name = cluster_around(server); !name.empty()) {
+    throw Error(
+        "{} is a node of the cluster {}, and is new or was emptied; restore it, or else run latdb "
+        "remote init again",
+        address.url(), in_quotes(name));
+  }
+  set_up("", {&address, 1});
+  return true;
+}
+
+}  // namespace latdb::cluster

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "src/transfer/cluster/protocol/commits.hpp"
+#include "src/transfer/merge/merge.hpp"
+
+namespace latdb::cluster {
+
+// Gets the run that is being sent, the samples dealt with so far, and all there are.
+using PushProgress = std::function<void(const std::string&, std::int64_t, std::int64_t)>;
+
+// Brings those `runs` and every budget of `from` to the cluster, as merge_warehouse() would. Each
+// run arrives whole or not at all. The caller holds a transaction.
+Merged push_runs(Database& from, const std::vector<std::string>& runs, Cluster& cluster,
+                 const PushProgress& on_progress);
+
+// Makes the cluster's budgets and acceptances those of `mirror`, where they differ from `log`.
+void publish_standards(Database& mirror, CommitLog& log);
+
+}  // namespace latdb::cluster
