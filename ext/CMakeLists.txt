@@ -8,10 +8,13 @@ add_layer(latdb_base "base;secrets" latdb_stats fmt::fmt)
 set_source_files_properties(base/text.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(latdb_base SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
 add_layer(latdb_values values latdb_base FastFloat::fast_float)
-add_layer(latdb_slice "columns;slice" latdb_values PkgConfig::zstd Threads::Threads)
-target_include_directories(latdb_slice SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
-# Its loops over columns gain much from vector instructions.
-target_compile_options(latdb_slice PRIVATE $<$<CONFIG:Release>:-O3>)
+add_layer(latdb_columns columns latdb_values PkgConfig::zstd)
+target_include_directories(latdb_columns SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
+add_layer(latdb_slice slice latdb_columns Threads::Threads)
+# Their loops over columns gain much from vector instructions.
+foreach(layer latdb_columns latdb_slice)
+  target_compile_options(${layer} PRIVATE $<$<CONFIG:Release>:-O3>)
+endforeach()
 add_layer(latdb_explain explain latdb_slice)
 
 # The SQL functions, which reach SQLite only through host/ and so are compiled once.

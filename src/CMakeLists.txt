@@ -2,15 +2,16 @@ add_layer(latdb_system system latdb_base)
 add_layer(latdb_input read/input latdb_values latdb_system simdjson::simdjson ZLIB::ZLIB PkgConfig::zstd
           LibLZMA::LibLZMA BZip2::BZip2 Threads::Threads)
 target_include_directories(latdb_input SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
-add_layer(latdb_read "read;read/map;read/profiles;read/resuming;read/sniff;read/syntax;read/tools"
-          latdb_input PkgConfig::re2 pugixml::pugixml)
+add_layer(latdb_read "read;read/exported;read/map;read/profiles;read/resuming;read/sniff;read/syntax;read/tools"
+          latdb_input latdb_columns PkgConfig::re2 pugixml::pugixml)
 target_include_directories(latdb_read SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR} ${TOML_INCLUDE_DIR}
                            ${xxhash_INCLUDE_DIRS})
 embed_files(latdb_read format_files src/read/formats/*.toml)
-add_layer(latdb_store "store;store/*;transfer/export" latdb_read latdb_functions SQLiteCpp SQLite3::SQLite3 Threads::Threads)
+add_layer(latdb_store "store;store/*" latdb_read latdb_functions SQLiteCpp SQLite3::SQLite3 Threads::Threads)
 target_include_directories(latdb_store SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 embed_files(latdb_store sql_files sql/*.sql)
-add_layer(latdb_transfer "transfer/merge" latdb_store)
+add_layer(latdb_transfer "transfer/export;transfer/merge" latdb_store)
+target_include_directories(latdb_transfer SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 add_layer(latdb_cluster "transfer/cluster/*" latdb_transfer ${CMAKE_DL_LIBS})
 target_include_directories(latdb_cluster SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS} ${CURL_INCLUDE_DIR})
 embed_files(latdb_cluster cluster_sql_files src/transfer/cluster/sql/*.sql)

@@ -117,7 +117,8 @@ Rows findings_for(const std::vector<Traffic>& runs) {
   for (const Traffic& traffic : runs) {
     Input input("traffic.csv", open_text(traffic.csv()));
     question.runs.push_back(std::to_string(question.runs.size()));
-    Ingester(*database, {question.runs.back(), false, {}, {}}, options, Detail::packed).add(input);
+    Ingester(*database, {question.runs.back(), false, {}, {}}, options, Detail::packed)
+        .add_file(input);
   }
   std::set<std::string> warnings;
   return explain::answer(database->tables(), question, warnings).front().findings;

@@ -5,9 +5,9 @@
 #include <numeric>
 #include <utility>
 
-#include "ext/base/error.hpp"
 #include "ext/base/limits.hpp"
 #include "ext/columns/column_coding.hpp"
+#include "ext/columns/extra.hpp"
 #include "ext/columns/planes.hpp"
 
 namespace latdb {
@@ -16,7 +16,7 @@ namespace {
 using stats::BlobKind;
 using NamedColumns = std::vector<std::pair<std::string, std::string>>;
 
-// The columns besides those of numbers. One that is empty has been left out.
+// The columns besides those of numbers.
 constexpr std::string_view counts_column = "count";
 constexpr std::string_view layouts_column = "layout";
 constexpr std::string_view whole_extra_column = "extra";
@@ -25,33 +25,41 @@ constexpr char field_prefix = '.';
 // Each field costs time for every sample, so records with ever new keys are kept as text.
 constexpr std::size_t most_fields = 256;
 
-// Such as request ids, which would double a cache and are seldom asked for.
-bool never_repeats(const FieldColumn& field) { return field.tokens.size() > field.size() * 7 / 8; }
-
 std::string encode_whole_extra(const Texts& extra, std::size_t size) {
-  FieldColumnBuilder builder(size);
-  for (std::size_t row = 0; row < extra.size(); ++row) {
-    if (!extra[row].empty()) builder.set_token(row, builder.token_index(extra[row]));
+  FieldColumn whole;
+  whole.resize(size);
+  for (std::size_t row = 0; row < size; ++row) {
+    if (!extra[row].empty()) whole.set(row, {FieldColumn::token, whole.tokens.add(extra[row])});
   }
-  return encode_field(builder.column());
+  return encode_field(whole);
 }
 
-void add_extra(NamedColumns& columns, const Samples& samples, BlockUse use) {
-  const bool is_cache = use == BlockUse::cache;
-  std::size_t names = 0;
-  const Shreds shreds = shred(samples.extra, samples.size(),
-                              [&](const std::string&) { return ++names <= most_fields; });
-  if (shreds.bad_row || names > most_fields) {
+void add_extra(NamedColumns& columns, Columns& samples) {
+  const auto is_empty = [](const FieldColumn& field) {
+    return std::ranges::all_of(field.forms, std::logical_not());
+  };
+  std::erase_if(samples.fields, [&](const auto& named) { return is_empty(named.second); });
+  const FieldFilter has_room = [&](const std::string&) {
+    return samples.fields.size() <= most_fields;
+  };
+  if (cut_extra(samples, has_room) || samples.fields.size() > most_fields) {
     columns.emplace_back(whole_extra_column,
-                         is_cache ? "" : encode_whole_extra(samples.extra, samples.size()));
-    return;
+                         encode_whole_extra(printed_extra(samples), samples.size()));
+  } else if (!is_empty(samples.layouts)) {
+    columns.emplace_back(layouts_column, encode_field(samples.layouts));
+    for (const auto& [name, field] : samples.fields)
+      columns.emplace_back(field_prefix + name, encode_field(field));
   }
-  columns.emplace_back(layouts_column, is_cache ? "" : encode_field(shreds.layouts));
-  for (const auto& [name, field] : shreds.fields) {
-    // A list is read from the text of `extra`, which only the rows have.
-    const bool is_left_out = is_cache && (never_repeats(field) || name.ends_with(']'));
-    columns.emplace_back(field_prefix + name, is_left_out ? "" : encode_field(field));
+}
+
+Texts decode_whole_extra(std::string_view bytes, std::size_t size) {
+  const FieldColumn whole = decode_field(bytes, size);
+  Texts extra;
+  for (std::size_t row = 0; row < size; ++row) {
+    if (extra.bytes() >= Columns::block_text_bytes) stats::throw_damaged(BlobKind::block);
+    extra.push(whole.json(row));
   }
+  return extra;
 }
 
 std::string encode_counts(std::vector<std::int64_t> counts) {
@@ -69,7 +77,7 @@ std::vector<std::int64_t> decode_counts(std::string_view bytes, std::size_t size
   return counts;
 }
 
-void describe_times(StoredBlock& block, const Samples& samples) {
+void describe_times(StoredBlock& block, const Columns& samples) {
   const Numbers& ts = samples[SampleColumn::ts];
   double least = HUGE_VAL;
   double greatest = -HUGE_VAL;
@@ -84,19 +92,40 @@ void describe_times(StoredBlock& block, const Samples& samples) {
   block.max_ts = greatest;
 }
 
+void decode_ids(const StoredBlock& block, Columns& samples) {
+  std::vector<std::int64_t>& ids = samples.ids;
+  std::int64_t last = samples.total() - 1;  // Less the first.
+  if (!samples.counts.empty()) {
+    ids.resize(samples.size());
+    std::exclusive_scan(samples.counts.begin(), samples.counts.end(), ids.begin(), 0L);
+  } else if (block.ids.empty()) {
+    ids.resize(samples.size());
+    std::iota(ids.begin(), ids.end(), 0L);
+  } else {
+    stats::BlobReader reader(block.ids, BlobKind::block_ids);
+    ids = read_integers(reader, samples.size());
+    reader.require_end();
+    reader.require(ids.front() == 0 &&
+                   std::ranges::adjacent_find(ids, std::greater_equal()) == ids.end());
+    last = ids.back();
+  }
+  if (block.first_id > INT64_MAX - last) stats::throw_damaged(BlobKind::block_ids);
+  for (std::int64_t& id : ids) id += block.first_id;
+}
+
 }  // namespace
 
-StoredBlock describe_block(const Samples& samples, BlockUse use) {
-  StoredBlock block{samples.ids.front(), samples.ids.back(), std::ssize(samples.ids), use};
-  if (!samples.counts.empty()) {
-    block.size = std::reduce(samples.counts.begin(), samples.counts.end());
-    block.last_id = block.first_id + block.size - 1;
-  }
+StoredBlock describe_block(const Columns& samples, BlockUse use) {
+  const std::int64_t first_id = samples.ids.empty() ? 0 : samples.ids.front();
+  const std::int64_t size = samples.total();
+  const bool may_have_gaps = !samples.ids.empty() && samples.counts.empty();
+  StoredBlock block{first_id, may_have_gaps ? samples.ids.back() : first_id + (size - 1), size,
+                    use};
   describe_times(block, samples);
   return block;
 }
 
-StoredBlock encode_block(Samples samples, BlockUse use) {
+StoredBlock encode_block(Columns samples, BlockUse use) {
   const std::size_t size = samples.size();
   StoredBlock block = describe_block(samples, use);
   NamedColumns columns;
@@ -107,7 +136,7 @@ StoredBlock encode_block(Samples samples, BlockUse use) {
     columns.emplace_back(sample_column_names[i], encode_numbers(std::move(numbers), size));
   }
   if (!samples.counts.empty()) columns.emplace_back(counts_column, encode_counts(samples.counts));
-  if (samples.extra.bytes() > 0) add_extra(columns, samples, use);
+  add_extra(columns, samples);
   stats::BlobWriter writer(BlobKind::block);
   writer.varint(size);
   for (const auto& [name, bytes] : columns) {
@@ -125,131 +154,39 @@ StoredBlock encode_block(Samples samples, BlockUse use) {
   return block;
 }
 
-Block::Block(StoredBlock stored) : stored_(std::make_unique<StoredBlock>(std::move(stored))) {
-  stats::BlobReader reader(stored_->data, BlobKind::block);
-  size_ = reader.varint(Samples::full_size);
-  reader.require(size_ > 0);
-  while (reader.remaining() > 0) {
+Columns decode_block(const StoredBlock& block, const ColumnChoice& choice) {
+  stats::BlobReader reader(block.data, BlobKind::block);
+  Columns samples;
+  const std::size_t size = samples.row_count = reader.varint(Columns::block_rows);
+  reader.require(size > 0);
+  std::vector<std::string> only_for_text;
+  for (std::size_t read = 0; reader.remaining() > 0; ++read) {
+    reader.require(read < most_fields + sample_column_names.size() + 2);
     const std::string_view name = reader.bytes();
-    columns_.emplace_back(name, reader.bytes());
-    reader.require(columns_.size() <= most_fields + sample_column_names.size() + 2);
-  }
-  if (const auto bytes = column(counts_column)) samples_.counts = decode_counts(*bytes, size_);
-}
-
-Block::Block(Samples samples) : size_(samples.size()), samples_(std::move(samples)) {}
-
-std::optional<std::string_view> Block::column(std::string_view name) const {
-  for (const auto& [stored_name, bytes] : columns_) {
-    if (stored_name == name) return bytes;
-  }
-  return std::nullopt;
-}
-
-std::int64_t Block::total() const {
-  return is_counted() ? std::reduce(samples_.counts.begin(), samples_.counts.end())
-                      : static_cast<std::int64_t>(size_);
-}
-
-const std::vector<std::int64_t>& Block::ids() {
-  std::vector<std::int64_t>& ids = samples_.ids;
-  if (!ids.empty()) return ids;
-  if (is_counted()) {
-    ids.resize(size_);
-    std::exclusive_scan(samples_.counts.begin(), samples_.counts.end(), ids.begin(), 0L);
-    if (stored_->first_id > INT64_MAX - total()) stats::throw_damaged(BlobKind::block_ids);
-  } else if (stored_->ids.empty()) {
-    ids.resize(size_);
-    std::iota(ids.begin(), ids.end(), 0);
-  } else {
-    stats::BlobReader reader(stored_->ids, BlobKind::block_ids);
-    ids = read_integers(reader, size_);
-    reader.require_end();
-    reader.require(ids.front() == 0 &&
-                   std::ranges::adjacent_find(ids, std::greater_equal()) == ids.end());
-  }
-  for (std::int64_t& id : ids) {
-    if (__builtin_add_overflow(id, stored_->first_id, &id))
-      stats::throw_damaged(BlobKind::block_ids);
-  }
-  return ids;
-}
-
-const Numbers& Block::numbers(SampleColumn which) {
-  const auto index = static_cast<std::size_t>(which);
-  Numbers& numbers = samples_.numbers[index];
-  if (!numbers.empty()) return numbers;
-  if (const auto bytes = column(sample_column_names[index]))
-    numbers = decode_numbers(*bytes, size_);
-  return numbers;
-}
-
-bool Block::holds(const FieldFilter& is_wanted) const {
-  return std::ranges::none_of(columns_, [&](const auto& entry) {
-    const auto& [name, bytes] = entry;
-    return bytes.empty() &&
-           (name == whole_extra_column ||
-            (name.starts_with(field_prefix) && is_wanted(std::string(name.substr(1)))));
-  });
-}
-
-void Block::decode_whole_extra(std::string_view bytes) {
-  if (samples_.extra.size() > 0) return;
-  const FieldColumn whole = decode_field(bytes, size_);
-  for (std::size_t row = 0; row < size_; ++row) {
-    if (samples_.extra.bytes() >= Samples::full_text_bytes) stats::throw_damaged(BlobKind::block);
-    samples_.extra.push(whole.json(row));
-  }
-}
-
-FieldColumns Block::fields(const FieldFilter& is_wanted) {
-  FieldColumns fields;
-  for (const auto& [name, bytes] : columns_) {
-    if (bytes.empty()) continue;
-    if (name == whole_extra_column) decode_whole_extra(bytes);
-    if (!name.starts_with(field_prefix)) continue;
-    if (std::string field(name.substr(1)); is_wanted(field)) {
-      fields.emplace(std::move(field), decode_field(bytes, size_));
+    const std::string_view bytes = reader.bytes();
+    const auto number = static_cast<std::size_t>(std::ranges::find(sample_column_names, name) -
+                                                 sample_column_names.begin());
+    if (number < sample_column_names.size()) {
+      if (choice.numbers[number]) samples.numbers[number] = decode_numbers(bytes, size);
+    } else if (name == counts_column) {
+      samples.counts = decode_counts(bytes, size);
+    } else if (name == whole_extra_column && (choice.has_text || choice.fields)) {
+      samples.extra = decode_whole_extra(bytes, size);
+    } else if (name == layouts_column && choice.has_text) {
+      samples.layouts = decode_field(bytes, size);
+    } else if (name.starts_with(field_prefix)) {
+      const std::string field(name.substr(1));
+      const bool is_wanted = choice.fields && choice.fields(field);
+      if (is_wanted || choice.has_text) samples.fields[field] = decode_field(bytes, size);
+      if (!is_wanted && choice.has_text) only_for_text.push_back(field);
     }
   }
-  if (samples_.extra.bytes() == 0) return fields;
-  Shreds shreds = shred(samples_.extra, size_, is_wanted);
-  if (shreds.bad_row) {
-    throw Error("the extra of the sample with id {} is not a JSON object", ids()[*shreds.bad_row]);
-  }
-  return std::move(shreds.fields);
-}
-
-const Texts& Block::extra() {
-  if (samples_.extra.size() > 0) return samples_.extra;
-  if (const auto whole = column(whole_extra_column)) {
-    decode_whole_extra(*whole);
-  } else if (const auto layouts = column(layouts_column)) {
-    samples_.extra =
-        reassemble(decode_field(*layouts, size_), fields([](const std::string&) { return true; }));
-  }
-  return samples_.extra;
-}
-
-Samples Block::unpack() && {
-  ids();
-  for (std::size_t i = 0; i < sample_column_names.size(); ++i)
-    numbers(static_cast<SampleColumn>(i));
-  extra();
-  return std::move(samples_);
-}
-
-void spell_out(const Samples& samples, const std::function<void(const Samples&)>& use) {
-  if (samples.counts.empty()) return use(samples);
-  Samples plain;
-  for (std::size_t row = 0; row < samples.size(); ++row) {
-    for (std::int64_t copy = 0; copy < samples.counts[row]; ++copy) {
-      plain.append(samples, row);
-      plain.ids.back() += copy;
-      if (plain.is_full()) use(std::exchange(plain, {}));
-    }
-  }
-  if (plain.size() > 0) use(plain);
+  decode_ids(block, samples);
+  if (choice.fields) cut_stored_extra(samples, choice.fields);
+  if (choice.has_text) samples.extra = printed_extra(samples, Columns::block_text_bytes);
+  samples.layouts = {};
+  for (const std::string& field : only_for_text) samples.fields.erase(field);
+  return samples;
 }
 
 }  // namespace latdb

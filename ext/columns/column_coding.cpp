@@ -67,18 +67,18 @@ void spread_out(std::vector<std::int64_t> values, std::span<const std::uint8_t> 
 // Strings lose their quotes, which would cost an id a ninth more. A length's low bit says so.
 void write_tokens(BlobWriter& writer, const Texts& tokens) {
   std::vector<std::int64_t> lengths(tokens.size());
-  std::string bytes;
-  bytes.reserve(tokens.bytes());
+  std::string bytes(tokens.bytes(), '\0');
+  char* end = bytes.data();
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     const std::string_view token = tokens[i];
     const bool is_quoted = token.size() >= 2 && token.front() == '"' && token.back() == '"';
     const std::string_view inner = is_quoted ? token.substr(1, token.size() - 2) : token;
     lengths[i] = std::ssize(inner) * 2 + (is_quoted ? 1 : 0);
-    bytes += inner;
+    end = copy_text(inner, end);
   }
   writer.varint(tokens.size());
   write_integers(writer, lengths);
-  write_compressed(writer, bytes);
+  write_compressed(writer, {bytes.data(), end});
 }
 
 Texts read_tokens(BlobReader& reader, std::size_t most) {
@@ -91,12 +91,14 @@ Texts read_tokens(BlobReader& reader, std::size_t most) {
   }
   const std::string bytes = read_compressed(reader, static_cast<std::size_t>(total));
   Texts tokens;
-  std::string quoted;
+  tokens.start_text(bytes.size() + 2 * lengths.size());
   std::string_view rest = bytes;
   for (const std::int64_t length : lengths) {
     const std::string_view inner = rest.substr(0, static_cast<std::size_t>(length / 2));
     rest.remove_prefix(inner.size());
-    tokens.push(length % 2 == 0 ? inner : ((quoted = '"') += inner) += '"');
+    const std::string_view quote = length % 2 == 0 ? "" : "\"";
+    char* const start = tokens.start_text(inner.size() + 2);
+    tokens.end_text(copy_text(quote, copy_text(inner, copy_text(quote, start))));
   }
   return tokens;
 }
@@ -193,7 +195,7 @@ std::string encode_field(const FieldColumn& field) {
   BlobWriter writer;
   writer.varint(places);
   write_marks(writer, field.forms);
-  write_tokens(writer, field.tokens);
+  write_tokens(writer, field.tokens.texts());
   write_integers(writer, indexes);
   write_integers(writer, keys);
   return std::move(writer).unsealed();
@@ -207,7 +209,7 @@ FieldColumn decode_field(std::string_view bytes, std::size_t size) {
   read_marks(
       reader, field.forms,
       static_cast<std::uint8_t>(FieldColumn::decimal + std::min(places, FieldColumn::most_places)));
-  field.tokens = read_tokens(reader, size);
+  field.tokens = TextNumbering(read_tokens(reader, size));
   const std::size_t tokens = count_marks(field.forms, FieldColumn::token);
   std::vector<std::int64_t> indexes = read_integers(reader, tokens);
   // The top bit is set if an index is negative or past the last token.

@@ -1,86 +1,84 @@
 #include "ext/columns/field_column.hpp"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
-#include <charconv>
-#include <utility>
-
 #include "ext/stats/numbers/int128.hpp"
 #include "ext/values/decimal.hpp"
 
 namespace latdb {
+namespace {
 
-void FieldColumn::append_json(std::string& out, std::size_t row) const {
+// With a digit before the point.
+inline std::size_t decimal_size(std::int64_t value, std::size_t places) {
+  const std::uint64_t size = stats::magnitude(value) | 1;
+  // 1233/4096 is just below the logarithm of 2.
+  const auto least = static_cast<std::size_t>(std::bit_width(size)) * 1233 >> 12;
+  const std::size_t digits =
+      least + (least <= most_whole_digits && size >= whole_powers_of_ten[least] ? 1 : 0);
+  return (value < 0 ? 1 : 0) + std::max(digits, places + 1) + (places > 0 ? 1 : 0);
+}
+
+}  // namespace
+
+std::size_t FieldColumn::json_size(std::size_t row) const {
+  if (forms[row] == token) return token_at(row).size();
+  return is_decimal(row) ? decimal_size(values[row], places(row)) : 0;
+}
+
+char* FieldColumn::write_json(std::size_t row, char* out) const {
+  if (forms[row] == token) return copy_text(token_at(row), out);
+  if (!is_decimal(row)) return out;
   const std::int64_t value = values[row];
-  if (forms[row] == token) out += tokens[static_cast<std::size_t>(value)];
-  if (!is_decimal(row)) return;
-  std::array<char, 20> buffer{};
-  const std::uint64_t size = stats::magnitude(value);
-  const std::string_view digits(buffer.data(),
-                                std::to_chars(buffer.begin(), buffer.end(), size).ptr);
-  const std::size_t whole = digits.size() - std::min(digits.size(), places(row));
-  if (value < 0) out += '-';
-  out += whole > 0 ? digits.substr(0, whole) : "0";
-  if (places(row) == 0) return;
-  (out += '.').append(whole + places(row) - digits.size(), '0') += digits.substr(whole);
+  const std::size_t fraction = places(row);
+  char* const end = out + decimal_size(value, fraction);
+  if (value < 0) *out++ = '-';
+  std::uint64_t rest = stats::magnitude(value);
+  char* at = end;
+  for (std::size_t i = 0; i < fraction; ++i, rest /= 10) *--at = static_cast<char>('0' + rest % 10);
+  if (fraction > 0) *--at = '.';
+  for (; at != out; rest /= 10) *--at = static_cast<char>('0' + rest % 10);
+  return end;
 }
 
 std::string FieldColumn::json(std::size_t row) const {
-  std::string text;
-  append_json(text, row);
+  std::string text(json_size(row), '\0');
+  write_json(row, text.data());
   return text;
 }
 
-FieldColumnBuilder::FieldColumnBuilder(std::size_t size) : slots_(16) {
-  column_.forms.resize(size);
-  column_.values.resize(size);
+FieldColumn::Entry FieldColumn::entry_for(std::string_view json) {
+  const std::optional<Decimal> number =
+      json.front() != '"' && json.size() <= most_places ? parse_decimal(json) : std::nullopt;
+  // Only what write_json() would spell the same.
+  if (!number || !number->is_json || number->has_exponent ||
+      (number->is_negative && number->digits == 0))
+    return {token, tokens.add(json)};
+  const auto digits = static_cast<std::int64_t>(number->digits);
+  return {static_cast<std::uint8_t>(decimal - number->exponent),
+          number->is_negative ? -digits : digits};
 }
 
-void FieldColumnBuilder::set(std::size_t row, std::string_view json, const char* end) {
-  Decimal number;
-  const char* at = json.data();
-  // Only what append_json() would spell the same.
-  if (json.front() != '"' && json.size() <= FieldColumn::most_places && number.take(at, end) &&
-      at == json.data() + json.size() && number.is_json && !number.has_exponent &&
-      !(number.is_negative && number.digits == 0)) {
-    const auto digits = static_cast<std::int64_t>(number.digits);
-    column_.forms[row] = static_cast<std::uint8_t>(FieldColumn::decimal - number.exponent);
-    column_.values[row] = number.is_negative ? -digits : digits;
-    return;
-  }
-  // After this many without a repeat they are ids, and looking for one is in vain.
-  constexpr std::size_t enough_to_tell = 2000;
-  Texts& tokens = column_.tokens;
-  if (has_repeat_ || tokens.size() < enough_to_tell) return set_token(row, token_index(json));
-  set_token(row, tokens.size());
-  tokens.push(json);
-}
-
-inline FieldColumnBuilder::Slot& FieldColumnBuilder::slot_of(std::uint32_t hash,
-                                                             std::string_view text) {
-  for (std::size_t place = hash;; ++place) {
-    Slot& slot = slots_[place & (slots_.size() - 1)];
-    if (slot.tokens == 0 || (slot.hash == hash && column_.tokens[slot.tokens - 1] == text))
-      return slot;
-  }
-}
-
-std::size_t FieldColumnBuilder::token_index(std::string_view text) {
-  Texts& tokens = column_.tokens;
-  if (tokens.size() * 4 > slots_.size()) {
-    for (const Slot& old : std::exchange(slots_, std::vector<Slot>(slots_.size() * 8))) {
-      if (old.tokens != 0) slot_of(old.hash, tokens[old.tokens - 1]) = old;
+void FieldColumn::extend_to(std::size_t row, const FieldColumn& other, RowList rows) {
+  resize(row + rows.size());
+  std::uint8_t* const new_forms = forms.data() + row;
+  std::int64_t* const new_values = values.data() + row;
+  const std::uint8_t* const other_forms = other.forms.data();
+  const std::int64_t* const other_values = other.values.data();
+  const auto copy = [&](const auto& own_token) {
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const std::uint8_t form = other_forms[rows[i]];
+      const std::int64_t value = other_values[rows[i]];
+      new_forms[i] = form;
+      new_values[i] = form == token ? own_token(static_cast<std::size_t>(value)) : value;
     }
-  }
-  const auto hash = static_cast<std::uint32_t>(XXH3_64bits(text.data(), text.size()));
-  Slot& slot = slot_of(hash, text);
-  has_repeat_ |= slot.tokens != 0;
-  if (slot.tokens == 0) {
-    tokens.push(text);
-    slot = {hash, static_cast<std::uint32_t>(tokens.size())};
-  }
-  return slot.tokens - 1;
+  };
+  if (other.tokens.size() * 2 > rows.size())
+    return copy([&](std::size_t theirs) { return tokens.add(other.tokens[theirs]); });
+  // Each of so few tokens is looked up once.
+  constexpr std::uint32_t unknown = UINT32_MAX;
+  std::vector<std::uint32_t> own(other.tokens.size(), unknown);
+  copy([&](std::size_t theirs) {
+    if (own[theirs] == unknown) own[theirs] = tokens.number_of(other.tokens[theirs]);
+    return own[theirs];
+  });
 }
 
 }  // namespace latdb

@@ -5,38 +5,39 @@
 #include <utility>
 
 #include "ext/base/error.hpp"
-#include "ext/stats/blob.hpp"
+#include "ext/columns/extra.hpp"
 
 namespace latdb {
 namespace {
 
 using Record = Tables::Record;
 
-// The id, and then the `columns`. The first segment that can hold an id of the stretch is the last
-// that starts at or before it.
-std::string row_query(RowColumns columns) {
+bool needs_extra(const ColumnChoice& choice) { return choice.has_text || choice.fields; }
+
+// The id, and then the chosen columns. The first segment that can hold an id of the stretch is the
+// last that starts at or before it.
+std::string row_query(const ColumnChoice& choice) {
   std::string sql = "SELECT id";
-  for (std::size_t column = 0; column < columns.size(); ++column) {
-    if (columns[column])
-      (sql += ", ") += column == extra_row_column ? "extra" : sample_column_names[column];
+  for (std::size_t column = 0; column < sample_column_names.size(); ++column) {
+    if (choice.numbers[column]) (sql += ", ") += sample_column_names[column];
   }
+  if (needs_extra(choice)) sql += ", extra";
   return sql +
          " FROM latdb_segment CROSS JOIN latdb_sample ON id BETWEEN max(first_id, ?2) AND "
          "min(last_id, ?3) WHERE part_id = ?1 AND first_id BETWEEN coalesce((SELECT max(first_id) "
-         "FROM "
-         "latdb_segment   WHERE part_id = ?1 AND first_id <= ?2), ?2) AND ?3 ORDER BY first_id";
+         "FROM latdb_segment WHERE part_id = ?1 AND first_id <= ?2), ?2) AND ?3 ORDER BY first_id";
 }
 
-void add_row(Samples& samples, const Record& row, RowColumns columns) {
+void add_row(Columns& samples, const Record& row, const ColumnChoice& choice) {
   int index = 0;
-  const std::size_t place = samples.size();
+  const std::size_t place = samples.row_count++;
   samples.ids.push_back(row.integer(index));
   const auto refuse = [&](std::string_view column) {
     throw Error("the sample with id {} has an unusable {}; latdb check says more",
                 samples.ids.back(), column);
   };
   for (std::size_t column = 0; column < sample_column_names.size(); ++column) {
-    if (!columns[column]) continue;
+    if (!choice.numbers[column]) continue;
     ++index;
     const bool is_failed = static_cast<SampleColumn>(column) == SampleColumn::failed;
     const Value::Type type = row.type(index);
@@ -47,12 +48,9 @@ void add_row(Samples& samples, const Record& row, RowColumns columns) {
     if (is_failed ? !value.is_integer() || (value.bits() & ~1) != 0 : std::isinf(value.as_real())) {
       refuse(sample_column_names[column]);
     }
-    if (is_failed && value.bits() == 0) continue;
-    Numbers& numbers = samples.numbers[column];
-    if (numbers.kinds.size() <= place) numbers.resize(std::min(place * 2 + 16, Samples::full_size));
-    numbers.set(place, value);
+    if (!is_failed || value.bits() != 0) samples.numbers[column].extend_to(place, value);
   }
-  const Value::Type type = columns[extra_row_column] ? row.type(++index) : Value::Type::null;
+  const Value::Type type = needs_extra(choice) ? row.type(++index) : Value::Type::null;
   if (type == Value::Type::null) return;
   const std::string_view extra = row.text(index);
   if (type != Value::Type::text || extra.empty()) refuse("extra");
@@ -63,8 +61,12 @@ void add_row(Samples& samples, const Record& row, RowColumns columns) {
 }  // namespace
 
 PartReader::PartReader(Tables& tables) : tables_(tables) {
-  tables_.for_each("SELECT 1 FROM sqlite_schema WHERE name = 'latdb_block' AND type = 'table'", {},
-                   [&](const Record&) { has_blocks_ = true; });
+  // Formats 2 and 3 brought these tables.
+  tables_.for_each(
+      "SELECT name = 'latdb_block' FROM sqlite_schema "
+      "WHERE name IN ('latdb_block', 'latdb_acceptance') AND type = 'table'",
+      {},
+      [&](const Record& row) { (row.integer(0) != 0 ? has_blocks_ : has_whole_caches_) = true; });
 }
 
 std::vector<Stretch> PartReader::every_stretch(std::int64_t part) {
@@ -84,8 +86,8 @@ std::vector<Stretch> PartReader::every_stretch(std::int64_t part) {
   if (has_blocks_) {
     static const std::string sql =
         "SELECT id, first_id, last_id, n_samples, packed, n_dated, min_ts, max_ts "
-        "FROM latdb_block WHERE part_id = ?1 ORDER BY first_id";
-    tables_.for_each(sql, {part}, add_block);
+        "FROM latdb_block WHERE part_id = ?1 AND (packed OR ?2) ORDER BY first_id";
+    tables_.for_each(sql, {part, has_whole_caches_}, add_block);
   }
   all.push_back({part, next_id, INT64_MAX});
   return all;
@@ -123,8 +125,8 @@ TimeRange PartReader::time_range(std::int64_t part) {
                         stretch.block.max_ts.value_or(-HUGE_VAL)});
     if (stretch.is_block()) continue;
     read_rows(
-        stretch, [&](const Samples& samples) { range.add(samples[SampleColumn::ts]); },
-        RowColumns().set(static_cast<std::size_t>(SampleColumn::ts)));
+        stretch, [&](const Columns& samples) { range.add(samples[SampleColumn::ts]); },
+        ColumnChoice::of({SampleColumn::ts}));
   }
   return range;
 }
@@ -139,33 +141,43 @@ StoredBlock PartReader::stored_block(const Stretch& stretch) {
   return block;
 }
 
-void PartReader::read_rows(const Stretch& stretch, const std::function<void(Samples)>& use,
-                           RowColumns columns) {
-  std::string& sql = row_queries_[columns];
-  if (sql.empty()) sql = row_query(columns);
-  Samples samples;
+void PartReader::read_rows(const Stretch& stretch, const std::function<void(Columns)>& use,
+                           const ColumnChoice& choice) {
+  Columns samples;
   const auto hand_over = [&] {
-    for (Numbers& numbers : samples.numbers) {
-      if (!numbers.empty()) numbers.resize(samples.size());
-    }
+    samples.pad();
     use(std::exchange(samples, {}));
   };
-  tables_.for_each(sql, {stretch.part, stretch.first_id, stretch.last_id}, [&](const Record& row) {
-    add_row(samples, row, columns);
-    if (samples.is_full()) hand_over();
-  });
+  tables_.for_each(row_query(choice), {stretch.part, stretch.first_id, stretch.last_id},
+                   [&](const Record& row) {
+                     add_row(samples, row, choice);
+                     if (samples.fills_block()) hand_over();
+                   });
   if (samples.size() > 0) hand_over();
 }
 
-void PartReader::read(const Stretch& stretch, const FieldFilter& is_wanted,
-                      const std::function<void(Block)>& use, RowColumns columns) {
-  if (stretch.is_block()) {
-    Block block(stored_block(stretch));
-    if (block.holds(is_wanted)) return use(std::move(block));
-    if (stretch.is_packed()) stats::throw_damaged(stats::BlobKind::block);
+void PartReader::fetch(const Stretch& stretch, const ColumnChoice& choice,
+                       const std::function<void(Decode, std::int64_t)>& use) {
+  if (stretch.is_packed() || (stretch.is_block() && !choice.has_text)) {
+    const auto block = std::make_shared<const StoredBlock>(stored_block(stretch));
+    return use([block, choice] { return decode_block(*block, choice); }, stretch.block.size);
   }
-  read_rows(
-      stretch, [&](Samples samples) { use(Block(std::move(samples))); }, columns);
+  const auto use_rows = [&](Columns rows) {
+    const std::int64_t samples = rows.total();
+    use(
+        [rows = std::move(rows), is_wanted = choice.fields] {
+          Columns cut = rows;
+          if (is_wanted) cut_stored_extra(cut, is_wanted);
+          return cut;
+        },
+        samples);
+  };
+  read_rows(stretch, use_rows, choice);
+}
+
+void PartReader::read(const Stretch& stretch, const ColumnChoice& choice,
+                      const std::function<void(Columns)>& use) {
+  fetch(stretch, choice, [&](const Decode& decode, std::int64_t) { use(decode()); });
 }
 
 }  // namespace latdb

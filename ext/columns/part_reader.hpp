@@ -1,8 +1,6 @@
 #pragma once
 
-#include <bitset>
 #include <cmath>
-#include <unordered_map>
 
 #include "ext/columns/block.hpp"
 #include "ext/columns/tables.hpp"
@@ -37,11 +35,6 @@ struct TimeRange {
   double last = -HUGE_VAL;
 };
 
-// Which columns of rows to read: a bit for each SampleColumn, and then one for `extra`.
-using RowColumns = std::bitset<sample_column_names.size() + 1>;
-constexpr RowColumns all_row_columns{UINT8_MAX};
-constexpr std::size_t extra_row_column = sample_column_names.size();
-
 // Reads the samples of parts, from blocks or from rows, in a database of any format version.
 class PartReader {
  public:
@@ -56,17 +49,22 @@ class PartReader {
   TimeRange time_range(std::int64_t part);
 
   StoredBlock stored_block(const Stretch& stretch);
-  // Passes on the rows, a block's worth at a time. Throws if one holds text in place of a number.
-  void read_rows(const Stretch& stretch, const std::function<void(Samples)>& use,
-                 RowColumns columns = all_row_columns);
-  // The block if it holds the fields, and else the rows.
-  void read(const Stretch& stretch, const FieldFilter& is_wanted,
-            const std::function<void(Block)>& use, RowColumns columns = all_row_columns);
+  // Passes on the samples, a block's worth at a time: from the block if there is one, unless rows
+  // have the text that is wanted. Throws if a row holds text in place of a number.
+  void read(const Stretch& stretch, const ColumnChoice& choice,
+            const std::function<void(Columns)>& use);
+  // The same, but leaves the work that needs no database to `decode`, which any thread may call.
+  using Decode = std::function<Columns()>;
+  void fetch(const Stretch& stretch, const ColumnChoice& choice,
+             const std::function<void(Decode decode, std::int64_t samples)>& use);
+  // As read(), from the rows alone, and without cutting out fields.
+  void read_rows(const Stretch& stretch, const std::function<void(Columns)>& use,
+                 const ColumnChoice& choice = ColumnChoice::whole_rows());
 
  private:
   Tables& tables_;
   bool has_blocks_ = false;
-  std::unordered_map<RowColumns, std::string> row_queries_;
+  bool has_whole_caches_ = false;  // Those of format 2 leave out some of `extra`.
 };
 
 }  // namespace latdb

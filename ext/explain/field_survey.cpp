@@ -23,8 +23,7 @@ struct Repetition {
     }
   }
 
-  // A cache leaves out text by the same share. A size may not repeat either, but unlike a counter
-  // it does not keep rising.
+  // A size may not repeat either, but unlike a counter it does not keep rising.
   bool is_id(const std::string& name) const {
     constexpr std::size_t least_cells = 16;
     if (cells < least_cells || distinct.size() * 8 <= cells * 7) return false;
@@ -52,11 +51,12 @@ void sample_openings(RunContents& run, const std::set<std::string>& names,
   const FieldFilter is_wanted = [&](const std::string& name) { return names.contains(name); };
   std::size_t rows = 0;
   for (const RunContents::Part& part : run.parts()) {
-    if (rows >= Samples::full_size) return;
-    run.reader().read(run.reader().opening(part.id), is_wanted, [&](Block block) {
-      rows += block.size();
-      for (const auto& [name, column] : block.fields(is_wanted)) fields[name].add(column);
-    });
+    if (rows >= Columns::block_rows) return;
+    run.reader().read(run.reader().opening(part.id), {.fields = is_wanted},
+                      [&](const Columns& samples) {
+                        rows += samples.size();
+                        for (const auto& [name, column] : samples.fields) fields[name].add(column);
+                      });
   }
 }
 

@@ -54,11 +54,9 @@ class PortionReader {
            std::ranges::any_of(times_, [&](const Measure& time) { return time.reads(name); });
   }
 
-  Portion read(const Selected& selected, Block& block, std::size_t offset) const {
+  Portion read(const Selected& selected, const Columns& samples, std::size_t offset) const {
     Portion portion;
-    SampleView view{*selected.part, block,
-                    block.fields([this](const std::string& name) { return needs(name); }),
-                    selected.rows};
+    SampleView view{*selected.part, samples, selected.rows};
     const Measure& metric = side_.metric();
     std::vector<std::uint32_t> owners;
     const Numbers values =
@@ -79,7 +77,7 @@ class PortionReader {
       if (!values.has(i) || !limit) continue;
       const std::uint32_t row = view.rows[place];
       const bool is_slow = values.at(i) > *limit;
-      const auto count = static_cast<double>(block.count(row));
+      const auto count = static_cast<double>(samples.count(row));
       auto& [series, sums] = portion.times.back();
       for (std::size_t time = 0; time < times.size(); ++time) {
         if (!times[time].has(place)) continue;
@@ -92,7 +90,7 @@ class PortionReader {
       const auto part = static_cast<std::uint32_t>(selected.part - first_part_);
       const double lot = lot_of(part, offset + row + (owners.empty() ? 0 : i << 40));
       for (double copies = count * rates_[is_slow ? 1 : 0]; copies > lot; --copies) {
-        const std::optional<Number> ts = block.numbers(SampleColumn::ts).find(row);
+        const std::optional<Number> ts = samples[SampleColumn::ts].find(row);
         portion.samples.push_back(
             {ts ? ts->as_real() : NAN, static_cast<std::int64_t>(offset + row), part,
              static_cast<std::uint32_t>(selected.part->source->id), series, is_head_, is_slow});
@@ -109,8 +107,7 @@ class PortionReader {
     std::vector<Numbers> all(times_.size());
     for (std::size_t i = 0; i < all.size(); ++i) {
       const RunField& field = times_[i].field();
-      if (field.place == RunField::Place::column && view.block.numbers(field.column).empty())
-        continue;
+      if (field.place == RunField::Place::column && view.samples[field.column].empty()) continue;
       try {
         all[i] = times_[i].amounts(view);
       } catch (const Error&) {
@@ -122,10 +119,10 @@ class PortionReader {
 
   static void note_slow(Portion& portion, SampleView& view, std::uint32_t row, Number value) {
     if (portion.slowest.size() == slowest_shown && value <= portion.slowest.back().value) return;
-    Block& block = view.block;
-    keep_slowest(portion.slowest, {value, &view.part, block.ids()[row],
-                                   block.numbers(SampleColumn::sample_id).find(row),
-                                   block.numbers(SampleColumn::ts).find(row)});
+    const Columns& samples = view.samples;
+    keep_slowest(portion.slowest,
+                 {value, &view.part, samples.ids[row], samples[SampleColumn::sample_id].find(row),
+                  samples[SampleColumn::ts].find(row)});
   }
 
   const Side& side_;
@@ -199,29 +196,29 @@ Gathered gather(std::span<Side* const> sides, const SeriesNumbers& numbers,
   for (Side* const side : sides) {
     const bool is_head = side == sides.back();
     const PortionReader reader(*side, is_head, numbers, survey, rates);
-    side->slicer().visit(
-        [&](const std::string& name) { return reader.needs(name); },
-        [&](const Selected& selected, Block& block, std::size_t offset) -> std::function<void()> {
-          return [&joiner, is_head, portion = reader.read(selected, block, offset)]() mutable {
-            joiner.add(portion, is_head);
-          };
-        });
+    side->slicer().visit([&](const std::string& name) { return reader.needs(name); },
+                         [&](const Selected& selected, const Columns& samples,
+                             std::size_t offset) -> std::function<void()> {
+                           return [&joiner, is_head,
+                                   portion = reader.read(selected, samples, offset)]() mutable {
+                             joiner.add(portion, is_head);
+                           };
+                         });
   }
   return std::move(joiner.all);
 }
 
 StringMap members_of(RunContents& run, const SlowestSample& sample) {
   std::string extra;
+  const auto look = [&](const Columns& samples) {
+    extra = samples.extra[static_cast<std::size_t>(std::ranges::find(samples.ids, sample.id) -
+                                                   samples.ids.begin())];
+  };
   for (const Stretch& stretch : run.reader().every_stretch(sample.part->id)) {
-    if (!stretch.is_packed() || sample.id < stretch.first_id || sample.id > stretch.last_id)
-      continue;
-    Block block(run.reader().stored_block(stretch));
-    const std::vector<std::int64_t>& ids = block.ids();
-    extra =
-        block.extra()[static_cast<std::size_t>(std::ranges::find(ids, sample.id) - ids.begin())];
+    if (sample.id < stretch.first_id || sample.id > stretch.last_id) continue;
+    run.reader().read(stretch.is_packed() ? stretch : Stretch{stretch.part, sample.id, sample.id},
+                      {.has_text = true}, look);
   }
-  run.reader().read_rows({sample.part->id, sample.id, sample.id},
-                         [&](const Samples& row) { extra = row.extra[0]; });
   return flat_members(extra);
 }
 

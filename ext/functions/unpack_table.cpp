@@ -13,33 +13,47 @@ namespace {
 // It decodes only the columns that a query reads.
 class UnpackedRows final : public TableRows {
  public:
-  explicit UnpackedRows(StoredBlock stored)
-      : block_(std::move(stored)), size_(static_cast<std::size_t>(block_.total())) {}
+  explicit UnpackedRows(StoredBlock block)
+      : block_(std::move(block)),
+        samples_(decode_block(block_, ColumnChoice::of({SampleColumn::wall_us}))),
+        size_(static_cast<std::size_t>(samples_.total())) {}
 
   std::size_t size() const override { return size_; }
 
   Result cell(std::size_t sample, int column) const override {
-    constexpr int extra = sample_column_names.size();
+    const auto index = static_cast<std::size_t>(column);
     std::size_t row = sample;
-    if (block_.is_counted()) {
-      const std::vector<std::int64_t>& ids = block_.ids();
+    if (!samples_.counts.empty()) {
+      const std::vector<std::int64_t>& ids = samples_.ids;
       const std::int64_t id = ids.front() + static_cast<std::int64_t>(sample);
-      if (column > extra) return Number::integer(id);
+      if (index > extra) return Number::integer(id);
       row = static_cast<std::size_t>(std::ranges::upper_bound(ids, id) - ids.begin()) - 1;
     }
-    if (column > extra) return Number::integer(block_.ids()[row]);
-    if (column == extra) {
-      const std::string_view text = block_.extra()[row];
-      return text.empty() ? Result() : Text{std::string(text)};
-    }
-    const auto which = static_cast<SampleColumn>(column);
-    const Numbers& numbers = block_.numbers(which);
-    if (numbers.has(row)) return numbers.at(row);
-    return which == SampleColumn::failed ? count_result(0) : Result();
+    if (index > extra) return Number::integer(samples_.ids[row]);
+    if (!is_decoded_[index]) [[unlikely]]
+      decode(index);
+    if (index == extra)
+      return samples_.extra[row].empty() ? Result() : Text{std::string(samples_.extra[row])};
+    if (samples_.numbers[index].has(row)) return samples_.numbers[index].at(row);
+    return static_cast<SampleColumn>(column) == SampleColumn::failed ? count_result(0) : Result();
   }
 
  private:
-  mutable Block block_;
+  static constexpr std::size_t extra = sample_column_names.size();
+
+  void decode(std::size_t column) const {
+    if (column == extra) {
+      samples_.extra = decode_block(block_, {.has_text = true}).extra;
+    } else {
+      const auto which = static_cast<SampleColumn>(column);
+      samples_[which] = std::move(decode_block(block_, ColumnChoice::of({which}))[which]);
+    }
+    is_decoded_[column] = true;
+  }
+
+  StoredBlock block_;
+  mutable Columns samples_;
+  mutable std::array<bool, extra + 1> is_decoded_{true};
   std::size_t size_;
 };
 

@@ -23,7 +23,7 @@ class DistantRuns {
   // An outline tells what a run holds, and has no figures. Each takes in those before it.
   enum class Need : std::uint8_t { outline, distributions, profiles };
   using Parts = std::span<const RunContents::Part* const>;  // Of one source, in order.
-  using Use = std::function<void(std::int64_t part, Samples)>;
+  using Use = std::function<void(std::int64_t part, Columns)>;
 
   virtual ~DistantRuns() = default;
 

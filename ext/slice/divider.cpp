@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "ext/base/error.hpp"
-#include "ext/slice/pair_numbering.hpp"
+#include "ext/columns/pair_numbering.hpp"
 #include "ext/values/timestamp.hpp"
 
 namespace latdb {
@@ -126,8 +126,8 @@ Spellings windows_of(SampleView& view, double every_s) {
     return Spelling{Spelling::text, window_start(index, every_s)};
   };
   return by_index(
-      view.block.numbers(SampleColumn::ts), view.rows.size(),
-      [&](std::size_t i) { return view.rows[i]; }, index_of, spell);
+      view.samples[SampleColumn::ts], view.rows.size(), [&](std::size_t i) { return view.rows[i]; },
+      index_of, spell);
 }
 
 }  // namespace latdb

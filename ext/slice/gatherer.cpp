@@ -46,7 +46,7 @@ const char* Gatherer::keep(const GroupedValues& values) {
   const std::size_t size = (bytes.size() + sizeof(stats::Key) - 1) / sizeof(stats::Key);
   if (slabs_.empty() || size > room_in_slab_) {
     // The first is small, for a narrow selection.
-    room_in_slab_ = std::max(size, slabs_.empty() ? 8 * Samples::full_size : slab_size);
+    room_in_slab_ = std::max(size, slabs_.empty() ? 8 * Columns::block_rows : slab_size);
     slabs_.emplace_back().resize(room_in_slab_);
     slabs_.back().prefer_huge_pages();
   }

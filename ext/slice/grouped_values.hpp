@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ext/columns/samples.hpp"
+#include "ext/columns/columns.hpp"
 #include "ext/stats/numbers/value_list.hpp"
 
 namespace latdb {

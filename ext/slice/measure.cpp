@@ -50,11 +50,11 @@ std::pair<std::size_t, std::size_t> leaves_of_list(std::string_view layout,
 
 // None of a tool's times counts where its work was not done, nor anyone's 0 for no answer.
 void drop_unanswered(SampleView& view, Numbers& times) {
-  const Numbers& failed = view.block.numbers(SampleColumn::failed);
+  const Numbers& failed = view.samples[SampleColumn::failed];
   for (std::size_t i = 0; i < view.rows.size() && !failed.empty(); ++i) {
     const std::uint32_t row = view.rows[i];
     if (failed.has(row) && (view.part.source->is_tools || times.bits[i] == 0) &&
-        !view.block.numbers(SampleColumn::wall_us).has(row)) {
+        !view.samples[SampleColumn::wall_us].has(row)) {
       times.kinds[i] = Numbers::null;
     }
   }
@@ -129,22 +129,22 @@ std::optional<Number> Measure::read_leaf(const Field& field, std::string_view js
   const Cell cell = cell_of_leaf(json, text);
   const auto [amount, problem] = read(field, cell, *view.part.source);
   if (problem.empty()) return amount;
-  throw Error("{}: in the sample with id {}, from {}: {}", option_, view.block.ids()[row],
+  throw Error("{}: in the sample with id {}, from {}: {}", option_, view.samples.ids[row],
               view.part.source->name, explain_problem(field, cell, problem));
 }
 
 // A column for each place in a list would take the memory of the longest for every sample.
 Numbers Measure::elements(SampleView& view, std::vector<std::uint32_t>& owners) const {
   Numbers amounts;
-  const auto heads = view.fields.find(field_.extra + "[0]");
-  if (heads == view.fields.end()) return amounts;
+  const auto heads = view.samples.fields.find(field_.extra + "[0]");
+  if (heads == view.samples.fields.end()) return amounts;
   std::map<std::string, std::pair<std::size_t, std::size_t>> ranges;  // Of its leaves, by layout.
   std::vector<std::string_view> leaves;
   std::string layout;
   for (std::uint32_t place = 0; place < view.rows.size(); ++place) {
     const std::uint32_t row = view.rows[place];
     if (heads->second.forms[row] == FieldColumn::absent) continue;
-    cut_out_leaves(view.block.extra()[row], leaves, layout);
+    cut_out_leaves(view.samples.extra[row], leaves, layout);
     const auto [known, is_new] = ranges.try_emplace(layout);
     if (is_new) known->second = leaves_of_list(layout, field_.extra);
     for (std::size_t leaf = known->second.first; leaf < known->second.second; ++leaf) {
@@ -184,7 +184,7 @@ void Measure::add_cells(const Field& field, const FieldColumn& column, SampleVie
 }
 
 void Measure::add_other_spellings(SampleView& view, Numbers& amounts) const {
-  for (const auto& [name, column] : view.fields) {
+  for (const auto& [name, column] : view.samples.fields) {
     if (name == field_.extra || !reads(name)) continue;
     const Field other(name);
     if (is_time_ && (!has_unit_ || view.part.source->unit_of(other))) {
@@ -208,7 +208,7 @@ void Measure::add_other_spellings(SampleView& view, Numbers& amounts) const {
 
 Numbers Measure::amounts(SampleView& view) const {
   if (field_.place == Place::column) {
-    Numbers amounts = view.block.numbers(field_.column).at_rows(view.rows);
+    Numbers amounts = view.samples[field_.column].at_rows(view.rows);
     if (field_.is(SampleColumn::failed)) std::ranges::fill(amounts.kinds, Numbers::integer);
     return amounts;
   }
@@ -224,11 +224,11 @@ Numbers Measure::amounts(SampleView& view) const {
     for (std::size_t i = 0; amount && i < view.rows.size(); ++i) amounts.set(i, *amount);
     return amounts;
   }
-  if (const auto own = view.fields.find(field_.extra); own != view.fields.end()) {
+  if (const auto own = view.samples.fields.find(field_.extra); own != view.samples.fields.end()) {
     add_cells(wanted_, own->second, view, amounts);
   }
   if (is_latency_of(source)) {
-    fill_gaps(amounts, view.block.numbers(SampleColumn::wall_us), view.rows);
+    fill_gaps(amounts, view.samples[SampleColumn::wall_us], view.rows);
   }
   add_other_spellings(view, amounts);
   if (is_time_) drop_unanswered(view, amounts);

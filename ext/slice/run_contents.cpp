@@ -13,8 +13,6 @@ namespace {
 
 using Record = Tables::Record;
 
-constexpr RowColumns only_extra{1U << extra_row_column};
-
 // Those that format 2 added may be missing.
 std::string column_or(Tables& tables, const char* table, const char* column,
                       const char* otherwise) {
@@ -113,8 +111,7 @@ std::vector<std::string> RunContents::extra_names(Extent extent, const FieldFilt
       continue;
     for (const Stretch& stretch : extent == Extent::all ? reader_.stretches(part.id)
                                                         : std::vector{reader_.opening(part.id)}) {
-      reader_.read(
-          stretch, note, [&](Block block) { block.fields(note); }, only_extra);
+      reader_.read(stretch, {.fields = note}, [](const Columns&) {});
       if (is_done) return names;
     }
   }
@@ -129,19 +126,19 @@ std::string RunContents::first_value(const std::string& field) {
     }
     return found;
   }
-  const FieldFilter is_wanted = [&](const std::string& name) { return name == field; };
-  const auto look = [&](Block block) {
-    for (const auto& [name, column] : block.fields(is_wanted)) {
+  const ColumnChoice choice{.fields = [&](const std::string& name) { return name == field; }};
+  const auto look = [&](const Columns& samples) {
+    for (const auto& [name, column] : samples.fields) {
       for (std::size_t row = 0; row < column.size() && found.empty(); ++row) {
         if ((found = column.json(row)) == "null") found.clear();
       }
     }
   };
   for (const Part& part : parts_) {
-    if (found.empty()) reader_.read(reader_.opening(part.id), is_wanted, look, only_extra);
+    if (found.empty()) reader_.read(reader_.opening(part.id), choice, look);
     if (!found.empty()) break;
     for (const Stretch& stretch : reader_.stretches(part.id)) {
-      if (found.empty()) reader_.read(stretch, is_wanted, look, only_extra);
+      if (found.empty()) reader_.read(stretch, choice, look);
     }
   }
   return found;

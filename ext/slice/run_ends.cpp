@@ -71,10 +71,8 @@ void add_local_times(RunContents& run, RunEnd end, Outermost& outermost) {
   if (end == RunEnd::last) std::ranges::reverse(by_reach);
   for (const auto& [reach, stretch] : by_reach) {
     if (!outermost.may_take(reach)) break;
-    run.reader().read(
-        stretch, [](const std::string&) { return false; },
-        [&](Block block) { outermost.add(block.numbers(SampleColumn::ts)); },
-        RowColumns().set(static_cast<std::size_t>(SampleColumn::ts)));
+    run.reader().read(stretch, ColumnChoice::of({SampleColumn::ts}),
+                      [&](const Columns& samples) { outermost.add(samples[SampleColumn::ts]); });
   }
 }
 

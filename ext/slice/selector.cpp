@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "ext/base/error.hpp"
+#include "ext/columns/pair_numbering.hpp"
 #include "ext/slice/metric_kind.hpp"
-#include "ext/slice/pair_numbering.hpp"
 #include "ext/slice/run_ends.hpp"
 #include "ext/values/timestamp.hpp"
 
@@ -16,7 +16,7 @@ namespace {
 using Place = RunField::Place;
 
 // For fields that are the same throughout a part, any one sample will do.
-Block one_blank_sample() { return Block(Samples{{0}, {}, {}}); }
+Columns one_blank_sample() { return {1, {0}}; }
 
 // A code for each combination that occurs, below `count`.
 struct Combinations {
@@ -31,7 +31,7 @@ Combinations combine(const std::vector<Spellings>& fields, std::size_t samples) 
     if (values == 1) continue;
     if (all.count == 1) {
       all = {field.codes, values};
-    } else if (all.count * values <= Samples::full_size) {
+    } else if (all.count * values <= Columns::block_rows) {
       for (std::size_t i = 0; i < samples; ++i)
         all.codes[i] = all.codes[i] * values + field.codes[i];
       all.count *= values;
@@ -79,16 +79,16 @@ std::vector<Selected::Group> sort_into_groups(SampleView& view,
 }
 
 void count_samples(SampleView& view, std::span<Selected::Group> groups) {
-  const Block& block = view.block;
-  const Numbers& failed = view.block.numbers(SampleColumn::failed);
+  const Columns& samples = view.samples;
+  const Numbers& failed = view.samples[SampleColumn::failed];
   std::size_t start = 0;
   for (Selected::Group& group : groups) {
     const auto rows =
         std::span(view.rows).first(group.end).subspan(std::exchange(start, group.end));
-    if (block.is_counted()) {
+    if (!samples.counts.empty()) {
       for (const std::uint32_t row : rows) {
-        group.n_samples += block.count(row);
-        group.n_failed += failed.has(row) ? block.count(row) : 0;
+        group.n_samples += samples.count(row);
+        group.n_failed += failed.has(row) ? samples.count(row) : 0;
       }
       continue;
     }
@@ -105,7 +105,7 @@ void count_samples(SampleView& view, std::span<Selected::Group> groups) {
 std::int64_t count_met(SampleView& view, const Numbers& numbers,
                        std::span<const std::uint32_t> places, Number objective, bool prefers_higher,
                        const auto& row_of) {
-  const Numbers& failed = view.block.numbers(SampleColumn::failed);
+  const Numbers& failed = view.samples[SampleColumn::failed];
   std::int64_t met = 0;
   for (std::size_t i = 0; i < places.size();) {
     const std::uint32_t row = row_of(i);
@@ -115,7 +115,7 @@ std::int64_t count_met(SampleView& view, const Numbers& numbers,
               (prefers_higher ? numbers.at(places[i]) >= objective
                               : numbers.at(places[i]) <= objective);
     }
-    if (meets) met += view.block.count(row);
+    if (meets) met += view.samples.count(row);
   }
   return met;
 }
@@ -130,7 +130,7 @@ GroupedValues values_by_group(const Measure& metric, SampleView& view,
   const Numbers read = is_stored       ? Numbers()
                        : field.is_list ? metric.elements(view, owners)
                                        : metric.amounts(view);
-  const Numbers& numbers = is_stored ? view.block.numbers(field.column) : read;
+  const Numbers& numbers = is_stored ? view.samples[field.column] : read;
   std::vector<std::uint32_t> in_turn(read.kinds.size());
   std::iota(in_turn.begin(), in_turn.end(), 0U);
   const std::span<const std::uint32_t> places = is_stored ? view.rows : in_turn;
@@ -151,9 +151,9 @@ GroupedValues values_by_group(const Measure& metric, SampleView& view,
         count_met(view, numbers, places.first(ends[group]).subspan(start), *objective,
                   prefers_higher, [&](std::size_t i) { return row_of(start + i); });
   }
-  for (std::size_t i = 0; view.block.is_counted() && i < places.size(); ++i) {
+  for (std::size_t i = 0; !view.samples.counts.empty() && i < places.size(); ++i) {
     if (numbers.has(places[i]))
-      values.counted.emplace_back(numbers.at(places[i]), view.block.count(row_of(i)));
+      values.counted.emplace_back(numbers.at(places[i]), view.samples.count(row_of(i)));
   }
   return values;
 }
@@ -256,8 +256,8 @@ bool Selector::may_match(const Part& part) const {
   const std::vector<std::string>& names = selection_.names;
   const auto is_named = [&](const std::string& name) { return matches_pattern(part.name, name); };
   if (!names.empty() && std::ranges::none_of(names, is_named)) return false;
-  Block blank = one_blank_sample();
-  SampleView view{part, blank, {}, {0}};
+  const Columns blank = one_blank_sample();
+  SampleView view{part, blank, {0}};
   for (const Filter& filter : filters_) {
     if (!view.rows.empty() && filter.measure().field().is_constant_in(part)) filter.apply(view);
   }
@@ -278,29 +278,25 @@ std::optional<GroupKey> Selector::whole_group(const Part& part) const {
                           [&](const Filter& filter) { return varies(filter.measure().field()); })) {
     return std::nullopt;
   }
-  Block blank = one_blank_sample();
-  SampleView view{part, blank, {}, {0}};
+  const Columns blank = one_blank_sample();
+  SampleView view{part, blank, {0}};
   GroupKey key;
   for (const Spellings& field : divide(view)) key.add(field.at(0));
   return key;
 }
 
-RowColumns Selector::columns_needed() const {
-  RowColumns columns;
-  const auto need = [&](SampleColumn column) { columns.set(static_cast<std::size_t>(column)); };
-  need(SampleColumn::failed);
-  if (selection_.every_s) need(SampleColumn::ts);
+ColumnChoice Selector::columns_needed(const Part& part) const {
+  ColumnChoice choice = ColumnChoice::of({SampleColumn::failed});
+  if (selection_.every_s) choice.add(SampleColumn::ts);
+  bool reads_extra = false;
   for (const auto& [option, field] : fields()) {
-    if (field->place == Place::column) need(field->column);
-    if (field->place != Place::member && field->place != Place::latency) continue;
-    need(SampleColumn::wall_us);
-    columns.set(extra_row_column);
+    if (field->place == Place::column) choice.add(field->column);
+    reads_extra |= field->place == Place::member || field->place == Place::latency;
+    choice.has_text |= field->is_list;
   }
-  return columns;
-}
-
-FieldFilter Selector::fields_needed(const Part& part) const {
-  return [this, &part](const std::string& name) {
+  if (!reads_extra) return choice;
+  choice.add(SampleColumn::wall_us);
+  choice.fields = [this, &part](const std::string& name) {
     const auto needs = [&](const auto& user, const RunField& field) {
       return !field.is_constant_in(part) && user.reads(name);
     };
@@ -311,6 +307,7 @@ FieldFilter Selector::fields_needed(const Part& part) const {
            std::ranges::any_of(metrics_,
                                [&](const Measure& one) { return needs(one, one.field()); });
   };
+  return choice;
 }
 
 // `series` are the name, the seq_len and the labels.
@@ -334,11 +331,9 @@ std::vector<Spellings> Selector::divide(SampleView& view) const {
   return fields;
 }
 
-Selected Selector::select(const Part& part, Block& block, std::size_t first,
+Selected Selector::select(const Part& part, const Columns& samples, std::size_t first,
                           std::size_t end) const {
-  SampleView view{part, block, block.fields(fields_needed(part)),
-                  std::vector<std::uint32_t>(end - first)};
-  std::iota(view.rows.begin(), view.rows.end(), static_cast<std::uint32_t>(first));
+  SampleView view{part, samples, consecutive_rows(first, end)};
   for (const Filter* filter : filters_for(part)) filter->apply(view);
   Selected selected{&part};
   if (!view.rows.empty()) {

@@ -63,10 +63,10 @@ class Selector {
   // answer.
   std::optional<GroupKey> whole_group(const Part& part) const;
 
-  RowColumns columns_needed() const;
-  FieldFilter fields_needed(const Part& part) const;
-  // Of the block's samples from place `first` up to `end`.
-  Selected select(const Part& part, Block& block, std::size_t first, std::size_t end) const;
+  ColumnChoice columns_needed(const Part& part) const;
+  // Of the `samples` from place `first` up to `end`, which have those columns.
+  Selected select(const Part& part, const Columns& samples, std::size_t first,
+                  std::size_t end) const;
 
  private:
   void add_filters(RunContents& run);

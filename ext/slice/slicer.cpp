@@ -3,6 +3,7 @@
 #include "ext/base/error.hpp"
 #include "ext/base/limits.hpp"
 #include "ext/base/workers.hpp"
+#include "ext/columns/extra.hpp"
 #include "ext/slice/distant_runs.hpp"
 #include "ext/values/timestamp.hpp"
 
@@ -54,74 +55,76 @@ bool Slicer::pass_stored_pieces(const Parts& parts, SliceDepth depth,
   return true;
 }
 
-void Slicer::count_dated(Block& rows) {
-  const std::vector<Numbers::Kind>& kinds = rows.numbers(SampleColumn::ts).kinds;
-  const std::int64_t dated = std::ssize(kinds) - std::ranges::count(kinds, Numbers::null);
-  dated_ += dated;
-  undated_ += std::ssize(rows) - dated;
-}
-
 // `on_full` is called at fixed counts of samples, so that pieces do not depend on where blocks end.
 void Slicer::scan(const Parts& parts, const Use& use, const std::function<void()>& on_full,
                   const FieldFilter& more_fields, const Work& work) {
   struct Result {
     Selected selected;
-    std::shared_ptr<Block> block;
+    Columns samples;  // Only their number and counts.
     std::size_t offset;
+    std::int64_t dated = 0;  // These two count only rows, since blocks are counted before.
+    std::int64_t undated = 0;
     std::function<void()> sequel{};
+  };
+  const bool goes_by_time = selector_.has_time_limit() || selector_.selection().every_s;
+  const auto select = [&](const RunContents::Part& part, Columns samples, std::size_t first,
+                          std::size_t end, std::size_t offset, bool counts_dated) {
+    end = std::min(end, samples.size());
+    first = std::min(first, end);
+    Result result{selector_.select(part, samples, first, end), {samples.size()}, offset};
+    for (std::size_t row = first; counts_dated && row < end; ++row)
+      ++(samples[SampleColumn::ts].has(row) ? result.dated : result.undated);
+    if (work && !result.selected.rows.empty()) {
+      result.sequel = work(result.selected, samples, offset);
+      result.selected = {&part, {}, {}, {}, std::move(result.selected.warnings)};
+    }
+    result.samples.counts = std::move(samples.counts);
+    return result;
   };
   Workers<Result> workers([&](Result& result) {
     warnings_.merge(result.selected.warnings);
-    result.sequel ? result.sequel() : use(result.selected, *result.block, result.offset);
+    dated_ += result.dated;
+    undated_ += result.undated;
+    result.sequel ? result.sequel() : use(result.selected, result.samples, result.offset);
   });
-  const bool goes_by_time = selector_.has_time_limit() || selector_.selection().every_s;
   const std::size_t capacity = limits::times_held / selector_.metrics().size();
-  const RowColumns columns = work ? all_row_columns : selector_.columns_needed();
   std::size_t room = capacity;
   for (const RunContents::Part* part : parts) {
+    ColumnChoice choice = selector_.columns_needed(*part);
+    if (work) {
+      choice.numbers.set();
+      choice.fields = [&, own = choice.fields](const std::string& name) {
+        return (own && own(name)) || more_fields(name);
+      };
+    }
     std::size_t offset = 0;
-    const FieldFilter fields = [&, own = selector_.fields_needed(*part)](const std::string& name) {
-      return own(name) || (more_fields && more_fields(name));
-    };
-    // A null `block` is passed over.
-    const auto take = [&](const std::shared_ptr<Block>& block, std::int64_t samples) {
-      const std::size_t size =
-          block ? block->size() : std::min(static_cast<std::size_t>(samples), Samples::full_size);
-      for (std::size_t first = 0, end = 0; first < size; first = end) {
-        end = std::min(size, first + room);
-        const auto select = [=, this, &work] {
-          Result result{selector_.select(*part, *block, first, end), block, offset};
-          if (!work || result.selected.rows.empty()) return result;
-          return Result{{part, {}, {}, {}, result.selected.warnings},
-                        nullptr,
-                        0,
-                        work(result.selected, *block, offset)};
-        };
-        if (block) workers.add(select, end - first);
-        if ((room -= end - first) > 0) continue;
-        workers.finish();
-        on_full();
-        room = capacity;
-      }
-      offset += static_cast<std::size_t>(samples);
-    };
     for (const Stretch& stretch : run_.reader().stretches(part->id)) {
+      const bool counts_dated = goes_by_time && !stretch.is_block();
+      // Without `decode`, the samples are passed over.
+      const auto take = [&](const PartReader::Decode& decode, std::int64_t samples) {
+        const std::size_t size = std::min(static_cast<std::size_t>(samples), Columns::block_rows);
+        for (std::size_t first = 0, end = 0; first < size; first = end) {
+          end = std::min(size, first + room);
+          if (decode) {
+            workers.add([=] { return select(*part, decode(), first, end, offset, counts_dated); },
+                        end - first);
+          }
+          if ((room -= end - first) > 0) continue;
+          workers.finish();
+          on_full();
+          room = capacity;
+        }
+        offset += static_cast<std::size_t>(samples);
+      };
       if (goes_by_time) {
         dated_ += stretch.block.n_dated;
         undated_ += stretch.block.size - stretch.block.n_dated;
       }
       if (stretch.is_block() && !selector_.may_match(stretch.block)) {
         take(nullptr, stretch.block.size);
-        continue;
+      } else {
+        run_.reader().fetch(stretch, choice, take);
       }
-      run_.reader().read(
-          stretch, fields,
-          [&](Block block) {
-            if (goes_by_time && !stretch.is_block()) count_dated(block);
-            const std::int64_t samples = block.total();
-            take(std::make_shared<Block>(std::move(block)), samples);
-          },
-          columns);
     }
   }
   workers.finish();
@@ -142,9 +145,10 @@ void Slicer::slice_distant(const Parts& parts, SliceDepth depth,
   }
   Gatherer gatherer(depth);
   std::optional<std::size_t> only_metric;
-  const DistantRuns::Use gather = [&](std::int64_t part, Samples samples) {
-    Block block(std::move(samples));
-    Selected selected = selector_.select(*by_id.at(part), block, 0, block.size());
+  const DistantRuns::Use gather = [&](std::int64_t part, Columns samples) {
+    if (const FieldFilter is_wanted = selector_.columns_needed(*by_id.at(part)).fields)
+      cut_stored_extra(samples, is_wanted);
+    Selected selected = selector_.select(*by_id.at(part), samples, 0, samples.size());
     warnings_.merge(selected.warnings);
     if (only_metric && !selected.metrics.empty()) {
       std::swap(selected.metrics.front(), selected.metrics[*only_metric]);
@@ -181,7 +185,7 @@ void Slicer::slice(SliceDepth depth, const std::function<void(SlicePiece&)>& use
     }
     scan(
         parts,
-        [&](const Selected& selected, const Block&, std::size_t) {
+        [&](const Selected& selected, const Columns&, std::size_t) {
           gatherer.add(selected);
           // Only lists give more values than the samples that scan() counts.
           if (gatherer.bytes() > 2 * limits::times_held * sizeof(stats::Key)) flush();
@@ -193,7 +197,7 @@ void Slicer::slice(SliceDepth depth, const std::function<void(SlicePiece&)>& use
 
 std::map<std::int64_t, std::vector<bool>> Slicer::matching_samples() {
   std::map<std::int64_t, std::vector<bool>> matches;
-  const auto mark = [&](const Selected& selected, const Block& block, std::size_t offset) {
+  const auto mark = [&](const Selected& selected, const Columns& block, std::size_t offset) {
     if (selected.rows.empty()) return;
     std::vector<bool>& marks = matches[selected.part->id];
     marks.resize(offset + static_cast<std::size_t>(block.total()));
@@ -210,7 +214,7 @@ std::map<std::int64_t, std::vector<bool>> Slicer::matching_samples() {
 void Slicer::visit(const FieldFilter& fields, const Work& work) {
   for (const Parts& parts : candidates_by_source())
     scan(
-        parts, [](const Selected&, const Block&, std::size_t) {}, [] {}, fields, work);
+        parts, [](const Selected&, const Columns&, std::size_t) {}, [] {}, fields, work);
 }
 
 std::set<std::string> Slicer::warnings() const {

@@ -22,7 +22,8 @@ class Slicer {
   // Has `work` look at what is selected from each block, on any thread, with every column and the
   // `fields` at hand. What it returns is called on this thread, in order. The block has `offset`
   // samples of its part before it.
-  using Work = std::function<std::function<void()>(const Selected&, Block&, std::size_t offset)>;
+  using Work =
+      std::function<std::function<void()>(const Selected&, const Columns&, std::size_t offset)>;
   void visit(const FieldFilter& fields, const Work& work);
 
   // After any of those.
@@ -33,14 +34,13 @@ class Slicer {
  private:
   using Parts = std::vector<const RunContents::Part*>;
   // What was selected from a block that has `offset` samples of its part before it.
-  using Use = std::function<void(const Selected&, const Block&, std::size_t offset)>;
+  using Use = std::function<void(const Selected&, const Columns&, std::size_t offset)>;
 
   std::vector<Parts> candidates_by_source() const;
   bool pass_stored_pieces(const Parts& parts, SliceDepth depth,
                           const std::function<void(SlicePiece&)>& use);
   void scan(const Parts& parts, const Use& use, const std::function<void()>& on_full,
             const FieldFilter& more_fields = {}, const Work& work = {});
-  void count_dated(Block& rows);
   void slice_distant(const Parts& parts, SliceDepth depth,
                      const std::function<void(SlicePiece&)>& use);
 

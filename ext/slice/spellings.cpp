@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "ext/columns/json_leaves.hpp"
-#include "ext/slice/pair_numbering.hpp"
+#include "ext/columns/pair_numbering.hpp"
 
 namespace latdb {
 namespace {
@@ -95,11 +95,11 @@ Spellings spellings_of(const RunField& field, SampleView& view) {
   if (field.is_constant_in(view.part)) return {{of_part(field, view.part)}};
   if (field.place != Place::member) {
     return of_numbers(
-        view.block.numbers(field.column), view.rows,
+        view.samples[field.column], view.rows,
         field.is(SampleColumn::failed) ? Spelling{Spelling::number, "0"} : Spelling());
   }
-  const auto column = view.fields.find(field.extra);
-  if (column == view.fields.end()) return {{Spelling()}};
+  const auto column = view.samples.fields.find(field.extra);
+  if (column == view.samples.fields.end()) return {{Spelling()}};
   return of_extra(column->second, view.rows, !field.label.empty());
 }
 

@@ -13,8 +13,8 @@ namespace latdb {
 void LastMinute::add(const RecordedSamples& samples, double written) {
   // More than this come only from a backlog of samples that have no ts.
   constexpr std::size_t most_samples = 5'000'000;
-  for (const RecordedSamples::Entry& entry : samples.entries()) {
-    const Sample& sample = entry.sample;
+  for (std::size_t row = 0; row < samples.size(); ++row) {
+    const Sample sample = sample_in_row(samples.batch(), row);
     if (sample.ts) lead_ = *sample.ts - written;
     recent_.push_back({written + lead_,
                        sample.wall_us ? std::optional(sample.wall_us->as_real()) : std::nullopt,

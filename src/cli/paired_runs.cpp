@@ -9,8 +9,8 @@ PairedRuns::PairedRuns(const std::array<Destination, 2>& sides, RaceRound race,
     : scratch_(open_scratch_warehouse()),
       runs_{sides[0].run, sides[1].run},
       last_{std::move(race.race), 0, race.looks},
-      ingesters_{Ingester(*scratch_, sides[0], options, detail),
-                 Ingester(*scratch_, sides[1], options, detail)} {}
+      importers_{Importer(*scratch_, sides[0], options, detail),
+                 Importer(*scratch_, sides[1], options, detail)} {}
 
 void PairedRuns::add_round(InputFiles& files, std::array<std::size_t, 2> places) {
   const RaceRound round{last_.race, last_.round + 1, last_.looks};
@@ -19,7 +19,7 @@ void PairedRuns::add_round(InputFiles& files, std::array<std::size_t, 2> places)
     const std::string name = files.name(places[side]);
     Ingested read;
     try {
-      files.read(places[side], [&](Input& input) { read = ingesters_[side].add(input, round); });
+      files.read(places[side], [&](Input& input) { read = importers_[side].add(input, round); });
       if (read.counts.samples == 0) throw Error("{} is a profile, and has no times", name);
     } catch (const Error& error) {
       scratch_->execute_script("ROLLBACK TO round; RELEASE round");

@@ -32,7 +32,7 @@ class PairedRuns {
   std::unique_ptr<Database> scratch_;
   std::vector<std::string> runs_;
   RaceRound last_;
-  std::array<Ingester, 2> ingesters_;
+  std::array<Importer, 2> importers_;
   std::set<std::string> readings_;  // What the receipts have said.
   std::vector<std::pair<std::string, Ingested>> untold_;
 };

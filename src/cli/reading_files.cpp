@@ -8,6 +8,7 @@
 #include "src/cli/plan_table.hpp"
 #include "src/read/tools/criterion_folder.hpp"
 #include "src/render/readable.hpp"
+#include "src/store/ingest/preview.hpp"
 #include "src/system/privacy.hpp"
 #include "src/system/stop_signal.hpp"
 
@@ -135,9 +136,9 @@ void InputFiles::read(std::size_t index, const std::function<void(Input&)>& use)
   progress_.clear();
 }
 
-Ingested InputFiles::ingest(std::size_t index, Ingester& ingester) {
+Ingested InputFiles::ingest(std::size_t index, Importer& importer) {
   Ingested ingested;
-  read(index, [&](Input& input) { ingested = ingester.add(input); });
+  read(index, [&](Input& input) { ingested = importer.add(input); });
   return ingested;
 }
 

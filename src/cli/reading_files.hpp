@@ -7,7 +7,7 @@
 #include "ext/slice/selection.hpp"
 #include "src/cli/command.hpp"
 #include "src/render/progress_bar.hpp"
-#include "src/store/ingest/ingest.hpp"
+#include "src/transfer/export/importer.hpp"
 
 // What `ingest` shares with the commands in which a file may stand for a run.
 namespace latdb {
@@ -42,7 +42,7 @@ class InputFiles {
 
   // These read file `index` under a progress bar.
   void read(std::size_t index, const std::function<void(Input&)>& use);
-  Ingested ingest(std::size_t index, Ingester& ingester);
+  Ingested ingest(std::size_t index, Importer& importer);
   // As messages call it.
   std::string name(std::size_t index) const;
   std::size_t size() const { return paths_.size(); }

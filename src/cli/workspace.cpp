@@ -147,8 +147,8 @@ void Workspace::read_files(const Session& session, const std::vector<std::size_t
   for (std::size_t i = 0; i < files.size(); ++i) {
     Destination destination;
     destination.run = runs_[files[i]] = unused_run_name(*scratch_, inputs.name(i));
-    Ingester ingester(*scratch_, destination, options, detail);
-    const Ingested ingested = inputs.ingest(i, ingester);
+    Importer importer(*scratch_, destination, options, detail);
+    const Ingested ingested = inputs.ingest(i, importer);
     if (ingested.exported_runs.size() > 1) {
       throw Error("{} is an export of several runs ({}); ingest it, and then name one",
                   inputs.name(i), listed(ingested.exported_runs));

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "ext/base/text.hpp"
+#include "ext/columns/columns.hpp"
 
 namespace latdb {
 
@@ -34,6 +34,11 @@ struct Sample {
   std::int64_t count = 1;  // So many equal samples. Above 1 only in a series that is unordered.
 };
 
+// Adds a row, and leaves the columns that it has no value for short.
+void append_sample(Columns& batch, const Sample& sample);
+// Its `extra` is empty unless the batch has that as text.
+Sample sample_in_row(const Columns& batch, std::size_t row);
+
 using SeriesId = std::uint32_t;
 
 class Profile;
@@ -45,6 +50,8 @@ class Sink {
   // Equal keys give equal ids. A series that gets no sample is not stored.
   virtual SeriesId series(const SeriesKey& key) = 0;
   virtual void add(SeriesId series, const Sample& sample) = 0;
+  // Those `rows` of the batch, with the series of each.
+  virtual void add_rows(std::span<const SeriesId> series, const Columns& batch, RowList rows);
   // If not, a reader may spare itself the work of `ts` and `extra`.
   virtual bool wants_details() const { return true; }
   // Whether a sample with a count takes the room of so many.

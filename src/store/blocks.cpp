@@ -1,6 +1,8 @@
 #include "src/store/blocks.hpp"
 
+#include "ext/base/error.hpp"
 #include "ext/base/workers.hpp"
+#include "src/system/stop_signal.hpp"
 
 namespace latdb {
 
@@ -20,21 +22,26 @@ void encode_again(Database& database, PartReader& reader, std::int64_t part, std
                   BlockUse use) {
   std::vector<StoredBlock> encoded;
   if (use == BlockUse::cache) {
-    reader.read_rows({part, first_id, INT64_MAX}, [&](Samples samples) {
+    reader.read_rows({part, first_id, INT64_MAX}, [&](Columns samples) {
       encoded.push_back(encode_block(std::move(samples), use));
     });
   } else {
-    Samples joined;
+    Columns joined;
+    const auto end_block = [&] {
+      joined.pad();
+      if (joined.size() > 0) encoded.push_back(encode_block(std::exchange(joined, {}), use));
+    };
     for (const Stretch& stretch : reader.every_stretch(part)) {
       if (!stretch.is_block() || stretch.first_id < first_id) continue;
-      const Samples samples = Block(reader.stored_block(stretch)).unpack();
+      const Columns samples =
+          decode_block(reader.stored_block(stretch), ColumnChoice::whole_rows());
       if (!samples.counts.empty()) return;  // Its ids follow from its counts.
-      for (std::size_t row = 0; row < samples.size(); ++row) {
-        joined.append(samples, row);
-        if (joined.is_full()) encoded.push_back(encode_block(std::exchange(joined, {}), use));
-      }
+      if (joined.size() + samples.size() > Columns::block_rows ||
+          joined.extra.bytes() + samples.extra.bytes() >= Columns::block_text_bytes)
+        end_block();
+      joined.append(samples, consecutive_rows(0, samples.size()));
     }
-    if (joined.size() > 0) encoded.push_back(encode_block(std::move(joined), use));
+    end_block();
   }
   database.execute("DELETE FROM latdb_block WHERE part_id = ?1 AND first_id >= ?2",
                    {part, first_id});
@@ -48,7 +55,7 @@ void cache_blocks(Database& database, std::span<const std::int64_t> parts) {
   PartReader reader(database.tables());
   for (const std::int64_t part : parts) {
     bool has_block = false;
-    const auto encode = [&](Samples samples) {
+    const auto encode = [&](Columns samples) {
       if (!(has_block = has_block || samples.size() >= least_cached_samples)) return;
       const std::size_t weight = samples.weight();
       workers.add(
@@ -62,6 +69,19 @@ void cache_blocks(Database& database, std::span<const std::int64_t> parts) {
     }
   }
   workers.finish();
+}
+
+void cache_all_blocks(Database& database) {
+  const TriggersOff triggers_off(database);
+  for (const Row& part : database.query("SELECT part_id FROM latdb_distribution GROUP BY part_id "
+                                        "HAVING sum(n_samples) >= ?1",
+                                        {static_cast<std::int64_t>(least_cached_samples)})) {
+    try {
+      cache_blocks(database, std::array{part.at(0).integer()});
+    } catch (const Error&) {
+      stop_if_asked();  // Otherwise a sample is unusable, which is for `latdb check` to tell.
+    }
+  }
 }
 
 }  // namespace latdb

@@ -20,4 +20,7 @@ void encode_again(Database& database, PartReader& reader, std::int64_t part, std
 // Gives the rows of `parts` that no block covers their blocks. The parts must have distributions.
 void cache_blocks(Database& database, std::span<const std::int64_t> parts);
 
+// The same for every part that has distributions. It turns the triggers off itself.
+void cache_all_blocks(Database& database);
+
 }  // namespace latdb

@@ -2,26 +2,35 @@
 
 #include <utility>
 
-#include "ext/base/limits.hpp"
 #include "ext/stats/sample_order.hpp"
 
 namespace latdb {
 
-void PieceBuilder::add_rows(Block& block, std::size_t first, const std::function<void()>& on_full) {
+void PieceBuilder::add(const Columns& samples, std::size_t first, std::size_t end) {
   using enum SampleColumn;
-  const Numbers& walls = block.numbers(wall_us);
-  const Numbers& failures = block.numbers(failed);
-  const Numbers& read = block.numbers(mem_read);
-  const Numbers& written = block.numbers(mem_write);
-  for (std::size_t row = first; row < block.size(); ++row) {
-    const std::int64_t count = block.count(row);
-    n_samples += count;
-    if (walls.has(row)) add_time(walls.at(row), count);
-    if (failures.has(row)) n_failed += count;
-    if (read.has(row)) add_to_sum(mem_read_sum, read.at(row).as_real(), count);
-    if (written.has(row)) add_to_sum(mem_write_sum, written.at(row).as_real(), count);
-    if (times.size() == limits::times_held) on_full();
-  }
+  const auto for_each = [&](SampleColumn column, const auto& use) {
+    const Numbers& numbers = samples[column];
+    for (std::size_t row = numbers.empty() ? end : first; row < end; ++row) {
+      if (numbers.kinds[row] != Numbers::null) use(numbers.at(row), samples.count(row));
+    }
+  };
+  const auto add_up = [&](SampleColumn column, std::optional<double>& sum) {
+    for_each(column, [&](Number amount, std::int64_t count) {
+      sum = sum.value_or(0) + amount.as_real() * static_cast<double>(count);
+    });
+  };
+  for_each(wall_us, [&](Number time, std::int64_t count) {
+    if (count == 1) [[likely]]
+      return times.push(time);
+    if (!counted) counted = std::make_unique<stats::CountedValues>();
+    counted->add(time, count);
+  });
+  for_each(failed, [&](Number, std::int64_t count) { n_failed += count; });
+  add_up(mem_read, mem_read_sum);
+  add_up(mem_write, mem_write_sum);
+  n_samples += static_cast<std::int64_t>(end - first);
+  for (std::size_t row = first; !samples.counts.empty() && row < end; ++row)
+    n_samples += samples.counts[row] - 1;
 }
 
 Parameters PieceBuilder::take(bool is_unordered) {
@@ -56,18 +65,17 @@ void make_pieces_again(Database& database, PartReader& reader, std::int64_t part
   const auto end_piece = [&] {
     if (builder.n_samples > 0) insert_piece(database, part, builder.take(is_unordered));
   };
-  const auto add_block = [&](Block block) {
+  const auto add_samples = [&](const Columns& samples) {
     std::size_t first = 0;
-    while (first < block.size() && (to_pass -= block.count(first)) >= 0) ++first;
-    builder.add_rows(block, first, end_piece);
+    while (first < samples.size() && (to_pass -= samples.count(first)) >= 0) ++first;
+    builder.add(samples, first, samples.size());
+    if (builder.is_full()) end_piece();
   };
   for (const Stretch& stretch : reader.every_stretch(part)) {
     if (stretch.is_block() && stretch.block.size <= to_pass) {
       to_pass -= stretch.block.size;
     } else {
-      reader.read(
-          stretch, [](const std::string&) { return false; }, add_block,
-          RowColumns(all_row_columns).reset(extra_row_column));
+      reader.read(stretch, PieceBuilder::needs(), add_samples);
     }
   }
   end_piece();

@@ -1,24 +1,18 @@
 #pragma once
 
-#include "ext/columns/samples.hpp"
+// Writing latdb_sample and latdb_segment. These need the triggers off.
+
+#include "ext/columns/columns.hpp"
 #include "src/store/file/database.hpp"
 
 namespace latdb {
 
-// Adds samples that have their ids to latdb_sample, with their segments. It needs the triggers off.
-// Binding many rows to a statement is several times quicker than going through Value.
-class RowInserter {
- public:
-  explicit RowInserter(Database& database);
+// There is at least one of `rows`. They have their ids and their `extra` as text, and no counts.
+void insert_rows(Database& database, const Columns& rows);
 
-  void insert(std::int64_t part, const Samples& samples);
-
- private:
-  void bind(int slot, const Samples& samples, std::size_t row);
-  void add_segments(std::int64_t part, std::span<const std::int64_t> ids);
-
-  Database& database_;
-  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> insert_;
-};
+void insert_segment(Database& database, std::int64_t part, std::int64_t first_id,
+                    std::int64_t last_id);
+// One for each run of consecutive `ids`.
+void insert_segments(Database& database, std::int64_t part, std::span<const std::int64_t> ids);
 
 }  // namespace latdb

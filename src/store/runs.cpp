@@ -4,8 +4,8 @@
 
 #include "ext/base/error.hpp"
 #include "ext/base/limits.hpp"
+#include "ext/columns/columns.hpp"
 #include "ext/columns/json_leaves.hpp"
-#include "ext/columns/samples.hpp"
 
 namespace latdb {
 namespace {
@@ -170,7 +170,7 @@ void require_few_counted_rows(Database& database, RunId run) {
                                        "CROSS JOIN latdb_part AS part ON series_id = series.id "
                                        "CROSS JOIN latdb_block ON part_id = part.id "
                                        "WHERE run_id = ?1 AND packed AND n_samples > ?2",
-                                       {run, static_cast<std::int64_t>(Samples::full_size)})
+                                       {run, static_cast<std::int64_t>(Columns::block_rows)})
                                    .integer();
   if (counted <= limits::rows_from_counts) return;
   throw Error(

@@ -1,1 +1,1 @@
-add_outside_test_program(browser simdjson::simdjson latdb_base)
+add_outside_test_program(browser simdjson::simdjson latdb_system)

@@ -9,38 +9,32 @@
 namespace latdb {
 namespace {
 
-void expect_round_trip(Samples samples) {
-  Samples back = Block(encode_block(samples, BlockUse::packed)).unpack();
-  for (Samples* const each : {&samples, &back}) each->extra.pad_to(each->size());
-  expect(back.ids == samples.ids && back.extra == samples.extra, "packing keeps ids and extra");
-  for (std::size_t column = 0; column < samples.numbers.size(); ++column) {
-    for (std::size_t row = 0; row < samples.size(); ++row) {
-      expect(back.numbers[column].find(row) == samples.numbers[column].find(row),
-             "packing keeps numbers");
-    }
-  }
+void expect_round_trip(const Columns& samples) {
+  const StoredBlock block = encode_block(samples, BlockUse::packed);
+  expect(are_same_samples(decode_block(block, ColumnChoice::whole_rows()), samples),
+         "packing keeps the samples");
 }
 
 // The ids, if any, follow the block after their own magic number.
-void decode_block(std::string_view input) {
+void decode_damaged(std::string_view input) {
   const std::size_t ids = std::min(input.find("latI"), input.size());
   StoredBlock stored;
   stats::append_checksum(stored.data = input.substr(0, ids));
   if (ids < input.size()) stats::append_checksum(stored.ids = input.substr(ids));
-  std::optional<Samples> samples;
+  std::optional<Columns> samples;
   try {
-    Block block(stored);
-    for (const auto& [name, field] : block.fields([](const std::string&) { return true; })) {
+    const Columns cut = decode_block(stored, {.fields = [](const std::string&) { return true; }});
+    for (const auto& [name, field] : cut.fields) {
       field.json(0);
-      field.json(block.size() - 1);
+      field.json(cut.size() - 1);
     }
-    samples = std::move(block).unpack();
+    samples = decode_block(stored, ColumnChoice::whole_rows());
   } catch (const stats::BlobError& refusal) {
     expect(*refusal.what() != '\0', "a refusal gives its cause");
   } catch (const Error& refusal) {
     expect(*refusal.what() != '\0', "a refusal gives its cause");
   }
-  if (samples) expect_round_trip(std::move(*samples));
+  if (samples) expect_round_trip(*samples);
 }
 
 }  // namespace
@@ -48,12 +42,12 @@ void decode_block(std::string_view input) {
 
 void fuzz(std::string_view input) {
   using namespace latdb;
-  if (input.starts_with("latB")) return decode_block(input);
-  Samples samples;
+  if (input.starts_with("latB")) return decode_damaged(input);
+  Columns samples;
   for (const std::string_view line : split(input, '\n')) {
-    if (samples.is_full()) break;
-    samples.ids.push_back(std::ssize(samples.ids));
+    if (samples.fills_block()) break;
+    samples.ids.push_back(static_cast<std::int64_t>(samples.row_count++));
     samples.extra.push(line);
   }
-  expect_round_trip(std::move(samples));
+  expect_round_trip(samples);
 }

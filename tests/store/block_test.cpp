@@ -7,6 +7,7 @@
 
 #include <random>
 
+#include "ext/columns/extra.hpp"
 #include "ext/columns/json_leaves.hpp"
 #include "ext/stats/blob.hpp"
 
@@ -18,10 +19,11 @@ class RandomSamples {
  public:
   explicit RandomSamples(std::uint64_t seed) : random_(seed) {}
 
-  Samples make(std::size_t size) {
-    Samples samples;
+  Columns make(std::size_t size) {
+    Columns samples;
     const std::uint64_t id_gaps = below(3);
-    for (auto id = static_cast<std::int64_t>(below(1000)); samples.size() < size;) {
+    samples.row_count = size;
+    for (auto id = static_cast<std::int64_t>(below(1000)); samples.ids.size() < size;) {
       samples.ids.push_back(id += 1 + static_cast<std::int64_t>(below(1 + id_gaps * id_gaps * 50)));
     }
     for (Numbers& numbers : samples.numbers) fill(numbers, size);
@@ -129,38 +131,96 @@ class RandomSamples {
   std::mt19937_64 random_;
 };
 
+std::vector<std::string> texts_of(const Texts& texts, std::size_t size) {
+  std::vector<std::string> all(size);
+  for (std::size_t i = 0; i < size; ++i) all[i] = texts[i];
+  return all;
+}
+
 }  // namespace
 
 TEST_CASE("a packed block unpacks to the very samples that it was made from") {
   for (std::uint64_t seed = 0; seed < 300; ++seed) {
     CAPTURE(seed);
-    const std::size_t size = seed % 150 == 3  ? Samples::full_size
+    const std::size_t size = seed % 150 == 3  ? Columns::block_rows
                              : seed % 10 == 0 ? 1000
                                               : 1 + seed % 70;
-    const Samples samples = RandomSamples(seed).make(size);
+    const Columns samples = RandomSamples(seed).make(size);
     const StoredBlock stored = encode_block(samples, BlockUse::packed);
     CHECK(stored.last_id == samples.ids.back());
-    Samples back = Block(stored).unpack();
-    back.extra.pad_to(size);
+    const Columns back = decode_block(stored, ColumnChoice::whole_rows());
     CHECK(back.ids == samples.ids);
     CHECK(back.numbers == samples.numbers);
-    CHECK(back.extra == samples.extra);
+    CHECK(texts_of(back.extra, size) == texts_of(samples.extra, size));
   }
 }
 
-TEST_CASE("a cache leaves out ids, and says that it has") {
-  Samples samples;
-  for (std::int64_t i = 0; i < 3000; ++i) {
-    samples.ids.push_back(i);
-    samples.extra.push(fmt::format(R"({{"id":"r{}","host":"h{}"}})", i, i % 3));
+TEST_CASE("columns that are printed and cut again are the same columns") {
+  const FieldFilter all = [](const std::string&) { return true; };
+  int cut_whole = 0;
+  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+    CAPTURE(seed);
+    const std::size_t size = 1 + seed % 70;
+    Columns first = RandomSamples(seed).make(size);
+    if (cut_extra(first, all)) continue;
+    ++cut_whole;
+    const Texts written = std::exchange(first.extra, {});
+    Columns second{size};
+    second.extra = printed_extra(first);
+    REQUIRE(texts_of(second.extra, size) == texts_of(written, size));
+    const std::vector<std::uint32_t> sizes = extra_sizes(first, consecutive_rows(0, size));
+    for (std::size_t row = 0; row < size; ++row) CHECK(sizes[row] == written[row].size());
+
+    REQUIRE_FALSE(cut_extra(second, all));
+    REQUIRE(second.fields.size() == first.fields.size());
+    const auto check_same = [](const FieldColumn& one, const FieldColumn& other) {
+      CHECK(one.forms == other.forms);
+      CHECK(one.values == other.values);
+      CHECK(texts_of(one.tokens.texts(), one.tokens.size()) ==
+            texts_of(other.tokens.texts(), other.tokens.size()));
+    };
+    check_same(first.layouts, second.layouts);
+    for (const auto& [name, field] : first.fields) check_same(field, second.fields.at(name));
   }
-  Block cache(encode_block(samples, BlockUse::cache));
-  CHECK_FALSE(cache.holds([](const std::string& name) { return name == "id"; }));
-  const FieldFilter host = [](const std::string& name) { return name == "host"; };
-  REQUIRE(cache.holds(host));
-  CHECK(cache.fields(host).at("host").json(2999) == R"("h2")");
-  CHECK(Block(encode_block(samples, BlockUse::packed)).extra()[2999] ==
-        R"({"id":"r2999","host":"h2"})");
+  CHECK(cut_whole > 200);
+}
+
+TEST_CASE("rows keep their extra among others, whether that is cut or text") {
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    CAPTURE(seed);
+    std::mt19937_64 random(seed);
+    Columns joined;
+    std::vector<std::string> wanted;
+    for (std::uint64_t part = 0; part < 4; ++part) {
+      Columns samples = RandomSamples(seed * 4 + part).make(50);
+      samples.ids.clear();
+      std::vector<std::uint32_t> rows(random() % 120);
+      for (std::uint32_t& row : rows) {
+        row = static_cast<std::uint32_t>(random() % 50);
+        wanted.emplace_back(samples.extra[row]);
+      }
+      if (Columns cut = samples;
+          part % 2 == 0 && !cut_extra(cut, [](const std::string&) { return true; }))
+        (samples = std::move(cut)).extra = {};
+      joined.append(samples, rows);
+    }
+    joined.pad();
+    CHECK(texts_of(printed_extra(joined), joined.size()) == wanted);
+    const StoredBlock block = encode_block(joined, BlockUse::cache);
+    CHECK(texts_of(decode_block(block, {.has_text = true}).extra, joined.size()) == wanted);
+  }
+}
+
+TEST_CASE("a cache holds every field, and gives only those that are asked for") {
+  Columns samples{3000};
+  for (std::int64_t i = 0; i < 3000; ++i)
+    samples.extra.push(fmt::format(R"({{"id":"r{}","host":"h{}"}})", i, i % 3));
+  const StoredBlock cache = encode_block(samples, BlockUse::cache);
+  const Columns ids =
+      decode_block(cache, {.fields = [](const std::string& name) { return name == "id"; }});
+  REQUIRE(ids.fields.size() == 1);
+  CHECK(ids.fields.at("id").json(2999) == R"("r2999")");
+  CHECK(decode_block(cache, {.has_text = true}).extra[2999] == R"({"id":"r2999","host":"h2"})");
 }
 
 TEST_CASE("any changed byte of a block is found") {
@@ -168,14 +228,13 @@ TEST_CASE("any changed byte of a block is found") {
   for (std::size_t i = 0; i < stored.data.size(); ++i) {
     StoredBlock damaged = stored;
     damaged.data[i] ^= 0x10;
-    CHECK_THROWS_AS(Block{damaged}, stats::BlobError);
+    CHECK_THROWS_AS(decode_block(damaged, {}), stats::BlobError);
   }
 }
 
 // The bytes were worked out by hand from docs/blobs.md. Stored blocks rely on them.
 TEST_CASE("a block has the layout of docs/blobs.md") {
-  Samples samples;
-  samples.ids = {7, 8, 9};
+  Columns samples{3, {7, 8, 9}};
   Numbers& wall = samples.numbers.front();
   wall.resize(3);
   wall.set(0, Number::real(1.5));

@@ -47,13 +47,13 @@ class IngestCommand final : public ReadingCommand {
     InputFiles files(inputs_, session.database_path);
     WriteSession writing(session.database_path, WriteSession::IfMissing::create,
                          session.waiting_notice());
-    Ingester ingester(writing.database(), destination_, options_, detail);
+    Importer importer(writing.database(), destination_, options_, detail);
     std::vector<Ingested> results;
     results.reserve(files.size());
-    for (std::size_t i = 0; i < files.size(); ++i) results.push_back(files.ingest(i, ingester));
+    for (std::size_t i = 0; i < files.size(); ++i) results.push_back(files.ingest(i, importer));
     std::vector<std::string> remarks = advice_on_duplicates(writing.database(), results);
-    for (const std::string& warning : ingester.warnings()) remarks.push_back("warning: " + warning);
-    ingester.finish();
+    for (const std::string& warning : importer.warnings()) remarks.push_back("warning: " + warning);
+    importer.finish();
     writing.commit();
     for (std::size_t i = 0; i < files.size(); ++i) tell_receipt(files.name(i), results[i], true);
     for (const std::string& remark : remarks) tell(remark);

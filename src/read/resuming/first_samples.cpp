@@ -4,13 +4,14 @@ namespace latdb {
 
 bool FirstSamples::are_varied(std::size_t count) {
   std::set<double> times;
-  for (const RecordedSamples::Entry& entry : entries().first(std::min(count, entries().size())))
-    times.insert(entry.sample.wall_us ? entry.sample.wall_us->as_real() : -1);
+  const Numbers& walls = batch()[SampleColumn::wall_us];
+  for (std::size_t row = 0; row < std::min(count, batch().size()); ++row)
+    times.insert(walls.has(row) ? walls.at(row).as_real() : -1);
   return times.size() >= 3;
 }
 
-std::span<const RecordedSamples::Entry> FirstSamples::entries() {
-  if (lot_) return lot_->samples.entries();
+const Columns& FirstSamples::batch() {
+  if (lot_) return lot_->samples.batch();
   ReadOptions lenient = options_;
   lenient.skip_bad = true;
   LogReader reader(file_, {});
@@ -21,7 +22,7 @@ std::span<const RecordedSamples::Entry> FirstSamples::entries() {
     lot_.reset();
   }
   if (!lot_) lot_ = std::make_unique<LogReader::Lot>();
-  return lot_->samples.entries();
+  return lot_->samples.batch();
 }
 
 }  // namespace latdb

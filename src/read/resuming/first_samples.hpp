@@ -10,13 +10,13 @@ class FirstSamples {
  public:
   FirstSamples(LogFile& file, const ReadOptions& options) : file_(file), options_(options) {}
 
-  bool are_dated() { return !entries().empty() && entries().front().sample.ts; }
+  bool are_dated() { return batch()[SampleColumn::ts].has(0); }
   // Whether so many have three different times. An idle host logs only health checks, and those are
   // the same on every host.
   bool are_varied(std::size_t count);
 
  private:
-  std::span<const RecordedSamples::Entry> entries();
+  const Columns& batch();
 
   LogFile& file_;
   const ReadOptions& options_;

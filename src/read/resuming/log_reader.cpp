@@ -109,6 +109,7 @@ std::unique_ptr<LogReader::Lot> LogReader::parse(const std::string& text, Excerp
       Input input(file_.name(), open_text(without_blanked(text, blanked)));
       input.set_excerpt(excerpt = given);
       read_input(input, options, lot->samples, lot->receipt);
+      lot->samples.finish();
       if (!excerpt.first_record) failure = why_no_records(file_.name(), lot->receipt);
     } catch (const LineError& error) {
       if (!options.skip_bad && !given.is_known(error.line)) throw;

@@ -1,32 +1,27 @@
 #include "src/read/resuming/recorded_samples.hpp"
 
-#include <utility>
-
 namespace latdb {
 
 SeriesId RecordedSamples::series(const SeriesKey& key) {
-  if (const auto known = ids_.find({key.name, key.seq_len, key.labels}); known != ids_.end())
-    return known->second;
-  const Series& added =
-      series_.emplace_back(Series{std::string(key.name), key.seq_len, std::string(key.labels)});
-  return ids_[{added.name, added.seq_len, added.labels}] =
-             static_cast<SeriesId>(series_.size() - 1);
+  const SeriesId id = index_.find_or_add(key);
+  if (id == series_.size())
+    series_.push_back({std::string(key.name), key.seq_len, std::string(key.labels)});
+  return id;
 }
 
 void RecordedSamples::add(SeriesId series, const Sample& sample) {
-  entries_.push_back({series, sample, (extras_ += sample.extra).size()});
-  entries_.back().sample.extra = {};
+  series_of_rows_.push_back(series);
+  append_sample(batch_, sample);
+}
+
+void RecordedSamples::add_rows(std::span<const SeriesId> series, const Columns& batch,
+                               RowList rows) {
+  series_of_rows_.insert(series_of_rows_.end(), series.begin(), series.end());
+  batch_.append(batch, rows);
 }
 
 SeriesKey RecordedSamples::key_of(SeriesId series) const {
   return {series_[series].name, series_[series].seq_len, series_[series].labels};
-}
-
-Sample RecordedSamples::sample_at(std::size_t index) const {
-  const std::size_t start = index == 0 ? 0 : entries_[index - 1].extra_end;
-  Sample sample = entries_[index].sample;
-  sample.extra = std::string_view(extras_).substr(start, entries_[index].extra_end - start);
-  return sample;
 }
 
 void RecordedSamples::replay(Sink& sink, const std::vector<bool>& left_out) const {
@@ -35,9 +30,14 @@ void RecordedSamples::replay(Sink& sink, const std::vector<bool>& left_out) cons
     ids.push_back(sink.series({series.name, series.seq_len, series.labels}));
     if (series.is_unordered) sink.declare_unordered(ids.back());
   }
-  for (std::size_t i = 0; i < entries_.size(); ++i) {
-    if (left_out.empty() || !left_out[i]) sink.add(ids[entries_[i].series], sample_at(i));
+  std::vector<std::uint32_t> rows;
+  std::vector<SeriesId> series;
+  for (std::uint32_t row = 0; row < size(); ++row) {
+    if (!left_out.empty() && left_out[row]) continue;
+    rows.push_back(row);
+    series.push_back(ids[series_of_rows_[row]]);
   }
+  sink.add_rows(series, batch_, rows);
 }
 
 }  // namespace latdb

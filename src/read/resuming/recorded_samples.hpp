@@ -1,33 +1,24 @@
 #pragma once
 
-#include <deque>
-#include <map>
-#include <string>
-#include <tuple>
-#include <vector>
-
-#include "src/read/sink.hpp"
+#include "src/read/series_index.hpp"
 
 namespace latdb {
 
 // Holds the samples of one excerpt, so that a reading that fails leaves nothing behind.
 class RecordedSamples final : public Sink {
  public:
-  struct Entry {
-    SeriesId series;
-    Sample sample;  // Without `extra`.
-    std::size_t extra_end;
-  };
-
   SeriesId series(const SeriesKey& key) override;
   void add(SeriesId series, const Sample& sample) override;
+  void add_rows(std::span<const SeriesId> series, const Columns& batch, RowList rows) override;
   void declare_jobs(SeriesId /*series*/, std::int64_t /*jobs*/) override {}
   void declare_unordered(SeriesId series) override { series_[series].is_unordered = true; }
+  // Comes between those and the rest.
+  void finish() { batch_.pad(); }
 
-  const std::vector<Entry>& entries() const { return entries_; }
+  const Columns& batch() const { return batch_; }
+  std::size_t size() const { return batch_.size(); }
+  SeriesId series_of(std::size_t row) const { return series_of_rows_[row]; }
   SeriesKey key_of(SeriesId series) const;
-  // That of entries()[index], with its `extra`.
-  Sample sample_at(std::size_t index) const;
   // All but those that are `left_out`, if that says.
   void replay(Sink& sink, const std::vector<bool>& left_out) const;
 
@@ -39,11 +30,10 @@ class RecordedSamples final : public Sink {
     bool is_unordered = false;
   };
 
-  std::deque<Series> series_;
-  std::map<std::tuple<std::string_view, std::optional<std::int64_t>, std::string_view>, SeriesId>
-      ids_;  // The views are of series_.
-  std::vector<Entry> entries_;
-  std::string extras_;
+  SeriesIndex index_;
+  std::vector<Series> series_;
+  Columns batch_;
+  std::vector<SeriesId> series_of_rows_;
 };
 
 }  // namespace latdb

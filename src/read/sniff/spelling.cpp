@@ -6,7 +6,7 @@
 namespace latdb {
 namespace {
 
-using Texts = std::vector<std::string_view>;
+using CellTexts = std::vector<std::string_view>;
 
 // "0,1" and "2,3" may be a set of cores or of devices. "3,2" and "0,05" are not written so.
 // Between semicolons a comma is more likely decimal, so there only the likeliest sets count.
@@ -22,7 +22,7 @@ bool may_be_set(std::string_view text, char delimiter) {
 // The marks that the columns other than the latency's show. They may hold versions or lists, so
 // they only decide what the latencies leave open.
 struct OtherColumns {
-  void observe(const Texts& column, bool is_time, char delimiter) {
+  void observe(const CellTexts& column, bool is_time, char delimiter) {
     bool shows_point = false;
     bool shows_comma = false;
     bool varies = false;
@@ -70,9 +70,9 @@ Column::Type type_of(const Column& column, const Cell& cell, const NumberStyle& 
 void decide_spelling(Plan& plan, const Survey& survey, const Field& value,
                      const std::string& time_field) {
   NumberStyle& numbers = plan.numbers;
-  Texts latencies;
+  CellTexts latencies;
   OtherColumns others;
-  std::map<std::string_view, std::pair<const Field*, Texts>> columns;
+  std::map<std::string_view, std::pair<const Field*, CellTexts>> columns;
   for (const Survey::Record& record : survey.records()) {
     for (std::size_t i = 0; i < record.cells.size() && !numbers.is_fixed; ++i) {
       const Field& field = (*record.fields)[i];
@@ -88,7 +88,7 @@ void decide_spelling(Plan& plan, const Survey& survey, const Field& value,
         if (plan.dates == DateOrder::unknown && may_end_in_year)
           plan.dates = date_order_shown_by(text);
       } else if (record.cells[i].kind == Cell::Kind::text) {
-        columns.try_emplace(field.name, &field, Texts()).first->second.second.push_back(text);
+        columns.try_emplace(field.name, &field, CellTexts()).first->second.second.push_back(text);
       }
     }
   }

@@ -163,7 +163,7 @@ void add_samples(StoredSource& source, const Arrival& arrival, SourceId target,
     if (part.id != last_part.first) last_part = {part.id, sink.series(part.key())};
     if (part.is_unordered) sink.declare_unordered(last_part.second);
     sink.add(last_part.second, sample);
-    if (position % std::int64_t{Samples::full_size} == 0) extender.write();
+    if (position % std::int64_t{Columns::block_rows} == 0) extender.write();
   });
   extender.finish();
 }

@@ -3,27 +3,6 @@
 #include "src/store/admission/sample_matching.hpp"
 
 namespace latdb {
-namespace {
-
-Sample sample_in_row(const Samples& samples, std::size_t row) {
-  using enum SampleColumn;
-  Sample sample{samples[wall_us].find(row),
-                samples[kernel_us].find(row),
-                samples[mem_read].find(row),
-                samples[mem_write].find(row),
-                {},
-                {},
-                false,
-                false,
-                {}};
-  if (samples[sample_id].has(row)) sample.sample_id = samples[sample_id].at(row).as_integer();
-  if (samples[ts].has(row)) sample.ts = samples[ts].at(row).as_real();
-  sample.failed = samples[failed].has(row);
-  sample.extra = samples.extra[row];
-  return sample;
-}
-
-}  // namespace
 
 StoredSource::StoredSource(Database& database, SourceId id)
     : database_(&database), id_(id), state_(SourceState::of(database, id)) {
@@ -98,11 +77,12 @@ DistantRuns::Timings StoredSource::timings(TimeRange range) {
 void StoredSource::read(const Use& use, const Wanted& wanted) {
   std::unordered_map<std::int64_t, std::pair<const Part*, std::int64_t>> progress;
   for (const Part& part : parts()) progress[part.id] = {&part, 0};
-  const auto pass_on = [&](std::int64_t id, const Samples& samples) {
+  const auto pass_on = [&](std::int64_t id, const Columns& samples) {
     auto& [part, position] = progress.at(id);
     for (std::size_t row = 0; row < samples.size(); ++row) {
-      const Sample sample = sample_in_row(samples, row);
-      for (std::int64_t left = samples.count(row); left > 0; --left) use(*part, position++, sample);
+      Sample sample = sample_in_row(samples, row);
+      for (std::int64_t left = std::exchange(sample.count, 1); left > 0; --left)
+        use(*part, position++, sample);
     }
   };
   if (distant_ != nullptr) return distant_->read(id_, pass_on);
@@ -110,11 +90,8 @@ void StoredSource::read(const Use& use, const Wanted& wanted) {
   for (const Part& part : parts()) {
     for (const Stretch& stretch : reader.stretches(part.id)) {
       if (wanted && !wanted(part, stretch)) continue;
-      if (stretch.is_packed()) {
-        pass_on(part.id, Block(reader.stored_block(stretch)).unpack());
-      } else {
-        reader.read_rows(stretch, [&](const Samples& samples) { pass_on(part.id, samples); });
-      }
+      reader.read(stretch, ColumnChoice::whole_rows(),
+                  [&](const Columns& samples) { pass_on(part.id, samples); });
     }
   }
 }

@@ -247,9 +247,8 @@ void Appender::add(OpenLog& log, Clock::time_point deadline, Appended& appended,
       if (!reader.is_past_stored_start()) continue;
       const std::vector<bool> is_held = log.held.find(database_, samples, options_.name);
       std::int64_t added = 0;
-      for (std::size_t i = 0; i < samples.entries().size(); ++i)
-        (!is_held.empty() && is_held[i] ? appended.held : added) +=
-            samples.entries()[i].sample.count;
+      for (std::size_t i = 0; i < samples.size(); ++i)
+        (!is_held.empty() && is_held[i] ? appended.held : added) += samples.batch().count(i);
       // A file that has only repeated what the run holds gets no source.
       if (added == 0 && !marked_source_ && sources_.of(mark.log).empty()) continue;
       const SourceId source = sources_.source_for(mark, marked_source_, lot->receipt);

@@ -104,7 +104,7 @@ void join_last_blocks(Database& database, PartReader& reader, std::int64_t part,
     sizes.push_back(block["n_samples"].integer());
   }
   if (sizes.empty()) return;
-  const std::size_t count = how_many_to_join(sizes, 0, Samples::full_size);
+  const std::size_t count = how_many_to_join(sizes, 0, Columns::block_rows);
   if (count > 1 || uncached > 0) encode_again(database, reader, part, starts[count - 1], use);
 }
 

@@ -4,7 +4,7 @@
 // that a source stays about as small and as quick as if it had come at once. Every sample is moved
 // a bounded number of times, and only the latest are touched.
 
-#include "src/store/ingest/batch.hpp"
+#include "src/store/ingest/parcel.hpp"
 #include "src/store/runs.hpp"
 
 namespace latdb {

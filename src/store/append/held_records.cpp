@@ -2,30 +2,37 @@
 
 #include <unordered_set>
 
+#include "ext/columns/extra.hpp"
 #include "src/store/admission/sample_matching.hpp"
 
 namespace latdb {
 
 struct HeldRecords::Lot {
   Lot(const RecordedSamples& recorded, const std::string& name) : samples(recorded) {
-    for (const RecordedSamples::Entry& entry : samples.entries()) {
-      if (entry.sample.ts) times.add(TimeRange{*entry.sample.ts, *entry.sample.ts});
-      const auto [known, is_new] = series.try_emplace(entry.series);
+    times.add(samples.batch()[SampleColumn::ts]);
+    for (std::size_t row = 0; row < samples.size(); ++row) {
+      const auto [known, is_new] = series.try_emplace(samples.series_of(row));
       if (!is_new) continue;
-      SeriesKey key = samples.key_of(entry.series);
+      SeriesKey key = samples.key_of(known->first);
       if (!name.empty()) key.name = name;
       series_hashes.insert(known->second = hash_of_series(key));
     }
-    is_held.resize(samples.entries().size());
+    is_held.resize(samples.size());
   }
 
+  // Its `extra` may be left out.
+  Sample sample_at(std::size_t i) const { return sample_in_row(samples.batch(), i); }
   bool is_dated() const { return times.first <= times.last; }
-  std::uint64_t series_of(std::size_t i) const { return series.at(samples.entries()[i].series); }
+  std::uint64_t series_of(std::size_t i) const { return series.at(samples.series_of(i)); }
 
   // Those of the source's samples that could match, or be a namesake.
   SampleIndex index_of(StoredSource& source) {
-    for (std::size_t i = hashes.size(); i < is_held.size(); ++i)
-      requests.insert(hashes.emplace_back(series_of(i), samples.sample_at(i)).request);
+    const Texts extra = hashes.empty() ? printed_extra(samples.batch()) : Texts();
+    for (std::size_t i = hashes.size(); i < is_held.size(); ++i) {
+      Sample sample = sample_at(i);
+      sample.extra = extra[i];
+      requests.insert(hashes.emplace_back(series_of(i), sample).request);
+    }
     SampleIndex index;
     source.read(
         [&](const StoredSource::Part& part, std::int64_t, const Sample& sample) {
@@ -45,8 +52,8 @@ struct HeldRecords::Lot {
     std::vector<std::uint32_t> lines;
     for (std::size_t i = first; i < end; ++i)
       lines.push_back(static_cast<std::uint32_t>(hashes[i].all));
-    const double ts = samples.entries()[first].sample.ts.value_or(0);
-    const bool spans_ticks = samples.entries()[end - 1].sample.ts != ts;
+    const double ts = sample_at(first).ts.value_or(0);
+    const bool spans_ticks = sample_at(end - 1).ts != ts;
     return resemblance.is_dated() && resemblance.breaks * 8 <= resemblance.in_order &&
            (hardly_repeat(lines) || are_distinctive(lines)) &&
            (spans_ticks || resemblance.in_order >= enough_in_one_tick ||
@@ -71,7 +78,7 @@ bool HeldRecords::find_in(StoredSource& source, Suspect& suspect, Lot& lot) {
     Resemblance stretch;
     for (; end < lot.is_held.size() && !lot.is_held[end]; ++end) {
       const SampleIndex::Match match = index.take(lot.hashes[end]);
-      const Sample sample = lot.samples.sample_at(end);
+      const Sample sample = lot.sample_at(end);
       whole.add(lot.series_of(end), sample, lot.hashes[end], match);
       if (!match.position) break;
       stretch.add(lot.series_of(end), sample, lot.hashes[end], match);
@@ -103,7 +110,7 @@ std::vector<bool> HeldRecords::find(Database& database, const RecordedSamples& s
   // Without dates all of a source must be read.
   constexpr std::int64_t most_undated = 1'000'000;
   constexpr std::size_t fewest_undated = 9;
-  if (suspects_.empty() || samples.entries().empty()) return {};
+  if (suspects_.empty() || samples.size() == 0) return {};
   Lot lot(samples, name);
   const bool seeks_undated =
       ended_in_stretch_ || (is_first_lot_ && lot.is_held.size() >= fewest_undated);

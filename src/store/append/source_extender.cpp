@@ -11,10 +11,8 @@ SourceExtender::SourceExtender(Database& database, RunId run, SourceId source,
       source_(source),
       detail_(detail),
       writer_(database, run, source),
-      collector_(file, options, detail, [this](Batch batch) {
-        const std::lock_guard lock(mutex_);
-        batches_.push_back(std::move(batch));
-      }) {
+      collector_(file, options, detail,
+                 [this](Parcel parcel) { parcels_.push_back(std::move(parcel)); }) {
   // A part has distributions for all its samples or for none, and SQL may have dropped them.
   PartReader reader(database.tables());
   for (const Row& part :
@@ -25,11 +23,11 @@ SourceExtender::SourceExtender(Database& database, RunId run, SourceId source,
   }
 }
 
-void SourceExtender::write() {
-  std::unique_lock lock(mutex_);
-  std::vector<Batch> ready = std::exchange(batches_, {});
-  lock.unlock();
-  for (Batch& batch : ready) writer_.write(std::move(batch));
+void SourceExtender::write(std::size_t rows) {
+  for (std::size_t written = 0; written < rows && !parcels_.empty(); parcels_.pop_front()) {
+    written += parcels_.front().rows.size();
+    writer_.write(std::move(parcels_.front()));
+  }
 }
 
 SampleCounts SourceExtender::finish() {

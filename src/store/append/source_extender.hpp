@@ -1,6 +1,6 @@
 #pragma once
 
-#include <mutex>
+#include <deque>
 
 #include "src/store/ingest/collector.hpp"
 #include "src/store/ingest/source_writer.hpp"
@@ -16,8 +16,8 @@ class SourceExtender {
 
   SourceId source() const { return source_; }
   Sink& sink() { return collector_; }
-  // Stores what the sink has made ready, which until then is held in memory.
-  void write();
+  // Stores about so many of the `rows` that the sink has made ready, which wait in memory.
+  void write(std::size_t rows = SIZE_MAX);
   SampleCounts finish();
 
  private:
@@ -25,9 +25,8 @@ class SourceExtender {
   SourceId source_;
   Detail detail_;
   SourceWriter writer_;
-  std::mutex mutex_;
-  std::vector<Batch> batches_;
-  Collector collector_;  // Last, since its thread uses those two.
+  std::deque<Parcel> parcels_;
+  Collector collector_;
 };
 
 }  // namespace latdb

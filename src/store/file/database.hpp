@@ -18,6 +18,8 @@ struct sqlite3_value;
 
 namespace latdb {
 
+struct RowCursor;
+
 // Bound to ?1, ?2 and so on. A statement need not use them all.
 using Parameters = std::vector<Value>;
 
@@ -75,6 +77,9 @@ class Database {
   Tables& tables() { return *tables_; }
   SQLite::Database& connection() { return connection_; }
   sqlite3* handle() { return connection_.getHandle(); }
+
+  // Belongs to insert_rows(), which gives each connection one.
+  std::shared_ptr<RowCursor> row_cursor;
 
  private:
   // SQLiteCpp's Statement cannot split a script into its statements.

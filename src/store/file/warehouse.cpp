@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "ext/base/text.hpp"
+#include "src/store/blocks.hpp"
 #include "src/store/file/schema.hpp"
 #include "src/store/file/views.hpp"
 #include "src/store/file/write_behind.hpp"
@@ -351,7 +352,10 @@ WriteSession::WriteSession(const std::string& path, IfMissing if_missing,
     }
     changes_before_ = turn_->change_count();
     enlarge_cache(*database_);
-    upgrade_schema(*database_, stored_version(*database_, path));
+    const int version = stored_version(*database_, path);
+    upgrade_schema(*database_, version);
+    // Format 1 has no blocks, and those of format 2 may have been dropped as incomplete.
+    if (version == 1 || version == 2) cache_all_blocks(*database_);
   });
   writeback_.emplace(turn_->file());
 }

@@ -4,32 +4,29 @@
 #include <utility>
 
 #include "ext/base/limits.hpp"
+#include "ext/columns/extra.hpp"
 #include "src/read/profiles/profile.hpp"
 
 namespace latdb {
 namespace {
 
-// Small batches start the writer early and stay in the processor's cache, but each costs a segment
-// for every series in it.
-constexpr std::size_t batch_bytes_for(std::size_t series) {
-  return std::clamp(series * 2048, limits::mebibyte, 20 * limits::mebibyte);
-}
-
-// Those from which pieces are made.
-constexpr SampleRows::ColumnSet summed_columns =
-    1U << SampleRows::wall_us | 1U << SampleRows::mem_read | 1U << SampleRows::mem_write |
-    1U << SampleRows::failed | 1U << SampleRows::count;
+// A batch ends at a row that the file alone decides, so that ids and blocks are always the same.
+// A small one starts the writer early and stays in the processor's cache, but each ends a block of
+// every series in it.
+constexpr std::size_t weight_of_row = 48;
+constexpr std::size_t most_weight = 48 * limits::mebibyte;
+constexpr std::size_t least_rows = 65'536;
+// Where records differ in their fields, each field still takes room in every row.
+constexpr std::size_t most_field_entries = std::size_t{8} << 20;
 
 }  // namespace
 
 Collector::Collector(std::string file, const ReadOptions& options, Detail detail,
-                     const std::function<void(Batch)>& deliver)
+                     const std::function<void(Parcel)>& deliver)
     : file_(std::move(file)),
       options_(options),
       detail_(detail),
-      wanted_columns_(detail == Detail::distributions ? summed_columns : SampleRows::all_columns),
       deliver_(deliver),
-      bytes_wanted_(batch_bytes_for(0)),
       grouper_(detail, deliver) {}
 
 SeriesId Collector::series(const SeriesKey& key) {
@@ -57,75 +54,71 @@ void Collector::announce(SeriesId id, const SeriesKey& key) {
   new_series_.push_back({id, std::string(key.name), key.seq_len, std::string(key.labels)});
   has_jobs_.push_back(false);
   if (options_.warmup > 0) warmup_left_.push_back(options_.warmup);
-  bytes_wanted_ = batch_bytes_for(index_.size());
+}
+
+inline bool Collector::note_row(SeriesId id, std::size_t extra_size, std::int64_t count) {
+  if (count > 1) [[unlikely]]
+    count_bucket(count);
+  samples_.series.push_back(id);
+  samples_.extra_sizes.push_back(static_cast<std::uint32_t>(extra_size));
+  const std::size_t rows_for_each = wants_details() ? 2 * Columns::block_rows : 256;
+  const bool has_enough_rows =
+      samples_.series.size() >= std::max(least_rows, index_.size() * rows_for_each);
+  // Buckets wait, so that a file of too many is refused before its first rows are written.
+  return (weight_ += weight_of_row + extra_size) >= most_weight ||
+         (has_enough_rows && counted_ == 0);
 }
 
 void Collector::add(SeriesId id, const Sample& sample) {
-  if (!warmup_left_.empty() && is_warmup(id, sample)) return;
-  if (sample.count != 1 || bucket_bytes_ > 0) [[unlikely]]
-    return add_bucket(id, sample);
-  add_row(id, sample);
+  if (!warmup_left_.empty() && is_warmup(id, sample.is_added)) return;
+  append_sample(samples_.batch, sample);
+  if (note_row(id, sample.extra.size(), sample.count)) hand_over();
 }
 
-bool Collector::is_warmup(SeriesId id, const Sample& sample) {
-  if (sample.is_added) return last_was_left_out_;
+void Collector::add_rows(std::span<const SeriesId> series, const Columns& batch, RowList rows) {
+  const std::vector<std::uint32_t> sizes = extra_sizes(batch, rows);
+  std::size_t first = 0;  // Of those that are noted, and not yet copied.
+  const auto copy_up_to = [&](std::size_t end) {
+    if (end > first) samples_.batch.append(batch, rows.first(end).subspan(first));
+    first = end;
+  };
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (!warmup_left_.empty() && is_warmup(series[i], false)) {
+      copy_up_to(i);
+      ++first;
+    } else if (note_row(series[i], sizes[i], batch.count(rows[i]))) {
+      copy_up_to(i + 1);
+      hand_over();
+    }
+  }
+  copy_up_to(rows.size());
+  if (samples_.batch.size() * samples_.batch.fields.size() > most_field_entries) hand_over();
+}
+
+bool Collector::is_warmup(SeriesId id, bool is_added) {
+  if (is_added) return last_was_left_out_;
   if (!(last_was_left_out_ = warmup_left_[id] > 0)) return false;
   --warmup_left_[id];
   ++left_out_;
   return true;
 }
 
-// Samples that follow a waiting bucket wait too, which keeps the file's order.
-void Collector::add_bucket(SeriesId id, const Sample& sample) {
-  if (sample.count > limits::counted_samples - counted_) {
+void Collector::count_bucket(std::int64_t count) {
+  if (count > limits::counted_samples - counted_) {
     throw Error("{}: the file counts more samples than the limit of {}", file_,
                 with_commas(limits::counted_samples));
   }
-  if (sample.count > 1) counted_ += sample.count;
-  if (detail_ != Detail::samples) return add_row(id, sample);
-  if (counted_ > limits::rows_from_counts) {
+  if ((counted_ += count) > limits::rows_from_counts && wants_rows()) {
     throw Error(
         "{}: the file counts more samples than the limit of {} rows; --pack stores them by the "
         "bucket",
         file_, with_commas(limits::rows_from_counts));
   }
-  buckets_.push_back({id, sample, std::string(sample.extra)});
-  if ((bucket_bytes_ += sizeof(Bucket) + sample.extra.size()) > 96 * limits::mebibyte)
-    spell_out_buckets();
-}
-
-void Collector::spell_out_buckets() {
-  for (Bucket& bucket : std::exchange(buckets_, {})) {
-    bucket.sample.extra = bucket.extra;
-    for (std::int64_t left = std::exchange(bucket.sample.count, 1); left > 0; --left)
-      add_row(bucket.series, bucket.sample);
-  }
-  bucket_bytes_ = 0;
-}
-
-inline void Collector::add_row(SeriesId id, const Sample& sample) {
-  if (const SampleRows::ColumnSet missing = rows_.add(id, sample, wanted_columns_)) {
-    add_with_more_columns(id, sample, missing);
-  } else if (rows_.bytes() >= bytes_wanted_) {
-    hand_over();
-    rows_.reserve(bytes_wanted_);
-  }
-}
-
-// Columns are never dropped again, so this is rare.
-void Collector::add_with_more_columns(SeriesId id, const Sample& sample,
-                                      SampleRows::ColumnSet more) {
-  if (rows_.bytes() > 0) hand_over();
-  rows_ = SampleRows(rows_.columns() | more);
-  add_row(id, sample);
 }
 
 void Collector::hand_over() {
-  if (grouping_.valid()) grouping_.get();
-  std::swap(rows_, being_grouped_);
-  if (rows_.columns() != being_grouped_.columns()) rows_ = SampleRows(being_grouped_.columns());
-  grouping_ = std::async(std::launch::async, &Grouper::add, &grouper_,
-                         std::exchange(new_series_, {}), std::ref(being_grouped_));
+  grouper_.add(std::exchange(new_series_, {}), samples_);
+  weight_ = 0;
 }
 
 void Collector::declare_jobs(SeriesId id, std::int64_t jobs) {
@@ -149,17 +142,15 @@ void Collector::add_profile(Profile&& profile) {
 }
 
 SampleCounts Collector::finish() {
-  spell_out_buckets();
-  if (grouping_.valid()) grouping_.get();
-  grouper_.add(std::move(new_series_), rows_);
+  hand_over();
   SampleCounts counts = grouper_.finish(jobs_);
   counts.warmup = left_out_;
   if (profile_) {
     counts.profile = {static_cast<std::int64_t>(profile_->stack_count()), profile_->total_weight(),
                       profile_->event, profile_->unit};
-    Batch batch;
-    batch.profile = std::move(profile_);
-    deliver_(std::move(batch));
+    Parcel parcel;
+    parcel.profile = std::move(profile_);
+    deliver_(std::move(parcel));
   }
   return counts;
 }

@@ -1,28 +1,26 @@
 #pragma once
 
-#include <deque>
 #include <functional>
-#include <future>
 #include <string>
 #include <vector>
 
 #include "src/read/reading.hpp"
+#include "src/read/series_index.hpp"
 #include "src/store/ingest/grouper.hpp"
-#include "src/store/ingest/series_index.hpp"
 
 namespace latdb {
 
-// The sink of an ingest. It gathers one file's samples, a bounded number at a time, and has a
-// Grouper turn each lot into a batch on another thread. It applies --name and --warmup.
+// The sink of an ingest. It gathers one file's samples, a bounded number at a time, for a
+// Grouper. It applies --name and --warmup.
 class Collector final : public Sink {
  public:
-  // `deliver` is called on either thread, but never on both at once.
   Collector(std::string file, const ReadOptions& options, Detail detail,
-            const std::function<void(Batch)>& deliver);
+            const std::function<void(Parcel)>& deliver);
 
   SeriesId series(const SeriesKey& key) override;
   void add(SeriesId id, const Sample& sample) override;
-  bool wants_details() const override { return wanted_columns_ == SampleRows::all_columns; }
+  void add_rows(std::span<const SeriesId> series, const Columns& batch, RowList rows) override;
+  bool wants_details() const override { return detail_ != Detail::distributions; }
   bool wants_rows() const override { return detail_ == Detail::samples; }
   void declare_jobs(SeriesId id, std::int64_t jobs) override;
   void declare_unordered(SeriesId id) override;
@@ -33,48 +31,34 @@ class Collector final : public Sink {
   SampleCounts finish();
 
  private:
-  // A sample with a count above 1, which is to become so many rows.
-  struct Bucket {
-    SeriesId series;
-    Sample sample;
-    std::string extra;
-  };
-
-  void add_row(SeriesId id, const Sample& sample);
-  bool is_warmup(SeriesId id, const Sample& sample);
-  void add_bucket(SeriesId id, const Sample& sample);
-  void spell_out_buckets();
+  bool is_warmup(SeriesId id, bool is_added);
   void announce(SeriesId id, const SeriesKey& key);
-  void add_with_more_columns(SeriesId id, const Sample& sample, SampleRows::ColumnSet more);
+  // Takes note of a row that the batch has or is about to get. Returns whether it is then full.
+  bool note_row(SeriesId id, std::size_t extra_size, std::int64_t count);
+  void count_bucket(std::int64_t count);
   void hand_over();
 
   std::string file_;
   const ReadOptions& options_;
   Detail detail_;
-  SampleRows::ColumnSet wanted_columns_;
-  std::function<void(Batch)> deliver_;
+  std::function<void(Parcel)> deliver_;
   SeriesIndex index_;
   std::size_t name_bytes_ = 0;
   bool has_series_limit_ = true;
   std::vector<std::int64_t> warmup_left_;  // For each series, if there is a warm-up.
   std::int64_t left_out_ = 0;
   bool last_was_left_out_ = false;
-  // They wait, so that a file of too many is refused before its first rows are written.
-  std::deque<Bucket> buckets_;
-  std::size_t bucket_bytes_ = 0;
   std::int64_t counted_ = 0;
   std::vector<bool> has_jobs_;  // For each series.
-  std::vector<Batch::Jobs> jobs_;
+  std::vector<Parcel::Jobs> jobs_;
   std::shared_ptr<const Profile> profile_;
 
   // Since the last hand-over.
-  std::vector<Batch::Series> new_series_;
-  SampleRows rows_{1U << SampleRows::wall_us};
-  std::size_t bytes_wanted_;
+  std::vector<Parcel::Series> new_series_;
+  MixedSamples samples_;
+  std::size_t weight_ = 0;  // About their bytes.
 
-  SampleRows being_grouped_;
   Grouper grouper_;
-  std::future<void> grouping_;  // Last, so that it is waited for before what it uses is destroyed.
 };
 
 }  // namespace latdb

@@ -9,11 +9,10 @@
 #include "src/read/format.hpp"
 #include "src/store/admission/source_state.hpp"
 #include "src/store/append/log_names.hpp"
-#include "src/store/ingest/batch_queue.hpp"
+#include "src/store/ingest/parcel_queue.hpp"
 #include "src/store/ingest/source_writer.hpp"
 #include "src/store/mixtures.hpp"
 #include "src/store/summaries.hpp"
-#include "src/transfer/export/export_reader.hpp"
 
 namespace latdb {
 
@@ -59,12 +58,7 @@ Ingester::Ingester(Database& database, Destination destination, const ReadOption
       options_(options),
       detail_(detail) {}
 
-Ingested Ingester::add(Input& input, const std::optional<RaceRound>& round) {
-  if (is_export(input, options_)) {
-    Ingested all = add_export(input, round);
-    require_samples(input.name(), all);
-    return all;
-  }
+Ingested Ingester::add_file(Input& input, const std::optional<RaceRound>& round) {
   const std::optional<RunId> earlier = round ? std::nullopt : earlier_run(input.name());
   if (std::optional<Ingested> appended = earlier ? add_to_log(input, *earlier) : std::nullopt)
     return std::move(*appended);
@@ -173,17 +167,17 @@ RunId Ingester::open_run(const std::string& name, std::optional<double> time_if_
 // Other threads parse, group and sort while this one writes.
 SampleCounts Ingester::store_samples(const Input& input, RunId run, SourceId source,
                                      const std::function<void(Sink&)>& read) {
-  BatchQueue queue;
-  const auto close = [](BatchQueue* open_queue) { open_queue->close(); };
-  using Closer = std::unique_ptr<BatchQueue, decltype(close)>;
+  ParcelQueue queue;
+  const auto close = [](ParcelQueue* open_queue) { open_queue->close(); };
+  using Closer = std::unique_ptr<ParcelQueue, decltype(close)>;
 
   std::future<SampleCounts> reader = std::async(std::launch::async, [&] {
     const Closer closer(&queue, close);
     // The writer is the slowest stage, so where cores are few it goes first. On Linux this applies
     // to the calling thread and those that it starts.
     if (detail_ == Detail::samples) std::ignore = nice(5);
-    Collector collector(input.name(), options_, detail_, [&](Batch batch) {
-      if (!queue.push(std::move(batch))) throw Error("the writer has stopped");
+    Collector collector(input.name(), options_, detail_, [&](Parcel parcel) {
+      if (!queue.push(std::move(parcel))) throw Error("the writer has stopped");
     });
     read(collector);
     return collector.finish();
@@ -191,7 +185,7 @@ SampleCounts Ingester::store_samples(const Input& input, RunId run, SourceId sou
   // If writing fails, this stops the reader before `reader` waits for it.
   const Closer closer(&queue, close);
   SourceWriter writer(database_, run, source);
-  while (std::optional<Batch> batch = queue.pop()) writer.write(std::move(*batch));
+  while (std::optional<Parcel> parcel = queue.pop()) writer.write(std::move(*parcel));
   return reader.get();
 }
 

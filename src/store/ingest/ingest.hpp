@@ -50,16 +50,15 @@ class Ingester {
            Detail detail = Detail::samples);
 
   // As a `round` of a race, the file is one execution, and counts even if another has its bytes.
-  Ingested add(Input& input, const std::optional<RaceRound>& round = std::nullopt);
-  // The run that `file` goes to, as add() finds or makes it. It tells `result`.
+  Ingested add_file(Input& input, const std::optional<RaceRound>& round = std::nullopt);
+  // The run that `file` goes to, as add_file() finds or makes it. It tells `result`.
   RunId prepare_run(const std::string& file, Ingested& result);
   // Call it after the last file, if the database is kept.
   void finish();
   // About runs that now pool what should probably stay apart.
   std::vector<std::string> warnings();
 
- private:
-  Ingested add_export(Input& input, const std::optional<RaceRound>& round);
+ protected:
   // The run that may hold the start of `file`.
   std::optional<RunId> earlier_run(const std::string& file);
   // Appends the file, if it is one of a log that `run` has.

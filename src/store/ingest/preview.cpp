@@ -33,6 +33,10 @@ class PreviewSink final : public Sink {
                            sample.count == 1 ? Value() : Value(sample.count)});
   }
 
+  void add_rows(std::span<const SeriesId> series, const Columns& batch, RowList rows) override {
+    is_full() ? collector_.add_rows(series, batch, rows) : Sink::add_rows(series, batch, rows);
+  }
+
   bool wants_rows() const override { return false; }
   void declare_jobs(SeriesId id, std::int64_t jobs) override { collector_.declare_jobs(id, jobs); }
   void declare_unordered(SeriesId id) override { collector_.declare_unordered(id); }
@@ -67,7 +71,7 @@ class PreviewSink final : public Sink {
 
 Preview preview_file(Input& input, const ReadOptions& options) {
   Preview preview;
-  Collector collector(input.name(), options, Detail::distributions, [](const Batch&) {});
+  Collector collector(input.name(), options, Detail::distributions, [](const Parcel&) {});
   PreviewSink sink(collector, options);
   try {
     read_input(input, options, sink, preview.result.receipt);

@@ -6,6 +6,7 @@
 #include "src/store/blocks.hpp"
 #include "src/store/piece.hpp"
 #include "src/store/profiles.hpp"
+#include "src/store/row_inserter.hpp"
 
 namespace latdb {
 
@@ -20,18 +21,15 @@ SourceWriter::SourceWriter(Database& database, RunId run, SourceId source)
       source_had_parts_(
           !database.value("SELECT 1 FROM latdb_part WHERE source_id = ?1 LIMIT 1", {source})
                .is_null()),
-      last_row_id_(database.value("SELECT max(id) FROM latdb_sample").integer()),
-      id_before_source_(
-          std::max(last_row_id_,
-                   database.value("SELECT max(last_id) FROM latdb_block WHERE packed").integer())),
-      last_id_(id_before_source_),
-      inserter_(database) {
+      last_id_(database.value("SELECT max(last_id) FROM latdb_block WHERE packed").integer()) {
+  const std::int64_t last_row_id = database.value("SELECT max(id) FROM latdb_sample").integer();
+  last_id_ = std::max(last_id_, last_row_id);
   // If the last samples were deleted, SQLite reuses their ids, which their segment must give up.
-  database_.execute("DELETE FROM latdb_segment WHERE first_id > ?1", {last_row_id_});
+  database_.execute("DELETE FROM latdb_segment WHERE first_id > ?1", {last_row_id});
   database_.execute(
       "UPDATE latdb_segment SET last_id = ?1 "
       "WHERE first_id = (SELECT max(first_id) FROM latdb_segment) AND last_id > ?1",
-      {last_row_id_});
+      {last_row_id});
 }
 
 SourceWriter::PartId SourceWriter::add_part(const std::string& name, const Value& seq_len,
@@ -74,41 +72,33 @@ std::int64_t SourceWriter::take_ids(std::int64_t count) {
   return std::exchange(last_id_, last_id_ + count) + 1;
 }
 
-void SourceWriter::add_rows(PartId part, Samples samples) {
+void SourceWriter::add_rows(PartId part, Columns samples) {
   std::iota(samples.ids.begin(), samples.ids.end(), take_ids(std::ssize(samples.ids)));
-  inserter_.insert(part, samples);
+  insert_rows(database_, samples);
+  insert_segments(database_, part, samples.ids);
 }
 
-void SourceWriter::append_rows(const Batch& batch) {
-  // SQLite numbers rows on from the last, so one stands in for a packed sample that comes later.
-  const std::int64_t id_before = last_id_;
-  const bool needs_stand_in = id_before > last_row_id_;
-  if (needs_stand_in) database_.execute("INSERT INTO latdb_sample (id) VALUES (?1)", {id_before});
-  for (const Batch::Segment& segment : batch.segments) {
-    static const std::string sql = "INSERT INTO latdb_segment VALUES (?1, ?2, ?3)";
-    const std::int64_t first = take_ids(segment.count);
-    database_.execute(sql, {first, last_id_, parts_[segment.series]});
-  }
-  if (!batch_table_) batch_table_.emplace(database_);
-  batch_table_->append_samples(batch.rows);
-  if (needs_stand_in) database_.execute("DELETE FROM latdb_sample WHERE id = ?1", {id_before});
-  last_row_id_ = last_id_;
-}
-
-void SourceWriter::write(Batch batch) {
-  if (batch.profile) write_profile(database_, source_, *batch.profile);
-  for (const Batch::Series& series : batch.series) {
+void SourceWriter::write(Parcel parcel) {
+  if (parcel.profile) write_profile(database_, source_, *parcel.profile);
+  for (const Parcel::Series& series : parcel.series) {
     if (series.id >= parts_.size()) parts_.resize(series.id + std::size_t{1});
     parts_[series.id] = add_part(series.name, series.seq_len, series.labels, series.is_unordered);
   }
-  for (const Batch::Jobs& jobs : batch.jobs) set_jobs(parts_[jobs.series], jobs.count);
-  if (!batch.segments.empty()) append_rows(batch);
-  for (auto& [series, block] : batch.blocks) {
-    block.first_id += id_before_source_;
-    block.last_id += id_before_source_;
-    insert_block(database_, parts_[series], std::move(block));
+  for (const Parcel::Jobs& jobs : parcel.jobs) set_jobs(parts_[jobs.series], jobs.count);
+  Columns& rows = parcel.rows;
+  rows.ids.resize(rows.size());
+  std::iota(rows.ids.begin(), rows.ids.end(), last_id_ + 1);
+  if (rows.size() > 0) insert_rows(database_, rows);
+  for (auto& [series, row_count, block] : parcel.segments) {
+    const std::int64_t first_id =
+        take_ids(block ? block->size : static_cast<std::int64_t>(row_count));
+    if (rows.size() > 0) insert_segment(database_, parts_[series], first_id, last_id_);
+    if (!block) continue;
+    block->first_id = first_id;
+    block->last_id = last_id_;
+    insert_block(database_, parts_[series], std::move(*block));
   }
-  for (Batch::Piece& piece : batch.pieces) {
+  for (Parcel::Piece& piece : parcel.pieces) {
     insert_piece(database_, parts_[piece.series], std::move(piece.values));
   }
 }

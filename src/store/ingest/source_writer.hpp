@@ -3,9 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "src/store/ingest/batch.hpp"
-#include "src/store/ingest/batch_table.hpp"
-#include "src/store/row_inserter.hpp"
+#include "src/store/ingest/parcel.hpp"
 #include "src/store/runs.hpp"
 
 namespace latdb {
@@ -17,7 +15,7 @@ class SourceWriter {
 
   SourceWriter(Database& database, RunId run, SourceId source);
 
-  void write(Batch batch);
+  void write(Parcel parcel);
   // Those that write() has added to.
   std::vector<PartId> parts() const;
 
@@ -28,23 +26,17 @@ class SourceWriter {
   // Returns the first of `count` ids that no sample has.
   std::int64_t take_ids(std::int64_t count);
   // Gives them the next ids.
-  void add_rows(PartId part, Samples samples);
+  void add_rows(PartId part, Columns samples);
 
  private:
-  void append_rows(const Batch& batch);
-
   Database& database_;
   TriggersOff triggers_off_;
   RunId run_;
   SourceId source_;
   bool run_had_series_;
   bool source_had_parts_;
-  std::int64_t last_row_id_;
-  std::int64_t id_before_source_;  // Packed samples keep their ids, though they have no rows.
-  std::int64_t last_id_;
+  std::int64_t last_id_;       // Packed samples keep their ids, though they have no rows.
   std::vector<PartId> parts_;  // By SeriesId.
-  std::optional<BatchTable> batch_table_;
-  RowInserter inserter_;
 };
 
 }  // namespace latdb

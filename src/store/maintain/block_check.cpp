@@ -6,36 +6,15 @@
 namespace latdb {
 namespace {
 
-bool cache_agrees(Block& cache, Block rows) {
-  if (cache.ids() != rows.ids()) return false;
-  for (std::size_t i = 0; i < sample_column_names.size(); ++i) {
-    const auto column = static_cast<SampleColumn>(i);
-    if (cache.numbers(column) != rows.numbers(column)) return false;
-  }
-  if (!cache.holds([](const std::string&) { return false; }))
-    return true;  // It has no `extra` at all.
-  const FieldFilter is_held = [&](const std::string& name) {
-    return cache.holds([&](const std::string& other) { return other == name; });
-  };
-  return cache.fields(is_held) == rows.fields(is_held);
-}
-
 bool is_right(PartReader& reader, const Stretch& stretch) {
   try {
-    Block block(reader.stored_block(stretch));
-    if (stretch.is_packed()) {
-      return block.holds([](const std::string&) { return true; }) &&
-             describe_block(std::move(block).unpack(), BlockUse::packed) == stretch.block;
-    }
-    int agreeing = 0;
-    int all = 0;
-    reader.read_rows(stretch, [&](Samples rows) {
-      ++all;
-      if (describe_block(rows, BlockUse::cache) == stretch.block &&
-          cache_agrees(block, Block(std::move(rows))))
-        ++agreeing;
-    });
-    return all == 1 && agreeing == 1;
+    const Columns samples = decode_block(reader.stored_block(stretch), ColumnChoice::whole_rows());
+    if (describe_block(samples, stretch.block.use) != stretch.block) return false;
+    if (stretch.is_packed()) return true;
+    std::vector<bool> agree;
+    reader.read_rows(
+        stretch, [&](const Columns& rows) { agree.push_back(are_same_samples(rows, samples)); });
+    return agree == std::vector{true};
   } catch (const stats::BlobError&) {
     return false;
   } catch (const Error&) {

@@ -4,32 +4,12 @@
 #include <cmath>
 #include <utility>
 
-#include "ext/base/limits.hpp"
+#include "ext/base/error.hpp"
 #include "ext/base/text.hpp"
-#include "ext/columns/block.hpp"
 #include "src/store/piece.hpp"
 
 namespace latdb {
 namespace {
-
-// Takes wall_us, failed, mem_read and mem_write, and how many samples in a row have them.
-using SampleUser = std::function<void(std::span<const Value>, std::int64_t count)>;
-
-// Returns false if the sample is unusable.
-bool add_stored_sample(PieceBuilder& builder, std::span<const Value> sample, std::int64_t count) {
-  const Value& wall = sample[0];
-  builder.n_samples += count;
-  if (!sample[2].is_null()) add_to_sum(builder.mem_read_sum, sample[2].real(), count);
-  if (!sample[3].is_null()) add_to_sum(builder.mem_write_sum, sample[3].real(), count);
-  if (sample[1].type() != Value::Type::integer || (sample[1].integer() & ~1) != 0) return false;
-  builder.n_failed += sample[1].integer() * count;
-  if (wall.is_null()) return true;
-  if (!wall.is_number() || wall.real() < 0 || std::isinf(wall.real())) return false;
-  builder.add_time(wall.type() == Value::Type::integer ? Number::integer(wall.integer())
-                                                       : Number::real(wall.real()),
-                   count);
-  return true;
-}
 
 // SQLite's versions add reals in different ways, so a sum may differ in its last digits.
 bool same_cached_value(const Value& stored, const Value& wanted) {
@@ -41,32 +21,14 @@ bool same_cached_value(const Value& stored, const Value& wanted) {
   return stored.integer() == wanted.integer() && stored.text() == wanted.text();
 }
 
-void for_each_cached_column(Database& database, std::int64_t part, const SampleUser& use) {
-  // A part's packed blocks come before its rows.
-  for (const Row& stored : database.query(
-           "SELECT id FROM latdb_block WHERE part_id = ?1 AND packed ORDER BY first_id", {part})) {
-    StoredBlock bytes;
-    bytes.data =
-        database.value("SELECT data FROM latdb_block WHERE id = ?1", {stored["id"]}).text();
-    Block block(std::move(bytes));
-    using enum SampleColumn;
-    for (std::size_t row = 0; row < block.size(); ++row) {
-      use(std::array<Value, 4>{block.numbers(wall_us).find(row), block.numbers(failed).has(row),
-                               block.numbers(mem_read).find(row),
-                               block.numbers(mem_write).find(row)},
-          block.count(row));
-    }
+// Passes on the part's packed samples and then its rows, and so trusts no cached block.
+void read_originals(Database& database, std::int64_t part,
+                    const std::function<void(Columns)>& use) {
+  PartReader reader(database.tables());
+  for (const Stretch& stretch : reader.every_stretch(part)) {
+    if (stretch.is_packed()) reader.read(stretch, PieceBuilder::needs(), use);
   }
-  database.for_each(
-      // Not latdb_part_sample, since a check must work where views are missing.
-      "SELECT wall_us, failed, mem_read, mem_write FROM latdb_segment "
-      "CROSS JOIN latdb_sample ON id BETWEEN first_id AND last_id WHERE part_id = ?1 "
-      "ORDER BY first_id, id",
-      {part}, [&](std::span<const Value> sample) { use(sample, 1); });
-}
-
-bool is_unordered(Database& database, std::int64_t part) {
-  return database.value("SELECT unordered FROM latdb_part WHERE id = ?1", {part}).integer() != 0;
+  reader.read_rows({part, INT64_MIN, INT64_MAX}, use, PieceBuilder::needs());
 }
 
 }  // namespace
@@ -76,39 +38,34 @@ CacheState check_cache(Database& database, std::int64_t part) {
       "SELECT id, n_samples FROM latdb_distribution WHERE part_id = ?1 ORDER BY id", {part});
   static const std::string select_piece =
       std::string("SELECT ") + piece_columns + " FROM latdb_distribution WHERE id = ?1";
-  const bool unordered = is_unordered(database, part);
+  const bool unordered =
+      database.value("SELECT unordered FROM latdb_part WHERE id = ?1", {part}).integer() != 0;
   auto piece = pieces.begin();
   PieceBuilder builder;
   bool agrees = true;
   bool is_usable = true;
-  for_each_cached_column(database, part, [&](std::span<const Value> sample, std::int64_t count) {
-    is_usable = add_stored_sample(builder, sample, count) && is_usable;
-    if (piece == pieces.end()) {
-      agrees = false;
-      builder = {};
-    } else if (builder.n_samples == piece->at(1).integer()) {
+  const auto compare = [&](const Columns& samples) {
+    const Numbers& walls = samples[SampleColumn::wall_us];
+    for (std::size_t row = 0; row < samples.size(); ++row) {
+      is_usable = is_usable && !(walls.has(row) && walls.at(row).as_real() < 0);
+      agrees = agrees && piece != pieces.end();
+      if (!agrees) continue;
+      builder.add(samples, row, row + 1);
+      if (builder.n_samples != piece->at(1).integer()) continue;
       const Parameters wanted = builder.take(unordered);
-      database.for_each(select_piece, {piece->at(0)}, [&](std::span<const Value> stored) {
-        agrees = agrees && std::ranges::equal(stored, wanted, same_cached_value);
+      database.for_each(select_piece, {(piece++)->at(0)}, [&](std::span<const Value> stored) {
+        agrees = std::ranges::equal(stored, wanted, same_cached_value);
       });
-      ++piece;
     }
-  });
+  };
+  try {
+    read_originals(database, part, compare);
+  } catch (const Error&) {
+    is_usable = false;
+  }
   if (!is_usable) return CacheState::bad_samples;
   if (pieces.empty()) return agrees ? CacheState::right : CacheState::dropped;
   return agrees && piece == pieces.end() ? CacheState::right : CacheState::wrong;
-}
-
-void rebuild_cache(Database& database, std::int64_t part) {
-  database.execute("DELETE FROM latdb_distribution WHERE part_id = ?1", {part});
-  const bool unordered = is_unordered(database, part);
-  PieceBuilder builder;
-  std::size_t rows = 0;
-  for_each_cached_column(database, part, [&](std::span<const Value> sample, std::int64_t count) {
-    add_stored_sample(builder, sample, count);
-    if (++rows % limits::times_held == 0) insert_piece(database, part, builder.take(unordered));
-  });
-  if (builder.n_samples > 0) insert_piece(database, part, builder.take(unordered));
 }
 
 }  // namespace latdb

@@ -15,7 +15,5 @@ enum class CacheState : std::uint8_t {
 };
 
 CacheState check_cache(Database& database, std::int64_t part);
-// Not for a part with bad samples.
-void rebuild_cache(Database& database, std::int64_t part);
 
 }  // namespace latdb

@@ -10,6 +10,7 @@
 #include "src/store/file/schema.hpp"
 #include "src/store/maintain/block_check.hpp"
 #include "src/store/maintain/cache_check.hpp"
+#include "src/store/piece.hpp"
 #include "src/store/profiles.hpp"
 #include "src/store/summaries.hpp"
 
@@ -208,7 +209,7 @@ class Checker {
       if (!rebuilds) return;
       if (state != CacheState::right || blocks != BlocksState::right) {
         database_.execute("DELETE FROM latdb_block WHERE part_id = ?1 AND NOT packed", {id});
-        rebuild_cache(database_, id);
+        make_pieces_again(database_, reader, id);
       }
       sound_parts.push_back(id);
     };

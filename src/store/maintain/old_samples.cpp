@@ -10,8 +10,8 @@ namespace {
 void remove_from_packed(Database& database, PartReader& reader, const OldSamples& old,
                         double until) {
   if (old.count == old.stretch.block.size) return;
-  const Samples all = Block(reader.stored_block(old.stretch)).unpack();
-  Samples kept = all.filtered([&](std::size_t row) { return !all.is_before(row, until); });
+  const Columns all = decode_block(reader.stored_block(old.stretch), ColumnChoice::whole_rows());
+  Columns kept = all.filtered([&](std::size_t row) { return !all.is_before(row, until); });
   insert_block(database, old.stretch.part, encode_block(std::move(kept), BlockUse::packed));
 }
 
@@ -46,20 +46,17 @@ std::vector<OldSamples> find_old_samples(PartReader& reader, std::int64_t part, 
   for (const Stretch& stretch : reader.stretches(part)) {
     const StoredBlock& stored = stretch.block;
     OldSamples old{stretch};
-    const auto look = [&](Block block) {
-      const Numbers& ts = block.numbers(SampleColumn::ts);
-      for (std::size_t row = 0; row < block.size(); ++row) {
-        if (!ts.has(row) || ts.at(row).as_real() >= until) continue;
-        old.count += block.count(row);
-        old.last_id = block.ids()[row];
+    const auto look = [&](const Columns& samples) {
+      for (std::size_t row = 0; row < samples.size(); ++row) {
+        if (!samples.is_before(row, until)) continue;
+        old.count += samples.count(row);
+        old.last_id = samples.ids[row];
       }
     };
     if (stretch.is_block() && stored.n_dated == stored.size && stored.max_ts < until) {
       old = {stretch, stored.size, stored.last_id};
     } else if (!stretch.is_block() || (stored.min_ts && stored.min_ts < until)) {
-      reader.read(
-          stretch, [](const std::string&) { return false; }, look,
-          RowColumns().set(static_cast<std::size_t>(SampleColumn::ts)));
+      reader.read(stretch, ColumnChoice::of({SampleColumn::ts}), look);
     }
     if (old.count > 0) all.push_back(std::move(old));
   }

@@ -5,6 +5,7 @@
 #include "src/store/blocks.hpp"
 #include "src/store/maintain/cache_check.hpp"
 #include "src/store/maintain/old_samples.hpp"
+#include "src/store/piece.hpp"
 #include "src/store/row_inserter.hpp"
 #include "src/store/summaries.hpp"
 
@@ -21,25 +22,34 @@ std::vector<std::int64_t> parts_where(Database& database, RunId run, std::string
   return parts;
 }
 
-// The rows are about to go, so nothing is taken on trust.
-StoredBlock pack_and_verify(Samples samples) {
-  StoredBlock block = encode_block(samples, BlockUse::packed);
-  Samples back = Block(block).unpack();
-  for (Samples* const each : {&samples, &back}) each->extra.pad_to(each->size());
-  if (back != samples)
-    throw Error("the samples from id {} would not unpack as they are", block.first_id);
-  return block;
+bool unpacks_to(const StoredBlock& block, const Columns& rows) {
+  try {
+    return are_same_samples(decode_block(block, ColumnChoice::whole_rows()), rows);
+  } catch (const stats::BlobError&) {
+    return false;
+  }
+}
+
+// The rows are about to go, so nothing is taken on trust. Their `cache` may be empty.
+StoredBlock verified_block(const Columns& rows, const StoredBlock& cache) {
+  StoredBlock block = describe_block(rows, BlockUse::packed);
+  block.ids = cache.ids;
+  block.data = cache.data;
+  if (unpacks_to(block, rows) || unpacks_to(block = encode_block(rows, BlockUse::packed), rows))
+    return block;
+  throw Error("the samples from id {} would not unpack as they are", block.first_id);
 }
 
 // Reports on a packed run should never have to unpack it.
 void restore_distributions(Database& database, RunId run) {
+  PartReader reader(database.tables());
   for (const std::int64_t part :
        parts_where(database, run,
                    "NOT EXISTS (SELECT 1 FROM latdb_distribution WHERE part_id = part.id)")) {
     if (check_cache(database, part) == CacheState::bad_samples) {
       throw Error("a sample has an unusable wall_us or failed; latdb check says more");
     }
-    rebuild_cache(database, part);
+    make_pieces_again(database, reader, part);
   }
   add_summaries(database, run);
 }
@@ -54,17 +64,24 @@ std::int64_t pack_rows(Database& database, std::span<const PartPrefix> prefixes)
   std::int64_t count = 0;
   for (const PartPrefix& prefix : prefixes) {
     const std::int64_t part = prefix.part;
-    database.execute("DELETE FROM latdb_block WHERE part_id = ?1 AND first_id <= ?2 AND NOT packed",
-                     {part, prefix.last_id});
-    reader.read_rows({part, INT64_MIN, prefix.last_id}, [&](Samples samples) {
-      count += std::ssize(samples.ids);
-      const std::size_t weight = samples.weight();
-      workers.add(
-          [part, held = std::move(samples)]() mutable {
-            return Encoded{part, pack_and_verify(std::move(held))};
-          },
-          weight);
-    });
+    for (Stretch stretch : reader.every_stretch(part)) {
+      if (stretch.is_packed() || stretch.first_id > prefix.last_id) continue;
+      StoredBlock cache;
+      if (stretch.is_block()) {
+        cache = reader.stored_block(stretch);
+        database.execute("DELETE FROM latdb_block WHERE id = ?1", {stretch.block_id});
+      }
+      stretch.last_id = std::min(stretch.last_id, prefix.last_id);
+      reader.read_rows(stretch, [&](Columns rows) {
+        count += rows.total();
+        const std::size_t weight = rows.weight();
+        workers.add(
+            [part, cache, held = std::move(rows)] {
+              return Encoded{part, verified_block(held, cache)};
+            },
+            weight);
+      });
+    }
   }
   workers.finish();
   for (const PartPrefix& prefix : prefixes) delete_rows(database, prefix.part, prefix.last_id);
@@ -93,16 +110,22 @@ std::int64_t unpack_run(Database& database, RunId run) {
   restore_distributions(database, run);
   const TriggersOff triggers_off(database);
   PartReader reader(database.tables());
-  RowInserter inserter(database);
   std::int64_t count = 0;
   const std::vector<std::int64_t> parts = parts_where(
       database, run, "EXISTS (SELECT 1 FROM latdb_block WHERE part_id = part.id AND packed)");
   for (const std::int64_t part : parts) {
     for (const Stretch& stretch : reader.every_stretch(part)) {
       if (!stretch.is_packed()) continue;
-      spell_out(Block(reader.stored_block(stretch)).unpack(),
-                [&](const Samples& samples) { inserter.insert(part, samples); });
-      database.execute("DELETE FROM latdb_block WHERE id = ?1", {stretch.block_id});
+      const Columns samples =
+          decode_block(reader.stored_block(stretch), ColumnChoice::whole_rows());
+      spell_out(samples, [&](const Columns& rows) {
+        insert_rows(database, rows);
+        insert_segments(database, part, rows.ids);
+      });
+      // A block of buckets is no cache of the rows that they have become.
+      database.execute(samples.counts.empty() ? "UPDATE latdb_block SET packed = 0 WHERE id = ?1"
+                                              : "DELETE FROM latdb_block WHERE id = ?1",
+                       {stretch.block_id});
       count += stretch.block.size;
     }
   }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "ext/columns/part_reader.hpp"
 #include "src/store/marks.hpp"
 
 namespace latdb {
@@ -47,6 +48,16 @@ Choice choice_among(const Rows& parts, const ChosenSamples& chosen, std::string_
     choice.hash = XXH3_64bits_withSeed(bytes.data(), bytes.size(), choice.hash + 1);
   }
   return choice;
+}
+
+void set_sample(ExportWriter& writer, const Columns& rows, std::size_t row) {
+  constexpr std::array by_sample_column{exported::wall_us,   exported::kernel_us,
+                                        exported::sample_id, exported::ts,
+                                        exported::mem_read,  exported::mem_write};
+  for (std::size_t column = 0; column < by_sample_column.size(); ++column)
+    writer.set(by_sample_column[column], rows.numbers[column].find(row));
+  writer.set(exported::failed, rows[SampleColumn::failed].has(row));
+  writer.set(exported::extra, rows.extra[row].empty() ? Value() : Value(rows.extra[row]));
 }
 
 // Returns the number of samples.
@@ -92,6 +103,7 @@ std::int64_t export_source(Database& database, const Row& source,
     return words.empty() ? Value() : Value(join(words, " "));
   };
   std::int64_t written = 0;
+  PartReader reader(database.tables());
   for (const Row& part : parts) {
     const std::vector<bool>* marks = nullptr;
     if (chosen && !is_whole) {
@@ -106,19 +118,20 @@ std::int64_t export_source(Database& database, const Row& source,
     writer.set(exported::unordered, part["unordered"].integer() != 0 ? Value(1) : Value());
     if (!is_whole) writer.set(exported::jobs, {});
     std::size_t place = 0;
-    database.for_each(
-        "SELECT sample_id, ts, wall_us, kernel_us, mem_read, mem_write, failed, extra "
-        "FROM latdb_part_sample WHERE part_id = ?1",
-        {part["id"]}, [&](std::span<const Value> row) {
-          if (marks != nullptr && (place >= marks->size() || !(*marks)[place++])) return;
-          for (std::size_t i = 0; i < row.size(); ++i) {
-            writer.set(static_cast<exported::Column>(exported::sample_id + i), row[i]);
-          }
-          writer.set(exported::marks, next_marks(std::max<std::int64_t>(samples - written, 1)));
-          writer.write_row(++written == samples);
-          writer.set(exported::jobs, {});
-          writer.set(exported::origin, {});
-        });
+    const auto write_rows = [&](const Columns& rows) {
+      for (std::size_t row = 0; row < rows.size(); ++row) {
+        if (marks != nullptr && (place >= marks->size() || !(*marks)[place++])) continue;
+        set_sample(writer, rows, row);
+        writer.set(exported::marks, next_marks(std::max<std::int64_t>(samples - written, 1)));
+        writer.write_row(++written == samples);
+        writer.set(exported::jobs, {});
+        writer.set(exported::origin, {});
+      }
+    };
+    for (const Stretch& stretch : reader.every_stretch(part["id"].integer())) {
+      reader.read(stretch, ColumnChoice::whole_rows(),
+                  [&](const Columns& batch) { spell_out(batch, write_rows); });
+    }
   }
   return samples;
 }

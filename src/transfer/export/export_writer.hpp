@@ -5,7 +5,7 @@
 #include <string>
 
 #include "ext/base/rows.hpp"
-#include "src/transfer/export/export_layout.hpp"
+#include "src/read/exported/export_layout.hpp"
 
 namespace latdb {
 

@@ -21,9 +21,9 @@ std::int64_t copy_part(PartReader& reader, std::int64_t part, SourceWriter& writ
     StoredBlock block = stretch.is_block() ? reader.stored_block(stretch) : StoredBlock();
     const std::int64_t first_id = writer.take_ids(0);
     if (stretch.is_packed()) {
-      writer.take_ids(Block(block).total());
+      writer.take_ids(decode_block(block, {}).total());
     } else {
-      reader.read_rows(stretch, [&](Samples rows) { writer.add_rows(to_part, std::move(rows)); });
+      reader.read_rows(stretch, [&](Columns rows) { writer.add_rows(to_part, std::move(rows)); });
     }
     const std::int64_t count = writer.take_ids(0) - first_id;
     total += count;
@@ -41,7 +41,7 @@ std::map<std::int64_t, std::int64_t> copy_distant_parts(
     DistantRuns& distant, SourceId source, SourceWriter& writer, Database& to,
     const std::map<std::int64_t, std::int64_t>& to_parts) {
   std::map<std::int64_t, std::int64_t> totals;
-  distant.read(source, [&](std::int64_t part, Samples samples) {
+  distant.read(source, [&](std::int64_t part, Columns samples) {
     std::int64_t& total = totals[part];
     const bool is_packed = total < distant.counts(part).packed;
     const std::int64_t first_id = writer.take_ids(0);

@@ -242,7 +242,7 @@ class Mirror final : public DistantRuns {
   }
 
   static UseSamples by_id(const Source& source, const Use& use) {
-    return [&](std::uint32_t index, Samples samples) {
+    return [&](std::uint32_t index, Columns samples) {
       use(source.part_ids.at(index), std::move(samples));
     };
   }

@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::size_t most_parts = 20'000;  // To one query.
 
-// Turns rows of `part, copies, position` and the cells into Samples.
+// Turns rows of `part, copies, position` and the cells into batches.
 class SampleDecoder {
  public:
   SampleDecoder(const Cells& cells, const UseSamples& use) : cells_(cells), use_(use) {
@@ -27,20 +27,19 @@ class SampleDecoder {
   }
 
   void add(RowDecoder& row) {
-    if (const auto part = row.next<std::uint32_t>(); part != part_ || samples_.is_full()) {
+    if (const auto part = row.next<std::uint32_t>(); part != part_ || samples_.fills_block()) {
       flush();
       part_ = part;
     }
-    const std::size_t place = samples_.size();
+    const std::size_t place = samples_.row_count++;
     samples_.counts.push_back(row.next<std::int64_t>());
     samples_.ids.push_back(row.next<std::int64_t>());
-    if (row.next<bool>())
-      set(static_cast<std::size_t>(SampleColumn::failed), place, Number::integer(1));
+    if (row.next<bool>()) samples_[SampleColumn::failed].extend_to(place, Number::integer(1));
     row(exact_);
     for (std::size_t column = 0; column < real_columns; ++column) {
       if (!cells_.columns[column]) continue;
       if (const auto number = exact_number(row.next<double>(), exact_, column))
-        set(column, place, *number);
+        samples_.numbers[column].extend_to(place, *number);
     }
     cells_.extra == Cells::Extra::some_fields ? join_fields(row) : void(row(extra_));
     samples_.extra.push(extra_);
@@ -48,21 +47,13 @@ class SampleDecoder {
 
   void flush() {
     if (samples_.size() == 0) return;
-    for (Numbers& numbers : samples_.numbers) {
-      if (!numbers.empty()) numbers.resize(samples_.size());
-    }
+    samples_.pad();
     if (std::ranges::count(samples_.counts, 1) == std::ssize(samples_.counts))
       samples_.counts.clear();
     use_(part_, std::exchange(samples_, {}));
   }
 
  private:
-  void set(std::size_t column, std::size_t place, Number value) {
-    Numbers& numbers = samples_.numbers[column];
-    if (numbers.kinds.size() <= place) numbers.resize(place * 2 + 16);
-    numbers.set(place, value);
-  }
-
   void join_fields(RowDecoder& row) {
     extra_.clear();
     for (const std::string& key : keys_) {
@@ -76,7 +67,7 @@ class SampleDecoder {
   const UseSamples& use_;
   std::vector<std::string> keys_;
   std::uint32_t part_ = 0;
-  Samples samples_;
+  Columns samples_;
   std::string exact_;
   std::string extra_;
   std::string cell_;
@@ -157,7 +148,7 @@ void require_rows(Cluster& cluster, const PushedSource& source) {
 void read_samples(Cluster& cluster, const PushedSource& source, const UseSamples& use) {
   const std::vector<PushedPart>& parts = source.manifest.parts;
   std::int64_t rows = 0;
-  const UseSamples divide = [&](std::uint32_t part, Samples samples) {
+  const UseSamples divide = [&](std::uint32_t part, Columns samples) {
     rows += std::ssize(samples.ids);
     const std::int64_t packed = parts.at(part).packed;
     if (samples.ids.front() >= packed || samples.ids.back() < packed)

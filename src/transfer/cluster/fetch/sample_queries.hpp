@@ -8,7 +8,7 @@
 
 namespace latdb::cluster {
 
-using UseSamples = std::function<void(std::uint32_t part, Samples)>;
+using UseSamples = std::function<void(std::uint32_t part, Columns)>;
 
 void require_rows(Cluster& cluster, const PushedSource& source);
 

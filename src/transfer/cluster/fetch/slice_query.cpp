@@ -182,10 +182,10 @@ std::string cell_in_sql(const std::string& field) {
 
 SliceQuery::SliceQuery(const Selector& selector, const RunContents::Part& part,
                        std::span<const FieldEntry> fields)
-    : cells{selector.columns_needed(), Cells::Extra::some_fields} {
-  const FieldFilter is_needed = selector.fields_needed(part);
+    : cells{selector.columns_needed(part).numbers, Cells::Extra::some_fields} {
+  const FieldFilter is_needed = selector.columns_needed(part).fields;
   for (const FieldEntry& entry : fields) {
-    if (is_needed(entry.name)) cells.fields.push_back(entry.name);
+    if (is_needed && is_needed(entry.name)) cells.fields.push_back(entry.name);
   }
   for (const auto& [option, field] : selector.fields()) {
     if (field->is_list) cells.extra = Cells::Extra::flat;

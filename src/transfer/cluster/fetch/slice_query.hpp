@@ -14,7 +14,7 @@ struct Cells {
   enum class Extra : std::uint8_t { some_fields, flat, as_it_is };
   bool operator==(const Cells&) const = default;
 
-  RowColumns columns = all_row_columns;
+  ColumnChoice::NumberSet columns = ColumnChoice::whole_rows().numbers;
   Extra extra = Extra::as_it_is;
   std::vector<std::string> fields{};
 };

@@ -53,7 +53,7 @@ double stored_real(const Numbers& numbers, std::size_t row) {
   return numbers.has(row) ? numbers.at(row).as_real() : std::numeric_limits<double>::quiet_NaN();
 }
 
-void write_sample(RowEncoder& out, const Samples& samples, std::size_t row) {
+void write_sample(RowEncoder& out, const Columns& samples, std::size_t row) {
   std::array<double, real_columns> reals{};
   std::array<std::int16_t, real_columns> lost{};
   bool is_exact = true;

@@ -16,7 +16,7 @@ constexpr std::size_t real_columns = 6;
 // What its Float64 holds.
 double stored_real(const Numbers& numbers, std::size_t row);
 // Writes the columns from `wall_us` to `extra`.
-void write_sample(RowEncoder& out, const Samples& samples, std::size_t row);
+void write_sample(RowEncoder& out, const Columns& samples, std::size_t row);
 // The number that a Float64 stands for, given the row's `exact`.
 std::optional<Number> exact_number(double real, std::string_view exact, std::size_t column);
 

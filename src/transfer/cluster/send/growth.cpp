@@ -24,24 +24,20 @@ struct Glimpse {
 void glimpse(PartReader& reader, std::int64_t part, std::int64_t first,
              const std::function<bool(const Glimpse&)>& use) {
   using enum SampleColumn;
-  const RowColumns columns =
-      RowColumns().set(static_cast<std::size_t>(wall_us)).set(static_cast<std::size_t>(ts));
   std::int64_t position = 0;
   bool goes_on = true;
-  const auto look = [&](Block block) {
-    const Numbers& walls = block.numbers(wall_us);
-    const Numbers& dates = block.numbers(ts);
-    for (std::size_t row = 0; row < block.size() && goes_on; ++row) {
-      if ((position += block.count(row)) > first)
-        goes_on = use({stored_real(walls, row), stored_real(dates, row), position});
+  const auto look = [&](const Columns& samples) {
+    for (std::size_t row = 0; row < samples.size() && goes_on; ++row) {
+      if ((position += samples.count(row)) > first)
+        goes_on =
+            use({stored_real(samples[wall_us], row), stored_real(samples[ts], row), position});
     }
   };
   for (const Stretch& stretch : reader.stretches(part)) {
     if (stretch.is_block() && position + stretch.block.size <= first) {
       position += stretch.block.size;
     } else if (goes_on) {
-      reader.read(
-          stretch, [](const std::string&) { return false; }, look, columns);
+      reader.read(stretch, ColumnChoice::of({wall_us, ts}), look);
     }
   }
 }

@@ -59,9 +59,9 @@ PushedSource send_without_old(Cluster& cluster, Sender& sender, const PushedSour
     owners[i]->pieces.push_back(upload.add_piece(PieceKind::distribution, bytes));
   });
   std::uint32_t current = 0;
-  read_samples(cluster, old, [&](std::uint32_t index, const Samples& all) {
+  read_samples(cluster, old, [&](std::uint32_t index, const Columns& all) {
     if (index != current) upload.end_piece(std::exchange(current, index));
-    Samples samples = all.filtered([&](std::size_t row) { return !all.is_before(row, until); });
+    Columns samples = all.filtered([&](std::size_t row) { return !all.is_before(row, until); });
     upload.add_samples(index, samples);
     if (all.ids.front() < old.manifest.parts[index].packed)
       manifest.parts[index].packed = manifest.parts[index].samples;

@@ -75,7 +75,7 @@ Upload::Upload(Sender& sender, PushedSource before, const std::vector<FieldEntry
   sender_.add_piece(commit.run, PieceKind::beginning, commit.id, commit.id, {});
 }
 
-void Upload::add_samples(std::size_t index, const Samples& samples) {
+void Upload::add_samples(std::size_t index, const Columns& samples) {
   PushedPart& part = manifest().parts[index];
   const Commit& commit = source_.commit;
   RowEncoder shared;
@@ -109,9 +109,9 @@ PieceRef Upload::add_piece(PieceKind kind, std::string_view bytes) {
   return {last_id_, hash_of_piece(bytes), bytes.size()};
 }
 
-void Upload::add_to_piece(std::size_t part, Samples samples) {
-  Block block(std::move(samples));
-  builder_.add_rows(block, 0, [&] { end_piece(part); });
+void Upload::add_to_piece(std::size_t part, const Columns& samples) {
+  builder_.add(samples, 0, samples.size());
+  if (builder_.is_full()) end_piece(part);
 }
 
 void Upload::end_piece(std::size_t index) {

@@ -54,10 +54,10 @@ class Upload {
   Upload(Sender& sender, PushedSource before, const std::vector<FieldEntry>& fields);
 
   Manifest& manifest() { return source_.manifest; }
-  void add_samples(std::size_t part, const Samples& samples);
+  void add_samples(std::size_t part, const Columns& samples);
   PieceRef add_piece(PieceKind kind, std::string_view bytes);
   // For samples that no ready distribution covers. The part's last must be followed by end_piece().
-  void add_to_piece(std::size_t part, Samples samples);
+  void add_to_piece(std::size_t part, const Columns& samples);
   void end_piece(std::size_t part);
   PushedSource finish() &&;
 

@@ -60,7 +60,7 @@ class SourcePush {
                             std::int64_t expected, bool makes_pieces) {
     std::int64_t position = 0;
     std::int64_t packed = 0;
-    const auto send = [&](Samples samples) {
+    const auto send = [&](Columns samples) {
       const auto is_new = [&](std::size_t row) {
         return wanted.has((position += samples.count(row)) - 1);
       };
@@ -70,16 +70,14 @@ class SourcePush {
         position += std::ssize(samples.ids);
       }
       upload_.add_samples(index, samples);
-      if (makes_pieces) upload_.add_to_piece(index, std::move(samples));
+      if (makes_pieces) upload_.add_to_piece(index, samples);
     };
     for (const Stretch& stretch : reader_.stretches(part)) {
       if (stretch.is_packed()) packed += stretch.block.size;
       if (stretch.is_block() && position + stretch.block.size <= wanted.first) {
         position += stretch.block.size;
-      } else if (stretch.is_packed()) {
-        send(Block(reader_.stored_block(stretch)).unpack());
       } else {
-        reader_.read_rows(stretch, send);
+        reader_.read(stretch, ColumnChoice::whole_rows(), send);
       }
     }
     upload_.end_piece(index);

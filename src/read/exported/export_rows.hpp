@@ -3,8 +3,8 @@
 #include <array>
 #include <memory>
 
+#include "src/read/exported/export_layout.hpp"
 #include "src/read/reading.hpp"
-#include "src/transfer/export/export_layout.hpp"
 
 namespace latdb {
 

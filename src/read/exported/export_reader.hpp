@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "src/transfer/export/export_rows.hpp"
+#include "src/read/exported/export_rows.hpp"
 
 namespace latdb {
 

@@ -3,7 +3,7 @@
 //   run,source,name,seq_len,labels,sample_id,ts,wall_us,kernel_us,...,origin,checksum,unordered,marks
 //   base,base.log,attention,128,{},7,,412,380,...,,,
 
-#include "src/transfer/export/export_reader.hpp"
+#include "src/read/exported/export_reader.hpp"
 
 #define XXH_INLINE_ALL
 #include <simdjson.h>

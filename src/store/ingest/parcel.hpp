@@ -7,7 +7,7 @@
 
 #include "ext/base/rows.hpp"
 #include "ext/columns/block.hpp"
-#include "src/store/ingest/sample_rows.hpp"
+#include "src/read/sink.hpp"
 
 namespace latdb {
 
@@ -40,7 +40,7 @@ struct SampleCounts {
 };
 
 // What the reading thread hands to the writing one at a time.
-struct Batch {
+struct Parcel {
   // A series, before its first samples.
   struct Series {
     SeriesId id;
@@ -52,16 +52,12 @@ struct Batch {
   // Consecutive samples of one series.
   struct Segment {
     SeriesId series;
-    std::int64_t count;
+    std::size_t rows;
+    std::optional<StoredBlock> block{};  // Its ids count from 0.
   };
   struct Piece {
     SeriesId series;
     std::vector<Value> values;  // Of `piece_columns`.
-  };
-  // Its ids count from 1 within the source.
-  struct Block {
-    SeriesId series;
-    StoredBlock stored;
   };
   struct Jobs {
     SeriesId series;
@@ -70,9 +66,8 @@ struct Batch {
 
   std::vector<Series> series;
   std::vector<Segment> segments;
-  SampleRows rows;  // Those of each segment in turn.
+  Columns rows;  // Those of each segment in turn, if they are to be rows.
   std::vector<Piece> pieces;
-  std::vector<Block> blocks;
   std::vector<Jobs> jobs;
   std::shared_ptr<const Profile> profile;
   std::size_t bytes = 0;

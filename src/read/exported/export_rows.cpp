@@ -1,4 +1,4 @@
-#include "src/transfer/export/export_rows.hpp"
+#include "src/read/exported/export_rows.hpp"
 
 #include <algorithm>
 

@@ -1,11 +1,10 @@
-// An export is taken in as merge takes a database: its runs keep their names and sources.
+#include "src/transfer/export/importer.hpp"
 
 #include <algorithm>
 
 #include "ext/values/timestamp.hpp"
-#include "src/store/ingest/ingest.hpp"
+#include "src/read/exported/export_reader.hpp"
 #include "src/store/marks.hpp"
-#include "src/transfer/export/export_reader.hpp"
 
 namespace latdb {
 
@@ -26,7 +25,14 @@ std::vector<LogMark> decode_marks(std::string_view text) {
 
 }  // namespace
 
-Ingested Ingester::add_export(Input& input, const std::optional<RaceRound>& round) {
+Ingested Importer::add(Input& input, const std::optional<RaceRound>& round) {
+  if (!is_export(input, options_)) return add_file(input, round);
+  Ingested all = add_export(input, round);
+  require_samples(input.name(), all);
+  return all;
+}
+
+Ingested Importer::add_export(Input& input, const std::optional<RaceRound>& round) {
   ExportReader reader(input, options_);
   Ingested all;
   std::set<std::string> runs_seen;

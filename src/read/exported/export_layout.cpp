@@ -1,4 +1,4 @@
-#include "src/transfer/export/export_layout.hpp"
+#include "src/read/exported/export_layout.hpp"
 
 #define XXH_INLINE_ALL
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-#include "src/store/ingest/series_index.hpp"
+#include "src/read/series_index.hpp"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>

@@ -1,0 +1,33 @@
+#include "ext/columns/texts.hpp"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <bit>
+
+namespace latdb {
+
+std::uint64_t TextNumbering::hash_of(std::string_view text) {
+  return XXH3_64bits(text.data(), text.size());
+}
+
+void TextNumbering::index_all() {
+  if (size() * 2 >= slots_.size()) {
+    slots_.assign(std::bit_ceil(size() * 8 + 16), Slot());
+    indexed_ = 0;
+  }
+  for (; indexed_ < size(); ++indexed_) {
+    Slot own = slot_for(texts_[indexed_]);
+    own.number = static_cast<std::uint32_t>(indexed_);
+    find(own, texts_[indexed_]) = own;
+  }
+}
+
+void TextNumbering::clear() {
+  texts_.clear();
+  slots_.clear();
+  indexed_ = 0;
+  has_repeat_ = false;
+}
+
+}  // namespace latdb
