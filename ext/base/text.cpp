@@ -13,7 +13,7 @@
 
 namespace latdb {
 
-std::string_view trim(std::string_view text) {
+std::string_view trim_loose_ends(std::string_view text) {
   constexpr std::string_view no_break_space = "\u00a0";
   while (!text.empty()) {
     if (is_space(text.front()) || text.front() == '\0') {

@@ -21,7 +21,13 @@ constexpr bool is_letter(char c) { return is_upper(c) || (c >= 'a' && c <= 'z');
 constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
 // Removes white space, no-break spaces and padding NULs from both ends.
-std::string_view trim(std::string_view text);
+std::string_view trim_loose_ends(std::string_view text);
+// The same, and quick where there is nothing to remove.
+inline std::string_view trim(std::string_view text) {
+  const auto is_visible = [](char c) { return c > ' ' && c <= '~'; };
+  const bool is_tight = text.empty() || (is_visible(text.front()) && is_visible(text.back()));
+  return is_tight ? text : trim_loose_ends(text);
+}
 // Lowers ASCII letters only.
 std::string lowered(std::string_view text);
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words);

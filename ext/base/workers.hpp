@@ -1,7 +1,5 @@
 #pragma once
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <deque>
 #include <functional>
@@ -12,6 +10,12 @@
 
 namespace latdb {
 
+// How many threads share a job. Each holds memory, so there are at most eight. Only tests set it.
+inline std::size_t& thread_count() {
+  static std::size_t count = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
+  return count;
+}
+
 // Runs tasks on other threads, a bounded number at a time, and hands their results to `use` on this
 // one, in the order of the tasks. A task's exception comes out of add() or finish().
 template <typename Result>
@@ -19,19 +23,15 @@ class Workers {
  public:
   using Task = std::function<Result()>;
 
-  // Where cores are few, `background` work leaves them to the threads that feed it.
-  enum class Priority : std::uint8_t { normal, background };
-
-  explicit Workers(std::function<void(Result&)> use, Priority priority = Priority::normal)
-      : use_(std::move(use)), priority_(priority) {}
+  explicit Workers(std::function<void(Result&)> use) : use_(std::move(use)) {}
 
   // Light tasks share a thread, and a few light ones need none.
   void add(Task task, std::size_t samples) {
-    batch_.push_back(std::move(task));
-    if ((batch_samples_ += samples + 20) < worth_a_thread_) return;
+    waiting_.push_back(std::move(task));
+    if ((waiting_samples_ += samples + 20) < worth_a_thread_) return;
     worth_a_thread_ = std::min<std::size_t>(worth_a_thread_ * 2, 200'000);
     start(std::launch::async);
-    if (running_.size() > threads() + 2) use_oldest();
+    if (running_.size() > thread_count() + 2) use_oldest();
   }
 
   void finish() {
@@ -41,17 +41,9 @@ class Workers {
   }
 
  private:
-  // Each holds memory.
-  static std::size_t threads() {
-    static const unsigned count = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
-    return count;
-  }
-
   void start(std::launch policy) {
-    batch_samples_ = 0;
-    const bool yields = priority_ == Priority::background && policy == std::launch::async;
-    running_.push_back(std::async(policy, [yields, tasks = std::exchange(batch_, {})]() mutable {
-      if (yields) std::ignore = nice(10);  // On Linux this applies to the thread alone.
+    waiting_samples_ = 0;
+    running_.push_back(std::async(policy, [tasks = std::exchange(waiting_, {})]() mutable {
       std::vector<Result> results;
       results.reserve(tasks.size());
       for (Task& task : tasks) results.push_back(std::exchange(task, {})());
@@ -66,9 +58,8 @@ class Workers {
   }
 
   std::function<void(Result&)> use_;
-  Priority priority_;
-  std::vector<Task> batch_;
-  std::size_t batch_samples_ = 0;
+  std::vector<Task> waiting_;
+  std::size_t waiting_samples_ = 0;
   std::size_t worth_a_thread_ = 30'000;  // Low at first, so that a short job is shared too.
   std::deque<std::future<std::vector<Result>>> running_;
 };

@@ -91,7 +91,7 @@ Texts read_tokens(BlobReader& reader, std::size_t most) {
   }
   const std::string bytes = read_compressed(reader, static_cast<std::size_t>(total));
   Texts tokens;
-  tokens.start_text(bytes.size() + 2 * lengths.size());
+  tokens.reserve(lengths.size(), bytes.size() + 2 * lengths.size());
   std::string_view rest = bytes;
   for (const std::int64_t length : lengths) {
     const std::string_view inner = rest.substr(0, static_cast<std::size_t>(length / 2));

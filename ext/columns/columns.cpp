@@ -40,8 +40,9 @@ void Columns::pad() {
   }
   if (!counts.empty()) counts.resize(row_count, 1);
   if (layouts.size() > 0) layouts.resize(row_count);
-  std::erase_if(fields, [](const auto& named) { return named.second.size() == 0; });
-  for (auto& [name, field] : fields) field.resize(row_count);
+  for (auto& [name, field] : fields) {
+    if (field.size() > 0) field.resize(row_count);
+  }
 }
 
 void Columns::clear() {

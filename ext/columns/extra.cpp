@@ -69,7 +69,7 @@ struct Template {
     }
   }
 
-  char* write(std::size_t row, char* out) const {
+  [[gnu::flatten]] char* write(std::size_t row, char* out) const {
     for (std::size_t i = 0; i < fields.size(); ++i)
       out = fields[i]->write_json(row, copy_text(between[i], out));
     return copy_text(between.back(), out);
@@ -119,19 +119,22 @@ Texts printed_extra(const Columns& batch, std::size_t most_bytes) {
     const Template& form = known ? *known : known.emplace(layout, batch.fields);
     printed.end_text(form.write(row, printed.start_text(layout.size() + longest_leaves)));
     // The first row shows about how much room all will need.
-    if (row == 0) printed.start_text(std::min(printed.bytes(), std::size_t{512}) * batch.size());
+    if (row == 0)
+      printed.reserve(batch.size(),
+                      std::min(printed.bytes() * 9 / 8, std::size_t{512}) * batch.size());
   }
   return printed;
 }
 
-std::vector<std::uint32_t> extra_sizes(const Columns& batch, RowList rows) {
+[[gnu::flatten]] std::vector<std::uint32_t> extra_sizes(const Columns& batch, RowList rows) {
   std::vector<std::uint32_t> sizes(rows.size());
   for (std::size_t i = 0; batch.layouts.size() > 0 && i < rows.size(); ++i)
     sizes[i] = static_cast<std::uint32_t>(batch.layouts.json_size(rows[i]));
   for (const auto& [name, field] : batch.fields) {
-    for (std::size_t i = 0; i < rows.size(); ++i) {
+    for (std::size_t i = 0; field.size() > 0 && i < rows.size(); ++i) {
       // Each leaf takes the place of one character of the layout.
-      if (field.has(rows[i])) sizes[i] += static_cast<std::uint32_t>(field.json_size(rows[i]) - 1);
+      if (const std::size_t size = field.json_size(rows[i]))
+        sizes[i] += static_cast<std::uint32_t>(size - 1);
     }
   }
   for (std::size_t i = 0; batch.extra.bytes() > 0 && i < rows.size(); ++i) {

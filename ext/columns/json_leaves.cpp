@@ -30,11 +30,8 @@ inline const char* end_of_token(const char* at, const char* end) {
   // Eight bytes at a time up to the first quote or backslash, since a loop ends where the processor
   // does not expect it to.
   for (; end - at > 8; at += 8) {
-    constexpr std::uint64_t ones = 0x0101010101010101;
-    const std::uint64_t quotes = word_at(at + 1) ^ (ones * '"');
-    const std::uint64_t slashes = word_at(at + 1) ^ (ones * '\\');
-    const std::uint64_t found =
-        (((quotes - ones) & ~quotes) | ((slashes - ones) & ~slashes)) & (ones << 7);
+    const std::uint64_t word = word_at(at + 1);
+    const std::uint64_t found = bytes_equal(word, '"') | bytes_equal(word, '\\');
     if (found == 0) continue;
     at += std::countr_zero(found) / 8;
     break;

@@ -12,6 +12,12 @@ namespace latdb {
 // Some of a column's rows, by their places in it.
 using RowList = std::span<const std::uint32_t>;
 
+// For a loop that is at `rows[i]`. One series' rows lie too far apart for the processor to foresee.
+inline void fetch_ahead(const std::int64_t* values, RowList rows, std::size_t i) {
+  constexpr std::size_t distance = 64;
+  if (i + distance < rows.size()) __builtin_prefetch(values + rows[i + distance]);
+}
+
 // A column of numbers and NULLs. One without a number may be empty, and so take no memory.
 struct Numbers {
   using Kind = std::uint8_t;
@@ -53,9 +59,10 @@ struct Numbers {
     std::int64_t* value = bits.data() + row;
     const Kind* const other_kinds = other.kinds.data();
     const std::int64_t* const other_bits = other.bits.data();
-    for (const std::uint32_t from : rows) {
-      *kind++ = other_kinds[from];
-      *value++ = other_bits[from];
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      fetch_ahead(other_bits, rows, i);
+      kind[i] = other_kinds[rows[i]];
+      value[i] = other_bits[rows[i]];
     }
   }
 

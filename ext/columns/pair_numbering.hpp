@@ -19,6 +19,8 @@ class PairNumbering {
     return size_ - 1;
   }
 
+  std::size_t size() const { return size_; }
+
  private:
   static constexpr std::uint32_t unused = UINT32_MAX;
   struct Slot {

@@ -13,7 +13,7 @@ std::uint64_t TextNumbering::hash_of(std::string_view text) {
 
 void TextNumbering::index_all() {
   if (size() * 2 >= slots_.size()) {
-    slots_.assign(std::bit_ceil(size() * 8 + 16), Slot());
+    slots_.assign(std::bit_ceil(size() * 4 + 16), Slot());
     indexed_ = 0;
   }
   for (; indexed_ < size(); ++indexed_) {
@@ -27,7 +27,7 @@ void TextNumbering::clear() {
   texts_.clear();
   slots_.clear();
   indexed_ = 0;
-  has_repeat_ = false;
+  has_repeat_ = holds_ids_ = false;
 }
 
 }  // namespace latdb

@@ -6,22 +6,32 @@
 #include <string_view>
 #include <vector>
 
+// Every cell of a file passes through these. GCC stops inlining in a large unit unless it is made
+// to.
 namespace latdb {
 
+template <std::size_t width>
+[[gnu::always_inline]] inline void copy_both_ends(const char* from, std::size_t size, char* out) {
+  std::memcpy(out, from, width);
+  std::memcpy(out + size - width, from + size - width, width);
+}
+
 // Returns the end of the copy. Most cells are too short to repay a call of memcpy.
-inline char* copy_text(std::string_view text, char* out) {
+[[gnu::always_inline]] inline char* copy_text(std::string_view text, char* out) {
   const char* const from = text.data();
   const std::size_t size = text.size();
-  const auto copy_both_ends = [&](std::size_t width) {
-    std::memcpy(out, from, width);
-    std::memcpy(out + size - width, from + size - width, width);
-  };
-  if (size >= 16) {
-    size > 32 ? void(std::memcpy(out, from, size)) : copy_both_ends(16);
+  if (size > 32) {
+    std::memcpy(out, from, size);
+  } else if (size >= 16) {
+    copy_both_ends<16>(from, size, out);
+  } else if (size >= 8) {
+    copy_both_ends<8>(from, size, out);
   } else if (size >= 4) {
-    size >= 8 ? copy_both_ends(8) : copy_both_ends(4);
+    copy_both_ends<4>(from, size, out);
   } else if (size > 0) {
-    size >= 2 ? copy_both_ends(2) : copy_both_ends(1);
+    out[0] = from[0];
+    out[size / 2] = from[size / 2];
+    out[size - 1] = from[size - 1];
   }
   return out + size;
 }
@@ -32,20 +42,28 @@ class Texts {
   std::size_t size() const { return ends_.size(); }
   std::size_t bytes() const { return bytes_; }
   // Empty past the end.
-  std::string_view operator[](std::size_t index) const {
+  [[gnu::always_inline]] std::string_view operator[](std::size_t index) const {
     if (index >= ends_.size()) return {};
     const std::size_t start = index == 0 ? 0 : ends_[index - 1];
     return {buffer_.data() + start, ends_[index] - start};
   }
 
-  void push(std::string_view text) { end_text(copy_text(text, start_text(text.size()))); }
+  [[gnu::always_inline]] void push(std::string_view text) {
+    end_text(copy_text(text, start_text(text.size())));
+  }
   // The two halves of push(), for a caller that writes up to `most_bytes` in between.
-  char* start_text(std::size_t most_bytes) {
-    if (bytes_ + most_bytes > buffer_.size()) buffer_.resize(bytes_ + bytes_ / 2 + most_bytes);
+  [[gnu::always_inline]] char* start_text(std::size_t most_bytes) {
+    if (bytes_ + most_bytes > buffer_.size()) [[unlikely]]
+      buffer_.resize(bytes_ + bytes_ / 2 + most_bytes);
     return buffer_.data() + bytes_;
   }
-  void end_text(const char* end) {
+  [[gnu::always_inline]] void end_text(const char* end) {
     ends_.push_back(bytes_ = static_cast<std::size_t>(end - buffer_.data()));
+  }
+  // Makes room for so many more.
+  void reserve(std::size_t texts, std::size_t bytes) {
+    start_text(bytes);
+    if (size() + texts > ends_.capacity()) ends_.reserve(size() + size() / 2 + texts);
   }
   // Adds empty texts until there are `size`.
   void pad_to(std::size_t size) { ends_.resize(size, bytes_); }
@@ -69,10 +87,12 @@ class TextNumbering {
 
   const Texts& texts() const { return texts_; }
   std::size_t size() const { return texts_.size(); }
-  std::string_view operator[](std::size_t number) const { return texts_[number]; }
+  [[gnu::always_inline]] std::string_view operator[](std::size_t number) const {
+    return texts_[number];
+  }
 
   // A new text gets the number size().
-  std::uint32_t number_of(std::string_view text) {
+  [[gnu::always_inline]] std::uint32_t number_of(std::string_view text) {
     if (indexed_ != size() || size() * 2 >= slots_.size()) [[unlikely]]
       index_all();
     const Slot wanted = slot_for(text);
@@ -85,14 +105,25 @@ class TextNumbering {
   }
   // As number_of(), but once a few thousand texts have come without a repeat they are taken for
   // ids, and each gets a new number without a search.
-  std::uint32_t add(std::string_view text) {
+  [[gnu::always_inline]] std::uint32_t add(std::string_view text) {
     if (holds_ids()) return push(text);
     const std::size_t known = size();
     const std::uint32_t number = number_of(text);
     has_repeat_ |= number < known;
+    holds_ids_ = !has_repeat_ && known >= 2000;
     return number;
   }
-  bool holds_ids() const { return !has_repeat_ && size() >= 2000; }
+  // A new number, without a search, for `text` between quotes.
+  std::uint32_t add_in_quotes(std::string_view text) {
+    char* const start = texts_.start_text(text.size() + 2);
+    char* const end = copy_text(text, start + 1);
+    *start = *end = '"';
+    texts_.end_text(end + 1);
+    holds_ids_ = true;
+    return static_cast<std::uint32_t>(size() - 1);
+  }
+  void reserve(std::size_t texts, std::size_t bytes) { texts_.reserve(texts, bytes); }
+  bool holds_ids() const { return holds_ids_; }
   // Keeps the memory.
   void clear();
 
@@ -109,7 +140,7 @@ class TextNumbering {
   };
 
   static std::uint64_t hash_of(std::string_view text);
-  static Slot slot_for(std::string_view text) {
+  [[gnu::always_inline]] static Slot slot_for(std::string_view text) {
     const auto both_ends = [&](auto word) {
       auto last = word;
       std::memcpy(&word, text.data(), sizeof word);
@@ -125,7 +156,7 @@ class TextNumbering {
   }
 
   // The slot of the text, or else the unused one where it belongs.
-  Slot& find(const Slot& wanted, std::string_view text) {
+  [[gnu::always_inline]] Slot& find(const Slot& wanted, std::string_view text) {
     const std::uint64_t mixed = wanted.first_word * 0x9e3779b97f4a7c15 + wanted.last_word;
     for (std::size_t place = (mixed ^ mixed >> 32) * 0xbf58476d1ce4e5b9 >> 32;; ++place) {
       Slot& slot = slots_[place & (slots_.size() - 1)];
@@ -137,7 +168,7 @@ class TextNumbering {
     }
   }
 
-  std::uint32_t push(std::string_view text) {
+  [[gnu::always_inline]] std::uint32_t push(std::string_view text) {
     texts_.push(text);
     return static_cast<std::uint32_t>(size() - 1);
   }
@@ -147,6 +178,7 @@ class TextNumbering {
   std::vector<Slot> slots_;
   std::size_t indexed_ = 0;  // How many of the texts have been given a slot.
   bool has_repeat_ = false;
+  bool holds_ids_ = false;
 };
 
 }  // namespace latdb

@@ -67,9 +67,11 @@ constexpr TableFunction unpack_table{
     "HIDDEN) WITHOUT "
     "ROWID",
     9, 3, [](const Arguments& arguments, Tables&) -> std::unique_ptr<TableRows> {
+      const std::optional<std::string_view> data = arguments.blob(0);
+      if (!data) return nullptr;
       StoredBlock stored{arguments.integer(1, INT64_MIN, INT64_MAX)};
       stored.ids = arguments.blob(2).value_or("");
-      stored.data = arguments.blob(0).value_or("");
+      stored.data = *data;
       return std::make_unique<UnpackedRows>(std::move(stored));
     }};
 

@@ -47,6 +47,17 @@ std::string_view RunContents::Source::planned(std::string_view field, std::strin
   return member_of(plan, fmt::format("fields.{}.{}", field, what));
 }
 
+std::vector<std::string> RunContents::Source::planned_extra() const {
+  constexpr std::string_view before = "fields.";
+  constexpr std::string_view after = ".uses";
+  std::vector<std::string> names;
+  for (const auto& [key, uses] : plan) {
+    if (key.starts_with(before) && key.ends_with(after) && contains(uses, "extra"))
+      names.push_back(key.substr(before.size(), key.size() - before.size() - after.size()));
+  }
+  return names;
+}
+
 std::optional<Unit> RunContents::Source::unit_of(const Field& field) const {
   const std::optional<Unit> own = field.time_unit();
   return own ? own : parse_unit(planned(field.name, "unit"));

@@ -13,6 +13,8 @@ class RunContents {
   struct Source {
     // What its plan says of a field: its "uses", "type" or "unit". Format 1 stored no plan.
     std::string_view planned(std::string_view field, std::string_view what) const;
+    // The fields that it puts in `extra`.
+    std::vector<std::string> planned_extra() const;
     std::optional<Unit> unit_of(const Field& field) const;
 
     std::int64_t id = 0;

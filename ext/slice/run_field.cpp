@@ -161,6 +161,14 @@ RunField::RunField(RunContents& run, std::string typed_name, Read read)
   if (exists() || take_role(*this)) return;
   std::erase_if(
       known, [](const std::string& name) { return name.ends_with(']') && !name.ends_with("[0]"); });
+  // A file that stands for a run is read only for the fields that were named.
+  for (const RunContents::Source& source : run.sources()) {
+    for (std::string& name : source.planned_extra()) {
+      const auto is_it = [&](const std::string& other) { return other.starts_with(name); };
+      if (std::ranges::none_of(known, is_it))
+        known.insert(std::ranges::lower_bound(known, name), std::move(name));
+    }
+  }
   known.insert(known.begin(), labels.begin(), labels.end());
   known.insert(known.begin(),
                {"name", "seq_len", "source", "failed", "kernel_us", "mem_read", "mem_write"});

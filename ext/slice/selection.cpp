@@ -132,6 +132,14 @@ std::string Selection::filter_text() const {
   return join(options, " ");
 }
 
+std::vector<std::string> Selection::named_fields() const {
+  std::vector<std::string> fields = metrics;
+  for (const Condition& condition : where) fields.push_back(condition.field);
+  for (const Grouping& grouping : by) fields.push_back(grouping.field);
+  if (every_s || leaves_out_strays) fields.emplace_back("ts");
+  return fields;
+}
+
 std::vector<Grouping> Selection::groupings() const {
   return by.empty() ? std::vector<Grouping>{{"name"}, {"seq_len"}, {"labels"}} : by;
 }

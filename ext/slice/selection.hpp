@@ -58,6 +58,8 @@ struct Selection {
   bool is_for_gate() const { return now.has_value(); }
   // As it could be typed: "--where 'host=a' --since '15m'".
   std::string filter_text() const;
+  // As they were typed, and `ts` for windows.
+  std::vector<std::string> named_fields() const;
   // `by`, or else the three fields of a series.
   std::vector<Grouping> groupings() const;
 

@@ -27,7 +27,7 @@ std::optional<double> Cell::as_timestamp(std::optional<Unit> unit) const {
 }
 
 std::string Cell::as_text() const {
-  return kind == Kind::number ? number_text(number) : std::string(text);
+  return kind == Kind::number && text.empty() ? number_text(number) : std::string(text);
 }
 
 bool is_spreadsheet_error(std::string_view text) {

@@ -14,8 +14,8 @@ struct Cell {
   enum class Kind : std::uint8_t {
     text,    // Untyped, from a table or a log: it may spell a number.
     string,  // A JSON string. It may spell a number too, but is kept as a string.
-    number,
-    json,  // Any other JSON value, in `text`.
+    number,  // With its spelling in `text`, if it is a real that was read from JSON.
+    json,    // Any other JSON value, in `text`.
   };
   Kind kind = Kind::text;
   std::string_view text;

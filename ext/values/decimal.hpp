@@ -31,6 +31,23 @@ inline std::uint64_t word_at(const char* bytes) {
   return std::endian::native == std::endian::little ? word : __builtin_bswap64(word);
 }
 
+// Of eight digits, each from 0 to 9, as word_at() would give them.
+inline std::uint64_t value_of_digits(std::uint64_t word) {
+  word = (word * (10 << 8 | 1) >> 8) & 0x00ff00ff00ff00ff;
+  word = (word * (100 << 16 | 1) >> 16) & 0x0000ffff0000ffff;
+  return word * (std::uint64_t{10'000} << 32 | 1) >> 32;
+}
+
+// Sets the top bit of the first byte of `word` that is below `bound`, and perhaps of later ones.
+constexpr std::uint64_t bytes_below(std::uint64_t word, unsigned bound) {
+  constexpr std::uint64_t ones = 0x0101010101010101;
+  return (word - ones * bound) & ~word & ones << 7;
+}
+// The same for the first that is `wanted`.
+constexpr std::uint64_t bytes_equal(std::uint64_t word, char wanted) {
+  return bytes_below(word ^ 0x0101010101010101U * static_cast<unsigned char>(wanted), 1);
+}
+
 // all_digits() * 10^exponent, and how it was spelled.
 struct Decimal {
   __extension__ using Digits = unsigned __int128;
@@ -62,11 +79,7 @@ struct Decimal {
       const std::uint64_t others = (word | (word + 0x7676767676767676)) & 0x8080808080808080;
       const auto count = static_cast<std::size_t>(std::countr_zero(others) / 8);
       if (count == 0) return 0;
-      word <<= 64 - 8 * count;
-      word = (word * (10 << 8 | 1) >> 8) & 0x00ff00ff00ff00ff;
-      word = (word * (100 << 16 | 1) >> 16) & 0x0000ffff0000ffff;
-      digits =
-          digits * whole_powers_of_ten[count] + (word * (std::uint64_t{10'000} << 32 | 1) >> 32);
+      digits = digits * whole_powers_of_ten[count] + value_of_digits(word << (64 - 8 * count));
       at += count;
       if (others != 0) return count;
     }

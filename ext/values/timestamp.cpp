@@ -285,6 +285,67 @@ std::optional<double> parse_timestamp(std::string_view text, DateOrder order) {
   return text.empty() ? seconds : std::nullopt;
 }
 
+// Rounds just as the long way does.
+[[gnu::flatten]] std::optional<double> DateReader::read_on_known_day(std::string_view text) const {
+  constexpr std::size_t clock_size = 8;  // Of "09:30:00".
+  static constexpr auto weights = [] {
+    std::array<double, 12> all{};
+    for (double weight = 1; double& each : all) each = weight /= 10;
+    return all;
+  }();
+  if (before_time_.empty() || text.size() < before_time_.size() + clock_size + after_time_.size() ||
+      !text.starts_with(before_time_) ||
+      !std::equal(after_time_.rbegin(), after_time_.rend(), text.rbegin()))
+    return std::nullopt;
+  text = text.substr(before_time_.size(), text.size() - before_time_.size() - after_time_.size());
+  // Each byte is then a digit's value, or 0 for a colon.
+  const std::uint64_t clock = word_at(text.data()) ^ word_at("00:00:00");
+  if (((clock | (clock + 0x767a7f767a7f7676)) & 0x8080808080808080) != 0) return std::nullopt;
+  const auto two_digits = [&](int place) {
+    return static_cast<int>((clock >> 8 * place & 0xff) * 10 + (clock >> (8 * place + 8) & 0xff));
+  };
+  double fraction = 0;
+  if (text.size() > clock_size) {
+    const std::string_view digits = text.substr(clock_size + 1);
+    if (text[clock_size] != '.' || digits.empty() || digits.size() > weights.size())
+      return std::nullopt;
+    for (std::size_t i = 0; i < digits.size(); ++i) {
+      if (!is_digit(digits[i])) return std::nullopt;
+      fraction += (digits[i] - '0') * weights[i];
+    }
+  }
+  if (two_digits(0) > 23) return std::nullopt;
+  const double within_hour = two_digits(3) * 60 + two_digits(6) + fraction;
+  return midnight_ + (two_digits(0) * 3600 + within_hour - zone_offset_);
+}
+
+void DateReader::learn_day(std::string_view text, DateOrder order, double seconds) {
+  std::size_t colon = text.rfind(':');
+  while (colon != std::string_view::npos && colon > 5 && text[colon - 3] != ':')
+    colon = text.rfind(':', colon - 1);
+  if (colon == std::string_view::npos || colon <= 5) return;
+  before_time_ = text.substr(0, colon - 5);
+  after_time_ =
+      text.substr(std::min(text.find_first_not_of(".0123456789", colon + 1), text.size()));
+  const std::optional<double> midnight = parse_timestamp(before_time_ + "00:00:00", order);
+  const std::optional<double> in_zone =
+      parse_timestamp(before_time_ + "00:00:00" + after_time_, order);
+  midnight_ = midnight.value_or(0);
+  zone_offset_ = midnight_ - in_zone.value_or(0);
+  DateScanner after(after_time_);
+  if (!midnight || !in_zone || take_half_of_day(after) || after_time_.starts_with(',') ||
+      read_on_known_day(text) != seconds)
+    before_time_.clear();
+}
+
+std::optional<double> DateReader::read(std::string_view text, DateOrder order) {
+  if (const std::optional<double> seconds = read_on_known_day(text)) return seconds;
+  const std::optional<double> seconds = parse_timestamp(text, order);
+  // Learning from every date would slow a file in which no two have the same day.
+  if (seconds && dates_parsed_++ % 32 == 0) learn_day(text, order, *seconds);
+  return seconds;
+}
+
 DateOrder date_order_shown_by(std::string_view text) {
   const bool day_first = parse_timestamp(text, DateOrder::day_first).has_value();
   if (day_first == parse_timestamp(text, DateOrder::month_first).has_value()) {

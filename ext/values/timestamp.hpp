@@ -28,6 +28,26 @@ std::optional<double> parse_timestamp(std::string_view text, DateOrder order = D
 // The order that `text` must be in to be a date, if only one will do.
 DateOrder date_order_shown_by(std::string_view text);
 
+// As parse_timestamp(), for one column of a file, whose dates mostly differ only in the time of
+// day.
+class DateReader {
+ public:
+  // `order` must always be the same.
+  std::optional<double> read(std::string_view text, DateOrder order);
+  // The quick part of that. Nothing unless all but the time of day is as in an earlier date.
+  std::optional<double> read_on_known_day(std::string_view text) const;
+
+ private:
+  void learn_day(std::string_view text, DateOrder order, double seconds);
+
+  // What stood around the time of day in an earlier date. The first is empty if none is known.
+  std::string before_time_;
+  std::string after_time_;
+  double midnight_ = 0;
+  double zone_offset_ = 0;
+  unsigned dates_parsed_ = 0;
+};
+
 // A numeric timestamp. Without a `unit`, only a value that falls in the years 2001 to 2286 in one
 // of seconds, milliseconds, microseconds or nanoseconds is one; those ranges do not overlap.
 std::optional<double> timestamp_from_number(Number value, std::optional<Unit> unit = std::nullopt);

@@ -43,7 +43,8 @@ int ComparingCommand::compare(const Session& session) {
   options_.metrics = selection_.metrics;
   comparison_.page.open(session, inputs_);
   if (is_paired_ && inputs_.size() > 2) return compare_rounds(session);
-  Workspace workspace(session, inputs_, 2, options_, comparison_.detail(session, inputs_));
+  Workspace workspace(session, inputs_, 2, options_,
+                      comparison_.detail(session, inputs_, options_));
   if (is_paired_) pair_in_order(workspace.whole(), workspace.runs()[0], workspace.runs()[1]);
   return report(session, workspace);
 }
@@ -62,7 +63,7 @@ int ComparingCommand::compare_rounds(const Session& session) {
         fmt::format("{} to {}", files.name(side * rounds), files.name((side + 1) * rounds - 1));
   }
   if (sides[0].run == sides[1].run) throw Error("--paired: base and head are the same files");
-  PairedRuns paired(sides, {"in order"}, options_, comparison_.detail(session, inputs_));
+  PairedRuns paired(sides, {"in order"}, options_, comparison_.detail(session, inputs_, options_));
   if (const auto stored = open_stored_runs_if_any(session))
     copy_budgets(*stored, paired.database());
   for (std::size_t i = 0; i < rounds; ++i) paired.add_round(files, {i, rounds + i});

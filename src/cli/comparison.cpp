@@ -93,12 +93,14 @@ void Comparison::settle() {
   add_metrics_of(rules_.budgets, selection_);
 }
 
-Detail Comparison::detail(const Session& session, std::span<const std::string> inputs) const {
-  if (page.is_wanted()) return Detail::packed;
-  const std::array<Selection, 2> selections = sides_.selections(selection_);
-  return std::min({detail_for(selections[0], SliceDepth::orders),
-                   detail_for(selections[1], SliceDepth::orders),
-                   detail_for_budgets(session, inputs, rules_.budgets)});
+Detail Comparison::detail(const Session& session, std::span<const std::string> inputs,
+                          ReadOptions& options) const {
+  if (page.is_wanted() || detail_for_budgets(session, inputs, rules_.budgets) == Detail::packed)
+    return Detail::packed;
+  const auto [base, head] = sides_.selections(selection_);
+  std::ranges::copy(head.named_fields(),
+                    std::back_inserter(options.asked_fields.emplace(base.named_fields())));
+  return std::min(detail_for(base, SliceDepth::orders), detail_for(head, SliceDepth::orders));
 }
 
 Comparison::Fitted Comparison::fit_to(Workspace& workspace) const {

@@ -22,8 +22,9 @@ class Comparison {
   // Before anything is read: throws if the options do not fit together, and adds the metrics that
   // budgets name to the selection.
   void settle();
-  // What must be kept of the samples of the files among `inputs`.
-  Detail detail(const Session& session, std::span<const std::string> inputs) const;
+  // What must be kept of the samples of the files among `inputs`. Tells `options` which fields.
+  Detail detail(const Session& session, std::span<const std::string> inputs,
+                ReadOptions& options) const;
 
   // Makes the selection in `workspace`, which has base and head, and gives their rows of
   // latency_gate.

@@ -86,6 +86,9 @@ SqlCondition Workspace::condition_for(const std::vector<std::string>& names) con
 }
 
 void Workspace::slice(SliceRequest request) {
+  for (SliceRequest::Side& side : request.sides) {
+    if (std::ranges::count(runs_left_stored_, side.run) > 0) side.holder = stored_.get();
+  }
   stand_in_ = std::make_unique<StandIn>(whole(), std::move(request));
   for (const std::string& warning : stand_in_->warnings()) warn(warning);
 }
@@ -136,14 +139,23 @@ void Workspace::read_files(const Session& session, const std::vector<std::size_t
     // A mirror is a scratch database already, and leaves the samples where they are.
     stored_->tables().distant->keep_only(stored_runs);
     scratch_ = std::move(stored_);
-  } else {
-    scratch_ = open_scratch_warehouse();
-    for (const std::string& run : stored_runs) RunCopier(*stored_, *scratch_, detail).copy(run);
-    if (stored_) copy_budgets(*stored_, *scratch_);
-    stored_.reset();
+  }
+  // The program that feeds a pipe may be waiting to write to the database.
+  const bool has_database = std::exchange(stored_, nullptr) != nullptr;
+  InputFiles inputs(std::move(paths), session.database_path);
+  if (!scratch_) scratch_ = open_scratch_warehouse();
+  if (has_database) {
+    stored_ = open_stored_runs(session);
+    const bool leaves_samples = options.asked_fields && detail != Detail::distributions;
+    for (const std::string& run : stored_runs) {
+      if (!find_run(*stored_, run)) fail_unknown_run(*stored_, run);
+      RunCopier(*stored_, *scratch_, leaves_samples ? Detail::distributions : detail).copy(run);
+    }
+    copy_budgets(*stored_, *scratch_);
+    if (leaves_samples) runs_left_stored_ = stored_runs;
+    if (runs_left_stored_.empty()) stored_.reset();
   }
 
-  InputFiles inputs(std::move(paths), session.database_path);
   for (std::size_t i = 0; i < files.size(); ++i) {
     Destination destination;
     destination.run = runs_[files[i]] = unused_run_name(*scratch_, inputs.name(i));

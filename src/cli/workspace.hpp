@@ -21,7 +21,8 @@ Detail detail_for(const Selection& selection, SliceDepth depth);
 // The runs that a command was asked about, in a database whose views can answer for them.
 //
 // Each argument is a run's name, a KEY=VALUE tag, or else a file. If there are files, they are read
-// into a scratch database, and the stored runs are copied beside them. All queries see one state.
+// into a scratch database, and the stored runs are copied beside them: without their samples, if
+// `asked_fields` says that only a slice will read those. All queries see one state.
 class Workspace {
  public:
   // With no `arguments`, takes the `count` latest runs, the oldest first. `detail` says whether the
@@ -69,6 +70,7 @@ class Workspace {
   std::unique_ptr<Database> stored_;
   std::unique_ptr<Database> scratch_;
   std::vector<std::string> runs_;
+  std::vector<std::string> runs_left_stored_;  // Only their distributions are in `scratch_`.
   std::unique_ptr<StandIn> stand_in_;
   Groups plain_groups_;
   std::vector<std::string> warnings_;

@@ -19,12 +19,13 @@ namespace latdb {
 // Stores the pieces of one run.
 class StandIn::RunWriter {
  public:
-  RunWriter(StandIn& stand_in, const Slicer& slicer, std::string name)
+  RunWriter(StandIn& stand_in, Database& from, const Slicer& slicer, std::string name)
       : stand_in_(stand_in),
+        from_(from),
         to_(*stand_in.database_),
         slicer_(slicer),
         name_(std::move(name)),
-        real_(stand_in.from_.query("SELECT * FROM latdb_run WHERE name = ?1", {slicer.run().name()})
+        real_(from.query("SELECT * FROM latdb_run WHERE name = ?1", {slicer.run().name()})
                   .rows.at(0)),
         tags_(flat_members(real_["tags"].text())) {
     if (!stand_in_.request_.windows_are_runs) run_for({});
@@ -57,7 +58,7 @@ class StandIn::RunWriter {
     if (!has_failures_) return;
     Selection selection = slicer_.selector().selection();
     selection.where.push_back({{}, {}, "failed", Condition::Test::equal, "0"});
-    Slicer(stand_in_.from_.tables(), slicer_.run().name(), std::move(selection))
+    Slicer(from_.tables(), slicer_.run().name(), std::move(selection))
         .slice(SliceDepth::distributions, [&](SlicePiece& piece) {
           if (piece.n == 0) return;
           to_.execute(
@@ -84,9 +85,9 @@ class StandIn::RunWriter {
       }
       const std::int64_t to_part =
           part_for(series.integer(), source_for(run_for({}), *part.source), false);
-      for (const Row& piece : stand_in_.from_.query(
-               fmt::format("SELECT {} FROM latdb_piece WHERE part_id = ?1", piece_columns),
-               {part.id})) {
+      for (const Row& piece :
+           from_.query(fmt::format("SELECT {} FROM latdb_piece WHERE part_id = ?1", piece_columns),
+                       {part.id})) {
         insert_piece(to_, to_part, {piece.values().begin(), piece.values().end()});
       }
     }
@@ -108,7 +109,7 @@ class StandIn::RunWriter {
     if (!window.empty()) stand_in_.groups_.add_window_run(name, name_, window);
     place->second = to_.insert("INSERT INTO latdb_run (name, created_at, tags) VALUES (?1, ?2, ?3)",
                                {name, time, real_["tags"]});
-    for (const Acceptance& acceptance : acceptances_of(stand_in_.from_, real_["id"].integer())) {
+    for (const Acceptance& acceptance : acceptances_of(from_, real_["id"].integer())) {
       // A log goes on after it was accepted.
       if (window.empty() || time.text() <= acceptance.accepted_at)
         store_acceptance(to_, place->second, acceptance);
@@ -126,9 +127,9 @@ class StandIn::RunWriter {
       place->second = to_.insert(
           "INSERT INTO latdb_source (run_id, name, ingested_at, log) VALUES (?1, ?2, '', ?3)",
           {run, source.name,
-           stand_in_.from_.value("SELECT log FROM latdb_source WHERE id = ?1", {source.id})});
+           from_.value("SELECT log FROM latdb_source WHERE id = ?1", {source.id})});
       if (stand_in_.request_.depth != SliceDepth::distributions)
-        copy_round(stand_in_.from_, source.id, to_, place->second);
+        copy_round(from_, source.id, to_, place->second);
     }
     return place->second;
   }
@@ -194,6 +195,7 @@ class StandIn::RunWriter {
   }
 
   StandIn& stand_in_;
+  Database& from_;
   Database& to_;
   const Slicer& slicer_;
   std::string name_;
@@ -216,9 +218,11 @@ StandIn::StandIn(Database& from, SliceRequest request)
   std::vector<std::unique_ptr<Slicer>> slicers;
   std::vector<const Slicer*> asked;
   std::vector<const Selector*> selectors;
-  for (const SliceRequest::Side& side : request_.sides) {
+  for (SliceRequest::Side& side : request_.sides) {
+    if (side.holder == nullptr) side.holder = &from;
     asked.push_back(
-        slicers.emplace_back(std::make_unique<Slicer>(from.tables(), side.run, side.selection))
+        slicers
+            .emplace_back(std::make_unique<Slicer>(side.holder->tables(), side.run, side.selection))
             .get());
     selectors.push_back(&asked.back()->selector());
   }
@@ -238,7 +242,7 @@ StandIn::StandIn(Database& from, SliceRequest request)
     const auto writer = [&]() -> RunWriter& {
       if (!database_) take_database(scratch.get());
       return held ? *held
-                  : held.emplace(*this, slicer,
+                  : held.emplace(*this, is_asked ? *request_.sides[i].holder : from, slicer,
                                  is_renamed ? request_.sides[i].name : slicer.run().name());
     };
     slicer.slice(is_asked ? request_.depth : SliceDepth::distributions, [&](SlicePiece& piece) {

@@ -9,8 +9,9 @@ struct SliceRequest {
   // A run of the stand-in.
   struct Side {
     std::string run;
-    Selection selection;  // Sides differ only in their `where`.
-    std::string name{};   // In the stand-in, if not that of the run.
+    Selection selection;         // Sides differ only in their `where`.
+    std::string name{};          // In the stand-in, if not that of the run.
+    Database* holder = nullptr;  // Of its samples, if not the database that has the others.
   };
 
   std::vector<Side> sides;

@@ -233,6 +233,12 @@ bool ReadOptions::calls(const Field& field, const std::string& typed) const {
          (renaming != renamings.end() && std::ranges::count(renaming->written, field.name) > 0);
 }
 
+bool ReadOptions::stands_for_missing(const Cell& cell) const {
+  return std::ranges::any_of(missing, [&](const std::string& text) {
+    return cell.kind == Cell::Kind::number ? parse_number(text) == cell.number : cell.text == text;
+  });
+}
+
 bool ReadOptions::keeps(const Field& field) const {
   if (fixed_fields.contains(field.name)) return true;
   return (keep.empty() || is_among(field, keep) || is_in_times(field)) && !is_among(field, drop);

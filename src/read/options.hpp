@@ -52,6 +52,7 @@ struct ReadOptions {
   // Whether a field that has no other use goes to `extra`.
   bool keeps(const Field& field) const;
   bool is_in_times(const Field& field) const;
+  bool stands_for_missing(const Cell& cell) const;
 
   std::string from;
   std::string records;
@@ -107,8 +108,12 @@ struct ReadOptions {
   std::vector<std::string> format_folders;
   // The fields that the command will report on, whose cells must then be usable as the latency's.
   std::vector<std::string> metrics;
+  // If the samples will not be kept: every field that the command's question names.
+  std::optional<std::vector<std::string>> asked_fields;
   // How many records decide how a file is read. Only tests ask for fewer.
   std::size_t opening_records = 1000;
+  // The most that one thread parses at a time. With 0, the reader reads every record itself.
+  std::size_t chunk_bytes = std::size_t{1} << 20;
 
   std::set<std::string, std::less<>> names_given;
 };

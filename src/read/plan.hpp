@@ -79,6 +79,8 @@ struct Column {
   std::string key{};                   // Its path in `extra`.
   std::string quoted_key{};            // That as a JSON string, unless it is nested.
   std::vector<FieldRule> failed_if{};  // In place of the built-in rules.
+  bool is_in_named_unit = false;       // Its `unit` is the one that its name gives.
+  bool is_wanted = true;               // If not, nothing will look at its `ts` or its `extra`.
 };
 
 // For the records under one header, or of one shape.
@@ -112,8 +114,14 @@ struct Plan {
     std::optional<std::size_t> column;
   };
   std::vector<Rule> rules;
-  // Whether a record's cells can be put to their uses one by one, with nothing left to do.
-  bool is_cell_by_cell = true;
+  // Whether the time, the name or the date is made of several cells.
+  bool reads_across = false;
+
+  bool rules_out(std::span<const Cell> cells) const {
+    return std::ranges::any_of(rules, [&](const Rule& rule) {
+      return rule.test.matches(rule.column ? cells[*rule.column] : Cell()) != rule.wants_match;
+    });
+  }
 };
 
 // What a column becomes, by the names of the `samples` view: "wall_us", or "name" and "failed".

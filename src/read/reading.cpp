@@ -30,6 +30,12 @@ void Receipt::add(const Receipt& later) {
   bad_records += later.bad_records;
 }
 
+void Receipt::count_unknown_status(const std::string& status, std::int64_t samples) {
+  constexpr std::size_t most = 100;
+  const bool has_room = unknown_statuses.size() < most || unknown_statuses.contains(status);
+  (has_room ? unknown_statuses[status] : unknown_statuses["others"]) += samples;
+}
+
 std::string why_no_records(const std::string& file, const Receipt& receipt) {
   std::string cause = fmt::format("read as {}, it has no records", receipt.format);
   if (receipt.skipped_lines > 0) cause += ", only " + counted(receipt.skipped_lines, "other line");

@@ -20,6 +20,8 @@ struct Receipt {
   // Takes in what was said of a later part of the file. The plans are left out.
   void add(const Receipt& later);
 
+  void count_unknown_status(const std::string& status, std::int64_t samples);
+
   std::string format;
   std::string value_field;
   std::string unit;

@@ -5,15 +5,10 @@
 namespace latdb {
 
 void append_sample(Columns& batch, const Sample& sample) {
-  using enum SampleColumn;
   const std::size_t row = batch.row_count++;
-  if (sample.wall_us) batch[wall_us].extend_to(row, *sample.wall_us);
-  if (sample.kernel_us) batch[kernel_us].extend_to(row, *sample.kernel_us);
-  if (sample.sample_id) batch[sample_id].extend_to(row, Number::integer(*sample.sample_id));
-  if (sample.ts) batch[ts].extend_to(row, Number::narrowest(*sample.ts));
-  if (sample.mem_read) batch[mem_read].extend_to(row, *sample.mem_read);
-  if (sample.mem_write) batch[mem_write].extend_to(row, *sample.mem_write);
-  if (sample.failed) batch[failed].extend_to(row, Number::integer(1));
+  for_each_number(sample, [&](SampleColumn column, std::optional<Number> number) {
+    if (number) batch[column].extend_to(row, *number);
+  });
   if (!sample.extra.empty()) {
     batch.extra.pad_to(row);
     batch.extra.push(sample.extra);

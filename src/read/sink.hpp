@@ -34,6 +34,21 @@ struct Sample {
   std::int64_t count = 1;  // So many equal samples. Above 1 only in a series that is unordered.
 };
 
+// Calls `use(SampleColumn, std::optional<Number>)` with what each column has for the sample.
+void for_each_number(const Sample& sample, const auto& use) {
+  using enum SampleColumn;
+  const auto number = [](const auto& value, const auto& convert) {
+    return value ? std::optional(convert(*value)) : std::nullopt;
+  };
+  use(wall_us, sample.wall_us);
+  use(kernel_us, sample.kernel_us);
+  use(sample_id, number(sample.sample_id, Number::integer));
+  use(ts, number(sample.ts, Number::narrowest));
+  use(mem_read, sample.mem_read);
+  use(mem_write, sample.mem_write);
+  use(failed, sample.failed ? std::optional(Number::integer(1)) : std::nullopt);
+}
+
 // Adds a row, and leaves the columns that it has no value for short.
 void append_sample(Columns& batch, const Sample& sample);
 // Its `extra` is empty unless the batch has that as text.

@@ -6,7 +6,8 @@
 
 namespace latdb {
 
-void PieceBuilder::add(const Columns& samples, std::size_t first, std::size_t end) {
+[[gnu::flatten]] void PieceBuilder::add(const Columns& samples, std::size_t first,
+                                        std::size_t end) {
   using enum SampleColumn;
   const auto for_each = [&](SampleColumn column, const auto& use) {
     const Numbers& numbers = samples[column];

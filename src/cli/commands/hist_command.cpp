@@ -40,6 +40,7 @@ class HistCommand final : public ReadingCommand {
 
   int run_on_inputs(const Session& session) override {
     if (width_us_ && scale_) throw Error("--steps is for logarithmic buckets, not --linear");
+    options_.asked_fields = selection_.named_fields();
     Workspace workspace(session, inputs_, one_or_two_runs(inputs_), options_,
                         detail_for(selection_, SliceDepth::distributions));
     inputs_ = workspace.runs();

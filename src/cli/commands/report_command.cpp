@@ -105,9 +105,12 @@ class ReportCommand final : public ReadingCommand {
     const bool has_limits = is_gate_ || !limits_.is_empty();
     add_metrics_of(limits_.given, selection_);
     options_.metrics = selection_.metrics;
-    Detail detail = detail_for(selection_, SliceDepth::distributions);
-    if (has_limits) detail = std::min(detail, detail_for_budgets(session, inputs_, limits_.given));
-    Workspace workspace(session, inputs_, 1, options_, detail);
+    const bool needs_all =
+        has_limits && detail_for_budgets(session, inputs_, limits_.given) == Detail::packed;
+    if (!needs_all) options_.asked_fields = selection_.named_fields();
+    Workspace workspace(
+        session, inputs_, 1, options_,
+        needs_all ? Detail::packed : detail_for(selection_, SliceDepth::distributions));
     const std::string pooling = select(workspace, has_limits);
     const std::string& run = workspace.runs().front();
     std::optional<RunLimits> limits;

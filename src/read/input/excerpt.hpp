@@ -39,6 +39,11 @@ struct Excerpt {
     return --known_records < 0 && line == doubtful_line;
   }
 
+  // Whether the records after `line` are all new, and need not be noted.
+  bool is_settled_after(std::int64_t line) const {
+    return after_opening && !idle_header && !is_known(line + 1);
+  }
+
   // Given to the reader.
   std::int64_t opening_lines = 0;
   std::int64_t lines_before_opening = 0;

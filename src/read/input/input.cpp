@@ -16,16 +16,15 @@
 namespace latdb {
 namespace {
 
-constexpr std::size_t stretch_bytes = limits::mebibyte;
+constexpr std::size_t buffer_bytes = limits::mebibyte;
 // Small enough to stay in the processor's cache while it is hashed and checked.
 constexpr std::size_t piece_bytes = std::size_t{128} << 10;
-// Room before a stretch for the unfinished line of the one before.
 constexpr std::size_t lead_bytes = 4096;
 
 }  // namespace
 
 // The file behind the window. Once a reader has asked for more text, another thread stays one
-// stretch ahead of it, reading, unpacking, hashing and decoding.
+// buffer ahead of it, reading, unpacking, hashing and decoding.
 struct Input::Supply {
   explicit Supply(std::unique_ptr<ByteSource> bytes) : source(std::move(bytes)) {
     XXH3_128bits_reset(&hash);
@@ -41,12 +40,22 @@ struct Input::Supply {
     return piece;
   }
 
-  void decode_stretch() {
-    stretch.resize(lead_bytes);
-    for (std::size_t done = 0; done < stretch_bytes && !is_drained; done += piece_bytes) {
-      const std::string_view bytes = read();
-      decoder->decode(bytes, is_drained, stretch);
+  Buffer next_buffer() {
+    Buffer buffer{std::make_shared<std::string>()};
+    std::string& text = *buffer.bytes;
+    text.reserve(lead_bytes + buffer_bytes + 2 * padding);
+    text.resize(lead_bytes);
+    try {
+      for (std::size_t done = 0; done < buffer_bytes && !is_drained; done += piece_bytes) {
+        const std::string_view bytes = read();
+        decoder->decode(bytes, is_drained, text);
+      }
+    } catch (...) {
+      buffer.failure = std::current_exception();
     }
+    text.append(padding, '\0');
+    buffer.is_last = is_drained || buffer.failure;
+    return buffer;
   }
 
   XXH3_state_t hash;
@@ -55,20 +64,20 @@ struct Input::Supply {
   std::unique_ptr<ByteSource> source;
   std::optional<TextDecoder> decoder;
   std::string piece;
-  std::string stretch;
   bool is_drained = false;
-  std::future<void> ahead;  // Last, so that it is waited for before the rest is destroyed.
+  std::future<Buffer> ahead;  // Last, so that it is waited for before the rest is destroyed.
 };
 
 Input::Input(std::string name, std::unique_ptr<ByteSource> source)
     : name_(std::move(name)),
       supply_(std::make_unique<Supply>(decompress(std::move(source), name_))) {
-  while (!supply_->is_drained && first_bytes_.size() < stretch_bytes)
+  while (!supply_->is_drained && first_bytes_.size() < buffer_bytes)
     first_bytes_ += supply_->read();
   at_end_ = supply_->is_drained;
-  supply_->decoder.emplace(first_bytes_).decode(first_bytes_, at_end_, text_);
-  count_text(text_);
-  pad();
+  text_ = std::make_shared<std::string>();
+  supply_->decoder.emplace(first_bytes_).decode(first_bytes_, at_end_, *text_);
+  count_text(*text_);
+  window_ = std::string_view(text_->append(padding, '\0')).substr(0, text_bytes_);
 }
 
 Input::~Input() = default;
@@ -81,36 +90,61 @@ void Input::count_text(std::string_view text) {
   text_bytes_ += text.size();
 }
 
-void Input::pad() {
-  text_.append(padding, '\0');
-  text_.resize(text_.size() - padding);
+std::string_view Input::Buffer::text() const {
+  return std::string_view(*bytes).substr(lead_bytes, bytes->size() - lead_bytes - padding);
 }
 
-void Input::take_stretch(std::string& stretch) {
-  count_text(std::string_view(stretch).substr(lead_bytes));
-  const std::string_view left = window();
-  if (left.size() <= lead_bytes) {
-    consumed_ = lead_bytes - left.size();
-    left.copy(stretch.data() + consumed_, left.size());
-    text_.swap(stretch);
-  } else {
-    text_.erase(0, std::exchange(consumed_, 0));
-    text_.append(stretch, lead_bytes);
+// Returns false if there is no further buffer.
+bool Input::read_ahead() {
+  if (at_end_ || (!ahead_.empty() && ahead_.back().is_last)) return false;
+  Supply& supply = *supply_;
+  if (!ahead_.emplace_back(supply.ahead.valid() ? supply.ahead.get() : supply.next_buffer())
+           .is_last)
+    supply.ahead = std::async(std::launch::async, &Supply::next_buffer, &supply);
+  return true;
+}
+
+Input::Ahead Input::peek(std::uint64_t wanted) {
+  if (wanted < text_bytes_) return {window_.substr(wanted - offset()), text_};
+  std::uint64_t start = text_bytes_;
+  for (std::size_t i = 0; (i < ahead_.size() || read_ahead()) && !ahead_[i].failure; ++i) {
+    const std::string_view text = ahead_[i].text();
+    if (wanted < start + text.size()) return {text.substr(wanted - start), ahead_[i].bytes};
+    start += text.size();
   }
+  return {};
+}
+
+void Input::take_buffer() {
+  if (ahead_.empty()) read_ahead();
+  if (ahead_.front().failure) std::rethrow_exception(ahead_.front().failure);
+  const Buffer buffer = std::move(ahead_.front());
+  ahead_.pop_front();
+  at_end_ = buffer.is_last;
+  count_text(buffer.text());
+  const std::size_t size = window_.size() + buffer.text().size();
+  if (window_.size() <= lead_bytes) {
+    window_.copy(buffer.bytes->data() + lead_bytes - window_.size(), window_.size());
+    text_ = buffer.bytes;
+  } else {
+    if (text_.use_count() > 1) {  // Someone who has peeked is reading it.
+      text_ = std::make_shared<std::string>(window_);
+    } else {
+      text_->resize(text_->size() - padding);
+      text_->erase(0, text_->size() - window_.size());
+    }
+    text_->append(*buffer.bytes, lead_bytes);
+  }
+  window_ = std::string_view(*text_).substr(text_->size() - padding - size, size);
 }
 
 bool Input::extend() {
   if (at_end_) return false;
   // Growing by half keeps a reader that rescans a long record linear.
   const std::size_t wanted = window().size() + std::min(window().size() / 2, limits::record_bytes);
-  Supply& supply = *supply_;
   do {
-    supply.ahead.valid() ? supply.ahead.get() : supply.decode_stretch();
-    take_stretch(supply.stretch);
-    at_end_ = supply.is_drained;
-    if (!at_end_) supply.ahead = std::async(std::launch::async, &Supply::decode_stretch, &supply);
+    take_buffer();
   } while (!at_end_ && window().size() <= wanted);
-  pad();
   return true;
 }
 
@@ -153,7 +187,8 @@ std::string Input::whole_bytes() {
 }
 
 std::string Input::fingerprint() {
-  if (supply_->ahead.valid()) supply_->ahead.get();
+  if (supply_->ahead.valid()) ahead_.push_back(supply_->ahead.get());
+  if (!ahead_.empty() && ahead_.back().failure) std::rethrow_exception(ahead_.back().failure);
   while (!supply_->is_drained) supply_->read();
   at_end_ = true;
   const XXH128_hash_t hash = XXH3_128bits_digest(&supply_->hash);

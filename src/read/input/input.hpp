@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -48,12 +49,23 @@ class Input {
 
   // The text that has been read and not consumed. At first that is the file's opening megabyte,
   // from which formats are detected. Views into it last until the next extend().
-  std::string_view window() const { return std::string_view(text_).substr(consumed_); }
+  std::string_view window() const { return window_; }
   // For detection: whether `mark` is in the window's first `marked_bytes`.
   bool opens_with_mark(std::string_view mark) const {
     return contains(window().substr(0, marked_bytes), mark);
   }
-  void consume(std::size_t count) { consumed_ += count; }
+  void consume(std::size_t count) { window_.remove_prefix(count); }
+  // Of the window's start, in all the text.
+  std::uint64_t offset() const { return text_bytes_ - window_.size(); }
+
+  // Text that stays as it is, for any thread to read, and is followed by `padding` bytes.
+  struct Ahead : std::string_view {
+    std::shared_ptr<const std::string> buffer;
+  };
+  // The text from an `offset` that is not yet consumed, to the end of the window or of a later
+  // buffer. Empty past the end of the file, and where it cannot be read: extend() will say why.
+  Ahead peek(std::uint64_t offset);
+
   // Reads on, so that the window grows. Returns false at the end of the file.
   bool extend();
   // As extend(), for a reader that has not found the end of the record at the window's start, on
@@ -91,19 +103,28 @@ class Input {
 
  private:
   struct Supply;
+  // Some text, with room before it for the unfinished line of the one before, and padding after it.
+  struct Buffer {
+    std::string_view text() const;
+
+    std::shared_ptr<std::string> bytes;
+    bool is_last = false;
+    std::exception_ptr failure{};  // In place of the text.
+  };
 
   [[noreturn]] void fail_too_long(std::int64_t line) const;
-  void take_stretch(std::string& stretch);
+  bool read_ahead();
+  void take_buffer();
   void count_text(std::string_view text);
-  void pad();
   void check_document_size(std::size_t size) const;
 
   std::string name_;
   std::unique_ptr<Supply> supply_;
   Excerpt* excerpt_ = nullptr;
   std::string first_bytes_;
-  std::string text_;
-  std::size_t consumed_ = 0;
+  std::shared_ptr<std::string> text_;  // Ends in the window and its padding.
+  std::string_view window_;
+  std::deque<Buffer> ahead_;
   bool at_end_ = false;
   std::size_t longest_record_ = limits::record_bytes;
   std::uint64_t text_bytes_ = 0;

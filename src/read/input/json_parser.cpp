@@ -80,11 +80,12 @@ JsonParser::JsonParser(const Input& input, bool has_clocks)
 
 std::optional<Json> JsonParser::try_parse(std::string_view text) {
   Json root;
+  text_ = text;
   if (!has_clocks_)
     error_ = parser_.parse(text.data(), text.size(), /*realloc_if_needed=*/false).get(root);
   if (has_clocks_ || (error_ != simdjson::SUCCESS && error_ != simdjson::DEPTH_ERROR)) {
-    const std::string standard = with_standard_values(text, has_clocks_);
-    error_ = parser_.parse(standard.data(), standard.size()).get(root);
+    text_ = standard_text_ = with_standard_values(text, has_clocks_);
+    error_ = parser_.parse(text_.data(), text_.size()).get(root);
   }
   return error_ == simdjson::SUCCESS ? std::optional(root) : std::nullopt;
 }

@@ -21,6 +21,8 @@ class JsonParser {
 
   // `text` must lie in the input's window. The result lasts until the next call.
   std::optional<Json> try_parse(std::string_view text);
+  // What it last parsed, in standard JSON.
+  std::string_view text() const { return text_; }
   // Why try_parse() gave nothing.
   std::string cause() const;
   bool was_too_deep() const { return error_ == simdjson::DEPTH_ERROR; }
@@ -30,6 +32,8 @@ class JsonParser {
  private:
   const Input& input_;
   bool has_clocks_;
+  std::string_view text_;
+  std::string standard_text_;
   simdjson::dom::parser parser_;
   simdjson::error_code error_ = simdjson::SUCCESS;
 };

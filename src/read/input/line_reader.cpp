@@ -4,18 +4,24 @@
 
 namespace latdb {
 
-std::optional<std::string_view> LineReader::next() {
+std::optional<std::string_view> LineReader::peek() {
   std::size_t end = input_.window().find('\n');
   while (end == std::string_view::npos && input_.extend_record(position_.line + 1)) {
     end = input_.window().find('\n');
   }
   const std::string_view window = input_.window();
   if (window.empty()) return std::nullopt;
-  ++position_.line;
-  position_.unterminated = end == std::string_view::npos;
-  if (!position_.unterminated) input_.check_record_size(end, position_.line);
-  input_.consume(position_.unterminated ? window.size() : end + 1);
+  if (end != std::string_view::npos) input_.check_record_size(end, position_.line + 1);
   return window.substr(0, end);
+}
+
+std::optional<std::string_view> LineReader::next() {
+  const std::optional<std::string_view> line = peek();
+  if (!line) return line;
+  ++position_.line;
+  position_.unterminated = line->size() == input_.window().size();
+  input_.consume(line->size() + (position_.unterminated ? 0 : 1));
+  return line;
 }
 
 std::vector<std::string_view> opening_lines(const Input& input, std::size_t most) {

@@ -21,6 +21,8 @@ class LineReader {
 
   // The next line without its line break, valid until the next call.
   std::optional<std::string_view> next();
+  // The same, but it stays the next.
+  std::optional<std::string_view> peek();
   Position position() const { return position_; }
   // For lines that someone else has consumed from the input.
   void count_lines(std::int64_t count) { position_.line += count; }

@@ -1,39 +1,11 @@
 #include "src/read/input/row_reader.hpp"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 #include <algorithm>
 #include <bit>
 
-#include "ext/base/text.hpp"
+#include "ext/values/decimal.hpp"
 
 namespace latdb {
-namespace {
-
-constexpr std::size_t block_bytes = 32;
-
-// A bit for each byte of the block that is the delimiter, or that sorts below '#' as a signed
-// char: line breaks, white space, quotes and all that is not ASCII.
-std::uint32_t marks_in(const char* block, char delimiter) {
-  std::uint32_t marks = 0;
-#ifdef __SSE2__  // Which every x86-64 processor has.
-  for (std::size_t half = 0; half < block_bytes; half += 16) {
-    const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(block + half));
-    const __m128i found = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(delimiter)),
-                                       _mm_cmplt_epi8(bytes, _mm_set1_epi8('#')));
-    marks |= static_cast<std::uint32_t>(_mm_movemask_epi8(found)) << half;
-  }
-#else
-  for (std::size_t i = 0; i < block_bytes; ++i) {
-    if (block[i] == delimiter || static_cast<signed char>(block[i]) < '#') marks |= 1U << i;
-  }
-#endif
-  return marks;
-}
-
-}  // namespace
 
 std::size_t RowSplitter::split(std::string_view text) {
   cells_.clear();
@@ -41,19 +13,19 @@ std::size_t RowSplitter::split(std::string_view text) {
   quote_is_open_ = has_stray_quote_ = false;
   if (delimiter_ == white_space) return split_carefully(text);
 
-  // Most rows hold no quote, white space or non-ASCII byte, and need only their marks found.
+  // Most rows hold no quote or control character, and need only their delimiters found.
   const char* start = text.data();
-  for (std::size_t offset = 0;
-       offset + block_bytes <= std::min(text.size(), limits::fields_per_record);
-       offset += block_bytes) {
-    const char* const block = text.data() + offset;
-    for (std::uint32_t marks = marks_in(block, delimiter_); marks != 0; marks &= marks - 1) {
-      const char* const at = block + std::countr_zero(marks);
-      if (*at != delimiter_ && *at != '\n') return split_carefully(text);
-      cells_.emplace_back(start, at);
-      start = at + 1;
-      if (*at == '\n') return static_cast<std::size_t>(start - text.data());
-    }
+  const char* const end = start + std::min(text.size(), limits::fields_per_record);
+  for (const char* at = start; end - at >= 8;) {
+    const std::uint64_t word = word_at(at);
+    const std::uint64_t found =
+        bytes_equal(word, delimiter_) | bytes_equal(word, '"') | bytes_below(word, ' ');
+    at += std::countr_zero(found) / 8;
+    if (found == 0) continue;
+    if (*at != delimiter_ && *at != '\n') break;
+    cells_.push_back(trim({start, at}));
+    start = at + 1;
+    if (*at++ == '\n') return static_cast<std::size_t>(start - text.data());
   }
   return split_carefully(text);
 }
@@ -147,9 +119,8 @@ bool RowReader::next() {
   return length > 0;
 }
 
-std::vector<std::string_view> RowReader::locate_cells() const {
+std::vector<std::string_view> RowSplitter::locate_cells(std::string_view rest) const {
   std::vector<std::string_view> places;
-  std::string_view rest = text_;
   for (const std::string_view cell : cells()) {
     rest.remove_prefix(std::min(rest.find_first_not_of(' '), rest.size()));
     const bool is_quoted = rest.starts_with('"');

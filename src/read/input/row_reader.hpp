@@ -22,6 +22,8 @@ class RowSplitter {
   // `text`, and until the next call.
   std::size_t split(std::string_view text);
   std::span<const std::string_view> cells() const { return cells_; }
+  // Where they stand in that `row`. Empty if one stands there differently, as with doubled quotes.
+  std::vector<std::string_view> locate_cells(std::string_view row) const;
   // The line breaks inside the row's quoted cells.
   std::int64_t inner_line_breaks() const { return inner_line_breaks_; }
   // Whether the text ended inside quotes.
@@ -47,8 +49,7 @@ class RowSplitter {
 // The rows of a delimited file.
 class RowReader {
  public:
-  RowReader(Input& input, char delimiter)
-      : input_(input), delimiter_(delimiter), splitter_(delimiter) {}
+  RowReader(Input& input, char delimiter) : input_(input), splitter_(delimiter) {}
 
   // Moves to the next row. Returns false at the end of the file.
   bool next();
@@ -56,8 +57,6 @@ class RowReader {
   Position position() const { return position_; }
   // The row as the file has it, without its line break.
   std::string_view text() const { return text_; }
-  // Where the cells stand in text(). Empty if one stands there differently, as with doubled quotes.
-  std::vector<std::string_view> locate_cells() const;
   // For lines that someone else has consumed from the input.
   void count_lines(std::int64_t count) { position_.line += count; }
   // Whether the file ends inside quotes on its last line.
@@ -65,7 +64,6 @@ class RowReader {
 
  private:
   Input& input_;
-  char delimiter_;
   RowSplitter splitter_;
   std::string_view text_;
   Position position_;

@@ -48,6 +48,7 @@ void ExtraWriter::add(const Column& column, const Cell& cell) {
   if (cell.kind == Cell::Kind::text && cell.text.empty()) return;
   json_.push_back(empty() ? '{' : ',');
   append(column.quoted_key);
+  json_.push_back(':');
   add_value(cell);
 }
 
@@ -63,21 +64,26 @@ void ExtraWriter::add(std::string_view path, const Cell& cell) {
     path.remove_prefix(end + 1);
   }
   append_string(path);
+  json_.push_back(':');
   add_value(cell);
 }
 
 void ExtraWriter::add_value(const Cell& cell) {
-  json_.push_back(':');
-  if (cell.kind == Cell::Kind::number) {
+  if (cell.kind == Cell::Kind::number && cell.text.empty()) {
     scratch_.clear();
     append_number(scratch_, cell.number);
     append(scratch_);
-  } else if (cell.kind == Cell::Kind::json ||
+  } else if (cell.kind == Cell::Kind::json || cell.kind == Cell::Kind::number ||
              (cell.kind == Cell::Kind::text && is_plain_number(cell.text))) {
     append(cell.text);
   } else {
     append_string(cell.text);
   }
+}
+
+std::string_view ExtraWriter::value_of(const Cell& cell) {
+  if (cell.kind != Cell::Kind::text || !cell.text.empty()) add_value(cell);
+  return {json_.data(), json_.size()};
 }
 
 void ExtraWriter::close_one() {

@@ -20,6 +20,9 @@ class ExtraWriter {
   // Leaves out an empty cell.
   void add(std::string_view path, const Cell& cell);
   void add(const Column& column, const Cell& cell);
+  // What add() would write for the value alone. Lasts until clear(), which must come before and
+  // after.
+  std::string_view value_of(const Cell& cell);
   // The object, or nothing if it has no members. Lasts until clear().
   std::string_view finish() { return empty() ? std::string_view() : close(); }
 

@@ -19,18 +19,6 @@ void rename_fields(Fields& fields, const ReadOptions& options) {
   }
 }
 
-bool is_ruled_out(const Plan& plan, std::span<const Cell> cells) {
-  return std::ranges::any_of(plan.rules, [&](const Plan::Rule& rule) {
-    return rule.test.matches(rule.column ? cells[*rule.column] : Cell()) != rule.wants_match;
-  });
-}
-
-// A value of --set means the same whatever the file's decimal mark, and keeps its spelling.
-Cell fixed_cell(const std::string& value) {
-  const std::optional<Number> number = parse_number(value);
-  return number && number_text(*number) == value ? number_cell(*number) : string_cell(value);
-}
-
 }  // namespace
 
 Mapper::Mapper(Reading& reading, const Dialect& dialect)
@@ -47,7 +35,6 @@ Mapper::Mapper(Reading& reading, const Dialect& dialect)
 
 void Mapper::set_fields(std::span<const std::string_view> paths,
                         std::span<const Declared> declared) {
-  last_cells_ = {};
   if (shape_ != nullptr && std::ranges::equal(paths, shape_->paths) &&
       (declared.empty() ||
        std::ranges::equal(declared, std::span(*shape_->fields).last(paths.size()), {}, {},
@@ -111,11 +98,7 @@ void Mapper::add(std::span<const Cell> cells, const Origin& origin) {
 std::span<const Cell> Mapper::without_missing(std::span<const Cell> cells) {
   blanked_cells_.assign(cells.begin(), cells.end());
   for (Cell& cell : blanked_cells_) {
-    const auto is_it = [&](const std::string& text) {
-      return cell.kind == Cell::Kind::number ? parse_number(text) == cell.number
-                                             : cell.text == text;
-    };
-    if (std::ranges::any_of(reading_.options.missing, is_it)) cell = {};
+    if (reading_.options.stands_for_missing(cell)) cell = {};
   }
   return blanked_cells_;
 }
@@ -126,23 +109,22 @@ std::span<const Cell> Mapper::with_fixed(std::span<const Cell> cells) {
   return completed_cells_;
 }
 
-std::int64_t Mapper::follow_pattern(std::string_view line, LineSyntax syntax,
-                                    const Locator& locate) {
-  const auto take = [this] {
-    if (!pattern_ || pattern_->plan() != shape_->plan) return std::int64_t{0};
-    const LinePattern::Taken taken = pattern_->add(reading_.input.window(), last_line_, builder_);
-    reading_.input.consume(taken.bytes);
-    if (taken.lines > 0) previous_ended_in_value_ = taken.ended_in_value;
-    stored_ += taken.lines;
-    return taken.lines;
-  };
-  // Learning from every line would slow a file in which no two lines are alike.
-  if (const std::int64_t lines = take(); lines > 0 || records_until_lesson_-- > 0) return lines;
-  records_until_lesson_ = 256;
-  if (auto learned =
-          LinePattern::learn(shape_->plan, syntax, line, locate(), last_cells_, builder_))
-    pattern_ = std::move(learned);
-  return take();
+void Mapper::read_ahead(ScannerMaker make_scanner) {
+  // Stalls are looked for, and made up for, one record after another.
+  if (closed_loop_ == ClosedLoop::no && !reading_.options.expected_interval_us)
+    ahead_.emplace(reading_, std::move(make_scanner));
+}
+
+std::int64_t Mapper::add_parsed_lines() {
+  const Excerpt* const excerpt = reading_.input.excerpt();
+  // A guess from so few times is tested against all of them.
+  constexpr std::int64_t few_samples = 100;
+  if (!ahead_ || (excerpt != nullptr && !excerpt->is_settled_after(last_line_)) ||
+      (stored_ < few_samples && !times_differ_))
+    return 0;
+  const ReadAhead::Taken taken = ahead_->take(builder_.told);
+  stored_ += taken.records;
+  return taken.lines;
 }
 
 void Mapper::conclude_survey() {
@@ -156,29 +138,20 @@ void Mapper::conclude_survey() {
     map(shape, record.cells, record.origin);
   }
   for (auto& [key, shape] : shapes_) shape.plan = plans[shape.fields.get()];
-  last_cells_ = {};
   survey_.clear();
 }
 
 void Mapper::map(Shape& shape, std::span<const Cell> cells, const Origin& origin) {
   const std::int64_t line = last_line_ = origin.position.line;
-  last_cells_ = {};
-  if (!shape.plan || !sniffer_.still_holds(*shape.plan, cells))
+  if (!shape.plan || !sniffer_.still_holds(*shape.plan, cells)) {
+    if (shape.plan && ahead_) ahead_->forget();
     shape.plan = sniffer_.plan_for(*shape.fields, cells, line);
+  }
   const Plan& plan = *shape.plan;
 
   builder_.use_plan(shape.plan);
-  // --failed replaces a tool's own verdict, but a record without a real time is never a success.
-  const bool is_overruled = plan.has_failure_rules && origin.outcome == Outcome::failure;
-  if (is_ruled_out(plan, cells)) return reading_.skip(line);
-  builder_.start(line, is_overruled ? Outcome::success : origin.outcome);
-  builder_.set_count(origin.count);
-  std::optional<BadCell> bad;
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    const std::string_view problem = builder_.read(i, cells);
-    if (!problem.empty() && !bad) bad = BadCell{i, problem};
-  }
-  if (!bad && !plan.is_cell_by_cell) bad = builder_.read_across(cells);
+  if (plan.rules_out(cells)) return reading_.skip(line);
+  const std::optional<BadCell> bad = builder_.read(cells, origin);
   if (origin.position.unterminated && is_cut_short(plan, cells, bad))
     return reading_.skip_cut_short(line);
   const bool is_failed_attempt =
@@ -195,8 +168,8 @@ void Mapper::map(Shape& shape, std::span<const Cell> cells, const Origin& origin
   if (stored_++ == 0) first_time_ = builder_.sample.wall_us;
   times_differ_ = times_differ_ || builder_.sample.wall_us != first_time_;
   if (previous_plan_ != shape.plan) previous_plan_ = shape.plan;
+  if (ahead_ && &shape == shape_) ahead_->learn(shape.paths, *shape.fields, shape.plan);
   previous_ended_in_value_ = !cells.empty() && !cells.back().text.empty();
-  last_cells_ = cells;
 }
 
 void Mapper::mind_stalls(std::span<const Cell> cells) {

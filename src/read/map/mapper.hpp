@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "src/read/map/line_pattern.hpp"
+#include "src/read/chunks/read_ahead.hpp"
 #include "src/read/map/stall_watch.hpp"
 #include "src/read/sniff/sniffer.hpp"
 
@@ -22,26 +22,20 @@ class Mapper {
   void add(std::span<const Cell> cells, const Origin& origin);
   // For untyped cells.
   void add(std::span<const std::string_view> texts, Position position);
-  // Right after a record, adds the lines that follow it in the input for as long as LinePattern
-  // can, and counts them. `line` is the record's own. Now and then `locate` is asked for the parts
-  // of it that hold the cells; it returns none if other values there could change what the rest of
-  // it means.
-  template <typename Locate>
-  std::int64_t add_like_lines(std::string_view line, LineSyntax syntax, Locate locate) {
-    return last_cells_.empty() ? 0 : follow_pattern(line, syntax, Locator(std::ref(locate)));
-  }
+  // For a line format: lets other threads parse ahead, with such scanners from now on.
+  void read_ahead(ScannerMaker make_scanner);
+  // Between two records, adds those that have been parsed ahead, and counts their lines.
+  std::int64_t add_parsed_lines();
   // Must follow the last record.
   void finish();
 
  private:
-  using Locator = std::function<std::vector<std::string_view>()>;
   struct Shape {
     std::shared_ptr<const Fields> fields;
     std::shared_ptr<Plan> plan;
     std::vector<std::string> paths{};  // As the file has them, whatever a format file calls them.
   };
 
-  std::int64_t follow_pattern(std::string_view line, LineSyntax syntax, const Locator& locate);
   void check_limits(const Fields& fields, std::int64_t line) const;
   void conclude_survey();
   void map(Shape& shape, std::span<const Cell> cells, const Origin& origin);
@@ -65,9 +59,7 @@ class Mapper {
   std::vector<Cell> completed_cells_;  // Those of the fixed fields, and then the record's own.
 
   SampleBuilder builder_;
-  std::optional<LinePattern> pattern_;
-  int records_until_lesson_ = 0;
-  std::span<const Cell> last_cells_;  // Of the record last added, if it was stored at once.
+  std::optional<ReadAhead> ahead_;
   std::int64_t last_line_ = 0;
 
   std::int64_t stored_ = 0;

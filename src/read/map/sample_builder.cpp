@@ -17,10 +17,16 @@ bool is_not_finite(std::string_view text) {
 
 }  // namespace
 
+Cell fixed_cell(const std::string& value) {
+  const std::optional<Number> number = parse_number(value);
+  return number && number_text(*number) == value ? number_cell(*number) : string_cell(value);
+}
+
 SampleBuilder::SampleBuilder(Reading& reading, bool needs_moments)
-    : reading_(reading),
-      wants_details_(reading.sink.wants_details()),
-      wants_dates_(wants_details_ || needs_moments) {}
+    : options_(reading.options),
+      is_for_excerpt_(reading.input.excerpt() != nullptr),
+      reading_(&reading),
+      needs_moments_(needs_moments) {}
 
 void SampleBuilder::use_plan(const std::shared_ptr<const Plan>& plan) {
   if (plan == plan_) return;
@@ -29,12 +35,36 @@ void SampleBuilder::use_plan(const std::shared_ptr<const Plan>& plan) {
   for (std::size_t i = 0; i < plan->columns.size(); ++i) verdicts_[i].text.reset();
 }
 
-bool SampleBuilder::needs(const Column& column) const {
-  return wants_details_ ||
-         (column.uses != UseSet{Use::extra} && column.uses != UseSet{Use::timestamp});
+void SampleBuilder::start(const Origin& origin) {
+  // A copy compiles to a few moves, where `= {}` becomes a slow string instruction.
+  static constinit Sample blank;
+  sample = blank;
+  key = {};
+  line_ = origin.position.line;
+  // --failed replaces a tool's own verdict, but a record without a real time is never a success.
+  const bool is_overruled = plan_->has_failure_rules && origin.outcome == Outcome::failure;
+  outcome_ = is_overruled ? Outcome::success : origin.outcome;
+  has_news_ = is_named_ = is_answered_ = is_after_scheme_ = false;
+  jobs_.reset();
+  count_ = origin.count;
+  clock_s_.reset();
+  extra_.clear();
+  labels_.clear();
+  unknown_statuses_.clear();
 }
 
-std::string_view SampleBuilder::read(std::size_t index, std::span<const Cell> cells) {
+std::optional<BadCell> SampleBuilder::read(std::span<const Cell> cells, const Origin& origin) {
+  start(origin);
+  std::optional<BadCell> bad;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const std::string_view problem = read_cell(i, cells);
+    if (!problem.empty() && !bad) bad = BadCell{i, problem};
+  }
+  return !bad && plan_->reads_across ? read_across(cells) : bad;
+}
+
+// Returns what is wrong with the cell, if anything.
+std::string_view SampleBuilder::read_cell(std::size_t index, std::span<const Cell> cells) {
   const Column& column = plan_->columns[index];
   const Cell& cell = cells[index];
   const NumberStyle& numbers = plan_->numbers;
@@ -76,8 +106,7 @@ std::string_view SampleBuilder::read(std::size_t index, std::span<const Cell> ce
         if (is_named_) break;
         [[fallthrough]];
       case Use::name:
-        if (!cell.holds_nothing() && !read_name(column, cell) &&
-            reading_.options.keeps(column.field))
+        if (!cell.holds_nothing() && !read_name(column, cell) && options_.keeps(column.field))
           uses.add(Use::extra);
         break;
       case Use::seq_len:
@@ -102,7 +131,7 @@ std::string_view SampleBuilder::read(std::size_t index, std::span<const Cell> ce
         if (!sample.sample_id) uses.add(Use::extra);
         break;
       case Use::timestamp:
-        if (wants_dates_) read_date(column, cell, cells);
+        if (column.is_wanted || needs_moments_) read_date(column, cell, cells);
         if (!sample.ts) uses.add(Use::extra);
         break;
       case Use::mem_read:
@@ -119,10 +148,10 @@ std::string_view SampleBuilder::read(std::size_t index, std::span<const Cell> ce
         judge(column, cell, verdicts_[index]);
         break;
       case Use::extra:
-        if (wants_details_) keep(column, cell);
+        if (column.is_wanted) extra_.add(column, kept(column, cell));
         break;
       case Use::extra_time:
-        if (wants_details_) keep_time(column, cell);
+        if (column.is_wanted) keep_time(column, cell);
         break;
       case Use::start:
       case Use::addend:
@@ -140,8 +169,13 @@ std::string_view SampleBuilder::read(std::size_t index, std::span<const Cell> ce
 bool SampleBuilder::mask_cell(const Column& column, std::string_view text) {
   if (is_plainly_public(column, text)) return false;
   masked_ = without_credentials(text, column.secrecy.value_or(Secrecy::none));
-  if (masked_ != text) reading_.note_masked(column.field.name);
-  return masked_ != text;
+  if (masked_ == text) return false;
+  if (!told.masked_fields.contains(column.field.name) && has_reader()) {
+    reading_->note_masked(column.field.name);
+    constexpr std::size_t most_remembered = 100;
+    if (told.masked_fields.size() < most_remembered) told.masked_fields.insert(column.field.name);
+  }
+  return true;
 }
 
 // Benchmarks that differ only in a credential stay apart, and requests to one URL do not. Nor can
@@ -149,10 +183,12 @@ bool SampleBuilder::mask_cell(const Column& column, std::string_view text) {
 std::string_view SampleBuilder::series_text(const Column& column, std::string_view text) {
   if (!mask_cell(column, text)) return text;
   const bool is_request = !column.field.is_declared() && contains(masked_, "?");
-  if (!is_request && excerpt_ == nullptr)
-    return masked_ = lookalikes_[column.field.name].numbered(text, masked_);
-  if (!std::exchange(has_noted_pooling_, true))
-    reading_.note("records that differ only in a masked credential share a series");
+  if (!is_request && !is_for_excerpt_) {
+    if (has_reader()) masked_ = lookalikes_[column.field.name].numbered(text, masked_);
+  } else if (!told.pooling && has_reader()) {
+    told.pooling = true;
+    reading_->note("records that differ only in a masked credential share a series");
+  }
   return masked_;
 }
 
@@ -200,7 +236,7 @@ std::int64_t SampleBuilder::store_held_back(Number interval_us, std::span<const 
   const Picoseconds interval = to_picoseconds(interval_us).value_or(1);
   const std::optional<Picoseconds> waited = to_picoseconds(*sample.wall_us);
   if (!waited || *waited / interval - 1 > limits::added_samples - added_) {
-    reading_.input.fail(
+    reading_->input.fail(
         line_, fmt::format("--expected-interval would add more samples than the limit of {}",
                            with_commas(limits::added_samples)));
   }
@@ -209,21 +245,22 @@ std::int64_t SampleBuilder::store_held_back(Number interval_us, std::span<const 
 
   // They keep what tells where the stall was, but none of its measurements.
   extra_.clear();
-  for (std::size_t i = 0; wants_details_ && i < cells.size(); ++i) {
+  for (std::size_t i = 0; i < cells.size(); ++i) {
     const Column& column = plan_->columns[i];
-    if (column.uses.has(Use::extra) && !column.unit && column.type != Column::Type::time)
-      keep(column, cells[i]);
+    if (column.is_wanted && column.uses.has(Use::extra) && !column.unit &&
+        column.type != Column::Type::time)
+      extra_.add(column, kept(column, cells[i]));
   }
-  if (wants_details_) extra_.add("synthetic", {Cell::Kind::json, "true", {}});
+  if (reading_->sink.wants_details()) extra_.add("synthetic", {Cell::Kind::json, "true", {}});
   Sample added;
   added.ts = sample.ts;
   added.is_added = true;
   added.extra = extra_.finish();
   added.count = sample.count;
-  const SeriesId id = series();
+  const SeriesId id = reading_->sink.series(key);
   for (std::int64_t i = 1; i <= missed; ++i) {
     added.wall_us = in_microseconds(*waited - i * interval);
-    reading_.sink.add(id, added);
+    reading_->sink.add(id, added);
   }
   return missed * sample.count;
 }
@@ -243,6 +280,14 @@ std::optional<std::int64_t> SampleBuilder::read_integer(const Cell& cell) const 
   return narrow.is_integer() ? std::optional(narrow.as_integer()) : std::nullopt;
 }
 
+std::optional<double> SampleBuilder::date_in(const Column& column, const Cell& cell) {
+  if (cell.kind != Cell::Kind::number) {
+    if (const auto ts = dates_.read(trim(cell.text), plan_->dates)) return ts;
+  }
+  const std::optional<Number> amount = plan_->numbers.kept(cell, buffer_).as_number();
+  return amount ? timestamp_from_number(*amount, column.unit) : std::nullopt;
+}
+
 // The receipt tells of the first cell that is meant as a date and cannot be read.
 void SampleBuilder::read_date(const Column& column, const Cell& cell, std::span<const Cell> cells) {
   const DateOrder order = plan_->dates;
@@ -250,23 +295,19 @@ void SampleBuilder::read_date(const Column& column, const Cell& cell, std::span<
   if (clock.find(':') != std::string_view::npos) {
     sample.ts = parse_timestamp(buffer_.assign(cell.text).append(" ").append(clock), order);
   }
-  // A log that counts whole seconds repeats each date many times.
-  if (!sample.ts && cell.text != last_date_)
-    last_date_ts_ = parse_timestamp(trim(last_date_ = cell.text), order);
-  if (!sample.ts) sample.ts = last_date_ts_;
-  if (sample.ts) return;
-  const std::optional<Number> amount = plan_->numbers.kept(cell, buffer_).as_number();
-  if (amount) sample.ts = timestamp_from_number(*amount, column.unit);
-  if (sample.ts || has_noted_date_ || cell.is_missing()) return;
-  const bool may_be_duration =
-      column.field.role == Role::time && reading_.options.time_field.empty();
-  if (may_be_duration && (amount || spells_quantity(cell.text))) return;
-  has_noted_date_ = true;
+  if (!sample.ts) sample.ts = date_in(column, cell);
+  if (sample.ts || told.unread_date || cell.is_missing()) return;
+  const bool may_be_duration = column.field.role == Role::time && options_.time_field.empty();
+  if (may_be_duration &&
+      (plan_->numbers.kept(cell, buffer_).as_number() || spells_quantity(cell.text)))
+    return;
+  if (!has_reader()) return;
+  told.unread_date = true;
   const bool is_ambiguous =
       order == DateOrder::unknown && parse_timestamp(trim(cell.text), DateOrder::day_first);
-  reading_.note(
+  reading_->note(
       fmt::format("line {}: {} {} {}; such values are kept in extra and not in ts",
-                  reading_.input.line_in_file(line_), column.field.name, in_quotes(cell.as_text()),
+                  reading_->input.line_in_file(line_), column.field.name, in_quotes(cell.as_text()),
                   is_ambiguous ? "could have the day or the month first, which --date-order says"
                                : "is not a date that latdb reads"));
 }
@@ -291,62 +332,45 @@ void SampleBuilder::judge(const Column& column, const Cell& cell, Verdict& verdi
   outcome_ = std::max(outcome_, verdict.outcome);
 }
 
-void SampleBuilder::keep(const Column& column, const Cell& cell) {
-  if (column.field.is_declared() && (cell.holds_nothing() || is_not_finite(cell.text))) return;
+// The cell as it goes to `extra`, where an empty one is left out.
+Cell SampleBuilder::kept(const Column& column, const Cell& cell) {
+  if (column.field.is_declared() && (cell.holds_nothing() || is_not_finite(cell.text))) return {};
   // An access log parts an unquoted "auth=Bearer abc" into two fields, the second without a name.
   if (std::exchange(is_after_scheme_, false) && column.field.name.starts_with("field"))
-    return extra_.add(column, {Cell::Kind::string, mask, {}});
+    return string_cell(mask);
   if (column.secrecy > Secrecy::none) is_after_scheme_ = is_scheme(cell.text);
   const bool is_number = cell.kind == Cell::Kind::number;
   if (is_number ? column.secrecy == Secrecy::always && mask_cell(column, cell.as_text())
                 : !is_plainly_public(column, cell.text) && mask_cell(column, cell.text)) {
     const bool stays_json = cell.kind == Cell::Kind::json && masked_ != mask;
-    return extra_.add(column, {stays_json ? cell.kind : Cell::Kind::string, masked_, {}});
+    return {stays_json ? cell.kind : Cell::Kind::string, masked_, {}};
   }
-  extra_.add(column, plan_->numbers.kept(cell, buffer_));
+  return plan_->numbers.kept(cell, buffer_);
+}
+
+std::optional<std::string_view> SampleBuilder::leaf_for(const Column& column, const Cell& cell) {
+  has_news_ = is_after_scheme_ = false;
+  extra_.clear();
+  const std::string_view leaf = extra_.value_of(kept(column, cell));
+  if (has_news_ || is_after_scheme_ || leaf.starts_with('[') || leaf.starts_with('{'))
+    return std::nullopt;
+  return leaf;
 }
 
 void SampleBuilder::keep_time(const Column& column, const Cell& cell) {
   const NumberStyle& numbers = plan_->numbers;
-  const bool is_in_named_unit = column.field.time_unit() == column.unit;
-  if (const auto amount = is_in_named_unit ? numbers.number(cell).amount : std::nullopt) {
+  if (const auto amount = column.is_in_named_unit ? numbers.number(cell).amount : std::nullopt) {
     extra_.add(column, number_cell(*amount));
   } else if (const auto time = numbers.time(column.field, cell, column.unit).amount) {
     extra_.add(buffer_.assign(column.key).append("_us"), number_cell(*time));
   }
 }
 
-[[gnu::noinline]] void SampleBuilder::finish_details() {
-  sample.failed = has_failed();
-  if (outcome_ == Outcome::unanswered && !is_answered_ && sample.wall_us == Number::integer(0)) {
+void SampleBuilder::complete() {
+  if ((sample.failed = has_failed())) unknown_statuses_.clear();
+  if (outcome_ == Outcome::unanswered && !is_answered_ && sample.wall_us == Number::integer(0))
     sample.wall_us.reset();
-  }
-  if (!sample.failed) {
-    constexpr std::size_t most_statuses = 100;
-    std::map<std::string, std::int64_t>& counts = reading_.receipt.unknown_statuses;
-    for (const std::string* const status : unknown_statuses_) {
-      const bool has_room = counts.size() < most_statuses || counts.contains(*status);
-      (has_room ? counts[*status] : counts["others"]) +=
-          std::min(count_.value_or(1), limits::counted_samples);
-    }
-  }
-
   sample.extra = extra_.finish();
-  // The rows of a histogram have a limit of their own, so each may have a few bytes.
-  constexpr std::size_t bytes_uncounted = 100;
-  extra_bytes_ +=
-      (std::max(sample.extra.size(), bytes_uncounted) - bytes_uncounted) *
-      static_cast<std::uint64_t>(
-          reading_.sink.wants_rows() ? std::min(count_.value_or(1), limits::rows_from_counts) : 1);
-  if (extra_bytes_ > limits::free_expansion_bytes &&
-      extra_bytes_ / limits::extra_ratio > reading_.input.text_bytes()) {
-    reading_.input.fail(line_, fmt::format("with their names, the samples' other fields pass the "
-                                           "limit of {} times the size of the file",
-                                           limits::extra_ratio));
-  }
-}
-
-[[gnu::noinline]] SeriesId SampleBuilder::find_series() {
   if (!labels_.empty()) {
     if (labels_ != previous_labels_) {
       labels_json_ = json_object(StringMap(labels_.begin(), labels_.end()));
@@ -354,8 +378,42 @@ void SampleBuilder::keep_time(const Column& column, const Cell& cell) {
     }
     key.labels = labels_json_;
   }
-  if (!reading_.options.name.empty()) key.name = reading_.options.name;
-  return reading_.sink.series(key);
+  if (!options_.name.empty()) key.name = options_.name;
+}
+
+void SampleBuilder::check_extra_size() {
+  // The rows of a histogram have a limit of their own, so each may have a few bytes.
+  constexpr std::size_t bytes_uncounted = 100;
+  if (sample.extra.size() <= bytes_uncounted) return;
+  extra_bytes_ +=
+      (sample.extra.size() - bytes_uncounted) *
+      static_cast<std::uint64_t>(
+          reading_->sink.wants_rows() ? std::min(count_.value_or(1), limits::rows_from_counts) : 1);
+  if (extra_bytes_ > limits::free_expansion_bytes &&
+      extra_bytes_ / limits::extra_ratio > reading_->input.text_bytes()) {
+    reading_->input.fail(line_, fmt::format("with their names, the samples' other fields pass the "
+                                            "limit of {} times the size of the file",
+                                            limits::extra_ratio));
+  }
+}
+
+void SampleBuilder::store() {
+  Excerpt* const excerpt = reading_->input.excerpt();
+  if (excerpt != nullptr && !(is_new_ = excerpt->note_record(line_))) return;
+  complete();
+  for (const std::string* const status : unknown_statuses_) {
+    reading_->receipt.count_unknown_status(*status,
+                                           std::min(count_.value_or(1), limits::counted_samples));
+  }
+  check_extra_size();
+  Sink& sink = reading_->sink;
+  const SeriesId id = sink.series(key);
+  if (count_) {
+    sink.declare_unordered(id);
+    if ((sample.count = *count_) == 0) return;
+  }
+  sink.add(id, sample);
+  if (jobs_) sink.declare_jobs(id, *jobs_);
 }
 
 }  // namespace latdb

@@ -10,6 +10,7 @@
 #include "src/read/map/extra_writer.hpp"
 #include "src/read/map/outcome.hpp"
 #include "src/read/reading.hpp"
+#include "src/read/sniff/survey.hpp"
 
 namespace latdb {
 
@@ -18,69 +19,57 @@ inline bool is_plainly_public(const Column& column, std::string_view text) {
   return !column.secrecy || (column.secrecy == Secrecy::none && !may_hold_credential(text));
 }
 
+// A value of --set means the same whatever the file's decimal mark, and keeps its spelling.
+Cell fixed_cell(const std::string& value);
+
 // Makes a sample and its series of one record's cells, as a plan says. Until store(), a record may
-// be dropped and leaves no trace.
+// be dropped and leaves no trace but notes.
 class SampleBuilder {
  public:
+  // The notes that a receipt has got, each of which is given once.
+  struct Told {
+    std::set<std::string, std::less<>> masked_fields;
+    bool unread_date = false;
+    bool pooling = false;
+  };
+
   // With `needs_moments`, every sample gets its `ts`, whatever the sink wants.
-  explicit SampleBuilder(Reading& reading, bool needs_moments = false);
+  SampleBuilder(Reading& reading, bool needs_moments);
+  // For a thread that runs ahead of the reader. It can neither store nor tell.
+  SampleBuilder(const ReadOptions& options, bool is_for_excerpt)
+      : options_(options), is_for_excerpt_(is_for_excerpt) {}
 
   // For the records that follow.
   void use_plan(const std::shared_ptr<const Plan>& plan);
-  // Whether the cells of `column` have any effect.
-  bool needs(const Column& column) const;
-
-  // `outcome` is the tool's own verdict on the record.
-  void start(std::int64_t line, Outcome outcome = Outcome::success) {
-    // A copy compiles to a few moves, where `= {}` becomes a slow string instruction.
-    static constinit Sample blank;
-    sample = blank;
-    key = {};
-    line_ = line;
-    outcome_ = outcome;
-    is_named_ = is_answered_ = is_after_scheme_ = false;
-    jobs_.reset();
-    count_.reset();
-    clock_s_.reset();
-    extra_.clear();
-    labels_.clear();
-    unknown_statuses_.clear();
-  }
-  // In place of start(), for a record that overwrites all that the last one set.
-  void set_line(std::int64_t line) { line_ = line; }
-  // Puts `cells[index]` to its uses, and returns what is wrong with it, if anything. The cells must
-  // last until store().
-  std::string_view read(std::size_t index, std::span<const Cell> cells);
-  // After all the cells, where the plan is not cell by cell.
-  std::optional<BadCell> read_across(std::span<const Cell> cells);
-  void set_name(std::string_view name) {
-    key.name = name;
-    is_named_ = true;
-  }
+  // Puts a record's cells to their uses, and returns the first that cannot be used. The cells must
+  // last until the sample has been stored.
+  std::optional<BadCell> read(std::span<const Cell> cells, const Origin& origin);
   bool has_failed() const { return is_failure(outcome_); }
   bool is_named() const { return is_named_; }
+  // Ahead of the reader: whether that must read the record itself, for the sake of a note or of
+  // what it knows from earlier records.
+  bool has_news() const { return has_news_; }
   // By the tool's clock, or else the sample's `ts`.
   std::optional<double> moment_s() const { return clock_s_ ? clock_s_ : sample.ts; }
-  // Makes it a histogram's bucket.
-  void set_count(std::optional<std::int64_t> count) { count_ = count; }
-  void store() {
-    if (excerpt_ != nullptr && !(is_new_ = excerpt_->note_record(line_))) [[unlikely]]
-      return;
-    if (has_failed() || !unknown_statuses_.empty() || !extra_.empty()) finish_details();
-    const SeriesId id = series();
-    if (count_) [[unlikely]] {
-      reading_.sink.declare_unordered(id);
-      if ((sample.count = *count_) == 0) return;
-    }
-    reading_.sink.add(id, sample);
-    if (jobs_) reading_.sink.declare_jobs(id, *jobs_);
-  }
+
+  // Gives `sample`, `key` and unknown_statuses() their final values. store() does that too.
+  void complete();
+  std::span<const std::string* const> unknown_statuses() const { return unknown_statuses_; }
+  void store();
   // After store(): adds what a client that sends every `interval_us` would have seen while it
   // waited for this sample. Returns how many samples that is.
   std::int64_t store_held_back(Number interval_us, std::span<const Cell> cells);
 
+  const DateReader& dates() const { return dates_; }
+  // These two give what read() would make of one cell. The second spoils the record being built.
+  std::optional<double> date_in(const Column& column, const Cell& cell);
+  // Its value in `extra`, which is empty if it is left out. Nothing if that depends on other cells,
+  // or is news, or is no single leaf.
+  std::optional<std::string_view> leaf_for(const Column& column, const Cell& cell);
+
   Sample sample;
   SeriesKey key;
+  Told told;
 
  private:
   // What the rules made of a column's last cell, which the next usually repeats.
@@ -92,6 +81,15 @@ class SampleBuilder {
     std::string status;  // As the receipt lists it, if the outcome is unknown.
   };
 
+  void start(const Origin& origin);
+  std::string_view read_cell(std::size_t index, std::span<const Cell> cells);
+  std::optional<BadCell> read_across(std::span<const Cell> cells);
+  // Notes that the record has news, if not.
+  bool has_reader() { return has_news_ |= reading_ == nullptr, reading_ != nullptr; }
+  void set_name(std::string_view name) {
+    key.name = name;
+    is_named_ = true;
+  }
   std::string_view read_time(const Column& column, const Cell& cell, std::optional<Unit> unit,
                              std::optional<Number>& time) const;
   bool read_name(const Column& column, const Cell& cell);
@@ -100,35 +98,20 @@ class SampleBuilder {
   std::optional<std::int64_t> read_integer(const Cell& cell) const;
   void read_date(const Column& column, const Cell& cell, std::span<const Cell> cells);
   void judge(const Column& column, const Cell& cell, Verdict& verdict);
-  void keep(const Column& column, const Cell& cell);
+  Cell kept(const Column& column, const Cell& cell);
   void keep_time(const Column& column, const Cell& cell);
-  void finish_details();
-  SeriesId find_series();
+  void check_extra_size();
 
-  SeriesId series() {
-    // Most large files have a few lengths and no name, and are spared a search for each record.
-    const auto length = static_cast<std::size_t>(key.seq_len.value_or(0));
-    if (is_named_ || !labels_.empty() || length >= std::size_t{1} << 18) return find_series();
-    const std::size_t place = key.seq_len ? length + 1 : 0;
-    if (place >= unnamed_series_.size()) unnamed_series_.resize(place + 1);
-    std::optional<SeriesId>& known = unnamed_series_[place];
-    return known ? *known : *(known = find_series());
-  }
-
-  Reading& reading_;
-  Excerpt* excerpt_ = reading_.input.excerpt();
+  const ReadOptions& options_;
+  bool is_for_excerpt_;
+  Reading* reading_ = nullptr;
+  bool needs_moments_ = false;
   bool is_new_ = true;
-  bool wants_details_;
-  bool wants_dates_;
   std::shared_ptr<const Plan> plan_;
   std::vector<Verdict> verdicts_;  // For each column.
-  std::vector<std::optional<SeriesId>> unnamed_series_;
   std::uint64_t extra_bytes_ = 0;
   std::int64_t added_ = 0;
-  std::string last_date_;
-  std::optional<double> last_date_ts_;
-  bool has_noted_date_ = false;
-  bool has_noted_pooling_ = false;
+  DateReader dates_;
   std::vector<std::pair<std::string, std::string>> previous_labels_;
   std::string labels_json_;
   std::map<std::string, Lookalikes> lookalikes_;  // By the field that names or labels series.
@@ -136,6 +119,7 @@ class SampleBuilder {
   // Of the record being built.
   std::int64_t line_ = 0;
   Outcome outcome_ = Outcome::success;
+  bool has_news_ = false;
   bool is_named_ = false;
   bool is_after_scheme_ = false;  // A credential's field had only such a word as "Bearer".
   bool is_answered_ = false;

@@ -139,6 +139,7 @@ std::unique_ptr<LogReader::Lot> LogReader::read(const ReadOptions& options) {
   waiting_line_.reset();
   if (has_read_all_) return nullptr;
   const Lines lines = next_lines();
+  has_backlog_ = lines.is_full;
   if (!is_stream_ && file_.was_truncated()) return nullptr;
   if (lines.size() == 0) {
     if (file_.has_half_line()) waiting_line_ = mark_.lines + 1;

@@ -39,6 +39,8 @@ class LogReader {
   LogMark& mark() { return mark_; }
   // Until then the mark must not be stored, since it would offer those samples again.
   bool is_past_stored_start() const { return mark_.offset >= stored_.bytes; }
+  // Whether the last lot ended only because it was full.
+  bool has_backlog() const { return has_backlog_; }
   // After read() gave null: the line at which an unfinished record begins.
   std::optional<std::int64_t> waiting_line() const { return waiting_line_; }
   // Whether the last line that was read has turned out to be longer.
@@ -78,6 +80,7 @@ class LogReader {
   std::int64_t opening_lines_ = 0;
   std::vector<std::uint64_t> tail_offsets_;  // Of each line of the mark's tail.
   std::optional<std::int64_t> waiting_line_;
+  bool has_backlog_ = false;
   bool is_stream_ = false;
   bool is_finished_ = false;
   bool resumes_after_cut_line_ = false;

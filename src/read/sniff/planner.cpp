@@ -38,6 +38,8 @@ class Planner {
       if (!options_.keep_secrets && !column.unit && !column.uses.has(Use::metric) &&
           !column.field.stem.ends_with("useragent"))
         column.secrecy = secrecy_of(column.field.name);
+      column.is_in_named_unit = column.field.time_unit() == column.unit;
+      column.is_wanted = reading_.sink.wants_details() && may_be_asked(column);
       if (!options_.keeps(column.field)) column.uses.remove(Use::extra);
       // Of two equal keys, SQL would find only the first.
       if (!column.uses.has_any({Use::extra, Use::extra_time})) continue;
@@ -49,6 +51,20 @@ class Planner {
   }
 
  private:
+  // Errs towards yes, since a question may spell a name in many ways, or name a part of the cell.
+  bool may_be_asked(const Column& column) const {
+    // A credential's field tells whether the next holds the rest of it.
+    if (!options_.asked_fields || column.secrecy > Secrecy::none) return true;
+    return std::ranges::any_of(*options_.asked_fields, [&](std::string_view typed) {
+      const auto begins_with_stem = [&](std::string_view name) {
+        return join(words_of(name), "").starts_with(column.field.stem);
+      };
+      return begins_with_stem(typed) ||
+             (typed.starts_with("extra.") && begins_with_stem(typed.substr(typed.find('.') + 1))) ||
+             (column.uses.has(Use::timestamp) && Field(typed).role == Role::timestamp);
+    });
+  }
+
   // The preferred of the columns that are `wanted`.
   template <typename Wanted>
   Column* best(Wanted wanted) {
@@ -94,7 +110,7 @@ class Planner {
     if (typed.empty()) return std::nullopt;
     const std::optional<std::size_t> index = assign(use, named(typed));
     if (!index) plan_.lacking_field = typed;
-    plan_.is_cell_by_cell = false;
+    plan_.reads_across = true;
     return index;
   }
 
@@ -117,16 +133,13 @@ class Planner {
     if ((plan_.per_column = assign_needed(Use::per, options_.per)))
       columns_[*plan_.per_column].uses.add(Use::extra);
     assign_needed(Use::count, options_.count);
-    if (options_.expected_interval_us || options_.closed_loop != ClosedLoop::no ||
-        !options_.missing.empty())
-      plan_.is_cell_by_cell = false;
   }
 
   void plan_name() {
     plan_.name_as = options_.name_as;
     if (options_.name_field.empty()) return;
     if (options_.more_names.empty()) return assign_named(Use::name, options_.name_field);
-    plan_.is_cell_by_cell = false;
+    plan_.reads_across = true;
     std::vector<std::string> parts = options_.more_names;
     parts.insert(parts.begin(), options_.name_field);
     for (const std::string& typed : parts) {
@@ -139,7 +152,6 @@ class Planner {
     for (const bool wants_match : {true, false}) {
       for (const FieldRule& test : wants_match ? options_.only : options_.skip) {
         plan_.rules.push_back({wants_match, test, index_of(named(test.field))});
-        plan_.is_cell_by_cell = false;
       }
     }
   }

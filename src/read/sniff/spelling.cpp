@@ -76,7 +76,8 @@ void decide_spelling(Plan& plan, const Survey& survey, const Field& value,
   for (const Survey::Record& record : survey.records()) {
     for (std::size_t i = 0; i < record.cells.size() && !numbers.is_fixed; ++i) {
       const Field& field = (*record.fields)[i];
-      const std::string_view text = trim(record.cells[i].text);
+      const Cell& cell = record.cells[i];
+      const std::string_view text = cell.kind == Cell::Kind::number ? "" : trim(cell.text);
       if (field.stem == value.stem) {
         latencies.push_back(text);
       } else if (field.role == Role::seq_len) {
@@ -87,7 +88,7 @@ void decide_spelling(Plan& plan, const Survey& survey, const Field& value,
             text.substr(0, 3).find_first_of("/-") != std::string_view::npos;
         if (plan.dates == DateOrder::unknown && may_end_in_year)
           plan.dates = date_order_shown_by(text);
-      } else if (record.cells[i].kind == Cell::Kind::text) {
+      } else if (cell.kind == Cell::Kind::text) {
         columns.try_emplace(field.name, &field, CellTexts()).first->second.second.push_back(text);
       }
     }

@@ -144,7 +144,7 @@ bool TotalRowFilter::add(std::span<const std::string_view> cells, Position posit
   if (!caption || (captions_in_data_ >> caption->word & 1U) != 0) {
     if (!held_.empty()) release_held();
     pass(cells, position);
-    return true;
+    return !has_only_captions_;
   }
   // Where a number or a date belongs, the word is no name. Nor may a subtotal join the series that
   // it sums up.
@@ -158,7 +158,7 @@ bool TotalRowFilter::add(std::span<const std::string_view> cells, Position posit
   });
   held_.push_back({{cells.begin(), cells.end()}, position});
   if (comes_again) release_held();
-  return comes_again;
+  return comes_again && !has_only_captions_;
 }
 
 void TotalRowFilter::pass(std::span<const std::string_view> cells, Position position) {

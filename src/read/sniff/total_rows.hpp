@@ -24,7 +24,7 @@ class TotalRowFilter {
 
   // Ends the table before, if any.
   void start_table(std::span<const std::string> names);
-  // Returns whether the row was passed on, so that none is held.
+  // Returns whether rows without a caption could now go past it and change nothing.
   bool add(std::span<const std::string_view> cells, Position position);
   void end_table();
 

@@ -88,6 +88,7 @@ class DocumentReader {
 
   void add(Json value, std::string_view name) {
     record_.assign(value, name);
+    record_.keep_spellings(parser_.text());
     columns_.append_row(record_);
     feed_.add(record_, cursor_.line());
   }
@@ -182,6 +183,7 @@ class DocumentReader {
         const Json element = take();
         array.has_records |= element.is_object();
         record_.assign(element, key);
+        record_.keep_spellings(parser_.text());
         opening.add(std::make_shared<Fields>(record_.paths().begin(), record_.paths().end()),
                     record_.cells(), {{cursor_.line(), false}});
         array.has_latencies = holds_latency(element, key, reading_.options);

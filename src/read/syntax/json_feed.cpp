@@ -29,14 +29,10 @@ std::size_t length_of(simdjson::dom::array array) {
   return length;
 }
 
-bool JsonFeed::add(const JsonRecord& record, std::int64_t line) {
-  for (const auto& [index, array] : record.arrays()) {
-    if (!is_value(record, index)) continue;
-    spread(record, index, length_of(array), line);
-    return false;
-  }
-  add(record.paths(), record.cells(), line);
-  return outer.size() == 0;
+void JsonFeed::add(const JsonRecord& record, std::int64_t line) {
+  const auto* const value = arrays_.find_value(record);
+  value != nullptr ? spread(record, value->first, length_of(value->second), line)
+                   : add(record.paths(), record.cells(), line);
 }
 
 void JsonFeed::add(std::span<const std::string_view> paths, std::span<const Cell> cells,
@@ -53,7 +49,7 @@ void JsonFeed::add(std::span<const std::string_view> paths, std::span<const Cell
 }
 
 // Working out a field for every record would be slow.
-const Field& JsonFeed::field_at(std::string_view path) {
+const Field& ValueArrays::field_at(std::string_view path) {
   path = path.substr(0, limits::field_name_bytes);
   if (const auto known = fields_.find(path); known != fields_.end()) return known->second;
   if (fields_.size() > limits::fields_per_record) fields_.clear();
@@ -62,9 +58,9 @@ const Field& JsonFeed::field_at(std::string_view path) {
 
 // Without --value, an array must have a plain name for a latency, and be the record's only field
 // with one.
-bool JsonFeed::is_value(const JsonRecord& record, std::size_t index) {
-  const ReadOptions& options = reading_.options;
-  if (!options.value.empty()) return options.calls(field_at(record.paths()[index]), options.value);
+bool ValueArrays::is_value(const JsonRecord& record, std::size_t index) {
+  if (!options_.value.empty())
+    return options_.calls(field_at(record.paths()[index]), options_.value);
   const auto is_plain = [&](std::size_t i) {
     const Field& field = field_at(record.paths()[i]);
     return field.role == Role::latency && could_be_latency(field, record.cells()[i]);
@@ -76,14 +72,22 @@ bool JsonFeed::is_value(const JsonRecord& record, std::size_t index) {
   return true;
 }
 
+const std::pair<std::size_t, simdjson::dom::array>* ValueArrays::find_value(
+    const JsonRecord& record) {
+  for (const auto& array : record.arrays()) {
+    if (is_value(record, array.first)) return &array;
+  }
+  return nullptr;
+}
+
 void JsonFeed::spread(const JsonRecord& record, std::size_t value, std::size_t length,
                       std::int64_t line) {
-  const std::string name = field_at(record.paths()[value]).name;
+  const std::string name = arrays_.field_at(record.paths()[value]).name;
   JsonColumns columns;
   std::vector<bool> is_array(record.paths().size());
   for (const auto& [index, array] : record.arrays()) {
     is_array[index] = true;
-    const Field& field = field_at(record.paths()[index]);
+    const Field& field = arrays_.field_at(record.paths()[index]);
     if (const std::size_t own_length = length_of(array); own_length == length) {
       columns.add(record.paths()[index], array);
     } else if (own_length > 0 && outer.describes_samples(field)) {

@@ -31,6 +31,22 @@ class JsonColumns {
 // The number of its elements. array.size() stops counting at 16 million.
 std::size_t length_of(simdjson::dom::array array);
 
+// Tells which array of a record, if any, holds its latencies.
+class ValueArrays {
+ public:
+  explicit ValueArrays(const ReadOptions& options) : options_(options) {}
+
+  // One of the record's arrays().
+  const std::pair<std::size_t, simdjson::dom::array>* find_value(const JsonRecord& record);
+  const Field& field_at(std::string_view path);
+
+ private:
+  bool is_value(const JsonRecord& record, std::size_t index);
+
+  const ReadOptions& options_;
+  std::map<std::string, Field, std::less<>> fields_;
+};
+
 // Hands JSON records to the Mapper, each with the fields of the objects around it. One whose value
 // is an array becomes a record for each element:
 //
@@ -38,10 +54,9 @@ std::size_t length_of(simdjson::dom::array array);
 class JsonFeed {
  public:
   explicit JsonFeed(Reading& reading)
-      : mapper(reading), outer(reading.options), reading_(reading) {}
+      : mapper(reading), outer(reading.options), reading_(reading), arrays_(reading.options) {}
 
-  // Returns whether the Mapper got the record as it is.
-  bool add(const JsonRecord& record, std::int64_t line);
+  void add(const JsonRecord& record, std::int64_t line);
   // For a record whose arrays are only cells.
   void add(std::span<const std::string_view> paths, std::span<const Cell> cells, std::int64_t line);
 
@@ -49,15 +64,13 @@ class JsonFeed {
   OuterFields outer;
 
  private:
-  const Field& field_at(std::string_view path);
-  bool is_value(const JsonRecord& record, std::size_t index);
   void spread(const JsonRecord& record, std::size_t value, std::size_t length, std::int64_t line);
 
   Reading& reading_;
+  ValueArrays arrays_;
   JsonRecord row_;
   std::vector<std::string_view> paths_;  // With `cells_`, a record and its outer fields.
   std::vector<Cell> cells_;
-  std::map<std::string, Field, std::less<>> fields_;
   std::uint64_t cells_repeated_ = 0;
 };
 

@@ -96,39 +96,89 @@ std::vector<std::string_view> locate_values(std::string_view object) {
   return places;
 }
 
+// Finds the object in a line, and makes a record of it.
+class ObjectLine {
+ public:
+  enum class Found : std::uint8_t { nothing, record, invalid_object, outer_latency };
+
+  explicit ObjectLine(const Reading& reading)
+      : parser(reading.input, !reading.options.start.empty()), options_(reading.options) {}
+
+  Found read(std::string_view line) {
+    const std::size_t start = object_start(line);
+    if (start == std::string_view::npos) return Found::nothing;
+    // A log that puts text before the object may put some after it.
+    object = line.substr(start);
+    if ((has_prefix = start > 0)) object = object.substr(0, json_value_length(object));
+    if (has_prefix && has_latency_key(line.substr(start + object.size()), options_))
+      return Found::outer_latency;
+    const std::optional<Json> json = parser.try_parse(object);
+    if (!json) return Found::invalid_object;
+    record.assign(json->get_object().value_unsafe());
+    record.keep_spellings(parser.text());
+    if (has_prefix) add_log_time(record, line.substr(0, start));
+    return Found::record;
+  }
+
+  JsonParser parser;
+  JsonRecord record;
+  std::string_view object;
+  bool has_prefix = false;
+
+ private:
+  const ReadOptions& options_;
+};
+
+class JsonLineScanner final : public RecordScanner {
+ public:
+  explicit JsonLineScanner(const Reading& reading) : options_(reading.options), line_(reading) {}
+
+  bool scan(std::string_view& text, ScannedRecord& record) override {
+    if (line_.read(without_final_comma(trim(take_line(text)))) != ObjectLine::Found::record)
+      return false;
+    const JsonRecord& found = line_.record;
+    record.paths.assign(found.paths().begin(), found.paths().end());
+    record.cells.assign(found.cells().begin(), found.cells().end());
+    return !arrays_.find_value(found);
+  }
+  // The parser treats the long numbers of --start as no pattern would.
+  std::vector<std::string_view> locate_cells(std::string_view) override {
+    if (line_.has_prefix || !options_.start.empty()) return {};
+    return locate_values(line_.object);
+  }
+  LineSyntax syntax() const override { return {LineSyntax::Kind::json}; }
+
+ private:
+  const ReadOptions& options_;
+  ObjectLine line_;
+  ValueArrays arrays_{options_};
+};
+
 void read_json_lines(Reading& reading) {
   LineReader lines(reading.input);
-  JsonParser parser(reading.input, !reading.options.start.empty());
-  JsonRecord record;
+  ObjectLine object(reading);
   JsonFeed feed(reading);
-  while (const std::optional<std::string_view> text = lines.next()) {
+  feed.mapper.read_ahead([&] { return std::make_unique<JsonLineScanner>(reading); });
+  for (; const std::optional<std::string_view> text = lines.next();
+       lines.count_lines(feed.mapper.add_parsed_lines())) {
     const Position position = lines.position();
     const std::string_view line = without_final_comma(trim(*text));
     if (line.empty()) continue;
-    const std::size_t start = object_start(line);
-    if (start == std::string_view::npos) {
+    const ObjectLine::Found found = object.read(line);
+    if (found == ObjectLine::Found::record) {
+      feed.add(object.record, position.line);
+    } else if (found == ObjectLine::Found::nothing) {
       reading.skip(position.line);
-      continue;
-    }
-    // A log that puts text before the object may put some after it.
-    std::string_view object = line.substr(start);
-    if (start > 0) object = object.substr(0, json_value_length(object));
-    if (start > 0 && has_latency_key(line.substr(start + object.size()), reading.options)) {
+    } else if (found == ObjectLine::Found::outer_latency) {
       reading.reject(position.line, "the line has a latency outside its first JSON object");
-    } else if (const std::optional<Json> json = parser.try_parse(object)) {
-      record.assign(json->get_object().value_unsafe());
-      if (start > 0) add_log_time(record, line.substr(0, start));
-      if (!feed.add(record, position.line) || start > 0) continue;
-      lines.count_lines(feed.mapper.add_like_lines(*text, {LineSyntax::Kind::json},
-                                                   [&] { return locate_values(object); }));
-    } else if (parser.was_too_deep()) {
-      reading.reject(position.line, parser.cause());
+    } else if (object.parser.was_too_deep()) {
+      reading.reject(position.line, object.parser.cause());
     } else if (position.unterminated) {
       reading.skip_cut_short(position.line);
-    } else if (start > 0 && !has_latency_key(object, reading.options)) {
+    } else if (object.has_prefix && !has_latency_key(object.object, reading.options)) {
       reading.skip(position.line);
     } else {
-      reading.reject(position.line, parser.cause());
+      reading.reject(position.line, object.parser.cause());
     }
   }
   feed.mapper.finish();

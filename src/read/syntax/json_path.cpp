@@ -60,6 +60,7 @@ class PathReader {
     if (value.is_null()) return;
     has_records_ = true;
     record_.assign(value, keys_.empty() ? "value" : std::string_view(keys_.back()));
+    record_.keep_spellings(parser_.text());
     feed_.add(record_, cursor_.line());
   }
 

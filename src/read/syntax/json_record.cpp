@@ -1,6 +1,7 @@
 #include "src/read/syntax/json_record.hpp"
 
 #include "ext/base/limits.hpp"
+#include "ext/columns/json_leaves.hpp"
 
 namespace latdb {
 
@@ -20,6 +21,34 @@ void JsonRecord::assign(Json value, std::string_view name) {
   if (simdjson::dom::object object; value.get(object) == simdjson::SUCCESS) return assign(object);
   clear();
   append(name, cell_of(value));
+}
+
+void JsonRecord::keep_spellings(std::string_view source) {
+  const auto is_real = [](const Cell& cell) {
+    return cell.kind == Cell::Kind::number && !cell.number.is_integer();
+  };
+  const auto is_nested = [](const Cell& cell) {
+    return cell.kind == Cell::Kind::json && starts_with_one_of(cell.text, "[{");
+  };
+  if (std::ranges::none_of(cells_, is_real) && std::ranges::none_of(cells_, is_nested)) return;
+  cut_out_leaves(source, leaves_, layout_);
+  std::size_t next = 0;
+  for (Cell& cell : cells_) {
+    if (!is_nested(cell)) {
+      if (is_real(cell)) cell.text = spare_text() = leaves_.at(next);
+      ++next;
+      continue;
+    }
+    std::string& respelled = spare_text().erase();
+    const char* copied = cell.text.data();
+    cut_out_leaves(cell.text, inner_leaves_, layout_);
+    for (const std::string_view leaf : inner_leaves_) {
+      respelled.append(std::exchange(copied, leaf.data() + leaf.size()), leaf.data());
+      respelled += leaf.starts_with('"') ? leaf : leaves_.at(next);
+      ++next;
+    }
+    cell.text = respelled.append(copied, cell.text.data() + cell.text.size());
+  }
 }
 
 void JsonRecord::add_members(simdjson::dom::object object, std::string_view parent) {

@@ -23,6 +23,9 @@ class JsonRecord {
   }
   // As assign(), where a `value` that is no object is a record with the one field `name`.
   void assign(Json value, std::string_view name);
+  // After either assign(): gives the reals the spelling that they have in `source`, the text of
+  // that value, so that 3.10 stays apart from 3.1.
+  void keep_spellings(std::string_view source);
   std::span<const std::string_view> paths() const { return paths_; }
   std::span<const Cell> cells() const { return cells_; }
   // The arrays among the cells, each with its place.
@@ -40,6 +43,9 @@ class JsonRecord {
   std::vector<std::pair<std::size_t, simdjson::dom::array>> arrays_;
   std::deque<std::string> texts_;  // Reused, so that a record allocates nothing.
   std::size_t texts_used_ = 0;
+  std::vector<std::string_view> leaves_;
+  std::vector<std::string_view> inner_leaves_;
+  std::string layout_;
 };
 
 }  // namespace latdb

@@ -210,11 +210,29 @@ bool is_key_value_log(const Input& input, const ReadOptions&) {
   return with_pairs > bare_values;
 }
 
+class KeyValueScanner final : public RecordScanner {
+ public:
+  bool scan(std::string_view& text, ScannedRecord& record) override {
+    pairs_.scan(trim(take_line(text)));
+    record.paths.assign(pairs_.keys().begin(), pairs_.keys().end());
+    record.set_texts(pairs_.values());
+    return !record.paths.empty();
+  }
+  std::vector<std::string_view> locate_cells(std::string_view line) override {
+    return pairs_.locate_values(trim(line));
+  }
+
+ private:
+  PairScanner pairs_;
+};
+
 void read_key_value_log(Reading& reading) {
   LineReader lines(reading.input);
   PairScanner pairs;
   Mapper mapper(reading, {.prose = prose_with_time(reading.input)});
-  while (const std::optional<std::string_view> text = lines.next()) {
+  mapper.read_ahead([] { return std::make_unique<KeyValueScanner>(); });
+  for (; const std::optional<std::string_view> text = lines.next();
+       lines.count_lines(mapper.add_parsed_lines())) {
     const std::string_view line = trim(*text);
     if (line.empty()) continue;
     pairs.scan(line);
@@ -225,8 +243,6 @@ void read_key_value_log(Reading& reading) {
     } else {
       mapper.set_fields(pairs.keys());
       mapper.add(pairs.values(), lines.position());
-      lines.count_lines(mapper.add_like_lines(*text, {LineSyntax::Kind::words},
-                                              [&] { return pairs.locate_values(line); }));
     }
   }
   mapper.finish();

@@ -54,7 +54,8 @@ void OuterFields::complete(std::vector<std::string_view>& paths, std::vector<Cel
     }
     paths.push_back(field.path);
     cells.push_back(member->cell);
-    if (member->cell.kind != Cell::Kind::number) cells.back().text = member->text;
+    if (member->cell.kind != Cell::Kind::number || !member->cell.number.is_integer())
+      cells.back().text = member->text;
   }
 }
 

@@ -22,87 +22,70 @@ std::map<int, std::string> named_groups(const RE2& pattern) {
   return groups;
 }
 
-class PatternReader {
+// Each thread has its own, since those that share an RE2 wait for one another.
+class PatternScanner final : public RecordScanner {
  public:
-  explicit PatternReader(Reading& reading)
-      : reading_(reading),
-        pattern_(compile_pattern("--regex", reading.options.regex)),
+  explicit PatternScanner(const ReadOptions& options)
+      : options_(options),
+        pattern_(compile_pattern("--regex", options.regex)),
         groups_(named_groups(*pattern_)),
-        mapper_(reading, {groups_.size() == 1 ? groups_.begin()->second : ""}),
         matches_(static_cast<std::size_t>(pattern_->NumberOfCapturingGroups()) + 1),
         unescaped_(groups_.size()) {
-    for (const auto& [number, name] : groups_) cells_.emplace_back(name);
-    mapper_.set_fields(cells_);
+    for (const auto& [number, name] : groups_) names_.emplace_back(name);
+    if (!options.record_start.empty())
+      start_ = compile_pattern("record-start", options.record_start);
   }
 
-  void read() {
-    LineReader lines(reading_.input);
-    if (reading_.options.record_start.empty()) {
-      while (const std::optional<std::string_view> line = lines.next())
-        add(*line, lines.position());
-    } else {
-      read_records(lines);
-    }
-    if (!has_matched_) refuse();
-    mapper_.finish();
+  std::span<const std::string_view> names() const { return names_; }
+  bool starts_record(std::string_view line) const {
+    return RE2::PartialMatch({line.data(), line.size()}, *start_);
   }
 
- private:
-  void read_records(LineReader& lines) {
-    const std::shared_ptr<const RE2> start =
-        compile_pattern("record-start", reading_.options.record_start);
-    std::string record;
-    Position position{1};
-    while (const std::optional<std::string_view> line = lines.next()) {
-      if (RE2::PartialMatch({line->data(), line->size()}, *start)) {
-        add(record, position);
-        record.clear();
-        position = lines.position();
-      } else if (lines.position().line > 1) {
-        record += '\n';
-      }
-      record += *line;
-      reading_.input.check_record_size(record.size(), position.line);
-    }
-    position.unterminated = lines.position().unterminated;
-    Excerpt* const excerpt = reading_.input.excerpt();
-    if (excerpt != nullptr && !excerpt->is_last && (excerpt->is_cut || !is_whole(record))) {
-      excerpt->unfinished_record = position.line;
-    } else {
-      add(record, position);
-    }
-  }
-
-  bool is_whole(const std::string& record) {
-    return match(record) &&
-           RE2::PartialMatch(record, *compile_pattern("record-end", reading_.options.record_end));
-  }
-
+  // Sets cells(), if the pattern matches.
   bool match(std::string_view record) {
-    return pattern_->Match({record.data(), record.size()}, 0, record.size(), RE2::UNANCHORED,
-                           matches_.data(), static_cast<int>(matches_.size()));
-  }
-
-  void add(std::string_view record, Position position) {
-    if (!match(record)) {
-      for (const std::string_view line : split(record, '\n')) {
-        if (!trim(line).empty()) reading_.skip(position.line);
-        ++position.line;
-      }
-      return;
-    }
-    has_matched_ = true;
+    const auto search = [&](RE2::Anchor anchor) {
+      return pattern_->Match({record.data(), record.size()}, 0, record.size(), anchor,
+                             matches_.data(), static_cast<int>(matches_.size()));
+    };
+    // Where a match starts with the record, that spares RE2 two passes to find it.
+    if (!(was_at_start_ && search(RE2::ANCHOR_START)) && !search(RE2::UNANCHORED))
+      return was_at_start_ = false;
+    was_at_start_ = matches_.front().data() == record.data();
     cells_.clear();
     for (const auto& [number, name] : groups_) {
       const re2::StringPiece match = matches_[static_cast<std::size_t>(number)];
       cells_.push_back(trim(unescape({match.data(), match.size()}, unescaped_[cells_.size()])));
     }
-    mapper_.add(cells_, position);
+    return true;
+  }
+  std::span<const std::string_view> cells() const { return cells_; }
+
+  bool scan(std::string_view& text, ScannedRecord& record) override {
+    const bool is_known_start = text.data() == next_start_;
+    std::string_view lines = take_line(text);
+    record.lines = 1;
+    if (start_) {
+      if (!is_known_start && !starts_record(lines)) return false;
+      for (next_start_ = nullptr;; ++record.lines) {
+        if (text.empty()) return false;  // The record may go on in the next chunk.
+        std::string_view rest = text;
+        const std::string_view line = take_line(rest);
+        if (starts_record(line)) break;
+        lines = {lines.data(), line.data() + line.size()};
+        text = rest;
+      }
+      next_start_ = text.data();
+    }
+    if (!match(lines)) return false;
+    record.paths = names_;
+    record.set_texts(cells_);
+    return true;
   }
 
+ private:
   // Text that is not validly escaped stays as it is.
   std::string_view unescape(std::string_view text, std::string& buffer) {
-    const Escapes escapes = reading_.options.escapes;
+    const Escapes escapes = options_.escapes;
     if (escapes == Escapes::none ||
         text.find(escapes == Escapes::csv ? '"' : '\\') == std::string_view::npos)
       return text;
@@ -118,6 +101,75 @@ class PatternReader {
     return buffer;
   }
 
+  const ReadOptions& options_;
+  std::shared_ptr<const RE2> pattern_;
+  std::shared_ptr<const RE2> start_;
+  std::map<int, std::string> groups_;
+  std::vector<std::string_view> names_;
+  std::vector<re2::StringPiece> matches_;
+  std::vector<std::string_view> cells_;
+  std::vector<std::string> unescaped_;
+  simdjson::dom::parser json_;
+  bool was_at_start_ = false;         // The last match.
+  const char* next_start_ = nullptr;  // Of the record that ended the last.
+};
+
+class PatternReader {
+ public:
+  explicit PatternReader(Reading& reading)
+      : reading_(reading),
+        pattern_(reading.options),
+        mapper_(reading, {pattern_.names().size() == 1 ? std::string(pattern_.names()[0]) : ""}) {
+    mapper_.set_fields(pattern_.names());
+    mapper_.read_ahead([&reading] { return std::make_unique<PatternScanner>(reading.options); });
+  }
+
+  void read() {
+    LineReader lines(reading_.input);
+    for (; const std::optional<std::string_view> line = lines.next();
+         lines.count_lines(mapper_.add_parsed_lines())) {
+      reading_.options.record_start.empty() ? add(*line, lines.position())
+                                            : read_record(std::string(*line), lines);
+    }
+    if (!has_matched_) refuse();
+    mapper_.finish();
+  }
+
+ private:
+  // `record` is its first line.
+  void read_record(std::string record, LineReader& lines) {
+    Position position = lines.position();
+    std::optional<std::string_view> next;
+    while ((next = lines.peek()) && !pattern_.starts_record(*next)) {
+      (record += '\n') += lines.next().value_or("");
+      reading_.input.check_record_size(record.size(), position.line);
+    }
+    position.unterminated = lines.position().unterminated;
+    Excerpt* const excerpt = reading_.input.excerpt();
+    if (!next && excerpt != nullptr && !excerpt->is_last &&
+        (excerpt->is_cut || !is_whole(record))) {
+      excerpt->unfinished_record = position.line;
+    } else {
+      add(record, position);
+    }
+  }
+
+  bool is_whole(const std::string& record) {
+    return pattern_.match(record) &&
+           RE2::PartialMatch(record, *compile_pattern("record-end", reading_.options.record_end));
+  }
+
+  void add(std::string_view record, Position position) {
+    if (pattern_.match(record)) {
+      has_matched_ = true;
+      return mapper_.add(pattern_.cells(), position);
+    }
+    for (const std::string_view line : split(record, '\n')) {
+      if (!trim(line).empty()) reading_.skip(position.line);
+      ++position.line;
+    }
+  }
+
   [[noreturn]] void refuse() const {
     const std::string& format = reading_.receipt.format;
     const std::string& advice = reading_.options.record;
@@ -127,13 +179,8 @@ class PatternReader {
   }
 
   Reading& reading_;
-  std::shared_ptr<const RE2> pattern_;
-  std::map<int, std::string> groups_;
+  PatternScanner pattern_;
   Mapper mapper_;
-  std::vector<re2::StringPiece> matches_;
-  std::vector<std::string_view> cells_;
-  std::vector<std::string> unescaped_;
-  simdjson::dom::parser json_;
   bool has_matched_ = false;
 };
 

@@ -13,6 +13,32 @@ extern const Format values_format;
 
 namespace {
 
+class TableScanner final : public RecordScanner {
+ public:
+  TableScanner(std::vector<std::string> names, char delimiter)
+      : names_(std::move(names)), delimiter_(delimiter), splitter_(delimiter) {}
+
+  bool scan(std::string_view& text, ScannedRecord& record) override {
+    // A quote that the line leaves open may be the end of a cell that began before the chunk.
+    const std::string_view line = take_line(text);
+    if (splitter_.split({line.data(), line.size() + 1}) == std::string_view::npos ||
+        splitter_.cells().size() != names_.size() || !is_plainly_record(splitter_.cells()))
+      return false;
+    record.paths.assign(names_.begin(), names_.end());
+    record.set_texts(splitter_.cells());
+    return true;
+  }
+  std::vector<std::string_view> locate_cells(std::string_view line) override {
+    return splitter_.locate_cells(line);
+  }
+  LineSyntax syntax() const override { return {LineSyntax::Kind::table, delimiter_}; }
+
+ private:
+  std::vector<std::string> names_;
+  char delimiter_;
+  RowSplitter splitter_;
+};
+
 class UsersTable final : public RowUser {
  public:
   UsersTable(Reading& reading, char delimiter)
@@ -31,16 +57,16 @@ class UsersTable final : public RowUser {
 
   void add(Cells cells, Position position) override { mapper_.add(cells, position); }
 
-  std::int64_t add_like_rows(const RowReader& rows) override {
-    return mapper_.add_like_lines(rows.text(), {LineSyntax::Kind::table, delimiter_},
-                                  [&] { return rows.locate_cells(); });
-  }
+  std::int64_t add_parsed_lines() override { return mapper_.add_parsed_lines(); }
 
   void finish() { mapper_.finish(); }
 
  private:
   void set_fields(const std::vector<std::string>& names) {
     mapper_.set_fields(std::vector<std::string_view>(names.begin(), names.end()));
+    mapper_.read_ahead([names, delimiter = delimiter_] {
+      return std::make_unique<TableScanner>(names, delimiter);
+    });
   }
 
   char delimiter_;

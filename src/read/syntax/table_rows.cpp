@@ -10,6 +10,14 @@
 namespace latdb {
 namespace {
 
+// A quick test that no header, comment or rule passes.
+bool looks_like_record(RowUser::Cells cells) {
+  for (const std::string_view cell : cells) {
+    if (!cell.empty() && is_digit(cell.front())) return !cells.front().starts_with('#');
+  }
+  return false;
+}
+
 class RowTriage {
  public:
   using Cells = RowUser::Cells;
@@ -35,7 +43,8 @@ class RowTriage {
       if (cells.size() == names_.size() && !is_below_header_ && looks_like_record(cells) &&
           !rows_.is_cut_short()) {
         remember_opener(cells);
-        if (records_.add(cells, rows_.position())) rows_.count_lines(user_.add_like_rows(rows_));
+        if (records_.add(cells, rows_.position()) && rows_to_remember_ == 0)
+          rows_.count_lines(user_.add_parsed_lines());
       } else if (!is_blank_row(cells)) {
         read_unusual_row(cells, rows_.position());
       }
@@ -58,18 +67,10 @@ class RowTriage {
            std::ranges::equal(cells.first(header_.size()), header_);
   }
 
-  // A quick test that no header, comment or rule passes.
-  static bool looks_like_record(Cells cells) {
-    for (const std::string_view cell : cells) {
-      if (!cell.empty() && is_digit(cell.front())) return !cells.front().starts_with('#');
-    }
-    return false;
-  }
-
   void remember_opener(Cells cells) {
-    if (rows_remembered_ == 1000 || cells.front().empty() || cells.front().size() > 200) return;
-    ++rows_remembered_;
-    openers_.emplace(cells.front());
+    if (rows_to_remember_ == 0) return;
+    --rows_to_remember_;
+    if (!cells.front().empty() && cells.front().size() <= 200) openers_.emplace(cells.front());
   }
 
   void start_table(std::vector<std::string> names) {
@@ -237,11 +238,16 @@ class RowTriage {
   Fields fields_;
   std::set<std::string> stems_;
   std::set<std::string, std::less<>> openers_;  // The first cells of the first records.
-  int rows_remembered_ = 0;
+  std::size_t rows_to_remember_ = options_.opening_records;
   bool is_below_header_ = false;
 };
 
 }  // namespace
+
+bool is_plainly_record(RowUser::Cells cells) {
+  return looks_like_record(cells) && !TotalRowFilter::may_be_caption(*std::ranges::find_if_not(
+                                         cells, &std::string_view::empty));
+}
 
 void read_rows(Reading& reading, const TableHeader& header, const ReadOptions& options,
                RowUser& user) {

@@ -20,9 +20,12 @@ class RowUser {
   virtual void take_units(Cells /*units*/) {}
   // A record, with a cell for each name.
   virtual void add(Cells cells, Position position) = 0;
-  // May take more lines from the input after the record that `rows` is at, and counts them.
-  virtual std::int64_t add_like_rows(const RowReader& /*rows*/) { return 0; }
+  // After a record, may take further ones from the input, and counts their lines.
+  virtual std::int64_t add_parsed_lines() { return 0; }
 };
+
+// Whether such a row, of the right width and after a record, is always a record too.
+bool is_plainly_record(RowUser::Cells cells);
 
 // Sorts the rows of any table, a user's or a tool's, into records and titles, headers, units,
 // comments, totals and damage. `options` say which columns are the latency and the name.

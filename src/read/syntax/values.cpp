@@ -87,6 +87,31 @@ void require_one_column(const Reading& reading, std::string_view line, Position 
                          "point for a number, or name the columns with --columns");
 }
 
+class ValueScanner final : public RecordScanner {
+ public:
+  explicit ValueScanner(std::string name) : name_(std::move(name)) {}
+
+  bool scan(std::string_view& text, ScannedRecord& record) override {
+    const std::string_view line = trim(take_line(text));
+    record.paths = {name_};
+    record.set_texts({&line, 1});
+    return !line.empty() && is_digit(line.front()) &&
+           line.find_first_of(",# ") == std::string_view::npos && parse_duration(line, Unit::us);
+  }
+  std::vector<std::string_view> locate_cells(std::string_view line) override {
+    return {trim(line)};
+  }
+
+ private:
+  std::string name_;
+};
+
+void set_value_field(Mapper& mapper, const std::string& name) {
+  const std::string_view field = name;
+  mapper.set_fields({&field, 1});
+  mapper.read_ahead([name] { return std::make_unique<ValueScanner>(name); });
+}
+
 void read_value_list(Reading& reading) {
   LineReader lines(reading.input);
   std::string name = "value";
@@ -106,24 +131,19 @@ void read_value_list(Reading& reading) {
                                " starts a list of something else; give each list its own file");
       }
       if (name == "value") require_one_column(reading, without_remark(trim(*text)), position);
-      if (!mapper) {
-        const std::string_view field = name;
-        mapper.emplace(reading, Dialect{name}).set_fields({&field, 1});
-      }
+      if (!mapper) set_value_field(mapper.emplace(reading, Dialect{name}), name);
       for (const auto& [line_number, word] : std::exchange(words, {})) {
         const std::string_view cell = word;
         mapper->add({&cell, 1}, Position{line_number, false});
       }
       mapper->add({&line, 1}, position);
-      lines.count_lines(mapper->add_like_lines(*text, {LineSyntax::Kind::words},
-                                               [&] { return std::vector{line}; }));
+      lines.count_lines(mapper->add_parsed_lines());
     } else if (is_heading(line, reading.options) &&
                (!mapper || Field(line).stem == Field(name).stem)) {
       // A heading that comes again may have another unit.
       name = trim(line.substr(line.starts_with('#') ? 1 : 0));
-      const std::string_view field = name;
       if (mapper) {
-        mapper->set_fields({&field, 1});
+        set_value_field(*mapper, name);
         reading.note_header(position.line);
       }
       other_heading.reset();

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ext/base/text.hpp"
+#include "ext/values/decimal.hpp"
 
 namespace latdb {
 namespace {
@@ -13,6 +13,12 @@ constexpr std::size_t nowhere = std::string_view::npos;
 std::string_view take_enclosed(std::string_view& rest) {
   const char closing = rest.front() == '[' ? ']' : '"';
   std::size_t end = 1;
+  // Eight bytes at a time up to the end or the first backslash.
+  for (std::uint64_t found = 0; found == 0 && end + 8 <= rest.size();) {
+    const std::uint64_t word = word_at(rest.data() + end);
+    found = bytes_equal(word, closing) | bytes_equal(word, '\\');
+    end += static_cast<std::size_t>(std::countr_zero(found) / 8);
+  }
   while (end < rest.size() && rest[end] != closing) end += rest[end] == '\\' ? 2 : 1;
   const std::string_view inside = rest.substr(1, end - 1);
   rest.remove_prefix(std::min(end + 1, rest.size()));
@@ -51,7 +57,7 @@ AccessLine::Item take_item(std::string_view& rest) {
 
 }  // namespace
 
-bool AccessLine::parse(std::string_view line) {
+[[gnu::flatten]] bool AccessLine::parse(std::string_view line) {
   // The date is the last bracketed field before the first quote.
   const std::size_t quote = line.find(" \"", line.find("] "));
   const std::size_t date_end = line.substr(0, quote).rfind(']');

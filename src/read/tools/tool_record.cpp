@@ -34,6 +34,7 @@ bool ToolRecord::is_value(std::string_view field) const {
 
 void ToolRecord::start(std::int64_t line) {
   origin_ = {{line, false}};
+  outcome_ = Outcome::success;
   cells_.clear();
 }
 
@@ -63,6 +64,7 @@ void ToolRecord::add(std::optional<std::int64_t> count) {
     mapper_.set_fields(paths_, declared_);
     fields_told_ = cells_.size();
   }
+  origin_.outcome = outcome_;
   origin_.count = count;
   mapper_.add(cells_, origin_);
 }

@@ -8,26 +8,10 @@
 
 namespace latdb {
 
-// Gathers a tool's records field by field, each with what its reader knows of it, for the Mapper.
-//
-//   record.start(line);
-//   record.name("command", "gzip -9");
-//   record.time("times", cell, Unit::s);
-//   record.add();
-//
-// Every text is copied. Declared::Kind says what the kinds of field are.
-class ToolRecord {
+// Takes the fields of a tool's record, each with what its reader knows of it. Declared::Kind says
+// what the kinds of field are.
+class ToolFields {
  public:
-  // `default_value` names the field that is the latency. `delimiter` is that of a table.
-  ToolRecord(Reading& reading, const std::string& default_value, char delimiter = no_delimiter)
-      : ToolRecord(reading, Dialect{default_value, delimiter}) {}
-  ToolRecord(Reading& reading, Dialect dialect);
-
-  // The field that is read as the latency, as the user or the reader spelled it.
-  const std::string& value() const { return value_; }
-  bool is_value(std::string_view field) const;
-
-  void start(std::int64_t line);
   void name(std::string_view field, std::string_view text) {
     append(field, string_cell(text), {Kind::name});
   }
@@ -45,17 +29,45 @@ class ToolRecord {
   void offer(std::string_view field, std::string_view text) {
     append(field, string_cell(text), {Kind::offered});
   }
-  void set_outcome(Outcome outcome) {
-    origin_.outcome = is_failure(outcome) ? outcome : Outcome::success;
-  }
+  void set_outcome(Outcome outcome) { outcome_ = is_failure(outcome) ? outcome : Outcome::success; }
+
+ protected:
+  using Kind = Declared::Kind;
+
+  ~ToolFields() = default;
+  virtual void append(std::string_view field, const Cell& cell, Declared declared) = 0;
+
+  Outcome outcome_ = Outcome::success;
+};
+
+// Gathers a tool's records for the Mapper.
+//
+//   record.start(line);
+//   record.name("command", "gzip -9");
+//   record.time("times", cell, Unit::s);
+//   record.add();
+//
+// Every text is copied.
+class ToolRecord final : public ToolFields {
+ public:
+  // `default_value` names the field that is the latency. `delimiter` is that of a table.
+  ToolRecord(Reading& reading, const std::string& default_value, char delimiter = no_delimiter)
+      : ToolRecord(reading, Dialect{default_value, delimiter}) {}
+  ToolRecord(Reading& reading, Dialect dialect);
+
+  // The field that is read as the latency, as the user or the reader spelled it.
+  const std::string& value() const { return value_; }
+  bool is_value(std::string_view field) const;
+
+  void start(std::int64_t line);
   // Ends the record. With a `count` it is a histogram's bucket.
   void add(std::optional<std::int64_t> count = std::nullopt);
 
+  Mapper& mapper() { return mapper_; }
   // Must follow the last record.
   void finish() { mapper_.finish(); }
 
  private:
-  using Kind = Declared::Kind;
   // A field of the record. The next mostly has the same one there.
   struct Slot {
     std::string path;
@@ -63,7 +75,7 @@ class ToolRecord {
     std::string text;
   };
 
-  void append(std::string_view field, const Cell& cell, Declared declared);
+  void append(std::string_view field, const Cell& cell, Declared declared) override;
 
   Reading& reading_;
   std::string value_;

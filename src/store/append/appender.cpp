@@ -1,5 +1,7 @@
 #include "src/store/append/appender.hpp"
 
+#include <future>
+
 #include "ext/values/timestamp.hpp"
 #include "src/read/resuming/overlap.hpp"
 #include "src/store/append/source_extender.hpp"
@@ -211,9 +213,10 @@ void Appender::look_for_held_records(OpenLog& log, const LogMark& own, StoredSta
 }
 
 // A bad record is an error in any reading. Where no reading finds a record, the first says why.
-std::unique_ptr<LogReader::Lot> Appender::read_lot(LogReader& reader) {
+static std::unique_ptr<LogReader::Lot> read_lot(LogReader& reader,
+                                                const std::vector<ReadOptions>& readings) {
   std::exception_ptr failure;
-  for (const ReadOptions& options : sources_.readings(reader.mark().log, marked_source_)) {
+  for (const ReadOptions& options : readings) {
     try {
       return reader.read(options);
     } catch (const LineError&) {
@@ -241,7 +244,11 @@ void Appender::add(OpenLog& log, Clock::time_point deadline, Appended& appended,
     extender.reset();
   };
   try {
-    while (const std::unique_ptr<LogReader::Lot> lot = read_lot(reader)) {
+    // In a backlog, the next lot is read while the last is written.
+    std::future<std::unique_ptr<LogReader::Lot>> next_lot;
+    const auto readings = [&] { return sources_.readings(mark.log, marked_source_); };
+    while (const std::unique_ptr<LogReader::Lot> lot =
+               next_lot.valid() ? next_lot.get() : read_lot(reader, readings())) {
       const RecordedSamples& samples = lot->samples;
       appended.added.receipt.add(lot->receipt);
       if (!reader.is_past_stored_start()) continue;
@@ -256,16 +263,19 @@ void Appender::add(OpenLog& log, Clock::time_point deadline, Appended& appended,
       sources_.note_sharing(source, log.held.take_holders());
       if (mark.samples) *mark.samples += added;
       update_mark(log, mark);
+      if (added > 0) sources_.note_growth(source, mark, lot->receipt);
+      appended.is_at_end = Clock::now() < deadline;
+      if (appended.is_at_end && reader.has_backlog())
+        next_lot = std::async(std::launch::async, read_lot, std::ref(reader), readings());
       if (added > 0) {
         if (extender && extender->source() != source) end_extender();
         if (!extender)
           extender.emplace(database_, run_, source, log.file.name(), options_, detail_);
         samples.replay(extender->sink(), is_held);
-        extender->write();
-        sources_.note_growth(source, mark, lot->receipt);
+        extender->write(samples.size());
         if (watch) watch(samples);
       }
-      if (!(appended.is_at_end = Clock::now() < deadline)) break;
+      if (!appended.is_at_end) break;
     }
   } catch (const UnreadableLog&) {
     end_extender();

@@ -62,7 +62,6 @@ class Appender {
   StoredStart ingested_start(const LogFile& file);
   void look_for_held_records(OpenLog& log, const LogMark& own, StoredStart& stored,
                              Appended& appended);
-  std::unique_ptr<LogReader::Lot> read_lot(LogReader& reader);
 
   Database& database_;
   RunId run_;

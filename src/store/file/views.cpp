@@ -24,33 +24,34 @@ std::string stored_view(Database& database, const std::string& name) {
       .text();
 }
 
-constexpr std::string_view packed_part_start = "\n-- While some run is packed";
-constexpr std::string_view packed_part_end = "\nUNION ALL";
+constexpr std::string_view aside_start = "\n/* While some run is packed, this is set aside:";
+constexpr std::string_view aside_end = "\n*/\n";
 
-// `view` with the text from sql/packed before its own SELECT, as packed samples are a part's first.
-// If `packed_part` is empty, without it.
-std::string with_packed_part(std::string view, std::string_view packed_part) {
-  if (const std::size_t start = view.find(packed_part_start); start != std::string::npos)
-    view.erase(start, view.find(packed_part_end, start) + packed_part_end.size() - start);
+// `view` with the query from sql/packed in the place of its own, which stays as a comment, so that
+// a newer latdb's comes back too. If `packed_query` is empty, with its own again.
+std::string with_packed_query(std::string view, std::string_view packed_query) {
+  if (const std::size_t start = view.find(aside_start); start != std::string::npos) {
+    view.erase(std::min(view.rfind(aside_end), view.size()));
+    view.erase(start, aside_start.size());
+  }
   const std::size_t select = view.find("\nSELECT");
-  if (packed_part.empty() || select == std::string::npos) return view;
-  return view.insert(select,
-                     fmt::format("\n{}{}", without_semicolon(packed_part), packed_part_end));
+  if (packed_query.empty() || select == std::string::npos) return view;
+  return (view.insert(select, aside_start) += aside_end) += without_semicolon(packed_query);
 }
 
 void hide_view_with_copy(Database& database, std::string_view name) {
   constexpr std::string_view create = "CREATE";
   std::string sql;
-  std::string packed_part;
+  std::string packed_query;
   for (const EmbeddedFile& file : sql_files()) {
     if (view_name(file) != name) continue;
     if (file.path.starts_with(views_folder))
       sql = without_semicolon(file.text).substr(create.size());
     if (file.path.starts_with(packed_folder) && has_packed_samples(database))
-      packed_part = file.text;
+      packed_query = file.text;
   }
   database.execute_script(fmt::format("DROP VIEW IF EXISTS temp.{}; CREATE TEMP{}", name,
-                                      with_packed_part(sql, packed_part)));
+                                      with_packed_query(sql, packed_query)));
 }
 
 }  // namespace
@@ -85,7 +86,7 @@ bool has_packed_samples(Database& database) {
 }
 
 bool views_read_packed(Database& database) {
-  return contains(stored_view(database, "samples"), packed_part_start);
+  return contains(stored_view(database, "samples"), aside_start);
 }
 
 void set_views_to_read_packed(Database& database, bool reads_packed) {
@@ -93,8 +94,8 @@ void set_views_to_read_packed(Database& database, bool reads_packed) {
     if (!file.path.starts_with(packed_folder)) continue;
     const std::string name = view_name(file);
     const std::string sql = stored_view(database, name);
-    if (sql.empty() || contains(sql, packed_part_start) == reads_packed) continue;
-    replace_object(database, "view", name, with_packed_part(sql, reads_packed ? file.text : ""));
+    if (sql.empty() || contains(sql, aside_start) == reads_packed) continue;
+    replace_object(database, "view", name, with_packed_query(sql, reads_packed ? file.text : ""));
   }
 }
 

@@ -61,7 +61,7 @@ inline bool Collector::note_row(SeriesId id, std::size_t extra_size, std::int64_
     count_bucket(count);
   samples_.series.push_back(id);
   samples_.extra_sizes.push_back(static_cast<std::uint32_t>(extra_size));
-  const std::size_t rows_for_each = wants_details() ? 2 * Columns::block_rows : 256;
+  const std::size_t rows_for_each = wants_details() ? Columns::block_rows * 15 / 16 : 256;
   const bool has_enough_rows =
       samples_.series.size() >= std::max(least_rows, index_.size() * rows_for_each);
   // Buckets wait, so that a file of too many is refused before its first rows are written.
@@ -75,7 +75,8 @@ void Collector::add(SeriesId id, const Sample& sample) {
   if (note_row(id, sample.extra.size(), sample.count)) hand_over();
 }
 
-void Collector::add_rows(std::span<const SeriesId> series, const Columns& batch, RowList rows) {
+[[gnu::flatten]] void Collector::add_rows(std::span<const SeriesId> series, const Columns& batch,
+                                          RowList rows) {
   const std::vector<std::uint32_t> sizes = extra_sizes(batch, rows);
   std::size_t first = 0;  // Of those that are noted, and not yet copied.
   const auto copy_up_to = [&](std::size_t end) {
@@ -103,7 +104,7 @@ bool Collector::is_warmup(SeriesId id, bool is_added) {
   return true;
 }
 
-void Collector::count_bucket(std::int64_t count) {
+[[gnu::noinline]] void Collector::count_bucket(std::int64_t count) {
   if (count > limits::counted_samples - counted_) {
     throw Error("{}: the file counts more samples than the limit of {}", file_,
                 with_commas(limits::counted_samples));
@@ -116,7 +117,7 @@ void Collector::count_bucket(std::int64_t count) {
   }
 }
 
-void Collector::hand_over() {
+[[gnu::noinline]] void Collector::hand_over() {
   grouper_.add(std::exchange(new_series_, {}), samples_);
   weight_ = 0;
 }

@@ -34,6 +34,8 @@ void Grouper::add(std::vector<Parcel::Series> new_series, MixedSamples& samples)
                  samples.extra_sizes);
   }
   start_task();
+  // Fields that the file has stopped writing would otherwise pile up.
+  std::erase_if(samples.batch.fields, [](const auto& named) { return named.second.size() == 0; });
   samples.batch.clear();
   samples.series.clear();
   samples.extra_sizes.clear();
