@@ -6,7 +6,7 @@ target_include_directories(latdb_stats SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
 add_layer(latdb_base "base;secrets" latdb_stats fmt::fmt)
 # Its helpers see every cell, and in a large batch GCC stops inlining within them.
 set_source_files_properties(base/text.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_include_directories(latdb_base SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
+target_include_directories(latdb_base SYSTEM PUBLIC ${BOOST_MATH_INCLUDE_DIR})
 add_layer(latdb_values values latdb_base FastFloat::fast_float)
 add_layer(latdb_columns columns latdb_values PkgConfig::zstd)
 target_include_directories(latdb_columns SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})

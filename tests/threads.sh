@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # usage: tests/threads.sh LATDB
-# Takes the threads of ingest through each way that they can end, and runs those of a slice, an
-# explanation, an append and a pack. Meant for a ThreadSanitizer build, which exits with 66 on a race.
+# Takes each path that has threads, and those of ingest through each way that they can end. Meant
+# for a ThreadSanitizer build, which exits with 66 on a race.
 set -euo pipefail
 latdb=("$(realpath "$1")")
 # ThreadSanitizer needs less address randomisation than recent kernels apply.
@@ -12,6 +12,7 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 unset LATDB_DB
 
+passed=0
 expect() {
   local wanted=$1 status=0
   shift
@@ -21,6 +22,7 @@ expect() {
     cat err >&2
     exit 1
   fi
+  ((++passed))
 }
 
 # Enough rows for several batches.
@@ -34,11 +36,40 @@ expect 0 "${latdb[@]}" diff big big --base-where 'wall_us<500' --head-where 'sam
 expect 0 "${latdb[@]}" explain big
 expect 0 "${latdb[@]}" ingest --append --run log big.csv
 expect 0 "${latdb[@]}" pack big
+expect 0 "${latdb[@]}" sql 'SELECT percentile(wall_us, 0.99) FROM samples GROUP BY run, seq_len'
+expect 0 "${latdb[@]}" merge --db merged.db latency.db
+expect 0 "${latdb[@]}" unpack big
 
-# The reader fails while the writer is busy.
-(cat big.csv && echo 1,abc,2) >bad.csv
+# Each line format, with enough lines for chunks on several threads.
+lines() {
+  awk -v line="$1" 'BEGIN { for (i = 0; i < 20000; i++)
+    printf line "\n", i / 3600, i / 60 % 60, i % 60, i % 3, i % 977, i }'
+}
+(echo ts,op,latency_ms,id && lines '2026-03-01T%02d:%02d:%02dZ,op%d,%d,"a,%d"') >table.log
+lines '{"ts":"2026-03-01T%02d:%02d:%02dZ","op":"op%d","latency_ms":%d,"id":["a%d"]}' >json.log
+lines 'ts=2026-03-01T%02d:%02d:%02dZ op=op%d latency_ms=%d id=a%d' >pairs.log
+lines '::1 - - [01/Mar/2026:%02d:%02d:%02d +0000] "GET /op%d HTTP/1.1" 200 1 "-" "%d" 0.%d' >nginx.log
+lines '2026-03-01 %02d:%02d:%02d UTC [%d] LOG:  duration: %d ms  statement: SELECT %d' >postgres.log
+expect 0 "${latdb[@]}" ingest --db lines.db table.log json.log pairs.log nginx.log postgres.log
+gzip -k1 json.log
+expect 0 "${latdb[@]}" ingest --db lines.db --pack --run packed json.log.gz
+expect 0 "${latdb[@]}" report --db lines.db table --every 2s
+expect 0 "${latdb[@]}" diff --db lines.db table pairs.log --by op
+expect 0 "${latdb[@]}" html --db lines.db table json -o page.html
+expect 0 "${latdb[@]}" check --db lines.db
+expect 0 "${latdb[@]}" export --db lines.db table packed
+mv out export.jsonl
+expect 0 "${latdb[@]}" ingest --db imported.db export.jsonl
+expect 0 "${latdb[@]}" rm --db lines.db packed --until 2026-03-01T01:00Z
+
+# An upgrade makes blocks.
+install -m 644 "$data"/../tests/data/databases/v2-partial-blocks.db old.db
+expect 0 "${latdb[@]}" runs --db old.db
+
+# The reader fails while the writer is busy, and later chunks are being parsed.
+(cat big.csv && echo 1,abc,2 && tail -n 200000 big.csv) >bad.csv
 expect 2 "${latdb[@]}" ingest bad.csv
 
 # The writer fails while the reader is busy.
 expect 2 bash -c 'ulimit -f 1000; exec "$@"' limited "${latdb[@]}" ingest --db small.db big.csv
-echo 'threads: 9 passed, 0 failed'
+echo "threads: $passed passed, 0 failed"

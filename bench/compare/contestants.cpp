@@ -88,11 +88,14 @@ Score Contestants::contest_reports(const std::string& title, const std::string& 
   return scores[1];
 }
 
-void Contestants::contest_file_reports(const std::string& duckdb_sql) const {
-  const auto scores = contest({latdb({"report", "big.csv", "--format", "csv"}),
-                               {{duckdb_, "-csv", ":memory:", duckdb_sql}}});
+void Contestants::contest_file_reports(const std::string& duckdb_sql, const Words& options) const {
+  Words command{"report", "big.csv"};
+  command.insert(command.end(), options.begin(), options.end());
+  const std::string title = fmt::format("`latdb {}`, storing nothing", join(command, " "));
+  command.emplace_back("--format=csv");
+  const auto scores = contest({latdb(command), {{duckdb_, "-csv", ":memory:", duckdb_sql}}});
   check_agreement(scores[0], scores[1]);
-  print_result("`latdb report big.csv`, storing nothing", scores[0], "DuckDB", scores[1]);
+  print_result(title, scores[0], "DuckDB", scores[1]);
 }
 
 }  // namespace latdb::bench

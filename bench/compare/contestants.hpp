@@ -28,7 +28,7 @@ class Contestants {
   std::vector<Score> contest(const std::vector<Entry>& entries) const;
   // Returns DuckDB's score. Without a `title`, only checks the answers.
   Score contest_reports(const std::string& title, const std::string& duckdb_sql) const;
-  void contest_file_reports(const std::string& duckdb_sql) const;
+  void contest_file_reports(const std::string& duckdb_sql, const Words& options = {}) const;
   // In bytes a sample.
   std::string size_of(const char* file) const;
 

@@ -91,6 +91,19 @@ class Benchmark : public Contestants {
       hold_contest({duckdb_ingest("big.csv")}, 1);
       contest_reports("Report, " + title, duckdb_report("s", as_names ? "name" : "seq_len"));
     }
+    for (const char* run : {"base", "head"}) {
+      write_records("big.csv", {records_ / 4, run[0] == 'b' ? 1U : 2U, 240'000, true});
+      execute({latdb_, "ingest", "--db=thin.db", "--run", run, "big.csv"});
+    }
+    const Entry report = latdb({"report", "--db=thin.db", "head"});
+    for (const Words& command :
+         {Words{"html", "head", "-o", "page.html"}, Words{"explain", "head"}, Words{"trend"}}) {
+      Entry entry = latdb(command);
+      entry.command.emplace_back("--db=thin.db");
+      const auto scores = hold_contest({entry, report}, 1);
+      print_result(fmt::format("`{}`, 240,000 names of ten samples", command[0]), scores[0],
+                   "latdb, a report", scores[1]);
+    }
   }
 
   void many_runs() {

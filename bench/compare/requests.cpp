@@ -32,6 +32,18 @@ struct Question {
   std::size_t key_columns = 1;
 };
 
+// Cutting the epoch's microseconds spares DuckDB its time zones.
+Question by_window(const std::string& length, std::int64_t seconds) {
+  return {
+      {"--every", length},
+      duckdb_slice(fmt::format("route AS name, epoch_us(timestamp) // {}000000 AS place", seconds),
+                   "latency_ms", "s",
+                   fmt::format("name, strftime(make_timestamp(place * {}000000), "
+                               "'%Y-%m-%dT%H:%M:%SZ') AS window_start, n",
+                               seconds)),
+      2};
+}
+
 class RequestContest {
  public:
   explicit RequestContest(const Contestants& all) : all_(all) {}
@@ -46,6 +58,28 @@ class RequestContest {
     print_result("Ingest with `--pack`", scores[2], "DuckDB", scores[1]);
     all_.contest_reports("Report", duckdb_slice(route));
     all_.contest_file_reports(duckdb_slice(route, "latency_ms", "'big.csv'"));
+    all_.contest_file_reports(duckdb_slice("host", "latency_ms", "'big.csv'"), {"--by", "host"});
+  }
+
+  void ask_rows() const {
+    const auto p99 = [&](const std::string& database, std::string_view run) {
+      Entry entry =
+          all_.shell(fmt::format("SELECT name, percentile(wall_us, 0.99) AS p99_us FROM samples "
+                                 "WHERE run = '{}' GROUP BY name",
+                                 run));
+      std::ranges::replace(entry.command, std::string("latency.db"), database);
+      return entry;
+    };
+    write_requests("other.csv", all_.records() / 5, 4);
+    for (const char* database : {"--db=packed.db", "--db=other.db"})
+      execute(all_.latdb({"ingest", database, "other.csv"}).command);
+    const auto scores = all_.contest({p99("packed.db", "big"), p99("latency.db", "big"),
+                                      p99("packed.db", "other"), p99("other.db", "other")});
+    check_agreement(scores[0], scores[1]);
+    check_agreement(scores[2], scores[3]);
+    print_result("`percentile()` over `samples` of the packed run", scores[0], "latdb, its rows",
+                 scores[1]);
+    print_result("Of a fifth as many rows beside it", scores[2], "latdb, those alone", scores[3]);
   }
 
   Entry report(const Question& question, const std::string& database = "latency.db") const {
@@ -78,12 +112,8 @@ class RequestContest {
                  whole[1]);
     ask({{"--by", "customer"}, duckdb_slice("customer")});
     ask({{"--metric", "db_ms"}, duckdb_slice(route, "db_ms")});
-    // Cutting the epoch's microseconds spares DuckDB its time zones.
-    ask({{"--every", "1h"},
-         duckdb_slice("route AS name, epoch_us(timestamp) // 3600000000 AS hour", "latency_ms", "s",
-                      "name, strftime(make_timestamp(hour * 3600000000), '%Y-%m-%dT%H:%M:%SZ') AS "
-                      "window_start, n"),
-         2});
+    ask(by_window("1h", 3600));
+    ask(by_window("1s", 1));
     ask({{"--where", "region=eu"}, duckdb_slice(route, "latency_ms", "s WHERE region = 'eu'")});
     const Question window{
         {"--since", "2026-03-01T12:00Z", "--until", "2026-03-01T12:10Z"},
@@ -141,6 +171,12 @@ class RequestContest {
     check_agreement(scores[0], scores[1]);
     print_result("`diff --by host` of two such runs, with verdicts", scores[0], "DuckDB",
                  scores[1]);
+    const auto beside_file =
+        all_.contest({all_.latdb({"diff", "big", "big.csv", "--by=host", "--format=csv"}),
+                      all_.latdb({"report", "big.csv", "--by=host"})});
+    check_agreement(beside_file[0], scores[1]);
+    print_result("The same of the stored run and the other's file", beside_file[0],
+                 "latdb, a report on that file", beside_file[1]);
     print_result("`explain` of the two", all_.contest({all_.latdb({"explain", "big", "next"})})[0],
                  "latdb, that `diff`", scores[0]);
   }
@@ -158,6 +194,7 @@ void contest_requests(const Contestants& all) {
   const std::string sizes = fmt::format("latdb {}, packed {}, DuckDB {}", all.size_of("latency.db"),
                                         all.size_of("packed.db"), all.size_of("duck.db"));
   contest.slice();
+  contest.ask_rows();
   contest.explain();
   contest.diff();
   fmt::print("\nBytes a sample: {}.\n", sizes);

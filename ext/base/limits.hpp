@@ -32,6 +32,8 @@ constexpr std::int64_t counted_samples = 1'000'000'000'000;
 constexpr std::int64_t rows_from_counts = 100'000'000;
 // That --expected-interval adds to one file, where a bucket counts once.
 constexpr std::int64_t added_samples = 100'000'000;
+// Of a selection in one run. Each takes the time and memory of a series.
+constexpr std::size_t groups = 1'000'000;
 // No limit on input: times are held, at eight bytes each, until this many become distributions.
 constexpr std::size_t times_held = std::size_t{10} << 20;
 

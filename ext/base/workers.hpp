@@ -28,7 +28,8 @@ class Workers {
   // Light tasks share a thread, and a few light ones need none.
   void add(Task task, std::size_t samples) {
     waiting_.push_back(std::move(task));
-    if ((waiting_samples_ += samples + 20) < worth_a_thread_) return;
+    // Even the least task holds some memory until its result is used.
+    if ((waiting_samples_ += samples + 200) < worth_a_thread_) return;
     worth_a_thread_ = std::min<std::size_t>(worth_a_thread_ * 2, 200'000);
     start(std::launch::async);
     if (running_.size() > thread_count() + 2) use_oldest();

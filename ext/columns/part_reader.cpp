@@ -165,10 +165,9 @@ void PartReader::fetch(const Stretch& stretch, const ColumnChoice& choice,
   const auto use_rows = [&](Columns rows) {
     const std::int64_t samples = rows.total();
     use(
-        [rows = std::move(rows), is_wanted = choice.fields] {
-          Columns cut = rows;
-          if (is_wanted) cut_stored_extra(cut, is_wanted);
-          return cut;
+        [rows = std::move(rows), is_wanted = choice.fields]() mutable {
+          if (is_wanted) cut_stored_extra(rows, is_wanted);
+          return std::move(rows);
         },
         samples);
   };

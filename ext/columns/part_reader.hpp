@@ -53,7 +53,8 @@ class PartReader {
   // have the text that is wanted. Throws if a row holds text in place of a number.
   void read(const Stretch& stretch, const ColumnChoice& choice,
             const std::function<void(Columns)>& use);
-  // The same, but leaves the work that needs no database to `decode`, which any thread may call.
+  // The same, but leaves the work that needs no database to `decode`, which any thread may call
+  // once.
   using Decode = std::function<Columns()>;
   void fetch(const Stretch& stretch, const ColumnChoice& choice,
              const std::function<void(Decode decode, std::int64_t samples)>& use);

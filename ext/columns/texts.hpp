@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -96,13 +97,15 @@ class TextNumbering {
     if (indexed_ != size() || size() * 2 >= slots_.size()) [[unlikely]]
       index_all();
     const Slot wanted = slot_for(text);
-    Slot& slot = find(wanted, text);
+    Slot& slot = slots_[place_of(wanted, text)];
     if (slot.number != unused) [[likely]]
       return slot.number;
     slot = wanted;
     ++indexed_;
     return slot.number = push(text);
   }
+  // Nothing if it has none. It must not have been given by add().
+  std::optional<std::uint32_t> find(std::string_view text) const;
   // As number_of(), but once a few thousand texts have come without a repeat they are taken for
   // ids, and each gets a new number without a search.
   [[gnu::always_inline]] std::uint32_t add(std::string_view text) {
@@ -155,16 +158,16 @@ class TextNumbering {
     return text.empty() ? Slot() : both_ends(std::uint8_t());
   }
 
-  // The slot of the text, or else the unused one where it belongs.
-  [[gnu::always_inline]] Slot& find(const Slot& wanted, std::string_view text) {
+  // Of the text's slot, or else of the unused one where it belongs.
+  [[gnu::always_inline]] std::size_t place_of(const Slot& wanted, std::string_view text) const {
     const std::uint64_t mixed = wanted.first_word * 0x9e3779b97f4a7c15 + wanted.last_word;
     for (std::size_t place = (mixed ^ mixed >> 32) * 0xbf58476d1ce4e5b9 >> 32;; ++place) {
-      Slot& slot = slots_[place & (slots_.size() - 1)];
+      const Slot& slot = slots_[place &= slots_.size() - 1];
       if (slot.number == unused ||
           (slot.first_word == wanted.first_word && slot.last_word == wanted.last_word &&
            slot.size == wanted.size &&
            (text.size() <= longest_in_slot || texts_[slot.number] == text)))
-        return slot;
+        return place;
     }
   }
 

@@ -1,6 +1,7 @@
 #include "ext/explain/gathering.hpp"
 
 #include <cmath>
+#include <unordered_map>
 
 #include "ext/base/error.hpp"
 #include "ext/columns/json_leaves.hpp"
@@ -69,7 +70,7 @@ class PortionReader {
     for (std::size_t i = 0, group_end = 0; i < values.kinds.size(); ++i) {
       const std::size_t place = owners.empty() ? i : owners[i];
       while (place >= group_end) {
-        const std::uint32_t series = numbers_.at(group->key.identity());
+        const std::uint32_t series = numbers_.find(group->key.identity()).value_or(0);
         portion.times.emplace_back(series, times.size());
         limit = series < side_.limits().size() ? side_.limits()[series] : std::nullopt;
         group_end = (group++)->end;

@@ -6,15 +6,20 @@ namespace {
 Values slice_values(Slicer& slicer, SeriesNumbers& numbers) {
   Values values;
   slicer.slice(SliceDepth::distributions, [&](SlicePiece& piece) {
-    const std::uint32_t series =
-        numbers.try_emplace(piece.key.identity(), numbers.size()).first->second;
+    const std::uint32_t series = numbers.number_of(piece.key.identity());
     if (series >= values.by_series.size()) values.by_series.resize(series + std::size_t{1});
     values.failed_without_value +=
         std::clamp<std::int64_t>(piece.n_samples - piece.n, 0, piece.n_failed);
     if (piece.n == 0) return;
-    values.by_series[series].add_distribution(piece.distribution);
-    values.all.add_distribution(piece.distribution);
+    const stats::Distribution own = values.by_series[series].add_distribution(piece.distribution);
+    // Each distribution in a pool slows every search for a rank.
+    constexpr std::int64_t few = 100;
+    if (piece.n > few) return void(values.all.add_distribution(piece.distribution));
+    own.for_each([&](Number value, std::uint64_t count) {
+      for (; count > 0; --count) values.all.add(stats::typed_as_input(value, own.has_integer()));
+    });
   });
+  values.all.seal();
   return values;
 }
 

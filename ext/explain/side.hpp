@@ -1,7 +1,5 @@
 #pragma once
 
-#include <unordered_map>
-
 #include "ext/slice/slicer.hpp"
 #include "ext/stats/numbers/fraction.hpp"
 #include "ext/stats/pool.hpp"
@@ -9,7 +7,7 @@
 namespace latdb::explain {
 
 // Numbers the series, or the groups of --by and --every, alike for both sides of a comparison.
-using SeriesNumbers = std::unordered_map<std::string, std::uint32_t>;
+using SeriesNumbers = TextNumbering;
 
 // The values of some samples. Every figure that is shown comes from these, and so is exact.
 struct Values {

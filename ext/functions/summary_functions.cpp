@@ -30,10 +30,22 @@ class SummarizeAggregate final : public Aggregate {
   stats::Pool pool_;
 };
 
+// A query asks each summary for several values in turn.
+const stats::Summary& decoded(std::optional<std::string_view> blob) {
+  static const stats::Summary of_nothing;
+  thread_local std::string last_blob;
+  thread_local stats::Summary last;
+  if (!blob) return of_nothing;
+  if (*blob != last_blob || blob->empty()) {
+    last = stats::Summary::decode(*blob);
+    last_blob = *blob;
+  }
+  return last;
+}
+
 Result summary_value(const Arguments& arguments) {
   constexpr std::string_view keys = "'n', 'min', 'max', 'mean', 'std' or a p given to summarize()";
-  const auto blob = arguments.blob(0);
-  const stats::Summary summary = blob ? stats::Summary::decode(*blob) : stats::Summary();
+  const stats::Summary& summary = decoded(arguments.blob(0));
   const auto if_any = [&](Number value) { return summary.count > 0 ? value : Result(); };
 
   if (arguments.is_text(1)) {

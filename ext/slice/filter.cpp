@@ -126,7 +126,7 @@ void Filter::apply(SampleView& view) const {
             ? pattern.empty()
             : (condition_.is_exact ? cell.written == pattern
                                    : matches_pattern(cell.written, pattern)) ||
-                  (cell.kind == Spelling::truth && cell.shown().to_string() == pattern);
+                  (cell.kind == Spelling::truth && pattern == (cell.written == "true" ? "1" : "0"));
     keeps.push_back(matches != is_negated ? 1 : 0);
   }
   if (cells.codes.empty()) return view.rows.resize(keeps.front() != 0 ? view.rows.size() : 0);

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "ext/base/error.hpp"
+#include "ext/base/limits.hpp"
 #include "ext/base/workers.hpp"
 #include "ext/stats/sample_order.hpp"
 
@@ -32,6 +34,14 @@ void interleave(std::span<const std::size_t> starts, std::size_t size, const aut
 }
 
 }  // namespace
+
+void require_few_groups(std::size_t groups) {
+  if (groups <= limits::groups) return;
+  throw Error(
+      "the selection makes more groups than the limit of {}; choose longer windows with --every, "
+      "fields with fewer values with --by, or fewer samples with --where or --since",
+      with_commas(limits::groups));
+}
 
 Gatherer::Gatherer(SliceDepth depth) : depth_(depth) {
   // Once glibc has freed this much at a time, it stops giving each block's memory back to the
@@ -69,7 +79,8 @@ void Gatherer::add_metric(const Selected& selected, std::size_t metric,
     piece.n_failed += selected.groups[i].n_failed;
     piece.n_met += values.groups[i].n_met;
     piece.is_unordered |= selected.part->is_unordered;
-    if (std::exchange(pile.last_part, selected.part) != selected.part) {
+    if (depth_ == SliceDepth::orders &&
+        std::exchange(pile.last_part, selected.part) != selected.part) {
       pile.part_starts.push_back(static_cast<std::size_t>(piece.n));
     }
     const std::size_t first = i == 0 ? 0 : values.groups[i - 1].end;
@@ -94,12 +105,13 @@ void Gatherer::add(const Selected& selected) {
   std::vector<std::size_t> first_piles;
   first_piles.reserve(selected.groups.size());
   for (const Selected::Group& group : selected.groups) {
-    const auto [place, is_new] = first_piles_.try_emplace(group.key.identity(), piles_.size());
-    for (std::size_t metric = 0; is_new && metric < selected.metrics.size(); ++metric) {
-      piles_.push_back({{selected.part->source, group.key, metric}});
-    }
-    first_piles.push_back(place->second);
+    const std::size_t metrics = selected.metrics.size();
+    const std::size_t first = identities_.number_of(group.key.identity()) * metrics;
+    while (piles_.size() < first + metrics)
+      piles_.push_back({{selected.part->source, group.key, piles_.size() - first}});
+    first_piles.push_back(first);
   }
+  require_few_groups(whole_groups_ + groups());
   for (std::size_t metric = 0; metric < selected.metrics.size(); ++metric)
     add_metric(selected, metric, first_piles);
 }
@@ -161,14 +173,15 @@ SlicePiece Gatherer::finish(Pile& pile, SliceDepth depth) {
 
 std::size_t Gatherer::bytes() const { return slabs_.size() * slab_size * sizeof(stats::Key); }
 
-void Gatherer::flush(const std::function<void(SlicePiece&)>& use) {
+void Gatherer::flush(const std::function<void(SlicePiece&)>& use, bool are_whole) {
   Workers<SlicePiece> workers(use);
   for (Pile& pile : piles_)
     workers.add([&] { return finish(pile, depth_); }, static_cast<std::size_t>(pile.piece.n));
   workers.finish();
   slabs_.clear();
   piles_.clear();
-  first_piles_.clear();
+  whole_groups_ = are_whole ? whole_groups_ + groups() : 0;
+  identities_.clear();
 }
 
 }  // namespace latdb

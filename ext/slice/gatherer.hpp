@@ -1,7 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <unordered_map>
 
 #include "ext/slice/selector.hpp"
 #include "ext/stats/distribution.hpp"
@@ -27,6 +26,9 @@ struct SlicePiece {
   std::int64_t n_met = 0;  // Of the selection's objective.
 };
 
+// Throws if a selection has made more groups than the limit.
+void require_few_groups(std::size_t groups);
+
 // Collects what is selected from the blocks of one source, part after part, and makes pieces of it.
 class Gatherer {
  public:
@@ -34,8 +36,9 @@ class Gatherer {
 
   void add(const Selected& selected);
   std::size_t bytes() const;
-  // Passes on all that it holds.
-  void flush(const std::function<void(SlicePiece&)>& use);
+  std::size_t groups() const { return identities_.size(); }
+  // Passes on all that it holds. Groups that `are_whole` go on counting towards the limit.
+  void flush(const std::function<void(SlicePiece&)>& use, bool are_whole = false);
 
  private:
   // Consecutive values of one group and part, in either form of GroupedValues.
@@ -50,7 +53,7 @@ class Gatherer {
     stats::ValueList values{};  // Gets its keys only when they are about to be encoded.
     std::unique_ptr<stats::CountedValues> counted{};  // Not among the chunks, nor yet in `piece.n`.
     const RunContents::Part* last_part = nullptr;
-    std::vector<std::size_t> part_starts{};  // Among the values.
+    std::vector<std::size_t> part_starts{};  // Among the values, if orders are wanted.
   };
 
   const char* keep(const GroupedValues& values);
@@ -61,10 +64,11 @@ class Gatherer {
   static SlicePiece finish(Pile& pile, SliceDepth depth);
 
   SliceDepth depth_;
-  std::unordered_map<std::string, std::size_t> first_piles_;  // By the group's identity.
-  std::deque<Pile> piles_;                                    // One for each group and metric.
-  std::vector<stats::KeyBuffer> slabs_;                       // What the chunks point into.
-  std::size_t room_in_slab_ = 0;                              // In keys.
+  TextNumbering identities_;  // Of the groups.
+  std::size_t whole_groups_ = 0;
+  std::deque<Pile> piles_;               // For each group in turn, one for each metric.
+  std::vector<stats::KeyBuffer> slabs_;  // What the chunks point into.
+  std::size_t room_in_slab_ = 0;         // In keys.
 };
 
 }  // namespace latdb

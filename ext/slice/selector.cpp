@@ -161,17 +161,19 @@ GroupedValues values_by_group(const Measure& metric, SampleView& view,
 }  // namespace
 
 void GroupKey::add(const Spelling& spelling) {
-  kinds_ += static_cast<char>(spelling.kind);
+  bytes_.insert(size_++, 1, static_cast<char>(spelling.kind));
   // No UTF-8 has these bytes.
-  (identity_ += spelling.written) += spelling.kind == Spelling::missing ? '\xfe' : '\xff';
+  (bytes_ += spelling.written) += spelling.kind == Spelling::missing ? '\xfe' : '\xff';
 }
 
 std::vector<Spelling> GroupKey::spellings() const {
   std::vector<Spelling> all;
-  std::size_t start = 0;
-  for (const char kind : kinds_) {
-    const std::size_t end = identity_.find_first_of("\xfe\xff", start);
-    all.push_back({static_cast<Spelling::Kind>(kind), identity_.substr(start, end - start)});
+  all.reserve(size_);
+  auto start = identity().begin();
+  for (const char kind : std::string_view(bytes_).substr(0, size_)) {
+    const auto end =
+        std::find_if(start, identity().end(), [](char c) { return c == '\xfe' || c == '\xff'; });
+    all.push_back({static_cast<Spelling::Kind>(kind), {start, end}});
     start = end + 1;
   }
   return all;

@@ -12,11 +12,11 @@ class GroupKey {
   void add(const Spelling& spelling);
   std::vector<Spelling> spellings() const;
   // The same for keys that are spelled alike, whatever their kinds.
-  const std::string& identity() const { return identity_; }
+  std::string_view identity() const { return std::string_view(bytes_).substr(size_); }
 
  private:
-  std::string identity_;
-  std::string kinds_;
+  std::string bytes_;     // The kind of each spelling, and then the identity.
+  std::size_t size_ = 0;  // How many spellings it has.
 };
 
 // What a selection keeps of one block.

@@ -32,7 +32,7 @@ bool Slicer::pass_stored_pieces(const Parts& parts, SliceDepth depth,
   for (const RunContents::Part* part : parts) {
     std::optional<GroupKey> key = selector_.whole_group(*part);
     // The orders of several parts do not give that of their group.
-    if (!key || (needs_own_order && !identities.insert(key->identity()).second)) return false;
+    if (!key || (needs_own_order && !identities.emplace(key->identity()).second)) return false;
     keys.push_back(std::move(*key));
   }
   fetch_runs(run_.tables(), {&run_.name(), 1}, DistantRuns::Need::distributions);
@@ -101,13 +101,16 @@ void Slicer::scan(const Parts& parts, const Use& use, const std::function<void()
     for (const Stretch& stretch : run_.reader().stretches(part->id)) {
       const bool counts_dated = goes_by_time && !stretch.is_block();
       // Without `decode`, the samples are passed over.
-      const auto take = [&](const PartReader::Decode& decode, std::int64_t samples) {
+      const auto take = [&](PartReader::Decode decode, std::int64_t samples) {
         const std::size_t size = std::min(static_cast<std::size_t>(samples), Columns::block_rows);
         for (std::size_t first = 0, end = 0; first < size; first = end) {
           end = std::min(size, first + room);
           if (decode) {
-            workers.add([=] { return select(*part, decode(), first, end, offset, counts_dated); },
-                        end - first);
+            workers.add(
+                [=, own = end == size ? std::exchange(decode, nullptr) : decode] {
+                  return select(*part, own(), first, end, offset, counts_dated);
+                },
+                end - first);
           }
           if ((room -= end - first) > 0) continue;
           workers.finish();
@@ -177,6 +180,9 @@ void Slicer::slice_distant(const Parts& parts, SliceDepth depth,
 void Slicer::slice(SliceDepth depth, const std::function<void(SlicePiece&)>& use) {
   Gatherer gatherer(depth);
   const auto flush = [&] { gatherer.flush(use); };
+  const bool keeps_parts_apart =
+      selector_.selection().by.empty() && selector_.selection().compared.empty();
+  const RunContents::Part* last_part = nullptr;
   for (const Parts& parts : candidates_by_source()) {
     if (pass_stored_pieces(parts, depth, use)) continue;
     if (run_.distant() != nullptr) {
@@ -186,6 +192,10 @@ void Slicer::slice(SliceDepth depth, const std::function<void(SlicePiece&)>& use
     scan(
         parts,
         [&](const Selected& selected, const Columns&, std::size_t) {
+          constexpr std::size_t many_groups = 10'000;
+          if (std::exchange(last_part, selected.part) != selected.part && keeps_parts_apart &&
+              gatherer.groups() > many_groups)
+            gatherer.flush(use, /*are_whole=*/true);
           gatherer.add(selected);
           // Only lists give more values than the samples that scan() counts.
           if (gatherer.bytes() > 2 * limits::times_held * sizeof(stats::Key)) flush();

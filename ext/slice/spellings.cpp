@@ -71,7 +71,6 @@ Spelling of_part(const RunField& field, const RunContents::Part& part) {
 
 Value Spelling::shown() const {
   if (kind == missing) return {};
-  if (kind == truth) return written == "true";
   const std::optional<Number> value =
       kind == number ? stats::number_from_text(written) : std::nullopt;
   if (!value || number_text(*value) != written) return written;

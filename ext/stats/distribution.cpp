@@ -118,6 +118,13 @@ Distribution::Distribution(BlobReader reader)
   reader.require_end();
 }
 
+Moments Distribution::moments_of(std::string_view blob) {
+  constexpr std::size_t magic_and_version = 5;
+  BlobReader reader = BlobReader::within(blob.substr(magic_and_version), BlobKind::distribution);
+  reader.varint();  // Whether it has an integer.
+  return Moments::read(reader);
+}
+
 Number Distribution::min() const {
   return typed_as_input(std::min(sections().front().min(), sections().back().min()), has_integer_);
 }

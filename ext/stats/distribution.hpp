@@ -77,6 +77,9 @@ class Distribution {
   // Throws BlobError.
   explicit Distribution(std::string_view blob);
 
+  // For a blob that has been viewed before, and so needs no check.
+  static Moments moments_of(std::string_view blob);
+
   std::uint64_t count() const { return moments_.count(); }
   const Moments& moments() const { return moments_; }
   bool has_integer() const { return has_integer_; }

@@ -40,7 +40,8 @@ Distribution Pool::adopt(std::string blob) {
   // The views must point into the string's final place.
   std::forward_list<std::string> held;
   Distribution distribution(held.emplace_front(std::move(blob)));
-  moments_.add(distribution.moments());
+  count_ = add_counts(count_, distribution.count());
+  if (moments_) moments_->add(distribution.moments());
   blobs_.splice_after(blobs_.before_begin(), held);
   sections_.insert(sections_.end(), distribution.sections().begin(), distribution.sections().end());
   has_integer_ |= distribution.has_integer();
@@ -53,7 +54,10 @@ void Pool::seal() {
 
 const Moments& Pool::moments() {
   seal();
-  return moments_;
+  if (moments_) return *moments_;
+  moments_ = std::make_unique<Moments>();
+  for (const std::string& blob : blobs_) moments_->add(Distribution::moments_of(blob));
+  return *moments_;
 }
 
 Number Pool::at_rank(std::uint64_t rank) {
@@ -68,7 +72,7 @@ Number Pool::at_rank(std::uint64_t rank) {
 // Quickselect, in which partitioning a section is one look-up in its index.
 Number Pool::select_across_sections(std::uint64_t index) const {
   if (sections_.size() == 1) return sections_[0].at(index);
-  std::uint64_t total = moments_.count();
+  std::uint64_t total = count_;
   if (index == 0 || index == total - 1) {
     Number extreme = sections_[0].min();
     for (const Section& section : sections_) {

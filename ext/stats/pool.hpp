@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <forward_list>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,7 +26,7 @@ class Pool {
   // Sorts the numbers added so far into a distribution, after which each rank is a look-up.
   void seal();
 
-  std::uint64_t count() const { return add_counts(moments_.count(), loose_.size()); }
+  std::uint64_t count() const { return add_counts(count_, loose_.size()); }
   bool has_integer() const { return has_integer_ || loose_.has_integer(); }
   const Moments& moments();
 
@@ -56,8 +57,10 @@ class Pool {
   KeySelector selector_;
   std::forward_list<std::string> blobs_;
   std::vector<Section> sections_;  // Views of `blobs_`.
-  Moments moments_;                // Of `blobs_`.
-  bool has_integer_ = false;       // In `blobs_`.
+  // These three are of `blobs_`. The moments take 2 KB, and so wait until they are asked for.
+  std::unique_ptr<Moments> moments_;
+  std::uint64_t count_ = 0;
+  bool has_integer_ = false;
 };
 
 }  // namespace latdb::stats

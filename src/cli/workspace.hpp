@@ -47,6 +47,9 @@ class Workspace {
   void slice(const Selection& selection, SliceDepth depth,
              std::vector<std::string> background = {});
 
+  // Frees the stand-in, after its last use.
+  void forget_slice() { stand_in_.reset(); }
+
   Database& database() { return stand_in_ ? stand_in_->database() : whole(); }
   // What the runs are in, whatever was selected.
   Database& whole() { return borrowed_ != nullptr ? *borrowed_ : scratch_ ? *scratch_ : *stored_; }

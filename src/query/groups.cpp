@@ -13,7 +13,9 @@ namespace {
 
 std::string series_identity(std::string_view name, std::string_view seq_len,
                             std::string_view labels) {
-  return fmt::format("{}:{}{}", seq_len, labels, name);
+  std::string identity;
+  identity.reserve(seq_len.size() + 1 + labels.size() + name.size());
+  return std::move((((identity += seq_len) += ':') += labels) += name);
 }
 
 // Appends bytes that sort as SQLite sorts the key: NULL, numbers, text. Equal numbers go by their
@@ -64,30 +66,30 @@ std::string Groups::kind_column() const {
   return sql + " END AS metric_kind";
 }
 
-const Groups::Group& Groups::group_of(std::string_view name, std::string_view seq_len,
-                                      std::string_view labels) const {
-  return groups_.at(series_identity(name, seq_len, labels));
+std::size_t Groups::place_of(std::string_view name, std::string_view seq_len,
+                             std::string_view labels) const {
+  const auto place = identities_.find(series_identity(name, seq_len, labels));
+  if (!place) throw std::out_of_range("a series is no group");
+  return *place;
 }
 
 std::size_t Groups::metric_of(const Row& row) const {
-  return metrics_.size() == 1
-             ? 0
-             : group_of(row["name"].text(), row["seq_len"].to_string(), row["labels"].text())
-                   .metric;
+  return metrics_.size() == 1 ? 0 : groups_[place_of(row)].metric;
 }
 
 double Groups::met_pct(const Row& row) const {
-  const Group& group =
-      group_of(row["name"].text(), row["seq_len"].to_string(), row["labels"].text());
+  const Group& group = groups_[place_of(row)];
   return static_cast<double>(group.n_met) * 100 / static_cast<double>(group.n_samples);
 }
 
 std::vector<Value> Groups::keys(const Row& row) const {
   if (!stands_in_) return {row["name"], row["seq_len"], row["labels"]};
   std::vector<Value> values;
-  for (const Spelling& key :
-       group_of(row["name"].text(), row["seq_len"].to_string(), row["labels"].text()).keys) {
-    values.push_back(key.shown());
+  const std::size_t count = fields_.size() + last_columns_.size();
+  values.reserve(count);
+  for (std::size_t i = place_of(row) * count; values.size() < count; ++i) {
+    const auto kind = static_cast<Spelling::Kind>(keys_[i].front());
+    values.push_back(Spelling{kind, std::string(keys_[i].substr(1))}.shown());
   }
   if (!window_runs_.empty()) values.back() = window_runs_.at(row["run"].text()).second;
   return values;
@@ -112,6 +114,7 @@ std::vector<Value> Groups::values(const ColumnNames& of_view, const Row& row) co
   const std::vector<Value> own = keys(row);
   const auto last_keys = own.begin() + std::ssize(fields_);
   std::vector<Value> all;
+  all.reserve(of_view.size() + own.size() - 3);
   for (std::size_t i = 0; i < of_view.size(); ++i) {
     if (of_view[i] == "name") {
       all.insert(all.end(), own.begin(), last_keys);
@@ -128,14 +131,34 @@ std::vector<Value> Groups::values(const ColumnNames& of_view, const Row& row) co
 Rows Groups::present(Rows rows) const {
   if (!stands_in_) return rows;
   const auto shown = std::make_shared<const ColumnNames>(columns(rows.columns));
-  for (Row& row : rows.rows) row = Row(shown, values(rows.columns, row));
+  std::vector<Value> above;
+  for (Row& row : rows.rows) {
+    std::vector<Value> own = values(rows.columns, row);
+    // Equal texts then share their memory.
+    for (std::size_t i = 0; i < above.size(); ++i) {
+      if (own[i].type() == Value::Type::text && own[i] == above[i]) own[i] = above[i];
+    }
+    above = own;
+    row = Row(shown, std::move(own));
+  }
   return {*shown, std::move(rows.rows)};
 }
 
 Groups::Group& Groups::add(const std::string& name, const Value& seq_len, const std::string& labels,
-                           Group group) {
-  return groups_.emplace(series_identity(name, seq_len.to_string(), labels), std::move(group))
-      .first->second;
+                           std::span<const Spelling> keys, std::size_t metric) {
+  const std::size_t place =
+      identities_.number_of(series_identity(name, seq_len.to_string(), labels));
+  if (place < groups_.size()) return groups_[place];
+  std::string sort_key;
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    keys_.push(static_cast<char>(keys[i].kind) + keys[i].written);
+    // Metrics come in the order in which they were named.
+    const bool is_metric = i >= fields_.size() && last_columns_[i - fields_.size()] == "metric";
+    is_metric ? append_sort_key(sort_key, {Spelling::number, std::to_string(metric)})
+              : append_sort_key(sort_key, keys[i]);
+  }
+  sort_keys_.push(sort_key);
+  return groups_.emplace_back(Group{metric});
 }
 
 void Groups::add_window_run(const std::string& name, std::string real_run, std::string window) {
@@ -143,28 +166,22 @@ void Groups::add_window_run(const std::string& name, std::string real_run, std::
 }
 
 void Groups::finish(Database& database) {
-  std::vector<std::pair<std::string, Group*>> ranked;
-  ranked.reserve(groups_.size());
-  for (auto& [identity, group] : groups_) {
-    std::string& sort_key = ranked.emplace_back("", &group).first;
-    for (std::size_t i = 0; i < group.keys.size(); ++i) {
-      // Metrics come in the order in which they were named.
-      const bool is_metric = i >= fields_.size() && last_columns_[i - fields_.size()] == "metric";
-      append_sort_key(sort_key, is_metric ? Spelling{Spelling::number, std::to_string(group.metric)}
-                                          : group.keys[i]);
-    }
-    sort_key += identity;
-  }
-  std::ranges::sort(ranked);
-  for (std::size_t i = 0; i < ranked.size(); ++i) ranked[i].second->rank = i;
+  std::vector<std::uint32_t> ranked = consecutive_rows(0, groups_.size());
+  // Groups mostly come in long runs that are in order already, which suits a merge sort.
+  std::ranges::stable_sort(ranked, {}, [this](std::uint32_t place) {
+    return std::pair(sort_keys_[place], identities_[place]);
+  });
+  for (std::size_t i = 0; i < ranked.size(); ++i) groups_[ranked[i]].rank = i;
+  Texts none;
+  std::swap(sort_keys_, none);
 
   const auto add_function = [&]<auto Group::*member>(const char* name) {
     database.connection().createFunction(
         name, 3, true, this, [](sqlite3_context* result, int, sqlite3_value** series) {
           try {
-            const Group& group = static_cast<Groups*>(sqlite3_user_data(result))
-                                     ->group_of(argument_text(series[0]), argument_text(series[1]),
-                                                argument_text(series[2]));
+            const Groups& all = *static_cast<Groups*>(sqlite3_user_data(result));
+            const Group& group = all.groups_[all.place_of(
+                argument_text(series[0]), argument_text(series[1]), argument_text(series[2]))];
             sqlite3_result_int64(result, static_cast<std::int64_t>(group.*member));
           } catch (const std::exception& error) {
             sqlite3_result_error(result, error.what(), -1);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <deque>
 #include <map>
-#include <unordered_map>
 
 #include "ext/slice/series_namer.hpp"
 #include "src/store/file/database.hpp"
@@ -13,7 +13,6 @@ namespace latdb {
 class Groups {
  public:
   struct Group {
-    std::vector<Spelling> keys;  // For fields(), and then for last_columns().
     std::size_t metric = 0;
     std::size_t rank = 0;
     // In all runs together.
@@ -60,14 +59,19 @@ class Groups {
 
   // For the stand-in. Call finish() after the last group; it adds SQL functions that use this.
   void set_kind(std::size_t metric, stats::Metric kind) { metrics_[metric].kind = kind; }
-  Group& add(const std::string& name, const Value& seq_len, const std::string& labels, Group group);
+  // `keys` are for fields(), and then for last_columns().
+  Group& add(const std::string& name, const Value& seq_len, const std::string& labels,
+             std::span<const Spelling> keys, std::size_t metric);
   // A run of the stand-in that is one window of a real run.
   void add_window_run(const std::string& name, std::string real_run, std::string window);
   void finish(Database& database);
 
  private:
-  const Group& group_of(std::string_view name, std::string_view seq_len,
-                        std::string_view labels) const;
+  std::size_t place_of(std::string_view name, std::string_view seq_len,
+                       std::string_view labels) const;
+  std::size_t place_of(const Row& row) const {
+    return place_of(row["name"].text(), row["seq_len"].to_string(), row["labels"].text());
+  }
 
   bool stands_in_ = false;
   ColumnNames fields_{"name", "seq_len", "labels"};
@@ -76,7 +80,11 @@ class Groups {
   std::string filter_text_;
   bool names_metrics_ = false;
   bool has_objective_ = false;
-  std::unordered_map<std::string, Group> groups_;
+  // These have an element for each group. There may be a million, so they are kept small.
+  TextNumbering identities_;
+  std::deque<Group> groups_;
+  Texts sort_keys_;  // Until finish().
+  Texts keys_;       // Those of one group after another, each behind a byte for its kind.
   std::map<std::string, std::pair<std::string, std::string>> window_runs_;
 };
 

@@ -1,7 +1,6 @@
 #include "src/query/stand_in.hpp"
 
 #include <future>
-#include <unordered_map>
 
 #include "ext/base/error.hpp"
 #include "ext/columns/json_leaves.hpp"
@@ -10,6 +9,7 @@
 #include "src/read/sink.hpp"
 #include "src/store/acceptances.hpp"
 #include "src/store/budgets.hpp"
+#include "src/store/file/statement_queue.hpp"
 #include "src/store/file/warehouse.hpp"
 #include "src/store/piece.hpp"
 #include "src/store/rounds.hpp"
@@ -34,26 +34,29 @@ class StandIn::RunWriter {
   void add(SlicePiece& piece) {
     const std::vector<Spelling> values = piece.key.spellings();
     const RunId run = run_for(stand_in_.request_.windows_are_runs ? values.back().written : "");
-    const auto [series, group] = series_for(run, piece, values);
-    group->n_samples += piece.n_samples;
-    group->n_met += piece.n_met;
+    Series& series = series_for(run, piece, values);
+    series.group->n_samples += piece.n_samples;
+    series.group->n_met += piece.n_met;
     has_failures_ |= piece.n_failed > 0;
     const std::int64_t part = part_for(series, source_for(run, *piece.source), piece.is_unordered);
     if (stand_in_.request_.depth != SliceDepth::distributions) refuse_negative(piece);
     const auto blob = [](std::string& bytes) {
       return bytes.empty() ? Value() : Value::blob(std::move(bytes));
     };
-    insert_piece(to_, part,
-                 {piece.n_samples,
-                  piece.n,
-                  piece.n_failed,
-                  {},
-                  {},
-                  blob(piece.order),
-                  blob(piece.distribution)});
+    queue_.add(piece_insertion, {piece.n_samples,
+                                 piece.n,
+                                 piece.n_failed,
+                                 {},
+                                 {},
+                                 blob(piece.order),
+                                 blob(piece.distribution),
+                                 part});
   }
 
-  // After all of add(): the same selection again, without the samples that failed.
+  // Must follow the last add().
+  void finish() { queue_.finish(); }
+
+  // After finish(): the same selection again, without the samples that failed.
   void add_successes() {
     if (!has_failures_) return;
     Selection selection = slicer_.selector().selection();
@@ -61,9 +64,9 @@ class StandIn::RunWriter {
     Slicer(from_.tables(), slicer_.run().name(), std::move(selection))
         .slice(SliceDepth::distributions, [&](SlicePiece& piece) {
           if (piece.n == 0) return;
-          to_.execute(
-              "INSERT INTO latdb_success VALUES (?1, ?2)",
-              {series_.at(series_key(piece)).id, Value::blob(std::move(piece.distribution))});
+          to_.execute("INSERT INTO latdb_success VALUES (?1, ?2)",
+                      {series_.at(series_places_.number_of(series_key(piece))).id,
+                       Value::blob(std::move(piece.distribution))});
         });
   }
 
@@ -74,17 +77,16 @@ class StandIn::RunWriter {
                    {run_for({}), name})
              .is_null())
       return;
-    Value series;
+    std::optional<Series> series;
     for (const RunContents::Part& part : slicer_.run().parts()) {
       if (part.name != name) continue;
-      if (series.is_null()) {
-        Groups::Group group{{{Spelling::text, name}}};
-        group.keys.resize(stand_in_.groups_.fields().size() +
-                          stand_in_.groups_.last_columns().size());
-        series = add_series(run_for({}), {name, {}, {}}, std::move(group)).id;
+      if (!series) {
+        std::vector<Spelling> keys{{Spelling::text, name}};
+        keys.resize(stand_in_.groups_.fields().size() + stand_in_.groups_.last_columns().size());
+        series = add_series(run_for({}), {name, {}, {}}, keys, 0);
       }
-      const std::int64_t to_part =
-          part_for(series.integer(), source_for(run_for({}), *part.source), false);
+      const std::int64_t to_part = part_for(*series, source_for(run_for({}), *part.source), false);
+      queue_.finish();
       for (const Row& piece :
            from_.query(fmt::format("SELECT {} FROM latdb_piece WHERE part_id = ?1", piece_columns),
                        {part.id})) {
@@ -97,11 +99,15 @@ class StandIn::RunWriter {
   struct Series {
     std::int64_t id;
     Groups::Group* group;
+    // Its latest part. Pieces come source by source.
+    SourceId source = 0;
+    std::int64_t part = 0;
   };
 
   RunId run_for(const std::string& window) {
     const auto [place, is_new] = runs_.try_emplace(window);
     if (!is_new) return place->second;
+    queue_.finish();
     const std::string name = window.empty() ? name_ : fmt::format("{} at {}", name_, window);
     const Value time = window.empty()
                            ? real_["created_at"]
@@ -118,12 +124,13 @@ class StandIn::RunWriter {
   }
 
   static std::string series_key(const SlicePiece& piece) {
-    return fmt::format("{} {}", piece.metric, piece.key.identity());
+    return std::string(piece.key.identity()) += std::to_string(piece.metric);
   }
 
   SourceId source_for(RunId run, const RunContents::Source& source) {
     const auto [place, is_new] = sources_.try_emplace({run, source.id});
     if (is_new) {
+      queue_.finish();
       place->second = to_.insert(
           "INSERT INTO latdb_source (run_id, name, ingested_at, log) VALUES (?1, ?2, '', ?3)",
           {run, source.name,
@@ -134,17 +141,18 @@ class StandIn::RunWriter {
     return place->second;
   }
 
-  Series series_for(RunId run, const SlicePiece& piece, const std::vector<Spelling>& values) {
-    const auto [place, is_new] = series_.try_emplace(series_key(piece));
-    if (!is_new) return place->second;
+  Series& series_for(RunId run, const SlicePiece& piece, const std::vector<Spelling>& values) {
+    const std::size_t place = series_places_.number_of(series_key(piece));
+    if (place < series_.size()) return series_[place];
+    require_few_groups(place / stand_in_.groups_.metrics().size() + 1);
     const SliceRequest& request = stand_in_.request_;
     const Selection& selection = slicer_.selector().selection();
     SeriesName series = stand_in_.namer_.value().name(values);
-    Groups::Group group{{values.begin(), values.begin() + std::ssize(stand_in_.groups_.fields())},
-                        piece.metric};
+    std::vector<Spelling> keys(values.begin(),
+                               values.begin() + std::ssize(stand_in_.groups_.fields()));
     const auto add_key = [&](const std::string& label, const Spelling& key) {
       if (key.kind != Spelling::missing) add_label(series.labels, label, key.written);
-      group.keys.push_back(key);
+      keys.push_back(key);
     };
     for (const std::string& key : request.by_tags) {
       const auto tag = tags_.find(key);
@@ -154,37 +162,39 @@ class StandIn::RunWriter {
       add_key("metric", {Spelling::text, selection.metrics[piece.metric]});
     if (selection.every_s)
       add_key("window_start", request.windows_are_runs ? Spelling() : values.back());
-    return place->second = add_series(run, series, std::move(group));
+    return series_.emplace_back(add_series(run, series, keys, piece.metric));
   }
 
-  Series add_series(RunId run, const SeriesName& series, Groups::Group group) {
+  Series add_series(RunId run, const SeriesName& series, std::span<const Spelling> keys,
+                    std::size_t metric) {
     // These serve the GROUP BYs of users, and would be most of the cost of very many groups.
     constexpr std::size_t many_groups = 2000;
     if (series_.size() == many_groups) {
+      queue_.finish();
       to_.execute_script(
           "DROP INDEX IF EXISTS latdb_series_by_run_seq_len; DROP INDEX IF EXISTS "
           "latdb_series_by_name;"
           "DROP INDEX IF EXISTS latdb_series_by_seq_len");
     }
     const std::string labels = json_object(series.labels);
-    const std::int64_t id = to_.insert(
-        "INSERT INTO latdb_series (run_id, name, seq_len, labels) VALUES (?1, ?2, ?3, ?4)",
-        {run, series.name, series.seq_len, labels});
+    static const std::string add_one =
+        "INSERT INTO latdb_series (id, run_id, name, seq_len, labels) VALUES (?, ?, ?, ?, ?)";
+    static const std::string add_metric = "INSERT INTO latdb_metric VALUES (?, ?, ?)";
+    const std::int64_t id = ++stand_in_.last_id_;
+    queue_.add(add_one, {id, run, series.name, series.seq_len, labels});
     if (stand_in_.groups_.names_metrics()) {
-      const auto& [metric, kind] = stand_in_.groups_.metrics()[group.metric];
-      to_.execute("INSERT INTO latdb_metric VALUES (?1, ?2, ?3)", {id, metric, kind.text()});
+      const auto& [name, kind] = stand_in_.groups_.metrics()[metric];
+      queue_.add(add_metric, {id, name, kind.text()});
     }
-    return {id, &stand_in_.groups_.add(series.name, series.seq_len, labels, std::move(group))};
+    return {id, &stand_in_.groups_.add(series.name, series.seq_len, labels, keys, metric)};
   }
 
-  std::int64_t part_for(std::int64_t series, SourceId source, bool is_unordered) {
-    const auto [place, is_new] = parts_.try_emplace({series, source});
-    if (is_new) {
-      place->second =
-          to_.insert("INSERT INTO latdb_part (series_id, source_id, unordered) VALUES (?1, ?2, ?3)",
-                     {series, source, is_unordered});
-    }
-    return place->second;
+  std::int64_t part_for(Series& series, SourceId source, bool is_unordered) {
+    static const std::string sql =
+        "INSERT INTO latdb_part (id, series_id, source_id, unordered) VALUES (?, ?, ?, ?)";
+    if (std::exchange(series.source, source) == source) return series.part;
+    queue_.add(sql, {series.part = ++stand_in_.last_id_, series.id, source, is_unordered});
+    return series.part;
   }
 
   void refuse_negative(const SlicePiece& piece) const {
@@ -197,6 +207,7 @@ class StandIn::RunWriter {
   StandIn& stand_in_;
   Database& from_;
   Database& to_;
+  StatementQueue queue_{to_};
   const Slicer& slicer_;
   std::string name_;
   Row real_;
@@ -204,8 +215,8 @@ class StandIn::RunWriter {
   bool has_failures_ = false;
   std::map<std::string, RunId> runs_;  // By window.
   std::map<std::pair<RunId, SourceId>, SourceId> sources_;
-  std::unordered_map<std::string, Series> series_;  // By metric and group.
-  std::map<std::pair<std::int64_t, SourceId>, std::int64_t> parts_;
+  TextNumbering series_places_;  // By group and metric.
+  std::deque<Series> series_;
 };
 
 StandIn::StandIn(Database& from, SliceRequest request)
@@ -250,6 +261,7 @@ StandIn::StandIn(Database& from, SliceRequest request)
       is_matched = true;
     });
     RunWriter& finished = writer();
+    finished.finish();
     if (!is_asked) continue;
     if (request_.depth != SliceDepth::distributions) finished.keep_failed_executions();
     if (request_.keeps_successes && i + 1 == asked.size()) finished.add_successes();

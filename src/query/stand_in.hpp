@@ -50,6 +50,7 @@ class StandIn {
   std::optional<SeriesNamer> namer_;
   std::vector<std::string> warnings_;
   std::unique_ptr<Database> database_;
+  std::int64_t last_id_ = 0;  // Of its series and parts.
 };
 
 }  // namespace latdb

@@ -71,8 +71,13 @@ void TextTable::add_optional_column(std::string title, Align align) {
 
 void TextTable::add_row(std::vector<Cell> cells) {
   cells.resize(columns_.size(), "");
-  for (std::size_t i = 0; i < cells.size(); ++i) columns_[i].is_shown |= !cells[i].text.empty();
-  rows_.push_back(std::move(cells));
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const auto& [text, style, masked] = cells[i];
+    columns_[i].is_shown |= !text.empty();
+    if (masked && *masked != masked_value(text)) masked_[texts_.size()] = *masked;
+    texts_.push(text);
+    styles_.push_back(style);
+  }
 }
 
 void TextTable::write_plain(Output& out) const { write(out, false); }
@@ -99,20 +104,23 @@ void TextTable::narrow(std::vector<std::size_t>& widths, std::size_t available) 
 }
 
 // Masking comes first, since a secret cannot be told once its name is cut out.
-std::vector<std::vector<TextTable::Cell>> TextTable::shown_rows(Output& out,
-                                                                bool as_markdown) const {
-  std::vector<std::vector<Cell>> rows = rows_;
-  for (std::vector<Cell>& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      if (as_markdown) row[i].text = row[i].published(out);
-      if (!keeps_long_text_ && columns_[i].align == Align::left) abridge(row[i].text);
+std::vector<TextTable::Cell> TextTable::shown_row(std::size_t row, Output& out,
+                                                  bool as_markdown) const {
+  std::vector<Cell> cells;
+  cells.reserve(columns_.size());
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    const std::size_t place = row * columns_.size() + i;
+    Cell& cell = cells.emplace_back(std::string(texts_[place]), styles_[place]);
+    if (as_markdown) {
+      if (const auto own = masked_.find(place); own != masked_.end()) cell.masked = own->second;
+      cell.text = cell.published(out);
     }
+    if (!keeps_long_text_ && columns_[i].align == Align::left) abridge(cell.text);
   }
-  return rows;
+  return cells;
 }
 
 void TextTable::write(Output& out, bool as_markdown) const {
-  const std::vector<std::vector<Cell>> rows = shown_rows(out, as_markdown);
   const auto escape = as_markdown ? markdown_text : printable;
   std::vector<Cell> titles;
   std::vector<Cell> rule;
@@ -122,7 +130,8 @@ void TextTable::write(Output& out, bool as_markdown) const {
     widths.push_back(
         std::max<std::size_t>(display_width(escape(column.title)), as_markdown ? 3 : 0));
   }
-  for (const std::vector<Cell>& row : rows) {
+  for (std::size_t index = 0; index < size(); ++index) {
+    const std::vector<Cell> row = shown_row(index, out, as_markdown);
     for (std::size_t i = 0; i < row.size(); ++i) {
       widths[i] = std::max(widths[i], display_width(escape(row[i].text)));
     }
@@ -162,7 +171,7 @@ void TextTable::write(Output& out, bool as_markdown) const {
     }
     write_row(rule);
   }
-  for (const std::vector<Cell>& row : rows) write_row(row);
+  for (std::size_t row = 0; row < size(); ++row) write_row(shown_row(row, out, as_markdown));
 }
 
 }  // namespace latdb

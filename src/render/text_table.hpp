@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "ext/columns/texts.hpp"
 #include "src/render/output.hpp"
 
 namespace latdb {
@@ -42,7 +44,7 @@ class TextTable {
   // For text that is to be copied: on a terminal too, a line wraps rather than loses any.
   void keep_all_text() { keeps_long_text_ = keeps_all_text_ = true; }
   void add_row(std::vector<Cell> cells);
-  std::size_t size() const { return rows_.size(); }
+  std::size_t size() const { return columns_.empty() ? 0 : texts_.size() / columns_.size(); }
 
   // Aligned. On a terminal, the widest text columns are shortened to help it fit.
   void write_plain(Output& out) const;
@@ -57,13 +59,16 @@ class TextTable {
   };
 
   void write(Output& out, bool as_markdown) const;
-  std::vector<std::vector<Cell>> shown_rows(Output& out, bool as_markdown) const;
+  std::vector<Cell> shown_row(std::size_t row, Output& out, bool as_markdown) const;
   void narrow(std::vector<std::size_t>& widths, std::size_t available) const;
 
   bool keeps_long_text_ = false;
   bool keeps_all_text_ = false;
   std::vector<Column> columns_;
-  std::vector<std::vector<Cell>> rows_;
+  // Of the cells, row after row. There may be millions, so they are kept small.
+  Texts texts_;
+  std::vector<Style> styles_;
+  std::map<std::size_t, std::string> masked_;  // Where masked_value() would give another.
 };
 
 }  // namespace latdb

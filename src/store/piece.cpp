@@ -46,11 +46,13 @@ Parameters PieceBuilder::take(bool is_unordered) {
   return piece;
 }
 
+const std::string piece_insertion = std::string("INSERT INTO latdb_distribution (") +
+                                    piece_columns +
+                                    ", part_id) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)";
+
 void insert_piece(Database& database, std::int64_t part, Parameters piece) {
-  static const std::string sql = std::string("INSERT INTO latdb_distribution (") + piece_columns +
-                                 ", part_id) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)";
   piece.emplace_back(part);
-  database.execute(sql, piece);
+  database.execute(piece_insertion, piece);
 }
 
 void make_pieces_again(Database& database, PartReader& reader, std::int64_t part,

@@ -39,6 +39,8 @@ struct PieceBuilder {
   std::optional<double> mem_write_sum;
 };
 
+// Takes the values of `piece_columns`, and then the part.
+extern const std::string piece_insertion;
 // `piece` holds the values of `piece_columns`.
 void insert_piece(Database& database, std::int64_t part, Parameters piece);
 

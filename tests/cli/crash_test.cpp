@@ -61,7 +61,8 @@ TEST_CASE_FIXTURE(Crashing, "a killed first ingest leaves nothing in the way") {
 TEST_CASE_FIXTURE(Crashing, "an ingest killed at any moment is wholly there or wholly absent") {
   ok("seq 100000 > ../new.txt");
   for (const char* seconds : {"0.005", "0.015", "0.03", "0.06", "0.12"}) {
-    run(fmt::format("timeout -s KILL {} latdb ingest ../new.txt --unit us", seconds));
+    // Without --foreground, timeout kills itself too, and so does not wait.
+    run(fmt::format("timeout --foreground -s KILL {} latdb ingest ../new.txt --unit us", seconds));
     CHECK(ok("latdb check; ls") == "latency.db: ok\nlatency.db\nold.txt\n");
     const std::string sums = query("SELECT sum(wall_us) FROM samples GROUP BY run ORDER BY 1");
     CHECK((sums == "5050" || sums == "5050\n5000050000"));

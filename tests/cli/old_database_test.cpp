@@ -177,6 +177,25 @@ TEST_CASE_FIXTURE(VersionOne, "an upgrade that is killed part-way leaves version
   check_whole();
 }
 
+// Its blocks leave out the fields that are nearly unique, as `request` is.
+TEST_CASE_FIXTURE(Sandbox,
+                  "an upgrade of version 2 completes its blocks, or if killed changes nothing") {
+  ok(R"(cp "$DATA/databases/v2-partial-blocks.db" latency.db; chmod u+w latency.db; cp latency.db before.db)");
+  const std::string totals = "SELECT count(*), sum(wall_us), count(DISTINCT extra) FROM samples";
+  for (const char* call : {"pwrite64:when=1", "pwrite64:when=9", "pwrite64:when=40", "unlink"}) {
+    CAPTURE(call);
+    CHECK(run(fmt::format("strace -f -o /dev/null -e inject={}:signal=KILL latdb budget '*' p99=1%",
+                          call))
+              .status == 137);
+    CHECK(query(totals) == "2000|2001000|2000");
+    CHECK(read("latency.db") == read("before.db"));
+  }
+  ok("latdb budget '*' p99=1%; latdb check; latdb pack requests; latdb check");
+  CHECK(query(totals) == "2000|2001000|2000");
+  CHECK(ok("latdb report requests --where request=r1234 --format csv | cut -d, -f5,8") ==
+        "n,p50_us\n1,1234\n");
+}
+
 TEST_CASE("views of an older revision are replaced, and newer ones are kept") {
   const Sandbox box;
   box.ok(R"(seq 3 | latdb ingest - --unit us; latdb budget '*' p99=1%

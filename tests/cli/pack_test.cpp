@@ -151,3 +151,13 @@ TEST_CASE_FIXTURE(Packing, "a pack that is killed at any write leaves the run wh
     CHECK(ok("latdb check >/dev/null; latdb export --all") == exported);
   }
 }
+
+TEST_CASE_FIXTURE(Packing, "beside a packed run, samples are grouped by series without a sort") {
+  ok("latdb pack run");
+  for (const std::string filter : {"", "WHERE run = 'run'", "WHERE run = 'next'"}) {
+    const std::string plan =
+        query("EXPLAIN QUERY PLAN SELECT percentile(wall_us, 0.99) FROM samples " + filter +
+              " GROUP BY seq_len");
+    CHECK_MESSAGE(plan.find("TEMP B-TREE") == std::string::npos, plan);
+  }
+}

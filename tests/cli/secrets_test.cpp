@@ -27,7 +27,7 @@ void check_nothing_published(const Sandbox& box, const std::string& run) {
     check_no_secret(box, fmt::format("latdb explain {} {}", run, options));
 }
 
-// `line` with a latency in ms for {0}, often enough for the shortcut through large files.
+// `line` with a latency in ms for {0}, often enough to be parsed in chunks.
 std::string repeated_line(const std::string& line) {
   std::string text;
   for (int i = 1; i <= 1500; ++i) text += fmt::format(fmt::runtime(line + '\n'), i);

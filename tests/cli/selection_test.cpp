@@ -236,3 +236,28 @@ TEST_CASE_FIXTURE(TenMinutes, "latency_summary needs no extension, and is never 
   ok("latdb check --repair");
   CHECK(summary() == "/get|101|99000\n");
 }
+
+TEST_CASE_FIXTURE(TenMinutes,
+                  "a file is read for the fields that are named, and the rest are known") {
+  for (const std::string run : {"log", "log.csv"}) {
+    const std::string refusal = error("latdb report --by host --where hots=a " + run);
+    for (const char* field : {"'hots'", "db_ms", "bytes"}) CHECK_CONTAINS(refusal, field);
+  }
+}
+
+TEST_CASE_FIXTURE(TenMinutes, "a stored run beside a file gives what two stored runs do") {
+  ok("awk -F, -v OFS=, 'NR > 1 && $5 == \"a.eu\" { $3 *= 2 } 1' log.csv >next.csv");
+  const std::string of_file = ok("latdb diff log next.csv --by host --format csv | cut -d, -f3-");
+  const std::vector<TsvRow> rows = parse_tsv(ok("latdb diff log next.csv --by host --format tsv"));
+  REQUIRE(rows.size() == 2);
+  CHECK(rows[0].at("p50_base_us") + ' ' + rows[0].at("p50_head_us") == "299000 598000");
+  CHECK(rows[1].at("p50_base_us") + ' ' + rows[1].at("p50_head_us") == "300000 300000");
+  CHECK(ok("latdb ingest next.csv >/dev/null; latdb diff log next --by host --format csv | cut -d, "
+           "-f3-") == of_file);
+}
+
+TEST_CASE_FIXTURE(Sandbox, "more than a million groups are refused") {
+  ok("(echo wall_us,request; seq -f 5,r%.0f 1000001) >many.csv");
+  CHECK_CONTAINS(error("latdb report many.csv --by request"),
+                 "more groups than the limit of 1,000,000");
+}

@@ -19,7 +19,7 @@ endfunction()
 
 add_fuzzer(formats latdb_read ${PROJECT_SOURCE_DIR}/tests/data)
 add_fuzzer(reader latdb_read)
-add_fuzzer(shortcut latdb_read)
+add_fuzzer(chunk latdb_read)
 add_fuzzer(timestamp latdb_input)
 add_fuzzer(quantity latdb_input)
 add_fuzzer(blob latdb_stats)

@@ -7,7 +7,7 @@
 
 using namespace latdb::testing;
 
-TEST_CASE("--set gives a field to every record, also past the opening and on the shortcut") {
+TEST_CASE("--set gives a field to every record, also past the opening and in chunks") {
   const std::pair<std::string, std::string> layouts[] = {
       {"op,latency_ms,n\n", "get,{0},{0}\n"},
       {"latency_ms\top\n", "{0}\tget\n"},

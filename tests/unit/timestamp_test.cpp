@@ -60,6 +60,22 @@ TEST_CASE("what is no date is not read as one") {
   }
 }
 
+TEST_CASE("a reader that remembers the day reads each date as it would alone") {
+  for (const std::string_view usual :
+       {"2026-12-25T23:35:40.250Z", "2026-12-25 11:35:40+05:30", "25/Dec/2026:23:35:40 -0800",
+        "12/25/2026 11:35:40 PM", "Fri Dec 25 23:35:40 2026", "2026-12-25 23:35:40,123456789"}) {
+    for (std::size_t place = 0; place < usual.size(); ++place) {
+      for (const char other : std::string_view("012369:. Z")) {
+        DateReader reader;
+        for (int i = 0; i < 3; ++i) reader.read(usual, DateOrder{});
+        std::string text(usual);
+        text[place] = other;
+        CHECK_MESSAGE(reader.read(text, DateOrder{}) == parse_timestamp(text), text);
+      }
+    }
+  }
+}
+
 TEST_CASE("a date at the start of a line leaves what follows it") {
   std::string_view line = "2026-12-25 23:35:40 +12ms AMQP";
   CHECK(take_timestamp(line) == evening);

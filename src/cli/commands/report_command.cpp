@@ -120,6 +120,8 @@ class ReportCommand final : public ReadingCommand {
     }
     const Report report = query_report(workspace.database(), run, workspace.groups(), fractions_,
                                        limits ? &*limits : nullptr);
+    limits.reset();
+    workspace.forget_slice();
     const GateConclusion conclusion = has_limits ? conclude_report(report) : GateConclusion();
     const int status = is_gate_ ? exit_status_of(conclusion.answer) : exit_success;
     session.out.set_status_if_unread(status);

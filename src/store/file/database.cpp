@@ -30,7 +30,8 @@ int bind_value(sqlite3_stmt* statement, int index, const Value& value) {
   }
 }
 
-Value column_value(sqlite3_stmt* statement, int column) {
+// A text that repeats the one `above` shares its memory.
+Value column_value(sqlite3_stmt* statement, int column, const Value& above) {
   const int type = sqlite3_column_type(statement, column);
   if (type == SQLITE_NULL) return {};
   if (type == SQLITE_INTEGER) return sqlite3_column_int64(statement, column);
@@ -39,8 +40,9 @@ Value column_value(sqlite3_stmt* statement, int column) {
   const auto* const start =
       static_cast<const char*>(type == SQLITE_TEXT ? sqlite3_column_text(statement, column)
                                                    : sqlite3_column_blob(statement, column));
-  std::string bytes(start, start + sqlite3_column_bytes(statement, column));
-  return type == SQLITE_BLOB ? Value::blob(std::move(bytes)) : Value(std::move(bytes));
+  const std::string_view bytes(start, start + sqlite3_column_bytes(statement, column));
+  if (type == SQLITE_BLOB) return Value::blob(std::string(bytes));
+  return above.type() == Value::Type::text && above.text() == bytes ? above : Value(bytes);
 }
 
 void match_pattern_in_sql(sqlite3_context* result, int, sqlite3_value** arguments) {
@@ -95,9 +97,8 @@ void Database::run(sqlite3_stmt* statement, const Parameters& parameters,
     for (int i = 0; i < width; ++i) names.emplace_back(sqlite3_column_name(statement, i));
     listener.begin(names);
   }
-  for (std::vector<Value> values; has_row; has_row = step()) {
-    values.clear();
-    for (int i = 0; i < width; ++i) values.push_back(column_value(statement, i));
+  for (std::vector<Value> values(static_cast<std::size_t>(width)); has_row; has_row = step()) {
+    for (int column = 0; Value & value : values) value = column_value(statement, column++, value);
     if (width > 0) listener.row(values);
   }
   if (width > 0 && listener.end) listener.end();

@@ -281,7 +281,8 @@ std::unique_ptr<Database> open_warehouse_untouched(const std::string& path,
 
 std::unique_ptr<Database> open_scratch_warehouse() {
   std::unique_ptr<Database> database = connect("", SQLITE_OPEN_READWRITE, {});
-  database->execute_script("PRAGMA cache_size = -65536; BEGIN");
+  database->execute_script("BEGIN");
+  enlarge_cache(*database);
   create_scratch_schema(*database);
   return database;
 }

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Writes vN.db and vN-full.db beside this script, N being the format version of the program.
+# Writes vN.db and its variants beside this script, N being the format version of the program.
 # Usage: tests/data/databases/make.sh [LATDB]
 set -eu
 latdb=$(realpath "${1:-build/latdb}")
@@ -54,3 +54,7 @@ done
 "$latdb" budget 'r*' p50=8% slow=50%
 "$latdb" budget get p99=250ms
 keep -full
+
+# Only version 2 left a field out of its blocks.
+seq 2000 | sed 's/.*/wall_us=& request=r&/' | "$latdb" ingest - --run requests
+[ "$(sqlite3 latency.db 'PRAGMA user_version')" != 2 ] || keep -partial-blocks

@@ -1,5 +1,5 @@
-// LinePattern reads lines that repeat an earlier line's layout. It starts only after a file's
-// opening records, so these files are longer than those of other tests.
+// Chunks are parsed only after a file's opening records, so these files are longer than those of
+// other tests.
 
 #include <doctest/doctest.h>
 #include <fmt/format.h>
@@ -34,10 +34,12 @@ class DescribingSink final : public Sink {
 };
 
 // The samples of `text`, and last how many lines were left out, or else the error.
-std::vector<std::string> read_described(const std::string& text, bool skip_bad = true) {
+std::vector<std::string> read_described(const std::string& text, bool skip_bad = true,
+                                        bool in_chunks = true) {
   Input input("in", open_memory(text));
   ReadOptions options;
   options.skip_bad = skip_bad;
+  if (!in_chunks) options.chunk_bytes = 0;
   DescribingSink sink;
   try {
     Receipt receipt;
@@ -71,7 +73,6 @@ struct Syntax {
     return fmt::format(fmt::runtime(record), values[0], values[1], values[2], values[3], values[4],
                        unit);
   }
-  bool is_json() const { return record.starts_with("{{"); }
 };
 
 constexpr Syntax syntaxes[] = {
@@ -145,11 +146,10 @@ TEST_CASE("runs of like lines give the values that were written") {
   }
 }
 
-TEST_CASE("odd values mean the same in a run of like lines as on their own") {
+TEST_CASE("odd values mean the same in a chunk as to the reader") {
   Dice dice;
   for (const Syntax& syntax : syntaxes) {
-    std::string in_runs = syntax.header_line("ms");
-    std::string apart = in_runs;
+    std::string text = syntax.header_line("ms");
     const std::array<std::string, 5> usual{"op#", "@", "@##", "@#.#", "@#"};
     std::array<std::string, 5> patterns = usual;
     for (int i = 0; i < opening_records + 6000; ++i) {
@@ -187,15 +187,11 @@ TEST_CASE("odd values mean the same in a run of like lines as on their own") {
       for (std::size_t v = 0; v < values.size(); ++v) {
         values[v] = dice.fill(i % 20 < 12 ? patterns[v] : usual[v]);
       }
-      const std::string line = syntax.line(values, "ms");
-      in_runs += line + '\n';
-      // A blank line ends a run, and JSON with other spacing fits no pattern.
-      apart += line + std::string(syntax.is_json() ? static_cast<std::size_t>(i % 251) : 0, ' ');
-      apart += "\n\n";
+      text += syntax.line(values, "ms") + '\n';
     }
-    const std::vector<std::string> expected = read_described(apart);
+    const std::vector<std::string> expected = read_described(text, true, /*in_chunks=*/false);
     REQUIRE_MESSAGE(expected.size() > opening_records + 3000, expected.back());
-    CHECK_MESSAGE(first_difference(read_described(in_runs), expected) == "", syntax.record);
+    CHECK_MESSAGE(first_difference(read_described(text), expected) == "", syntax.record);
   }
 }
 
@@ -254,8 +250,22 @@ TEST_CASE("a list of values is read to its last line, whole or cut short") {
 TEST_CASE("an exponent in JSON Lines belongs to its number") {
   CHECK(read_described("{\"latency_s\": 1.5e-05, \"lr\": 3e-05}\n"
                        "{\"latency_s\": 2.5e-05, \"lr\": 4e-05}\n") ==
-        std::vector<std::string>{"latency -1 -1 15 - {\"lr\":0.00003}",
-                                 "latency -1 -1 25 - {\"lr\":0.00004}", "0 skipped, 0 bad"});
+        std::vector<std::string>{"latency -1 -1 15 - {\"lr\":3e-05}",
+                                 "latency -1 -1 25 - {\"lr\":4e-05}", "0 skipped, 0 bad"});
+}
+
+TEST_CASE("a cell keeps the file's spelling in every syntax, before the chunks and in them") {
+  for (const auto& [header, record] : {std::pair{"wall_us,version,warm\n", "5,{},true\n"},
+                                       {"", "{{\"wall_us\":5,\"version\":{},\"warm\":true}}\n"},
+                                       {"", "wall_us=5 version={} warm=true\n"}}) {
+    std::string text = header;
+    for (int i = 0; i < 3000; ++i)
+      text += fmt::format(fmt::runtime(record), i % 3 ? "3.10" : "3.1");
+    const testing::Sandbox sandbox;
+    sandbox.write("in", text);
+    CHECK(sandbox.ok("latdb report in --by version,warm --format csv | cut -d, -f2-4 | sort") ==
+          "3.1,true,1000\n3.10,true,2000\nversion,warm,n\n");
+  }
 }
 
 }  // namespace
