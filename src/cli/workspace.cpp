@@ -1,5 +1,6 @@
 #include "src/cli/workspace.hpp"
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -168,6 +169,13 @@ void Workspace::read_files(const Session& session, const std::vector<std::size_t
     tell_receipt(inputs.name(i), ingested, /*stored=*/false);
   }
   if (detail != Detail::distributions) fit_views_to_packing(*scratch_);
+}
+
+void Workspace::forget_slice() {
+  stand_in_.reset();
+#ifdef M_TRIM_THRESHOLD
+  malloc_trim(0);  // Or what other threads had allocated would stay with the process.
+#endif
 }
 
 }  // namespace latdb

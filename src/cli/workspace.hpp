@@ -48,7 +48,7 @@ class Workspace {
              std::vector<std::string> background = {});
 
   // Frees the stand-in, after its last use.
-  void forget_slice() { stand_in_.reset(); }
+  void forget_slice();
 
   Database& database() { return stand_in_ ? stand_in_->database() : whole(); }
   // What the runs are in, whatever was selected.

@@ -68,9 +68,14 @@ std::string Groups::kind_column() const {
 
 std::size_t Groups::place_of(std::string_view name, std::string_view seq_len,
                              std::string_view labels) const {
-  const auto place = identities_.find(series_identity(name, seq_len, labels));
+  const std::string identity = series_identity(name, seq_len, labels);
+  // Rows mostly come in the order of their groups, and a search among very many misses the cache.
+  for (const std::size_t near : {last_place_ + 1, last_place_}) {
+    if (near < identities_.size() && identities_[near] == identity) return last_place_ = near;
+  }
+  const auto place = identities_.find(identity);
   if (!place) throw std::out_of_range("a series is no group");
-  return *place;
+  return last_place_ = *place;
 }
 
 std::size_t Groups::metric_of(const Row& row) const {

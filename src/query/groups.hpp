@@ -85,6 +85,7 @@ class Groups {
   std::deque<Group> groups_;
   Texts sort_keys_;  // Until finish().
   Texts keys_;       // Those of one group after another, each behind a byte for its kind.
+  mutable std::size_t last_place_ = 0;
   std::map<std::string, std::pair<std::string, std::string>> window_runs_;
 };
 

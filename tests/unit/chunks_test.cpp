@@ -268,5 +268,20 @@ TEST_CASE("a cell keeps the file's spelling in every syntax, before the chunks a
   }
 }
 
+TEST_CASE("so does a number around JSON's records, or in an array beside their times") {
+  const testing::Sandbox sandbox;
+  for (const auto& [json, options] :
+       {std::pair{R"({"py": 3.10, "samples": [{"wall_us": 5}]})", ""},
+        {R"({"samples": [{"wall_us": 5}], "py": 3.10})", ""},
+        {R"({"a": {"b": "]"}, "results": {"wall_us": [5], "py": [ 3.10 ]}})", ""},
+        {"{\"wall_us\": [5], \"py\": [3.10]}\n{\"wall_us\": [5], \"py\": [3.10]}\n", ""},
+        {R"({"jobs": [{"py": 3.10, "spans": [{"wall_us": 5}]}]})", "--records jobs.spans"}}) {
+    sandbox.write("in", json);
+    const std::string labels =
+        sandbox.ok(fmt::format("latdb report in --label py {} --format tsv | cut -f4", options));
+    CHECK_MESSAGE(labels == "labels\n{\"py\":\"3.10\"}\n", std::string(sandbox.read("in")));
+  }
+}
+
 }  // namespace
 }  // namespace latdb

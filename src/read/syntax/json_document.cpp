@@ -53,9 +53,11 @@ class DocumentReader {
     const std::optional<Json> whole = parser_.try_parse(text);
     if (!whole) return;
     const simdjson::dom::object object = whole->get_object().value_unsafe();
+    JsonTexts texts(parser_.text());
     for (const auto [key, value] : object) {
+      const std::string_view own_text = texts.next_member_value();
       if (!value.is_object() && !value.is_array())
-        feed_.outer.add(Field(key), record_.cell_of(value));
+        feed_.outer.add(Field(key), record_.cell_of(value, own_text));
     }
   }
 
@@ -84,6 +86,20 @@ class DocumentReader {
     bool has_records = false;
   };
 
+  // A value of a wrapper that is small enough to be parsed whole.
+  struct Held {
+    std::vector<Held> members() const {
+      std::vector<Held> all;
+      JsonTexts texts(text);
+      for (const auto [key, inner] : members_of(value))
+        all.push_back({inner, texts.next_member_value()});
+      return all;
+    }
+
+    Json value;
+    std::string_view text;
+  };
+
   Json take() { return take_json(cursor_, parser_); }
 
   void add(Json value, std::string_view name) {
@@ -101,7 +117,9 @@ class DocumentReader {
   void read_wrapper() {
     array_read_.reset();
     const std::optional<std::string_view> text = cursor_.peek_value();
-    read_members(1, text ? whole_parser_.try_parse(*text) : std::nullopt);
+    const std::optional<Json> whole = text ? whole_parser_.try_parse(*text) : std::nullopt;
+    whole_text_ = whole ? whole_parser_.text() : "";
+    read_members(1, whole ? std::optional(Held{*whole, whole_text_}) : std::nullopt);
     if (!array_read_) {
       const bool has_numbers = !number_fields_.empty() && reading_.options.value.empty();
       throw Error("{}: no samples: none of {} is an array with a latency{}", reading_.input.name(),
@@ -123,12 +141,14 @@ class DocumentReader {
   }
 
   // `whole` is the object itself, unless it is too large to hold.
-  void read_members(int depth, std::optional<Json> whole) {
+  void read_members(int depth, std::optional<Held> whole) {
     const std::size_t outer_fields = feed_.outer.size();
     const bool had_read_array = array_read_.has_value();
     std::vector<Array> arrays;
     JsonColumns columns;
-    for (cursor_.enter('{'); const std::optional<std::string> key = cursor_.next_key();) {
+    const std::vector<Held> held = whole ? whole->members() : std::vector<Held>();
+    cursor_.enter('{');
+    for (std::size_t i = 0; const std::optional<std::string> key = cursor_.next_key(); ++i) {
       const bool is_listed = keys_.size() < 100;
       if (is_listed) keys_.push_back(*key);
       const char first = cursor_.peek();
@@ -144,9 +164,7 @@ class DocumentReader {
           arrays.push_back(std::move(array));
         }
       } else if (first == '{' && depth < deepest_wrapper) {
-        Json inner;
-        const bool is_held = whole && (*whole)[*key].get(inner) == simdjson::SUCCESS;
-        read_members(depth + 1, is_held ? std::optional(inner) : std::nullopt);
+        read_members(depth + 1, whole ? std::optional(held.at(i)) : std::nullopt);
       } else if (first != '{' && (is_listed || feed_.outer.describes_samples(Field(*key)))) {
         read_scalar(Field(*key), depth, array_read_ && !had_read_array);
       } else {
@@ -158,7 +176,8 @@ class DocumentReader {
   }
 
   void read_scalar(const Field& field, int depth, bool follows_samples) {
-    const Cell cell = record_.cell_of(take());
+    const Json value = take();
+    const Cell cell = record_.cell_of(value, parser_.text());
     if (feed_.outer.add(field, cell) && follows_samples) {
       reading_.note(fmt::format("{} stands after the array {} and was not applied to its samples",
                                 field.name, *array_read_));
@@ -171,7 +190,7 @@ class DocumentReader {
     }
   }
 
-  Array read_array_if_wanted(const std::string& key, std::optional<Json> parent) {
+  Array read_array_if_wanted(const std::string& key, std::optional<Held> parent) {
     Array array{key};
     Survey opening;
     for (cursor_.enter('['); cursor_.next_element(); ++array.length) {
@@ -206,16 +225,17 @@ class DocumentReader {
   }
 
   // The other arrays of `parent` that have a value for each element of `key`.
-  void find_columns(Json parent, std::string_view key) {
+  void find_columns(const Held& parent, std::string_view key) {
     simdjson::dom::array values;
-    if (parent[key].get(values) != simdjson::SUCCESS) return;
+    if (parent.value[key].get(values) != simdjson::SUCCESS) return;
     const std::size_t length = length_of(values);
-    const simdjson::dom::object members = parent.get_object().value_unsafe();
-    for (const auto [other_key, other] : members) {
+    JsonTexts texts(parent.text);
+    for (const auto [other_key, other] : members_of(parent.value)) {
+      const std::string_view text = texts.next_member_value();
       simdjson::dom::array array;
       if (other_key != key && other.get(array) == simdjson::SUCCESS && length_of(array) == length &&
           !(*array.begin()).is_object())
-        columns_.add(other_key, array);
+        columns_.add(other_key, array, text);
     }
   }
 
@@ -261,6 +281,7 @@ class DocumentReader {
   JsonCursor cursor_;
   JsonParser parser_;
   JsonParser whole_parser_;
+  std::string whole_text_;
   JsonRecord record_;
   JsonFeed feed_;
   JsonColumns columns_;  // Beside the array that is being read.

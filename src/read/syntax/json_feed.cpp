@@ -7,8 +7,8 @@
 
 namespace latdb {
 
-void JsonColumns::add(std::string_view path, simdjson::dom::array array) {
-  columns_.push_back({std::string(path), array.begin(), array.end()});
+void JsonColumns::add(std::string_view path, simdjson::dom::array array, std::string_view text) {
+  columns_.push_back({std::string(path), array.begin(), array.end(), JsonTexts(text)});
 }
 
 bool JsonColumns::has(std::string_view path) const {
@@ -18,7 +18,7 @@ bool JsonColumns::has(std::string_view path) const {
 void JsonColumns::append_row(JsonRecord& record) {
   for (Column& column : columns_) {
     if (column.next == column.end) continue;
-    record.append(column.path, record.cell_of(*column.next));
+    record.append(column.path, record.cell_of(*column.next, column.texts.next_element()));
     ++column.next;
   }
 }
@@ -89,7 +89,7 @@ void JsonFeed::spread(const JsonRecord& record, std::size_t value, std::size_t l
     is_array[index] = true;
     const Field& field = arrays_.field_at(record.paths()[index]);
     if (const std::size_t own_length = length_of(array); own_length == length) {
-      columns.add(record.paths()[index], array);
+      columns.add(record.paths()[index], array, record.cells()[index].text);
     } else if (own_length > 0 && outer.describes_samples(field)) {
       return reading_.reject(
           line, fmt::format("{} has {}, and {} has {}", name,

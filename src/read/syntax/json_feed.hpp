@@ -13,8 +13,8 @@ namespace latdb {
 // Arrays that are read side by side, an element of each for a record.
 class JsonColumns {
  public:
-  // `array` must last while rows are taken.
-  void add(std::string_view path, simdjson::dom::array array);
+  // `array` and its `text` must last while rows are taken.
+  void add(std::string_view path, simdjson::dom::array array, std::string_view text);
   bool has(std::string_view path) const;
   // Adds the next element of each to `record`.
   void append_row(JsonRecord& record);
@@ -24,6 +24,7 @@ class JsonColumns {
     std::string path;
     simdjson::dom::array::iterator next;
     simdjson::dom::array::iterator end;
+    JsonTexts texts;
   };
   std::vector<Column> columns_;
 };

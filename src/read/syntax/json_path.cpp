@@ -69,8 +69,10 @@ class PathReader {
     const std::optional<std::string_view> text = cursor_.peek_value();
     const std::optional<Json> whole = text ? parser_.try_parse(*text) : std::nullopt;
     if (whole) {
+      JsonTexts texts(parser_.text());
       for (const auto [key, value] : members_of(*whole)) {
-        if (key != keys_[step]) add_outer(key, value, depth);
+        const std::string_view own_text = texts.next_member_value();
+        if (key != keys_[step]) add_outer(key, value, own_text, depth);
       }
     }
     bool is_past_records = false;
@@ -81,7 +83,8 @@ class PathReader {
         is_past_records = true;
       } else if (whole || cursor_.peek() == '[' || !cursor_.peek_value()) {
         cursor_.skip_value();
-      } else if (add_outer(*key, take(), depth) && is_past_records) {
+      } else if (const Json value = take();
+                 add_outer(*key, value, parser_.text(), depth) && is_past_records) {
         reading_.note_of(*key, fmt::format("these stand after {} in an object of more than {} MiB, "
                                            "and were not applied to its samples",
                                            keys_[step], limits::record_bytes / limits::mebibyte));
@@ -91,10 +94,11 @@ class PathReader {
   }
 
   // What the document itself says is context, rather than a field of each sample.
-  bool add_outer(std::string_view key, Json value, std::size_t depth) {
+  bool add_outer(std::string_view key, Json value, std::string_view text, std::size_t depth) {
     if (value.is_array()) return false;
     if (depth == 0) keep_context(reading_, std::string(key), value);
     record_.assign(value, key);
+    record_.keep_spellings(text);
     bool is_news = false;
     for (std::size_t i = 0; i < record_.cells().size(); ++i) {
       if (record_.cells()[i].text.starts_with('[') && record_.cells()[i].kind == Cell::Kind::json)

@@ -2,8 +2,16 @@
 
 #include "ext/base/limits.hpp"
 #include "ext/columns/json_leaves.hpp"
+#include "src/read/input/json_cursor.hpp"
 
 namespace latdb {
+
+std::string_view JsonTexts::next_element() {
+  rest_.remove_prefix(rest_.find_first_not_of(" \t\r\n,:"));
+  const std::string_view text = rest_.substr(0, json_value_length(rest_));
+  rest_.remove_prefix(text.size());
+  return text;
+}
 
 void JsonRecord::clear() {
   paths_.clear();
@@ -70,13 +78,13 @@ void JsonRecord::add_members(simdjson::dom::object object, std::string_view pare
   }
 }
 
-Cell JsonRecord::cell_of(Json value) {
+Cell JsonRecord::cell_of(Json value, std::string_view text) {
   using Type = simdjson::dom::element_type;
   switch (value.type()) {
     case Type::INT64:
       return {Cell::Kind::number, {}, Number::integer(value.get_int64().value_unsafe())};
     case Type::DOUBLE:
-      return {Cell::Kind::number, {}, Number::real(value.get_double().value_unsafe())};
+      return {Cell::Kind::number, text, Number::real(value.get_double().value_unsafe())};
     case Type::STRING:
       return {Cell::Kind::string, value.get_string().value_unsafe(), {}};
     default:

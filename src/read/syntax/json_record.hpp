@@ -9,6 +9,22 @@
 
 namespace latdb {
 
+// Gives the texts within a valid JSON array or object, one after another. The parsed form of a
+// number has lost its spelling, which these have.
+class JsonTexts {
+ public:
+  explicit JsonTexts(std::string_view container) : rest_(trim(container).substr(1)) {}
+
+  std::string_view next_element();
+  std::string_view next_member_value() {
+    next_element();
+    return next_element();
+  }
+
+ private:
+  std::string_view rest_;
+};
+
 // A JSON object as a flat record, with nested fields named by their paths.
 class JsonRecord {
  public:
@@ -31,8 +47,8 @@ class JsonRecord {
   // The arrays among the cells, each with its place.
   std::span<const std::pair<std::size_t, simdjson::dom::array>> arrays() const { return arrays_; }
 
-  // Any other value as a cell, which lasts as long as those do.
-  Cell cell_of(Json value);
+  // Any other value as a cell, which lasts as long as those do. A real is spelled as in its `text`.
+  Cell cell_of(Json value, std::string_view text = {});
 
  private:
   void add_members(simdjson::dom::object object, std::string_view parent);
