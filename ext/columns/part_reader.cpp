@@ -14,7 +14,7 @@ using Record = Tables::Record;
 
 bool needs_extra(const ColumnChoice& choice) { return choice.has_text || choice.fields; }
 
-// The id, and then the chosen columns. The first segment that can hold an id of the stretch is the
+// The id, and then the chosen columns. The first segment that can hold an id of the portion is the
 // last that starts at or before it.
 std::string row_query(const ColumnChoice& choice) {
   std::string sql = "SELECT id";
@@ -69,8 +69,8 @@ PartReader::PartReader(Tables& tables) : tables_(tables) {
       [&](const Record& row) { (row.integer(0) != 0 ? has_blocks_ : has_whole_caches_) = true; });
 }
 
-std::vector<Stretch> PartReader::every_stretch(std::int64_t part) {
-  std::vector<Stretch> all;
+std::vector<Portion> PartReader::every_portion(std::int64_t part) {
+  std::vector<Portion> all;
   std::int64_t next_id = INT64_MIN;
   const auto add_block = [&](const Record& row) {
     StoredBlock block{row.integer(1), row.integer(2), row.integer(3),
@@ -94,25 +94,25 @@ std::vector<Stretch> PartReader::every_stretch(std::int64_t part) {
 }
 
 // Looking between every two blocks would take longer than a narrow selection itself.
-std::vector<Stretch> PartReader::stretches(std::int64_t part) {
-  std::vector<Stretch> all = every_stretch(part);
+std::vector<Portion> PartReader::portions(std::int64_t part) {
+  std::vector<Portion> all = every_portion(part);
   std::int64_t in_blocks = 0;
-  for (const Stretch& stretch : all) in_blocks += stretch.block.size;
+  for (const Portion& portion : all) in_blocks += portion.block.size;
   if (in_blocks == 0) return all;
   static const std::string count =
       "SELECT sum(n_samples) FROM latdb_distribution WHERE part_id = ?1";
   tables_.for_each(count, {part}, [&](const Record& row) {
-    if (row.integer(0) == in_blocks) std::erase_if(all, std::not_fn(&Stretch::is_block));
+    if (row.integer(0) == in_blocks) std::erase_if(all, std::not_fn(&Portion::is_block));
   });
   return all;
 }
 
-Stretch PartReader::opening(std::int64_t part) {
+Portion PartReader::opening(std::int64_t part) {
   constexpr std::int64_t enough_rows = 1000;
-  const std::vector<Stretch> all = stretches(part);
-  const auto block = std::ranges::find_if(all, &Stretch::is_block);
+  const std::vector<Portion> all = portions(part);
+  const auto block = std::ranges::find_if(all, &Portion::is_block);
   if (block != all.end()) return *block;
-  Stretch rows = all.front();
+  Portion rows = all.front();
   tables_.for_each("SELECT min(first_id) FROM latdb_segment WHERE part_id = ?1", {part},
                    [&](const Record& row) { rows.last_id = row.integer(0) + enough_rows; });
   return rows;
@@ -120,35 +120,35 @@ Stretch PartReader::opening(std::int64_t part) {
 
 TimeRange PartReader::time_range(std::int64_t part) {
   TimeRange range;
-  for (const Stretch& stretch : stretches(part)) {
-    range.add(TimeRange{stretch.block.min_ts.value_or(HUGE_VAL),
-                        stretch.block.max_ts.value_or(-HUGE_VAL)});
-    if (stretch.is_block()) continue;
+  for (const Portion& portion : portions(part)) {
+    range.add(TimeRange{portion.block.min_ts.value_or(HUGE_VAL),
+                        portion.block.max_ts.value_or(-HUGE_VAL)});
+    if (portion.is_block()) continue;
     read_rows(
-        stretch, [&](const Columns& samples) { range.add(samples[SampleColumn::ts]); },
+        portion, [&](const Columns& samples) { range.add(samples[SampleColumn::ts]); },
         ColumnChoice::of({SampleColumn::ts}));
   }
   return range;
 }
 
-StoredBlock PartReader::stored_block(const Stretch& stretch) {
-  StoredBlock block = stretch.block;
+StoredBlock PartReader::stored_block(const Portion& portion) {
+  StoredBlock block = portion.block;
   static const std::string sql = "SELECT ids, data FROM latdb_block WHERE id = ?1";
-  tables_.for_each(sql, {stretch.block_id}, [&](const Record& row) {
+  tables_.for_each(sql, {portion.block_id}, [&](const Record& row) {
     block.ids = row.text(0);
     block.data = row.text(1);
   });
   return block;
 }
 
-void PartReader::read_rows(const Stretch& stretch, const std::function<void(Columns)>& use,
+void PartReader::read_rows(const Portion& portion, const std::function<void(Columns)>& use,
                            const ColumnChoice& choice) {
   Columns samples;
   const auto hand_over = [&] {
     samples.pad();
     use(std::exchange(samples, {}));
   };
-  tables_.for_each(row_query(choice), {stretch.part, stretch.first_id, stretch.last_id},
+  tables_.for_each(row_query(choice), {portion.part, portion.first_id, portion.last_id},
                    [&](const Record& row) {
                      add_row(samples, row, choice);
                      if (samples.fills_block()) hand_over();
@@ -156,11 +156,11 @@ void PartReader::read_rows(const Stretch& stretch, const std::function<void(Colu
   if (samples.size() > 0) hand_over();
 }
 
-void PartReader::fetch(const Stretch& stretch, const ColumnChoice& choice,
+void PartReader::fetch(const Portion& portion, const ColumnChoice& choice,
                        const std::function<void(Decode, std::int64_t)>& use) {
-  if (stretch.is_packed() || (stretch.is_block() && !choice.has_text)) {
-    const auto block = std::make_shared<const StoredBlock>(stored_block(stretch));
-    return use([block, choice] { return decode_block(*block, choice); }, stretch.block.size);
+  if (portion.is_packed() || (portion.is_block() && !choice.has_text)) {
+    const auto block = std::make_shared<const StoredBlock>(stored_block(portion));
+    return use([block, choice] { return decode_block(*block, choice); }, portion.block.size);
   }
   const auto use_rows = [&](Columns rows) {
     const std::int64_t samples = rows.total();
@@ -171,12 +171,12 @@ void PartReader::fetch(const Stretch& stretch, const ColumnChoice& choice,
         },
         samples);
   };
-  read_rows(stretch, use_rows, choice);
+  read_rows(portion, use_rows, choice);
 }
 
-void PartReader::read(const Stretch& stretch, const ColumnChoice& choice,
+void PartReader::read(const Portion& portion, const ColumnChoice& choice,
                       const std::function<void(Columns)>& use) {
-  fetch(stretch, choice, [&](const Decode& decode, std::int64_t) { use(decode()); });
+  fetch(portion, choice, [&](const Decode& decode, std::int64_t) { use(decode()); });
 }
 
 }  // namespace latdb

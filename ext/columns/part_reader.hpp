@@ -8,7 +8,7 @@
 namespace latdb {
 
 // The samples of a part whose ids lie in a range: those of one block, or rows that no block covers.
-struct Stretch {
+struct Portion {
   std::int64_t part;
   std::int64_t first_id;
   std::int64_t last_id;
@@ -41,25 +41,25 @@ class PartReader {
   explicit PartReader(Tables& tables);
 
   // All of the part, in order. Those of rows may be empty.
-  std::vector<Stretch> every_stretch(std::int64_t part);
+  std::vector<Portion> every_portion(std::int64_t part);
   // Likewise, but without those of rows if the cached counts leave no sample for them.
-  std::vector<Stretch> stretches(std::int64_t part);
+  std::vector<Portion> portions(std::int64_t part);
   // Some of its first samples.
-  Stretch opening(std::int64_t part);
+  Portion opening(std::int64_t part);
   TimeRange time_range(std::int64_t part);
 
-  StoredBlock stored_block(const Stretch& stretch);
+  StoredBlock stored_block(const Portion& portion);
   // Passes on the samples, a block's worth at a time: from the block if there is one, unless rows
   // have the text that is wanted. Throws if a row holds text in place of a number.
-  void read(const Stretch& stretch, const ColumnChoice& choice,
+  void read(const Portion& portion, const ColumnChoice& choice,
             const std::function<void(Columns)>& use);
   // The same, but leaves the work that needs no database to `decode`, which any thread may call
   // once.
   using Decode = std::function<Columns()>;
-  void fetch(const Stretch& stretch, const ColumnChoice& choice,
+  void fetch(const Portion& portion, const ColumnChoice& choice,
              const std::function<void(Decode decode, std::int64_t samples)>& use);
   // As read(), from the rows alone, and without cutting out fields.
-  void read_rows(const Stretch& stretch, const std::function<void(Columns)>& use,
+  void read_rows(const Portion& portion, const std::function<void(Columns)>& use,
                  const ColumnChoice& choice = ColumnChoice::whole_rows());
 
  private:

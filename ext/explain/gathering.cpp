@@ -29,7 +29,7 @@ void keep_slowest(std::vector<SlowestSample>& slowest, const SlowestSample& samp
 }
 
 // What one block gives.
-struct Portion {
+struct Gleaning {
   std::vector<KeptSample> samples;
   std::vector<Spellings> fields;
   std::vector<std::pair<std::uint32_t, std::vector<std::array<TimeSums, 2>>>> times;  // By series.
@@ -38,10 +38,10 @@ struct Portion {
 };
 
 // Several threads may read at once.
-class PortionReader {
+class Gleaner {
  public:
-  PortionReader(Side& side, bool is_head, const SeriesNumbers& numbers, const FieldSurvey& survey,
-                std::array<double, 2> rates)
+  Gleaner(Side& side, bool is_head, const SeriesNumbers& numbers, const FieldSurvey& survey,
+          std::array<double, 2> rates)
       : side_(side), is_head_(is_head), numbers_(numbers), rates_(rates) {
     RunContents& run = side.slicer().run();
     for (const std::string& name : survey.candidates)
@@ -55,14 +55,14 @@ class PortionReader {
            std::ranges::any_of(times_, [&](const Measure& time) { return time.reads(name); });
   }
 
-  Portion read(const Selected& selected, const Columns& samples, std::size_t offset) const {
-    Portion portion;
+  Gleaning read(const Selected& selected, const Columns& samples, std::size_t offset) const {
+    Gleaning gleaning;
     SampleView view{*selected.part, samples, selected.rows};
     const Measure& metric = side_.metric();
     std::vector<std::uint32_t> owners;
     const Numbers values =
         metric.field().is_list ? metric.elements(view, owners) : metric.amounts(view);
-    const std::vector<Numbers> times = read_times(view, portion);
+    const std::vector<Numbers> times = read_times(view, gleaning);
 
     std::vector<std::uint32_t> kept_rows;
     auto group = selected.groups.begin();
@@ -71,7 +71,7 @@ class PortionReader {
       const std::size_t place = owners.empty() ? i : owners[i];
       while (place >= group_end) {
         const std::uint32_t series = numbers_.find(group->key.identity()).value_or(0);
-        portion.times.emplace_back(series, times.size());
+        gleaning.times.emplace_back(series, times.size());
         limit = series < side_.limits().size() ? side_.limits()[series] : std::nullopt;
         group_end = (group++)->end;
       }
@@ -79,32 +79,32 @@ class PortionReader {
       const std::uint32_t row = view.rows[place];
       const bool is_slow = values.at(i) > *limit;
       const auto count = static_cast<double>(samples.count(row));
-      auto& [series, sums] = portion.times.back();
+      auto& [series, sums] = gleaning.times.back();
       for (std::size_t time = 0; time < times.size(); ++time) {
         if (!times[time].has(place)) continue;
         TimeSums& sum = sums[time][is_slow ? 1 : 0];
         sum = {sum.count + count, sum.field + count * times[time].at(place).as_real(),
                sum.metric + count * values.at(i).as_real()};
       }
-      if (is_slow && is_head_) note_slow(portion, view, row, values.at(i));
+      if (is_slow && is_head_) note_slow(gleaning, view, row, values.at(i));
 
       const auto part = static_cast<std::uint32_t>(selected.part - first_part_);
       const double lot = lot_of(part, offset + row + (owners.empty() ? 0 : i << 40));
       for (double copies = count * rates_[is_slow ? 1 : 0]; copies > lot; --copies) {
         const std::optional<Number> ts = samples[SampleColumn::ts].find(row);
-        portion.samples.push_back(
+        gleaning.samples.push_back(
             {ts ? ts->as_real() : NAN, static_cast<std::int64_t>(offset + row), part,
              static_cast<std::uint32_t>(selected.part->source->id), series, is_head_, is_slow});
         kept_rows.push_back(row);
       }
     }
     view.rows = std::move(kept_rows);
-    for (const RunField& field : fields_) portion.fields.push_back(spellings_of(field, view));
-    return portion;
+    for (const RunField& field : fields_) gleaning.fields.push_back(spellings_of(field, view));
+    return gleaning;
   }
 
  private:
-  std::vector<Numbers> read_times(SampleView& view, Portion& portion) const {
+  std::vector<Numbers> read_times(SampleView& view, Gleaning& gleaning) const {
     std::vector<Numbers> all(times_.size());
     for (std::size_t i = 0; i < all.size(); ++i) {
       const RunField& field = times_[i].field();
@@ -112,16 +112,16 @@ class PortionReader {
       try {
         all[i] = times_[i].amounts(view);
       } catch (const Error&) {
-        portion.unreadable_times.insert(i);
+        gleaning.unreadable_times.insert(i);
       }
     }
     return all;
   }
 
-  static void note_slow(Portion& portion, SampleView& view, std::uint32_t row, Number value) {
-    if (portion.slowest.size() == slowest_shown && value <= portion.slowest.back().value) return;
+  static void note_slow(Gleaning& gleaning, SampleView& view, std::uint32_t row, Number value) {
+    if (gleaning.slowest.size() == slowest_shown && value <= gleaning.slowest.back().value) return;
     const Columns& samples = view.samples;
-    keep_slowest(portion.slowest,
+    keep_slowest(gleaning.slowest,
                  {value, &view.part, samples.ids[row], samples[SampleColumn::sample_id].find(row),
                   samples[SampleColumn::ts].find(row)});
   }
@@ -135,19 +135,19 @@ class PortionReader {
   std::vector<Measure> times_;
 };
 
-class PortionJoiner {
+class GleaningJoiner {
  public:
-  explicit PortionJoiner(const FieldSurvey& survey) : codes_(survey.candidates.size()) {
+  explicit GleaningJoiner(const FieldSurvey& survey) : codes_(survey.candidates.size()) {
     for (const std::string& name : survey.candidates) all.fields.push_back({name});
     for (auto& codes : codes_) codes[""] = 0;
   }
 
-  void add(Portion& portion, bool is_head) {
-    all.samples.insert(all.samples.end(), portion.samples.begin(), portion.samples.end());
-    for (std::size_t i = 0; i < portion.fields.size(); ++i)
-      add_field(i, portion.fields[i], portion.samples.size());
+  void add(Gleaning& gleaning, bool is_head) {
+    all.samples.insert(all.samples.end(), gleaning.samples.begin(), gleaning.samples.end());
+    for (std::size_t i = 0; i < gleaning.fields.size(); ++i)
+      add_field(i, gleaning.fields[i], gleaning.samples.size());
     auto& by_series = all.times[is_head ? 1 : 0];
-    for (const auto& [series, times] : portion.times) {
+    for (const auto& [series, times] : gleaning.times) {
       if (series >= by_series.size()) by_series.resize(series + std::size_t{1});
       by_series[series].resize(times.size());
       for (std::size_t i = 0; i < times.size() * 2; ++i) {
@@ -156,8 +156,8 @@ class PortionJoiner {
         sum = {sum.count + more.count, sum.field + more.field, sum.metric + more.metric};
       }
     }
-    all.unreadable_times.merge(portion.unreadable_times);
-    for (const SlowestSample& sample : portion.slowest) keep_slowest(all.slowest, sample);
+    all.unreadable_times.merge(gleaning.unreadable_times);
+    for (const SlowestSample& sample : gleaning.slowest) keep_slowest(all.slowest, sample);
   }
 
   Gathered all;
@@ -193,16 +193,16 @@ Gathered gather(std::span<Side* const> sides, const SeriesNumbers& numbers,
     rates = {std::min(rates[0], most_others_kept / std::max(others, 1.0)),
              std::min(rates[1], most_slow_kept / std::max(slow, 1.0))};
   }
-  PortionJoiner joiner(survey);
+  GleaningJoiner joiner(survey);
   for (Side* const side : sides) {
     const bool is_head = side == sides.back();
-    const PortionReader reader(*side, is_head, numbers, survey, rates);
+    const Gleaner reader(*side, is_head, numbers, survey, rates);
     side->slicer().visit([&](const std::string& name) { return reader.needs(name); },
                          [&](const Selected& selected, const Columns& samples,
                              std::size_t offset) -> std::function<void()> {
                            return [&joiner, is_head,
-                                   portion = reader.read(selected, samples, offset)]() mutable {
-                             joiner.add(portion, is_head);
+                                   gleaning = reader.read(selected, samples, offset)]() mutable {
+                             joiner.add(gleaning, is_head);
                            };
                          });
   }
@@ -215,9 +215,9 @@ StringMap members_of(RunContents& run, const SlowestSample& sample) {
     extra = samples.extra[static_cast<std::size_t>(std::ranges::find(samples.ids, sample.id) -
                                                    samples.ids.begin())];
   };
-  for (const Stretch& stretch : run.reader().every_stretch(sample.part->id)) {
-    if (sample.id < stretch.first_id || sample.id > stretch.last_id) continue;
-    run.reader().read(stretch.is_packed() ? stretch : Stretch{stretch.part, sample.id, sample.id},
+  for (const Portion& portion : run.reader().every_portion(sample.part->id)) {
+    if (sample.id < portion.first_id || sample.id > portion.last_id) continue;
+    run.reader().read(portion.is_packed() ? portion : Portion{portion.part, sample.id, sample.id},
                       {.has_text = true}, look);
   }
   return flat_members(extra);

@@ -21,7 +21,7 @@ constexpr std::size_t width_of(bool is_small) {
 // mere differences between the parts do not.
 // `take(first, end)` gets the places of the values in turn.
 void interleave(std::span<const std::size_t> starts, std::size_t size, const auto& take) {
-  constexpr std::size_t rounds = stats::SampleOrder::block_count;
+  constexpr std::size_t rounds = stats::SampleOrder::period_count;
   for (std::size_t round = 0; round < rounds; ++round) {
     for (std::size_t part = 0; part < starts.size(); ++part) {
       const std::size_t count = (part + 1 < starts.size() ? starts[part + 1] : size) - starts[part];
@@ -92,7 +92,7 @@ void Gatherer::add_metric(const Selected& selected, std::size_t metric,
       continue;
     }
     if (end > first)
-      pile.chunks.push_back(
+      pile.layers.push_back(
           {bytes + first * width_of(is_small), static_cast<std::uint32_t>(piece.n), is_small});
     piece.n += static_cast<std::int64_t>(end - first);
     if (values.groups[i].has_integer) pile.values.note_integer();
@@ -118,13 +118,13 @@ void Gatherer::add(const Selected& selected) {
 
 void Gatherer::copy_values(const Pile& pile, std::size_t first, std::size_t end, bool as_integers,
                            stats::Key* out) {
-  auto next = std::ranges::upper_bound(pile.chunks, first, {}, &Chunk::start);
+  auto next = std::ranges::upper_bound(pile.layers, first, {}, &Layer::start);
   for (std::size_t count = 0; first < end; first += count, out += count, ++next) {
-    const Chunk& chunk = next[-1];
-    count = (next == pile.chunks.end() ? end : std::min<std::size_t>(end, next->start)) - first;
-    const char* const from = chunk.bytes + (first - chunk.start) * width_of(chunk.is_small);
-    if (!chunk.is_small) std::memcpy(out, from, count * sizeof *out);
-    for (std::size_t i = 0; chunk.is_small && i < count; ++i) {
+    const Layer& layer = next[-1];
+    count = (next == pile.layers.end() ? end : std::min<std::size_t>(end, next->start)) - first;
+    const char* const from = layer.bytes + (first - layer.start) * width_of(layer.is_small);
+    if (!layer.is_small) std::memcpy(out, from, count * sizeof *out);
+    for (std::size_t i = 0; layer.is_small && i < count; ++i) {
       std::uint32_t value = 0;
       std::memcpy(&value, from + i * sizeof value, sizeof value);
       out[i] = as_integers ? value : stats::key_of_real(value);
@@ -135,7 +135,7 @@ void Gatherer::copy_values(const Pile& pile, std::size_t first, std::size_t end,
 SlicePiece Gatherer::finish(Pile& pile, SliceDepth depth) {
   SlicePiece piece = std::move(pile.piece);
   const auto size = static_cast<std::size_t>(piece.n);
-  const bool as_integers = std::ranges::all_of(pile.chunks, &Chunk::is_small);
+  const bool as_integers = std::ranges::all_of(pile.layers, &Layer::is_small);
   stats::KeyBuffer& keys = pile.values.keys();
   keys.resize(size);
   keys.prefer_huge_pages();

@@ -42,16 +42,16 @@ class Gatherer {
 
  private:
   // Consecutive values of one group and part, in either form of GroupedValues.
-  struct Chunk {
+  struct Layer {
     const char* bytes;
     std::uint32_t start;  // Among the group's values.
     bool is_small;
   };
   struct Pile {
     SlicePiece piece;
-    std::vector<Chunk> chunks{};
+    std::vector<Layer> layers{};
     stats::ValueList values{};  // Gets its keys only when they are about to be encoded.
-    std::unique_ptr<stats::CountedValues> counted{};  // Not among the chunks, nor yet in `piece.n`.
+    std::unique_ptr<stats::CountedValues> counted{};  // Not among the layers, nor yet in `piece.n`.
     const RunContents::Part* last_part = nullptr;
     std::vector<std::size_t> part_starts{};  // Among the values, if orders are wanted.
   };
@@ -67,7 +67,7 @@ class Gatherer {
   TextNumbering identities_;  // Of the groups.
   std::size_t whole_groups_ = 0;
   std::deque<Pile> piles_;               // For each group in turn, one for each metric.
-  std::vector<stats::KeyBuffer> slabs_;  // What the chunks point into.
+  std::vector<stats::KeyBuffer> slabs_;  // What the layers point into.
   std::size_t room_in_slab_ = 0;         // In keys.
 };
 

@@ -120,9 +120,9 @@ std::vector<std::string> RunContents::extra_names(Extent extent, const FieldFilt
   for (const Part& part : parts_) {
     if (extent == Extent::openings && std::exchange(last_source, part.source) == part.source)
       continue;
-    for (const Stretch& stretch : extent == Extent::all ? reader_.stretches(part.id)
+    for (const Portion& portion : extent == Extent::all ? reader_.portions(part.id)
                                                         : std::vector{reader_.opening(part.id)}) {
-      reader_.read(stretch, {.fields = note}, [](const Columns&) {});
+      reader_.read(portion, {.fields = note}, [](const Columns&) {});
       if (is_done) return names;
     }
   }
@@ -148,8 +148,8 @@ std::string RunContents::first_value(const std::string& field) {
   for (const Part& part : parts_) {
     if (found.empty()) reader_.read(reader_.opening(part.id), choice, look);
     if (!found.empty()) break;
-    for (const Stretch& stretch : reader_.stretches(part.id)) {
-      if (found.empty()) reader_.read(stretch, choice, look);
+    for (const Portion& portion : reader_.portions(part.id)) {
+      if (found.empty()) reader_.read(portion, choice, look);
     }
   }
   return found;

@@ -57,21 +57,21 @@ class Outermost {
 
 void add_local_times(RunContents& run, RunEnd end, Outermost& outermost) {
   // Blocks know their ranges, so with the outermost first, few need be read.
-  std::vector<std::pair<double, Stretch>> by_reach;
+  std::vector<std::pair<double, Portion>> by_reach;
   const double unknown = end == RunEnd::last ? HUGE_VAL : -HUGE_VAL;
   for (const RunContents::Part& part : run.parts()) {
-    for (const Stretch& stretch : run.reader().stretches(part.id)) {
-      const StoredBlock& block = stretch.block;
-      if (stretch.is_block() && block.n_dated == 0) continue;
+    for (const Portion& portion : run.reader().portions(part.id)) {
+      const StoredBlock& block = portion.block;
+      if (portion.is_block() && block.n_dated == 0) continue;
       by_reach.emplace_back((end == RunEnd::last ? block.max_ts : block.min_ts).value_or(unknown),
-                            stretch);
+                            portion);
     }
   }
-  std::ranges::sort(by_reach, {}, &std::pair<double, Stretch>::first);
+  std::ranges::sort(by_reach, {}, &std::pair<double, Portion>::first);
   if (end == RunEnd::last) std::ranges::reverse(by_reach);
-  for (const auto& [reach, stretch] : by_reach) {
+  for (const auto& [reach, portion] : by_reach) {
     if (!outermost.may_take(reach)) break;
-    run.reader().read(stretch, ColumnChoice::of({SampleColumn::ts}),
+    run.reader().read(portion, ColumnChoice::of({SampleColumn::ts}),
                       [&](const Columns& samples) { outermost.add(samples[SampleColumn::ts]); });
   }
 }

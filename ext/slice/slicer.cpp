@@ -98,8 +98,8 @@ void Slicer::scan(const Parts& parts, const Use& use, const std::function<void()
       };
     }
     std::size_t offset = 0;
-    for (const Stretch& stretch : run_.reader().stretches(part->id)) {
-      const bool counts_dated = goes_by_time && !stretch.is_block();
+    for (const Portion& portion : run_.reader().portions(part->id)) {
+      const bool counts_dated = goes_by_time && !portion.is_block();
       // Without `decode`, the samples are passed over.
       const auto take = [&](PartReader::Decode decode, std::int64_t samples) {
         const std::size_t size = std::min(static_cast<std::size_t>(samples), Columns::block_rows);
@@ -120,13 +120,13 @@ void Slicer::scan(const Parts& parts, const Use& use, const std::function<void()
         offset += static_cast<std::size_t>(samples);
       };
       if (goes_by_time) {
-        dated_ += stretch.block.n_dated;
-        undated_ += stretch.block.size - stretch.block.n_dated;
+        dated_ += portion.block.n_dated;
+        undated_ += portion.block.size - portion.block.n_dated;
       }
-      if (stretch.is_block() && !selector_.may_match(stretch.block)) {
-        take(nullptr, stretch.block.size);
+      if (portion.is_block() && !selector_.may_match(portion.block)) {
+        take(nullptr, portion.block.size);
       } else {
-        run_.reader().fetch(stretch, choice, take);
+        run_.reader().fetch(portion, choice, take);
       }
     }
   }

@@ -15,8 +15,8 @@ constexpr std::size_t grid_size = SampleOrder::grid.size();
 // The quantiles' keys, padded to a power of two for a search without branches.
 using GridKeys = std::array<Key, 16>;
 
-std::uint64_t block_start(std::size_t block, std::uint64_t count) {
-  return low_word(Uint128{count} * block / SampleOrder::block_count);
+std::uint64_t period_start(std::size_t period, std::uint64_t count) {
+  return low_word(Uint128{count} * period / SampleOrder::period_count);
 }
 
 // `key_at(index)` gives the key at an index of the sorted values.
@@ -32,16 +32,16 @@ GridKeys grid_keys(std::size_t count, KeyAt key_at) {
 }
 
 std::string encode_order(std::span<const Key> keys, const GridKeys& bounds) {
-  // For each level, each block's values above the level before and at or below this one.
-  std::array<std::array<std::uint64_t, SampleOrder::block_count>, grid_size + 1> gains{};
-  for (std::size_t block = 0, i = 0; block < SampleOrder::block_count; ++block) {
-    for (const std::size_t end = block_start(block + 1, keys.size()); i < end; ++i) {
+  // For each level, each period's values above the level before and at or below this one.
+  std::array<std::array<std::uint64_t, SampleOrder::period_count>, grid_size + 1> gains{};
+  for (std::size_t period = 0, i = 0; period < SampleOrder::period_count; ++period) {
+    for (const std::size_t end = period_start(period + 1, keys.size()); i < end; ++i) {
       const Key key = keys[i];
       std::size_t level = std::size_t{key > bounds[7]} * 8;
       level += std::size_t{key > bounds[level + 3]} * 4;
       level += std::size_t{key > bounds[level + 1]} * 2;
       level += std::size_t{key > bounds[level]};
-      ++gains[level][block];
+      ++gains[level][period];
     }
   }
 
@@ -114,22 +114,22 @@ SampleOrder::SampleOrder(std::string_view blob) {
   count_ = reader.varint(max_count);
   reader.require(count_ >= min_count);
   Level& sizes = levels_.back();
-  for (std::size_t block = 0; block < block_count; ++block) {
-    sizes[block] = block_start(block + 1, count_) - block_start(block, count_);
+  for (std::size_t period = 0; period < period_count; ++period) {
+    sizes[period] = period_start(period + 1, count_) - period_start(period, count_);
   }
   for (std::size_t level = 1; level <= grid.size(); ++level) {
     const std::uint64_t least = reader.varint();
-    const PackedArray gains = reader.packed(block_count);
-    for (std::size_t block = 0; block < block_count; ++block) {
-      const Uint128 reached = Uint128{levels_[level - 1][block]} + least + gains[block];
-      reader.require(reached <= sizes[block]);
-      levels_[level][block] = low_word(reached);
+    const PackedArray gains = reader.packed(period_count);
+    for (std::size_t period = 0; period < period_count; ++period) {
+      const Uint128 reached = Uint128{levels_[level - 1][period]} + least + gains[period];
+      reader.require(reached <= sizes[period]);
+      levels_[level][period] = low_word(reached);
     }
   }
   reader.require_end();
 }
 
-std::array<SampleOrder::Block, SampleOrder::block_count> SampleOrder::blocks(
+std::array<SampleOrder::Period, SampleOrder::period_count> SampleOrder::periods(
     std::uint64_t total) const {
   const auto total_at = [&](std::size_t level) {
     return std::accumulate(levels_[level].begin(), levels_[level].end(), std::uint64_t{0});
@@ -142,11 +142,11 @@ std::array<SampleOrder::Block, SampleOrder::block_count> SampleOrder::blocks(
                                      : static_cast<double>(total - base) /
                                            static_cast<double>(total_at(upper) - base);
 
-  std::array<Block, block_count> result{};
-  for (std::size_t block = 0; block < block_count; ++block) {
-    const auto from = static_cast<double>(levels_[upper - 1][block]);
-    const auto to = static_cast<double>(levels_[upper][block]);
-    result[block] = {levels_.back()[block], from + (to - from) * share};
+  std::array<Period, period_count> result{};
+  for (std::size_t period = 0; period < period_count; ++period) {
+    const auto from = static_cast<double>(levels_[upper - 1][period]);
+    const auto to = static_cast<double>(levels_[upper][period]);
+    result[period] = {levels_.back()[period], from + (to - from) * share};
   }
   return result;
 }

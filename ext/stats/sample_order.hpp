@@ -1,6 +1,6 @@
 // A sample order is a small blob that keeps what a distribution forgets: how the values were spread
-// over time. It cuts them, in order, into blocks, and holds each block's count at or below each of
-// a fixed grid of quantiles. That is enough to estimate how far neighbours are correlated.
+// over time. It cuts them, in order, into periods, and holds each period's count at or below each
+// of a fixed grid of quantiles. That is enough to estimate how far neighbours are correlated.
 #pragma once
 
 #include <array>
@@ -29,11 +29,11 @@ EncodedValues encode_integers(KeyBuffer values, bool with_order);
 class SampleOrder {
  public:
   static constexpr std::size_t min_count = 100;
-  static constexpr std::size_t block_count = 20;
+  static constexpr std::size_t period_count = 20;
   static constexpr std::array<double, 11> grid{0.01, 0.1,  0.25,  0.5,   0.75,  0.9,
                                                0.95, 0.99, 0.995, 0.999, 0.9999};
 
-  struct Block {
+  struct Period {
     std::uint64_t size;
     double at_or_below;
   };
@@ -43,15 +43,15 @@ class SampleOrder {
 
   std::uint64_t count() const { return count_; }
 
-  // Given that `total` of all the values are at or below some value, how many of each block are.
+  // Given that `total` of all the values are at or below some value, how many of each period are.
   // Exact for a value on the grid; otherwise interpolated, by total, between the levels around it.
-  std::array<Block, block_count> blocks(std::uint64_t total) const;
+  std::array<Period, period_count> periods(std::uint64_t total) const;
 
  private:
-  using Level = std::array<std::uint64_t, block_count>;
+  using Level = std::array<std::uint64_t, period_count>;
 
   std::uint64_t count_ = 0;
-  // The grid's levels, after one of zeros and before one of the blocks' sizes.
+  // The grid's levels, after one of zeros and before one of the periods' sizes.
   std::array<Level, grid.size() + 2> levels_{};
 };
 

@@ -29,17 +29,17 @@ void Section::write(BlobWriter& writer, const SortedKeys& sorted) {
   const std::uint64_t step = common_step(sorted);
   const auto least = static_cast<std::uint64_t>(sorted.keys[0]);
 
-  std::vector<std::uint64_t> first_offsets, counts_before, block_starts;
-  std::string blocks;
+  std::vector<std::uint64_t> first_offsets, counts_before, bundle_starts;
+  std::string bundles;
   const std::size_t likely_distinct = std::min<std::size_t>(sorted.keys.size(), 4096);
-  for (auto* column : {&first_offsets, &counts_before, &block_starts}) {
-    column->reserve(likely_distinct / block_size + 1);
+  for (auto* column : {&first_offsets, &counts_before, &bundle_starts}) {
+    column->reserve(likely_distinct / bundle_size + 1);
   }
-  blocks.reserve(4 * likely_distinct);
-  std::array<std::uint64_t, block_size> gaps{}, repeats{};
-  const auto end_block = [&](std::size_t size) {
-    PackedArray::append(blocks, std::span(gaps).subspan(1, size - 1));
-    PackedArray::append(blocks, std::span(repeats).first(size));
+  bundles.reserve(4 * likely_distinct);
+  std::array<std::uint64_t, bundle_size> gaps{}, repeats{};
+  const auto end_bundle = [&](std::size_t size) {
+    PackedArray::append(bundles, std::span(gaps).subspan(1, size - 1));
+    PackedArray::append(bundles, std::span(repeats).first(size));
   };
 
   std::uint64_t total = 0;
@@ -48,19 +48,19 @@ void Section::write(BlobWriter& writer, const SortedKeys& sorted) {
   sorted.for_each([&](Key key, std::uint64_t count) {
     std::uint64_t offset = static_cast<std::uint64_t>(key) - least;
     if (step > 1) offset /= step;
-    const std::size_t slot = distinct++ % block_size;
+    const std::size_t slot = distinct++ % bundle_size;
     if (slot == 0) {
       first_offsets.push_back(offset);
       counts_before.push_back(total);
-      block_starts.push_back(blocks.size());
+      bundle_starts.push_back(bundles.size());
     }
     gaps[slot] = offset - last_offset - 1;
     repeats[slot] = count - 1;
     last_offset = offset;
     total += count;
-    if (slot + 1 == block_size) end_block(block_size);
+    if (slot + 1 == bundle_size) end_bundle(bundle_size);
   });
-  if (distinct % block_size != 0) end_block(distinct % block_size);
+  if (distinct % bundle_size != 0) end_bundle(distinct % bundle_size);
 
   writer.varint(sorted.coding.id());
   writer.varint(total);
@@ -70,22 +70,22 @@ void Section::write(BlobWriter& writer, const SortedKeys& sorted) {
   writer.varint(last_offset);
   writer.packed(first_offsets);
   writer.packed(counts_before);
-  writer.packed(block_starts);
-  writer.bytes(blocks);
+  writer.packed(bundle_starts);
+  writer.bytes(bundles);
 }
 
 Section::Section(BlobReader& reader) {
   coding_ = Coding(reader.varint(Coding::bits_id));
   count_ = reader.varint(max_count);
-  // Every block takes at least two bytes.
-  distinct_ = reader.varint(reader.remaining() / 2 * block_size);
+  // Every bundle takes at least two bytes.
+  distinct_ = reader.varint(reader.remaining() / 2 * bundle_size);
   least_ = reader.signed_varint();
   step_ = reader.varint();
   last_offset_ = reader.varint();
-  first_offsets_ = reader.packed(block_count());
-  counts_before_ = reader.packed(block_count());
-  block_starts_ = reader.packed(block_count());
-  blocks_ = reader.bytes();
+  first_offsets_ = reader.packed(bundle_count());
+  counts_before_ = reader.packed(bundle_count());
+  bundle_starts_ = reader.packed(bundle_count());
+  bundles_ = reader.bytes();
 
   const auto headroom =
       static_cast<std::uint64_t>(Int128{std::numeric_limits<Key>::max()} - least_);
@@ -93,19 +93,19 @@ Section::Section(BlobReader& reader) {
   require(coding_.holds(least_) && coding_.holds(key_at(last_offset_)));
 }
 
-std::size_t Section::last_block_up_to(PackedArray column, std::uint64_t bound) const {
-  std::size_t block = 0;
-  for (std::size_t size = block_count(); size > 1; size -= size / 2) {
-    block += column[block + size / 2] <= bound ? size / 2 : 0;
+std::size_t Section::last_bundle_up_to(PackedArray column, std::uint64_t bound) const {
+  std::size_t bundle = 0;
+  for (std::size_t size = bundle_count(); size > 1; size -= size / 2) {
+    bundle += column[bundle + size / 2] <= bound ? size / 2 : 0;
   }
-  return block;
+  return bundle;
 }
 
 Number Section::at(std::uint64_t index) const {
-  const std::size_t block = last_block_up_to(counts_before_, index);
-  std::uint64_t seen = counts_before_[block];
+  const std::size_t bundle = last_bundle_up_to(counts_before_, index);
+  std::uint64_t seen = counts_before_[bundle];
   std::uint64_t found = 0;
-  scan(block, [&](std::uint64_t offset, std::uint64_t count) {
+  scan(bundle, [&](std::uint64_t offset, std::uint64_t count) {
     found = offset;
     seen += count;
     return seen <= index;
@@ -121,10 +121,10 @@ Standing Section::standing(Number value) const {
       static_cast<std::uint64_t>(coding_.floor_key(value)) - static_cast<std::uint64_t>(least_);
   const std::uint64_t bound = step_ > 1 ? distance / step_ : distance;
 
-  const std::size_t block = last_block_up_to(first_offsets_, bound);
-  std::uint64_t seen = counts_before_[block];
+  const std::size_t bundle = last_bundle_up_to(first_offsets_, bound);
+  std::uint64_t seen = counts_before_[bundle];
   std::uint64_t at_bound = 0;
-  scan(block, [&](std::uint64_t offset, std::uint64_t count) {
+  scan(bundle, [&](std::uint64_t offset, std::uint64_t count) {
     if (offset > bound) return false;
     seen += count;
     at_bound = offset == bound ? count : 0;

@@ -18,7 +18,7 @@ struct Standing {
 };
 
 // The part of a distribution that holds distinct keys of one coding with their counts: small
-// delta-coded blocks behind an index. A view, valid as long as the blob is. Blocks are checked as
+// delta-coded bundles behind an index. A view, valid as long as the blob is. Bundles are checked as
 // they are read, so any method may throw BlobError.
 class Section {
  public:
@@ -44,8 +44,8 @@ class Section {
   template <class Visit>
   void for_each(Visit visit) const {
     std::uint64_t seen = 0;
-    for (std::size_t block = 0; block < block_count(); ++block) {
-      scan(block, [&](std::uint64_t offset, std::uint64_t count) {
+    for (std::size_t bundle = 0; bundle < bundle_count(); ++bundle) {
+      scan(bundle, [&](std::uint64_t offset, std::uint64_t count) {
         require(count > 0 && count <= count_ - seen);
         seen += count;
         visit(key_at(offset), count);
@@ -61,14 +61,14 @@ class Section {
   }
 
  private:
-  static constexpr std::size_t block_size = 32;
+  static constexpr std::size_t bundle_size = 32;
 
   static void require(bool is_consistent) {
     if (!is_consistent) throw_damaged(BlobKind::distribution);
   }
 
-  std::size_t block_count() const { return (distinct_ + block_size - 1) / block_size; }
-  std::size_t last_block_up_to(PackedArray column, std::uint64_t bound) const;
+  std::size_t bundle_count() const { return (distinct_ + bundle_size - 1) / bundle_size; }
+  std::size_t last_bundle_up_to(PackedArray column, std::uint64_t bound) const;
 
   // Keys are stored as offsets: the number of steps above the least key.
   Key key_at(std::uint64_t offset) const {
@@ -76,16 +76,16 @@ class Section {
     return static_cast<Key>(static_cast<std::uint64_t>(least_) + offset * step_);
   }
 
-  // Calls `visit(offset, count)` on a block's entries for as long as it returns true.
+  // Calls `visit(offset, count)` on a bundle's entries for as long as it returns true.
   template <class Visit>
-  void scan(std::size_t block, Visit visit) const {
-    const std::size_t size = std::min(block_size, distinct_ - block * block_size);
-    const std::uint64_t start = block_starts_[block];
-    require(start <= blocks_.size());
-    auto reader = BlobReader::within(blocks_.substr(start), BlobKind::distribution);
+  void scan(std::size_t bundle, Visit visit) const {
+    const std::size_t size = std::min(bundle_size, distinct_ - bundle * bundle_size);
+    const std::uint64_t start = bundle_starts_[bundle];
+    require(start <= bundles_.size());
+    auto reader = BlobReader::within(bundles_.substr(start), BlobKind::distribution);
     const PackedArray gaps = reader.packed(size - 1);
     const PackedArray repeats = reader.packed(size);
-    std::uint64_t offset = first_offsets_[block];
+    std::uint64_t offset = first_offsets_[bundle];
     for (std::size_t i = 0; visit(offset, repeats[i] + 1) && i + 1 < size; ++i) {
       offset += gaps[i] + 1;
     }
@@ -97,11 +97,11 @@ class Section {
   Key least_ = 0;
   std::uint64_t step_ = 0;
   std::uint64_t last_offset_ = 0;
-  // The index, with one entry per block.
+  // The index, with one entry per bundle.
   PackedArray first_offsets_;
   PackedArray counts_before_;
-  PackedArray block_starts_;
-  std::string_view blocks_;
+  PackedArray bundle_starts_;
+  std::string_view bundles_;
 };
 
 }  // namespace latdb::stats

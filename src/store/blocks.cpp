@@ -31,10 +31,10 @@ void encode_again(Database& database, PartReader& reader, std::int64_t part, std
       joined.pad();
       if (joined.size() > 0) encoded.push_back(encode_block(std::exchange(joined, {}), use));
     };
-    for (const Stretch& stretch : reader.every_stretch(part)) {
-      if (!stretch.is_block() || stretch.first_id < first_id) continue;
+    for (const Portion& portion : reader.every_portion(part)) {
+      if (!portion.is_block() || portion.first_id < first_id) continue;
       const Columns samples =
-          decode_block(reader.stored_block(stretch), ColumnChoice::whole_rows());
+          decode_block(reader.stored_block(portion), ColumnChoice::whole_rows());
       if (!samples.counts.empty()) return;  // Its ids follow from its counts.
       if (joined.size() + samples.size() > Columns::block_rows ||
           joined.extra.bytes() + samples.extra.bytes() >= Columns::block_text_bytes)
@@ -64,8 +64,8 @@ void cache_blocks(Database& database, std::span<const std::int64_t> parts) {
           },
           weight);
     };
-    for (const Stretch& stretch : reader.stretches(part)) {
-      if (!stretch.is_block()) reader.read_rows(stretch, encode);
+    for (const Portion& portion : reader.portions(part)) {
+      if (!portion.is_block()) reader.read_rows(portion, encode);
     }
   }
   workers.finish();

@@ -74,11 +74,11 @@ void make_pieces_again(Database& database, PartReader& reader, std::int64_t part
     builder.add(samples, first, samples.size());
     if (builder.is_full()) end_piece();
   };
-  for (const Stretch& stretch : reader.every_stretch(part)) {
-    if (stretch.is_block() && stretch.block.size <= to_pass) {
-      to_pass -= stretch.block.size;
+  for (const Portion& portion : reader.every_portion(part)) {
+    if (portion.is_block() && portion.block.size <= to_pass) {
+      to_pass -= portion.block.size;
     } else {
-      reader.read(stretch, PieceBuilder::needs(), add_samples);
+      reader.read(portion, PieceBuilder::needs(), add_samples);
     }
   }
   end_piece();

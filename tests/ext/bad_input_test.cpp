@@ -158,7 +158,7 @@ TEST_CASE_FIXTURE(Connection, "damage behind a valid checksum gives an answer or
   }
 }
 
-TEST_CASE_FIXTURE(Connection, "a sample order whose counts pass a block's size is refused") {
+TEST_CASE_FIXTURE(Connection, "a sample order whose counts pass a period's size is refused") {
   std::string blob = query("SELECT sample_order(x) FROM " + range_of(1, 100));
   blob[6] = 100;  // The least count of the first level.
   CHECK_THROWS_WITH(latdb::stats::SampleOrder{with_new_checksum(blob)}, "a damaged sample order");

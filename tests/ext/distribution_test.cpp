@@ -133,7 +133,7 @@ TEST_CASE("the tick is the greatest step common to all values") {
   CHECK(tick_of({{1}, {1.0 / 3}}) == 0);
 }
 
-TEST_CASE_FIXTURE(Connection, "a sample order holds each block's count at the grid's quantiles") {
+TEST_CASE_FIXTURE(Connection, "a sample order holds each period's count at the grid's quantiles") {
   for (const int shape : {0, 1, 2, 4}) {
     CAPTURE(shape);
     std::vector<Number> numbers;
@@ -154,10 +154,11 @@ TEST_CASE_FIXTURE(Connection, "a sample order holds each block's count at the gr
       const auto is_within = [&](Number number) { return number <= bound; };
       const auto total = std::count_if(sorted.begin(), sorted.end(), is_within);
       auto start = numbers.begin();
-      for (const auto& block : SampleOrder(encoded.order).blocks(static_cast<std::size_t>(total))) {
-        REQUIRE((block.size == 125 || block.size == 126));
-        const auto end = start + static_cast<std::ptrdiff_t>(block.size);
-        CHECK(block.at_or_below == std::count_if(start, end, is_within));
+      for (const auto& period :
+           SampleOrder(encoded.order).periods(static_cast<std::size_t>(total))) {
+        REQUIRE((period.size == 125 || period.size == 126));
+        const auto end = start + static_cast<std::ptrdiff_t>(period.size);
+        CHECK(period.at_or_below == std::count_if(start, end, is_within));
         start = end;
       }
       CHECK((start == numbers.end()));
@@ -169,10 +170,10 @@ TEST_CASE_FIXTURE(Connection, "a sample order interpolates between levels, from 
   CHECK(query("SELECT sample_order(x) FROM " + range_of(1, 99)) == "NULL");
   const SampleOrder order(query("SELECT sample_order(x) FROM " + range_of(1, 100)));
   // 60 is two fifths of the way from the median to the third quartile.
-  const auto blocks = order.blocks(60);
-  CHECK(blocks[9].at_or_below == 5);
-  CHECK(blocks[10].at_or_below == 2);
-  CHECK(blocks[15].at_or_below == 0);
-  CHECK(order.blocks(0)[0].at_or_below == 0);
-  CHECK(order.blocks(100)[19].at_or_below == 5);
+  const auto periods = order.periods(60);
+  CHECK(periods[9].at_or_below == 5);
+  CHECK(periods[10].at_or_below == 2);
+  CHECK(periods[15].at_or_below == 0);
+  CHECK(order.periods(0)[0].at_or_below == 0);
+  CHECK(order.periods(100)[19].at_or_below == 5);
 }

@@ -9,22 +9,22 @@
 namespace latdb::stats {
 namespace {
 
-constexpr std::size_t batch_count = SampleOrder::block_count;
+constexpr std::size_t batch_count = SampleOrder::period_count;
 
-// Regroups blocks of any sizes, given in order, into equal batches.
+// Regroups periods of any sizes, given in order, into equal batches.
 class Batches {
  public:
   explicit Batches(double total) : size_(total / batch_count) {}
 
-  // A block that straddles batches is shared out in proportion.
-  void add(SampleOrder::Block block) {
-    const auto length = static_cast<double>(block.size);
+  // A period that straddles batches is shared out in proportion.
+  void add(SampleOrder::Period period) {
+    const auto length = static_cast<double>(period.size);
     const double end = start_ + length;
     for (auto i = static_cast<std::size_t>(start_ / size_); i < batch_count; ++i) {
       const double first = static_cast<double>(i) * size_;
       if (first >= end) break;
       const double overlap = std::min(end, first + size_) - std::max(start_, first);
-      shares_[i] += block.at_or_below * (overlap / length) / size_;
+      shares_[i] += period.at_or_below * (overlap / length) / size_;
     }
     start_ = end;
   }
@@ -83,7 +83,7 @@ double correlation_stretch(std::span<const Piece> pieces, Number quantile, doubl
   for (const Piece& piece : pieces) {
     const std::uint64_t total = piece.values.count_at_or_below(quantile);
     if (piece.order) {
-      for (const SampleOrder::Block block : piece.order->blocks(total)) batches.add(block);
+      for (const SampleOrder::Period period : piece.order->periods(total)) batches.add(period);
     } else if (piece.values.count() >= SampleOrder::min_count) {
       return 1;
     } else {

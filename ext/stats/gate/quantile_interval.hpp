@@ -31,8 +31,8 @@ struct Piece {
 };
 
 // How much wider than for independent samples the interval of `quantile` has to be, judging by how
-// its share varies over 20 blocks of `pieces`. At least 1, and just 1 if a piece is large enough to
-// have an order and has none, as when it came from a histogram.
+// its share varies over 20 periods of `pieces`. At least 1, and just 1 if a piece is large enough
+// to have an order and has none, as when it came from a histogram.
 double correlation_stretch(std::span<const Piece> pieces, Number quantile, double p, double alpha);
 
 }  // namespace latdb::stats

@@ -68,7 +68,7 @@ DistantRuns::Timings StoredSource::timings(TimeRange range) {
           if (sample.ts && *sample.ts >= range.first && *sample.ts <= range.last && sample.wall_us)
             all.emplace_back(*sample.ts, sample.wall_us->as_real());
         },
-        [&](const Part&, const Stretch& stretch) { return may_reach(stretch, range); });
+        [&](const Part&, const Portion& portion) { return may_reach(portion, range); });
   }
   std::ranges::sort(all);
   return all;
@@ -88,9 +88,9 @@ void StoredSource::read(const Use& use, const Wanted& wanted) {
   if (distant_ != nullptr) return distant_->read(id_, pass_on);
   PartReader reader(database_->tables());
   for (const Part& part : parts()) {
-    for (const Stretch& stretch : reader.stretches(part.id)) {
-      if (wanted && !wanted(part, stretch)) continue;
-      reader.read(stretch, ColumnChoice::whole_rows(),
+    for (const Portion& portion : reader.portions(part.id)) {
+      if (wanted && !wanted(part, portion)) continue;
+      reader.read(portion, ColumnChoice::whole_rows(),
                   [&](const Columns& samples) { pass_on(part.id, samples); });
     }
   }

@@ -21,8 +21,8 @@ class StoredSource {
   };
   // `position` counts the part's samples from 0.
   using Use = std::function<void(const Part&, std::int64_t position, const Sample&)>;
-  // Whether the stretch may have samples that are wanted.
-  using Wanted = std::function<bool(const Part&, const Stretch&)>;
+  // Whether the portion may have samples that are wanted.
+  using Wanted = std::function<bool(const Part&, const Portion&)>;
 
   StoredSource(Database& database, SourceId id);
 
@@ -48,7 +48,7 @@ class StoredSource {
   DistantRuns::Timings timings(TimeRange range);
 
   // Part by part, in order. With `wanted`, which only a local database heeds, positions count
-  // within the stretches that are read.
+  // within the portions that are read.
   void read(const Use& use, const Wanted& wanted = {});
 
  private:
@@ -62,10 +62,10 @@ class StoredSource {
   std::optional<TimeRange> times_;
 };
 
-// Whether the stretch may have a sample whose ts lies in `range`.
-inline bool may_reach(const Stretch& stretch, const TimeRange& range) {
-  const StoredBlock& block = stretch.block;
-  return !stretch.is_block() ||
+// Whether the portion may have a sample whose ts lies in `range`.
+inline bool may_reach(const Portion& portion, const TimeRange& range) {
+  const StoredBlock& block = portion.block;
+  return !portion.is_block() ||
          (block.n_dated > 0 && block.min_ts <= range.last && block.max_ts >= range.first);
 }
 

@@ -39,8 +39,8 @@ struct HeldRecords::Lot {
           const SampleHash hash(part.hash, sample);
           requests.contains(hash.request) ? index.add(hash) : index.pass_over();
         },
-        [&](const StoredSource::Part& part, const Stretch& stretch) {
-          return series_hashes.contains(part.hash) && (!is_dated() || may_reach(stretch, times));
+        [&](const StoredSource::Part& part, const Portion& portion) {
+          return series_hashes.contains(part.hash) && (!is_dated() || may_reach(portion, times));
         });
     return index;
   }

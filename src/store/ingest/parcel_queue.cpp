@@ -11,17 +11,17 @@ bool ParcelQueue::push(Parcel parcel) {
   changed_.wait(lock, [&] { return closed_ || bytes_ == 0 || bytes_ + parcel.bytes <= capacity; });
   if (closed_) return false;
   bytes_ += parcel.bytes;
-  parceles_.push_back(std::move(parcel));
+  parcels_.push_back(std::move(parcel));
   changed_.notify_all();
   return true;
 }
 
 std::optional<Parcel> ParcelQueue::pop() {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return closed_ || !parceles_.empty(); });
-  if (parceles_.empty()) return std::nullopt;
-  Parcel parcel = std::move(parceles_.front());
-  parceles_.pop_front();
+  changed_.wait(lock, [&] { return closed_ || !parcels_.empty(); });
+  if (parcels_.empty()) return std::nullopt;
+  Parcel parcel = std::move(parcels_.front());
+  parcels_.pop_front();
   bytes_ -= parcel.bytes;
   changed_.notify_all();
   return parcel;

@@ -9,7 +9,7 @@
 
 namespace latdb {
 
-// Carries parceles from one thread to another, holding a bounded number of bytes.
+// Carries parcels from one thread to another, holding a bounded number of bytes.
 class ParcelQueue {
  public:
   // Waits for room. Returns false, dropping the parcel, if the queue is closed.
@@ -22,7 +22,7 @@ class ParcelQueue {
  private:
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<Parcel> parceles_;
+  std::deque<Parcel> parcels_;
   std::size_t bytes_ = 0;
   bool closed_ = false;
 };

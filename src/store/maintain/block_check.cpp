@@ -6,14 +6,14 @@
 namespace latdb {
 namespace {
 
-bool is_right(PartReader& reader, const Stretch& stretch) {
+bool is_right(PartReader& reader, const Portion& portion) {
   try {
-    const Columns samples = decode_block(reader.stored_block(stretch), ColumnChoice::whole_rows());
-    if (describe_block(samples, stretch.block.use) != stretch.block) return false;
-    if (stretch.is_packed()) return true;
+    const Columns samples = decode_block(reader.stored_block(portion), ColumnChoice::whole_rows());
+    if (describe_block(samples, portion.block.use) != portion.block) return false;
+    if (portion.is_packed()) return true;
     std::vector<bool> agree;
     reader.read_rows(
-        stretch, [&](const Columns& rows) { agree.push_back(are_same_samples(rows, samples)); });
+        portion, [&](const Columns& rows) { agree.push_back(are_same_samples(rows, samples)); });
     return agree == std::vector{true};
   } catch (const stats::BlobError&) {
     return false;
@@ -26,9 +26,9 @@ bool is_right(PartReader& reader, const Stretch& stretch) {
 
 BlocksState check_blocks(PartReader& reader, std::int64_t part) {
   BlocksState state = BlocksState::right;
-  for (const Stretch& stretch : reader.every_stretch(part)) {
-    if (!stretch.is_block() || is_right(reader, stretch)) continue;
-    if (stretch.is_packed()) return BlocksState::lost;
+  for (const Portion& portion : reader.every_portion(part)) {
+    if (!portion.is_block() || is_right(reader, portion)) continue;
+    if (portion.is_packed()) return BlocksState::lost;
     state = BlocksState::wrong_cache;
   }
   return state;

@@ -25,8 +25,8 @@ bool same_cached_value(const Value& stored, const Value& wanted) {
 void read_originals(Database& database, std::int64_t part,
                     const std::function<void(Columns)>& use) {
   PartReader reader(database.tables());
-  for (const Stretch& stretch : reader.every_stretch(part)) {
-    if (stretch.is_packed()) reader.read(stretch, PieceBuilder::needs(), use);
+  for (const Portion& portion : reader.every_portion(part)) {
+    if (portion.is_packed()) reader.read(portion, PieceBuilder::needs(), use);
   }
   reader.read_rows({part, INT64_MIN, INT64_MAX}, use, PieceBuilder::needs());
 }

@@ -9,18 +9,18 @@ namespace {
 
 void remove_from_packed(Database& database, PartReader& reader, const OldSamples& old,
                         double until) {
-  if (old.count == old.stretch.block.size) return;
-  const Columns all = decode_block(reader.stored_block(old.stretch), ColumnChoice::whole_rows());
+  if (old.count == old.portion.block.size) return;
+  const Columns all = decode_block(reader.stored_block(old.portion), ColumnChoice::whole_rows());
   Columns kept = all.filtered([&](std::size_t row) { return !all.is_before(row, until); });
-  insert_block(database, old.stretch.part, encode_block(std::move(kept), BlockUse::packed));
+  insert_block(database, old.portion.part, encode_block(std::move(kept), BlockUse::packed));
 }
 
 void remove_from_rows(Database& database, const OldSamples& old, double until) {
   for (const Row& segment :
        database.query("SELECT first_id, last_id FROM latdb_segment "
                       "WHERE part_id = ?1 AND first_id <= ?3 AND last_id >= ?2",
-                      {old.stretch.part, old.stretch.first_id, old.last_id})) {
-    const Parameters range{segment["first_id"], segment["last_id"], old.stretch.first_id,
+                      {old.portion.part, old.portion.first_id, old.last_id})) {
+    const Parameters range{segment["first_id"], segment["last_id"], old.portion.first_id,
                            old.last_id, until};
     database.execute(
         "DELETE FROM latdb_sample WHERE id BETWEEN max(?1, ?3) AND min(?2, ?4) AND ts < ?5", range);
@@ -43,9 +43,9 @@ void note_removal(Database& database, PartReader& reader, std::int64_t part, dou
 
 std::vector<OldSamples> find_old_samples(PartReader& reader, std::int64_t part, double until) {
   std::vector<OldSamples> all;
-  for (const Stretch& stretch : reader.stretches(part)) {
-    const StoredBlock& stored = stretch.block;
-    OldSamples old{stretch};
+  for (const Portion& portion : reader.portions(part)) {
+    const StoredBlock& stored = portion.block;
+    OldSamples old{portion};
     const auto look = [&](const Columns& samples) {
       for (std::size_t row = 0; row < samples.size(); ++row) {
         if (!samples.is_before(row, until)) continue;
@@ -53,10 +53,10 @@ std::vector<OldSamples> find_old_samples(PartReader& reader, std::int64_t part, 
         old.last_id = samples.ids[row];
       }
     };
-    if (stretch.is_block() && stored.n_dated == stored.size && stored.max_ts < until) {
-      old = {stretch, stored.size, stored.last_id};
-    } else if (!stretch.is_block() || (stored.min_ts && stored.min_ts < until)) {
-      reader.read(stretch, ColumnChoice::of({SampleColumn::ts}), look);
+    if (portion.is_block() && stored.n_dated == stored.size && stored.max_ts < until) {
+      old = {portion, stored.size, stored.last_id};
+    } else if (!portion.is_block() || (stored.min_ts && stored.min_ts < until)) {
+      reader.read(portion, ColumnChoice::of({SampleColumn::ts}), look);
     }
     if (old.count > 0) all.push_back(std::move(old));
   }
@@ -86,9 +86,9 @@ std::int64_t remove_old_samples(Database& database, RunId run, double until,
       const std::vector<OldSamples> all = find_old_samples(reader, part, until);
       if (!all.empty()) note_removal(database, reader, part, until);
       for (const OldSamples& old : all) {
-        old.stretch.is_packed() ? remove_from_packed(database, reader, old, until)
+        old.portion.is_packed() ? remove_from_packed(database, reader, old, until)
                                 : remove_from_rows(database, old, until);
-        database.execute("DELETE FROM latdb_block WHERE id = ?1", {old.stretch.block_id});
+        database.execute("DELETE FROM latdb_block WHERE id = ?1", {old.portion.block_id});
         count += old.count;
       }
       if (count == before) continue;

@@ -7,14 +7,14 @@
 
 namespace latdb {
 
-// Those in one stretch of a part.
+// Those in one portion of a part.
 struct OldSamples {
-  Stretch stretch;
+  Portion portion;
   std::int64_t count = 0;
   std::int64_t last_id = 0;
 };
 
-// In order, for the stretches that have any.
+// In order, for the portions that have any.
 std::vector<OldSamples> find_old_samples(PartReader& reader, std::int64_t part, double until);
 std::int64_t count_old_samples(Database& database, RunId run, double until);
 

@@ -64,15 +64,15 @@ std::int64_t pack_rows(Database& database, std::span<const PartPrefix> prefixes)
   std::int64_t count = 0;
   for (const PartPrefix& prefix : prefixes) {
     const std::int64_t part = prefix.part;
-    for (Stretch stretch : reader.every_stretch(part)) {
-      if (stretch.is_packed() || stretch.first_id > prefix.last_id) continue;
+    for (Portion portion : reader.every_portion(part)) {
+      if (portion.is_packed() || portion.first_id > prefix.last_id) continue;
       StoredBlock cache;
-      if (stretch.is_block()) {
-        cache = reader.stored_block(stretch);
-        database.execute("DELETE FROM latdb_block WHERE id = ?1", {stretch.block_id});
+      if (portion.is_block()) {
+        cache = reader.stored_block(portion);
+        database.execute("DELETE FROM latdb_block WHERE id = ?1", {portion.block_id});
       }
-      stretch.last_id = std::min(stretch.last_id, prefix.last_id);
-      reader.read_rows(stretch, [&](Columns rows) {
+      portion.last_id = std::min(portion.last_id, prefix.last_id);
+      reader.read_rows(portion, [&](Columns rows) {
         count += rows.total();
         const std::size_t weight = rows.weight();
         workers.add(
@@ -114,10 +114,10 @@ std::int64_t unpack_run(Database& database, RunId run) {
   const std::vector<std::int64_t> parts = parts_where(
       database, run, "EXISTS (SELECT 1 FROM latdb_block WHERE part_id = part.id AND packed)");
   for (const std::int64_t part : parts) {
-    for (const Stretch& stretch : reader.every_stretch(part)) {
-      if (!stretch.is_packed()) continue;
+    for (const Portion& portion : reader.every_portion(part)) {
+      if (!portion.is_packed()) continue;
       const Columns samples =
-          decode_block(reader.stored_block(stretch), ColumnChoice::whole_rows());
+          decode_block(reader.stored_block(portion), ColumnChoice::whole_rows());
       spell_out(samples, [&](const Columns& rows) {
         insert_rows(database, rows);
         insert_segments(database, part, rows.ids);
@@ -125,8 +125,8 @@ std::int64_t unpack_run(Database& database, RunId run) {
       // A block of buckets is no cache of the rows that they have become.
       database.execute(samples.counts.empty() ? "UPDATE latdb_block SET packed = 0 WHERE id = ?1"
                                               : "DELETE FROM latdb_block WHERE id = ?1",
-                       {stretch.block_id});
-      count += stretch.block.size;
+                       {portion.block_id});
+      count += portion.block.size;
     }
   }
   cache_blocks(database, parts);

@@ -128,8 +128,8 @@ std::int64_t export_source(Database& database, const Row& source,
         writer.set(exported::origin, {});
       }
     };
-    for (const Stretch& stretch : reader.every_stretch(part["id"].integer())) {
-      reader.read(stretch, ColumnChoice::whole_rows(),
+    for (const Portion& portion : reader.every_portion(part["id"].integer())) {
+      reader.read(portion, ColumnChoice::whole_rows(),
                   [&](const Columns& batch) { spell_out(batch, write_rows); });
     }
   }

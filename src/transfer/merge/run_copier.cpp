@@ -17,17 +17,17 @@ namespace {
 std::int64_t copy_part(PartReader& reader, std::int64_t part, SourceWriter& writer, Database& to,
                        std::int64_t to_part) {
   std::int64_t total = 0;
-  for (const Stretch& stretch : reader.every_stretch(part)) {
-    StoredBlock block = stretch.is_block() ? reader.stored_block(stretch) : StoredBlock();
+  for (const Portion& portion : reader.every_portion(part)) {
+    StoredBlock block = portion.is_block() ? reader.stored_block(portion) : StoredBlock();
     const std::int64_t first_id = writer.take_ids(0);
-    if (stretch.is_packed()) {
+    if (portion.is_packed()) {
       writer.take_ids(decode_block(block, {}).total());
     } else {
-      reader.read_rows(stretch, [&](Columns rows) { writer.add_rows(to_part, std::move(rows)); });
+      reader.read_rows(portion, [&](Columns rows) { writer.add_rows(to_part, std::move(rows)); });
     }
     const std::int64_t count = writer.take_ids(0) - first_id;
     total += count;
-    if (!stretch.is_block() || count != block.size) continue;
+    if (!portion.is_block() || count != block.size) continue;
     block.first_id = first_id;
     block.last_id = first_id + count - 1;
     block.ids.clear();

@@ -33,11 +33,11 @@ void glimpse(PartReader& reader, std::int64_t part, std::int64_t first,
             use({stored_real(samples[wall_us], row), stored_real(samples[ts], row), position});
     }
   };
-  for (const Stretch& stretch : reader.stretches(part)) {
-    if (stretch.is_block() && position + stretch.block.size <= first) {
-      position += stretch.block.size;
+  for (const Portion& portion : reader.portions(part)) {
+    if (portion.is_block() && position + portion.block.size <= first) {
+      position += portion.block.size;
     } else if (goes_on) {
-      reader.read(stretch, ColumnChoice::of({wall_us, ts}), look);
+      reader.read(portion, ColumnChoice::of({wall_us, ts}), look);
     }
   }
 }

@@ -72,12 +72,12 @@ class SourcePush {
       upload_.add_samples(index, samples);
       if (makes_pieces) upload_.add_to_piece(index, samples);
     };
-    for (const Stretch& stretch : reader_.stretches(part)) {
-      if (stretch.is_packed()) packed += stretch.block.size;
-      if (stretch.is_block() && position + stretch.block.size <= wanted.first) {
-        position += stretch.block.size;
+    for (const Portion& portion : reader_.portions(part)) {
+      if (portion.is_packed()) packed += portion.block.size;
+      if (portion.is_block() && position + portion.block.size <= wanted.first) {
+        position += portion.block.size;
       } else {
-        reader_.read(stretch, ColumnChoice::whole_rows(), send);
+        reader_.read(portion, ColumnChoice::whole_rows(), send);
       }
     }
     upload_.end_piece(index);
