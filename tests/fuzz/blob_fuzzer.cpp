@@ -94,7 +94,7 @@ void fuzz(std::string_view input) {
         return use_distribution(blob);
       case BlobKind::sample_order: {
         const SampleOrder order(blob);
-        order.blocks(order.count() / 3);
+        order.periods(order.count() / 3);
         return;
       }
       case BlobKind::summary:
