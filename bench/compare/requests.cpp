@@ -77,9 +77,15 @@ class RequestContest {
                                       p99("packed.db", "other"), p99("other.db", "other")});
     check_agreement(scores[0], scores[1]);
     check_agreement(scores[2], scores[3]);
-    print_result("`percentile()` over `samples` of the packed run", scores[0], "latdb, its rows",
-                 scores[1]);
-    print_result("Of a fifth as many rows beside it", scores[2], "latdb, those alone", scores[3]);
+    print_result("`percentile()` over `samples` of the packed run, in the shell", scores[0],
+                 "latdb, its rows", scores[1]);
+    std::vector<Entry> own;
+    for (const char* database : {"packed.db", "latency.db"})
+      own.push_back(all_.latdb({"sql", "--db", database, p99(database, "big").command.back()}));
+    const auto in_latdb = all_.contest(own);
+    print_result("The same in `latdb sql`", in_latdb[0], "latdb, its rows", in_latdb[1]);
+    print_result("In the shell, of a fifth as many rows beside the packed run", scores[2],
+                 "latdb, those alone", scores[3]);
   }
 
   Entry report(const Question& question, const std::string& database = "latency.db") const {

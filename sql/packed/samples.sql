@@ -5,8 +5,10 @@ SELECT run.name, source.name, series.name, series.seq_len, series.labels,
   coalesce(sample.mem_read, packed.mem_read), coalesce(sample.mem_write, packed.mem_write),
   coalesce(sample.failed, packed.failed), coalesce(sample.extra, packed.extra),
   CAST(coalesce(sample.id, packed.id) AS INTEGER)
-FROM latdb_series AS series
-JOIN latdb_run AS run ON run.id = series.run_id
+-- Every series has a run. The RIGHT JOIN makes SQLite gather and index these rows when a query joins
+-- them to an earlier table, where it would otherwise read them all again for each row of that.
+FROM latdb_run AS run
+RIGHT JOIN latdb_series AS series ON run.id = series.run_id
 CROSS JOIN latdb_part AS part ON part.series_id = series.id
 CROSS JOIN latdb_source AS source ON source.id = part.source_id
 -- Each part is gone through twice: for its packed blocks, and for its rows. Over a UNION of those,
@@ -17,4 +19,4 @@ LEFT JOIN latdb_segment AS segment ON segment.part_id = iif(is_packed.value, NUL
   AND EXISTS (SELECT 1 FROM latdb_sample WHERE id BETWEEN segment.first_id AND segment.last_id)
 LEFT JOIN packed_runs_need_latdb_extension(block.data, block.first_id, block.ids) AS packed
 LEFT JOIN latdb_sample AS sample ON sample.id BETWEEN segment.first_id AND segment.last_id
-WHERE coalesce(block.part_id, segment.part_id) NOT NULL;
+WHERE run.id = series.run_id AND coalesce(block.part_id, segment.part_id) NOT NULL;

@@ -68,11 +68,12 @@ void read_input(Input& input, const ReadOptions& options, Sink& sink, Receipt& r
   note_idle_options(*choice.reader, options, reading);
   choice.reader->read(reading);
   if (input.nul_bytes() > 0 && choice.reader != &pprof_format) {
+    const std::string offset = with_commas(static_cast<std::int64_t>(input.first_nul_offset()));
     receipt.notes.push_back(
-        fmt::format("the text has {}, from offset {}. A crash or a truncation leaves such a hole, "
+        fmt::format("the text has {}{}. A crash or a truncation leaves such a hole, "
                     "and records may have been lost in it",
                     counted(static_cast<std::int64_t>(input.nul_bytes()), "NUL byte"),
-                    with_commas(static_cast<std::int64_t>(input.first_nul_offset()))));
+                    input.excerpt() == nullptr ? ", from offset " + offset : ""));
   }
   reading.finish();
 }

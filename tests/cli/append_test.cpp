@@ -239,3 +239,15 @@ TEST_CASE_FIXTURE(Growing,
   sh("latdb rm odd --until 2026-04-01");
   check_holds(2, 3);
 }
+
+TEST_CASE_FIXTURE(Sandbox, "a quoted cell of many lines waits for its end, wherever it is cut") {
+  write("q.csv", "op,latency_us,msg\nget,2,a\nget,3,b\nget,5,\"x\nget,1,fake\n");
+  CHECK_CONTAINS(ok("latdb ingest --append --skip-bad q.csv 2>&1"), "line 4 waits");
+  ok(R"((echo 'y"'; seq -f get,10,%.0f 45000; echo 'get,7,"'; seq -f get,1,%.0f 9000; echo '"') >>q.csv
+        latdb ingest --append q.csv)");
+  CHECK(query("SELECT count(*), sum(wall_us) FROM samples") == "45004|450017");
+  CHECK_CONTAINS(
+      error(
+          R"((echo 'get,1,"stray'; seq -f get,1,%.0f 1500) >>q.csv; latdb ingest --append q.csv)"),
+      "q.csv:54009: a quote opens here and is still open after 1,501 lines");
+}

@@ -61,6 +61,7 @@ TEST_CASE("packed, appended and raced runs of each version go on as they were") 
             "get|p99|250ms\nr*|p50|8%\nr*|slow|50%");
       box.ok(R"(seq 201 310 | awk '{ printf "ts=%d name=get latency_ms=%d host=web%d status=%d\n",
                   1772355600 + $1, $1, $1 % 2, $1 % 50 ? 200 : 503 }' >app.log
+                (head -n 100 app.log; echo ts=1772359999 name=get latency_ms=1 host=other status=200) >all.txt
                 latdb ingest --append --run appended app.log; latdb check; latdb budget allocs:p50=+1)");
       CHECK(
           box.query(

@@ -152,12 +152,15 @@ TEST_CASE_FIXTURE(Packing, "a pack that is killed at any write leaves the run wh
   }
 }
 
-TEST_CASE_FIXTURE(Packing, "beside a packed run, samples are grouped by series without a sort") {
+TEST_CASE_FIXTURE(
+    Packing, "beside a packed run, SQLite reads samples in place, or indexes them for a join") {
+  const std::string pairs = "SELECT count(*) FROM samples AS a JOIN samples AS b USING (id)";
+  const std::string of_rows = query(pairs);
   ok("latdb pack run");
-  for (const std::string filter : {"", "WHERE run = 'run'", "WHERE run = 'next'"}) {
-    const std::string plan =
-        query("EXPLAIN QUERY PLAN SELECT percentile(wall_us, 0.99) FROM samples " + filter +
-              " GROUP BY seq_len");
-    CHECK_MESSAGE(plan.find("TEMP B-TREE") == std::string::npos, plan);
-  }
+  CHECK(query(pairs) == of_rows);
+  CHECK_CONTAINS(query("EXPLAIN QUERY PLAN " + pairs), "SEARCH b USING AUTOMATIC");
+  const std::string plan =
+      query("EXPLAIN QUERY PLAN SELECT percentile(wall_us, 0.99) FROM samples GROUP BY seq_len");
+  for (const char* copy : {"MATERIALIZE", "CO-ROUTINE"})
+    CHECK_MESSAGE(plan.find(copy) == std::string::npos, plan);
 }

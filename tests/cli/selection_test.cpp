@@ -261,3 +261,12 @@ TEST_CASE_FIXTURE(Sandbox, "more than a million groups are refused") {
   CHECK_CONTAINS(error("latdb report many.csv --by request"),
                  "more groups than the limit of 1,000,000");
 }
+
+TEST_CASE_FIXTURE(Sandbox, "a list is a metric in a file as in its run") {
+  write("l.jsonl", "{\"took_ms\":5,\"itl_ms\":[1,2]}\n{\"took_ms\":6,\"itl_ms\":[3,4]}\n");
+  ok("latdb ingest l.jsonl");
+  for (const std::string run : {"l", "l.jsonl"}) {
+    const TsvRow row = parse_tsv(ok("latdb report --metric itl_ms --format tsv " + run)).at(0);
+    CHECK(row.at("n") + ' ' + row.at("max_us") == "4 4000");
+  }
+}

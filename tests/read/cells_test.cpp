@@ -1,6 +1,7 @@
 // A cell means the same to --value, --metric, --by and --label, and keeps its identity in `extra`.
 
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
 #include "tests/read/tool_files.hpp"
 
@@ -78,6 +79,22 @@ TEST_CASE_FIXTURE(ToolFiles, "by the documented recipe, an error and a timeout m
   share.replace(share.find("5000"), 4, "50000");
   ingest("$M/slo.csv");
   CHECK(query("SELECT " + share + " FROM samples") == "0.5");
+}
+
+TEST_CASE("a last line of HAProxy that is cut within its request makes no series") {
+  const std::string start =
+      "10.0.0.1:1024 [01/Mar/2026:09:30:00.472] web app/s1 0/0/0/9/9 200 104 - - ---- 1/1/0/0/0 "
+      "0/0 \"";
+  for (const auto& [last, samples] : {std::pair{"G", "1"},
+                                      {"GET /it", "1"},
+                                      {"GET /items HT", "2"},
+                                      {"GET /items HTTP/1.1\"", "2"}}) {
+    const Sandbox box;
+    box.write("h.log", fmt::format("{0}GET /items HTTP/1.1\"\n{0}{1}", start, last));
+    box.ok("latdb ingest h.log");
+    CHECK(box.query("SELECT name, count(*) FROM samples GROUP BY name") ==
+          std::string("/items|") + samples);
+  }
 }
 
 TEST_CASE_FIXTURE(ToolFiles, "a hole of NUL bytes is noted") {

@@ -86,6 +86,16 @@ std::size_t RowSplitter::read_quoted(std::string_view text, std::size_t at) {
   return at;
 }
 
+// Whether the open quote would take in the rest of its row, and then only lines that are as wide.
+static bool are_rows_but_for_quote(std::string_view text, char delimiter) {
+  const std::vector<std::string_view> lines = split(text.substr(0, text.rfind('\n')), '\n');
+  const auto width = std::ranges::count(lines.front(), delimiter);
+  return lines.front().find(delimiter, lines.front().rfind('"')) != std::string_view::npos &&
+         std::ranges::all_of(lines, [&](std::string_view line) {
+           return std::ranges::count(line, delimiter) == width;
+         });
+}
+
 bool RowReader::next() {
   position_.line += 1 + splitter_.inner_line_breaks();
   std::size_t length = splitter_.split(input_.window());
@@ -94,14 +104,21 @@ bool RowReader::next() {
   }
   if (length == std::string_view::npos) {
     if (splitter_.quote_is_open() && splitter_.inner_line_breaks() > 0) {
-      // In a log the rest may be yet to come, but a stray quote must not hold up later lines.
       Excerpt* const excerpt = input_.excerpt();
-      if (excerpt != nullptr && !excerpt->is_last &&
-          splitter_.inner_line_breaks() <= (excerpt->is_cut ? 1000 : 1)) {
-        excerpt->unfinished_record = position_.line;
-        return false;
-      }
-      input_.fail(position_.line, "a quote opens here and is never closed");
+      if (excerpt == nullptr || excerpt->is_last)
+        input_.fail(position_.line, "a quote opens here and is never closed");
+      // In a log the rest may be yet to come, but a stray quote must not hold up all later lines.
+      constexpr std::int64_t most_lines_waiting = 1000;
+      const std::int64_t lines = splitter_.inner_line_breaks();
+      const bool next_sees_more =
+          excerpt->is_cut && excerpt->first_record && !excerpt->is_known(position_.line - 1);
+      if (lines > most_lines_waiting && !next_sees_more)
+        input_.fail(position_.line,
+                    "a quote opens here and is still open after " + counted(lines, "line"));
+      if (!excerpt->is_cut && lines > 1 && are_rows_but_for_quote(input_.window(), delimiter_))
+        input_.fail(position_.line, "a quote opens here and is never closed");
+      excerpt->unfinished_record = position_.line;
+      return false;
     }
     position_.unterminated = true;
     length = input_.window().size();

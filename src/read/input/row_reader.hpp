@@ -49,7 +49,8 @@ class RowSplitter {
 // The rows of a delimited file.
 class RowReader {
  public:
-  RowReader(Input& input, char delimiter) : input_(input), splitter_(delimiter) {}
+  RowReader(Input& input, char delimiter)
+      : input_(input), delimiter_(delimiter), splitter_(delimiter) {}
 
   // Moves to the next row. Returns false at the end of the file.
   bool next();
@@ -64,6 +65,7 @@ class RowReader {
 
  private:
   Input& input_;
+  char delimiter_;
   RowSplitter splitter_;
   std::string_view text_;
   Position position_;

@@ -99,7 +99,9 @@ std::string_view SampleBuilder::read_cell(std::size_t index, std::span<const Cel
         uses.add(Use::extra);
         break;
       case Use::metric:
-        if (cell.kind == Cell::Kind::json && is_one_of(cell.text, {"true", "false"})) break;
+        if (cell.kind == Cell::Kind::json &&
+            (is_one_of(cell.text, {"true", "false"}) || cell.text.starts_with('[')))
+          break;
         problem = numbers.time(column.field, cell, column.unit.value_or(Unit::us)).problem;
         break;
       case Use::default_name:

@@ -154,14 +154,16 @@ class PatternReader {
     }
   }
 
-  bool is_whole(const std::string& record) {
+  bool is_whole(std::string_view record) {
     return pattern_.match(record) &&
-           RE2::PartialMatch(record, *compile_pattern("record-end", reading_.options.record_end));
+           RE2::PartialMatch({record.data(), record.size()},
+                             *compile_pattern("record-end", reading_.options.record_end));
   }
 
   void add(std::string_view record, Position position) {
     if (pattern_.match(record)) {
       has_matched_ = true;
+      if (position.unterminated && !is_whole(record)) return reading_.skip_cut_short(position.line);
       return mapper_.add(pattern_.cells(), position);
     }
     for (const std::string_view line : split(record, '\n')) {

@@ -39,6 +39,12 @@ bool Appender::knows(OpenLog& log) {
   return marks_.find(log).has_value();
 }
 
+bool Appender::has_pathless_mark(OpenLog& log) {
+  log.file.reopen();
+  const std::optional<MarkSearch::Found> found = marks_.find(log);
+  return found && found->kinship.kind == Kinship::same && found->mark.log.empty();
+}
+
 // A reader is kept while its file has a backlog, and for as long as a stream lasts.
 bool Appender::is_still_placed(OpenLog& log) {
   const bool is_stream = log.kind == OpenLog::Kind::stream;

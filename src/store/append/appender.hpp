@@ -39,6 +39,8 @@ class Appender {
 
   // Whether the file begins as one that the run has a mark of.
   bool knows(OpenLog& log);
+  // Whether it goes on from a mark of format 2, which growing_files() cannot tell.
+  bool has_pathless_mark(OpenLog& log);
   // Stops early once the `deadline` has passed. `appended` is right after an UnreadableLog too.
   // This sets the log's `mark_id`, and for a neighbour that has one, its `live_path`.
   void add(OpenLog& log, Clock::time_point deadline, Appended& appended, const Watcher& watch = {});

@@ -42,9 +42,18 @@ void LogPass::catch_up_on_empty_logs() {
   std::set<std::string> growing;
   for (const Appender::GrowingFile& file : appender_->growing_files())
     growing.insert(file.live_path);
+  const std::map<std::string, LogWatch::Entry*> current = watch_.current_files();
+  const auto has_mark = [&](const std::string& live_path) {
+    try {
+      return current.contains(live_path) &&
+             appender_->has_pathless_mark(watch_.open(*current.at(live_path)));
+    } catch (const UnreadableLog&) {
+      return false;
+    }
+  };
   std::map<std::string, std::int64_t> last_marks;
   for (const auto& [live_path, log] : watch_.logs()) {
-    if (!log.is_named_live || growing.contains(live_path)) continue;
+    if (!log.is_named_live || growing.contains(live_path) || has_mark(live_path)) continue;
     watch_.search_around(live_path);
     last_marks[live_path] = appender_->last_mark(live_path);
   }

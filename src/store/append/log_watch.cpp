@@ -321,6 +321,14 @@ std::vector<LogWatch::Entry*> LogWatch::entries() {
   return all;
 }
 
+std::map<std::string, LogWatch::Entry*> LogWatch::current_files() {
+  std::map<std::string, Entry*> current;
+  for (auto& [inode, entry] : files_) {
+    if (entry.kind == LogKind::current) current[entry.live_path] = &entry;
+  }
+  return current;
+}
+
 bool LogWatch::has_changes() {
   return std::ranges::any_of(entries(),
                              [](const Entry* entry) { return entry->state != entry->settled; });

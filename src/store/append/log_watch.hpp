@@ -41,6 +41,8 @@ class LogWatch {
   // files being written and the pipes, or the others.
   std::vector<Entry*> take_changed(bool current);
   bool has_changes();
+  // The files that are being written, by their live paths.
+  std::map<std::string, Entry*> current_files();
   OpenLog& open(Entry& entry) const;
   // It is not offered again until it changes.
   void settle(Entry& entry);

@@ -98,7 +98,8 @@ void Database::run(sqlite3_stmt* statement, const Parameters& parameters,
     listener.begin(names);
   }
   for (std::vector<Value> values(static_cast<std::size_t>(width)); has_row; has_row = step()) {
-    for (int column = 0; Value & value : values) value = column_value(statement, column++, value);
+    for (std::size_t i = 0; i < values.size(); ++i)
+      values[i] = column_value(statement, static_cast<int>(i), values[i]);
     if (width > 0) listener.row(values);
   }
   if (width > 0 && listener.end) listener.end();

@@ -65,7 +65,7 @@ PushedSource send_without_old(Cluster& cluster, Sender& sender, const PushedSour
     upload.add_samples(index, samples);
     if (all.ids.front() < old.manifest.parts[index].packed)
       manifest.parts[index].packed = manifest.parts[index].samples;
-    if (changed.contains(index)) upload.add_to_piece(index, std::move(samples));
+    if (changed.contains(index)) upload.add_to_piece(index, samples);
   });
   upload.end_piece(current);
   return std::move(upload).finish();
