@@ -19,4 +19,5 @@ LEFT JOIN latdb_segment AS segment ON segment.part_id = iif(is_packed.value, NUL
   AND EXISTS (SELECT 1 FROM latdb_sample WHERE id BETWEEN segment.first_id AND segment.last_id)
 LEFT JOIN packed_runs_need_latdb_extension(block.data, block.first_id, block.ids) AS packed
 LEFT JOIN latdb_sample AS sample ON sample.id BETWEEN segment.first_id AND segment.last_id
+-- Repeating the condition lets newer SQLite make that an inner join again, which needs no sort.
 WHERE run.id = series.run_id AND coalesce(block.part_id, segment.part_id) NOT NULL;

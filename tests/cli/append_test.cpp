@@ -251,3 +251,10 @@ TEST_CASE_FIXTURE(Sandbox, "a quoted cell of many lines waits for its end, where
           R"((echo 'get,1,"stray'; seq -f get,1,%.0f 1500) >>q.csv; latdb ingest --append q.csv)"),
       "q.csv:54009: a quote opens here and is still open after 1,501 lines");
 }
+
+TEST_CASE_FIXTURE(Sandbox, "a run takes more new logs than the process may have open files") {
+  ok(R"(for host in $(seq 120); do mkdir web$host; echo op=get latency_us=$host >web$host/app.log; done
+        latdb ingest --append --run prod web1/app.log
+        ulimit -n 64; latdb ingest --append --run prod web*/app.log)");
+  CHECK(query("SELECT count(*), sum(wall_us) FROM samples") == "120|7260");
+}

@@ -115,7 +115,8 @@ bool RowReader::next() {
       if (lines > most_lines_waiting && !next_sees_more)
         input_.fail(position_.line,
                     "a quote opens here and is still open after " + counted(lines, "line"));
-      if (!excerpt->is_cut && lines > 1 && are_rows_but_for_quote(input_.window(), delimiter_))
+      if (!excerpt->is_cut && lines > 1 &&
+          are_rows_but_for_quote(input_.window(), splitter_.delimiter()))
         input_.fail(position_.line, "a quote opens here and is never closed");
       excerpt->unfinished_record = position_.line;
       return false;

@@ -31,6 +31,7 @@ class RowSplitter {
   // Whether a quoted cell runs over lines and has text after its end, as when one lone quote pairs
   // up with another and swallows the rows between.
   bool has_stray_quote() const { return has_stray_quote_; }
+  char delimiter() const { return delimiter_; }
 
  private:
   std::size_t split_carefully(std::string_view text);
@@ -49,8 +50,7 @@ class RowSplitter {
 // The rows of a delimited file.
 class RowReader {
  public:
-  RowReader(Input& input, char delimiter)
-      : input_(input), delimiter_(delimiter), splitter_(delimiter) {}
+  RowReader(Input& input, char delimiter) : input_(input), splitter_(delimiter) {}
 
   // Moves to the next row. Returns false at the end of the file.
   bool next();
@@ -65,7 +65,6 @@ class RowReader {
 
  private:
   Input& input_;
-  char delimiter_;
   RowSplitter splitter_;
   std::string_view text_;
   Position position_;

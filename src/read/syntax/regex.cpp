@@ -147,23 +147,22 @@ class PatternReader {
     position.unterminated = lines.position().unterminated;
     Excerpt* const excerpt = reading_.input.excerpt();
     if (!next && excerpt != nullptr && !excerpt->is_last &&
-        (excerpt->is_cut || !is_whole(record))) {
+        (excerpt->is_cut || !pattern_.match(record) || !has_end(record))) {
       excerpt->unfinished_record = position.line;
     } else {
       add(record, position);
     }
   }
 
-  bool is_whole(std::string_view record) {
-    return pattern_.match(record) &&
-           RE2::PartialMatch({record.data(), record.size()},
+  bool has_end(std::string_view record) const {
+    return RE2::PartialMatch({record.data(), record.size()},
                              *compile_pattern("record-end", reading_.options.record_end));
   }
 
   void add(std::string_view record, Position position) {
     if (pattern_.match(record)) {
       has_matched_ = true;
-      if (position.unterminated && !is_whole(record)) return reading_.skip_cut_short(position.line);
+      if (position.unterminated && !has_end(record)) return reading_.skip_cut_short(position.line);
       return mapper_.add(pattern_.cells(), position);
     }
     for (const std::string_view line : split(record, '\n')) {

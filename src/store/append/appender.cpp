@@ -34,15 +34,9 @@ Appender::Appender(Database& database, RunId run, const NamedLogs& logs, const R
       marks_(database, run, logs, options),
       sources_(database, run, logs, options) {}
 
-bool Appender::knows(OpenLog& log) {
+std::optional<MarkSearch::Found> Appender::mark_of(OpenLog& log) {
   log.file.reopen();
-  return marks_.find(log).has_value();
-}
-
-bool Appender::has_pathless_mark(OpenLog& log) {
-  log.file.reopen();
-  const std::optional<MarkSearch::Found> found = marks_.find(log);
-  return found && found->kinship.kind == Kinship::same && found->mark.log.empty();
+  return marks_.find(log);
 }
 
 // A reader is kept while its file has a backlog, and for as long as a stream lasts.
@@ -63,8 +57,7 @@ bool Appender::is_still_placed(OpenLog& log) {
 void Appender::find_place(OpenLog& log, Appended& appended) {
   LogFile& file = log.file;
   log.reader.reset();
-  file.reopen();
-  std::optional<MarkSearch::Found> found = marks_.find(log);
+  std::optional<MarkSearch::Found> found = mark_of(log);
   const Kinship kinship = found ? found->kinship : Kinship();
   std::vector<std::string>& notes = appended.added.receipt.notes;
   log.mark_id = found && kinship.kind >= Kinship::older ? found->mark.id : 0;

@@ -37,10 +37,8 @@ class Appender {
   Appender(Database& database, RunId run, const NamedLogs& logs, const ReadOptions& options,
            Detail detail);
 
-  // Whether the file begins as one that the run has a mark of.
-  bool knows(OpenLog& log);
-  // Whether it goes on from a mark of format 2, which growing_files() cannot tell.
-  bool has_pathless_mark(OpenLog& log);
+  // The mark of the run that the file begins as, if any.
+  std::optional<MarkSearch::Found> mark_of(OpenLog& log);
   // Stops early once the `deadline` has passed. `appended` is right after an UnreadableLog too.
   // This sets the log's `mark_id`, and for a neighbour that has one, its `live_path`.
   void add(OpenLog& log, Clock::time_point deadline, Appended& appended, const Watcher& watch = {});

@@ -36,6 +36,19 @@ void LogPass::add_rotated() {
   } while (outcome_.is_at_end && watch_.adopt(since));
 }
 
+// A mark of format 2 names no path, so only its file shows that it is still growing.
+bool LogPass::has_pathless_mark(LogWatch::Entry& entry) {
+  const bool was_open = entry.log != nullptr;
+  std::optional<MarkSearch::Found> found;
+  try {
+    found = appender_->mark_of(watch_.open(entry));
+  } catch (const UnreadableLog&) {
+    found.reset();  // add() tells of that.
+  }
+  if (!was_open) entry.log.reset();  // There may be more logs than descriptors.
+  return found && found->kinship.kind == Kinship::same && found->mark.log.empty();
+}
+
 // A file that was empty when it was last seen has no mark, so nobody misses it once it is rotated.
 // Since the oldest files are removed first, none is lost while one that was read is still there.
 void LogPass::catch_up_on_empty_logs() {
@@ -43,17 +56,10 @@ void LogPass::catch_up_on_empty_logs() {
   for (const Appender::GrowingFile& file : appender_->growing_files())
     growing.insert(file.live_path);
   const std::map<std::string, LogWatch::Entry*> current = watch_.current_files();
-  const auto has_mark = [&](const std::string& live_path) {
-    try {
-      return current.contains(live_path) &&
-             appender_->has_pathless_mark(watch_.open(*current.at(live_path)));
-    } catch (const UnreadableLog&) {
-      return false;
-    }
-  };
   std::map<std::string, std::int64_t> last_marks;
   for (const auto& [live_path, log] : watch_.logs()) {
-    if (!log.is_named_live || growing.contains(live_path) || has_mark(live_path)) continue;
+    if (!log.is_named_live || growing.contains(live_path)) continue;
+    if (current.contains(live_path) && has_pathless_mark(*current.at(live_path))) continue;
     watch_.search_around(live_path);
     last_marks[live_path] = appender_->last_mark(live_path);
   }

@@ -35,6 +35,7 @@ class LogPass {
  private:
   void add_changed(bool current);
   void add_rotated();
+  bool has_pathless_mark(LogWatch::Entry& entry);
   void catch_up_on_empty_logs();
   void add(LogWatch::Entry& entry, bool is_second_try);
   std::vector<Appender::GrowingFile> missing_files();

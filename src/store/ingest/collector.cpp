@@ -10,13 +10,14 @@
 namespace latdb {
 namespace {
 
-// A batch ends at a row that the file alone decides, so that ids and blocks are always the same.
+// These end a batch at a row that the file alone decides, so that ids and blocks stay the same.
 // A small one starts the writer early and stays in the processor's cache, but each ends a block of
 // every series in it.
 constexpr std::size_t weight_of_row = 48;
 constexpr std::size_t most_weight = 48 * limits::mebibyte;
 constexpr std::size_t least_rows = 65'536;
-// Where records differ in their fields, each field still takes room in every row.
+// Where records differ in their fields, each field still takes room in every row. This is checked
+// only after each add_rows(), so the ids of such a file may vary with its chunks.
 constexpr std::size_t most_field_entries = std::size_t{8} << 20;
 
 }  // namespace

@@ -53,7 +53,7 @@ std::optional<Ingested> Ingester::add_to_log(Input& input, RunId run) {
   log.is_finished = true;
   const NamedLogs logs;
   Appender appender(database_, run, logs, options_, detail_);
-  if (!appender.knows(log)) return std::nullopt;
+  if (!appender.mark_of(log)) return std::nullopt;
   if (options_.warmup > 0)
     throw Error("{} goes on from an appended log, so --warmup does not apply", input.name());
 
