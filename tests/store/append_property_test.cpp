@@ -140,3 +140,15 @@ TEST_CASE("however a log is cut, its samples are stored once, in order and compa
     CHECK(rows_of("latdb_segment") < 256 + 7 * 2);
   }
 }
+
+TEST_CASE("a log's next file is not taken for a rotated one if it comes while the folder is read") {
+  const testing::Sandbox sandbox;
+  const std::string live = sandbox.path("app.log");
+  sandbox.write("app.log", "op=get latency_ms=1\n");
+  LogWatch watch({live}, "", /*follows=*/true);
+  watch.refresh();
+  std::filesystem::rename(live, live + ".1");
+  sandbox.write("app.log", "op=get latency_ms=2\n");
+  watch.search_around(live);
+  CHECK_FALSE(watch.adopt([](const std::string&) { return 0.0; }));
+}

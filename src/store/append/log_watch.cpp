@@ -294,6 +294,10 @@ bool LogWatch::adopt(const std::function<double(const std::string&)>& since) {
   bool has_adopted = false;
   for (auto& [inode, entry] : files_) {
     if (entry.kind != LogKind::neighbour || entry.mark_id != 0) continue;
+    // A log's next file may have come since the named ones were looked at.
+    if (const auto own = logs_.find(absolute_path(entry.path));
+        own != logs_.end() && own->second.is_named_live)
+      continue;
     std::string live_path =
         log_shaped_like(entry.path).value_or(without_rotation_or_date(entry.path));
     if (links_.contains(live_path)) live_path = links_.at(live_path);
