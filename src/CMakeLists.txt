@@ -2,7 +2,7 @@ add_layer(latdb_system system latdb_base)
 add_layer(latdb_input read/input latdb_values latdb_system simdjson::simdjson ZLIB::ZLIB PkgConfig::zstd
           LibLZMA::LibLZMA BZip2::BZip2 Threads::Threads)
 target_include_directories(latdb_input SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
-add_layer(latdb_read "read;read/chunks;read/exported;read/map;read/profiles;read/resuming;read/sniff;read/syntax;read/tools"
+add_layer(latdb_read "read;read/chunks;read/exported;read/map;read/profiles;read/resuming;read/routes;read/sniff;read/syntax;read/tools"
           latdb_input latdb_columns PkgConfig::re2 pugixml::pugixml)
 target_include_directories(latdb_read SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR} ${TOML_INCLUDE_DIR}
                            ${xxhash_INCLUDE_DIRS})

@@ -15,6 +15,11 @@ class Error : public std::runtime_error {
   explicit Error(fmt::format_string<Args...> format, Args&&... args)
       : std::runtime_error(with_visible_nuls(fmt::format(format, std::forward<Args>(args)...))) {}
 
+  // Adds a line to the message, unless `line` is empty.
+  void add_line(std::string_view line) {
+    if (!line.empty()) std::runtime_error::operator=(Error("{}\n{}", what(), line));
+  }
+
  private:
   // what() would end at the first.
   static std::string with_visible_nuls(std::string text) {

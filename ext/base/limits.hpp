@@ -18,6 +18,8 @@ constexpr std::size_t json_depth = 256;
 constexpr std::size_t fields_per_record = 10'000;
 constexpr std::size_t field_name_bytes = 4096;
 constexpr std::size_t series_per_file = 250'000;
+// No limit on input: past so many routes or messages in a run, the rest share one series.
+constexpr std::size_t routes_per_run = 1000;
 // The names and labels of all the series of a file.
 constexpr std::size_t series_name_bytes = 128 * mebibyte;
 // Any input may grow to this. Past it, data may unpack to `unpacking_ratio` times its size, which

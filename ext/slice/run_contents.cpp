@@ -63,7 +63,7 @@ std::optional<Unit> RunContents::Source::unit_of(const Field& field) const {
   return own ? own : parse_unit(planned(field.name, "unit"));
 }
 
-RunContents::RunContents(Tables& tables, std::string name)
+RunContents::RunContents(Tables& tables, std::string name, const StringMap& renamed)
     : tables_(tables),
       reader_(tables),
       name_(std::move(name)),
@@ -96,7 +96,9 @@ RunContents::RunContents(Tables& tables, std::string name)
         const auto source = by_id.find(row.integer(1));
         if (source == by_id.end())
           throw Error("run {} is damaged; latdb check says more", in_quotes(name_));
-        parts_.push_back({row.integer(0), source->second, std::string(row.text(2)),
+        const auto new_name = renamed.find(row.text(2));
+        parts_.push_back({row.integer(0), source->second,
+                          std::string(new_name == renamed.end() ? row.text(2) : new_name->second),
                           row.is_null(3) ? std::nullopt : std::optional(row.integer(3)),
                           flat_members(row.text(4)), row.integer(5) != 0});
       });

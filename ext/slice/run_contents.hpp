@@ -34,8 +34,8 @@ class RunContents {
     bool is_unordered = false;
   };
 
-  // Throws if there is no such run.
-  RunContents(Tables& tables, std::string name);
+  // Throws if there is no such run. Parts whose names are `renamed` have the new ones.
+  RunContents(Tables& tables, std::string name, const StringMap& renamed = {});
   RunContents(const RunContents&) = delete;
   RunContents& operator=(const RunContents&) = delete;
 

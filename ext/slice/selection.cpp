@@ -119,7 +119,7 @@ void Selection::add(std::string_view option, std::string_view value) {
 
 bool Selection::is_empty() const {
   return where.empty() && by.empty() && !every_s && compared.empty() && !names_metrics() &&
-         objective.empty();
+         objective.empty() && renamed.empty();
 }
 
 std::string Selection::filter_text() const {

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ext/base/text.hpp"
 #include "ext/stats/gate/metric.hpp"
 
 namespace latdb {
@@ -65,6 +66,7 @@ struct Selection {
 
   std::vector<Condition> where;
   std::vector<std::string> names;  // If any, a series must match one.
+  StringMap renamed;               // Series of these names are taken for ones of those.
   std::vector<Grouping> by;
   std::vector<std::string> metrics;
   bool has_chosen_metrics = false;  // The user named some, and not only budgets did.

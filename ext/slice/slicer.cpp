@@ -10,7 +10,7 @@
 namespace latdb {
 
 Slicer::Slicer(Tables& tables, std::string run, Selection selection)
-    : run_(tables, std::move(run)), selector_(run_, std::move(selection)) {}
+    : run_(tables, std::move(run), selection.renamed), selector_(run_, std::move(selection)) {}
 
 std::vector<Slicer::Parts> Slicer::candidates_by_source() const {
   std::vector<Parts> sources;
@@ -26,7 +26,8 @@ std::vector<Slicer::Parts> Slicer::candidates_by_source() const {
 bool Slicer::pass_stored_pieces(const Parts& parts, SliceDepth depth,
                                 const std::function<void(SlicePiece&)>& use) {
   if (depth == SliceDepth::values) return false;
-  const bool needs_own_order = depth == SliceDepth::orders && !selector_.selection().is_pooling;
+  const bool needs_own_order =
+      depth == SliceDepth::orders && !selector_.selection().is_pooling && !goes_by_series();
   std::vector<GroupKey> keys;
   std::set<std::string> identities;
   for (const RunContents::Part* part : parts) {
@@ -180,8 +181,7 @@ void Slicer::slice_distant(const Parts& parts, SliceDepth depth,
 void Slicer::slice(SliceDepth depth, const std::function<void(SlicePiece&)>& use) {
   Gatherer gatherer(depth);
   const auto flush = [&] { gatherer.flush(use); };
-  const bool keeps_parts_apart =
-      selector_.selection().by.empty() && selector_.selection().compared.empty();
+  const bool keeps_parts_apart = goes_by_series() && selector_.selection().renamed.empty();
   const RunContents::Part* last_part = nullptr;
   for (const Parts& parts : candidates_by_source()) {
     if (pass_stored_pieces(parts, depth, use)) continue;

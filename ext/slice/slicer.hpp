@@ -44,6 +44,10 @@ class Slicer {
   void slice_distant(const Parts& parts, SliceDepth depth,
                      const std::function<void(SlicePiece&)>& use);
 
+  bool goes_by_series() const {
+    return selector_.selection().by.empty() && selector_.selection().compared.empty();
+  }
+
   RunContents run_;
   Selector selector_;
   std::set<std::string> warnings_;

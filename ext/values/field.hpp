@@ -42,6 +42,8 @@ struct Declared {
   enum class Kind : std::uint8_t {
     nothing,
     name,
+    served_route,  // A name that assign_route() made, in a server's log,
+    called_route,  // or in a client's.
     label,
     time,
     counter,  // Measured by the tool's user: a time only if its name or --unit gives a unit.

@@ -18,6 +18,6 @@ FROM (
   FROM latdb_series AS series
   LEFT JOIN latdb_metric AS measured ON measured.series_id = series.id
   CROSS JOIN latdb_gate_stat AS gated
-  WHERE gated.metric = ifnull(measured.metric, 'wall_us')
+  WHERE gated.metric = ifnull(measured.metric, 'wall_us') AND series.name <> '(not found)'
 )
 WHERE iif(stat = 'slow', budget GLOB '*%', budget NOT NULL);

@@ -7,6 +7,7 @@
 #include "ext/values/timestamp.hpp"
 #include "src/cli/last_minute.hpp"
 #include "src/cli/reading_files.hpp"
+#include "src/read/input/text_decoder.hpp"
 #include "src/store/append/log_pass.hpp"
 #include "src/store/file/warehouse.hpp"
 
@@ -201,6 +202,12 @@ void append_logs(const Session& session, AppendRequest request) {
   if (request.options.warmup > 0) {
     throw Error(
         "--warmup does not go with --append or --follow; --since leaves out the start of a run");
+  }
+  if (const std::string& encoding = request.options.encoding; TextDecoder::is_wide({}, encoding)) {
+    throw Error(
+        "a log that grows cannot be in {0}; pipe it in: iconv -f {0} -t UTF-8 FILE | latdb ingest "
+        "--append --run NAME -",
+        as_shell_word(encoding));
   }
   const bool follows = request.follows;
   request.options.skip_bad = request.options.skip_bad || follows;

@@ -4,6 +4,7 @@
 #include "src/cli/stored_runs.hpp"
 #include "src/store/file/views.hpp"
 #include "src/store/rounds.hpp"
+#include "src/store/routes.hpp"
 
 namespace latdb {
 namespace {
@@ -64,8 +65,10 @@ int ComparingCommand::compare_rounds(const Session& session) {
   }
   if (sides[0].run == sides[1].run) throw Error("--paired: base and head are the same files");
   PairedRuns paired(sides, {"in order"}, options_, comparison_.detail(session, inputs_, options_));
-  if (const auto stored = open_stored_runs_if_any(session))
+  if (const auto stored = open_stored_runs_if_any(session)) {
     copy_budgets(*stored, paired.database());
+    copy_routes(*stored, paired.database());
+  }
   for (std::size_t i = 0; i < rounds; ++i) paired.add_round(files, {i, rounds + i});
   paired.tell_receipts();
   fit_views_to_packing(paired.database());

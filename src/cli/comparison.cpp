@@ -4,6 +4,7 @@
 
 #include "ext/base/error.hpp"
 #include "ext/values/timestamp.hpp"
+#include "src/cli/route_choice.hpp"
 #include "src/cli/selection_options.hpp"
 #include "src/query/series_choice.hpp"
 #include "src/query/tags.hpp"
@@ -104,9 +105,11 @@ Detail Comparison::detail(const Session& session, std::span<const std::string> i
 }
 
 Comparison::Fitted Comparison::fit_to(Workspace& workspace) const {
-  Fitted fitted{selection_, ""};
+  Fitted fitted{selection_, "", ""};
   if (has_gate()) fitted.selection.now = current_time();
   add_stored_metrics(workspace.whole(), workspace.runs(), fitted.selection);
+  fitted.left_out =
+      follow_routes(workspace.whole(), workspace.runs(), fitted.selection, /*is_judged=*/true);
   fitted.pooling = pool_thin_series(workspace, fitted.selection, ThinFor::comparison, sides_);
   return fitted;
 }
@@ -177,7 +180,9 @@ int Comparison::report(const Session& session, Workspace& workspace) {
     print_for_programs(session.out, workspace, gate, series);
   }
   session.out.flush();
-  if (!prints_report && !fitted.pooling.empty()) tell("note: " + fitted.pooling);
+  for (const std::string& remark : {fitted.left_out, fitted.pooling}) {
+    if (!prints_report && !remark.empty()) tell("note: " + remark);
+  }
   if (is_for_people(format_) && !page.is_wanted()) {
     const auto is_profiled = [&](const std::string& run) {
       return has_profile(workspace.whole(), run);
@@ -202,7 +207,7 @@ GateReport Comparison::gate_report(Workspace& workspace, const Fitted& fitted,
     heading += fmt::format(" Only {}.", filter);
   if (const std::string tags = differing_tags(database, base, head); !tags.empty())
     heading += fmt::format(" Tags that differ: {}.", tags);
-  std::vector<std::string> remarks{as_sentence(fitted.pooling),
+  std::vector<std::string> remarks{as_sentence(fitted.left_out), as_sentence(fitted.pooling),
                                    single_execution_remark(series, rules_.noise_pct)};
   std::erase(remarks, "");
   const bool is_unjudged = has_gate() && conclusion.answer == GateConclusion::Answer::unjudged;

@@ -40,7 +40,8 @@ class Comparison {
   // The selection as these runs and their stored budgets need it.
   struct Fitted {
     Selection selection;
-    std::string pooling;  // What to say of that, if series were pooled.
+    std::string pooling;   // What to say of that, if series were pooled.
+    std::string left_out;  // Likewise of requests for no route.
   };
 
   bool has_gate() const { return is_gate_ || is_strict_; }

@@ -2,6 +2,7 @@
 
 #include "src/store/budgets.hpp"
 #include "src/store/file/warehouse.hpp"
+#include "src/store/routes.hpp"
 #include "src/store/summaries.hpp"
 #include "src/transfer/merge/run_copier.hpp"
 
@@ -32,6 +33,7 @@ void RaceStore::consult() {
                   in_quotes(run));
     }
     copy_budgets(database, paired_.database());
+    copy_routes(database, paired_.database());
   };
   const std::string& path = session_.database_path;
   try {
@@ -73,6 +75,7 @@ void RaceStore::store(bool is_last) {
     names.push_back(copy_new_rounds(run, database));
     add_summaries(database, find_run(database, names.back()).value_or(0));
   }
+  copy_routes(paired_.database(), database);
   writing.commit();
   runs_ = std::move(names);
   last_stored_ = paired_.database().value("SELECT max(id) FROM latdb_source").integer();

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "src/cli/plan_table.hpp"
+#include "src/read/input/text_decoder.hpp"
 #include "src/read/tools/criterion_folder.hpp"
 #include "src/render/readable.hpp"
 #include "src/store/ingest/preview.hpp"
@@ -86,7 +87,7 @@ void declare_tags(Arguments& arguments, const std::string& name, StringMap& tags
     const std::size_t sign = tag.find('=');
     if (sign == 0 || sign == std::string::npos)
       throw Error("{} takes KEY=VALUE, not {}", name, in_quotes(tag));
-    tags[tag.substr(0, sign)] = tag.substr(sign + 1);
+    tags[as_utf8(tag.substr(0, sign))] = as_utf8(tag.substr(sign + 1));
   };
   arguments.add(name, "K=V", Arguments::Count::any, take, help);
 }

@@ -12,6 +12,7 @@
 #include "src/store/file/views.hpp"
 #include "src/store/file/warehouse.hpp"
 #include "src/store/mixtures.hpp"
+#include "src/store/routes.hpp"
 #include "src/transfer/merge/run_copier.hpp"
 
 namespace latdb {
@@ -153,6 +154,7 @@ void Workspace::read_files(const Session& session, const std::vector<std::size_t
       RunCopier(*stored_, *scratch_, leaves_samples ? Detail::distributions : detail).copy(run);
     }
     copy_budgets(*stored_, *scratch_);
+    copy_routes(*stored_, *scratch_);
     if (leaves_samples) runs_left_stored_ = stored_runs;
     if (runs_left_stored_.empty()) stored_.reset();
   }

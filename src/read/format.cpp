@@ -1,6 +1,7 @@
 #include "src/read/format.hpp"
 
 #include "src/read/format_choice.hpp"
+#include "src/read/routes/router.hpp"
 
 namespace latdb {
 
@@ -15,7 +16,7 @@ void note_idle_options(const Format& format, const ReadOptions& typed, Reading& 
             ? option == "--event" ||
                   (option == "--records" && !is_one_of(format.name, {"json", "xml"}))
         : option == "--unit" ? format.holds == Format::Holds::profile
-                             : !is_one_of(option, {"--from", "--event", "--skip-bad",
+                             : !is_one_of(option, {"--from", "--encoding", "--event", "--skip-bad",
                                                    "--decimal-mark", "--keep-secrets"});
     if (is_idle)
       reading.note(
@@ -47,9 +48,27 @@ void settle_start_and_end(ReadOptions& options) {
   options.value = options.end;
 }
 
-}  // namespace
+// Empty unless some bytes were no text.
+std::string encoding_remark(const Input& input, const ReadOptions& options) {
+  if (!input.has_escaped_bytes()) return {};
+  return fmt::format(
+      "bytes that are not {} are kept as \\xHH; --encoding names the file's encoding, such as "
+      "windows-1252",
+      options.encoding.empty() ? "UTF-8" : options.encoding);
+}
 
-void read_input(Input& input, const ReadOptions& options, Sink& sink, Receipt& receipt) {
+// What may be the real cause of an error; mostly empty.
+std::string encoding_advice(const Input& input, const ReadOptions& options) {
+  if (input.nul_bytes() == 0) return as_sentence(encoding_remark(input, options));
+  const std::string_view start = input.first_bytes().substr(0, 64);
+  const auto zeros = std::ranges::count(start, '\0');
+  if (zeros * 3 < std::ssize(start) || zeros * 2 > std::ssize(start)) return {};
+  return fmt::format("If this is UTF-16 without a byte-order mark, pass --encoding UTF-16{}.",
+                     start.starts_with('\0') ? "BE" : "LE");
+}
+
+void read_text(Input& input, const ReadOptions& options, Sink& sink, Receipt& receipt,
+               Routes& routes) {
   if (input.at_end() && trim(input.window()).empty()) {
     throw EmptyFile("{}: no samples: the file is empty{}", input.name(),
                     why_tool_leaves_empty(input.name()));
@@ -57,16 +76,20 @@ void read_input(Input& input, const ReadOptions& options, Sink& sink, Receipt& r
   reach_first_line_end(input);
   ReadOptions settled = options;
   settle_start_and_end(settled);
-  const FormatChoice choice = choose_format(input, settled);
+  FormatChoice choice = choose_format(input, settled);
   if (input.excerpt() != nullptr && !is_log_format(*choice.reader)) {
     throw Error("{}: the {} format is read whole, so --append and --follow cannot take it",
                 input.name(), choice.name);
   }
-  Reading reading{input, choice.options, sink, receipt};
+  for (const std::string& pattern : choice.options.routes.all()) routes.give(pattern);
+  choice.options.routes = routes.given();
+  Router router(sink, routes);
+  Reading reading{input, choice.options, router, receipt};
   receipt.format = choice.name;
   for (const std::string& note : choice.notes) reading.note(note);
   note_idle_options(*choice.reader, options, reading);
   choice.reader->read(reading);
+  std::ranges::move(router.finish(), std::back_inserter(receipt.notes));
   if (input.nul_bytes() > 0 && choice.reader != &pprof_format) {
     const std::string offset = with_commas(static_cast<std::int64_t>(input.first_nul_offset()));
     receipt.notes.push_back(
@@ -75,7 +98,24 @@ void read_input(Input& input, const ReadOptions& options, Sink& sink, Receipt& r
                     counted(static_cast<std::int64_t>(input.nul_bytes()), "NUL byte"),
                     input.excerpt() == nullptr ? ", from offset " + offset : ""));
   }
+  if (std::string remark = encoding_remark(input, options);
+      !remark.empty() && choice.reader != &pprof_format)
+    receipt.notes.push_back(std::move(remark));
   reading.finish();
+}
+
+}  // namespace
+
+void read_input(Input& input, const ReadOptions& options, Sink& sink, Receipt& receipt,
+                Routes* routes) {
+  Routes none;
+  if (!options.encoding.empty()) input.decode_as(options.encoding);
+  try {
+    read_text(input, options, sink, receipt, routes != nullptr ? *routes : none);
+  } catch (Error& error) {
+    error.add_line(encoding_advice(input, options));
+    throw;
+  }
 }
 
 }  // namespace latdb

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "src/read/reading.hpp"
+#include "src/read/routes/routes.hpp"
 
 namespace latdb {
 
@@ -20,7 +21,9 @@ struct Format {
 };
 
 // Reads `input` into `sink`, in the format that the options name or else the content shows.
-// If that throws, `receipt` holds what was known by then.
-void read_input(Input& input, const ReadOptions& options, Sink& sink, Receipt& receipt);
+// If that throws, `receipt` holds what was known by then. It follows the `routes`, and adds to
+// them.
+void read_input(Input& input, const ReadOptions& options, Sink& sink, Receipt& receipt,
+                Routes* routes = nullptr);
 
 }  // namespace latdb

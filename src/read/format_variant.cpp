@@ -38,7 +38,7 @@ std::set<std::string_view> overridden_options(const ReadOptions& own, const Read
     return !given.empty() && !own.calls(Field(given), saved);
   };
   for (const std::string& option : typed.names_given) {
-    if (!is_one_of(option, {"from", "label"})) overridden.insert(option);
+    if (!is_one_of(option, {"from", "label", "route"})) overridden.insert(option);
   }
   if (!typed.name.empty() || !typed.name_field.empty()) overridden.insert({"name", "name-field"});
   if (is_other(typed.name_field, own.name_field)) overridden.insert("name-as");

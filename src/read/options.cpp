@@ -102,6 +102,8 @@ using O = ReadOptions;
 constexpr ReadOption all[] = {
     {"from", one, set_text<&O::from>, anywhere, "FORMAT",
      "The format, if not detected, or a format file; latdb formats lists them"},
+    {"encoding", one, set_text<&O::encoding>, command_line, "NAME",
+     "The text's encoding, such as windows-1252, if it is not UTF-8"},
     {"value", joined, add_field<&O::value, &O::more_values>, anywhere, "FIELD",
      "The field that holds the latency, or an array of them"},
     {"unit", one, set_unit, anywhere, "UNIT", "The unit of bare numbers: ns, us, ms or s"},
@@ -125,9 +127,15 @@ constexpr ReadOption all[] = {
      "The field that names the series"},
     {"name-as", one,
      [](O& o, Text text) {
-       o.name_as = choice_of<NameStyle>("name-as", text, {"path", "url", "postgres", "mysql"});
+       o.name_as = text == "text" ? NameStyle::plain
+                                  : choice_of<NameStyle>(
+                                        "name-as", text,
+                                        {"path", "url", "message", "postgres", "mysql", "text"});
      },
-     anywhere, "KIND", "Take ids or literals out of names: path, url, postgres or mysql"},
+     anywhere, "KIND",
+     "Take ids or literals out of names: path, url, message, postgres or mysql; text keeps them"},
+    {"route", repeated, [](O& o, Text text) { o.routes.add(text); }, anywhere, "PATTERN",
+     "One series for the paths that match, such as '/users/:user'; repeatable"},
     {"label", listed, add_text<&O::labels>, anywhere, "FIELD",
      "A field that tells series apart; repeatable"},
     {"set", repeated, add_fixed_field, command_line, "KEY=VALUE",

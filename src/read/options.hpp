@@ -11,6 +11,7 @@
 #include "ext/values/decimal_mark.hpp"
 #include "ext/values/field.hpp"
 #include "ext/values/timestamp.hpp"
+#include "src/read/routes/path.hpp"
 
 namespace re2 {
 class RE2;
@@ -34,7 +35,8 @@ struct FieldRule {
 // --totals: what becomes of a table's rows that are named like totals.
 enum class TotalsRule : std::uint8_t { by_place, keep, skip };
 // --name-as: what a name is, so that what varies from call to call can be taken out.
-enum class NameStyle : std::uint8_t { plain, path, url, postgres, mysql };
+enum class NameStyle : std::uint8_t { plain, path, url, message, postgres, mysql };
+constexpr bool is_statement(NameStyle style) { return style >= NameStyle::postgres; }
 // How the text that a pattern's groups take is escaped.
 enum class Escapes : std::uint8_t { none, json, csv };
 // Which end of a request a closed-loop tool's timestamps mark.
@@ -55,6 +57,7 @@ struct ReadOptions {
   bool stands_for_missing(const Cell& cell) const;
 
   std::string from;
+  std::string encoding;
   std::string records;
   std::string value;
   std::optional<Unit> unit;
@@ -65,6 +68,7 @@ struct ReadOptions {
   std::string name;
   std::string name_field;
   NameStyle name_as = NameStyle::plain;
+  GivenRoutes routes;
   std::vector<std::string> labels;
   StringMap fixed_fields;  // --set: every record starts with these, in this order.
   std::vector<std::string> columns;

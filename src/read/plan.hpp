@@ -10,6 +10,7 @@
 #include "ext/secrets/credential.hpp"
 #include "ext/values/number_style.hpp"
 #include "src/read/options.hpp"
+#include "src/read/sink.hpp"
 
 // All that has been decided about reading some records. src/read/sniff decides it, from the file's
 // opening and the options, and src/read/map follows it and guesses nothing.
@@ -91,13 +92,16 @@ struct Plan {
   DateOrder dates = DateOrder::unknown;
   TotalsRule totals = TotalsRule::by_place;
   NameStyle name_as = NameStyle::plain;
+  NameKind name_kind = NameKind::plain;
 
   std::int64_t first_line = 0;
   std::vector<Column> columns;
   std::size_t fixed_columns = 0;  // So many of the first are those of --set, and not in the file.
   std::optional<std::size_t> wall_column;
   std::optional<std::size_t> unit_column;
-  std::optional<std::size_t> clock_column;  // A `time` beside a `date`.
+  std::optional<std::size_t> clock_column;    // A `time` beside a `date`.
+  std::optional<std::size_t> status_column;   // A server's, whose 404s may have no route.
+  std::optional<std::size_t> message_column;  // It names a record whose path is empty.
 
   // Where there is a start, the wall column holds the end.
   std::optional<std::size_t> start_column;

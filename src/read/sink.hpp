@@ -14,10 +14,24 @@ constexpr std::string_view default_series_name = "latency";
 // The name of a failure that belongs to no one series. latency_gate knows it too.
 constexpr std::string_view failed_execution_name = "(execution failed)";
 
+// Those of the 404s for which a server has no route, and of the names past the limit. The views of
+// the gate know the first too.
+constexpr std::string_view not_found_name = "(not found)";
+constexpr std::string_view other_name = "(other)";
+
+// A Router decides the series of any name that is not plain.
+enum class NameKind : std::uint8_t {
+  plain,
+  message,
+  route,      // As assign_route() makes it.
+  not_found,  // The same, of a request that a server answered with 404.
+};
+
 struct SeriesKey {
   std::string_view name = default_series_name;
   std::optional<std::int64_t> seq_len;
   std::string_view labels = "{}";  // As json_object() writes them.
+  NameKind kind = NameKind::plain;
 };
 
 // One measurement. The fields are the columns of the `samples` view.

@@ -1,4 +1,5 @@
 #include "src/cli/reading_files.hpp"
+#include "src/cli/route_choice.hpp"
 #include "src/cli/selection_options.hpp"
 #include "src/cli/workspace.hpp"
 #include "src/render/explanation_text.hpp"
@@ -40,6 +41,7 @@ class ExplainCommand final : public ReadingCommand {
     Workspace workspace(session, inputs_, one_or_two_runs(inputs_), options_, Detail::packed);
     workspace.require_samples();
     question_.runs = workspace.runs();
+    follow_routes(workspace.whole(), workspace.runs(), selection_);
     question_.selection = selection_;
     if (question_.runs.size() == 2) workspace.warn_of_unlike_readings();
     std::set<std::string> warnings;

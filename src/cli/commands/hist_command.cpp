@@ -2,6 +2,7 @@
 
 #include "ext/stats/numbers/fraction.hpp"
 #include "src/cli/reading_files.hpp"
+#include "src/cli/route_choice.hpp"
 #include "src/cli/selection_options.hpp"
 #include "src/cli/workspace.hpp"
 #include "src/query/bucketing.hpp"
@@ -47,6 +48,7 @@ class HistCommand final : public ReadingCommand {
     choice_.check(workspace.database(), inputs_);
     workspace.warn_of_unlike_readings();
     selection_.names = choice_.names;
+    follow_routes(workspace.whole(), inputs_, selection_);
     workspace.slice(selection_, SliceDepth::distributions);
 
     const Groups& groups = workspace.groups();

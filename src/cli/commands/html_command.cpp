@@ -1,4 +1,5 @@
 #include "src/cli/comparing_command.hpp"
+#include "src/cli/route_choice.hpp"
 #include "src/query/series_choice.hpp"
 
 namespace latdb {
@@ -41,6 +42,7 @@ class HtmlCommand final : public ComparingCommand {
     Workspace workspace(session, inputs_, 1, options_, Detail::packed);
     SeriesChoice{selection_.names}.check(workspace.database(), workspace.runs());
     workspace.warn_of_unlike_readings();
+    follow_routes(workspace.whole(), workspace.runs(), selection_);
     if (const std::string pooling = pool_thin_series(workspace, selection_, ThinFor::median);
         !pooling.empty())
       workspace.warn(pooling);

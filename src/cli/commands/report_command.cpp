@@ -3,6 +3,7 @@
 #include "ext/values/timestamp.hpp"
 #include "src/cli/gating.hpp"
 #include "src/cli/reading_files.hpp"
+#include "src/cli/route_choice.hpp"
 #include "src/cli/selection_options.hpp"
 #include "src/cli/workspace.hpp"
 #include "src/query/report.hpp"
@@ -111,6 +112,8 @@ class ReportCommand final : public ReadingCommand {
     Workspace workspace(
         session, inputs_, 1, options_,
         needs_all ? Detail::packed : detail_for(selection_, SliceDepth::distributions));
+    const std::string left_out = follow_routes(workspace.whole(), workspace.runs(), selection_,
+                                               has_limits || !selection_.objective.empty());
     const std::string pooling = select(workspace, has_limits);
     const std::string& run = workspace.runs().front();
     std::optional<RunLimits> limits;
@@ -135,7 +138,8 @@ class ReportCommand final : public ReadingCommand {
       write_markdown_headline(session.out, conclusion.headline.text,
                               status == exit_error ? conclusion.reason : "");
     }
-    std::vector<std::string> remarks{as_sentence(pooling), workspace.bucket_remark()};
+    std::vector<std::string> remarks{as_sentence(left_out), as_sentence(pooling),
+                                     workspace.bucket_remark()};
     std::erase(remarks, "");
     if (is_for_people(format_)) {
       write_report(session.out, format_, report.rows, report.layout, join(remarks, " "));

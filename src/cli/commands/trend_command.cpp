@@ -2,6 +2,7 @@
 #include "ext/base/text.hpp"
 #include "ext/values/timestamp.hpp"
 #include "src/cli/gating.hpp"
+#include "src/cli/route_choice.hpp"
 #include "src/cli/selection_options.hpp"
 #include "src/cli/stored_runs.hpp"
 #include "src/query/gate_rules.hpp"
@@ -64,6 +65,9 @@ class TrendCommand final : public Command {
       selection_.now = current_time();
       add_stored_metrics(*database, std::span(runs).last(1), selection_, "p50");
     }
+    if (const std::string left_out = follow_routes(*database, runs, selection_, is_gate_);
+        !left_out.empty())
+      tell("note: " + left_out);
     pool_if_series_do_not_recur(*database, runs);
     Alerts alerts([&](const std::string& run) { return tags_text(*database, run); });
     if (selection_.is_empty() && by_tags_.empty()) {

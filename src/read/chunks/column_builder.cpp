@@ -115,8 +115,9 @@ void ColumnBuilder::read_numbers(std::size_t index, SampleColumn target) {
       if (is_styled) {
         is_unusual_[i] |= cells[i].kind != Cell::Kind::text && cells[i].kind != Cell::Kind::string;
         if (cells[i].kind == Cell::Kind::string) text = trim(text);
-        assign_name(buffer_, text, plan_->name_as);
-        is_named_in_full_[i] = buffer_ == text;
+        assign_name(buffer_, text, plan_->name_as, options_.routes);
+        is_unusual_[i] |= buffer_.empty();  // Another cell may then name the record.
+        is_named_in_full_[i] = buffer_ == text && is_statement(plan_->name_as);
         text = buffer_;
       }
       const std::int64_t cell =

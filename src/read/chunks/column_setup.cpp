@@ -59,7 +59,7 @@ bool ColumnBuilder::assign_loops() {
     if (plan.name_as != NameStyle::plain && left.has_any({Use::name, Use::default_name}) &&
         (!is_styled || is_ruled))
       return false;
-    bool decides = is_ruled;
+    bool decides = is_ruled || index == plan.status_column;
     for (const Use use : {Use::name, Use::default_name, Use::seq_len, Use::label, Use::outcome})
       decides |= take(use);
     if (decides) deciders_.push_back({index});

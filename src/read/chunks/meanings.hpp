@@ -10,6 +10,7 @@ struct Meaning {
   std::string name;
   std::optional<std::int64_t> seq_len;
   std::string labels;
+  NameKind kind;
   bool has_failed = false;
   std::vector<std::string> unknown_statuses;
   std::optional<SeriesId> series{};  // The reader's own thread asks its sink for this.

@@ -120,9 +120,9 @@ void ReadAhead::store(ParsedChunk& chunk, std::size_t first, std::size_t end) {
   for (std::size_t row = first; row < end; ++row) {
     Meaning& meaning = chunk.meanings[chunk.records[row].meaning];
     series_[row - first] =
-        meaning.series
-            ? *meaning.series
-            : meaning.series.emplace(sink.series({meaning.name, meaning.seq_len, meaning.labels}));
+        meaning.series ? *meaning.series
+                       : meaning.series.emplace(sink.series(
+                             {meaning.name, meaning.seq_len, meaning.labels, meaning.kind}));
     for (const std::string& status : meaning.unknown_statuses)
       reading_.receipt.count_unknown_status(status, 1);
   }

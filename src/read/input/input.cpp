@@ -74,10 +74,24 @@ Input::Input(std::string name, std::unique_ptr<ByteSource> source)
   while (!supply_->is_drained && first_bytes_.size() < buffer_bytes)
     first_bytes_ += supply_->read();
   at_end_ = supply_->is_drained;
-  text_ = std::make_shared<std::string>();
-  supply_->decoder.emplace(first_bytes_).decode(first_bytes_, at_end_, *text_);
+  decode_as({});
+}
+
+void Input::decode_as(const std::string& encoding) {
+  std::string text;
+  supply_->decoder.emplace(first_bytes_, encoding).decode(first_bytes_, at_end_, text);
+  start_with(std::move(text));
+}
+
+void Input::start_with(std::string text) {
+  text_ = std::make_shared<std::string>(std::move(text));
+  text_bytes_ = nul_bytes_ = 0;
   count_text(*text_);
   window_ = std::string_view(text_->append(padding, '\0')).substr(0, text_bytes_);
+}
+
+bool Input::has_escaped_bytes() const {
+  return supply_->decoder && supply_->decoder->has_escaped();
 }
 
 Input::~Input() = default;

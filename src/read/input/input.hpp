@@ -39,6 +39,11 @@ class Input {
 
   const std::string& name() const { return name_; }
 
+  // Before anything is consumed: reads the bytes in `encoding`, unless a mark says otherwise.
+  void decode_as(const std::string& encoding);
+  // Whether some bytes so far were no text in that, and are written as \xHH.
+  bool has_escaped_bytes() const;
+
   // Says that the text is only that much of a log. `excerpt` must outlive this.
   void set_excerpt(Excerpt& excerpt) { excerpt_ = &excerpt; }
   Excerpt* excerpt() const { return excerpt_; }
@@ -113,6 +118,7 @@ class Input {
   };
 
   [[noreturn]] void fail_too_long(std::int64_t line) const;
+  void start_with(std::string text);
   bool read_ahead();
   void take_buffer();
   void count_text(std::string_view text);

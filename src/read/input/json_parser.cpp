@@ -32,6 +32,7 @@ void move_string(std::string_view& rest, std::string& out) {
       out += "\\ufffd";
       rest.remove_prefix(6);
     }
+    if (rest.starts_with("\\x")) out += '\\';
     closed = rest.starts_with('"');
     length = starts_with_surrogate(rest, high) ? 12 : rest.starts_with('\\') ? 2 : 1;
   }

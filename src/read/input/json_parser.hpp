@@ -13,7 +13,7 @@ namespace latdb {
 using Json = simdjson::dom::element;
 
 // Parses JSON as tools really write it. Bare NaN and Infinity, and numbers too large for 64 bits,
-// become strings; half a surrogate pair becomes U+FFFD.
+// become strings; half a surrogate pair becomes U+FFFD; and \xHH stays as it is written.
 class JsonParser {
  public:
   // With `has_clocks`, decimals that a double would round, as 1772532000.123456789, become strings.

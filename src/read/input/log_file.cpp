@@ -146,7 +146,7 @@ void LogFile::restart_at(std::uint64_t offset) {
 
 void LogFile::reopen() {
   read_bytes([&](std::string_view opening) {
-    if (!TextDecoder(opening).is_wide()) return false;
+    if (!TextDecoder::is_wide(opening)) return false;
     throw UnreadableLog(
         "{}: this is UTF-16 or UTF-32, and a log that grows must be UTF-8; pipe it in: iconv -f "
         "UTF-16 -t UTF-8 FILE | latdb ingest --append --run NAME -",

@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "ext/base/error.hpp"
+#include "ext/base/text.hpp"
 
 namespace latdb {
 namespace {
@@ -15,25 +16,17 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-constexpr std::string_view replacement_character = "\ufffd";
 constexpr std::size_t longest_colour_code = 64;
 
-iconv_t open_converter(const char* encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    throw Error("this system cannot convert {} text", encoding);
-  }
-  return converter;
+// Null if the bytes begin with no mark.
+const char* encoding_by_mark(std::string_view bytes) {
+  if (bytes.starts_with("\xff\xfe\0\0"sv) || bytes.starts_with("\0\0\xfe\xff"sv)) return "UTF-32";
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) return "UTF-16";
+  return bytes.starts_with(byte_order_mark) ? "UTF-8" : nullptr;
 }
 
-// Text in UTF-16 without a mark has a zero in the same half of most of its code units.
-bool has_zeros_at(std::string_view bytes, std::size_t parity) {
-  const std::size_t units = std::min<std::size_t>(bytes.size() / 2, 64);
-  std::size_t zeros = 0;
-  for (std::size_t unit = 0; unit < units; ++unit) {
-    zeros += bytes[2 * unit + parity] == '\0' && bytes[2 * unit + 1 - parity] != '\0' ? 1 : 0;
-  }
-  return units > 1 && zeros * 4 >= units * 3;
+void append_escaped(std::string& out, char byte) {
+  fmt::format_to(std::back_inserter(out), "\\x{:02X}", static_cast<unsigned char>(byte));
 }
 
 std::size_t sequence_length(char lead) {
@@ -62,38 +55,6 @@ std::size_t unfinished_length(std::string_view text) {
   return 0;
 }
 
-std::string_view from_windows_1252(char byte) {
-  static const std::array<std::string, 128> upper_half = [] {
-    std::array<std::string, 128> table;
-    iconv_t converter = open_converter("WINDOWS-1252");
-    for (std::size_t i = 0; i < table.size(); ++i) {
-      auto in = static_cast<char>(0x80 + i);
-      std::array<char, 4> out{};
-      char* from = &in;
-      char* to = out.data();
-      std::size_t in_left = 1;
-      std::size_t out_left = out.size();
-      iconv(converter, &from, &in_left, &to, &out_left);
-      table[i] = in_left == 0 ? std::string(out.data(), to) : std::string(replacement_character);
-    }
-    iconv_close(converter);
-    return table;
-  }();
-  return upper_half[static_cast<unsigned char>(byte) - 0x80U];
-}
-
-std::string as_valid_utf8(std::string_view text) {
-  std::string valid;
-  while (!text.empty()) {
-    const std::string_view sequence = text.substr(0, sequence_length(text.front()));
-    const bool intact =
-        static_cast<unsigned char>(text.front()) < 0x80 || simdjson::validate_utf8(sequence);
-    valid += intact ? sequence : from_windows_1252(text.front());
-    text.remove_prefix(intact ? sequence.size() : 1);
-  }
-  return valid;
-}
-
 // Rewrites `text` from `start` on. `edit` sees the text at each `trigger` byte and returns how many
 // bytes to drop there, having changed the first if it likes.
 template <typename Edit>
@@ -112,10 +73,7 @@ void edit_at_each(std::string& text, std::size_t start, char trigger, Edit edit)
   text.resize(to);
 }
 
-void tidy(std::string& text, std::size_t start) {
-  if (!simdjson::validate_utf8(std::string_view(text).substr(start))) {
-    text.replace(start, std::string::npos, as_valid_utf8(std::string_view(text).substr(start)));
-  }
+void drop_invisible(std::string& text, std::size_t start) {
   edit_at_each(text, start, '\x1b', [](char&, std::string_view rest) {
     const std::size_t length = colour_code_length(rest);
     return length == std::string_view::npos ? 0 : length;
@@ -135,38 +93,62 @@ void unify_line_ends(std::string& text, std::size_t start) {
 
 }  // namespace
 
-TextDecoder::TextDecoder(std::string_view first_bytes) {
-  const auto convert_from = [this](const char* encoding, std::size_t code_unit_bytes) {
-    wide_converter_ = open_converter(encoding);
-    code_unit_bytes_ = code_unit_bytes;
-  };
-  if (first_bytes.starts_with("\xff\xfe\0\0"sv)) {
-    convert_from("UTF-32LE", 4);
-  } else if (first_bytes.starts_with("\0\0\xfe\xff"sv)) {
-    convert_from("UTF-32BE", 4);
-  } else if (first_bytes.starts_with("\xff\xfe") || has_zeros_at(first_bytes, 1)) {
-    convert_from("UTF-16LE", 2);
-  } else if (first_bytes.starts_with("\xfe\xff") || has_zeros_at(first_bytes, 0)) {
-    convert_from("UTF-16BE", 2);
+std::string as_utf8(std::string_view bytes) {
+  std::string valid;
+  while (!bytes.empty()) {
+    const std::string_view sequence = bytes.substr(0, sequence_length(bytes.front()));
+    const bool is_intact =
+        static_cast<unsigned char>(bytes.front()) < 0x80 || simdjson::validate_utf8(sequence);
+    is_intact ? void(valid += sequence) : append_escaped(valid, bytes.front());
+    bytes.remove_prefix(is_intact ? sequence.size() : 1);
   }
+  return valid;
+}
+
+void tidy_text(std::string& text, std::size_t start) {
+  drop_invisible(text, start);
+  unify_line_ends(text, start);
+}
+
+TextDecoder::TextDecoder(std::string_view first_bytes, const std::string& encoding) {
+  const char* const marked = encoding_by_mark(first_bytes);
+  const char* const from = marked != nullptr ? marked : encoding.c_str();
+  if (is_one_of(from, {"", "UTF-8"})) return;
+  converter_ = iconv_open("UTF-8", from);
+  if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
+    throw Error("--encoding takes a name that iconv -l lists, such as windows-1252, not {}",
+                in_quotes(from));
+  }
+  unit_bytes_ = contains(from, "-32") ? 4 : contains(from, "-16") ? 2 : 1;
+}
+
+bool TextDecoder::is_wide(std::string_view first_bytes, const std::string& encoding) {
+  std::string line_end;
+  TextDecoder(first_bytes, encoding).decode("\n", /*last=*/true, line_end);
+  return line_end != "\n";
 }
 
 TextDecoder::~TextDecoder() {
-  if (wide_converter_ != nullptr) iconv_close(wide_converter_);
+  if (converter_ != nullptr) iconv_close(converter_);
 }
 
 void TextDecoder::decode(std::string_view bytes, bool last, std::string& out) {
   const std::size_t start = out.size();
   out += held_text_;
-  if (wide_converter_ != nullptr) {
-    convert_wide(bytes, out);
+  if (converter_ != nullptr) {
+    convert(bytes, last, out);
   } else {
     out += bytes;
   }
   const std::size_t held = last ? 0 : unfinished_length(std::string_view(out).substr(start));
   held_text_.assign(out, out.size() - held);
   out.resize(out.size() - held);
-  tidy(out, start);
+  if (const std::string_view text = std::string_view(out).substr(start);
+      !simdjson::validate_utf8(text)) {
+    out.replace(start, std::string::npos, as_utf8(text));
+    has_escaped_ = true;
+  }
+  drop_invisible(out, start);
   if (out.size() == start) return;
   const bool ends_split_crlf = ended_in_cr_ && out[start] == '\n';
   ended_in_cr_ = out.back() == '\r';
@@ -174,22 +156,23 @@ void TextDecoder::decode(std::string_view bytes, bool last, std::string& out) {
   unify_line_ends(out, start);
 }
 
-void TextDecoder::convert_wide(std::string_view bytes, std::string& out) {
-  held_bytes_ += bytes;
-  char* from = held_bytes_.data();
-  std::size_t in_left = held_bytes_.size();
-  std::size_t out_left = 2 * in_left;
-  out.resize(out.size() + out_left);
-  char* to = out.data() + out.size() - out_left;
-  while (iconv(wide_converter_, &from, &in_left, &to, &out_left) == static_cast<std::size_t>(-1) &&
-         errno == EILSEQ) {
-    to = std::copy(replacement_character.begin(), replacement_character.end(), to);
-    out_left -= replacement_character.size();
-    from += code_unit_bytes_;
-    in_left -= code_unit_bytes_;
+void TextDecoder::convert(std::string_view bytes, bool last, std::string& out) {
+  char* from = (held_bytes_ += bytes).data();
+  std::size_t left = held_bytes_.size();
+  while (left > 0) {
+    std::array<char, 4096> text;
+    char* to = text.data();
+    std::size_t room = text.size();
+    const bool has_stopped = iconv(converter_, &from, &left, &to, &room) == SIZE_MAX;
+    const int cause = errno;
+    out.append(text.data(), to);
+    if (!has_stopped || cause == E2BIG) continue;
+    if (cause == EINVAL && !last) break;  // The character goes on in the next bytes.
+    for (std::size_t count = std::min(unit_bytes_, left); count > 0; --count, --left)
+      append_escaped(out, *from++);
+    has_escaped_ = true;
   }
-  out.resize(out.size() - out_left);
-  held_bytes_.erase(0, held_bytes_.size() - in_left);
+  held_bytes_.erase(0, held_bytes_.size() - left);
 }
 
 }  // namespace latdb

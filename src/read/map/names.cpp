@@ -10,71 +10,40 @@ namespace {
 
 constexpr std::string_view hex_digits = "0123456789abcdefABCDEF";
 
-bool is_uuid(std::string_view text) {
-  if (text.size() != 36 && text.size() != 32) return false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const bool wants_dash = text.size() == 36 && (i == 8 || i == 13 || i == 18 || i == 23);
-    if (wants_dash ? text[i] != '-' : hex_digits.find(text[i]) == std::string_view::npos) {
-      return false;
-    }
+// "user 17 loaded in 3ms" gives "user ? loaded in ?".
+void assign_message(std::string& name, std::string_view message, const GivenRoutes& given) {
+  constexpr std::size_t most_bytes = 100;
+  name.clear();
+  std::string route;
+  for (const std::string_view word : split(message.substr(0, message.find('\n')), ' ')) {
+    if (name.size() >= most_bytes) break;
+    const std::size_t start = std::min(word.find_first_not_of("([{<\"'#"), word.size());
+    const std::size_t value = word.starts_with('/') ? start : std::max(start, word.find('=') + 1);
+    const std::size_t end = std::max(value, word.find_last_not_of(")]}>\"',;:.!") + 1);
+    const std::string_view core = word.substr(value, end - value);
+    assign_route(route, core, given);
+    const bool varies = path_start(core) == std::string_view::npos && !core.empty() &&
+                        (is_digit(core.front()) || looks_like_id(core) || core.size() > most_bytes);
+    if (word.data() != message.data()) name += ' ';
+    name.append(word.substr(0, value)).append(varies ? "?" : route).append(word.substr(end));
   }
-  return true;
-}
-
-// Where the host starts, if `text` starts with a scheme.
-std::size_t host_start(std::string_view text) {
-  const std::size_t colon = text.find_first_of(":/ ");
-  const bool has_scheme = colon != std::string_view::npos && text.substr(colon).starts_with("://");
-  return has_scheme ? colon + 3 : 0;
 }
 
 }  // namespace
 
-void assign_name(std::string& name, std::string_view written, NameStyle style) {
+void assign_name(std::string& name, std::string_view written, NameStyle style,
+                 const GivenRoutes& given) {
   if (style == NameStyle::plain) {
     name = written;
-  } else if (style == NameStyle::postgres || style == NameStyle::mysql) {
+  } else if (style == NameStyle::message) {
+    assign_message(name, written, given);
+  } else if (is_statement(style)) {
     name = without_literals(written,
                             style == NameStyle::mysql ? SqlDialect::mysql : SqlDialect::postgres);
   } else {
     written = written.substr(0, written.rfind(" HTTP/"));
-    assign_route(name, style == NameStyle::path ? path_of(written) : written);
+    assign_route(name, style == NameStyle::path ? path_of(written) : written, given);
   }
-}
-
-void assign_route(std::string& route, std::string_view name) {
-  route.clear();
-  const auto is_location = [](std::string_view text) {
-    return text.starts_with('/') || host_start(text) > 0;
-  };
-  if (!is_location(name)) {
-    const std::size_t after_word = name.find(' ') + 1;  // npos + 1 is 0.
-    if (!is_location(name.substr(after_word))) {
-      route = name;
-      return;
-    }
-    route = name.substr(0, after_word);
-    name.remove_prefix(after_word);
-  }
-  name = name.substr(0, std::min(name.find('?'), name.find('#')));
-  if (const std::size_t start = host_start(name); start > 0) {
-    const std::string_view host = name.substr(start, name.find('/', start) - start);
-    route.append(name, 0, start).append(host.substr(host.rfind('@') + 1));
-    name.remove_prefix(start + host.size());
-  }
-  while (!name.empty()) {
-    const std::string_view segment = name.substr(1, name.find('/', 1) - 1);
-    route += '/';
-    route += is_digits(segment) || is_uuid(segment) ? ":id" : segment;
-    name.remove_prefix(segment.size() + 1);
-  }
-}
-
-std::string_view path_of(std::string_view url) {
-  const std::size_t start = host_start(url);
-  if (start == 0) return url;
-  const std::size_t slash = url.find('/', start);
-  return slash == std::string_view::npos ? "/" : url.substr(slash);
 }
 
 std::string without_addresses(std::string_view text) {

@@ -60,7 +60,28 @@ std::optional<BadCell> SampleBuilder::read(std::span<const Cell> cells, const Or
     const std::string_view problem = read_cell(i, cells);
     if (!problem.empty() && !bad) bad = BadCell{i, problem};
   }
-  return !bad && plan_->reads_across ? read_across(cells) : bad;
+  if (!bad && plan_->reads_across) bad = read_across(cells);
+  if (plan_->name_kind != NameKind::plain) classify_name(cells);
+  return bad;
+}
+
+void SampleBuilder::classify_name(std::span<const Cell> cells) {
+  if (const std::optional<std::size_t> index = plan_->message_column; !is_named_ && index) {
+    if (cells[*index].holds_nothing()) return;
+    read_name(plan_->columns[*index], cells[*index], NameStyle::message);
+  }
+  if (!is_named_) return;
+  // Any other text is only held to the limit on names.
+  const bool is_route =
+      plan_->name_kind == NameKind::route && path_start(key.name) != std::string_view::npos;
+  const std::optional<std::size_t> status = plan_->status_column;
+  const bool is_not_found =
+      status && key.name.starts_with('/') && cells[*status].as_number() == Number::integer(404);
+  const bool is_tools_own = !is_route && plan_->name_as == NameStyle::plain;
+  key.kind = is_tools_own   ? NameKind::plain
+             : !is_route    ? NameKind::message
+             : is_not_found ? NameKind::not_found
+                            : NameKind::route;
 }
 
 // Returns what is wrong with the cell, if anything.
@@ -108,7 +129,8 @@ std::string_view SampleBuilder::read_cell(std::size_t index, std::span<const Cel
         if (is_named_) break;
         [[fallthrough]];
       case Use::name:
-        if (!cell.holds_nothing() && !read_name(column, cell) && options_.keeps(column.field))
+        if (!cell.holds_nothing() && !read_name(column, cell, plan_->name_as) &&
+            options_.keeps(column.field))
           uses.add(Use::extra);
         break;
       case Use::seq_len:
@@ -194,21 +216,20 @@ std::string_view SampleBuilder::series_text(const Column& column, std::string_vi
   return masked_;
 }
 
-// Returns whether the name says all that the cell does.
-bool SampleBuilder::read_name(const Column& column, const Cell& cell) {
+// Returns whether the name says all that the cell does, and always will.
+bool SampleBuilder::read_name(const Column& column, const Cell& cell, NameStyle style) {
   const std::string_view written = cell.kind == Cell::Kind::number   ? buffer_ = cell.as_text()
                                    : cell.kind == Cell::Kind::string ? trim(cell.text)
                                                                      : cell.text;
-  if (plan_->name_as == NameStyle::plain) {
+  if (style == NameStyle::plain) {
     const bool lasts = cell.kind != Cell::Kind::number && is_plainly_public(column, written);
     set_name(lasts ? written : name_ = series_text(column, written));
     return true;
   }
-  assign_name(name_, written, plan_->name_as);
-  const bool says_all = name_ == written;
+  assign_name(name_, written, style, options_.routes);
+  const bool says_all = name_ == written && is_statement(style);
   // A statement's name has no literals left.
-  if (plan_->name_as < NameStyle::postgres && !is_plainly_public(column, name_))
-    name_ = series_text(column, name_);
+  if (!is_statement(style) && !is_plainly_public(column, name_)) name_ = series_text(column, name_);
   if (!name_.empty()) set_name(name_);
   return says_all;
 }
@@ -221,7 +242,7 @@ std::optional<BadCell> SampleBuilder::read_across(std::span<const Cell> cells) {
           series_text(plan_->columns[index], cells[index].as_text());
   }
   if (!joined.empty()) {
-    assign_name(name_, joined, plan_->name_as);
+    assign_name(name_, joined, plan_->name_as, options_.routes);
     set_name(name_);
   }
   for (const std::size_t index : plan_->timestamp_part_columns) {

@@ -92,7 +92,8 @@ class SampleBuilder {
   }
   std::string_view read_time(const Column& column, const Cell& cell, std::optional<Unit> unit,
                              std::optional<Number>& time) const;
-  bool read_name(const Column& column, const Cell& cell);
+  bool read_name(const Column& column, const Cell& cell, NameStyle style);
+  void classify_name(std::span<const Cell> cells);
   bool mask_cell(const Column& column, std::string_view text);
   std::string_view series_text(const Column& column, std::string_view text);
   std::optional<std::int64_t> read_integer(const Cell& cell) const;

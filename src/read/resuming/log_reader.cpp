@@ -99,7 +99,7 @@ Excerpt LogReader::excerpt_of(const Lines& lines) const {
 
 // A reader gives up at some kinds of bad line even with --skip-bad, and is then tried without it.
 std::unique_ptr<LogReader::Lot> LogReader::parse(const std::string& text, Excerpt& excerpt,
-                                                 const ReadOptions& options) const {
+                                                 const ReadOptions& options, Routes* routes) const {
   const Excerpt given = excerpt;
   std::vector<LineError> blanked;
   for (;;) {
@@ -108,7 +108,7 @@ std::unique_ptr<LogReader::Lot> LogReader::parse(const std::string& text, Excerp
     try {
       Input input(file_.name(), open_text(without_blanked(text, blanked)));
       input.set_excerpt(excerpt = given);
-      read_input(input, options, lot->samples, lot->receipt);
+      read_input(input, options, lot->samples, lot->receipt, routes);
       lot->samples.finish();
       if (!excerpt.first_record) failure = why_no_records(file_.name(), lot->receipt);
     } catch (const LineError& error) {
@@ -135,7 +135,7 @@ std::unique_ptr<LogReader::Lot> LogReader::parse(const std::string& text, Excerp
   }
 }
 
-std::unique_ptr<LogReader::Lot> LogReader::read(const ReadOptions& options) {
+std::unique_ptr<LogReader::Lot> LogReader::read(const ReadOptions& options, Routes* routes) {
   waiting_line_.reset();
   if (has_read_all_) return nullptr;
   const Lines lines = next_lines();
@@ -146,7 +146,7 @@ std::unique_ptr<LogReader::Lot> LogReader::read(const ReadOptions& options) {
     return nullptr;
   }
   Excerpt excerpt = excerpt_of(lines);
-  std::unique_ptr<Lot> lot = parse(lines.text, excerpt, options);
+  std::unique_ptr<Lot> lot = parse(lines.text, excerpt, options, routes);
 
   // A half line that gave no record stays unread, in case its writer does come back to it.
   std::int64_t after_last = opening_lines_ + std::ssize(lines.hashes) + 1;

@@ -3,6 +3,7 @@
 #include "src/read/reading.hpp"
 #include "src/read/resuming/mark.hpp"
 #include "src/read/resuming/recorded_samples.hpp"
+#include "src/read/routes/routes.hpp"
 
 namespace latdb {
 
@@ -34,7 +35,7 @@ class LogReader {
   LogReader(LogFile& file, LogMark mark, StoredStart stored = {});
 
   // Moves the mark past the lot. Null if there is no more, or the file was truncated meanwhile.
-  std::unique_ptr<Lot> read(const ReadOptions& options);
+  std::unique_ptr<Lot> read(const ReadOptions& options, Routes* routes = nullptr);
 
   LogMark& mark() { return mark_; }
   // Until then the mark must not be stored, since it would offer those samples again.
@@ -68,8 +69,8 @@ class LogReader {
   bool may_end_within_a_number() const;
   Lines next_lines();
   Excerpt excerpt_of(const Lines& lines) const;
-  std::unique_ptr<Lot> parse(const std::string& text, Excerpt& excerpt,
-                             const ReadOptions& options) const;
+  std::unique_ptr<Lot> parse(const std::string& text, Excerpt& excerpt, const ReadOptions& options,
+                             Routes* routes) const;
   void move_landmarks(const Lines& lines, std::size_t count, const Excerpt& excerpt);
   void move_opening(const Lines& lines, std::size_t count, const Excerpt& excerpt);
 

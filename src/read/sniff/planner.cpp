@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "src/read/sniff/naming.hpp"
+
 namespace latdb {
 namespace {
 
@@ -29,6 +31,7 @@ class Planner {
     } else {
       follow_names();
     }
+    plan_routes();
 
     std::map<std::string_view, int> copies;
     for (Column& column : columns_) {
@@ -220,12 +223,13 @@ class Planner {
     if (field.role == Role::seq_len) column.uses.add(Use::seq_len);
     if (field.role == Role::seq_len || kind == Kind::label) column.uses.add(Use::label);
     const bool is_free = column.uses.empty();
-    if (kind == Kind::name) column.uses.add(Use::default_name);
+    const bool is_name = kind >= Kind::name && kind <= Kind::called_route;
+    if (is_name) column.uses.add(Use::default_name);
     if (!is_free || kind == Kind::offered) return;
     column.unit = kind == Kind::counter ? field.time_unit() : field.declared.unit;
     if (kind == Kind::date && options_.time_field.empty()) {
       column.uses.add(Use::timestamp);
-    } else if (kind != Kind::name || !options_.name_field.empty() || !options_.name.empty()) {
+    } else if (!is_name || !options_.name_field.empty() || !options_.name.empty()) {
       column.uses.add(column.unit && kind != Kind::date ? Use::extra_time : Use::extra);
     }
   }
@@ -237,7 +241,7 @@ class Planner {
       seq_len->uses.remove(Use::label);
       seq_len->uses.add(Use::seq_len);
     }
-    if (options_.name_field.empty() && options_.name.empty()) assign(Use::name, unused(Role::name));
+    if (options_.name.empty()) choose_name();
     assign(Use::kernel, unused(Role::kernel));
     assign(Use::sample_id, unused(Role::sample_id));
     assign(Use::mem_read, unused(Role::mem_read));
@@ -262,6 +266,66 @@ class Planner {
           }))
         column.uses.add(Use::metric);
     }
+  }
+
+  // The unused column that has the lowest rank.
+  Column* best_by(std::optional<int> (*rank_of)(const Field&)) {
+    Column* found = nullptr;
+    for (Column& column : std::span(columns_).subspan(plan_.fixed_columns)) {
+      const std::optional<int> rank = column.uses.empty() ? rank_of(column.field) : std::nullopt;
+      if (rank && (found == nullptr || rank < rank_of(found->field))) found = &column;
+    }
+    return found;
+  }
+
+  // A request goes by its path, and another record of a log by its message.
+  void choose_name() {
+    Column* name = options_.name_field.empty() ? unused(Role::name) : named(options_.name_field);
+    if (options_.name_field.empty()) {
+      Column* const path = best_by(rank_as_path);
+      Column* const message =
+          plan_.numbers.delimiter == no_delimiter ? best_by(rank_as_message) : nullptr;
+      // To a logger, `name` is the program's.
+      const bool is_loggers = name != nullptr && name->field.stem == "name" && message != nullptr &&
+                              named("level") != nullptr;
+      if (name == nullptr || is_loggers) {
+        name = path != nullptr ? path : message;
+        if (path == nullptr && message != nullptr) style_by_default(NameStyle::message);
+        if (path != nullptr) {
+          plan_.message_column = index_of(message);
+          assign(Use::label, best([](const Column& column) {
+                   return column.uses.empty() && holds_method(column.field);
+                 }));
+        }
+      }
+      assign(Use::name, name);
+    }
+    // What a framework calls the route is one already.
+    if (name != nullptr && rank_as_path(name->field) > 0) style_by_default(NameStyle::url);
+  }
+
+  void style_by_default(NameStyle style) {
+    if (!options_.names_given.contains("name-as") && options_.more_names.empty())
+      plan_.name_as = style;
+  }
+
+  void plan_routes() {
+    if (!options_.name.empty()) return;
+    const Column* const tools = best([](const Column& column) {
+      return column.field.declared.kind == Kind::served_route ||
+             column.field.declared.kind == Kind::called_route;
+    });
+    const bool is_by_tools =
+        tools != nullptr && (options_.name_field.empty() || tools->uses.has(Use::name) ||
+                             options_.name_field == "path");
+    if (plan_.name_as == NameStyle::message) plan_.name_kind = NameKind::message;
+    if (!is_by_tools && plan_.name_as != NameStyle::path && plan_.name_as != NameStyle::url) return;
+    plan_.name_kind = NameKind::route;
+    // A load test asks only for what should be there.
+    if (tools != nullptr ? tools->field.declared.kind == Kind::served_route
+                         : options_.closed_loop == ClosedLoop::no)
+      plan_.status_column =
+          index_of(best([](const Column& column) { return column.field.role == Role::status; }));
   }
 
   void choose_timestamp() {

@@ -4,7 +4,6 @@
 
 #include "src/read/format.hpp"
 #include "src/read/input/line_reader.hpp"
-#include "src/read/map/names.hpp"
 #include "src/read/sniff/access_time.hpp"
 #include "src/read/tools/access_line.hpp"
 #include "src/read/tools/tool_record.hpp"
@@ -31,7 +30,9 @@ bool is_upstream_time_key(std::string_view key) {
 class AccessFields {
  public:
   AccessFields(AccessTime time, const ReadOptions& options)
-      : time_(std::move(time)), unit_of_nothing_(options.unit.value_or(Unit::s)) {}
+      : time_(std::move(time)),
+        unit_of_nothing_(options.unit.value_or(Unit::s)),
+        given_(&options.routes) {}
 
   const std::string& time_name() const { return time_.name; }
   // Returns whether it is a request. The rest are for one that is.
@@ -65,16 +66,15 @@ class AccessFields {
   }
 
   void describe(ToolFields& record) {
-    assign_route(route_, entry_.method.empty() ? "(bad request)" : path_of(entry_.target));
-    record.name("path", route_);
+    assign_route(route_, entry_.method.empty() ? "(bad request)" : path_of(entry_.target), *given_);
+    record.route("path", route_, /*is_served=*/true);
     record.label("method", string_cell(entry_.method));
     record.set_outcome(entry_.status >= "600" ? Outcome::failure
                                               : outcome_of(Role::status, text_cell(entry_.status)));
     record.date("date", string_cell(entry_.date));
     record.detail("status", text_cell(entry_.status));
     record.detail("client", string_cell(entry_.client));
-    entry_.target == route_ ? record.offer("url", entry_.target)
-                            : record.detail("url", string_cell(entry_.target));
+    record.detail("url", string_cell(entry_.target));
     for (std::size_t i = 0; i < entry_.items.size(); ++i) map_item(entry_.items[i], i, record);
     name_ingress_items(record);
   }
@@ -145,6 +145,7 @@ class AccessFields {
   AccessLine entry_;
   AccessTime time_;
   Unit unit_of_nothing_;
+  const GivenRoutes* given_;
   std::deque<std::string> item_names_;
   std::optional<std::size_t> first_item_count_;
   std::string route_;

@@ -1,13 +1,16 @@
 #include "src/read/tools/requests.hpp"
 
-#include "src/read/map/names.hpp"
+#include "src/read/routes/path.hpp"
 
 namespace latdb {
 
 void name_request(ToolRecord& record, std::string_view field, std::string_view url,
                   std::string& buffer) {
-  assign_route(buffer, url);
-  record.name(field, buffer);
+  assign_route(buffer, url, record.options().routes);
+  record.route(field, buffer, /*is_served=*/false);
+  // A user's `name` for the request is beside its URL, and would be taken for the series'.
+  if (field != "name" && path_start(url) != std::string_view::npos)
+    record.detail(field, string_cell(url));
   record.offer("path", path_of(buffer));
 }
 

@@ -15,6 +15,9 @@ class ToolFields {
   void name(std::string_view field, std::string_view text) {
     append(field, string_cell(text), {Kind::name});
   }
+  void route(std::string_view field, std::string_view text, bool is_served) {
+    append(field, string_cell(text), {is_served ? Kind::served_route : Kind::called_route});
+  }
   void label(std::string_view field, const Cell& cell) {
     append(field, {cell.kind, trim(cell.text), cell.number}, {Kind::label});
   }
@@ -63,6 +66,7 @@ class ToolRecord final : public ToolFields {
   // Ends the record. With a `count` it is a histogram's bucket.
   void add(std::optional<std::int64_t> count = std::nullopt);
 
+  const ReadOptions& options() const { return reading_.options; }
   Mapper& mapper() { return mapper_; }
   // Must follow the last record.
   void finish() { mapper_.finish(); }

@@ -19,7 +19,7 @@ struct Tally {
       removed_before =
           std::max(removed_before, each.source.state().facts.removed_before.value_or(-HUGE_VAL));
       each.source.read([&](const StoredSource::Part& part, std::int64_t, const Sample& sample) {
-        index.add({part.hash, sample});
+        index.add(part.hash, {part.hash, sample});
         ++held;
         if (sample.ts) held_times.add(TimeRange{*sample.ts, *sample.ts});
         held_older += sample.ts && *sample.ts < first_ts ? 1 : 0;

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 
+#include "src/read/routes/path.hpp"
+
 namespace latdb {
 namespace {
 
@@ -15,18 +17,22 @@ std::uint64_t hash_of_text(std::string_view text, std::uint64_t seed) {
 
 }  // namespace
 
-std::uint64_t hash_of_series(const SeriesKey& key) {
-  return hash_of_text(key.labels,
-                      hash_of_text(key.name, static_cast<std::uint64_t>(key.seq_len.value_or(-1))));
+SeriesHash::SeriesHash(const SeriesKey& key) {
+  const std::uint64_t unnamed =
+      hash_of_text(key.labels, static_cast<std::uint64_t>(key.seq_len.value_or(-1)));
+  const bool is_route = path_start(key.name) != std::string_view::npos ||
+                        key.name == not_found_name || key.name == other_name;
+  whole = hash_of_text(key.name, unnamed);
+  lasting = is_route ? unnamed : whole;
 }
 
-SampleHash::SampleHash(std::uint64_t series, const Sample& sample) {
+SampleHash::SampleHash(SeriesHash series, const Sample& sample) {
   const auto real = [](const std::optional<Number>& value) {
     return value ? value->as_real() : -1;
   };
   const double ts = sample.ts.value_or(-1);
   const std::uint64_t seed =
-      hash_of_text(sample.extra, XXH3_64bits_withSeed(&ts, sizeof ts, series));
+      hash_of_text(sample.extra, XXH3_64bits_withSeed(&ts, sizeof ts, series.lasting));
   const std::array numbers{real(sample.wall_us),
                            real(sample.kernel_us),
                            real(sample.mem_read),
@@ -37,7 +43,9 @@ SampleHash::SampleHash(std::uint64_t series, const Sample& sample) {
   all = XXH3_64bits_withSeed(numbers.data(), sizeof numbers, seed);
 }
 
-void SampleIndex::add(SampleHash hash) {
+void SampleIndex::add(SeriesHash series, SampleHash hash) {
+  if (series_from_.empty() || series_from_.rbegin()->second != series.whole)
+    series_from_[next_position_] = series.whole;
   entries_.push_back({hash.all, hash.request, next_position_++});
 }
 
@@ -65,11 +73,14 @@ SampleIndex::Match SampleIndex::take(SampleHash hash) {
   if (!is_equal(next))
     return {std::nullopt, was_taken, is_namesake(next) || (next > 0 && is_namesake(next - 1))};
   is_taken_[next] = true;
-  return {entries_[next].position, was_taken || is_equal(next + 1)};
+  const std::uint32_t position = entries_[next].position;
+  return {position, was_taken || is_equal(next + 1), false,
+          std::prev(series_from_.upper_bound(position))->second};
 }
 
-void Resemblance::add(std::uint64_t series, const Sample& sample, SampleHash hash,
+void Resemblance::add(SeriesHash offered, const Sample& sample, SampleHash hash,
                       SampleIndex::Match match) {
+  const std::uint64_t series = match.position ? match.series : offered.whole;
   repeated += match.is_repeated ? 1 : 0;
   const auto last = last_matches_.find(series);
   if (!match.position) {

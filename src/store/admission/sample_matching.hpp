@@ -2,6 +2,7 @@
 
 // Telling records that are already stored from new ones that only look like them, by their samples.
 
+#include <map>
 #include <set>
 #include <unordered_map>
 #include <vector>
@@ -10,11 +11,18 @@
 
 namespace latdb {
 
-std::uint64_t hash_of_series(const SeriesKey& key);
+struct SeriesHash {
+  SeriesHash() = default;
+  explicit SeriesHash(const SeriesKey& key);
+
+  std::uint64_t whole = 0;
+  // Without the name, if that is a route. One request gets another as routes are learned, and has
+  // its path in `extra`.
+  std::uint64_t lasting = 0;
+};
 
 struct SampleHash {
-  // `series` is the hash of its series.
-  SampleHash(std::uint64_t series, const Sample& sample);
+  SampleHash(SeriesHash series, const Sample& sample);
 
   std::uint32_t request;  // Of its series, ts and `extra`, which are not measurements.
   std::uint64_t all;
@@ -27,10 +35,11 @@ class SampleIndex {
     std::optional<std::uint32_t> position;  // Nothing if no equal sample is left.
     bool is_repeated = false;               // Several stored or offered samples are equal to it.
     bool has_namesake = false;              // Without a position: a stored one has its `request`.
+    std::uint64_t series = 0;               // With one: the whole hash of the stored sample's.
   };
 
   // All calls of these two come before the first of take().
-  void add(SampleHash hash);
+  void add(SeriesHash series, SampleHash hash);
   void pass_over() { ++next_position_; }
 
   // Of equal samples, the earliest is matched first.
@@ -44,7 +53,8 @@ class SampleIndex {
   };
 
   std::vector<Entry> entries_;
-  std::vector<bool> is_taken_;  // Empty until the entries are sorted.
+  std::map<std::uint32_t, std::uint64_t> series_from_;  // By the position of a part's first entry.
+  std::vector<bool> is_taken_;                          // Empty until the entries are sorted.
   std::uint32_t next_position_ = 0;
 };
 
@@ -52,7 +62,7 @@ class SampleIndex {
 // while those of a stretch that is read again follow one another as they did.
 class Resemblance {
  public:
-  void add(std::uint64_t series, const Sample& sample, SampleHash hash, SampleIndex::Match match);
+  void add(SeriesHash offered, const Sample& sample, SampleHash hash, SampleIndex::Match match);
 
   // Whether no other log could have given so many of the same samples in the same order.
   bool is_beyond_chance() const;

@@ -26,7 +26,7 @@ const std::vector<StoredSource::Part>& StoredSource::parts() {
         Part{row["id"].integer(), row["name"].text(),
              seq_len.is_null() ? std::nullopt : std::optional(seq_len.integer()),
              row["labels"].text(), row["unordered"].integer() != 0});
-    part.hash = hash_of_series(part.key());
+    part.hash = SeriesHash(part.key());
   }
   return *parts_;
 }

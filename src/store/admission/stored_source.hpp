@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ext/slice/distant_runs.hpp"
-#include "src/read/sink.hpp"
+#include "src/store/admission/sample_matching.hpp"
 #include "src/store/admission/source_state.hpp"
 
 namespace latdb {
@@ -17,7 +17,7 @@ class StoredSource {
     std::optional<std::int64_t> seq_len;
     std::string labels;
     bool is_unordered;
-    std::uint64_t hash = 0;  // Of its series.
+    SeriesHash hash{};
   };
   // `position` counts the part's samples from 0.
   using Use = std::function<void(const Part&, std::int64_t position, const Sample&)>;

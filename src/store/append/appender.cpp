@@ -5,6 +5,7 @@
 #include "ext/values/timestamp.hpp"
 #include "src/read/resuming/overlap.hpp"
 #include "src/store/append/source_extender.hpp"
+#include "src/store/routes.hpp"
 #include "src/store/summaries.hpp"
 #include "src/system/stop_signal.hpp"
 
@@ -32,7 +33,8 @@ Appender::Appender(Database& database, RunId run, const NamedLogs& logs, const R
       options_(options),
       detail_(detail),
       marks_(database, run, logs, options),
-      sources_(database, run, logs, options) {}
+      sources_(database, run, logs, options),
+      routes_(load_routes(database, run)) {}
 
 std::optional<MarkSearch::Found> Appender::mark_of(OpenLog& log) {
   log.file.reopen();
@@ -213,11 +215,12 @@ void Appender::look_for_held_records(OpenLog& log, const LogMark& own, StoredSta
 
 // A bad record is an error in any reading. Where no reading finds a record, the first says why.
 static std::unique_ptr<LogReader::Lot> read_lot(LogReader& reader,
-                                                const std::vector<ReadOptions>& readings) {
+                                                const std::vector<ReadOptions>& readings,
+                                                Routes* routes) {
   std::exception_ptr failure;
   for (const ReadOptions& options : readings) {
     try {
-      return reader.read(options);
+      return reader.read(options, routes);
     } catch (const LineError&) {
       if (!failure) throw;
     } catch (const Error&) {
@@ -247,7 +250,7 @@ void Appender::add(OpenLog& log, Clock::time_point deadline, Appended& appended,
     std::future<std::unique_ptr<LogReader::Lot>> next_lot;
     const auto readings = [&] { return sources_.readings(mark.log, marked_source_); };
     while (const std::unique_ptr<LogReader::Lot> lot =
-               next_lot.valid() ? next_lot.get() : read_lot(reader, readings())) {
+               next_lot.valid() ? next_lot.get() : read_lot(reader, readings(), &routes_)) {
       const RecordedSamples& samples = lot->samples;
       appended.added.receipt.add(lot->receipt);
       if (!reader.is_past_stored_start()) continue;
@@ -265,7 +268,7 @@ void Appender::add(OpenLog& log, Clock::time_point deadline, Appended& appended,
       if (added > 0) sources_.note_growth(source, mark, lot->receipt);
       appended.is_at_end = Clock::now() < deadline;
       if (appended.is_at_end && reader.has_backlog())
-        next_lot = std::async(std::launch::async, read_lot, std::ref(reader), readings());
+        next_lot = std::async(std::launch::async, read_lot, std::ref(reader), readings(), &routes_);
       if (added > 0) {
         if (extender && extender->source() != source) end_extender();
         if (!extender)
@@ -329,6 +332,7 @@ void Appender::set_state(std::int64_t mark_id, LogMark::State state) {
 
 std::vector<std::string> Appender::finish() {
   add_summaries(database_, run_);
+  store_routes(database_, routes_);
   return sources_.take_warnings();
 }
 

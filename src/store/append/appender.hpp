@@ -70,6 +70,7 @@ class Appender {
   Detail detail_;
   MarkSearch marks_;
   LogSources sources_;
+  Routes routes_;
   std::optional<KnownFiles> whole_files_;
   std::optional<SourceId> marked_source_;  // That of the file being read, or that it begins with.
 };

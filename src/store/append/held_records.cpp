@@ -15,7 +15,7 @@ struct HeldRecords::Lot {
       if (!is_new) continue;
       SeriesKey key = samples.key_of(known->first);
       if (!name.empty()) key.name = name;
-      series_hashes.insert(known->second = hash_of_series(key));
+      series_hashes.insert((known->second = SeriesHash(key)).lasting);
     }
     is_held.resize(samples.size());
   }
@@ -23,7 +23,7 @@ struct HeldRecords::Lot {
   // Its `extra` may be left out.
   Sample sample_at(std::size_t i) const { return sample_in_row(samples.batch(), i); }
   bool is_dated() const { return times.first <= times.last; }
-  std::uint64_t series_of(std::size_t i) const { return series.at(samples.series_of(i)); }
+  SeriesHash series_of(std::size_t i) const { return series.at(samples.series_of(i)); }
 
   // Those of the source's samples that could match, or be a namesake.
   SampleIndex index_of(StoredSource& source) {
@@ -37,10 +37,11 @@ struct HeldRecords::Lot {
     source.read(
         [&](const StoredSource::Part& part, std::int64_t, const Sample& sample) {
           const SampleHash hash(part.hash, sample);
-          requests.contains(hash.request) ? index.add(hash) : index.pass_over();
+          requests.contains(hash.request) ? index.add(part.hash, hash) : index.pass_over();
         },
         [&](const StoredSource::Part& part, const Portion& portion) {
-          return series_hashes.contains(part.hash) && (!is_dated() || may_reach(portion, times));
+          return series_hashes.contains(part.hash.lasting) &&
+                 (!is_dated() || may_reach(portion, times));
         });
     return index;
   }
@@ -62,7 +63,7 @@ struct HeldRecords::Lot {
 
   const RecordedSamples& samples;
   TimeRange times;
-  std::unordered_map<SeriesId, std::uint64_t> series;
+  std::unordered_map<SeriesId, SeriesHash> series;
   std::unordered_set<std::uint64_t> series_hashes;
   std::vector<SampleHash> hashes;  // These two are filled once they are needed.
   std::unordered_set<std::uint32_t> requests;

@@ -12,6 +12,7 @@
 #include "src/store/ingest/parcel_queue.hpp"
 #include "src/store/ingest/source_writer.hpp"
 #include "src/store/mixtures.hpp"
+#include "src/store/routes.hpp"
 #include "src/store/summaries.hpp"
 
 namespace latdb {
@@ -77,8 +78,10 @@ Ingested Ingester::add_file(Input& input, const std::optional<RaceRound>& round)
   const std::string name = source_name_for(input.name());
   const std::string now = format_timestamp(current_time());
   const SourceId source = add_source(database_, run, name, {.ingested_at = now});
-  result.counts = store_samples(
-      input, run, source, [&](Sink& sink) { read_input(input, options_, sink, result.receipt); });
+  Routes routes = load_routes(database_);
+  result.counts = store_samples(input, run, source, [&](Sink& sink) {
+    read_input(input, options_, sink, result.receipt, &routes);
+  });
   require_samples(input.name(), result);
 
   const std::string fingerprint =
@@ -88,6 +91,7 @@ Ingested Ingester::add_file(Input& input, const std::optional<RaceRound>& round)
     database_.execute("RELEASE file");
     return result;
   }
+  store_routes(database_, routes);
   const Receipt& receipt = result.receipt;
   describe_source(
       database_, source,

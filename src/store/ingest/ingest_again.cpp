@@ -37,7 +37,8 @@ std::optional<RunId> Ingester::earlier_run(const std::string& file) {
 }
 
 std::optional<Ingested> Ingester::add_to_log(Input& input, RunId run) {
-  if (latest_marks(database_, run, 1).empty() || TextDecoder(input.first_bytes()).is_wide())
+  if (latest_marks(database_, run, 1).empty() ||
+      TextDecoder::is_wide(input.first_bytes(), options_.encoding))
     return std::nullopt;
   const std::string description = temporary_file_name("a copy of " + input.name());
   OpenLog log(open_temporary_file(description), input.name());

@@ -2,6 +2,7 @@
 
 #include "src/store/budgets.hpp"
 #include "src/store/mixtures.hpp"
+#include "src/store/routes.hpp"
 #include "src/store/summaries.hpp"
 #include "src/transfer/merge/run_copier.hpp"
 
@@ -45,6 +46,7 @@ Merged merge_warehouse(Database& from, const std::vector<std::string>& runs, Dat
       merged.notes.push_back(std::move(warning));
   }
   merge_budgets(from, to, merged);
+  copy_routes(from, to);
   return merged;
 }
 
