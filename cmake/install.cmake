@@ -43,7 +43,7 @@ percentiles, and judges regressions. It comes with an SQLite extension that
 adds percentile() and its family to any client.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
-# dpkg-shlibdeps finds the libraries. It cannot see what the views, `latdb shell` and a cluster need.
+# dpkg-shlibdeps finds the libraries. It cannot see what the views, `latdb shell`, a cluster and --tz need.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libsqlite3-0 (>= 3.40), sqlite3 (>= 3.40), libcurl4")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libsqlite3-0 (>= 3.40), sqlite3 (>= 3.40), libcurl4, tzdata")
 include(CPack)

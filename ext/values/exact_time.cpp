@@ -28,16 +28,16 @@ std::optional<Unit> unit_of_unix_time(Number value) {
 }
 
 // The fraction of its seconds is read apart from the rest.
-std::optional<Picoseconds> date_reading(std::string_view text, DateOrder order) {
-  if (!parse_timestamp(text, order)) return std::nullopt;
-  const std::size_t mark =
-      std::min(text.find_first_of(".,", text.find_first_of(":T")), text.size());
+std::optional<Picoseconds> date_reading(std::string_view text, const DateRules& rules) {
+  if (!parse_timestamp(text, rules)) return std::nullopt;
+  const std::size_t clock = text.find(contains(text, ":") ? ':' : 'T');
+  const std::size_t mark = std::min(text.find_first_of(".,", clock), text.size());
   const std::size_t end = std::min(text.find_first_not_of("0123456789", mark + 1), text.size());
   const std::string_view digits = mark < end ? text.substr(mark + 1, end - mark - 1) : "";
   const std::optional<double> whole =
       parse_timestamp(digits.empty() ? std::string(text)
                                      : std::string(text.substr(0, mark)).append(text.substr(end)),
-                      order);
+                      rules);
   const std::optional<Decimal> fraction = parse_decimal(std::string("0.").append(digits));
   if (!whole || !fraction) return std::nullopt;
   return Picoseconds{std::llround(*whole)} * 1'000'000'000'000 +
@@ -58,14 +58,14 @@ Number in_microseconds(Picoseconds time) {
 }
 
 std::optional<Picoseconds> clock_reading(const Cell& cell, std::optional<Unit> unit,
-                                         DateOrder order) {
+                                         const DateRules& rules) {
   const std::string spelled = cell.as_text();
   const std::string_view text = trim(spelled);
   if (const std::optional<Decimal> amount = parse_decimal(text)) {
     if (!unit) unit = unit_of_unix_time(cell.as_number().value_or(Number()));
     return unit ? picoseconds_of(*amount, *unit) : std::nullopt;
   }
-  if (const std::optional<Picoseconds> date = date_reading(text, order)) return date;
+  if (const std::optional<Picoseconds> date = date_reading(text, rules)) return date;
   const std::optional<Number> time = parse_duration(text);
   return time ? to_picoseconds(*time) : std::nullopt;
 }

@@ -19,6 +19,6 @@ Number in_microseconds(Picoseconds time);
 // A reading of a clock: a date, a time with its unit, or a number in `unit`. Without a unit, a
 // number must be Unix time as timestamp_from_number() knows it.
 std::optional<Picoseconds> clock_reading(const Cell& cell, std::optional<Unit> unit,
-                                         DateOrder order = DateOrder::unknown);
+                                         const DateRules& rules = {});
 
 }  // namespace latdb

@@ -5,55 +5,76 @@
 #include <string_view>
 
 #include "ext/values/quantity.hpp"
+#include "ext/values/time_zone.hpp"
+#include "ext/values/written_date.hpp"
 
-// Points in time, as seconds since 1970 UTC. A time without a zone is taken as UTC.
+// Points in time, as seconds since 1970 UTC.
 namespace latdb {
 
-// Which of its first two numbers is the day in a date such as 01/02/2026. While that is unknown,
-// such a date is read only if it can mean one day alone.
-enum class DateOrder : std::uint8_t { unknown, day_first, month_first };
+// What supplies the parts that a date leaves out.
+struct DateRules {
+  DateRules(DateOrder date_order = DateOrder::unknown, TimeZone time_zone = {},
+            std::optional<double> file_time = std::nullopt)
+      : order(date_order), zone(time_zone), written_at(file_time) {}
 
-// As --date-order takes it. Empty if unknown.
-constexpr std::string_view date_order_name(DateOrder order) {
-  return order == DateOrder::day_first     ? "day-first"
-         : order == DateOrder::month_first ? "month-first"
-                                           : "";
-}
+  DateOrder order;
+  // For a date without a zone, or with an abbreviation that has several meanings.
+  TimeZone zone;
+  // When the file was last written. A date without a year is in the latest year that puts it at
+  // most two days after this, and is not read if this is unknown.
+  std::optional<double> written_at;
+};
 
-// Reads the date, with its time and zone if any, that `text` starts with, and removes it. The date
-// is in ISO 8601, or has its month in English, or ends in its year.
-std::optional<double> take_timestamp(std::string_view& text, DateOrder order = DateOrder::unknown);
+// Reads the date that `text` starts with, as take_written_date() knows them, and removes it.
+// Takes nothing if the rules do not say which moment it is.
+std::optional<double> take_timestamp(std::string_view& text, const DateRules& rules = {});
 // A date and time, and nothing else.
-std::optional<double> parse_timestamp(std::string_view text, DateOrder order = DateOrder::unknown);
+std::optional<double> parse_timestamp(std::string_view text, const DateRules& rules = {});
 // The order that `text` must be in to be a date, if only one will do.
 DateOrder date_order_shown_by(std::string_view text);
 
+// What some dates left to the rules, for telling the user.
+struct DateGaps {
+  void add(const DateGaps& other);
+
+  bool lacks_zone = false;
+  bool lacks_year = false;
+  // The first abbreviation that kept a date from being read, as the rules' zone does not use it.
+  std::string unclear_zone;
+};
+
 // As parse_timestamp(), for one column of a file, whose dates mostly differ only in the time of
-// day.
+// day. Each thread needs its own.
 class DateReader {
  public:
-  // `order` must always be the same.
-  std::optional<double> read(std::string_view text, DateOrder order);
+  // `rules` must always be the same, except that a growing file's time may move on.
+  std::optional<double> read(std::string_view text, const DateRules& rules);
   // The quick part of that. Nothing unless all but the time of day is as in an earlier date.
   std::optional<double> read_on_known_day(std::string_view text) const;
+  // Of all the dates that either was given.
+  const DateGaps& gaps() const { return gaps_; }
 
  private:
-  void learn_day(std::string_view text, DateOrder order, double seconds);
+  void learn_day(std::string_view text, const DateRules& rules, double seconds);
 
   // What stood around the time of day in an earlier date. The first is empty if none is known.
   std::string before_time_;
   std::string after_time_;
   double midnight_ = 0;
   double zone_offset_ = 0;
+  // The hours for which those two hold: all, unless the clocks change on that day.
+  int first_hour_ = 0;
+  int last_hour_ = 0;
   unsigned dates_parsed_ = 0;
+  DateGaps gaps_;
 };
 
 // A numeric timestamp. Without a `unit`, only a value that falls in the years 2001 to 2286 in one
 // of seconds, milliseconds, microseconds or nanoseconds is one; those ranges do not overlap.
 std::optional<double> timestamp_from_number(Number value, std::optional<Unit> unit = std::nullopt);
 
-// "2026-03-01T09:30:00.250Z", which sorts as text.
-std::string format_timestamp(double seconds);
+// "2026-03-01T09:30:00.250Z", which sorts as text; or in a zone, "2026-03-01T10:30:00.250+01:00".
+std::string format_timestamp(double seconds, const TimeZone& zone = {});
 // Seconds from "90d", "2 weeks" or "30min". An "m" is refused, as it might mean months.
 std::optional<double> parse_age(std::string_view text);
 
