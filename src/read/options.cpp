@@ -120,6 +120,8 @@ constexpr ReadOption all[] = {
        o.date_order = choice_of<DateOrder>("date-order", text, {"day-first", "month-first"});
      },
      anywhere, "ORDER", "How to read 01/02/2026: day-first or month-first"},
+    {"tz", one, [](O& o, Text text) { o.zone = TimeZone::named(text); }, anywhere, "ZONE",
+     "The zone of dates that have none, and of days: Europe/Berlin, local or +05:30; else UTC"},
     {"name", one, set_text<&O::name>, anywhere, "NAME", "The name of every series"},
     {"name-field", joined, add_field<&O::name_field, &O::more_names>, anywhere, "FIELD",
      "The field that names the series"},

@@ -76,6 +76,7 @@ struct ReadOptions {
   bool keep_secrets = false;
   DecimalMark decimal_mark = DecimalMark::unknown;
   DateOrder date_order = DateOrder::unknown;
+  TimeZone zone;
   std::string time_field;
   std::vector<FieldRule> failed;
   TotalsRule totals = TotalsRule::by_place;
