@@ -1,5 +1,5 @@
 add_layer(latdb_system system latdb_base)
-add_layer(latdb_input read/input latdb_values latdb_system simdjson::simdjson ZLIB::ZLIB PkgConfig::zstd
+add_layer(latdb_input "read/input;read/input/wrapped" latdb_values latdb_system simdjson::simdjson ZLIB::ZLIB PkgConfig::zstd
           LibLZMA::LibLZMA BZip2::BZip2 Threads::Threads)
 target_include_directories(latdb_input SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 add_layer(latdb_read "read;read/chunks;read/exported;read/map;read/profiles;read/resuming;read/routes;read/sniff;read/syntax;read/tools"

@@ -25,7 +25,7 @@ void write_plan(Output& out, const Plan& plan) {
                                                      : "skipped where they sum up the table");
   }
   line("numbers", describe_numbers(plan.numbers));
-  if (plan.dates != DateOrder::unknown) line("dates", date_order_name(plan.dates));
+  if (plan.dates.order != DateOrder::unknown) line("dates", date_order_name(plan.dates.order));
   line("failures", plan.has_failure_rules                     ? "by --failed or a format file"
                    : plan.columns.front().field.is_declared() ? "by the tool's rules"
                                                               : "by the built-in rules");

@@ -6,7 +6,6 @@
 #include <filesystem>
 
 #include "src/cli/plan_table.hpp"
-#include "src/read/input/text_decoder.hpp"
 #include "src/read/tools/criterion_folder.hpp"
 #include "src/render/readable.hpp"
 #include "src/store/ingest/preview.hpp"
@@ -87,7 +86,7 @@ void declare_tags(Arguments& arguments, const std::string& name, StringMap& tags
     const std::size_t sign = tag.find('=');
     if (sign == 0 || sign == std::string::npos)
       throw Error("{} takes KEY=VALUE, not {}", name, in_quotes(tag));
-    tags[as_utf8(tag.substr(0, sign))] = as_utf8(tag.substr(sign + 1));
+    tags[tag.substr(0, sign)] = tag.substr(sign + 1);
   };
   arguments.add(name, "K=V", Arguments::Count::any, take, help);
 }
@@ -176,6 +175,7 @@ void tell_receipt(const std::string& file, const Ingested& ingested, bool stored
   tell(summary);
 
   std::string details = "  format " + receipt.format;
+  if (!receipt.wrapper.empty()) details += " inside " + receipt.wrapper;
   if (!receipt.value_field.empty()) {
     details += fmt::format(", field {} in {}", receipt.value_field,
                            receipt.unit.empty() ? "each value's own unit" : receipt.unit);

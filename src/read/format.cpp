@@ -2,6 +2,7 @@
 
 #include "src/read/format_choice.hpp"
 #include "src/read/routes/router.hpp"
+#include "src/read/wrapper_choice.hpp"
 
 namespace latdb {
 
@@ -15,9 +16,10 @@ void note_idle_options(const Format& format, const ReadOptions& typed, Reading& 
         format.holds == Format::Holds::samples
             ? option == "--event" ||
                   (option == "--records" && !is_one_of(format.name, {"json", "xml"}))
-        : option == "--unit" ? format.holds == Format::Holds::profile
-                             : !is_one_of(option, {"--from", "--encoding", "--event", "--skip-bad",
-                                                   "--decimal-mark", "--keep-secrets"});
+        : option == "--unit"
+            ? format.holds == Format::Holds::profile
+            : !is_one_of(option, {"--from", "--encoding", "--tz", "--event", "--skip-bad",
+                                  "--decimal-mark", "--keep-secrets"});
     if (is_idle)
       reading.note(
           fmt::format("{} has no effect on the {} format", option, reading.receipt.format));
@@ -48,6 +50,39 @@ void settle_start_and_end(ReadOptions& options) {
   options.value = options.end;
 }
 
+void unwrap_input(Input& input, const ReadOptions& options, Receipt& receipt) {
+  const Wrapping wrapping = choose_wrapping(input, options);
+  if (wrapping.kinds.empty()) return;
+  if (input.excerpt() != nullptr && wrapping.kinds.front()->unit != Wrapper::Unit::line)
+    throw Error(
+        "{}: this export of CloudWatch is read whole, so --append and --follow cannot take it",
+        input.name());
+  input.unwrap(wrapping);
+  reach_first_line_end(input);
+  for (const WrapperKind* const kind : wrapping.kinds) {
+    if (!kind->name.empty())
+      receipt.wrapper =
+          std::string(kind->name) + (receipt.wrapper.empty() ? "" : " inside ") + receipt.wrapper;
+  }
+}
+
+// For the lines that no reader has seen.
+void account_for_unwrapping(Reading& reading) {
+  const Unwrapper::Findings* const found = reading.input.unwrapping();
+  if (found == nullptr) return;
+  for (const Unwrapper::Loss& loss : found->losses) {
+    if (!loss.is_cut_short) {
+      reading.reject(loss.line,
+                     fmt::format("the line is no whole record of {}", reading.receipt.wrapper));
+    } else if (!reading.is_known(loss.line)) {
+      reading.skip_cut_short(loss.line);
+    }
+  }
+  if (Excerpt* const excerpt = reading.input.excerpt();
+      excerpt != nullptr && !excerpt->unfinished_record)
+    excerpt->unfinished_record = found->unfinished_line;
+}
+
 // Empty unless some bytes were no text.
 std::string encoding_remark(const Input& input, const ReadOptions& options) {
   if (!input.has_escaped_bytes()) return {};
@@ -74,6 +109,7 @@ void read_text(Input& input, const ReadOptions& options, Sink& sink, Receipt& re
                     why_tool_leaves_empty(input.name()));
   }
   reach_first_line_end(input);
+  unwrap_input(input, options, receipt);
   ReadOptions settled = options;
   settle_start_and_end(settled);
   FormatChoice choice = choose_format(input, settled);
@@ -89,6 +125,7 @@ void read_text(Input& input, const ReadOptions& options, Sink& sink, Receipt& re
   for (const std::string& note : choice.notes) reading.note(note);
   note_idle_options(*choice.reader, options, reading);
   choice.reader->read(reading);
+  account_for_unwrapping(reading);
   std::ranges::move(router.finish(), std::back_inserter(receipt.notes));
   if (input.nul_bytes() > 0 && choice.reader != &pprof_format) {
     const std::string offset = with_commas(static_cast<std::int64_t>(input.first_nul_offset()));

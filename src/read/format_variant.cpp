@@ -40,6 +40,8 @@ std::set<std::string_view> overridden_options(const ReadOptions& own, const Read
   for (const std::string& option : typed.names_given) {
     if (!is_one_of(option, {"from", "label", "route"})) overridden.insert(option);
   }
+  // --tz may be there only for the windows of --every.
+  if (own.names_given.contains("tz") && own.zone.is_utc()) overridden.erase("tz");
   if (!typed.name.empty() || !typed.name_field.empty()) overridden.insert({"name", "name-field"});
   if (is_other(typed.name_field, own.name_field)) overridden.insert("name-as");
   if (!typed.value.empty()) overridden.insert({"value", "start", "end"});
@@ -133,6 +135,7 @@ ReadOptions FormatVariant::completing(const ReadOptions& typed,
   options.from.clear();
   apply(options, overridden);
   options.unit_of_times = own.unit;
+  options.is_zone_fixed = own.names_given.contains("tz") && own.zone.is_utc();
   options.record = record;
   if (!own.value.empty() && own.start.empty()) options.times.push_back(own.value);
   for (const ReadOptions::Renaming& renaming : renamings)

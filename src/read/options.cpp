@@ -250,7 +250,6 @@ bool ReadOptions::stands_for_missing(const Cell& cell) const {
 }
 
 bool ReadOptions::keeps(const Field& field) const {
-  if (fixed_fields.contains(field.name)) return true;
   return (keep.empty() || is_among(field, keep) || is_in_times(field)) && !is_among(field, drop);
 }
 

@@ -105,6 +105,7 @@ struct ReadOptions {
   std::vector<std::string> drop;
   std::vector<std::string> times;
   std::optional<Unit> unit_of_times;
+  bool is_zone_fixed = false;  // The format's dates are in UTC, whatever --tz is.
   ClosedLoop closed_loop = ClosedLoop::no;
   std::string record;  // How to make the tool write its times, for a file that has none.
   std::set<std::string> optional_fields;  // Named by options, but a file may lack them.

@@ -7,10 +7,10 @@
 namespace latdb {
 
 std::vector<std::string> use_names(const Column& column, const Plan& plan) {
-  constexpr std::array<std::string_view, 23> names{
+  constexpr std::array<std::string_view, 24> names{
       "wall_us",   "start",    "addend",    "per",  "name",    "ts",     "count",     "",
       "kernel_us", "",         "name",      "name", "seq_len", "labels", "sample_id", "ts",
-      "unit",      "mem_read", "mem_write", "jobs", "failed",  "extra",  "extra"};
+      "unit",      "mem_read", "mem_write", "jobs", "failed",  "extra",  "extra",     "ts"};
   std::vector<std::string> used;
   UseSet uses = column.uses;
   if (plan.has_failure_rules && column.failed_if.empty()) uses.remove(Use::outcome);
@@ -48,7 +48,7 @@ std::string stored_plan(std::span<const std::shared_ptr<const Plan>> plans) {
                       {"decimal_mark", std::string(decimal_mark_name(last.numbers.mark))},
                       {"likely_mark", std::string(decimal_mark_name(last.numbers.likely_mark))},
                       {"fields_by", last.columns.front().field.is_declared() ? "tool" : "name"},
-                      {"date_order", std::string(date_order_name(last.dates))}}) +
+                      {"date_order", std::string(date_order_name(last.dates.order))}}) +
       R"(,"fields":{)";
   for (const auto& [name, column] : columns) {
     if (json.back() != '{') json += ',';

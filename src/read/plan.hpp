@@ -41,7 +41,8 @@ enum class Use : std::uint8_t {
   jobs,
   outcome,
   extra,
-  extra_time,  // Kept with its unit in its name.
+  extra_time,         // Kept with its unit in its name.
+  default_timestamp,  // A wrapper's, for a record whose own is empty.
 };
 
 class UseSet {
@@ -89,17 +90,19 @@ struct Plan {
   // One that names the failures, so that the built-in rules and the tool's own do not count.
   bool has_failure_rules = false;
   NumberStyle numbers;
-  DateOrder dates = DateOrder::unknown;
+  DateRules dates;
   TotalsRule totals = TotalsRule::by_place;
   NameStyle name_as = NameStyle::plain;
   NameKind name_kind = NameKind::plain;
 
   std::int64_t first_line = 0;
   std::vector<Column> columns;
-  std::size_t fixed_columns = 0;  // So many of the first are those of --set, and not in the file.
+  std::size_t fixed_columns =
+      0;  // So many of the first are those of --set, and then the wrappers'.
   std::optional<std::size_t> wall_column;
   std::optional<std::size_t> unit_column;
-  std::optional<std::size_t> clock_column;    // A `time` beside a `date`.
+  std::optional<std::size_t> clock_column;  // A `time` beside a `date`.
+  std::optional<std::size_t> wrapper_date_column;
   std::optional<std::size_t> status_column;   // A server's, whose 404s may have no route.
   std::optional<std::size_t> message_column;  // It names a record whose path is empty.
 

@@ -19,6 +19,7 @@ void add_note(std::vector<std::string>& notes, std::string text) {
 void Receipt::add(const Receipt& later) {
   if (!later.format.empty()) {
     format = later.format;
+    wrapper = later.wrapper;
     value_field = later.value_field;
     unit = later.unit;
   }
@@ -45,16 +46,16 @@ std::string why_no_records(const std::string& file, const Receipt& receipt) {
 }
 
 bool Reading::is_known(std::int64_t line) const {
-  return input.excerpt() != nullptr && input.excerpt()->is_known(line);
+  return input.excerpt() != nullptr && input.excerpt()->is_known(input.wrapped_line(line));
 }
 
 void Reading::note_header(std::int64_t line) {
-  if (input.excerpt() != nullptr) input.excerpt()->note_header(line);
+  if (input.excerpt() != nullptr) input.excerpt()->note_header(input.wrapped_line(line));
 }
 
 void Reading::skip(std::int64_t line) {
   if (is_known(line)) return;
-  if (input.excerpt() != nullptr) input.excerpt()->last_passed_line = line;
+  if (input.excerpt() != nullptr) input.excerpt()->last_passed_line = input.wrapped_line(line);
   line = input.line_in_file(line);
   if (receipt.skipped_lines++ == 0 || line < receipt.first_skipped_line) {
     receipt.first_skipped_line = line;
@@ -71,7 +72,7 @@ void Reading::reject(std::int64_t line, std::string_view cause) {
   if (!options.skip_bad) {
     input.fail(line, fmt::format("{} (--skip-bad goes on without such records)", cause));
   }
-  if (input.excerpt() != nullptr) input.excerpt()->last_passed_line = line;
+  if (input.excerpt() != nullptr) input.excerpt()->last_passed_line = input.wrapped_line(line);
   if (receipt.bad_records++ == 0)
     note(fmt::format("first bad record: line {}: {}", input.line_in_file(line), cause));
 }

@@ -23,6 +23,7 @@ struct Receipt {
   void count_unknown_status(const std::string& status, std::int64_t samples);
 
   std::string format;
+  std::string wrapper;  // Such as "Docker", if the format's lines were in one.
   std::string value_field;
   std::string unit;
   std::int64_t skipped_lines = 0;

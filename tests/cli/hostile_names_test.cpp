@@ -24,8 +24,7 @@ TEST_CASE_FIXTURE(Sandbox, "any bytes can name a run, file, tag, series, label o
   ok("latdb ingest log.csv --run first --label host");
   for (const std::string& name : hostile_names) {
     CAPTURE(name);
-    // A file's text that is not UTF-8 is read as Windows-1252.
-    const std::string series = name == "bad\xff" ? "badÿ" : name;
+    const std::string series = name == "bad\xff" ? R"(bad\xFF)" : name;
     const auto with_name = [&](const std::string& commands) {
       return ok(fmt::format("n={} s={}; {}", shell_quote(name), shell_quote(series), commands));
     };

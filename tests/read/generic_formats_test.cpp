@@ -90,7 +90,7 @@ TEST_CASE("nested fields go by dotted path and stay nested in extra") {
   const IngestedFile file(R"({"req":{"ms":3,"path":"/a","tags":[1]},"db":{"ms":1,"x":NaN}})",
                           "--value req.ms --name-field req.path");
   CHECK(file.rows("name, wall_us, extra") ==
-        R"(/a|3000|{"req":{"tags":[1]},"db":{"ms":1,"x":"NaN"}})");
+        R"(/a|3000|{"req":{"path":"/a","tags":[1]},"db":{"ms":1,"x":"NaN"}})");
 }
 
 TEST_CASE("failures are marked and keep their time") {

@@ -110,7 +110,7 @@ TEST_CASE_FIXTURE(ToolFiles, "--from reads a tool's file as a generic one") {
   CHECK_CONTAINS(ingest("$T/k6.json --from jsonl --value data.value --unit ms --name-field metric"),
                  "'0' (18)");
   CHECK(totals("count(*), count(DISTINCT name), round(sum(wall_us), 3)") == "61|16|1414340.754");
-  ingest("$R/caddy.log --from jsonl --unit s");
+  ingest("$R/caddy.log --from jsonl --unit s --name latency");
   CHECK(totals("count(*), group_concat(DISTINCT name || labels)") == "13|latency{}");
   ingest("$R/llama-bench.jsonl --from jsonl --value avg_ns --label n_prompt");
   CHECK(samples("labels ->> 'n_prompt', wall_us") ==

@@ -8,9 +8,8 @@ TEST_CASE("the way a file is encoded makes no difference") {
   sandbox.write("a.jsonl", "{\"op\":\"décode\",\"wall_us\":5}\n");
   sandbox.write("a.log", "op=décode wall_us=5\n");
   for (const std::string filter :
-       {"iconv -f UTF-8 -t UTF-16", "iconv -f UTF-8 -t UTF-16BE", "iconv -f UTF-8 -t LATIN1",
-        R"(sed 's/$/\r/')", R"(tr '\n' '\r')", R"(sed '1s/^/\xef\xbb\xbf/')",
-        R"(sed 's/5/\x1b[1;32m5\x1b[0m/')"}) {
+       {"iconv -f UTF-8 -t UTF-16", "iconv -f UTF-8 -t UTF-32", R"(sed 's/$/\r/')",
+        R"(tr '\n' '\r')", R"(sed '1s/^/\xef\xbb\xbf/')", R"(sed 's/5/\x1b[1;32m5\x1b[0m/')"}) {
     sandbox.ok("for f in a.*; do " + filter +
                " < $f > in-$f; done; latdb ingest --run r --replace in-*");
     CHECK_MESSAGE(

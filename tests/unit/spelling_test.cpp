@@ -127,8 +127,12 @@ TEST_CASE("quoted cells come back as they were") {
   });
 }
 
-TEST_CASE("bytes that are not UTF-8 are read as Windows-1252") {
-  CHECK(decoded("\xb5s \x80 é", false) == "µs € é");
+TEST_CASE("bytes that are no text are kept in hexadecimal") {
+  CHECK(decoded("\xb5s \x80 é\xf7\xb8\xb8\xb8", false) == R"(\xB5s \x80 é\xF7\xB8\xB8\xB8)");
+  CHECK(decoded(std::string("\xff\xfe\x01\xde"
+                            "a\0z",
+                            7),
+                false) == R"(\x01\xDEa\x7A)");
 }
 
 TEST_CASE("what is no duration is not read as one") {

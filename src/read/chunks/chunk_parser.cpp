@@ -7,15 +7,24 @@ ChunkParser::ChunkParser(const Reading& reading, std::unique_ptr<RecordScanner> 
       scanner_(std::move(scanner)),
       builder_(reading.options, reading.input.excerpt() != nullptr) {}
 
-void ChunkParser::catch_up(std::span<const KnownShape> shapes, const SampleBuilder::Told& told) {
+void ChunkParser::catch_up(std::span<const KnownShape> shapes, const SampleBuilder::Told& told,
+                           const EnvelopeList& envelopes) {
+  envelopes_ = envelopes;
+  envelope_.resize(envelopes.width());
   builder_.told = told;
   for (const KnownShape& known : shapes.subspan(shapes_.size()))
     shapes_.push_back({known, {known.plan, options_, builder_, chunk_}});
 }
 
-inline void ChunkParser::add_record(const char* start, const char* end, std::uint32_t lines) {
+inline void ChunkParser::add_record(const char* start, const char* end, std::uint32_t lines,
+                                    ColumnBuilder& columns, Outcome outcome) {
   chunk_.records.push_back({static_cast<std::uint32_t>(start - text_.data()),
                             static_cast<std::uint32_t>(end - text_.data()), lines});
+  if (!envelope_.empty()) {
+    envelopes_.find_offset(offset_ + chunk_.records.back().start, envelope_);
+    columns.set_envelope(envelope_);
+  }
+  columns.add(outcome);
 }
 
 // These two return where the next record starts. This one returns null if no pattern fits.
@@ -24,8 +33,7 @@ inline const char* ChunkParser::split_by_pattern(const char* start) {
     ColumnBuilder& columns = *pattern.columns;
     const char* const end = pattern.line.split(start, columns.next_cells(), ColumnBuilder::stride);
     if (end == nullptr) continue;
-    add_record(start, end, 1);
-    columns.add(Outcome::success);
+    add_record(start, end, 1, columns, Outcome::success);
     if (&pattern != patterns_.data()) std::swap(pattern, patterns_.front());
     return end;
   }
@@ -39,8 +47,7 @@ const char* ChunkParser::scan(std::string_view text) {
   RawCell* raw = shape->columns.next_cells();
   for (std::size_t i = 0; i < record_.cells.size(); ++i)
     raw[i * ColumnBuilder::stride] = lasting(record_.cells[i]);
-  add_record(start, text.data(), record_.lines);
-  shape->columns.add(record_.outcome);
+  add_record(start, text.data(), record_.lines, shape->columns, record_.outcome);
 
   // Learning from every line would slow a file in which no two lines are alike.
   if (scans_until_lesson_-- > 0) return text.data();
@@ -83,7 +90,8 @@ inline RawCell ChunkParser::lasting(const Cell& cell) {
                      : copy_of(text);
 }
 
-void ChunkParser::parse(std::string_view text) {
+void ChunkParser::parse(std::string_view text, std::uint64_t offset) {
+  offset_ = offset;
   text_ = text;
   chunk_.records.clear();
   chunk_.samples.clear();

@@ -21,9 +21,11 @@ class ChunkParser {
   ChunkParser(const Reading& reading, std::unique_ptr<RecordScanner> scanner);
 
   // Between chunks: what the reader knows by now. `shapes` begin with those of the last call.
-  void catch_up(std::span<const KnownShape> shapes, const SampleBuilder::Told& told);
-  // `text` is whole lines, after which Input::padding bytes can be read.
-  void parse(std::string_view text);
+  void catch_up(std::span<const KnownShape> shapes, const SampleBuilder::Told& told,
+                const EnvelopeList& envelopes);
+  // `text` is whole lines, after which Input::padding bytes can be read. It lies at `offset` in the
+  // input.
+  void parse(std::string_view text, std::uint64_t offset);
   ParsedChunk& chunk() { return chunk_; }
 
  private:
@@ -36,7 +38,8 @@ class ChunkParser {
     ColumnBuilder* columns;
   };
 
-  void add_record(const char* start, const char* end, std::uint32_t lines);
+  void add_record(const char* start, const char* end, std::uint32_t lines, ColumnBuilder& columns,
+                  Outcome outcome);
   const char* split_by_pattern(const char* start);
   const char* scan(std::string_view text);
   Shape* shape_of_record();
@@ -55,6 +58,9 @@ class ChunkParser {
 
   // Of the chunk being parsed.
   std::string_view text_;
+  std::uint64_t offset_ = 0;
+  EnvelopeList envelopes_;
+  std::vector<std::string_view> envelope_;
   std::pmr::monotonic_buffer_resource copied_cells_;
 };
 

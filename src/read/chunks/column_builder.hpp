@@ -27,6 +27,14 @@ class ColumnBuilder {
   const Plan& plan() const { return *plan_; }
   // Where to put the next record's cells, `stride` apart. Those of --set are there already.
   RawCell* next_cells() { return &cells_[plan_->fixed_columns * stride + size_]; }
+  // The wrappers' cells stand just before those.
+  void set_envelope(std::span<const std::string_view> fields) {
+    RawCell* cell = next_cells() - fields.size() * stride;
+    for (const std::string_view field : fields)
+      *std::exchange(cell, cell + stride) = {field.empty() ? "" : field.data(),
+                                             static_cast<std::uint32_t>(field.size()),
+                                             Cell::Kind::string};
+  }
   // Takes those, for the chunk's last record.
   void add(Outcome outcome) {
     rows_[size_] = static_cast<std::uint32_t>(chunk_.records.size() - 1);

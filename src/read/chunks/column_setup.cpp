@@ -63,6 +63,7 @@ bool ColumnBuilder::assign_loops() {
     for (const Use use : {Use::name, Use::default_name, Use::seq_len, Use::label, Use::outcome})
       decides |= take(use);
     if (decides) deciders_.push_back({index});
+    take(Use::default_timestamp);  // A record without a date of its own is built whole.
     if (take(Use::metric)) metric_columns_.push_back(index);
     const bool is_kept =
         take(Use::extra) || take(Use::extra_time) || (is_styled && options_.keeps(column.field));

@@ -70,14 +70,14 @@ void ReadAhead::start_chunks(const SampleBuilder::Told& told) {
     Chunk& chunk = chunks_.back();
     chunk.parsing =
         std::async(wanted > 1 ? std::launch::async : std::launch::deferred, &ChunkParser::parse,
-                   chunk.parser.get(), std::string_view(chunk.text));
+                   chunk.parser.get(), std::string_view(chunk.text), chunk.offset);
   }
 }
 
 void ReadAhead::start_chunk(Input::Ahead text, const SampleBuilder::Told& told) {
   if (idle_parsers_.empty())
     idle_parsers_.push_back(std::make_unique<ChunkParser>(reading_, make_scanner_()));
-  idle_parsers_.back()->catch_up(shapes_, told);
+  idle_parsers_.back()->catch_up(shapes_, told, reading_.input.envelopes());
   const std::uint64_t offset = std::exchange(next_offset_, next_offset_ + text.size());
   chunks_.push_back({offset, std::move(text), std::move(idle_parsers_.back())});
   idle_parsers_.pop_back();

@@ -29,6 +29,7 @@ class FileSource final : public ByteSource {
     if (listener_) listener_(done_, size_);
     return count;
   }
+  std::optional<double> written_at() const override { return time_of_writing(file_); }
 
  private:
   Descriptor file_;
@@ -70,6 +71,12 @@ std::unique_ptr<ByteSource> spool(ByteSource& pipe, const std::string& path,
 }
 
 }  // namespace
+
+std::optional<double> time_of_writing(const Descriptor& file) {
+  struct stat status {};
+  if (fstat(file.get(), &status) != 0) return std::nullopt;
+  return static_cast<double>(status.st_mtime);
+}
 
 std::unique_ptr<ByteSource> open_file(const std::string& path, ProgressListener listener) {
   const std::string name = path == "-" ? "stdin" : path;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,7 +16,12 @@ class ByteSource {
   virtual ~ByteSource() = default;
   // Fills `buffer` and returns its size, or less only at the end of the data.
   virtual std::size_t read(std::span<char> buffer) = 0;
+  // In seconds since 1970, if it is a file.
+  virtual std::optional<double> written_at() const { return std::nullopt; }
 };
+
+class Descriptor;
+std::optional<double> time_of_writing(const Descriptor& file);
 
 // Told how many bytes of a file have been read, of how many (0 while that is unknown).
 using ProgressListener = std::function<void(std::uint64_t done, std::uint64_t total)>;

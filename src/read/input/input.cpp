@@ -10,6 +10,7 @@
 
 #include "ext/base/limits.hpp"
 #include "ext/base/text.hpp"
+#include "ext/values/timestamp.hpp"
 #include "src/read/input/decompress.hpp"
 #include "src/read/input/text_decoder.hpp"
 
@@ -45,11 +46,13 @@ struct Input::Supply {
     std::string& text = *buffer.bytes;
     text.reserve(lead_bytes + buffer_bytes + 2 * padding);
     text.resize(lead_bytes);
+    wrapped.clear();
     try {
       for (std::size_t done = 0; done < buffer_bytes && !is_drained; done += piece_bytes) {
         const std::string_view bytes = read();
-        decoder->decode(bytes, is_drained, text);
+        decoder->decode(bytes, is_drained, unwrapper ? wrapped : text);
       }
+      if (unwrapper) buffer.envelopes = unwrapper->add(wrapped, is_drained, text);
     } catch (...) {
       buffer.failure = std::current_exception();
     }
@@ -63,13 +66,16 @@ struct Input::Supply {
   std::function<void(std::string_view)> tap;
   std::unique_ptr<ByteSource> source;
   std::optional<TextDecoder> decoder;
+  std::optional<Unwrapper> unwrapper;
   std::string piece;
+  std::string wrapped;
   bool is_drained = false;
   std::future<Buffer> ahead;  // Last, so that it is waited for before the rest is destroyed.
 };
 
 Input::Input(std::string name, std::unique_ptr<ByteSource> source)
     : name_(std::move(name)),
+      written_at_(source->written_at().value_or(current_time())),
       supply_(std::make_unique<Supply>(decompress(std::move(source), name_))) {
   while (!supply_->is_drained && first_bytes_.size() < buffer_bytes)
     first_bytes_ += supply_->read();
@@ -96,6 +102,39 @@ bool Input::has_escaped_bytes() const {
 
 Input::~Input() = default;
 
+void Input::unwrap(const Wrapping& wrapping) {
+  for (std::size_t i = 0; i < Message::field_names.size(); ++i) {
+    if (wrapping.fields.test(i)) envelope_names_.push_back(Message::field_names[i]);
+  }
+  envelopes_ = EnvelopeList(envelope_names_.size());
+  std::string text;
+  take_envelopes(supply_->unwrapper.emplace(wrapping, name_, excerpt_).add(window_, at_end_, text));
+  start_with(std::move(text));
+}
+
+void Input::take_envelopes(std::shared_ptr<const Envelopes> envelopes) {
+  for (std::int64_t line = envelopes->first_line;
+       const std::int64_t wrapped : envelopes->wrapped_lines) {
+    if (wrapped - line != line_shifts_.back().second)
+      line_shifts_.emplace_back(line, wrapped - line);
+    ++line;
+  }
+  envelopes_.add(std::move(envelopes));
+  // A record is added when its last line has been read.
+  envelopes_.drop_before(offset() - std::min<std::uint64_t>(offset(), limits::record_bytes));
+}
+
+const Unwrapper::Findings* Input::unwrapping() const {
+  if (supply_->ahead.valid()) supply_->ahead.wait();
+  return supply_->unwrapper ? &supply_->unwrapper->findings() : nullptr;
+}
+
+std::int64_t Input::wrapped_line(std::int64_t line) const {
+  const auto after =
+      std::upper_bound(line_shifts_.begin() + 1, line_shifts_.end(), std::pair(line, INT64_MAX));
+  return line + std::prev(after)->second;
+}
+
 void Input::count_text(std::string_view text) {
   if (const std::size_t first = text.find('\0'); first != std::string_view::npos) {
     if (nul_bytes_ == 0) first_nul_offset_ = text_bytes_ + first;
@@ -112,9 +151,10 @@ std::string_view Input::Buffer::text() const {
 bool Input::read_ahead() {
   if (at_end_ || (!ahead_.empty() && ahead_.back().is_last)) return false;
   Supply& supply = *supply_;
-  if (!ahead_.emplace_back(supply.ahead.valid() ? supply.ahead.get() : supply.next_buffer())
-           .is_last)
-    supply.ahead = std::async(std::launch::async, &Supply::next_buffer, &supply);
+  const Buffer& buffer =
+      ahead_.emplace_back(supply.ahead.valid() ? supply.ahead.get() : supply.next_buffer());
+  if (!buffer.is_last) supply.ahead = std::async(std::launch::async, &Supply::next_buffer, &supply);
+  if (buffer.envelopes) take_envelopes(buffer.envelopes);
   return true;
 }
 
@@ -217,7 +257,7 @@ void Input::tap(std::function<void(std::string_view)> use) {
 }
 
 void Input::fail(std::int64_t line, std::string_view cause) const {
-  throw LineError(fmt::format("{}:{}: {}", name_, line_in_file(line), cause), line);
+  throw LineError(fmt::format("{}:{}: {}", name_, line_in_file(line), cause), wrapped_line(line));
 }
 
 }  // namespace latdb

@@ -11,6 +11,7 @@
 #include "ext/base/text.hpp"
 #include "src/read/input/byte_source.hpp"
 #include "src/read/input/excerpt.hpp"
+#include "src/read/input/wrapped/unwrapper.hpp"
 
 namespace latdb {
 
@@ -47,9 +48,23 @@ class Input {
   // Says that the text is only that much of a log. `excerpt` must outlive this.
   void set_excerpt(Excerpt& excerpt) { excerpt_ = &excerpt; }
   Excerpt* excerpt() const { return excerpt_; }
-  // For messages.
+  // When the file was last written, as dates without a year need to know.
+  double written_at() const { return written_at_; }
+  void set_written_at(double time) { written_at_ = time; }
+
+  // Before anything is consumed: from now on the text is what the wrappers hold.
+  void unwrap(const Wrapping& wrapping);
+  // What they say of the lines in the window, of those ahead, and of some before.
+  const EnvelopeList& envelopes() const { return envelopes_; }
+  std::span<const std::string_view> envelope_names() const { return envelope_names_; }
+  // Once the text has been read: what went wrong in unwrapping it. Null if it had no wrappers.
+  const Unwrapper::Findings* unwrapping() const;
+
+  // Readers count the lines of the text that they see. An excerpt counts them as they were wrapped,
+  // and messages as the file has them.
+  std::int64_t wrapped_line(std::int64_t line) const;
   std::int64_t line_in_file(std::int64_t line) const {
-    return excerpt_ != nullptr ? excerpt_->line_in_file(line) : line;
+    return excerpt_ != nullptr ? excerpt_->line_in_file(wrapped_line(line)) : wrapped_line(line);
   }
 
   // The text that has been read and not consumed. At first that is the file's opening megabyte,
@@ -115,18 +130,25 @@ class Input {
     std::shared_ptr<std::string> bytes;
     bool is_last = false;
     std::exception_ptr failure{};  // In place of the text.
+    std::shared_ptr<const Envelopes> envelopes{};
   };
 
   [[noreturn]] void fail_too_long(std::int64_t line) const;
   void start_with(std::string text);
+  void take_envelopes(std::shared_ptr<const Envelopes> envelopes);
   bool read_ahead();
   void take_buffer();
   void count_text(std::string_view text);
   void check_document_size(std::size_t size) const;
 
   std::string name_;
+  double written_at_;
   std::unique_ptr<Supply> supply_;
   Excerpt* excerpt_ = nullptr;
+  EnvelopeList envelopes_;
+  std::vector<std::string_view> envelope_names_;
+  // From each of these lines on, the wrapped line is greater by so much.
+  std::vector<std::pair<std::int64_t, std::int64_t>> line_shifts_{{0, 0}};
   std::string first_bytes_;
   std::shared_ptr<std::string> text_;  // Ends in the window and its padding.
   std::string_view window_;

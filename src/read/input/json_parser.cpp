@@ -50,6 +50,8 @@ bool needs_quotes(std::string_view token, bool has_clocks) {
   return is_one_of(lowered(token), {"nan", "inf", "infinity"});
 }
 
+}  // namespace
+
 std::string with_standard_values(std::string_view rest, bool has_clocks) {
   std::string out;
   while (!rest.empty()) {
@@ -68,8 +70,6 @@ std::string with_standard_values(std::string_view rest, bool has_clocks) {
   }
   return out;
 }
-
-}  // namespace
 
 JsonParser::JsonParser(const Input& input, bool has_clocks)
     : input_(input), has_clocks_(has_clocks) {

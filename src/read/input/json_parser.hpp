@@ -12,6 +12,9 @@ namespace latdb {
 
 using Json = simdjson::dom::element;
 
+// `rest` with the changes that JsonParser makes.
+std::string with_standard_values(std::string_view rest, bool has_clocks = false);
+
 // Parses JSON as tools really write it. Bare NaN and Infinity, and numbers too large for 64 bits,
 // become strings; half a surrogate pair becomes U+FFFD; and \xHH stays as it is written.
 class JsonParser {

@@ -64,7 +64,8 @@ std::size_t RowSplitter::split_carefully(std::string_view text) {
   cells_.clear();
   std::size_t start = 0;
   for (const std::size_t end : unquoted_ends_) {
-    cells_.push_back(trim(std::string_view(unquoted_).substr(start, end - start)));
+    const std::string_view cell = std::string_view(unquoted_).substr(start, end - start);
+    cells_.push_back(trims_quoted_ ? trim(cell) : cell);
     start = end;
   }
   return at > text.size() ? std::string_view::npos : at;
@@ -110,15 +111,15 @@ bool RowReader::next() {
       // In a log the rest may be yet to come, but a stray quote must not hold up all later lines.
       constexpr std::int64_t most_lines_waiting = 1000;
       const std::int64_t lines = splitter_.inner_line_breaks();
-      const bool next_sees_more =
-          excerpt->is_cut && excerpt->first_record && !excerpt->is_known(position_.line - 1);
+      const bool next_sees_more = excerpt->is_cut && excerpt->first_record &&
+                                  !excerpt->is_known(input_.wrapped_line(position_.line) - 1);
       if (lines > most_lines_waiting && !next_sees_more)
         input_.fail(position_.line,
                     "a quote opens here and is still open after " + counted(lines, "line"));
       if (!excerpt->is_cut && lines > 1 &&
           are_rows_but_for_quote(input_.window(), splitter_.delimiter()))
         input_.fail(position_.line, "a quote opens here and is never closed");
-      excerpt->unfinished_record = position_.line;
+      excerpt->unfinished_record = input_.wrapped_line(position_.line);
       return false;
     }
     position_.unterminated = true;

@@ -15,7 +15,8 @@ constexpr char white_space = ' ';
 // Splits one row of delimited text, with RFC 4180 quoting. White space around a cell is dropped.
 class RowSplitter {
  public:
-  explicit RowSplitter(char delimiter) : delimiter_(delimiter) {}
+  explicit RowSplitter(char delimiter, bool trims_quoted = true)
+      : delimiter_(delimiter), trims_quoted_(trims_quoted) {}
 
   // Splits the row that `text` starts with, and returns its length with the line break: npos if
   // `text` ends first. There is at most one cell past the limit on fields. Cells last as long as
@@ -39,6 +40,7 @@ class RowSplitter {
   bool ends_cell(char c) const;
 
   char delimiter_;
+  bool trims_quoted_;
   std::vector<std::string_view> cells_;
   std::string unquoted_;
   std::vector<std::size_t> unquoted_ends_;

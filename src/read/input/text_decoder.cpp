@@ -39,7 +39,7 @@ std::size_t colour_code_length(std::string_view text) {
   if (text.size() > 1 && text[1] != '[') return 0;
   for (std::size_t i = 2; i < longest_colour_code; ++i) {
     if (i >= text.size()) return std::string_view::npos;
-    if (text[i] >= '@' && text[i] <= '~') return i + 1;
+    if (text[i] >= '@' && text[i] <= '~' && text[i] != '\\') return i + 1;  // That begins \xHH.
     if (text[i] < ' ' || text[i] > '?') return 0;
   }
   return 0;

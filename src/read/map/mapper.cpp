@@ -31,6 +31,9 @@ Mapper::Mapper(Reading& reading, const Dialect& dialect)
     fixed_fields_.emplace_back(key, declared);
     completed_cells_.push_back(fixed_cell(value));
   }
+  for (const std::string_view name : reading.input.envelope_names())
+    fixed_fields_.emplace_back(name, declared);
+  envelope_.resize(reading.input.envelopes().width());
 }
 
 void Mapper::set_fields(std::span<const std::string_view> paths,
@@ -65,6 +68,10 @@ void Mapper::set_fields(std::span<const std::string_view> paths,
   for (const Field& field : *fields) shape_->paths.push_back(field.path);
   rename_fields(*fields, reading_.options);
   fields->insert(fields->begin(), fixed_fields_.begin(), fixed_fields_.end());
+  for (Field& wrappers : std::span(*fields).first(fixed_fields_.size()).last(envelope_.size())) {
+    if (std::ranges::count(*fields, wrappers.name, &Field::name) > 1)
+      wrappers = Field("wrapper_" + wrappers.name, wrappers.declared);
+  }
   sniffer_.observe(*fields);
   shape_->fields = fields;
   shape_bytes_ += 9 * key.size() + (fields->size() + 2) * (sizeof(Field) + sizeof(Column));
@@ -89,7 +96,7 @@ void Mapper::add(std::span<const std::string_view> texts, Position position) {
 void Mapper::add(std::span<const Cell> cells, const Origin& origin) {
   if (!shape_->plan) check_limits(*shape_->fields, origin.position.line);
   if (!reading_.options.missing.empty()) cells = without_missing(cells);
-  if (!fixed_fields_.empty()) cells = with_fixed(cells);
+  if (!fixed_fields_.empty()) cells = with_fixed(cells, origin.position.line);
   if (sniffer_.has_decided()) return map(*shape_, cells, origin);
   survey_.add(shape_->fields, cells, origin);
   if (survey_.is_full(reading_.options.opening_records)) conclude_survey();
@@ -103,8 +110,10 @@ std::span<const Cell> Mapper::without_missing(std::span<const Cell> cells) {
   return blanked_cells_;
 }
 
-std::span<const Cell> Mapper::with_fixed(std::span<const Cell> cells) {
-  completed_cells_.resize(fixed_fields_.size());
+std::span<const Cell> Mapper::with_fixed(std::span<const Cell> cells, std::int64_t line) {
+  completed_cells_.resize(fixed_fields_.size() - envelope_.size());
+  reading_.input.envelopes().find_line(line, envelope_);
+  std::ranges::transform(envelope_, std::back_inserter(completed_cells_), string_cell);
   completed_cells_.insert(completed_cells_.end(), cells.begin(), cells.end());
   return completed_cells_;
 }
@@ -119,7 +128,8 @@ std::int64_t Mapper::add_parsed_lines() {
   const Excerpt* const excerpt = reading_.input.excerpt();
   // A guess from so few times is tested against all of them.
   constexpr std::int64_t few_samples = 100;
-  if (!ahead_ || (excerpt != nullptr && !excerpt->is_settled_after(last_line_)) ||
+  if (!ahead_ ||
+      (excerpt != nullptr && !excerpt->is_settled_after(reading_.input.wrapped_line(last_line_))) ||
       (stored_ < few_samples && !times_differ_))
     return 0;
   const ReadAhead::Taken taken = ahead_->take(builder_.told);
@@ -139,6 +149,15 @@ void Mapper::conclude_survey() {
   }
   for (auto& [key, shape] : shapes_) shape.plan = plans[shape.fields.get()];
   survey_.clear();
+  const DateGaps& gaps = builder_.dates().gaps();
+  const TimeZone& zone = reading_.options.zone;
+  if (gaps.lacks_zone && !reading_.options.is_zone_fixed) {
+    reading_.note(fmt::format(
+        "dates without a zone were taken for {}{}", zone.name(),
+        reading_.options.names_given.contains("tz") ? "" : "; --tz ZONE says otherwise"));
+  }
+  if (gaps.lacks_year)
+    reading_.note("dates without a year were put within a year before the file was last written");
 }
 
 void Mapper::map(Shape& shape, std::span<const Cell> cells, const Origin& origin) {

@@ -40,7 +40,7 @@ class Mapper {
   void conclude_survey();
   void map(Shape& shape, std::span<const Cell> cells, const Origin& origin);
   std::span<const Cell> without_missing(std::span<const Cell> cells);
-  std::span<const Cell> with_fixed(std::span<const Cell> cells);
+  std::span<const Cell> with_fixed(std::span<const Cell> cells, std::int64_t line);
   void mind_stalls(std::span<const Cell> cells);
   bool is_cut_short(const Plan& plan, std::span<const Cell> cells,
                     const std::optional<BadCell>& bad) const;
@@ -55,7 +55,8 @@ class Mapper {
   Shape* shape_ = nullptr;
   std::vector<Cell> cells_;
   std::vector<Cell> blanked_cells_;
-  Fields fixed_fields_;
+  Fields fixed_fields_;  // Those of --set, and then the wrappers'.
+  std::vector<std::string_view> envelope_;
   std::vector<Cell> completed_cells_;  // Those of the fixed fields, and then the record's own.
 
   SampleBuilder builder_;

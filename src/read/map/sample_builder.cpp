@@ -61,6 +61,9 @@ std::optional<BadCell> SampleBuilder::read(std::span<const Cell> cells, const Or
     if (!problem.empty() && !bad) bad = BadCell{i, problem};
   }
   if (!bad && plan_->reads_across) bad = read_across(cells);
+  if (const std::optional<std::size_t> index = plan_->wrapper_date_column;
+      index && !sample.ts && plan_->columns[*index].is_wanted)
+    sample.ts = date_in(plan_->columns[*index], cells[*index]);
   if (plan_->name_kind != NameKind::plain) classify_name(cells);
   return bad;
 }
@@ -183,6 +186,7 @@ std::string_view SampleBuilder::read_cell(std::size_t index, std::span<const Cel
       case Use::name_part:
       case Use::timestamp_part:
       case Use::unit:
+      case Use::default_timestamp:
         break;
     }
   }
@@ -313,10 +317,9 @@ std::optional<double> SampleBuilder::date_in(const Column& column, const Cell& c
 
 // The receipt tells of the first cell that is meant as a date and cannot be read.
 void SampleBuilder::read_date(const Column& column, const Cell& cell, std::span<const Cell> cells) {
-  const DateOrder order = plan_->dates;
   const std::string_view clock = plan_->clock_column ? cells[*plan_->clock_column].text : "";
   if (clock.find(':') != std::string_view::npos) {
-    sample.ts = parse_timestamp(buffer_.assign(cell.text).append(" ").append(clock), order);
+    sample.ts = dates_.read(buffer_.assign(cell.text).append(" ").append(clock), plan_->dates);
   }
   if (!sample.ts) sample.ts = date_in(column, cell);
   if (sample.ts || told.unread_date || cell.is_missing()) return;
@@ -326,12 +329,16 @@ void SampleBuilder::read_date(const Column& column, const Cell& cell, std::span<
     return;
   if (!has_reader()) return;
   told.unread_date = true;
-  const bool is_ambiguous =
-      order == DateOrder::unknown && parse_timestamp(trim(cell.text), DateOrder::day_first);
+  std::string_view text = trim(cell.text);
+  const bool has_date = take_written_date(text, plan_->dates.order) && text.empty();
+  const bool is_ambiguous = !has_date && plan_->dates.order == DateOrder::unknown &&
+                            take_written_date(text = trim(cell.text), DateOrder::day_first) &&
+                            text.empty();
   reading_->note(
       fmt::format("line {}: {} {} {}; such values are kept in extra and not in ts",
                   reading_->input.line_in_file(line_), column.field.name, in_quotes(cell.as_text()),
                   is_ambiguous ? "could have the day or the month first, which --date-order says"
+                  : has_date   ? "has a zone with several meanings, and --tz says which"
                                : "is not a date that latdb reads"));
 }
 
@@ -422,7 +429,8 @@ void SampleBuilder::check_extra_size() {
 
 void SampleBuilder::store() {
   Excerpt* const excerpt = reading_->input.excerpt();
-  if (excerpt != nullptr && !(is_new_ = excerpt->note_record(line_))) return;
+  if (excerpt != nullptr && !(is_new_ = excerpt->note_record(reading_->input.wrapped_line(line_))))
+    return;
   complete();
   for (const std::string* const status : unknown_statuses_) {
     reading_->receipt.count_unknown_status(*status,

@@ -107,6 +107,7 @@ std::unique_ptr<LogReader::Lot> LogReader::parse(const std::string& text, Excerp
     std::string failure;
     try {
       Input input(file_.name(), open_text(without_blanked(text, blanked)));
+      input.set_written_at(time_of_writing(file_.descriptor()).value_or(input.written_at()));
       input.set_excerpt(excerpt = given);
       read_input(input, options, lot->samples, lot->receipt, routes);
       lot->samples.finish();

@@ -16,6 +16,9 @@ class Planner {
       : plan_(plan), columns_(plan.columns), reading_(reading), options_(reading.options) {}
 
   void assign_uses(const Field& value) {
+    Column* const wrapper_date =
+        plan_.wrapper_date_column ? &columns_[*plan_.wrapper_date_column] : nullptr;
+    assign(Use::default_timestamp, wrapper_date);
     const bool is_tools = !columns_.empty() && columns_.front().field.is_declared();
     is_tools ? choose_tools_value(value.path) : choose_value(value);
     plan_time_parts();
@@ -32,6 +35,11 @@ class Planner {
       follow_names();
     }
     plan_routes();
+    if (wrapper_date != nullptr &&
+        best([](const Column& column) { return column.uses.has(Use::timestamp); }) == nullptr) {
+      wrapper_date->uses.remove(Use::default_timestamp);
+      wrapper_date->uses.add(Use::timestamp);
+    }
 
     std::map<std::string_view, int> copies;
     for (Column& column : columns_) {
@@ -43,7 +51,8 @@ class Planner {
         column.secrecy = secrecy_of(column.field.name);
       column.is_in_named_unit = column.field.time_unit() == column.unit;
       column.is_wanted = reading_.sink.wants_details() && may_be_asked(column);
-      if (!options_.keeps(column.field)) column.uses.remove(Use::extra);
+      if (index_of(&column) >= plan_.fixed_columns && !options_.keeps(column.field))
+        column.uses.remove(Use::extra);
       // Of two equal keys, SQL would find only the first.
       if (!column.uses.has_any({Use::extra, Use::extra_time})) continue;
       if (const int copy = ++copies[column.field.path]; copy > 1)
@@ -64,7 +73,8 @@ class Planner {
       };
       return begins_with_stem(typed) ||
              (typed.starts_with("extra.") && begins_with_stem(typed.substr(typed.find('.') + 1))) ||
-             (column.uses.has(Use::timestamp) && Field(typed).role == Role::timestamp);
+             (column.uses.has_any({Use::timestamp, Use::default_timestamp}) &&
+              Field(typed).role == Role::timestamp);
     });
   }
 

@@ -16,9 +16,11 @@ Sniffer::Sniffer(Reading& reading, Dialect dialect)
   const bool is_fixed = dialect_.is_tools && dialect_.delimiter == no_delimiter;
   file_plan_.numbers = {dialect_.delimiter, is_fixed ? DecimalMark::point : options.decimal_mark,
                         DecimalMark::unknown, is_fixed};
-  file_plan_.dates = options.date_order;
+  file_plan_.dates = {options.date_order, options.zone, reading.input.written_at()};
   file_plan_.totals = options.totals;
-  file_plan_.fixed_columns = options.fixed_fields.size();
+  file_plan_.fixed_columns = options.fixed_fields.size() + reading.input.envelope_names().size();
+  if (std::ranges::count(reading.input.envelope_names(), Message::field_names[Message::time]) > 0)
+    file_plan_.wrapper_date_column = options.fixed_fields.size();
   file_plan_.has_failure_rules = !options.failed.empty();
   const auto expect = [&](const char* option, const std::string& typed) {
     if (!typed.empty() && !options.optional_fields.contains(typed))

@@ -86,8 +86,8 @@ void decide_spelling(Plan& plan, const Survey& survey, const Field& value,
                  (!time_field.empty() && field.is_called(time_field))) {
         const bool may_end_in_year =
             text.substr(0, 3).find_first_of("/-") != std::string_view::npos;
-        if (plan.dates == DateOrder::unknown && may_end_in_year)
-          plan.dates = date_order_shown_by(text);
+        if (plan.dates.order == DateOrder::unknown && may_end_in_year)
+          plan.dates.order = date_order_shown_by(text);
       } else if (cell.kind == Cell::Kind::text) {
         columns.try_emplace(field.name, &field, CellTexts()).first->second.second.push_back(text);
       }

@@ -13,7 +13,8 @@ constexpr std::string_view log_time_field = "log_time";
 inline std::string_view take_log_time(std::string_view& line) {
   if (line.starts_with('[')) line.remove_prefix(1);
   const std::string_view start = line;
-  if (!take_timestamp(line, DateOrder::day_first)) take_timestamp(line, DateOrder::month_first);
+  if (!take_written_date(line, DateOrder::day_first))
+    take_written_date(line, DateOrder::month_first);
   return start.substr(0, start.size() - line.size());
 }
 

@@ -148,7 +148,7 @@ class PatternReader {
     Excerpt* const excerpt = reading_.input.excerpt();
     if (!next && excerpt != nullptr && !excerpt->is_last &&
         (excerpt->is_cut || !pattern_.match(record) || !has_end(record))) {
-      excerpt->unfinished_record = position.line;
+      excerpt->unfinished_record = reading_.input.wrapped_line(position.line);
     } else {
       add(record, position);
     }
