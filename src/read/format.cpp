@@ -1,5 +1,7 @@
 #include "src/read/format.hpp"
 
+#include <re2/re2.h>
+
 #include "src/read/format_choice.hpp"
 #include "src/read/routes/router.hpp"
 #include "src/read/wrapper_choice.hpp"
@@ -92,14 +94,14 @@ std::string encoding_remark(const Input& input, const ReadOptions& options) {
       options.encoding.empty() ? "UTF-8" : options.encoding);
 }
 
-// What may be the real cause of an error; mostly empty.
-std::string encoding_advice(const Input& input, const ReadOptions& options) {
-  if (input.nul_bytes() == 0) return as_sentence(encoding_remark(input, options));
-  const std::string_view start = input.first_bytes().substr(0, 64);
-  const auto zeros = std::ranges::count(start, '\0');
-  if (zeros * 3 < std::ssize(start) || zeros * 2 > std::ssize(start)) return {};
-  return fmt::format("If this is UTF-16 without a byte-order mark, pass --encoding UTF-16{}.",
-                     start.starts_with('\0') ? "BE" : "LE");
+// As UTF-8, such text would have a NUL in every name and number.
+void refuse_unmarked_utf16(const Input& input) {
+  static const RE2 wide(R"(([^\x00]\x00){8}|(\x00[^\x00]){8})", RE2::Latin1);
+  const std::string_view start = input.first_bytes().substr(0, 16);
+  if (!RE2::FullMatch({start.data(), start.size()}, wide) || input.nul_bytes() == 0) return;
+  throw Error(
+      "{}: this is not UTF-8. If it is UTF-16 without a byte-order mark, pass --encoding UTF-16{}",
+      input.name(), start.starts_with('\0') ? "BE" : "LE");
 }
 
 void read_text(Input& input, const ReadOptions& options, Sink& sink, Receipt& receipt,
@@ -147,10 +149,11 @@ void read_input(Input& input, const ReadOptions& options, Sink& sink, Receipt& r
                 Routes* routes) {
   Routes none;
   if (!options.encoding.empty()) input.decode_as(options.encoding);
+  refuse_unmarked_utf16(input);
   try {
     read_text(input, options, sink, receipt, routes != nullptr ? *routes : none);
   } catch (Error& error) {
-    error.add_line(encoding_advice(input, options));
+    if (input.nul_bytes() == 0) error.add_line(as_sentence(encoding_remark(input, options)));
     throw;
   }
 }

@@ -9,7 +9,7 @@ namespace {
 
 // `log N EXPRESSION [STATUS [SECONDS]]` writes N requests for the paths that awk makes of i.
 // `word(i)` spells a number in letters.
-struct Requests : Sandbox {
+struct RoutedLogs : Sandbox {
   std::string sh(std::string_view commands, int status = 0) const {
     const Outcome outcome = run(R"sh(exec 2>&1
       log() { awk "function word(n) { return substr(\"abcdefghij\", n % 10 + 1, 1) (n < 10 ? \"\" : word(int(n / 10))) }
@@ -32,7 +32,7 @@ struct Requests : Sandbox {
 
 }  // namespace
 
-TEST_CASE_FIXTURE(Requests,
+TEST_CASE_FIXTURE(RoutedLogs,
                   "a real log has a series for each route, in whatever order it is read") {
   sh(R"(zcat $DATA/logs/incident.log.gz >all; head -n 11504 all >a; tail -n +11505 all >b
         latdb ingest all; latdb --db ab.db ingest a b; latdb --db ba.db ingest b a)");
@@ -50,7 +50,7 @@ TEST_CASE_FIXTURE(Requests,
   CHECK(ok("latdb routes --db ba.db") == ok("latdb routes"));
 }
 
-TEST_CASE_FIXTURE(Requests,
+TEST_CASE_FIXTURE(RoutedLogs,
                   "what looks like an id always folds, and what looks like a name does not") {
   const std::pair<const char*, const char*> routes[] = {
       {"/a/12", "/a/:id"},
@@ -82,7 +82,7 @@ TEST_CASE_FIXTURE(Requests,
   CHECK(query("SELECT name FROM samples ORDER BY wall_us") + '\n' == wanted);
 }
 
-TEST_CASE_FIXTURE(Requests, "a flat API keeps its hundred routes, however they come") {
+TEST_CASE_FIXTURE(RoutedLogs, "a flat API keeps its hundred routes, however they come") {
   for (const std::string path :
        {R"("/api/get" word(i % 100))", R"("/" word(i % 100))", R"("/api/op" int(101 ^ rand()))"}) {
     CAPTURE(path);
@@ -95,13 +95,13 @@ TEST_CASE_FIXTURE(Requests, "a flat API keeps its hundred routes, however they c
   }
 }
 
-TEST_CASE_FIXTURE(Requests,
+TEST_CASE_FIXTURE(RoutedLogs,
                   "names fold at any depth and late in a file, but a site's sections stay") {
   sh(R"({ log 70000 '"/api/search"'; log 3000 '"/" word(i % 900) "/" word(i)'; log 20 '"/api/login"'; } >log; latdb ingest log)");
   CHECK(series() == "/:id/:id|3000\n/api/login|20\n/api/search|70000");
 }
 
-TEST_CASE_FIXTURE(Requests, "past the limit on names the rest share a series") {
+TEST_CASE_FIXTURE(RoutedLogs, "past the limit on names the rest share a series") {
   CHECK_CONTAINS(
       sh(R"({ log 1200 '"/" word(i % 40) "/" word(int(i / 40))'; log 50 '"/busy"'; } >log; latdb ingest log)"),
       "201 samples went to (other)");
@@ -113,7 +113,7 @@ TEST_CASE_FIXTURE(Requests, "past the limit on names the rest share a series") {
 }
 
 TEST_CASE_FIXTURE(
-    Requests, "series that were named before their route was learned join it in every question") {
+    RoutedLogs, "series that were named before their route was learned join it in every question") {
   sh(R"(log 5 '"/u/" word(i)' >small; log 400 '"/u/" word(i + 5)' 200 0.1 >large; cp small grown
         latdb ingest --append --db grown.db grown; cat large >>grown; latdb ingest --append --db grown.db grown)");
   CHECK(reported("--db grown.db") == "/u/:id|405 ");
@@ -128,7 +128,7 @@ TEST_CASE_FIXTURE(
   CHECK_CONTAINS(sh("head -n 2 small >tiny; latdb report tiny"), "2 samples in 1 series");
 }
 
-TEST_CASE_FIXTURE(Requests,
+TEST_CASE_FIXTURE(RoutedLogs,
                   "a request counts once whether or not its route was known when it was read") {
   sh(R"(log 3000 '"/u/" word(i % 500)' >all; head -n 100 all >log; latdb ingest --append log; cp latency.db early.db
         tail -n +51 all | latdb ingest --append --run log -
@@ -137,7 +137,7 @@ TEST_CASE_FIXTURE(Requests,
   CHECK(reported("--db early.db") == "/u/:id|3000 ");
 }
 
-TEST_CASE_FIXTURE(Requests,
+TEST_CASE_FIXTURE(RoutedLogs,
                   "a scanner's 404s break no objective and no gate, but those of a route do") {
   CHECK_CONTAINS(sh("latdb report $DATA/logs/scanner.log --slo 200ms --gate --budget met=99%"),
                  "(not found) is left out");
@@ -156,7 +156,7 @@ TEST_CASE_FIXTURE(Requests,
   CHECK(reported("vegeta.json") == "http://shop/gone/:id|1 ");
 }
 
-TEST_CASE_FIXTURE(Requests, "given routes come first, and are kept") {
+TEST_CASE_FIXTURE(RoutedLogs, "given routes come first, and are kept") {
   sh(R"({ log 400 '"/u/" word(i)'; log 2 '"/u/me"'; log 3 '"/s/" word(i) "/x.js"'; log 4 '"/status/" (404 + i % 2)'; } >log
         latdb ingest log --route '/u/:user' --route /u/me --route '/s/*' --route /status/404)");
   const std::string wanted = "/s/*|3\n/status/404|2\n/status/:id|2\n/u/:user|400\n/u/me|2";
@@ -173,14 +173,14 @@ TEST_CASE_FIXTURE(Requests, "given routes come first, and are kept") {
   CHECK(reported("shop.log --from shop.toml --db none.db") == "/u/:who|2 ");
 }
 
-TEST_CASE_FIXTURE(Requests, "a learned route that is removed is not learned again") {
+TEST_CASE_FIXTURE(RoutedLogs, "a learned route that is removed is not learned again") {
   sh(R"(log 400 '"/api/" word(i % 200)' >log; latdb ingest log)");
   CHECK(query("SELECT * FROM routes") == "/api/:id|learned|400");
   sh("latdb routes --rm '/api/:id'; latdb ingest log --run log --replace");
   CHECK(query("SELECT count(*), max(n) FROM latency_report") == "200|2");
 }
 
-TEST_CASE_FIXTURE(Requests, "an application's records go by their path, or else their message") {
+TEST_CASE_FIXTURE(RoutedLogs, "an application's records go by their path, or else their message") {
   CHECK(reported("$DATA/logs/mixed-app.log") == "/a|1 /b|1 db query|1 migrations done|1 ");
   write(
       "pino.log",

@@ -16,7 +16,7 @@ TEST_CASE_FIXTURE(ToolFiles, "text in another encoding is kept apart, and read w
   CHECK(samples("name") == "検索");
   ingest_text("\xef\xbb\xbfop,ms\né,1\n", "--encoding latin1");
   CHECK(samples("name") == "é");
-  CHECK_CONTAINS(refusal("input --encoding klingon"), "iconv -l");
+  CHECK_CONTAINS(refusal("$DATA/logs/cyrillic.csv --encoding klingon"), "iconv -l");
 }
 
 TEST_CASE_FIXTURE(ToolFiles, "a byte that is no text loses no record in any syntax") {
@@ -47,7 +47,7 @@ TEST_CASE_FIXTURE(ToolFiles, "a date without a zone is read in that of --tz, as 
                    "taken for America/Los_Angeles");
     CHECK(samples(clock, "wall_us = 15000") == "12-31 10:24:36");
   }
-  ingest_text("date,time,ms\n2026-07-01,12:00:00,1\n", "--tz Europe/Berlin");
+  ingest_text("date,time,latency_ms\n2026-07-01,12:00:00,1\n", "--tz Europe/Berlin");
   CHECK(samples(clock) == "07-01 10:00:00");
   // The clocks went forward in between.
   ingest_text("sent,done\n2026-03-29 01:59:59,2026-03-29 03:00:01\n",

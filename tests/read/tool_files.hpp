@@ -11,7 +11,10 @@ struct ToolFiles : Sandbox {
   // `arguments` may call the folders of tests/data by their initials: $T for tools, $C, $M, $F and
   // $R. Returns the receipt.
   std::string ingest(const std::string& arguments) const {
-    return ok("rm -f latency.db*; " + with_folders("ingest " + arguments) + " 2>&1");
+    const Outcome outcome =
+        run("rm -f latency.db*; " + with_folders("ingest " + arguments) + " 2>&1");
+    REQUIRE_MESSAGE(outcome.status == 0, outcome.out);
+    return outcome.out;
   }
   std::string ingest_text(const std::string& content, const std::string& options = "") const {
     write("input", content);

@@ -204,7 +204,7 @@ TEST_CASE_FIXTURE(Wrapped, "a wrapped log that is appended in any pieces gives e
 TEST_CASE_FIXTURE(Wrapped,
                   "small logs of containers and of the journal are read as they were written") {
   CHECK_CONTAINS(ingest("$DATA/logs/cri-partial.log"), "format key-value inside CRI");
-  CHECK(samples("wall_us, ts - 1772359200") == "5000|0.0\n6000|1.0\n7000|2.0\n9000000|4.0");
+  CHECK(samples("wall_us, ts - 1772359200") == "5000|0\n6000|1\n7000|2\n9000000|4");
   ingest("$DATA/logs/cri-nginx.log");
   CHECK(samples("extra ->> 'client', extra ->> 'stream'") == "203.0.113.7|stdout");
   ingest("$DATA/logs/cri-postgres.log");
@@ -217,8 +217,7 @@ TEST_CASE_FIXTURE(Wrapped,
     CHECK(samples("name, wall_us") == "/a|10000\n/a|20000\n/a|900000");
   }
   ingest("$DATA/logs/wrapped-line.log");
-  CHECK(samples("name, wall_us, ts") ==
-        "a|5000|1772359200.0\na|6000|1772359200.0\na|7000|1772359200.0");
+  CHECK(samples("name, wall_us, ts") == "a|5000|1772359200\na|6000|1772359200\na|7000|1772359200");
 }
 
 TEST_CASE_FIXTURE(Wrapped, "each record has the fields of its own wrapper, in a large log too") {
@@ -274,7 +273,7 @@ TEST_CASE_FIXTURE(Wrapped, "what collectors do to a line is undone") {
   ingest_text(
       R"({"__REALTIME_TIMESTAMP":"1772359200000000","MESSAGE":[27,91,49,109,109,115,61,53]})"
       "\n");
-  CHECK(samples("wall_us, ts") == "5000|1772359200.0");
+  CHECK(samples("wall_us, ts") == "5000|1772359200");
   ingest_text(R"({"log":"op=a ms=1","stream":"stdout","kubernetes":{"pod_name":"p"}})"
               "\n"
               R"({"log":"op=a ms=2","stream":"stdout","kubernetes":{"pod_name":"q"}})"

@@ -25,6 +25,15 @@ bool is_perf_remark(std::string_view line) {
   return line.starts_with('#') || line.find("PERF_RECORD_") != std::string_view::npos;
 }
 
+// The later lines of an SQL statement also have a tab, and may begin with a word such as `a`.
+bool has_padded_address(std::string_view line) {
+  constexpr std::size_t tab_and_address = 17;
+  const std::size_t start = line.find_first_not_of("\t ");
+  const std::size_t end = line.find(' ', start);
+  return line.starts_with('\t') &&
+         (end == tab_and_address || (end >= start + 4 && is_digit(line[start])));
+}
+
 bool is_perf_script(const Input& input, const ReadOptions&) {
   if (is_perf_data(input)) return true;
   constexpr int most_lines = 200;
@@ -45,7 +54,7 @@ bool is_perf_script(const Input& input, const ReadOptions&) {
     // A padded column of numbers has the same shape, but neither a binary nor a symbol.
     const std::string_view symbol = frame->symbol;
     has_name = has_name || frame->binary.starts_with('/') || frame->binary.starts_with('[') ||
-               (((is_in_graph && line.starts_with('\t')) ||
+               (((is_in_graph && has_padded_address(line)) ||
                  (heading.has_time && !heading.event.empty())) &&
                 symbol.size() > 3 && !is_digit(symbol.front()) && !parse_unit(symbol) &&
                 symbol.find('\t') == std::string_view::npos);

@@ -72,6 +72,8 @@ bool take_off_kubectl(Message& message, std::string&) {
 bool take_off_compose(Message& message, std::string&) {
   std::string_view rest = message.text;
   const std::string_view container = take_until(rest, ' ');
+  message.is_remark =
+      message.text.starts_with("Attaching to ") || rest.starts_with("exited with code ");
   while (take_text(rest, " ")) {
   }
   if (!is_machine_name(container) || !is_letter(container.front()) ||
@@ -155,6 +157,8 @@ bool take_syslog_tag(std::string_view& rest, Message& message) {
 
 bool take_off_syslog(Message& message, std::string& buffer) {
   std::string_view rest = message.text;
+  message.is_remark =
+      is_one_of(rest.substr(0, 8), {"-- Boot ", "-- Logs ", "-- Journ"});  // From journalctl.
   const bool has_priority = has_shape(rest, "<9");
   if (has_priority) take_until(rest, '>');
   Message inner = message;

@@ -130,7 +130,7 @@ class JsonWrapper final : public Wrapper {
   bool has_additions_ = false;
 };
 
-// The CSV of CloudWatch's console. The header gives an empty message.
+// The CSV of CloudWatch's console.
 class TableWrapper final : public Wrapper {
  public:
   bool take_off(Message& message) override {
@@ -138,8 +138,8 @@ class TableWrapper final : public Wrapper {
     const std::span<const std::string_view> cells = splitter_.cells();
     if (meanings_.empty()) {
       std::ranges::transform(cells, std::back_inserter(meanings_), cloudwatch_key);
-      message.text = {};
-      return true;
+      message.is_remark = true;
+      return false;
     }
     if ((message.is_damaged = cells.size() != meanings_.size() || splitter_.quote_is_open()))
       return false;

@@ -93,7 +93,9 @@ void Unwrapper::take_message(std::string_view unit, std::int64_t line) {
     ++next;
     if (message.goes_on || (!held_.empty() && next == held_.front().next_wrapper)) break;
   }
-  if (next == 0 && unit_ == Wrapper::Unit::json_object && !message.is_damaged) return;
+  if (next == 0 &&
+      (message.is_remark || (unit_ == Wrapper::Unit::json_object && !message.is_damaged)))
+    return;
   if (message.goes_on || !held_.empty()) return hold(message, line, next);
   finish_message(message, line, next, is_unterminated && message.is_damaged);
   // The reader judges whether such a line is cut short, unless its wrapper shows that it is whole.

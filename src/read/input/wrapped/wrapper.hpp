@@ -21,6 +21,7 @@ struct Message {
   std::array<std::string_view, field_names.size()> fields{};
   bool goes_on = false;     // In the next message of the same stream.
   bool is_damaged = false;  // It begins as a wrapper and is none.
+  bool is_remark = false;   // If it is not wrapped: the wrapping program wrote it.
   bool is_escaped = false;  // It was, so that it may now have colour codes and any line ends.
 };
 
