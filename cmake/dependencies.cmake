@@ -16,7 +16,7 @@ if(LATDB_STATIC_SQLITE)
 endif()
 find_package(SQLiteCpp REQUIRED)
 find_package(CLI11 REQUIRED)
-find_package(date REQUIRED)
+find_package(date REQUIRED)  # The library is loaded only for a zone that is given by name.
 find_package(FastFloat REQUIRED)
 find_package(fmt REQUIRED)
 find_package(simdjson REQUIRED)

@@ -1,7 +1,5 @@
 #include "ext/values/time_zone.hpp"
 
-#include <date/tz.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
@@ -10,6 +8,7 @@
 
 #include "ext/base/error.hpp"
 #include "ext/base/text.hpp"
+#include "ext/values/zone_database.hpp"
 
 namespace latdb {
 namespace {
@@ -44,7 +43,7 @@ std::chrono::seconds whole_seconds(double seconds) {
 }
 
 date::sys_info info_at(const date::time_zone& zone, double moment) {
-  return zone.get_info(date::sys_seconds(whole_seconds(moment)));
+  return ZoneDatabase::get().info_of_moment(&zone, date::sys_seconds(whole_seconds(moment)));
 }
 
 int offset_in(const date::sys_info& info) { return static_cast<int>(info.offset.count()); }
@@ -60,39 +59,22 @@ std::optional<int> parse_fixed_offset(std::string_view text) {
   return (text.front() == '-' ? -1 : 1) * (hhmm / 100 * 3600 + hhmm % 100 * 60);
 }
 
-const date::time_zone* find_zone(std::string_view name) {
-  const auto& zones = date::get_tzdb().zones;
-  const auto found = std::ranges::find(zones, name, &date::time_zone::name);
-  return found == zones.end() ? nullptr : &*found;
-}
-
-// The library takes only the changes that a zone's file lists, and "slim" files stop in 2007.
-bool has_whole_database() {
-  constexpr double summer_of_2020 = 1'593'561'600;
-  try {
-    const date::time_zone* const zone = find_zone("America/New_York");
-    return zone && info_at(*zone, summer_of_2020).end.time_since_epoch().count() < 1'700'000'000;
-  } catch (const std::runtime_error&) {
-    return false;
-  }
-}
-
 // The zone that `date` would show, by the library's name for it.
-const date::time_zone* find_local_zone() {
+const date::time_zone* find_local_zone(const ZoneDatabase& database) {
   if (const char* const variable = std::getenv("TZ")) {
     std::string_view name = variable;
     if (name.starts_with(':')) name.remove_prefix(1);
-    if (name != "/etc/localtime") return find_zone(name.empty() ? "UTC" : name);
+    if (name != "/etc/localtime") return database.find(name.empty() ? "UTC" : name);
   }
   const std::time_t now = std::time(nullptr);
   std::tm shown{};
   localtime_r(&now, &shown);
   try {
     // A container may have its host's /etc/localtime, beside a name of its own.
-    const date::time_zone* const zone = date::current_zone();
+    const date::time_zone* const zone = database.current_zone();
     return offset_in(info_at(*zone, static_cast<double>(now))) == shown.tm_gmtoff ? zone : nullptr;
   } catch (const std::runtime_error&) {
-    return std::string_view(shown.tm_zone) == "UTC" ? find_zone("UTC") : nullptr;
+    return std::string_view(shown.tm_zone) == "UTC" ? database.find("UTC") : nullptr;
   }
 }
 
@@ -103,7 +85,7 @@ std::string advice_on_zone(std::string_view name) {
     return "; programs differ on its sign, so give the offset alone, with + for east";
   std::ranges::replace(typed, ' ', '_');
   const std::string city = typed.substr(typed.rfind('/') + 1);
-  for (const date::time_zone& zone : date::get_tzdb().zones) {
+  for (const date::time_zone& zone : ZoneDatabase::get().get_tzdb().zones) {
     const std::string known = lowered(zone.name());
     if (known == typed || known.ends_with('/' + city)) return "; try " + zone.name();
   }
@@ -113,29 +95,21 @@ std::string advice_on_zone(std::string_view name) {
 
 }  // namespace
 
-TimeZone TimeZone::named(std::string_view name, std::string_view option) {
+TimeZone TimeZone::named(std::string_view name) {
   TimeZone zone;
   if (is_one_of(lowered(name), {"utc", "z"})) return zone;
   if (const std::optional<int> offset = parse_fixed_offset(name)) {
     zone.fixed_offset_ = *offset;
     return zone;
   }
-  if (!has_whole_database()) {
-    throw Error(
-        "{} {} needs the zone database in /usr/share/zoneinfo, in its full form: install "
-        "tzdata, or give an offset such as +05:30",
-        option, in_quotes(name));
-  }
+  const ZoneDatabase& database = ZoneDatabase::get();
   const bool is_local = name == "local" || name == "localtime";
-  zone.rules_ = is_local ? find_local_zone() : find_zone(name);
-  if (!zone.rules_ && is_local) {
+  zone.rules_ = is_local ? find_local_zone(database) : database.find(name);
+  if (!zone.rules_ && is_local)
     throw Error(
-        "{} local: neither TZ nor /etc/localtime names a zone; give one such as "
-        "Europe/Berlin",
-        option);
-  }
+        "--tz local: neither TZ nor /etc/localtime names a zone; give one such as Europe/Berlin");
   if (!zone.rules_) {
-    throw Error("{} takes a zone such as Europe/Berlin, UTC, local or +05:30, not {}{}", option,
+    throw Error("--tz takes a zone such as Europe/Berlin, UTC, local or +05:30, not {}{}",
                 in_quotes(name), advice_on_zone(name));
   }
   return is_one_of(zone.rules_->name(), {"UTC", "Etc/UTC"}) ? TimeZone() : zone;
@@ -156,9 +130,16 @@ TimeZone::Era TimeZone::era_at(double moment) const {
           offset_in(info)};
 }
 
+std::vector<TimeZone::Era> TimeZone::eras(double first, double last) const {
+  std::vector<Era> all{era_at(first)};
+  while (all.back().end < last) all.push_back(era_at(all.back().end));
+  return all;
+}
+
 int TimeZone::offset_of_clock(double clock) const {
   if (!rules_) return fixed_offset_;
-  return offset_in(rules_->get_info(date::local_seconds(whole_seconds(clock))).first);
+  const date::local_seconds shown(whole_seconds(clock));
+  return offset_in(ZoneDatabase::get().info_of_clock(rules_, shown).first);
 }
 
 std::optional<int> TimeZone::offset_called(std::string_view abbreviation, double clock) const {

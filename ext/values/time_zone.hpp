@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace date {
 class time_zone;
@@ -26,8 +27,8 @@ class TimeZone {
   };
 
   TimeZone() = default;  // UTC.
-  // From "Europe/Berlin", "UTC", "local" or "+05:30". Throws, naming `option`, for any other text.
-  static TimeZone named(std::string_view name, std::string_view option = "--tz");
+  // From "Europe/Berlin", "UTC", "local" or "+05:30". Throws for any other text.
+  static TimeZone named(std::string_view name);
 
   bool operator==(const TimeZone&) const = default;
   bool is_utc() const { return *this == TimeZone(); }
@@ -35,6 +36,8 @@ class TimeZone {
   std::string name() const;
 
   Era era_at(double moment) const;
+  // That of `first`, and those that follow up to `last`.
+  std::vector<Era> eras(double first, double last) const;
   // A time that the clocks show twice, or skip, has the offset from before they changed.
   int offset_of_clock(double clock) const;
   // What an abbreviation means: as this zone uses it within a year of `clock`, or else as all

@@ -5,6 +5,7 @@
 
 #include <ctime>
 #include <fstream>
+#include <map>
 
 #include "ext/values/exact_time.hpp"
 
