@@ -210,7 +210,7 @@ Explanation answer_for_metric(Tables& tables, const Question& question, const Se
   result.times = time_rows(gathered, survey, sides.size() == 2, result);
   result.slowest = slowest_rows(gathered, survey, head.slicer().run(), result.metric);
 
-  const SampleTable table(gathered, question.above.empty());
+  const SampleTable table(gathered, question);
   for (const Axis& axis : table.axes) {
     if (result.fields.empty() || result.fields.back() != axis.field)
       result.fields.push_back(axis.field);

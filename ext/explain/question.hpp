@@ -15,6 +15,7 @@ struct Question {
   SideConditions sides{};
   double fraction = 0.99;
   std::string above{};  // As typed. If there is one, it says what is slow, instead of `fraction`.
+  bool is_for_people = false;  // Dates in conditions are then in the selection's zone, not in UTC.
   std::vector<double> plotted{};  // Ascending: the fractions of each finding's curves.
 };
 

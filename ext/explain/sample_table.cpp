@@ -15,14 +15,17 @@ namespace {
 constexpr std::size_t edges_of_numbers = 128;
 constexpr std::size_t edges_of_time = 1024;
 
-// The roundest that is above `low` and at most `high`.
-Axis::Edge round_edge(double low, double high, bool is_time) {
+// The roundest that is above `low` and at most `high`: as a number, or by the clocks of a zone.
+Axis::Edge round_edge(double low, double high, const std::optional<TimeZone>& zone) {
+  const bool is_date = zone && timestamp_from_number(Number::real(high));
+  const int offset = is_date ? zone->era_at(high).offset : 0;
   const auto multiple = [&](double unit) {
     // Through text, so that it is the number that a condition will give.
-    const double value = std::floor(high / unit) * unit;
+    const int shift = unit > 1 ? offset : 0;
+    const double value = std::floor((high + shift) / unit) * unit - shift;
     return parse_number(fmt::format("{:.15g}", value)).value_or(Number()).as_real();
   };
-  if (is_time) {
+  if (zone) {
     for (const double unit :
          {86'400.0, 3600.0, 1800.0, 600.0, 300.0, 60.0, 30.0, 10.0, 5.0, 1.0, 0.1, 0.01}) {
       if (multiple(unit) > low) return {multiple(unit), unit};
@@ -40,9 +43,11 @@ Axis::Edge round_edge(double low, double high, bool is_time) {
 }
 
 // Between quantiles of all values and of the slow ones, so that they lie close where that matters.
-// NaN stands for none.
+// NaN stands for none. Only times have a `zone`.
 std::vector<Axis::Edge> edges_for(const std::vector<double>& numbers,
-                                  const std::vector<std::uint8_t>& is_slow, bool is_time) {
+                                  const std::vector<std::uint8_t>& is_slow,
+                                  const std::optional<TimeZone>& zone) {
+  const bool is_time = zone.has_value();
   const std::size_t wanted = is_time ? edges_of_time : edges_of_numbers;
   std::vector<double> points;
   for (const bool only_slow : {false, true}) {
@@ -62,16 +67,17 @@ std::vector<Axis::Edge> edges_for(const std::vector<double>& numbers,
   for (std::size_t i = 1; i < points.size(); ++i) {
     const Axis::Edge edge = !is_time && points.size() <= few
                                 ? Axis::Edge{points[i], 0}
-                                : round_edge(points[i - 1], points[i], is_time);
+                                : round_edge(points[i - 1], points[i], zone);
     if (edges.empty() || edge.value > edges.back().value) edges.push_back(edge);
   }
   return edges;
 }
 
-Axis ordered_axis(std::string field, Axis::Kind kind, const std::vector<double>& numbers,
-                  const std::vector<std::uint8_t>& is_slow) {
-  Axis axis{std::move(field), kind};
-  axis.edges = edges_for(numbers, is_slow, kind == Axis::Kind::time);
+Axis ordered_axis(std::string field, const std::vector<double>& numbers,
+                  const std::vector<std::uint8_t>& is_slow,
+                  const std::optional<TimeZone>& zone = {}) {
+  Axis axis{std::move(field), zone ? Axis::Kind::time : Axis::Kind::ranges};
+  axis.edges = edges_for(numbers, is_slow, zone);
   axis.codes.reserve(numbers.size());
   for (const double number : numbers) {
     const auto before =
@@ -186,7 +192,7 @@ std::optional<Axis> axis_of_most(const Axis& field, const SampleTable& table) {
   return axis;
 }
 
-std::string edge_text(const Axis& axis, std::uint32_t code) {
+std::string edge_text(const Axis& axis, std::uint32_t code, const TimeZone& zone) {
   const double value = axis.edges[code - 2].value;
   if (axis.kind != Axis::Kind::time || !timestamp_from_number(Number::real(value), std::nullopt))
     return number_text(Number::narrowest(value));
@@ -195,12 +201,14 @@ std::string edge_text(const Axis& axis, std::uint32_t code) {
     if (!date.ends_with(zeros)) break;
     date.replace(date.size() - zeros.size(), zeros.size(), "Z");
   }
-  return date;
+  return timestamp_in_zone(date, zone);
 }
 
 }  // namespace
 
-SampleTable::SampleTable(Gathered& gathered, bool has_own_limits) : is_stratified(has_own_limits) {
+SampleTable::SampleTable(Gathered& gathered, const Question& question)
+    : is_stratified(question.above.empty()),
+      shown_zone(question.is_for_people ? question.selection.zone : TimeZone()) {
   const std::vector<KeptSample>& samples = gathered.samples;
   if (samples.empty()) return;
   std::vector<std::uint32_t> order = in_order_of_time(samples);
@@ -223,7 +231,7 @@ SampleTable::SampleTable(Gathered& gathered, bool has_own_limits) : is_stratifie
     window.push_back(windows[i]);
     numbers.push_back(samples[i].is_head ? samples[i].ts : NAN);
   }
-  Axis time = ordered_axis("ts", Axis::Kind::time, numbers, is_slow);
+  Axis time = ordered_axis("ts", numbers, is_slow, question.selection.zone);
 
   for (KeptField& field : gathered.fields) {
     Axis axis{field.name, Axis::Kind::values, {}, std::move(field.values)};
@@ -240,7 +248,7 @@ SampleTable::SampleTable(Gathered& gathered, bool has_own_limits) : is_stratifie
     }
     std::ranges::transform(values.codes, numbers.begin(),
                            [&](std::uint32_t code) { return of_codes[code]; });
-    Axis ranges = ordered_axis(field.name, Axis::Kind::ranges, numbers, is_slow);
+    Axis ranges = ordered_axis(field.name, numbers, is_slow);
     ranges.is_of_series = values.is_of_series;
     if (!ranges.edges.empty()) axes.push_back(std::move(ranges));
   }
@@ -282,9 +290,10 @@ std::string SampleTable::condition(Terms terms, bool is_masked) const {
       for (const std::string& value : axis.values)
         parts.push_back(axis.field + "!=" + spelled(value));
     } else {
-      if (term.first > 1) parts.push_back(axis.field + ">=" + spelled(edge_text(axis, term.first)));
+      if (term.first > 1)
+        parts.push_back(axis.field + ">=" + spelled(edge_text(axis, term.first, shown_zone)));
       if (term.last + 1 < axis.code_count())
-        parts.push_back(axis.field + '<' + spelled(edge_text(axis, term.last + 1)));
+        parts.push_back(axis.field + '<' + spelled(edge_text(axis, term.last + 1, shown_zone)));
     }
   }
   return join(parts, Condition::conjunction);

@@ -3,6 +3,7 @@
 // The kept samples with every field as small codes, and the conditions that can be put on them.
 
 #include "ext/explain/gathering.hpp"
+#include "ext/explain/question.hpp"
 
 namespace latdb::explain {
 
@@ -48,8 +49,7 @@ struct SampleTable {
   // Each side is cut into this many windows of equally many rows, by time.
   static constexpr std::size_t window_count = 256;
 
-  // If `has_own_limits`, each series is a stratum, since slow means something else in each.
-  SampleTable(Gathered& gathered, bool has_own_limits);
+  SampleTable(Gathered& gathered, const Question& question);
 
   bool holds(const Term& term, std::uint32_t row) const {
     return axes[term.axis].codes[row] - term.first <= term.last - term.first;
@@ -77,7 +77,9 @@ struct SampleTable {
   std::vector<std::uint8_t> is_slow;
   std::vector<std::uint8_t> is_head;
   std::vector<std::uint8_t> window;
+  // Each series has its own limit, so that slow means something else in each.
   bool is_stratified;
+  TimeZone shown_zone;
 };
 
 }  // namespace latdb::explain

@@ -5,7 +5,6 @@
 
 #include "ext/base/error.hpp"
 #include "ext/columns/pair_numbering.hpp"
-#include "ext/values/timestamp.hpp"
 
 namespace latdb {
 namespace {
@@ -101,29 +100,16 @@ double Divider::unit_of_powers() const {
   return microseconds_in(is_time ? ranged_->typed_unit().value_or(Unit::ms) : Unit::us);
 }
 
-std::string window_start(std::int64_t index, double every_s) {
-  const double every_us = std::round(every_s * 1e6);
-  std::string start = format_timestamp(static_cast<double>(index) * every_us / 1e6);
-  if (std::fmod(every_us, 1e6) == 0) start.erase(start.rfind('.'), 4);
-  return start;
-}
-
-Spellings windows_of(SampleView& view, double every_s) {
-  constexpr double last_year_s = 2.5e11;
-  const double every_us = std::round(every_s * 1e6);
+Spellings windows_of(SampleView& view, const Windows& windows) {
   // Samples mostly come in order, so the last window is tried first.
-  double from_us = 0;
-  double last = 0;
+  Windows::Stretch last;
   const auto index_of = [&](Number ts) {
-    // Half a microsecond puts a ts such as 0.3, which no double holds, in the window that it
-    // starts.
-    const double time_us = std::clamp(ts.as_real(), -last_year_s, last_year_s) * 1e6 + 0.5;
-    if (time_us < from_us || time_us >= from_us + every_us)
-      from_us = (last = std::floor(time_us / every_us)) * every_us;
-    return static_cast<std::int64_t>(last);
+    const std::int64_t time_us = Windows::time_us(ts.as_real());
+    if (time_us < last.from_us || time_us >= last.until_us) last = windows.at(time_us);
+    return last.start_us;
   };
-  const auto spell = [&](std::int64_t index) {
-    return Spelling{Spelling::text, window_start(index, every_s)};
+  const auto spell = [&](std::int64_t start_us) {
+    return Spelling{Spelling::text, windows.start_text(start_us)};
   };
   return by_index(
       view.samples[SampleColumn::ts], view.rows.size(), [&](std::size_t i) { return view.rows[i]; },

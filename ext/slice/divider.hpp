@@ -3,6 +3,7 @@
 #include "ext/slice/measure.hpp"
 #include "ext/slice/selection.hpp"
 #include "ext/slice/spellings.hpp"
+#include "ext/slice/windows.hpp"
 
 namespace latdb {
 
@@ -34,8 +35,7 @@ class Divider {
   std::vector<Number> edges_;  // Ascending.
 };
 
-// For --every: the start of the window that is `index` after 1970, and of each row's. In UTC.
-std::string window_start(std::int64_t index, double every_s);
-Spellings windows_of(SampleView& view, double every_s);
+// The start of the window that each of the view's rows is in.
+Spellings windows_of(SampleView& view, const Windows& windows);
 
 }  // namespace latdb

@@ -11,12 +11,22 @@
 namespace latdb {
 using Test = Condition::Test;
 
-double moment_of(RunContents& run, const Condition& condition, std::optional<double> end) {
+double moment_of(RunContents& run, const Condition& condition, const TimeZone& zone,
+                 std::optional<double> end) {
   const std::string& text = condition.value;
   if (const std::optional<Number> number = parse_number(text)) {
     return timestamp_from_number(*number).value_or(number->as_real());
   }
-  if (const std::optional<double> date = parse_timestamp(text)) return *date;
+  if (const std::optional<double> date = parse_timestamp(text, {DateOrder::unknown, zone}))
+    return *date;
+  std::string_view rest = text;
+  if (const auto date = take_written_date(rest, DateOrder::unknown); date && rest.empty()) {
+    if (!date->has_year()) throw Error("{}: {} has no year", condition.option, in_quotes(text));
+    throw Error(
+        "{}: several zones are called {}; name one of them with --tz, or write an offset such as "
+        "+05:30",
+        condition.option, date->abbreviation);
+  }
   const bool is_before_end = text.starts_with('-');
   const std::optional<double> span = parse_span(text.substr(is_before_end ? 1 : 0));
   if (!span) {
@@ -49,7 +59,8 @@ void keep_rows(SampleView& view, Keeps keeps) {
 
 }  // namespace
 
-Filter::Filter(RunContents& run, Condition condition, std::optional<double> end)
+Filter::Filter(RunContents& run, Condition condition, const TimeZone& zone,
+               std::optional<double> end)
     : condition_(std::move(condition)), measure_(run, condition_.field, condition_.option) {
   const RunField& field = measure_.field();
   const std::string& value = condition_.value;
@@ -64,7 +75,7 @@ Filter::Filter(RunContents& run, Condition condition, std::optional<double> end)
   keeps_missing_ = condition_.test == Test::unequal;
   if (is_equality && (value.empty() || value.find('*') != std::string::npos)) return;
   if (field.is(SampleColumn::ts)) {
-    bound_ = Number::real(moment_of(run, condition_, end));
+    bound_ = Number::real(moment_of(run, condition_, zone, end));
   } else if (!is_equality || field.place == RunField::Place::column ||
              (measure_.is_time() && parse_duration(value, Unit::us))) {
     bound_ = measure_.require(value);

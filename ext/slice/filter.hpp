@@ -5,15 +5,16 @@
 
 namespace latdb {
 
-// The value of a condition on `ts`: a date; seconds, as `ts` holds them; or, after a minus, a time
-// before `end`, or without one before the run's last sample.
-double moment_of(RunContents& run, const Condition& condition, std::optional<double> end = {});
+// The value of a condition on `ts`: a date, in `zone` unless it has one; seconds, as `ts` holds
+// them; or, after a minus, a time before `end`, or without one before the run's last sample.
+double moment_of(RunContents& run, const Condition& condition, const TimeZone& zone,
+                 std::optional<double> end);
 
 // A condition, made ready for one run.
 class Filter {
  public:
-  // Throws if the value does not suit the field. `end` is as for moment_of().
-  Filter(RunContents& run, Condition condition, std::optional<double> end = {});
+  // Throws if the value does not suit the field. `zone` and `end` are as for moment_of().
+  Filter(RunContents& run, Condition condition, const TimeZone& zone, std::optional<double> end);
 
   const Measure& measure() const { return measure_; }
   const Condition& condition() const { return condition_; }

@@ -36,16 +36,18 @@ std::vector<Grouping> parse_groupings(std::string_view text) {
 
 Condition time_limit(std::string_view option, std::string_view text, Condition::Test test) {
   const std::optional<Number> number = parse_number(text);
-  const std::optional<double> date =
-      number ? timestamp_from_number(*number) : parse_timestamp(text);
-  if (!date && (number || parse_span(text).value_or(-1) < 0)) {
+  // Which moment a date is, only the zone tells, and that may come later.
+  std::string_view rest = text;
+  const bool is_date = number ? timestamp_from_number(*number).has_value()
+                              : take_written_date(rest, DateOrder::unknown) && rest.empty();
+  if (!is_date && (number || parse_span(text).value_or(-1) < 0)) {
     throw Error(
         "{} takes a date such as 2026-03-01T09:30Z, or a time before the run's last sample "
         "such as 15m, not {}",
         option, in_quotes(text));
   }
   return {std::string(option), std::string(text), "ts", test,
-          (date ? "" : "-") + std::string(text)};
+          (is_date ? "" : "-") + std::string(text)};
 }
 
 template <typename T>
@@ -101,6 +103,8 @@ void Selection::add(std::string_view option, std::string_view value) {
       throw Error("--every takes a length of time from 1ms up, such as 10s, 1m or 1h, not {}",
                   in_quotes(value));
     }
+  } else if (option == "--tz") {
+    zone = TimeZone::named(value);
   } else if (option == "--by") {
     for (Grouping& grouping : parse_groupings(value)) add_once(by, std::move(grouping));
   } else if (option == "--metric") {
@@ -111,7 +115,7 @@ void Selection::add(std::string_view option, std::string_view value) {
   } else if (option == "--slo") {
     if ((objective = trim(value)).empty()) throw Error("--slo is empty");
   } else {
-    throw Error("{} is none of --where, --since, --until, --every, --by, --metric and --slo",
+    throw Error("{} is none of --where, --since, --until, --every, --tz, --by, --metric and --slo",
                 in_quotes(option));
   }
   words.insert(words.end(), {std::string(option), std::string(value)});

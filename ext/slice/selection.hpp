@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ext/slice/windows.hpp"
 #include "ext/stats/gate/metric.hpp"
 
 namespace latdb {
@@ -45,7 +46,7 @@ struct Grouping {
 };
 
 struct Selection {
-  // Takes --where, --since, --until, --every, --by, --metric or --slo. Throws if it cannot.
+  // Takes --where, --since, --until, --every, --tz, --by, --metric or --slo. Throws if it cannot.
   void add(std::string_view option, std::string_view value);
 
   // Whether it leaves the series of a run as they are, at most choosing among their `names`.
@@ -62,6 +63,9 @@ struct Selection {
   std::vector<std::string> named_fields() const;
   // `by`, or else the three fields of a series.
   std::vector<Grouping> groupings() const;
+  std::optional<Windows> windows() const {
+    return every_s ? std::optional(Windows(*every_s, zone)) : std::nullopt;
+  }
 
   std::vector<Condition> where;
   std::vector<std::string> names;  // If any, a series must match one.
@@ -70,6 +74,7 @@ struct Selection {
   bool has_chosen_metrics = false;  // The user named some, and not only budgets did.
   std::map<std::string, stats::Metric::Better> directions;  // Of the metrics that state one.
   std::optional<double> every_s;
+  TimeZone zone;  // Of the windows, of dates in conditions, and of the dates that people are shown.
   // Set by a gate. An appended log then ends at this time, and not at its last sample.
   std::optional<double> now;
   bool leaves_out_strays = false;  // The few samples that are dated far from all others.

@@ -219,14 +219,16 @@ void Selector::add_filters(RunContents& run) {
     if (*end > *selection_.now + most_skew_s) {
       throw Error(
           "a gate counts back from now, {}, but the appended log {} goes on to {}; its dates "
-          "may be local times, which were read as UTC",
-          format_timestamp(*selection_.now), in_quotes(run.name()), format_timestamp(*end));
+          "may be local times, which were read as UTC or in another zone than theirs",
+          format_timestamp(*selection_.now, selection_.zone), in_quotes(run.name()),
+          format_timestamp(*end, selection_.zone));
     }
     // A stray from the future is no sign that the log is alive.
     keep(Condition::Test::at_most, *selection_.now + most_skew_s);
     last_before_now_ = std::exchange(end, selection_.now);
   }
-  for (const Condition& condition : where) filters_.emplace_back(run, condition, end);
+  for (const Condition& condition : where)
+    filters_.emplace_back(run, condition, selection_.zone, end);
 }
 
 std::vector<std::pair<std::string, const RunField*>> Selector::fields() const {
@@ -329,7 +331,7 @@ std::vector<Spellings> Selector::divide(SampleView& view) const {
   fields.reserve(dividers_.size() + 1);
   for (const Divider& divider : dividers_) fields.push_back(divider.divide(view));
   if (!compared_.empty()) leave_out_compared(view.part, fields);
-  if (selection_.every_s) fields.push_back(windows_of(view, *selection_.every_s));
+  if (const auto windows = selection_.windows()) fields.push_back(windows_of(view, *windows));
   return fields;
 }
 

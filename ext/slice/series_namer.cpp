@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ext/columns/json_leaves.hpp"
+#include "ext/values/timestamp.hpp"
 
 namespace latdb {
 
@@ -11,6 +12,11 @@ using Place = RunField::Place;
 void add_label(StringMap& labels, std::string key, std::string value) {
   while (labels.contains(key)) key.insert(0, "by_");
   labels.emplace(std::move(key), std::move(value));
+}
+
+void add_window_label(StringMap& labels, const Spelling& start, const TimeZone& zone) {
+  if (start.kind != Spelling::missing)
+    add_label(labels, "window_start", timestamp_in_zone(start.written, zone));
 }
 
 SeriesNamer::SeriesNamer(std::span<const Selector* const> selectors)

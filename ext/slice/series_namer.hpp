@@ -15,6 +15,8 @@ struct SeriesName {
 
 // Adds a label, whose key gets the prefix "by_" while it is taken.
 void add_label(StringMap& labels, std::string key, std::string value);
+// Adds the label window_start for a sample that is in a window. Titles show it, so it is in `zone`.
+void add_window_label(StringMap& labels, const Spelling& start, const TimeZone& zone);
 
 class SeriesNamer {
  public:

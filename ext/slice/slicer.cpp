@@ -294,7 +294,7 @@ void require_recent_samples(const Slicer& unmatched) {
       "no sample of the appended log {} matches {}, which a gate counts back from now; its last "
       "sample is from {}",
       in_quotes(unmatched.run().name()), unmatched.selector().selection().filter_text(),
-      format_timestamp(*last));
+      format_timestamp(*last, unmatched.selector().selection().zone));
 }
 
 void require_no_samples(std::span<const Slicer* const> slicers) {

@@ -191,6 +191,15 @@ std::string format_timestamp(double seconds, const TimeZone& zone) {
                      clock.subseconds().count(), zone.is_utc() ? "Z" : format_offset(offset));
 }
 
+std::string timestamp_in_zone(const std::string& in_utc, const TimeZone& zone) {
+  if (zone.is_utc() || !in_utc.ends_with('Z')) return in_utc;
+  const std::optional<double> moment = parse_timestamp(in_utc);
+  if (!moment) return in_utc;
+  const std::string full = format_timestamp(*moment, zone);
+  const std::size_t offset_place = full.find_last_of("+-");
+  return full.substr(0, std::min(in_utc.size() - 1, offset_place)) + full.substr(offset_place);
+}
+
 std::optional<double> parse_age(std::string_view text) {
   constexpr double day = seconds_per_day;
   constexpr std::pair<std::string_view, double> units[] = {

@@ -75,6 +75,9 @@ std::optional<double> timestamp_from_number(Number value, std::optional<Unit> un
 
 // "2026-03-01T09:30:00.250Z", which sorts as text; or in a zone, "2026-03-01T10:30:00.250+01:00".
 std::string format_timestamp(double seconds, const TimeZone& zone = {});
+// A date that was written so, in `zone`, and again without any seconds or fraction that it lacks.
+// Other text stays as it is.
+std::string timestamp_in_zone(const std::string& in_utc, const TimeZone& zone);
 // Seconds from "90d", "2 weeks" or "30min". An "m" is refused, as it might mean months.
 std::optional<double> parse_age(std::string_view text);
 

@@ -203,7 +203,8 @@ GateReport Comparison::gate_report(Workspace& workspace, const Fitted& fitted,
   if (const std::string tags = differing_tags(database, base, head); !tags.empty())
     heading += fmt::format(" Tags that differ: {}.", tags);
   std::vector<std::string> remarks{as_sentence(fitted.pooling),
-                                   single_execution_remark(series, rules_.noise_pct)};
+                                   single_execution_remark(series, rules_.noise_pct),
+                                   selection_.every_s ? zone_remark(selection_.zone) : ""};
   std::erase(remarks, "");
   const bool is_unjudged = has_gate() && conclusion.answer == GateConclusion::Answer::unjudged;
   return {series, conclusion.headline, heading, remarks, is_unjudged ? conclusion.reason : ""};
@@ -231,6 +232,7 @@ void Comparison::point_to_explain(const Workspace& workspace, const Selection& s
   if (*highest != 0.99) words.insert(words.end(), {"-p", fmt::to_string(*highest)});
   words.insert(words.end(), selection.words.begin(), selection.words.end());
   words.insert(words.end(), sides_.words.begin(), sides_.words.end());
+  if (!selection.zone.is_utc()) words.insert(words.end(), {"--tz", selection.zone.name()});
   std::ranges::transform(words, words.begin(), as_shell_word);
   tell("to see which samples got slower: latdb explain " + join(words, " "));
 }

@@ -5,18 +5,20 @@
 #include "ext/slice/filter.hpp"
 #include "ext/slice/run_ends.hpp"
 #include "ext/values/timestamp.hpp"
+#include "src/cli/selection_options.hpp"
 #include "src/store/maintain/old_samples.hpp"
 
 namespace latdb {
 namespace {
 
 // The time that "30d" or "2026-03-01" stands for, as runs store theirs.
-std::string cutoff_time(const std::string& text) {
+std::string cutoff_time(const std::string& text, const TimeZone& zone) {
   if (const std::optional<double> age = parse_age(text))
     return format_timestamp(std::max(0.0, current_time() - *age));
   // Only a date that starts with its year, since a wrong reading here deletes data.
   if (text.size() >= 10 && is_digits(text.substr(0, 4)) && text[4] == '-') {
-    if (const std::optional<double> time = parse_timestamp(text)) return format_timestamp(*time);
+    if (const std::optional<double> time = parse_timestamp(text, {DateOrder::unknown, zone}))
+      return format_timestamp(*time);
   }
   throw Error(
       "--older-than takes an age in s, min, h, d, w or y, such as 30d, or a date such as "
@@ -26,10 +28,11 @@ std::string cutoff_time(const std::string& text) {
 
 }  // namespace
 
-std::string describe_old_samples(std::int64_t count, const std::string& run, double until) {
+std::string RunChangingCommand::describe_old_samples(std::int64_t count, const std::string& run,
+                                                     double until) const {
   if (count == 0) return fmt::format("no sample of run {}: none has so early a ts", in_quotes(run));
   return fmt::format("{} of run {} from before {}", counted(count, "sample"), in_quotes(run),
-                     format_timestamp(until));
+                     format_timestamp(until, old_samples_.zone));
 }
 
 void RunChangingCommand::declare(Arguments& arguments) {
@@ -37,7 +40,7 @@ void RunChangingCommand::declare(Arguments& arguments) {
                   "A run, or a KEY=VALUE tag for the latest run that has it");
   arguments.add(
       "--older-than", "AGE", Arguments::Count::optional,
-      [this](const std::string& age) { retention_.cutoff = cutoff_time(age); },
+      [this](const std::string& age) { older_than_ = age; },
       "Choose the runs older than an age such as 30d, or than a date");
   arguments.count("--keep", retention_.keep,
                   "Choose all but the latest N runs; --older-than spares them");
@@ -49,6 +52,7 @@ void RunChangingCommand::declare(Arguments& arguments) {
         [this](const std::string& time) { old_samples_.add("--until", time); },
         "Only the samples from before a date, or a time such as 7d before the run's last sample");
   }
+  declare_zone(arguments, old_samples_.zone);
   arguments.flag("--dry-run", is_dry_run_, "Name the runs chosen, and change nothing");
 }
 
@@ -61,9 +65,9 @@ std::optional<double> RunChangingCommand::until(Database& database, const std::s
   const double last = limit.counts_back() ? end_of(contents, RunEnd::last).value_or(0) : 0;
   if (last > current_time() + day_s) {
     throw Error("the last sample of run {} is from the future, {}; give --until a date",
-                in_quotes(run), format_timestamp(last));
+                in_quotes(run), format_timestamp(last, old_samples_.zone));
   }
-  return moment_of(contents, limit, last);
+  return moment_of(contents, limit, old_samples_.zone, last);
 }
 
 std::vector<std::string> RunChangingCommand::chosen(Database& database) const {
@@ -74,6 +78,7 @@ std::vector<std::string> RunChangingCommand::chosen(Database& database) const {
 }
 
 int RunChangingCommand::run(const Session& session) {
+  if (older_than_) retention_.cutoff = cutoff_time(*older_than_, old_samples_.zone);
   const bool has_rule = !retention_.cutoff.empty() || retention_.keep >= 0;
   if (!has_rule && !retention_.tags.empty()) throw Error("--tag needs --older-than or --keep");
   if (has_rule != runs_.empty()) {

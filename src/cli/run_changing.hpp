@@ -7,9 +7,6 @@
 
 namespace latdb {
 
-// "1,200 samples of run 'prod' from before 2026-03-01T00:00:00.000Z".
-std::string describe_old_samples(std::int64_t count, const std::string& run, double until);
-
 // A command that changes the runs that are named, or those that a rule chooses, and then gives back
 // the space that is free.
 class RunChangingCommand : public Command {
@@ -31,12 +28,15 @@ class RunChangingCommand : public Command {
   bool is_dry_run() const { return is_dry_run_; }
   // The ts that --until stands for in `run`, if it was given.
   std::optional<double> until(Database& database, const std::string& run) const;
+  // "1,200 samples of run 'prod' from before 2026-03-01T00:00:00.000Z".
+  std::string describe_old_samples(std::int64_t count, const std::string& run, double until) const;
 
  private:
   std::string verb_;
   bool takes_until_;
   Selection old_samples_;
   std::vector<std::string> runs_;
+  std::optional<std::string> older_than_;  // As typed.
   Retention retention_;
   bool is_dry_run_ = false;
 };

@@ -14,6 +14,14 @@ void declare_selection_option(Arguments& arguments, Selection& selection, const 
 
 }  // namespace
 
+void declare_zone(Arguments& arguments, TimeZone& zone) {
+  arguments.add(
+      "--tz", "ZONE", Count::optional,
+      [&zone](const std::string& name) { zone = TimeZone::named(name); },
+      "The zone of days and of the dates that you type and see: Europe/Berlin, local or +05:30; "
+      "else UTC");
+}
+
 void declare_filters(Arguments& arguments, Selection& selection) {
   arguments.heading("Selecting samples");
   declare_selection_option(

@@ -5,6 +5,8 @@
 
 namespace latdb {
 
+// --tz, for a command that does not have it among the options for reading files.
+void declare_zone(Arguments& arguments, TimeZone& zone);
 // --where, --since and --until.
 void declare_filters(Arguments& arguments, Selection& selection);
 // Those, and --by, --every and --metric.

@@ -27,10 +27,18 @@ std::int64_t round_width_ms(double span_ms, std::size_t most_windows) {
   return 24 * hour * std::llround(std::ceil(std::min(least, 1e15) / (24 * hour)));
 }
 
-// Up to a twentieth of a window of --every.
-std::int64_t part_of_window_ms(double every_s) {
+// Down to a twentieth of a window of --every, and such that none lies in two of those.
+std::int64_t part_of_window_ms(double every_s, const TimeZone& zone) {
+  constexpr std::int64_t day_ms = seconds_per_day * 1000;
   const std::int64_t every_ms = std::llround(every_s * 1000);
-  return every_ms / std::gcd(every_ms, std::int64_t{20});
+  if (every_ms % day_ms == 0) return day_ms / std::max<std::int64_t>(20 * day_ms / every_ms, 1);
+  const std::int64_t part_ms = every_ms / std::gcd(every_ms, std::int64_t{20});
+  // Parts that go by the zone must also fit windows that do not. Zones differ by quarters of an
+  // hour.
+  constexpr std::int64_t quarter_ms = 900'000;
+  const bool only_parts_go_by_zone =
+      !zone.is_utc() && day_ms % every_ms != 0 && day_ms % part_ms == 0;
+  return only_parts_go_by_zone ? std::gcd(part_ms, quarter_ms) : part_ms;
 }
 
 // The buckets that the runs share. The first row is for zeros.
@@ -82,7 +90,7 @@ PageClock::PageClock(const PageSubject& subject, SeriesPass& pass, std::size_t s
                                                   end_of(pass.run(side), RunEnd::last).value_or(0)};
     if (range.first >= range.last) continue;
     if (const std::optional<double>& every_s = subject.sides[side].selection.every_s) {
-      read(pass, side, part_of_window_ms(*every_s));
+      read(pass, side, part_of_window_ms(*every_s, subject.question.selection.zone));
       continue;
     }
     // A selection may take only a short stretch of its run, and only reading it shows which.
@@ -98,9 +106,9 @@ void PageClock::read(SeriesPass& pass, std::size_t side, std::int64_t width_ms) 
   std::vector<Course>& courses = sides_[side].courses;
   courses = std::vector<Course>(courses.size());
   sides_[side].width_ms = width_ms;
-  const auto is_within_run = [&, range = sides_[side].range](std::int64_t window) {
+  const auto is_within_run = [&, range = sides_[side].range](std::int64_t start_ms) {
     const double width_s = static_cast<double>(width_ms) / 1000;
-    const double start_s = static_cast<double>(window) * width_s;
+    const double start_s = static_cast<double>(start_ms) / 1000;
     return start_s - width_s <= range.last && start_s + 2 * width_s >= range.first;
   };
   pass.read_windows(side, width_ms,
@@ -117,10 +125,11 @@ double PageClock::occupied_ms(std::size_t side) const {
   TimeRange range;
   for (const Course& course : sides_[side].courses) {
     if (course.windows.empty()) continue;
-    range.add(TimeRange{static_cast<double>(course.windows.begin()->first),
-                        static_cast<double>(course.windows.rbegin()->first + 1)});
+    range.add(
+        TimeRange{static_cast<double>(course.windows.begin()->first),
+                  static_cast<double>(course.windows.rbegin()->first + sides_[side].width_ms)});
   }
-  return std::max(range.last - range.first, 0.0) * static_cast<double>(sides_[side].width_ms);
+  return std::max(range.last - range.first, 0.0);
 }
 
 bool PageClock::shows(std::size_t series, std::size_t side) const {
@@ -146,18 +155,21 @@ JsonText PageClock::of(std::size_t series, std::span<stats::Pool> sides, int mos
     Course& course = sides_[side].courses[series];
     const std::int64_t first = course.windows.begin()->first;
     // A clock that is coarser than the windows would leave stripes.
+    const std::int64_t width_ms = sides_[side].width_ms;
     std::int64_t stride = 0;
-    for (const auto& [index, values] : course.windows) stride = std::gcd(stride, index - first);
+    for (const auto& [start, values] : course.windows) stride = std::gcd(stride, start - first);
+    if (stride % width_ms != 0) stride = width_ms;  // The clocks changed.
     JsonItems windows;
-    for (auto& [index, values] : course.windows) {
-      JsonItems cells{Value((index - first) / stride)};
+    for (auto& [start, values] : course.windows) {
+      const double place = static_cast<double>(start - first) / static_cast<double>(stride);
+      JsonItems cells{Value(Number::narrowest(place))};
       for (const double p : {0.5, 0.99, 1.0})
         cells.emplace_back(stats::nearest_percentile(values, stats::Fraction(p)));
       rows->add_counts(values, cells);
       windows.emplace_back(cells);
     }
-    by_run[side] = JsonText::object({{"start_ms", Value(first * sides_[side].width_ms)},
-                                     {"width_ms", Value(stride * sides_[side].width_ms)},
+    by_run[side] = JsonText::object({{"start_ms", Value(first)},
+                                     {"width_ms", Value(stride)},
                                      {"undated", Value(course.undated)},
                                      {"windows", windows}});
   }

@@ -19,7 +19,7 @@ class PageClock {
 
  private:
   struct Course {
-    std::map<std::int64_t, stats::Pool> windows;
+    std::map<std::int64_t, stats::Pool> windows;  // By their start, in milliseconds since 1970.
     std::int64_t dated = 0;
     std::int64_t undated = 0;
   };

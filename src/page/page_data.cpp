@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <limits>
 
 #include "src/page/page_findings.hpp"
@@ -28,7 +29,7 @@ JsonText page_runs(const PageSubject& subject) {
     const auto metrics = std::ssize(subject.groups.metrics());
     items.push_back(JsonText::object(
         {{"name", Value(page_name(masked_value(names[items.size()])))},
-         {"created_at", run["created_at"]},
+         {"created", Value(page_date(run["created_at"], side.selection.zone))},
          {"tags", Value(page_name(readable_pairs(run["tags"].text())))},
          {"sources", run["sources"]},
          {"samples", Value(run["samples"].integer() / metrics)},
@@ -38,9 +39,23 @@ JsonText page_runs(const PageSubject& subject) {
   return items;
 }
 
+// The page brings its zone's offsets along, since a browser's zone database may not be this one.
+JsonText page_zone(const TimeZone& zone) {
+  constexpr double first_date_s = 946'684'800;  // The page takes no ts before 2000 for a date.
+  JsonItems eras;
+  for (const TimeZone::Era& era : zone.eras(first_date_s, HUGE_VAL)) {
+    eras.emplace_back(
+        JsonItems{Value(std::int64_t{std::llround(std::max(era.begin, first_date_s) * 1000)}),
+                  Value(std::int64_t{era.offset} * 1000),
+                  Value(zone.is_utc() ? "UTC" : format_offset(era.offset))});
+  }
+  return JsonText::object({{"name", Value(zone.name())}, {"eras", eras}});
+}
+
 JsonText findings_of(const PageSubject& subject, const std::vector<double>& fractions) {
   explain::Question question = subject.question;
   question.plotted = fractions;
+  question.is_for_people = true;
   return page_findings(subject.whole, question);
 }
 
@@ -81,6 +96,7 @@ JsonText page_data(const PageSubject& subject, bool keeps_all) {
   return JsonText::object(
       {{"version", Value(LATDB_VERSION)},
        {"runs", page_runs(subject)},
+       {"zone", page_zone(subject.question.selection.zone)},
        {"totals", totals},
        {"warnings", warnings},
        {"legend", table.legend()},

@@ -76,11 +76,11 @@ PageHistory page_history(const PageSubject& subject, std::span<const PageSeries>
     places.emplace(names.emplace_back(run["name"].text()), places.size());
   for (const std::string& name : distinct_page_names(names)) {
     const Row& run = drawn[result.runs.size()];
-    result.runs.push_back(
-        JsonText::object({{"name", Value(name)},
-                          {"number", run["number"]},
-                          {"created_at", run["created_at"]},
-                          {"tags", Value(page_name(readable_pairs(run["tags"].text())))}}));
+    result.runs.push_back(JsonText::object(
+        {{"name", Value(name)},
+         {"number", run["number"]},
+         {"created", Value(page_date(run["created_at"], subject.question.selection.zone))},
+         {"tags", Value(page_name(readable_pairs(run["tags"].text())))}}));
   }
 
   names.clear();

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "src/render/output.hpp"
+#include "src/render/readable.hpp"
 
 namespace latdb {
 namespace {
@@ -28,6 +29,10 @@ std::string shortened_around(std::string_view name, std::size_t place) {
 
 std::string page_name(std::string_view name) {
   return shortened(printable(masked_sentence(name)), name_columns);
+}
+
+std::string page_date(const Value& date, const TimeZone& zone) {
+  return readable_minute(date, zone) + ' ' + zone.name();
 }
 
 std::vector<std::string> distinct_page_names(std::span<const std::string> written) {

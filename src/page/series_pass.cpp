@@ -22,8 +22,7 @@ std::optional<std::size_t> SeriesPass::find(std::span<const Spelling> values,
   const Selection& selection = subject_.sides.front().selection;
   SeriesName series = namer_.value().name(values);
   if (selection.names_metrics()) add_label(series.labels, "metric", selection.metrics[metric]);
-  if (selection.every_s && values.back().kind != Spelling::missing)
-    add_label(series.labels, "window_start", values.back().written);
+  if (selection.every_s) add_window_label(series.labels, values.back(), selection.zone);
   const auto found = places_.find(series_key(series));
   return found == places_.end() ? std::nullopt : std::optional(found->second);
 }
@@ -36,18 +35,16 @@ void SeriesPass::read_values(std::size_t side, const Use& use) {
 
 void SeriesPass::read_windows(std::size_t side, std::int64_t width_ms, const UseWindow& use) {
   Selection selection = subject_.sides[side].selection;
-  const double width_s = static_cast<double>(width_ms) / 1000;
-  const std::optional<double> every_s = std::exchange(selection.every_s, width_s);
+  const std::optional<Windows> own = selection.windows();
+  selection.every_s = static_cast<double>(width_ms) / 1000;
   Slicer slicer(subject_.whole.tables(), subject_.sides[side].run, std::move(selection));
   slicer.slice(SliceDepth::distributions, [&](SlicePiece& piece) {
     std::vector<Spelling> values = piece.key.spellings();
     const std::optional<double> start_s = parse_timestamp(values.back().written);
-    if (start_s && every_s) {
-      values.back().written =
-          window_start(std::llround(std::floor((*start_s + width_s / 2) / *every_s)), *every_s);
-    }
+    const std::int64_t start_ms = std::llround(start_s.value_or(0) * 1000);
+    if (start_s && own) values.back().written = own->start_text(own->at(start_ms * 1000).start_us);
     if (const auto series = find(values, piece.metric))
-      use(*series, start_s ? std::optional(std::llround(*start_s / width_s)) : std::nullopt, piece);
+      use(*series, start_s ? std::optional(start_ms) : std::nullopt, piece);
   });
 }
 

@@ -17,10 +17,10 @@ class SeriesPass {
   // `series` is a place among those given. Pieces of others are left out.
   using Use = std::function<void(std::size_t series, SlicePiece&)>;
   void read_values(std::size_t side, const Use& use);
-  // `window` counts from 1970, and is missing for samples without a ts. With --every, `width_ms`
-  // must divide that.
+  // `start_ms` is that of the piece's window, and is missing for samples without a ts. With
+  // --every, each window of `width_ms` must lie within one of that.
   using UseWindow =
-      std::function<void(std::size_t series, std::optional<std::int64_t> window, SlicePiece&)>;
+      std::function<void(std::size_t series, std::optional<std::int64_t> start_ms, SlicePiece&)>;
   void read_windows(std::size_t side, std::int64_t width_ms, const UseWindow& use);
 
  private:

@@ -108,7 +108,8 @@ class StandIn::RunWriter {
     const auto [place, is_new] = runs_.try_emplace(window);
     if (!is_new) return place->second;
     queue_.finish();
-    const std::string name = window.empty() ? name_ : fmt::format("{} at {}", name_, window);
+    const std::string shown = timestamp_in_zone(window, slicer_.selector().selection().zone);
+    const std::string name = window.empty() ? name_ : fmt::format("{} at {}", name_, shown);
     const Value time = window.empty()
                            ? real_["created_at"]
                            : Value(format_timestamp(parse_timestamp(window).value_or(0)));
@@ -160,8 +161,10 @@ class StandIn::RunWriter {
     }
     if (selection.names_metrics())
       add_key("metric", {Spelling::text, selection.metrics[piece.metric]});
-    if (selection.every_s)
-      add_key("window_start", request.windows_are_runs ? Spelling() : values.back());
+    if (selection.every_s) {
+      keys.push_back(request.windows_are_runs ? Spelling() : values.back());
+      add_window_label(series.labels, keys.back(), selection.zone);
+    }
     return series_.emplace_back(add_series(run, series, keys, piece.metric));
   }
 

@@ -110,7 +110,8 @@ class ExplanationWriter {
           return readable_amount(amount, kind);
         }),
         stat_(stats::stat_name(question.fraction)),
-        has_base_(question.runs.size() == 2) {}
+        has_base_(question.runs.size() == 2),
+        zone_(question.selection.zone) {}
 
   void write() {
     for (const std::string& line : words_.opening) write_line(out_, format_, line);
@@ -120,6 +121,7 @@ class ExplanationWriter {
     for (const std::string& note : words_.notes) write_line(out_, format_, note, Style::faint);
     if (!answer_.times.empty()) write_times();
     if (!answer_.slowest.empty()) write_slowest();
+    write_zone_remark(out_, format_, zone_);
   }
 
  private:
@@ -195,8 +197,8 @@ class ExplanationWriter {
       const Value& ts = row["ts"];
       const bool is_date = timestamp_from_number(Number::real(ts.real())).has_value();
       table.add_row({show_(row["value_us"]), row["id"].to_string(), row["sample_id"].to_string(),
-                     is_date ? format_timestamp(ts.real()) : ts.to_string(), series_cell(row),
-                     pairs_cell(row["extra"].text())});
+                     is_date ? format_timestamp(ts.real(), zone_) : ts.to_string(),
+                     series_cell(row), pairs_cell(row["extra"].text())});
     }
     write_below(table);
   }
@@ -208,6 +210,7 @@ class ExplanationWriter {
   std::function<std::string(const Value&)> show_;
   std::string stat_;
   bool has_base_;
+  TimeZone zone_;
 };
 
 }  // namespace

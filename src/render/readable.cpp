@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "ext/base/text.hpp"
+#include "ext/values/timestamp.hpp"
 
 namespace latdb {
 namespace {
@@ -96,6 +97,20 @@ std::string readable_change(const Value& percent) {
   if (!percent.is_number()) return "-";
   if (std::abs(percent.real()) < 0.05) return "0.0%";
   return fmt::format("{:+.{}f}%", percent.real(), std::abs(percent.real()) < 999.95 ? 1 : 0);
+}
+
+std::string readable_second(const Value& date, const TimeZone& zone) {
+  std::string text = timestamp_in_zone(date.text(), zone).substr(0, 19);
+  std::ranges::replace(text, 'T', ' ');
+  return text;
+}
+
+std::string readable_minute(const Value& date, const TimeZone& zone) {
+  return readable_second(date, zone).substr(0, 16);
+}
+
+std::string zone_remark(const TimeZone& zone) {
+  return zone.is_utc() ? "" : fmt::format("The time zone is {}.", zone.name());
 }
 
 namespace {

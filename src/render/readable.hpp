@@ -5,6 +5,7 @@
 
 #include "ext/base/rows.hpp"
 #include "ext/stats/gate/metric.hpp"
+#include "ext/values/time_zone.hpp"
 #include "src/render/text_table.hpp"
 
 // Numbers and names as people read them. NULL is a dash.
@@ -28,6 +29,12 @@ std::string readable_profile_total(const Value& weight, std::string_view event,
                                    std::string_view unit);
 // "+3.2%".
 std::string readable_change(const Value& percent);
+
+// "2026-03-01 10:30:00" or "2026-03-01 10:30" for a date as runs store theirs, in `zone`.
+std::string readable_second(const Value& date, const TimeZone& zone);
+std::string readable_minute(const Value& date, const TimeZone& zone);
+// "The time zone is Europe/Berlin." Empty for UTC, which dates show by their Z.
+std::string zone_remark(const TimeZone& zone);
 
 // "method=GET zone=a" for a JSON object of strings, as labels and tags are. Without secrets.
 std::string readable_pairs(std::string_view json);

@@ -8,6 +8,7 @@
 #include "ext/base/text.hpp"
 #include "ext/stats/gate/budget.hpp"
 #include "ext/stats/gate/peaks.hpp"
+#include "ext/values/timestamp.hpp"
 #include "src/render/readable.hpp"
 
 namespace latdb {
@@ -93,7 +94,9 @@ void write_report(Output& out, OutputFormat format, const Rows& rows, const Repo
     };
     std::vector<TextTable::Cell> cells;
     for (const std::string& key : layout.keys) {
+      const bool is_window = layout.has_windows && &key == &layout.keys.back();
       cells.push_back(key == "labels" ? pairs_cell(row[key].text())
+                      : is_window     ? timestamp_in_zone(row[key].to_string(), layout.zone)
                                       : field_cell(key, row[key].to_string()));
     }
     const std::int64_t n = row["n"].integer();
@@ -124,6 +127,7 @@ void write_report(Output& out, OutputFormat format, const Rows& rows, const Repo
     write_below(
         fmt::format("* Too few samples to be more than the maximum: {}.", join(marked, ", ")));
   if (!remark.empty()) write_below(remark);
+  if (layout.has_windows) write_zone_remark(out, format, layout.zone);
 }
 
 void write_job_summary(Output& out, const Rows& rows) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "ext/stats/gate/metric.hpp"
+#include "ext/values/time_zone.hpp"
 #include "src/render/row_writer.hpp"
 
 namespace latdb {
@@ -19,6 +20,7 @@ struct ReportLayout {
   std::vector<stats::Metric> kinds;  // For each row.
   // The last key is the start of a window, and each series' windows follow one another.
   bool has_windows = false;
+  TimeZone zone;               // In which those are shown.
   bool has_objective = false;  // There is the column met_pct,
   bool has_verdicts = false;   // and there are verdict and broken.
 };

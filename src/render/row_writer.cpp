@@ -158,6 +158,12 @@ void write_table(Output& out, OutputFormat format, const TextTable& table) {
   format == OutputFormat::markdown ? table.write_markdown(out) : table.write_plain(out);
 }
 
+void write_zone_remark(Output& out, OutputFormat format, const TimeZone& zone) {
+  if (zone.is_utc() || !is_for_people(format)) return;
+  out.write("\n");
+  write_line(out, format, zone_remark(zone), Style::faint);
+}
+
 void write_markdown_headline(Output& out, std::string_view headline, std::string_view detail) {
   out.write("**" + markdown_text(as_sentence(headline)) + "**\n\n");
   if (!detail.empty()) out.write(markdown_text(as_sentence(detail)) + "\n\n");

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "ext/base/rows.hpp"
+#include "ext/values/time_zone.hpp"
 #include "src/render/text_table.hpp"
 
 namespace latdb {
@@ -30,6 +31,9 @@ void write_rows(Output& out, OutputFormat format, const Rows& rows);
 void write_table(Output& out, OutputFormat format, const TextTable& table);
 void write_line(Output& out, OutputFormat format, std::string_view text,
                 Style style = Style::plain);
+
+// Says below a table which zone its dates are in, unless that is UTC.
+void write_zone_remark(Output& out, OutputFormat format, const TimeZone& zone);
 
 // The conclusion with which Markdown opens, in bold, and then any `detail`. Each is made a
 // sentence.

@@ -84,12 +84,6 @@ bool has_own_relative_step(History whole, std::size_t place, const TrendStat& st
   return moved > before * std::abs(step.real()) / 400;
 }
 
-std::string minute_of(const Row& row) {
-  std::string time = row["created_at"].text().substr(0, 16);
-  std::replace(time.begin(), time.end(), 'T', ' ');
-  return time;
-}
-
 TextTable sparkline_table() {
   using Align = TextTable::Align;
   TextTable table;
@@ -103,11 +97,11 @@ TextTable sparkline_table() {
   return table;
 }
 
-void write_history(Output& out, OutputFormat format, History history) {
+void write_history(Output& out, OutputFormat format, History history, const TimeZone& zone) {
   using Align = TextTable::Align;
   TextTable table;
   table.add_column("run", Align::left);
-  table.add_column("created (UTC)", Align::left);
+  table.add_column(fmt::format("created ({})", zone.name()), Align::left);
   table.add_column("n", Align::right);
   table.add_optional_column("failed", Align::right);
   for (const TrendStat& stat : trend_stats) {
@@ -119,7 +113,7 @@ void write_history(Output& out, OutputFormat format, History history) {
   for (const Row& row : history) {
     const std::int64_t failed = row["n_failed"].integer();
     std::vector<TextTable::Cell> cells{row["run"].text(),
-                                       minute_of(row),
+                                       readable_minute(row["created_at"], zone),
                                        readable_number(row["n"]),
                                        {failed > 0 ? with_commas(failed) : "", Style::caution}};
     for (const TrendStat& stat : trend_stats) {
@@ -146,18 +140,20 @@ std::vector<LastingStep> lasting_steps(History whole) {
   return steps;
 }
 
-TrendWriter::TrendWriter(Output& out, OutputFormat format, std::size_t most_runs, bool lists_runs)
+TrendWriter::TrendWriter(Output& out, OutputFormat format, std::size_t most_runs, bool lists_runs,
+                         const TimeZone& zone)
     : out_(out),
       format_(format),
       most_runs_(most_runs),
       lists_runs_(lists_runs),
+      zone_(zone),
       sparklines_(sparkline_table()) {
   using Align = TextTable::Align;
   steps_.add_column("lasting step in", Align::left);
   steps_.add_column("stat", Align::left);
   steps_.add_column("change", Align::right);
   steps_.add_column("since run", Align::left);
-  steps_.add_column("created (UTC)", Align::left);
+  steps_.add_column(fmt::format("created ({})", zone.name()), Align::left);
   steps_.add_optional_column("note", Align::left);
 }
 
@@ -166,7 +162,8 @@ void TrendWriter::add(History whole) {
   for (const LastingStep& step : lasting_steps(whole)) {
     const Row& row = whole[step.place];
     steps_.add_row({series_cell(row), step.stat, step_cell(row, step.percent), row["run"].text(),
-                    minute_of(row), step.is_relative ? "relative to the suite" : ""});
+                    readable_minute(row["created_at"], zone_),
+                    step.is_relative ? "relative to the suite" : ""});
   }
 
   const History history = latest_of(whole, most_runs_);
@@ -189,7 +186,7 @@ void TrendWriter::write_series() {
   write_table(out_, format_, std::exchange(sparklines_, sparkline_table()));
   out_.write("\n");
   if (listed_runs_.empty()) return;
-  write_history(out_, format_, listed_runs_);
+  write_history(out_, format_, listed_runs_, zone_);
   out_.write("\n");
 }
 

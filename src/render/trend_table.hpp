@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "ext/values/time_zone.hpp"
 #include "src/render/row_writer.hpp"
 
 namespace latdb {
@@ -20,7 +21,8 @@ std::vector<LastingStep> lasting_steps(std::span<const Row> whole);
 // of its whole history.
 class TrendWriter {
  public:
-  TrendWriter(Output& out, OutputFormat format, std::size_t most_runs, bool lists_runs);
+  TrendWriter(Output& out, OutputFormat format, std::size_t most_runs, bool lists_runs,
+              const TimeZone& zone);
 
   // `whole` is all the rows of one series, by position.
   void add(std::span<const Row> whole);
@@ -33,6 +35,7 @@ class TrendWriter {
   OutputFormat format_;
   std::size_t most_runs_;
   bool lists_runs_;
+  TimeZone zone_;
   TextTable sparklines_;
   std::vector<Row> listed_runs_;
   TextTable steps_;

@@ -1,5 +1,6 @@
 #include "ext/base/error.hpp"
 #include "ext/values/timestamp.hpp"
+#include "src/cli/selection_options.hpp"
 #include "src/cli/stored_runs.hpp"
 #include "src/query/series_choice.hpp"
 #include "src/store/acceptances.hpp"
@@ -26,6 +27,7 @@ class AcceptCommand final : public Command {
     arguments.flag("--rm", withdraws_,
                    "Withdraw what was accepted of the run, or of those patterns");
     arguments.output_format(format_);
+    declare_zone(arguments, zone_);
   }
 
   int run(const Session& session) override {
@@ -54,7 +56,16 @@ class AcceptCommand final : public Command {
       return write_line(
           session.out, format_,
           "No level has been accepted. Each series is held to that of its first runs.");
-    write_rows(session.out, format_, rows);
+    const TimeZone zone = is_for_people(format_) ? zone_ : TimeZone();
+    const std::unique_ptr<RowWriter> writer = make_row_writer(session.out, format_, rows.columns);
+    const auto date = std::ranges::find(rows.columns, "accepted_at") - rows.columns.begin();
+    for (const Row& row : rows) {
+      std::vector<Value> values(row.values().begin(), row.values().end());
+      values.begin()[date] = timestamp_in_zone(row["accepted_at"].text(), zone);
+      writer->add(values);
+    }
+    writer->finish();
+    write_zone_remark(session.out, format_, zone);
   }
 
   std::string accept(Database& database, RunId run) const {
@@ -89,6 +100,7 @@ class AcceptCommand final : public Command {
   std::vector<std::string> patterns_;
   std::string note_;
   bool withdraws_ = false;
+  TimeZone zone_;
   OutputFormat format_ = OutputFormat::table;
 };
 

@@ -41,6 +41,7 @@ class ExplainCommand final : public ReadingCommand {
     workspace.require_samples();
     question_.runs = workspace.runs();
     question_.selection = selection_;
+    question_.is_for_people = is_for_people(format_);
     if (question_.runs.size() == 2) workspace.warn_of_unlike_readings();
     std::set<std::string> warnings;
     std::vector<explain::Explanation> answers =
@@ -59,6 +60,8 @@ class ExplainCommand final : public ReadingCommand {
     for (explain::Explanation& answer : answers)
       std::ranges::move((answer.*table).rows, std::back_inserter(rows.rows));
     write_rows(session.out, format_, rows);
+    if (table == &explain::Explanation::findings)
+      write_zone_remark(session.out, format_, selection_.zone);
     if (rows.empty() && table == &explain::Explanation::findings) tell("nothing stands out");
     return exit_success;
   }

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "ext/stats/numbers/fraction.hpp"
+#include "ext/values/timestamp.hpp"
 #include "src/cli/reading_files.hpp"
 #include "src/cli/selection_options.hpp"
 #include "src/cli/workspace.hpp"
@@ -56,6 +57,7 @@ class HistCommand final : public ReadingCommand {
                           workspace.condition_for(choice_.names),
                           [&](const Row& series) { write(session.out, groups, series); });
     if (writer_) writer_->finish();
+    if (selection_.every_s) write_zone_remark(session.out, format_, selection_.zone);
     if (written_ == 0) tell(fmt::format("there are no samples in {}", join(inputs_, " or ")));
     return exit_success;
   }
@@ -116,7 +118,9 @@ class HistCommand final : public ReadingCommand {
     std::vector<std::string> masked;
     for (const Value& key : groups.keys(series)) {
       const std::string& field = fields[pairs.size()];
-      const std::string value = key.is_null() ? "-" : key.to_string();
+      std::string value = key.is_null() ? "-" : key.to_string();
+      if (selection_.every_s && &field == &fields.back())
+        value = timestamp_in_zone(value, selection_.zone);
       pairs.push_back(field + '=' + value);
       masked.push_back(field + '=' + masked_value(value, field));
     }

@@ -118,8 +118,9 @@ class ReportCommand final : public ReadingCommand {
       warn_of_assumptions(workspace);
       limits.emplace(workspace.database(), run, limits_, workspace.groups());
     }
-    const Report report = query_report(workspace.database(), run, workspace.groups(), fractions_,
-                                       limits ? &*limits : nullptr);
+    Report report = query_report(workspace.database(), run, workspace.groups(), fractions_,
+                                 limits ? &*limits : nullptr);
+    report.layout.zone = selection_.zone;
     limits.reset();
     workspace.forget_slice();
     const GateConclusion conclusion = has_limits ? conclude_report(report) : GateConclusion();

@@ -1,3 +1,4 @@
+#include "src/cli/selection_options.hpp"
 #include "src/cli/stored_runs.hpp"
 #include "src/query/views.hpp"
 #include "src/render/readable.hpp"
@@ -15,6 +16,7 @@ class RunsCommand final : public Command {
   void declare(Arguments& arguments) override {
     arguments.texts("--tag", "K=V", tags_, "Only the runs with this tag; repeatable");
     arguments.output_format(format_);
+    declare_zone(arguments, zone_);
   }
 
   int run(const Session& session) override {
@@ -29,18 +31,16 @@ class RunsCommand final : public Command {
     TextTable table;
     table.keep_long_text();
     table.add_column("name", Align::left);
-    table.add_column("created (UTC)", Align::left);
+    table.add_column("created (" + zone_.name() + ")", Align::left);
     for (const char* title : {"sources", "series", "samples"})
       table.add_column(title, Align::right);
     table.add_optional_column("packed", Align::right);
     table.add_optional_column("profiles", Align::right);
     table.add_optional_column("tags", Align::left);
     for (const Row& run : runs) {
-      std::string created = run["created_at"].text().substr(0, 19);
-      if (created.size() > 10) created[10] = ' ';
-      table.add_row({run["name"].text(), created, readable_number(run["sources"]),
-                     readable_number(run["series"]), readable_number(run["samples"]),
-                     packed_share(run),
+      table.add_row({run["name"].text(), readable_second(run["created_at"], zone_),
+                     readable_number(run["sources"]), readable_number(run["series"]),
+                     readable_number(run["samples"]), packed_share(run),
                      run["profiles"].integer() > 0 ? readable_number(run["profiles"]) : "",
                      pairs_cell(run["tags"].text())});
     }
@@ -56,6 +56,7 @@ class RunsCommand final : public Command {
   }
 
   std::vector<std::string> tags_;
+  TimeZone zone_;
   OutputFormat format_ = OutputFormat::table;
 };
 

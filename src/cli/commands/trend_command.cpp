@@ -38,6 +38,7 @@ class TrendCommand final : public Command {
                     "For alerts in every series: p50=10%, p50=+5ms or p50=250ms");
     arguments.output_format(format_);
     declare_selection(arguments, selection_);
+    declare_zone(arguments, selection_.zone);
   }
 
   int run(const Session& session) override {
@@ -168,7 +169,7 @@ class TrendCommand final : public Command {
         if (alerts.write(out, format_)) out.write("\n");
       }
     }
-    TrendWriter writer(out, format_, most_runs, !name_.empty());
+    TrendWriter writer(out, format_, most_runs, !name_.empty(), selection_.zone);
     for_each_history(database, groups, condition, [&](const Rows& history) {
       writer.add(history.rows);
       if (!concludes_first) alerts.add(history.rows);

@@ -85,6 +85,6 @@ function overTimePlot(page, series, clock) {
   return coursePlot({
     title: 'Over time',
     note: 'Median (line) and slowest (dots) of each window, from the start',
-    x: timeAxis(-last / 100, last * 1.01, false),
+    x: timeAxis(-last / 100, last * 1.01, null),
   }, drawnSides(page, bySide), series.scale, (x) => (x === 0 ? 'At the start' : `After ${spanText(x)}`));
 }

@@ -78,8 +78,3 @@ function share(percent) {
 function percentileName(fraction) {
   return fraction === 0 ? 'min' : `p${plain(fraction * 100)}`;
 }
-
-// "2026-03-01 09:30 UTC" for a run's time.
-function moment(timestamp) {
-  return `${timestamp.slice(0, 16).replace('T', ' ')} UTC`;
-}

@@ -9,9 +9,10 @@ const ZERO_BAND = 0.06;
  * @param {Course} course
  */
 function windowsOf({ width_ms: width, windows }) {
-  return windows.map(([place, median, p99, max, firstRow, ...counts]) => ({
-    from: place * width,
-    to: (place + 1) * width,
+  return windows.map(([place, median, p99, max, firstRow, ...counts], i) => ({
+    from: Math.round(place * width),
+    // One in which the clocks change is up to half as long again, or shorter.
+    to: Math.round((windows[i + 1]?.[0] < place + 1.51 ? windows[i + 1][0] : place + 1) * width),
     n: counts.reduce((sum, n) => sum + n),
     median, p99, max, firstRow, counts,
   }));
@@ -47,9 +48,10 @@ function heatRows({ edges, sides }, scale) {
  * @param {Course} course
  * @param {ReturnType<typeof heatRows>} rows
  * @param {Scale} scale
+ * @param {Zone} zone
  * @returns {Plot}
  */
-function heatPlot(run, course, rows, scale) {
+function heatPlot(run, course, rows, scale, zone) {
   const windows = windowsOf(course);
   const length = windows[windows.length - 1].to;
   // Other timestamps count from a boot or the start of a test.
@@ -74,13 +76,13 @@ function heatPlot(run, course, rows, scale) {
   return {
     kind: 'heat',
     title: run.style === 'only' ? 'Heat map' : `Heat map of ${run.label}`,
-    note: [`Windows of ${spanText(course.width_ms)} from ${isDated ? `${clockText(start, course.width_ms)} UTC` : 'the start'}`,
+    note: [`Windows of ${spanText(course.width_ms)} from ${isDated ? `${clockText(start, course.width_ms, zone)} ${zone.name}` : 'the start'}`,
       `up to ${counted(fullest, 'sample')} a cell`,
       windows.filter((window) => window.n < 100).length > windows.length / 2 && 'p99 is the slowest where there are under 100',
       windows.length < 4 && '--since and --until look closer',
       course.undated > 0 && `${count(course.undated)} without a timestamp are left out`].filter(Boolean).join(' · '),
     legend: lines,
-    x: timeAxis(start, start + length, isDated),
+    x: timeAxis(start, start + length, isDated ? zone : null),
     y: rows.axis,
     marks: (pen) => [
       shades.map((boxes, shade) => boxes.length > 0 && pen.boxes(`${run.style} shade-${shade}`, boxes)),
@@ -89,7 +91,7 @@ function heatPlot(run, course, rows, scale) {
     ],
     stops: windows.map((window) => ({
       x: middle(window),
-      heading: isDated ? `From ${clockText(start + window.from, course.width_ms)} UTC`
+      heading: isDated ? `From ${clockText(start + window.from, course.width_ms, zone)} ${eraAt(start + window.from, zone)[2]}`
         : `From ${spanText(window.from)} to ${spanText(window.to)}`,
       rows: [
         { label: 'samples', text: count(window.n) },
@@ -108,5 +110,5 @@ function heatPlot(run, course, rows, scale) {
  */
 function heatPlots(page, { scale }, clock) {
   const rows = heatRows(clock, scale);
-  return clock.sides.map((course, side) => course && heatPlot(page.runs[side], course, rows, scale));
+  return clock.sides.map((course, side) => course && heatPlot(page.runs[side], course, rows, scale, page.zone));
 }

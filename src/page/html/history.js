@@ -50,9 +50,9 @@ function trendPlot(page, { scale }, { p50, p99, steps, alerts }) {
     legend: [...plot.legend, ...(steps.length > 0 ? [stepKey] : []), ...(alerts.length > 0 ? [alertKey] : [])],
     marks: (pen) => [steps.map((step) => pen.rule(stepKey.style, placeOf(step.run) - 0.5)), plot.marks(pen),
       pen.dots(alertKey.style, alerts.map((alert) => [placeOf(alert.run), p50[alert.run]]), 5)],
-    stops: runs.map(({ name, created_at: createdAt, tags }, run) => ({
+    stops: runs.map(({ name, created, tags }, run) => ({
       x: placeOf(run),
-      heading: `${name}, ${moment(createdAt)}`,
+      heading: `${name}, ${created}`,
       rows: [...plot.stops[placeOf(run)].rows,
         ...steps.filter((step) => step.run === run).map((step) => ({ ...stepKey, text: stepText(step) })),
         ...alerts.filter((alert) => alert.run === run).map((alert) => ({ ...alertKey, text: alertText(alert, scale) })),

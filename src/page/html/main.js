@@ -19,7 +19,7 @@ function themeButton() {
 
 function runLine(run, hasRole) {
   const facts = [run.samples > 0 && counted(run.samples, 'sample'), counted(run.sources, 'file'),
-    moment(run.created_at), run.tags, run.filter && `only ${run.filter}`,
+    run.created, run.tags, run.filter && `only ${run.filter}`,
     run.has_buckets && 'percentiles only as fine as a histogram’s buckets'].filter(Boolean).join(' · ');
   const role = run.name === run.style ? '' : `${run.style} `;
   return html('p', { class: 'muted' },

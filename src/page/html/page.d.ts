@@ -10,6 +10,7 @@ type Tone = 'bad' | 'good' | 'caution' | 'neutral';
 interface Page {
   version: string;
   runs: Run[];
+  zone: Zone;
   totals: RunTotals & GateTotals;
   warnings: string[];
   /** The percentiles that a spectrum has, up to the first that is its maximum. */
@@ -20,6 +21,12 @@ interface Page {
   profile?: Profile;
   /** Worst first. readSeries() makes them of the `legend`, `rows` and `plots`. */
   series: Series[];
+}
+
+/** That of --tz. An era lasts until the next, and `label` is its offset, or "UTC". */
+interface Zone {
+  name: string;
+  eras: [fromMs: number, offsetMs: number, label: string][];
 }
 
 interface Run {
@@ -113,7 +120,10 @@ interface Course {
   start_ms: number;
   width_ms: number;
   undated: number;
-  /** Those that have samples. `counts` are of the rows from `firstRow` on. */
+  /**
+   * Those that have samples. `counts` are of the rows from `firstRow` on. A `place` counts widths
+   * from the start, and may have a fraction once the clocks have changed.
+   */
   windows: [place: number, p50: number, p99: number, max: number, firstRow: number, ...counts: number[]][];
 }
 
@@ -134,7 +144,8 @@ interface TrendRun {
   name: string;
   /** It also counts the runs that are left out. */
   number: number;
-  created_at: string;
+  /** As it is shown, with its zone. */
+  created: string;
   tags: string;
 }
 

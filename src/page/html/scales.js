@@ -58,33 +58,49 @@ function spanText(ms) {
 }
 
 /**
+ * @param {number} ms Since 1970.
+ * @param {Zone} zone
+ */
+function eraAt(ms, { eras }) {
+  return eras.findLast(([from]) => from <= ms) ?? eras[0];
+}
+
+/**
  * "2026-03-01 09:30", with seconds and their thousandths if steps of `stepMs` have any.
  * @param {number} ms Since 1970.
  * @param {number} stepMs
+ * @param {Zone} zone
  */
-function clockText(ms, stepMs) {
+function clockText(ms, stepMs, zone) {
   const length = stepMs % 1000 ? 23 : stepMs % 60_000 ? 19 : 16;
-  return new Date(ms).toISOString().slice(0, length).replace('T', ' ');
+  return new Date(ms + eraAt(ms, zone)[1]).toISOString().slice(0, length).replace('T', ' ');
 }
 
 /**
  * An axis of milliseconds, with ticks at round times.
  * @param {number} from
  * @param {number} to
- * @param {boolean} isDated Whether they count from 1970, and not from some start.
+ * @param {Zone | null} zone Only if they count from 1970, and not from some start.
  * @returns {Axis}
  */
-function timeAxis(from, to, isDated) {
+function timeAxis(from, to, zone) {
+  /** @param {number} ms */
+  const offsetAt = (ms) => (zone ? eraAt(ms, zone)[1] : 0);
+  const offsets = new Set([from, ...(zone?.eras.map(([ms]) => ms).filter((ms) => from < ms && ms < to) ?? [])].map(offsetAt));
   /** @param {number} most */
   const ticks = (most) => {
     const least = (to - from) / Math.max(2, most - 1);
     const step = CLOCK_STEPS_MS.find((ms) => ms >= least) ?? DAY_MS * Math.ceil(least / DAY_MS);
-    const first = Math.ceil(from / step);
-    return Array.from({ length: Math.floor(to / step) - first + 1 }, (_, i) => {
-      const value = (first + i) * step;
-      if (!isDated) return { value, label: spanText(value) };
-      const [date, time] = clockText(value, step).split(' ');
-      return { value, label: value % DAY_MS === 0 ? date : time };
+    const values = [...offsets].flatMap((offset) => {
+      const first = Math.ceil((from + offset) / step);
+      return Array.from({ length: Math.floor((to + offset) / step) - first + 1 }, (_, i) => (first + i) * step - offset)
+        .filter((value) => offsetAt(value) === offset);
+    }).sort((a, b) => a - b);
+    // A change of the clocks may bring two close together.
+    return values.filter((value, i) => i === 0 || value - values[i - 1] > step / 2).map((value) => {
+      if (!zone) return { value, label: spanText(value) };
+      const [date, time] = clockText(value, step, zone).split(' ');
+      return { value, label: (value + offsetAt(value)) % DAY_MS === 0 ? date : time };
     });
   };
   return { place: (ms) => (ms - from) / (to - from), ticks };

@@ -235,7 +235,8 @@ class Mirror final : public DistantRuns {
       for (const auto& [option, field] : fields)
         is_constant.push_back(field->is_constant_in(*part));
       const SliceQuery*& query = made[is_constant];
-      if (query == nullptr) query = &queries.emplace_back(selector, *part, source.fields);
+      if (query == nullptr)
+        query = &queries.emplace_back(selector, *part, source.fields, source.manifest.times);
       asked.emplace_back(parts_.at(part->id).index, query);
     }
     return asked;

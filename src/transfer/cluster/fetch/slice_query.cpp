@@ -133,12 +133,21 @@ Banding by_ranges(const Divider& divider, Amount amount) {
   });
 }
 
-Banding by_windows(double every_s) {
+// The band is where the window would start, had the clocks not changed. Those of the `dated` range
+// are spelled out, since the server's zone database may not be this machine's.
+Banding by_windows(const Windows& windows, const TimeRange& dated) {
   Amount ts{{}, "ts", 4e-15};
   add_column(ts.evidence, SampleColumn::ts);
+  const std::vector<TimeZone::Era> eras = windows.zone().eras(dated.first - 1, dated.last + 1);
   return in_bands(std::move(ts), [&](const std::string& value) {
-    return fmt::format("floor(({} * 1000000 + 0.5) / {})", value,
-                       literal(std::round(every_s * 1e6)));
+    Expressions choices;
+    for (const TimeZone::Era& era : eras) {
+      if (&era != &eras.back()) choices.push_back(fmt::format("{} < {:.0f}", value, era.end));
+      choices.push_back(literal(static_cast<double>(windows.phase_us(era))));
+    }
+    return fmt::format("floor(({0} * 1000000 + 0.5 - {1}) / {2}) * {2} + {1}", value,
+                       eras.size() == 1 ? choices.front() : "multiIf(" + join(choices, ", ") + ")",
+                       literal(static_cast<double>(windows.length_us())));
   });
 }
 
@@ -181,7 +190,7 @@ std::string cell_in_sql(const std::string& field) {
 }
 
 SliceQuery::SliceQuery(const Selector& selector, const RunContents::Part& part,
-                       std::span<const FieldEntry> fields)
+                       std::span<const FieldEntry> fields, const TimeRange& dated)
     : cells{selector.columns_needed(part).numbers, Cells::Extra::some_fields} {
   const FieldFilter is_needed = selector.columns_needed(part).fields;
   for (const FieldEntry& entry : fields) {
@@ -217,8 +226,8 @@ SliceQuery::SliceQuery(const Selector& selector, const RunContents::Part& part,
     add_classes(shared, ranged ? by_ranges(divider, amount(*ranged))
                                : Banding{spelling_of(divider.field())});
   }
-  if (const std::optional<double>& every_s = selector.selection().every_s)
-    add_classes(shared, by_windows(*every_s));
+  if (const std::optional<Windows> windows = selector.selection().windows())
+    add_classes(shared, by_windows(*windows, dated));
   for (const Measure& metric : selector.metrics()) {
     classes.push_back(shared);
     if (!metric.field().is_constant_in(part))

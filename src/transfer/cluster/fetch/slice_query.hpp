@@ -27,9 +27,9 @@ constexpr std::string_view flat_in_sql = "if(flat = '', extra, flat)";
 struct SliceQuery {
   bool operator==(const SliceQuery&) const = default;
 
-  // `fields` are those of the part's source.
+  // `fields` and the range of ts are those of the part's source.
   SliceQuery(const Selector& selector, const RunContents::Part& part,
-             std::span<const FieldEntry> fields);
+             std::span<const FieldEntry> fields, const TimeRange& dated);
 
   Cells cells;
   std::string condition;
