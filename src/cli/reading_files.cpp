@@ -59,6 +59,7 @@ void declare_read_options(Arguments& arguments, ReadOptions& options, bool with_
 
 int ReadingCommand::run(const Session& session) {
   options_.metrics = selection_.metrics;
+  selection_.zone = options_.zone;
   if (!inputs_.empty()) options_.format_folders = format_folders();
   if (!options_.show_plan) return run_on_inputs(session);
   if (inputs_.empty())

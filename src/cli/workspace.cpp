@@ -61,7 +61,7 @@ Workspace::Workspace(const Session& session, const std::vector<std::string>& arg
   }
   if (!files.empty()) {
     read_files(session, files, options, detail);
-  } else if (!options.given().empty()) {
+  } else if (std::ranges::count(options.given(), "--tz") < std::ssize(options.given())) {
     throw Error("options for reading a file do not apply to the stored run {}",
                 in_quotes(runs_.front()));
   }

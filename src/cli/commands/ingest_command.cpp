@@ -27,7 +27,7 @@ class IngestCommand final : public ReadingCommand {
     arguments.flag("--replace", destination_.replace, "Replace the run if it exists");
     declare_tags(arguments, "--tag", destination_.tags, "Tag the run; repeatable");
     arguments.add(
-        "--at", "TIME", Count::optional, [this](const std::string& at) { take_time(at); },
+        "--at", "TIME", Count::optional, [this](const std::string& at) { at_ = at; },
         "The run's time, if not now: 2026-03-01, 2026-03-01T09:30+01:00 or Unix seconds");
     arguments.flag("--pack", packs_, "Store the samples packed, never as rows");
     arguments.flag("--append", appends_,
@@ -37,6 +37,7 @@ class IngestCommand final : public ReadingCommand {
   }
 
   int run_on_inputs(const Session& session) override {
+    if (at_) take_time(*at_);
     prepare_for_ingest();
     destination_.tags = as_stored(destination_.tags, options_);
     const Detail detail = packs_ ? Detail::packed : Detail::samples;
@@ -119,12 +120,14 @@ class IngestCommand final : public ReadingCommand {
 
   void take_time(const std::string& text) {
     const std::optional<Number> number = parse_number(text);
-    destination_.at = number ? timestamp_from_number(*number) : parse_timestamp(text);
+    destination_.at = number ? timestamp_from_number(*number)
+                             : parse_timestamp(text, {DateOrder::unknown, options_.zone});
     if (!destination_.at) {
       throw Error("--at takes a time such as 2026-03-01T09:30:00Z, not {}", in_quotes(text));
     }
   }
 
+  std::optional<std::string> at_;
   Destination destination_;
   bool packs_ = false;
   bool appends_ = false;

@@ -77,12 +77,13 @@ class RaceCommand final : public Command {
  private:
   void settle_reading() {
     reading_.metrics = selection_.metrics;
+    selection_.zone = reading_.zone;
     if (!race_.commands.time) {
       reading_.format_folders = format_folders();
       return;
     }
     for (const std::string& option : reading_.given()) {
-      if (option != "--name")
+      if (!is_one_of(option, {"--name", "--tz"}))
         throw Error("{} is for reading output, and --time reads none", option);
     }
     if (reading_.name.empty()) reading_.name = "command";
