@@ -121,8 +121,10 @@ std::string InputFiles::name(std::size_t index) const {
 }
 
 std::unique_ptr<ByteSource> InputFiles::open(std::size_t index) {
-  if (std::optional<std::string> text = gather_criterion_files(paths_[index]))
-    return open_text(std::move(*text));
+  if (std::optional<CriterionRun> run = gather_criterion_files(paths_[index])) {
+    if (!run->remark.empty()) tell(fmt::format("{}: {}", name(index), run->remark));
+    return open_text(std::move(run->lines));
+  }
   return open_file(paths_[index],
                    [this, label = name(index)](std::uint64_t done, std::uint64_t total) {
                      stop_if_asked();

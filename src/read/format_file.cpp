@@ -120,9 +120,17 @@ FormatFile parse_format_file(std::string path, std::string_view text) {
 void check_variant(const FormatVariant& variant) {
   std::vector<std::string> notes;
   const ReadOptions options = variant.completing({}, notes);
+  for (const char* const key : {"regex-before", "regex-after", "pair-by"}) {
+    if (variant.settings.contains(key) &&
+        (options.regex_before.empty() || options.regex_after.empty() || options.pair_by.empty()))
+      variant.fail(key, "regex-before, regex-after and pair-by go together");
+  }
   for (const auto& [key, pattern] :
        {std::pair("detect", &variant.detect), std::pair("regex", &options.regex),
-        std::pair("record-start", &options.record_start)}) {
+        std::pair("record-start", &options.record_start),
+        std::pair("record-goes-on", &options.record_goes_on),
+        std::pair("regex-before", &options.regex_before),
+        std::pair("regex-after", &options.regex_after), std::pair("pair-by", &options.pair_by)}) {
     if (pattern->empty()) continue;
     int groups = 0;
     try {

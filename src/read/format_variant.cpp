@@ -42,6 +42,8 @@ std::set<std::string_view> overridden_options(const ReadOptions& own, const Read
   }
   if (!typed.name.empty() || !typed.name_field.empty()) overridden.insert({"name", "name-field"});
   if (is_other(typed.name_field, own.name_field)) overridden.insert("name-as");
+  if (!typed.regex.empty())
+    overridden.insert({"regex-before", "regex-after", "carry", "ts-is-end"});
   if (!typed.value.empty()) overridden.insert({"value", "start", "end"});
   if (is_other(typed.value, own.value)) overridden.insert("per");
   if (!is_value_in_own_unit(own, typed)) overridden.insert("unit");

@@ -153,6 +153,13 @@ constexpr ReadOption all[] = {
 
     {"record-start", joined, set_text<&O::record_start>},
     {"record-end", joined, set_text<&O::record_end>},
+    {"record-goes-on", joined, set_text<&O::record_goes_on>},
+    {"regex-before", joined, set_text<&O::regex_before>},
+    {"regex-after", joined, set_text<&O::regex_after>},
+    {"pair-by", joined, set_text<&O::pair_by>},
+    {"carry", one, set_text<&O::carry>},
+    {"ts-is-end", one, set_text<&O::ts_is_end>},
+    {"span-id", repeated, add_text<&O::span_id>},
     {"escapes", one,
      [](O& o, Text text) {
        o.escapes = choice_of<Escapes>("escapes", text, {"json", "csv"});

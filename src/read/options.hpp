@@ -92,6 +92,13 @@ struct ReadOptions {
   std::vector<std::string> more_times;   // Added to `time_field`.
   std::string record_start;
   std::string record_end;
+  std::string record_goes_on;
+  std::string regex_before;
+  std::string regex_after;
+  std::string pair_by;
+  std::string carry;
+  std::string ts_is_end;
+  std::vector<std::string> span_id;
   Escapes escapes = Escapes::none;
   std::vector<FieldRule> only;
   std::vector<FieldRule> skip;

@@ -1,9 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
+#include <string>
 
 namespace latdb {
+
+class FirstHalves;
 
 // Whole lines cut from a log that may still grow: some of its opening, which shows a reader how to
 // read it, and then those that follow what was read before. Line numbers count within the excerpt.
@@ -18,7 +23,7 @@ struct Excerpt {
   }
   bool is_known(std::int64_t line) const { return line <= known_lines; }
 
-  // A reader calls this where the fields may change.
+  // A reader calls this where the fields may change. A record may be its own header.
   void note_header(std::int64_t line) {
     if (line > opening_lines) idle_header = line;
   }
@@ -26,7 +31,7 @@ struct Excerpt {
   // And this for each record. Returns whether it is new.
   bool note_record(std::int64_t line) {
     if (!first_record) first_record = line;
-    if (idle_header && line > *idle_header) {
+    if (idle_header && line >= *idle_header) {
       header = idle_header;
       idle_header = after_opening = std::nullopt;
       records_under_header = 0;
@@ -55,6 +60,11 @@ struct Excerpt {
   std::int64_t known_records = 0;
   bool is_cut = false;   // The file goes on, so a record of several lines may not be whole.
   bool is_last = false;  // The file cannot grow, so nothing waits for more.
+  // If it can be had: the whole lines within so many bytes before the first of these excerpts.
+  std::function<std::string(std::size_t bytes)> text_before{};
+
+  // What the reader of one excerpt leaves for that of the next.
+  std::shared_ptr<const FirstHalves> first_halves{};
 
   // Found by the reader.
   std::optional<std::int64_t> first_record{};

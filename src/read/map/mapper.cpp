@@ -31,6 +31,7 @@ Mapper::Mapper(Reading& reading, const Dialect& dialect)
     fixed_fields_.emplace_back(key, declared);
     completed_cells_.push_back(fixed_cell(value));
   }
+  if (!reading.options.span_id.empty()) check_spans(reading.options.span_id);
 }
 
 void Mapper::set_fields(std::span<const std::string_view> paths,
@@ -111,7 +112,7 @@ std::span<const Cell> Mapper::with_fixed(std::span<const Cell> cells) {
 
 void Mapper::read_ahead(ScannerMaker make_scanner) {
   // Stalls are looked for, and made up for, one record after another.
-  if (closed_loop_ == ClosedLoop::no && !reading_.options.expected_interval_us)
+  if (closed_loop_ == ClosedLoop::no && !reading_.options.expected_interval_us && !spans_)
     ahead_.emplace(reading_, std::move(make_scanner));
 }
 
@@ -162,6 +163,7 @@ void Mapper::map(Shape& shape, std::span<const Cell> cells, const Origin& origin
   if (bad) return refuse(plan.columns[bad->column].field, cells[bad->column], bad->problem, line);
   if (!plan.lacking_field.empty() && !is_failed_attempt)
     return reading_.reject(line, "the record has no " + plan.lacking_field);
+  if (spans_ && !spans_->admits(plan, cells, builder_.sample.wall_us, line)) return;
 
   builder_.store();
   mind_stalls(cells);
@@ -224,6 +226,7 @@ void Mapper::refuse(const Field& field, const Cell& cell, std::string_view probl
 void Mapper::finish() {
   if (!sniffer_.has_decided()) conclude_survey();
   sniffer_.confirm(stored_, times_differ_);
+  if (spans_) spans_->finish();
   if (reading_.options.expected_interval_us) {
     reading_.receipt.notes.push_back(
         fmt::format("--expected-interval added {}; --where synthetic!=true leaves them out",

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "src/read/chunks/read_ahead.hpp"
+#include "src/read/map/span_check.hpp"
 #include "src/read/map/stall_watch.hpp"
 #include "src/read/sniff/sniffer.hpp"
 
@@ -22,6 +23,8 @@ class Mapper {
   void add(std::span<const Cell> cells, const Origin& origin);
   // For untyped cells.
   void add(std::span<const std::string_view> texts, Position position);
+  // The records are spans of traces, which these fields identify.
+  void check_spans(std::vector<std::string> ids) { spans_.emplace(reading_, std::move(ids)); }
   // For a line format: lets other threads parse ahead, with such scanners from now on.
   void read_ahead(ScannerMaker make_scanner);
   // Between two records, adds those that have been parsed ahead, and counts their lines.
@@ -65,6 +68,7 @@ class Mapper {
   std::int64_t stored_ = 0;
   std::int64_t added_ = 0;
   StallWatch stalls_;
+  std::optional<SpanCheck> spans_;
   bool times_differ_ = false;
   std::optional<Number> first_time_;
   // The last record that was stored, to tell whether a last line is cut short.

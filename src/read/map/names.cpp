@@ -34,8 +34,8 @@ void assign_name(std::string& name, std::string_view written, NameStyle style) {
   if (style == NameStyle::plain) {
     name = written;
   } else if (style == NameStyle::postgres || style == NameStyle::mysql) {
-    name = without_literals(written,
-                            style == NameStyle::mysql ? SqlDialect::mysql : SqlDialect::postgres);
+    name = statement_name(written,
+                          style == NameStyle::mysql ? SqlDialect::mysql : SqlDialect::postgres);
   } else {
     written = written.substr(0, written.rfind(" HTTP/"));
     assign_route(name, style == NameStyle::path ? path_of(written) : written);

@@ -85,6 +85,19 @@ LogReader::Lines LogReader::next_lines() {
   }
 }
 
+std::string LogReader::text_before(std::size_t bytes) const {
+  const std::uint64_t resumed = file_.offset();
+  const bool is_part = first_offset_ - file_.start() > bytes;
+  file_.seek(is_part ? first_offset_ - bytes : file_.start());
+  if (is_part) file_.next_line();
+  std::string text;
+  for (std::optional<std::string_view> line;
+       file_.offset() < first_offset_ && (line = file_.next_line());)
+    (text += *line) += '\n';
+  file_.seek(resumed);
+  return text;
+}
+
 Excerpt LogReader::excerpt_of(const Lines& lines) const {
   const auto begun =
       std::lower_bound(lines.offsets.begin(), lines.offsets.end() - 1, stored_.bytes);
@@ -94,6 +107,9 @@ Excerpt LogReader::excerpt_of(const Lines& lines) const {
   excerpt.known_records = stored_.samples;
   excerpt.is_cut = lines.is_full || file_.has_half_line();
   excerpt.is_last = is_finished_ && !lines.is_full;
+  excerpt.first_halves = first_halves_;
+  if (first_offset_ > 0 && (!is_stream_ || mark_.offset == first_offset_))
+    excerpt.text_before = [this](std::size_t bytes) { return text_before(bytes); };
   return excerpt;
 }
 
@@ -168,6 +184,7 @@ std::unique_ptr<LogReader::Lot> LogReader::read(const ReadOptions& options) {
   move_landmarks(lines, taken, excerpt);
   move_opening(lines, taken, excerpt);
   stored_.samples = excerpt.known_records;
+  first_halves_ = excerpt.first_halves;
   mark_.offset = lines.offsets[taken];
   for (const std::uint32_t hash : std::span(lines.hashes).first(taken)) mark_.count_line(hash);
   mark_.archive_bytes.reset();

@@ -67,6 +67,7 @@ class LogReader {
   void complete_last_line(std::string_view line);
   bool may_end_within_a_number() const;
   Lines next_lines();
+  std::string text_before(std::size_t bytes) const;
   Excerpt excerpt_of(const Lines& lines) const;
   std::unique_ptr<Lot> parse(const std::string& text, Excerpt& excerpt,
                              const ReadOptions& options) const;
@@ -76,6 +77,8 @@ class LogReader {
   LogFile& file_;
   LogMark mark_;
   StoredStart stored_;
+  std::uint64_t first_offset_ = mark_.offset;
+  std::shared_ptr<const FirstHalves> first_halves_;
   std::string opening_;
   std::int64_t opening_lines_ = 0;
   std::vector<std::uint64_t> tail_offsets_;  // Of each line of the mark's tail.
