@@ -4,138 +4,97 @@
 #include <utility>
 
 #include "ext/base/text.hpp"
+#include "ext/secrets/sql_tokens.hpp"
 
 namespace latdb {
 namespace {
 
-constexpr bool is_in_identifier(char c) {
-  return is_letter(c) || is_digit(c) || c == '_' || c == '$' || (c & 0x80) != 0;
-}
+enum class Letters : std::uint8_t { as_written, upper, lower };
 
-class StatementScanner {
+// Puts tokens on a line. In a list, it leaves out an element with a literal that reads as the one
+// before it, so lists of any length give one text: (?), (?::date) or VALUES (?, now()).
+class SqlLine {
  public:
-  StatementScanner(std::string_view statement, SqlDialect dialect)
-      : rest_(statement), is_mysql_(dialect == SqlDialect::mysql) {}
+  SqlLine() { text_.reserve(128); }
 
-  std::string scan() && {
-    while (!rest_.empty()) {
-      if (const std::size_t gap = gap_length()) {
-        take(gap);
-        is_after_gap_ = true;
-      } else if (const std::size_t length = literal_length()) {
-        take(length);
-        add_literal();
-      } else {
-        add_token(take(token_length()));
-      }
+  bool ends_with(auto end) const { return text_.ends_with(end); }
+
+  void add(const SqlToken& token, bool is_spaced, Letters letters = Letters::as_written) {
+    const bool closes = token.is(')') || token.is(']');
+    // The first keyword in an element may as well be what follows the list.
+    if (closes || token.is(',') || token.is(';') ||
+        (token.kind == SqlToken::keyword && !std::exchange(list_.has_keyword, true)))
+      drop_repeat();
+    if (is_spaced && !text_.empty()) text_ += ' ';
+    const std::size_t start = text_.size();
+    for (const char c : token.kind == SqlToken::literal ? "?" : token.text) {
+      const bool stays = letters == Letters::as_written || !is_letter(c);
+      text_ += stays ? c : static_cast<char>(letters == Letters::upper ? c & ~' ' : c | ' ');
     }
-    out_.erase(out_.find_last_not_of("; ") + 1);
-    return std::move(out_);
+    if (token.is(',')) {
+      list_ = {list_.comma == 0 ? list_.previous : list_.comma + 1, start};
+    } else if (token.is('(') || token.is('[')) {
+      if (outer_lists_.size() < most_depth) outer_lists_.push_back(list_);
+      list_ = {text_.size()};
+    } else if (closes && !outer_lists_.empty()) {
+      list_ = outer_lists_.back();
+      outer_lists_.pop_back();
+    }
+  }
+
+  std::string finish() && {
+    drop_repeat();
+    text_.erase(text_.find_last_not_of("; ") + 1);
+    return std::move(text_);
   }
 
  private:
-  std::string_view take(std::size_t length) {
-    const std::string_view taken = rest_.substr(0, length);
-    rest_.remove_prefix(taken.size());
-    return taken;
+  static constexpr std::size_t most_depth = 1000;
+
+  // Places in the text.
+  struct List {
+    std::size_t previous = 0;  // Where the element before the comma starts.
+    std::size_t comma = 0;     // The last, or 0 if there is none.
+    bool has_keyword = false;  // After that.
+  };
+
+  void drop_repeat() {
+    if (list_.comma == 0) return;
+    const std::string_view text = text_;
+    const std::string_view previous = text.substr(list_.previous, list_.comma - list_.previous);
+    std::string_view last = text.substr(list_.comma + 1);
+    if (last.starts_with(' ')) last.remove_prefix(1);
+    if (!previous.ends_with(last) || last.find('?') == std::string_view::npos) return;
+    const std::string_view lead = previous.substr(0, previous.size() - last.size());
+    if (!lead.empty() && lead.back() != ' ' && !(last.starts_with('(') && is_letter(lead.back())))
+      return;
+    text_.resize(std::exchange(list_.comma, 0));
   }
 
-  // These give the length of what the rest starts with, or 0. What is left open runs to the end.
-  std::size_t length_through(std::string_view closing, std::size_t from) const {
-    const std::size_t at = rest_.find(closing, from);
-    return at == std::string_view::npos ? rest_.size() : at + closing.size();
-  }
-
-  std::size_t gap_length() const {
-    if (is_space(rest_.front())) return 1;
-    if (rest_.starts_with("/*")) return length_through("*/", 2);
-    const bool is_comment =
-        is_mysql_ ? rest_.starts_with('#') || rest_.starts_with("-- ") : rest_.starts_with("--");
-    return is_comment ? length_through("\n", 0) : 0;
-  }
-
-  std::size_t word_length(std::size_t from = 0) const {
-    while (from < rest_.size() && is_in_identifier(rest_[from])) ++from;
-    return from;
-  }
-
-  std::size_t quoted_length(std::size_t from, bool has_escapes) const {
-    const char quote = rest_[from];
-    for (std::size_t at = from + 1; at < rest_.size(); ++at) {
-      if (rest_[at] == quote && !rest_.substr(at + 1).starts_with(quote)) return at + 1;
-      if (rest_[at] == quote || (has_escapes && rest_[at] == '\\')) ++at;
-    }
-    return rest_.size();
-  }
-
-  std::size_t number_length() const {
-    // After a name or a closing bracket, a minus subtracts.
-    const bool is_signed =
-        rest_.front() == '-' && !out_.empty() &&
-        (std::string_view("(,=<>+-*/[").find(out_.back()) != std::string_view::npos ||
-         is_one_of(last_word_, {"select", "and", "or", "between", "then", "else"}));
-    std::size_t at = is_signed ? 1 : 0;
-    if (rest_.substr(at).starts_with('.')) ++at;
-    if (at == rest_.size() || !is_digit(rest_[at])) return 0;
-    while (at < rest_.size() &&
-           (is_in_identifier(rest_[at]) || rest_[at] == '.' ||
-            ((rest_[at] == '-' || rest_[at] == '+') && (rest_[at - 1] | ' ') == 'e'))) {
-      ++at;
-    }
-    return at;
-  }
-
-  // $1, $$text$$ or $tag$text$tag$.
-  std::size_t dollar_length() const {
-    std::size_t end = 1;
-    while (end < rest_.size() && rest_[end] != '$' && is_in_identifier(rest_[end])) ++end;
-    if (is_digits(rest_.substr(1, end - 1))) return end;
-    return rest_.substr(end).starts_with('$') ? length_through(rest_.substr(0, end + 1), end + 1)
-                                              : 0;
-  }
-
-  std::size_t literal_length() const {
-    const char first = rest_.front();
-    if (first == '\'' || (is_mysql_ && first == '"')) return quoted_length(0, is_mysql_);
-    if (first == '$' && !is_mysql_) return dollar_length();
-    if (!is_letter(first) && first != '_') return number_length();
-    const std::size_t end = word_length();
-    const std::string word = lowered(rest_.substr(0, end));
-    if (rest_.substr(end).starts_with('\'') &&
-        (first == '_' || is_one_of(word, {"e", "x", "b", "n"})))
-      return quoted_length(end, is_mysql_ || word == "e");
-    return is_one_of(word, {"null", "true", "false"}) && !is_one_of(last_word_, {"is", "not"}) ? end
-                                                                                               : 0;
-  }
-
-  std::size_t token_length() const {
-    const bool is_quoted = rest_.front() == (is_mysql_ ? '`' : '"');
-    return is_quoted ? quoted_length(0, false) : std::max<std::size_t>(word_length(), 1);
-  }
-
-  void add_literal() {
-    if (!out_.ends_with("?,")) return add_token("?");
-    out_.pop_back();
-    is_after_gap_ = false;
-  }
-
-  void add_token(std::string_view token) {
-    const bool hugs = is_one_of(token, {",", ")", ";"}) || out_.empty() || out_.back() == '(';
-    if (std::exchange(is_after_gap_, false) && !hugs) out_ += ' ';
-    out_ += token;
-    last_word_ = lowered(token);
-    // The rows of VALUES.
-    for (const std::string_view repeat : {"(?), (?)", "(?),(?)"}) {
-      if (out_.ends_with(repeat)) out_.resize(out_.size() - repeat.size() + 3);
-    }
-  }
-
-  std::string_view rest_;
-  bool is_mysql_;
-  std::string out_;
-  std::string last_word_;
-  bool is_after_gap_ = false;
+  std::string text_;
+  List list_;
+  std::vector<List> outer_lists_;
 };
+
+bool has_space_between(const SqlToken& left, const SqlToken& right, bool names_table) {
+  if (right.is('(') && (left.kind == SqlToken::name || left.kind == SqlToken::quoted_name))
+    return names_table;
+  if (right.is('(') && is_one_of(lowered(left.text), {"database", "left", "replace", "right"}))
+    return false;  // These keywords are functions too.
+  const char end = left.kind == SqlToken::sign ? left.text.back() : ' ';
+  const char start = right.kind == SqlToken::sign ? right.text.back() : ' ';
+  return end != '(' && end != '[' && end != '.' && end != ':' && start != ',' && start != ';' &&
+         start != ')' && start != '[' && start != ']' && start != '.' && start != ':';
+}
+
+// MySQL's `items` is items.
+std::string_view without_idle_quotes(std::string_view quoted) {
+  const std::string_view name = quoted.substr(1, quoted.size() - 2);
+  const std::optional<SqlToken> token = SqlTokens(name, SqlDialect::mysql).next();
+  return token && token->kind == SqlToken::name && token->text == name && quoted.ends_with('`')
+             ? name
+             : quoted;
+}
 
 bool is_sql_verb(std::string_view word) {
   return word.size() <= 7 &&
@@ -173,7 +132,42 @@ bool goes_on_as_sql(std::string_view text) {
 }  // namespace
 
 std::string without_literals(std::string_view statement, SqlDialect dialect) {
-  return StatementScanner(statement, dialect).scan();
+  SqlLine line;
+  SqlTokens tokens(statement, dialect);
+  while (const std::optional<SqlToken> token = tokens.next()) {
+    const bool hugs = token->is(',') || token->is(')') || token->is(';') || line.ends_with('(');
+    line.add(*token, token->is_after_gap && !hugs);
+  }
+  return std::move(line).finish();
+}
+
+std::string statement_name(std::string_view statement, SqlDialect dialect) {
+  SqlLine line;
+  SqlTokens tokens(statement, dialect);
+  SqlToken previous;
+  bool names_table = false;  // As in INTO shop.items (id), where no function is called.
+  for (std::optional<SqlToken> token = tokens.next(), next; token; token = next) {
+    next = tokens.next();
+    const bool is_called = token->kind == SqlToken::name && next && next->is('(') && !names_table;
+    Letters letters = Letters::as_written;
+    if (token->kind == SqlToken::keyword) {
+      letters = Letters::upper;
+    } else if (token->kind == SqlToken::name && (dialect == SqlDialect::postgres || is_called)) {
+      letters = Letters::lower;
+    } else if (token->kind == SqlToken::quoted_name && dialect == SqlDialect::mysql) {
+      token->text = without_idle_quotes(token->text);
+    } else if (token->text == "!=") {
+      token->text = "<>";
+    }
+    line.add(*token, has_space_between(previous, *token, names_table), letters);
+    if (token->kind == SqlToken::keyword) {
+      names_table = line.ends_with(" INTO") || line.ends_with(" TABLE");
+    } else if (token->kind == SqlToken::sign && !token->is('.')) {
+      names_table = false;
+    }
+    previous = *token;
+  }
+  return std::move(line).finish();
 }
 
 std::string_view find_statement(std::string_view text) {
