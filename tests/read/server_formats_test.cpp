@@ -86,10 +86,10 @@ TEST_CASE_FIXTURE(ToolFiles,
 TEST_CASE_FIXTURE(ToolFiles, "PostgreSQL's three logs give the same samples") {
   CHECK_CONTAINS(ingest("$F/postgres-slow.log"), "holds only slow statements");
   CHECK(samples("name, ts, wall_us, extra ->> 'database'") ==
-        "SELECT * FROM t WHERE id=?|1772532000.1|12500|shop\nSELECT * FROM t WHERE "
-        "id=?|1772532001.1|830000|shop");
+        "SELECT * FROM t WHERE id = ?|1772532000.1|12500|shop\nSELECT * FROM t WHERE "
+        "id = ?|1772532001.1|830000|shop");
   ingest("$R/postgresql.log");
-  CHECK(totals("count(*), count(ts)") == "28|28");
+  CHECK(totals("count(wall_us), sum(failed), count(ts)") == "28|2|30");
   CHECK(samples("wall_us", "name = 'SELECT * FROM users WHERE id = ?'") == "56\n507");
   CHECK(totals("count(*), count(DISTINCT name)", "name LIKE '% IN %'") == "2|1");
   CHECK(samples("wall_us", "name LIKE 'SELECT name, score FROM users WHERE name = ?%'") == "361");

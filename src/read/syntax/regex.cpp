@@ -4,113 +4,92 @@
 //
 // With a format file's record-start, a record runs on to the next line that starts one.
 
-#include <re2/re2.h>
-#include <simdjson.h>
-
-#include <algorithm>
-
+#include "ext/values/exact_time.hpp"
 #include "src/read/format.hpp"
 #include "src/read/map/mapper.hpp"
+#include "src/read/syntax/record_pairs.hpp"
 
 namespace latdb {
 namespace {
 
-std::map<int, std::string> named_groups(const RE2& pattern) {
-  std::map<int, std::string> groups = pattern.CapturingGroupNames();
-  if (groups.empty() && pattern.NumberOfCapturingGroups() == 1) groups[1] = "value";
-  if (groups.empty()) throw Error("--regex needs a named group, such as (?P<wall_ms>[0-9.]+)");
-  return groups;
-}
-
-// Each thread has its own, since those that share an RE2 wait for one another.
 class PatternScanner final : public RecordScanner {
  public:
-  explicit PatternScanner(const ReadOptions& options)
-      : options_(options),
-        pattern_(compile_pattern("--regex", options.regex)),
-        groups_(named_groups(*pattern_)),
-        matches_(static_cast<std::size_t>(pattern_->NumberOfCapturingGroups()) + 1),
-        unescaped_(groups_.size()) {
-    for (const auto& [number, name] : groups_) names_.emplace_back(name);
-    if (!options.record_start.empty())
-      start_ = compile_pattern("record-start", options.record_start);
-  }
+  // `carried` is the value of the format's `carry` field at the first record.
+  explicit PatternScanner(const ReadOptions& options, std::string carried = {})
+      : pattern_("--regex", options.regex, options.escapes),
+        bounds_(options),
+        carry_(group("carry", options.carry)),
+        end_mark_(group("ts-is-end", options.ts_is_end)),
+        ts_(end_mark_ ? group("ts-is-end", "ts") : std::nullopt),
+        value_(pattern_.index_of(options.value)),
+        unit_(options.unit ? options.unit : Field(options.value).unit),
+        carried_(std::move(carried)) {}
 
-  std::span<const std::string_view> names() const { return names_; }
-  bool starts_record(std::string_view line) const {
-    return RE2::PartialMatch({line.data(), line.size()}, *start_);
-  }
+  std::span<const std::string_view> names() const { return pattern_.names(); }
+  const RecordBounds& bounds() const { return bounds_; }
 
   // Sets cells(), if the pattern matches.
   bool match(std::string_view record) {
-    const auto search = [&](RE2::Anchor anchor) {
-      return pattern_->Match({record.data(), record.size()}, 0, record.size(), anchor,
-                             matches_.data(), static_cast<int>(matches_.size()));
-    };
-    // Where a match starts with the record, that spares RE2 two passes to find it.
-    if (!(was_at_start_ && search(RE2::ANCHOR_START)) && !search(RE2::UNANCHORED))
-      return was_at_start_ = false;
-    was_at_start_ = matches_.front().data() == record.data();
-    cells_.clear();
-    for (const auto& [number, name] : groups_) {
-      const re2::StringPiece match = matches_[static_cast<std::size_t>(number)];
-      cells_.push_back(trim(unescape({match.data(), match.size()}, unescaped_[cells_.size()])));
-    }
+    if (!pattern_.match(record)) return false;
+    const std::span<std::string_view> cells = pattern_.cells();
+    if (carry_ && cells[*carry_].empty()) cells[*carry_] = carried_;
+    if (end_mark_ && ts_ && value_ && !cells[*end_mark_].empty())
+      move_to_start(cells[*ts_], cells[*value_]);
     return true;
   }
-  std::span<const std::string_view> cells() const { return cells_; }
+  std::span<const std::string_view> cells() { return pattern_.cells(); }
+
+  const std::string& carried() const { return carried_; }
+  // Whether the last match gives the `carry` field another value. carry_on() adopts it.
+  bool changes_carried() { return carry_ && cells()[*carry_] != carried_; }
+  void carry_on() { carried_ = carry_ ? cells()[*carry_] : ""; }
 
   bool scan(std::string_view& text, ScannedRecord& record) override {
     const bool is_known_start = text.data() == next_start_;
     std::string_view lines = take_line(text);
     record.lines = 1;
-    if (start_) {
-      if (!is_known_start && !starts_record(lines)) return false;
+    if (!bounds_.has_single_lines()) {
+      if (!is_known_start && !bounds_.starts_record(lines)) return false;
       for (next_start_ = nullptr;; ++record.lines) {
         if (text.empty()) return false;  // The record may go on in the next chunk.
         std::string_view rest = text;
         const std::string_view line = take_line(rest);
-        if (starts_record(line)) break;
+        if (bounds_.starts_record(line)) break;
         lines = {lines.data(), line.data() + line.size()};
         text = rest;
       }
       next_start_ = text.data();
     }
-    if (!match(lines)) return false;
-    record.paths = names_;
-    record.set_texts(cells_);
+    if (!match(lines) || changes_carried()) return false;
+    record.paths.assign(names().begin(), names().end());
+    record.set_texts(cells());
     return true;
   }
 
  private:
-  // Text that is not validly escaped stays as it is.
-  std::string_view unescape(std::string_view text, std::string& buffer) {
-    const Escapes escapes = options_.escapes;
-    if (escapes == Escapes::none ||
-        text.find(escapes == Escapes::csv ? '"' : '\\') == std::string_view::npos)
-      return text;
-    if (escapes == Escapes::csv) {
-      static const RE2 doubled_quote("\"\"");
-      RE2::GlobalReplace(&(buffer = text), doubled_quote, "\"");
-    } else {
-      std::string_view plain;
-      const bool is_valid =
-          json_.parse(fmt::format("\"{}\"", text)).get(plain) == simdjson::SUCCESS;
-      buffer = is_valid ? plain : text;
-    }
-    return buffer;
+  std::optional<std::size_t> group(std::string_view key, std::string_view name) const {
+    const std::optional<std::size_t> index = pattern_.index_of(name);
+    if (!index && !name.empty()) throw Error("{} needs a group {} in regex", key, in_quotes(name));
+    return index;
   }
 
-  const ReadOptions& options_;
-  std::shared_ptr<const RE2> pattern_;
-  std::shared_ptr<const RE2> start_;
-  std::map<int, std::string> groups_;
-  std::vector<std::string_view> names_;
-  std::vector<re2::StringPiece> matches_;
-  std::vector<std::string_view> cells_;
-  std::vector<std::string> unescaped_;
-  simdjson::dom::parser json_;
-  bool was_at_start_ = false;         // The last match.
+  void move_to_start(std::string_view& ts, std::string_view latency) {
+    const std::optional<Picoseconds> end = clock_reading(text_cell(ts), std::nullopt);
+    const std::optional<Picoseconds> time = clock_reading(text_cell(latency), unit_);
+    if (!end || !time) return;
+    ts = start_ = number_text(Number::real(in_microseconds(*end - *time).as_real() / 1e6));
+  }
+
+  RecordPattern pattern_;
+  RecordBounds bounds_;
+  // Indexes of groups.
+  std::optional<std::size_t> carry_;
+  std::optional<std::size_t> end_mark_;
+  std::optional<std::size_t> ts_;
+  std::optional<std::size_t> value_;
+  std::optional<Unit> unit_;
+  std::string carried_;
+  std::string start_;
   const char* next_start_ = nullptr;  // Of the record that ended the last.
 };
 
@@ -118,39 +97,73 @@ class PatternReader {
  public:
   explicit PatternReader(Reading& reading)
       : reading_(reading),
+        lines_(reading.input),
         pattern_(reading.options),
         mapper_(reading, {pattern_.names().size() == 1 ? std::string(pattern_.names()[0]) : ""}) {
+    const ReadOptions& options = reading.options;
+    if (!options.regex_before.empty() || !options.regex_after.empty())
+      mapper_.set_fields(pairs_.emplace(reading).names());
     mapper_.set_fields(pattern_.names());
-    mapper_.read_ahead([&reading] { return std::make_unique<PatternScanner>(reading.options); });
+    read_ahead();
   }
 
   void read() {
-    LineReader lines(reading_.input);
-    for (; const std::optional<std::string_view> line = lines.next();
-         lines.count_lines(mapper_.add_parsed_lines())) {
-      reading_.options.record_start.empty() ? add(*line, lines.position())
-                                            : read_record(std::string(*line), lines);
-    }
+    for (; const std::optional<std::string_view> line = lines_.next(); add_parsed_lines())
+      pattern_.bounds().has_single_lines() ? read_line(*line) : read_record(std::string(*line));
     if (!has_matched_) refuse();
+    if (pairs_) pairs_->finish();
     mapper_.finish();
   }
 
  private:
-  // `record` is its first line.
-  void read_record(std::string record, LineReader& lines) {
-    Position position = lines.position();
-    std::optional<std::string_view> next;
-    while ((next = lines.peek()) && !pattern_.starts_record(*next)) {
-      (record += '\n') += lines.next().value_or("");
-      reading_.input.check_record_size(record.size(), position.line);
+  enum class Kind : std::uint8_t { other, first_half, second_half, whole };
+
+  void read_ahead() {
+    mapper_.read_ahead([&options = reading_.options, carried = carried_ahead_] {
+      return std::make_unique<PatternScanner>(options, carried);
+    });
+  }
+
+  // What was parsed ahead holds only while the carried field has the value that it was parsed with.
+  // Starting anew pays only for a value that lasts.
+  void add_parsed_lines() {
+    constexpr std::int64_t lasting_records = 200;
+    if (carried_ahead_ != pattern_.carried()) {
+      if (++records_since_change_ < lasting_records) return;
+      carried_ahead_ = pattern_.carried();
+      read_ahead();
     }
-    position.unterminated = lines.position().unterminated;
+    lines_.count_lines(mapper_.add_parsed_lines());
+  }
+
+  // Of a record that `regex` does not match.
+  Kind half_kind(std::string_view record, bool may_be_first) const {
+    if (pairs_ && pairs_->is_second_half(record)) return Kind::second_half;
+    return may_be_first ? Kind::first_half : Kind::other;
+  }
+
+  void read_line(std::string_view line) {
+    add(pattern_.match(line) ? Kind::whole : half_kind(line, pairs_ && pairs_->is_first_half(line)),
+        line, lines_.position());
+  }
+
+  // `record` is its first line.
+  void read_record(std::string record) {
+    Position position = lines_.position();
+    bool has_next = pattern_.bounds().complete(record, lines_, reading_.input);
+    Kind kind = Kind::whole;
+    if (!pattern_.match(record)) {
+      const bool may_be_first = pairs_ && pairs_->is_first_half(record);
+      if (may_be_first) has_next = pattern_.bounds().extend(record, lines_, reading_.input);
+      kind = half_kind(record, may_be_first);
+    }
+    position.unterminated = lines_.position().unterminated;
     Excerpt* const excerpt = reading_.input.excerpt();
-    if (!next && excerpt != nullptr && !excerpt->is_last &&
-        (excerpt->is_cut || !pattern_.match(record) || !has_end(record))) {
+    if (!has_next && excerpt != nullptr && !excerpt->is_last &&
+        (excerpt->is_cut || kind < Kind::second_half || !has_end(record))) {
       excerpt->unfinished_record = position.line;
     } else {
-      add(record, position);
+      add(kind, record, position);
     }
   }
 
@@ -159,15 +172,29 @@ class PatternReader {
                              *compile_pattern("record-end", reading_.options.record_end));
   }
 
-  void add(std::string_view record, Position position) {
-    if (pattern_.match(record)) {
-      has_matched_ = true;
-      if (position.unterminated && !has_end(record)) return reading_.skip_cut_short(position.line);
-      return mapper_.add(pattern_.cells(), position);
+  void add(Kind kind, std::string_view record, Position position) {
+    if (pairs_ && kind == Kind::first_half) pairs_->remember(record, position.line);
+    if (kind < Kind::second_half) return skip(record, position.line);
+    has_matched_ = true;
+    if (position.unterminated && !has_end(record)) return reading_.skip_cut_short(position.line);
+    if (pairs_ && kind == Kind::second_half) {
+      mapper_.set_fields(pairs_->names());
+      return mapper_.add(pairs_->complete(record, position.line), position);
     }
+    if (pairs_) mapper_.set_fields(pattern_.names());
+    const bool is_change = pattern_.changes_carried();
+    // As after a table's header, a log that grows is read on behind this record.
+    if (is_change) reading_.note_header(position.line);
+    mapper_.add(pattern_.cells(), position);
+    if (!is_change) return;
+    pattern_.carry_on();
+    records_since_change_ = 0;
+  }
+
+  void skip(std::string_view record, std::int64_t number) {
     for (const std::string_view line : split(record, '\n')) {
-      if (!trim(line).empty()) reading_.skip(position.line);
-      ++position.line;
+      if (!trim(line).empty()) reading_.skip(number);
+      ++number;
     }
   }
 
@@ -180,8 +207,12 @@ class PatternReader {
   }
 
   Reading& reading_;
+  LineReader lines_;
   PatternScanner pattern_;
+  std::optional<RecordPairs> pairs_;
   Mapper mapper_;
+  std::string carried_ahead_;
+  std::int64_t records_since_change_ = 0;
   bool has_matched_ = false;
 };
 
