@@ -36,9 +36,11 @@ TEST_CASE_FIXTURE(ToolFiles, "OTLP as Tempo and the collector write it") {
       R"([{"instrumentationLibrarySpans":[{"spans":[{"name":"a","spanId":"AAECAwQFBv8=","kind":"SPAN_KIND_CLIENT",)"
       R"("startTimeUnixNano":1790000000000000001,"endTimeUnixNano":"1790000000000000004","status":{"code":"STATUS_CODE_ERROR"}}]}]}]})"
       "\n";
-  ingest_text("{\"batches\":" + spans + "{\"resourceMetrics\":[]}\n{\"resourceSpans\":" + spans);
+  CHECK_CONTAINS(ingest_text("{\"batches\":" + spans +
+                             "{\"resourceMetrics\":[]}\n{\"resourceSpans\":" + spans),
+                 "left out 1 repeat of a span");
   CHECK(totals("DISTINCT count(*), labels, wall_us, failed, extra") ==
-        R"(2|{"kind":"client"}|0.003|1|{"span_id":"00010203040506ff"})");
+        R"(1|{"kind":"client"}|0.003|1|{"span_id":"00010203040506ff"})");
   CHECK_CONTAINS(
       refusal_of_text(
           R"({"resourceSpans":[{"scopeSpans":[{"spans":[{"spanId":"b","startTimeUnixNano":"5"}]}]}]})"

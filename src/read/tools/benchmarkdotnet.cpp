@@ -24,14 +24,22 @@ std::string_view dotnet_job(Json benchmark) {
   return job == "DefaultJob" ? "" : job.substr(0, job.find('('));
 }
 
-void start_dotnet_sample(ToolRecord& record, Json benchmark, std::int64_t line) {
-  record.start(line);
+std::string dotnet_name(Json benchmark) {
   std::string name;
   for (const char* const key : {"Namespace", "Type", "Method"}) {
     const std::string_view part = string_of(member(benchmark, key));
     if (!part.empty()) (name += name.empty() ? "" : ".") += part;
   }
-  record.name("name", name);
+  return name;
+}
+
+// `occurrence` counts the benchmarks with this name, job and parameters so far. Jobs may share a
+// name, and arguments that are objects all show as their type.
+void start_dotnet_sample(ToolRecord& record, Json benchmark, std::int64_t occurrence,
+                         std::int64_t line) {
+  record.start(line);
+  record.name("name", dotnet_name(benchmark));
+  if (occurrence > 1) record.label("occurrence", number_cell(Number::integer(occurrence)));
   record.label("job", string_cell(dotnet_job(benchmark)));
   const std::string_view parameters = string_of(member(benchmark, "Parameters"));
   const std::vector<std::string_view> pairs = split(parameters, '&');
@@ -67,10 +75,14 @@ std::vector<std::string> dotnet_values(Json benchmark) {
 void read_benchmarkdotnet(Reading& reading) {
   ToolRecord record(reading, "OriginalValues");
   reading.input.allow_records_of(limits::benchmark_bytes);
+  std::map<std::string, std::int64_t> occurrences;
   read_results(reading, "Benchmarks", [&](Json benchmark, std::int64_t line) {
+    const std::int64_t occurrence =
+        ++occurrences[fmt::format("{}\n{}\n{}", dotnet_name(benchmark), dotnet_job(benchmark),
+                                  string_of(member(benchmark, "Parameters")))];
     const Json statistics = member(benchmark, "Statistics");
     if (statistics.is_null()) {
-      start_dotnet_sample(record, benchmark, line);
+      start_dotnet_sample(record, benchmark, occurrence, line);
       record.set_outcome(Outcome::undone);
       return record.add();
     }
@@ -85,7 +97,7 @@ void read_benchmarkdotnet(Reading& reading) {
         "BenchmarkDotNet leaves out the iterations that it takes for outliers, unless run with "
         "--outliers DontRemove");
     for (const std::string& value : values) {
-      start_dotnet_sample(record, benchmark, line);
+      start_dotnet_sample(record, benchmark, occurrence, line);
       record.time("OriginalValues", text_cell(value), Unit::ns);
       record.detail("bytes_allocated",
                     json_cell(member(member(benchmark, "Memory"), "BytesAllocatedPerOperation")));

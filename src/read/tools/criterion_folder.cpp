@@ -1,5 +1,7 @@
 #include "src/read/tools/criterion_folder.hpp"
 
+#include <algorithm>
+#include <chrono>
 #include <filesystem>
 #include <set>
 
@@ -37,12 +39,20 @@ void use_json_file(const fs::path& path, User use) {
   use(parser.parse(input.whole_text(), 1), input);
 }
 
-void append_benchmark(std::string& lines, const fs::path& path) {
-  lines += R"({"sampling_mode":null,"name":)";
-  use_json_file(path.parent_path() / "benchmark.json", [&](Json benchmark, const Input& input) {
-    if (!member(benchmark, "full_id").is_string()) input.fail(1, "Criterion's full_id is missing");
-    append_json_string(lines, string_of(member(benchmark, "full_id")));
+struct CriterionBenchmark {
+  std::string name;
+  std::string line;
+  double written_s = 0;
+  double measured_s = 0;
+};
+
+CriterionBenchmark load_benchmark(const fs::path& path) {
+  CriterionBenchmark benchmark;
+  use_json_file(path.parent_path() / "benchmark.json", [&](Json about, const Input& input) {
+    if (!member(about, "full_id").is_string()) input.fail(1, "Criterion's full_id is missing");
+    benchmark.name = string_of(member(about, "full_id"));
   });
+  append_json_string(benchmark.line = R"({"sampling_mode":null,"name":)", benchmark.name);
   use_json_file(path, [&](Json sample, const Input& input) {
     // Before version 0.3.3 the file was an array of the two.
     std::vector<Json> lists = list_of(sample);
@@ -50,22 +60,60 @@ void append_benchmark(std::string& lines, const fs::path& path) {
     if (elements_of(lists[0]).size() == 0 ||
         elements_of(lists[0]).size() != elements_of(lists[1]).size())
       input.fail(1, "Criterion's iters and times are missing or differ in length");
-    lines += fmt::format(",\"iters\":{},\"times\":{}}}\n", simdjson::minify(lists[0]),
-                         simdjson::minify(lists[1]));
+    benchmark.line += fmt::format(",\"iters\":{},\"times\":{}}}\n", simdjson::minify(lists[0]),
+                                  simdjson::minify(lists[1]));
+    for (const Json time : elements_of(lists[1]))
+      benchmark.measured_s += json_cell(time).as_number().value_or(Number()).as_real() / 1e9;
   });
+  std::error_code is_gone;
+  benchmark.written_s =
+      std::chrono::duration<double>(fs::last_write_time(path, is_gone).time_since_epoch()).count();
+  return benchmark;
+}
+
+// Criterion never deletes the folder of a benchmark that was removed, renamed or filtered out. One
+// run writes its files one after another, so a long pause parts it from the run before.
+double start_of_latest_run(const std::vector<CriterionBenchmark>& benchmarks) {
+  constexpr double longest_pause_s = 3600;
+  std::vector<std::pair<double, double>> periods;
+  periods.reserve(benchmarks.size());
+  // Warming up may take as long as measuring.
+  for (const CriterionBenchmark& each : benchmarks)
+    periods.emplace_back(each.written_s, each.written_s - 2 * std::max(each.measured_s, 0.0));
+  std::ranges::sort(periods, std::greater());
+  double start = periods.front().first;
+  for (const auto& [end, own_start] : periods) {
+    if (end < start - longest_pause_s) break;
+    start = std::min(start, own_start);
+  }
+  return start;
 }
 
 }  // namespace
 
-std::optional<std::string> gather_criterion_files(const std::string& path) {
+std::optional<CriterionRun> gather_criterion_files(const std::string& path) {
   std::error_code unusable;
   std::set<fs::path> samples;
   if (is_criterion_sample(path)) samples = {path};
   if (fs::is_directory(path, unusable)) samples = latest_samples_in(path);
   if (samples.empty()) return std::nullopt;
-  std::string lines;
-  for (const fs::path& sample : samples) append_benchmark(lines, sample);
-  return lines;
+  std::vector<CriterionBenchmark> benchmarks;
+  benchmarks.reserve(samples.size());
+  for (const fs::path& sample : samples) benchmarks.push_back(load_benchmark(sample));
+  const double start = start_of_latest_run(benchmarks);
+  CriterionRun run;
+  std::vector<std::string> stale;
+  for (const CriterionBenchmark& each : benchmarks) {
+    if (each.written_s < start) stale.push_back(in_quotes(each.name));
+    if (each.written_s >= start) run.lines += each.line;
+  }
+  if (!stale.empty()) {
+    run.remark = fmt::format(
+        "left out {}, written over an hour before the latest run began: {}. To read one, name its "
+        "own folder",
+        counted(std::ssize(stale), "benchmark"), listed(stale));
+  }
+  return run;
 }
 
 }  // namespace latdb

@@ -45,7 +45,25 @@ void label_named_arguments(ToolRecord& record, std::string_view name) {
   }
 }
 
-void map_gbench_row(Reading& reading, ToolRecord& record, Json row, std::int64_t line) {
+// Numbers the benchmarks of one execution that were registered under the same name.
+class Namesakes {
+ public:
+  std::int64_t occurrence_of(Json row, const StringMap& context) {
+    const auto date = context.find("date");
+    if (date != context.end() && std::exchange(date_, date->second) != date->second) seen_.clear();
+    auto& indexes = seen_[std::string(string_of(member(row, "name")))];
+    const std::pair index(integer_of(member(row, "family_index")).value_or(0),
+                          integer_of(member(row, "per_family_instance_index")).value_or(0));
+    return indexes.try_emplace(index, std::ssize(indexes) + 1).first->second;
+  }
+
+ private:
+  std::string date_;  // Of the execution.
+  std::map<std::string, std::map<std::pair<std::int64_t, std::int64_t>, std::int64_t>> seen_;
+};
+
+void map_gbench_row(Reading& reading, ToolRecord& record, Json row, std::int64_t occurrence,
+                    std::int64_t line) {
   const std::string_view unit_text = string_of(member(row, "time_unit"));
   const std::optional<Unit> unit = unit_text.empty() ? Unit::ns : parse_unit(unit_text);
   if (!unit) return reading.reject(line, "time_unit " + in_quotes(unit_text) + " is not a unit");
@@ -57,6 +75,7 @@ void map_gbench_row(Reading& reading, ToolRecord& record, Json row, std::int64_t
   record.name("name", name);
   record.offer("family", name.substr(0, name.find('/')));
   label_named_arguments(record, name);
+  if (occurrence > 1) record.label("occurrence", number_cell(Number::integer(occurrence)));
   for (const auto [key, value] : members_of(row)) {
     if (is_one_of(key, {"name", "run_name", "run_type", "time_unit", "error_occurred",
                         "family_index", "per_family_instance_index", "repetitions"})) {
@@ -84,6 +103,7 @@ void read_gbench(Reading& reading) {
   std::int64_t repetitions = 0;
   std::set<std::string> repeated;
   std::set<std::string> summed_up;
+  Namesakes namesakes;
   read_results(reading, "benchmarks", [&](Json row, std::int64_t line) {
     if (is_aggregate_row(row)) {
       ++aggregates;
@@ -98,7 +118,8 @@ void read_gbench(Reading& reading) {
     } else {
       repetitions += is_true(member(row, "error_occurred")) ? 0 : 1;
       repeated.emplace(string_of(member(row, "name")));
-      map_gbench_row(reading, record, row, line);
+      map_gbench_row(reading, record, row, namesakes.occurrence_of(row, reading.receipt.context),
+                     line);
     }
   });
   if (aggregates > 0 && repetitions == 0) {

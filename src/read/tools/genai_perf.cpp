@@ -54,14 +54,18 @@ void add_response(std::vector<Response>& responses, std::int64_t time_ns, Json o
   if (!trim(body).empty()) responses.push_back({time_ns, std::string(body)});
 }
 
+// Servers differ in what they call reasoning, a refusal or a call of a tool, so anything counts
+// that does more than say who speaks.
 bool has_output_text(Json choice) {
-  return std::ranges::any_of(std::array{choice, member(choice, "delta"), member(choice, "message")},
-                             [](Json part) {
-                               return !string_of(member(part, "text")).empty() ||
-                                      !string_of(member(part, "content")).empty() ||
-                                      !string_of(member(part, "reasoning_content")).empty() ||
-                                      member(part, "tool_calls").is_array();
-                             });
+  for (const Json part : {member(choice, "delta"), member(choice, "message")}) {
+    for (const auto [key, value] : members_of(part)) {
+      const std::size_t size =
+          string_of(value).size() + elements_of(value).size() + members_of(value).size();
+      if (size > 0 && !is_one_of(key, {"role", "channel", "name"})) return true;
+    }
+  }
+  return !string_of(member(choice, "text")).empty() ||
+         !string_of(member(choice, "content")).empty();
 }
 
 class ExportedRequests {

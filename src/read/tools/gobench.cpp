@@ -25,16 +25,61 @@ bool is_benchmark_name(std::string_view word) {
   return word.empty() || is_upper(word[0]) || !(is_letter(word[0]) || word[0] == ':');
 }
 
+bool is_per_operation(std::string_view unit) { return unit.ends_with("/op"); }
+
 // An iteration count, and then values with their units.
 bool is_measurement(Words words) {
   if (words.size() < 3 || !is_digits(words[0])) return false;
-  return std::any_of(words.begin() + 2, words.end(),
-                     [](std::string_view word) {
-                       return word.find('/') != std::string_view::npos && is_letter(word[0]) &&
-                              is_letter(word.back());
-                     }) ||
-         (words.size() % 2 == 1 && parse_number(words[1]) && !parse_number(words[2]));
+  for (std::size_t i = 1; i + 1 < words.size(); i += 2) {
+    if (!parse_number(words[i]) || parse_number(words[i + 1])) return false;
+  }
+  return words.size() % 2 == 1;
 }
+
+// Go puts a tab after a benchmark's name, and after its iterations. `word` is a part of `line`.
+bool precedes_tab(std::string_view word, std::string_view line) {
+  const auto end = static_cast<std::size_t>(word.data() - line.data()) + word.size();
+  const std::size_t next = line.find_first_not_of(' ', end);
+  return next != std::string_view::npos && line[next] == '\t';
+}
+
+// The iterations and values among the `words` of `line`, even if damaged. Empty if there are none.
+Words figures_in(std::span<std::string_view> words, std::string_view line) {
+  if (is_measurement(words)) return words;
+  const auto unit = std::ranges::find_if(words, is_per_operation);
+  if (unit == words.end()) return {};
+  if (unit - words.begin() >= 2 && is_digit(unit[-2].back()) && precedes_tab(unit[-2], line)) {
+    unit[-2].remove_prefix(unit[-2].find_last_not_of("0123456789") + 1);
+    return {unit - 2, words.end()};
+  }
+  return words.size() >= 3 && is_digits(words[0]) ? words : Words();
+}
+
+// What a benchmark prints without a line break runs into its name and its figures:
+//
+//   ***BenchmarkBar-4   ***     200      7000 ns/op
+struct GoLine {
+  // `words` are those of `line`.
+  GoLine(std::string_view line, std::span<std::string_view> words) {
+    for (std::size_t i = 0; i < words.size() && name.empty(); ++i) {
+      const std::size_t start = std::min(words[i].find("Benchmark"), words[i].size());
+      if (!is_benchmark_name(words[i].substr(start))) continue;
+      const bool is_package = is_one_of(words[0], {"ok", "FAIL"});
+      has_tab_after_name = precedes_tab(words[i], line) && !is_package;
+      if (!has_tab_after_name && i + start > 0) continue;
+      name = words[i].substr(start);
+      words = words.subspan(i + 1);
+    }
+    rest = words;
+    figures = figures_in(words, line);
+    if (name.empty() && std::ranges::none_of(figures, is_per_operation)) figures = {};
+  }
+
+  std::string_view name;
+  bool has_tab_after_name = false;
+  Words rest;  // After the name.
+  Words figures;
+};
 
 bool is_test_event(JsonOutline line) {
   return line.has({"Action", "Package"}) || line.has({"Action", "ImportPath"});
@@ -50,11 +95,11 @@ bool is_gobench(const Input& input, const ReadOptions& options) {
   std::vector<std::string_view> words;
   for (const std::string_view line : opening_lines(input, 20'000)) {
     if (line.starts_with("--- FAIL: Benchmark")) return true;
-    if (!line.starts_with("Benchmark") && !line.ends_with("/op")) continue;
+    if (!line.starts_with("Benchmark") && !is_per_operation(line)) continue;
     split_words(line, words);
-    const Words rest = Words(words).subspan(is_benchmark_name(words[0]) ? 1 : 0);
-    if (is_measurement(rest) && line.find('/') != std::string_view::npos &&
-        (rest.size() < words.size() || has("goos: "))) {
+    const GoLine parts(line, words);
+    if (!parts.figures.empty() && contains(line, "/") &&
+        ((line.starts_with("Benchmark") && !parts.name.empty()) || has("goos: "))) {
       return true;
     }
   }
@@ -106,17 +151,16 @@ class GoReader {
 
   void read_line(std::string_view line, Position position) {
     split_words(line, words_);
-    Words words = words_;
-    if (words.empty()) return;
-    // Whatever a benchmark prints comes between its name and its figures.
-    const bool is_named = is_benchmark_name(words[0]);
-    if (is_named) {
-      running_ = words[0];
-      words = words.subspan(1);
-    }
-    if (!running_.empty() && is_measurement(words) &&
-        (is_named || line.find("/op") != std::string_view::npos)) {
-      add_result(words, position);
+    if (words_.empty()) return;
+    const GoLine parts(line, words_);
+    // A running benchmark may itself print "Benchmark started".
+    const bool is_named = !parts.name.empty() &&
+                          (running_.empty() || parts.has_tab_after_name || parts.rest.empty() ||
+                           !parts.figures.empty() || !procs_suffix(parts.name).empty());
+    if (is_named) running_ = parts.name;
+    const Words words = parts.rest;
+    if (!running_.empty() && !parts.figures.empty()) {
+      add_result(parts.figures, position);
     } else if (const auto fail = std::find(words.begin(), words.end(), "FAIL:");
                words.end() - fail > 1 && is_benchmark_name(fail[1])) {
       hold_failure(fail[1], position.line);
@@ -125,7 +169,7 @@ class GoReader {
       hold_failure(running_, position.line);
     } else if (is_named && position.unterminated) {
       reading_.skip_cut_short(position.line);
-    } else if (is_named && !words.empty() && is_digits(words[0]) && words.back().ends_with("/op")) {
+    } else if (is_named && !words.empty() && is_per_operation(words.back())) {
       reading_.reject(position.line, "a result needs a value and a unit after its iterations");
     } else if (is_named || !read_setting(line, position.line)) {
       reading_.skip(position.line);

@@ -19,6 +19,9 @@
 namespace latdb {
 namespace {
 
+// The keys under which Tempo, and version 3 of Jaeger's API, put an OTLP document.
+constexpr std::array otlp_envelopes = {"trace", "result"};
+
 Json either_member(Json object, std::string_view key, std::string_view other_key) {
   return member(object, member(object, key).is_null() ? other_key : key);
 }
@@ -105,9 +108,12 @@ void add_otlp_span(Reading& reading, ToolRecord& record, Json span, Json resourc
 
 void read_otlp(Reading& reading) {
   ToolRecord record(reading, "duration");
+  record.mapper().check_spans({"service", "kind", "name", "start", "trace_id", "span_id"});
   reading.input.allow_records_of(limits::document_bytes);
   read_objects(reading, [&](Json document, std::int64_t line) {
-    if (member(document, "trace").is_object()) document = member(document, "trace");
+    for (const char* const envelope : otlp_envelopes) {
+      if (member(document, envelope).is_object()) document = member(document, envelope);
+    }
     const Json batches = either_member(document, "resourceSpans", "batches");
     if (!batches.is_array()) reading.skip(line);  // Metrics or logs.
     for (const Json batch : elements_of(batches)) {
@@ -124,7 +130,9 @@ void read_otlp(Reading& reading) {
 
 bool is_otlp(const Input& input, const ReadOptions&) {
   return input.opens_with_mark("Spans\"") && opens_with_object(input, [](JsonOutline document) {
-           if (document["trace"]) document = document["trace"];
+           for (const char* const envelope : otlp_envelopes) {
+             if (document[envelope]) document = document[envelope];
+           }
            const JsonOutline batch = document["batches"].first_element();
            return document["resourceSpans"] || batch["scopeSpans"] ||
                   batch["instrumentationLibrarySpans"];
@@ -162,6 +170,8 @@ void add_jaeger_trace(ToolRecord& record, Json trace, std::int64_t line) {
 
 void read_jaeger(Reading& reading) {
   ToolRecord record(reading, "duration");
+  record.mapper().check_spans(
+      {"service", "kind", "operationName", "startTime", "trace_id", "span_id"});
   reading.input.allow_records_of(limits::document_bytes);
   const auto add = [&](Json trace, std::int64_t line) {
     add_jaeger_trace(record, member(trace, "data").is_object() ? member(trace, "data") : trace,

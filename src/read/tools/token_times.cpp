@@ -14,16 +14,17 @@ void describe_tokens(ToolRecord& record, const TokenTimes& times) {
   add("latency", total);
   if (!times.first_token) return;
   add("ttft", first);
-  const bool has_tpot = times.output_tokens > 1 && !times.gaps.empty();
-  record.time(
-      "tpot",
-      has_tpot ? number_cell(in_microseconds((total - first) / (times.output_tokens - 1))) : Cell(),
-      Unit::us);
+  const std::int64_t tokens = times.output_tokens.value_or(0);
+  const bool has_tpot = tokens > 1 && !times.gaps.empty();
+  record.time("tpot",
+              has_tpot ? number_cell(in_microseconds((total - first) / (tokens - 1))) : Cell(),
+              Unit::us);
   std::string gaps;
   for (const Picoseconds gap : times.gaps)
     append_number(gaps += gaps.empty() ? '[' : ',', in_microseconds(gap));
   record.detail("itl_us", gaps.empty() ? Cell() : Cell{Cell::Kind::json, gaps += ']', {}});
-  record.detail("output_tokens", number_cell(Number::integer(times.output_tokens)));
+  record.detail("output_tokens",
+                times.output_tokens ? number_cell(Number::integer(tokens)) : Cell());
 }
 
 void describe_failed_request(ToolRecord& record, std::string_view error) {

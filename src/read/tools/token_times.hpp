@@ -11,10 +11,10 @@ namespace latdb {
 
 // A request to a language model, by when its answer came.
 struct TokenTimes {
-  std::optional<Picoseconds> first_token;  // From the request's start.
-  std::vector<Picoseconds> gaps;           // Between the pieces of the answer.
-  std::optional<Picoseconds> total;        // If the tool has it, and else their sum.
-  std::int64_t output_tokens = 0;
+  std::optional<Picoseconds> first_token;         // From the request's start.
+  std::vector<Picoseconds> gaps;                  // Between the pieces of the answer.
+  std::optional<Picoseconds> total;               // If the tool has it, and else their sum.
+  std::optional<std::int64_t> output_tokens = 0;  // Without it there is no tpot.
 };
 
 // Gives `record` the fields that all such tools share: latency, ttft, tpot, itl and output_tokens.

@@ -23,7 +23,7 @@ bool respell(std::vector<std::string>& names, const ToolColumns& columns) {
   return true;
 }
 
-// The first of the opening lines that `fits` when it is split at some delimiter.
+// The first of the opening rows that `fits` when it is split at some delimiter.
 template <typename Test>
 std::optional<TableHeader> first_fitting_row(const Input& input, Test fits) {
   constexpr std::size_t most_title_lines = 40;
@@ -32,6 +32,11 @@ std::optional<TableHeader> first_fitting_row(const Input& input, Test fits) {
       if (line.find(delimiter) == std::string_view::npos) continue;
       RowSplitter splitter(delimiter);
       splitter.split(line);
+      if (splitter.quote_is_open()) {  // The cell goes on in later lines.
+        const auto start = static_cast<std::size_t>(line.data() - input.window().data());
+        splitter.split(input.window().substr(start, Input::marked_bytes));
+        if (splitter.quote_is_open() || splitter.has_stray_quote()) splitter.split(line);
+      }
       const RowUser::Cells cells = splitter.cells();
       if (fits(cells)) return TableHeader{delimiter, {cells.begin(), cells.end()}, {}, true};
     }
