@@ -17,6 +17,7 @@ bool SpanCheck::admits(const Plan& plan, std::span<const Cell> cells,
                                       years));
     return false;
   }
+  if (id_fields_.empty()) return true;
   // A client and a server may share an id, and a span may be sent again once it has gone on.
   std::string identity = number_text(wall_us.value_or(Number()));
   std::string part;

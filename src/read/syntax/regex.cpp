@@ -73,11 +73,16 @@ class PatternScanner final : public RecordScanner {
     return index;
   }
 
+  // Only Unix time can be moved here, since how to read a date is decided later. Any other is
+  // dropped, so that no end passes for a start.
   void move_to_start(std::string_view& ts, std::string_view latency) {
-    const std::optional<Picoseconds> end = clock_reading(text_cell(ts), std::nullopt);
+    const std::optional<Picoseconds> end =
+        parse_number(ts) ? clock_reading(text_cell(ts), std::nullopt) : std::nullopt;
     const std::optional<Picoseconds> time = clock_reading(text_cell(latency), unit_);
-    if (!end || !time) return;
-    ts = start_ = number_text(Number::real(in_microseconds(*end - *time).as_real() / 1e6));
+    start_.clear();
+    if (end && time)
+      start_ = number_text(Number::real(in_microseconds(*end - *time).as_real() / 1e6));
+    ts = start_;
   }
 
   RecordPattern pattern_;

@@ -62,7 +62,9 @@ class TraceReader {
         cursor_(reading.input),
         parser_(reading.input),
         begin_parser_(reading.input),
-        record_(reading, "dur") {}
+        record_(reading, "dur") {
+    record_.mapper().check_spans({});
+  }
 
   void read() {
     const bool is_line_per_event = static_cast<bool>(opening_document(reading_.input)["ph"]);

@@ -53,7 +53,9 @@ std::vector<PercentileStep> steps_of(const std::vector<PercentileRow>& rows) {
   for (const PercentileRow& row : rows) {
     const std::int64_t before = steps.empty() ? 0 : steps.back().row->total;
     if (row.total == before) continue;
-    const double value = parse_number(row.value).value_or(Number()).as_real();
+    // The Mapper reads more spellings of a number, or refuses the row. It then has no gaps.
+    const std::optional<Number> number = parse_number(row.value);
+    const double value = number ? number->as_real() : std::nan("");
     const double gap = steps.empty() ? 0 : value - steps.back().value;
     // The first rank that the percentile may rest on. wrk2 prints its fraction to six places.
     const double rank = (row.fraction - 1e-6) * static_cast<double>(rows.back().total);
@@ -148,7 +150,7 @@ class PercentileTableReader {
     }
     const double excess = highest_mean - mean->as_real();
     const double share = range > 0 ? std::clamp(excess / range, 0.0, 1.0) : 0;
-    if (std::abs(excess - share * range) > mean->as_real() / 500) {
+    if (std::isnan(excess) || std::abs(excess - share * range) > mean->as_real() / 500) {
       reading_.note(
           fmt::format("the table's own mean is {} {}, which its rows are too coarse to give",
                       number_text(*mean), unit_name(unit_)));
