@@ -38,7 +38,7 @@ void assign_name(std::string& name, std::string_view written, NameStyle style,
   } else if (style == NameStyle::message) {
     assign_message(name, written, given);
   } else if (is_statement(style)) {
-    name = without_literals(written,
+    name = statement_name(written,
                             style == NameStyle::mysql ? SqlDialect::mysql : SqlDialect::postgres);
   } else {
     written = written.substr(0, written.rfind(" HTTP/"));
