@@ -3,6 +3,8 @@
 //   timeStamp,elapsed,label,responseCode,responseMessage,threadName,dataType,success,...
 //   1767225600123,291,Home,200,OK,Users 1-2,text,true,...
 
+#include "src/read/tools/jmeter.hpp"
+
 #include <algorithm>
 #include <array>
 
@@ -54,6 +56,8 @@ Outcome jmeter_outcome(const ToolRow& row) {
                       : outcome_without_response(std::string(code).append(row["responseMessage"]));
 }
 
+}  // namespace
+
 void map_jmeter_row(ToolRecord& record, const ToolRow& row, std::string& route) {
   record.start(row.line);
   record.set_outcome(jmeter_outcome(row));
@@ -79,6 +83,8 @@ void map_jmeter_row(ToolRecord& record, const ToolRow& row, std::string& route) 
   }
   record.add();
 }
+
+namespace {
 
 void read_jmeter(Reading& reading) {
   const std::optional<TableHeader> header = jmeter_header(reading.input);
