@@ -13,7 +13,7 @@ namespace latdb {
 struct Format {
   std::string_view name;  // For --from and the receipt. Empty if `read` only refuses the file.
   std::string_view about;
-  // Whether the file's opening is in this format. Consumes nothing.
+  // Whether the file's opening is in this format. Consumes nothing. Null if a format file says so.
   bool (*detect)(const Input&, const ReadOptions&);
   void (*read)(Reading&);
   enum class Holds : std::uint8_t { samples, profile, profile_without_unit } holds = Holds::samples;
