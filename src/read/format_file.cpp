@@ -46,8 +46,8 @@ void read_renamings(const toml::node& node, FormatVariant& variant) {
 }
 
 [[noreturn]] void refuse_key(const std::string& key, const FormatVariant& variant) {
-  std::vector<std::string> keys = {"about",  "marks",  "detect", "note",   "refuse",
-                                   "record", "yields", "fields", "variant"};
+  std::vector<std::string> keys = {"about",  "marks",  "detect", "note",    "refuse",
+                                   "record", "yields", "fields", "variant", "keys"};
   for (const ReadOption& option : read_options()) {
     if (option.place != ReadOption::Place::command_line) keys.emplace_back(option.name);
   }
@@ -63,8 +63,8 @@ void read_key(const std::string& key, const toml::node& node, FormatVariant& var
                                          ? std::vector{text_of(node, key, variant)}
                                          : texts_of(node, key, variant);
     variant.settings[key] = std::move(texts);
-  } else if (key == "marks") {
-    variant.marks = texts_of(node, key, variant);
+  } else if (is_one_of(key, {"marks", "keys"})) {
+    (key == "marks" ? variant.marks : variant.keys) = texts_of(node, key, variant);
   } else if (key == "detect") {
     variant.detect = join(texts_of(node, key, variant), "");
   } else if (is_one_of(key, {"note", "refuse", "record"})) {

@@ -26,6 +26,7 @@ struct FormatVariant {
   [[noreturn]] void fail(std::string_view key, std::string_view cause) const;
 
   std::vector<std::string> marks;
+  std::vector<std::string> keys;
   std::string detect;
   std::string note;
   std::string refuse;

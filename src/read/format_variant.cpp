@@ -5,6 +5,7 @@
 #include "ext/base/error.hpp"
 #include "src/read/format_file.hpp"
 #include "src/read/input/input.hpp"
+#include "src/read/syntax/json_outline.hpp"
 
 namespace latdb {
 namespace {
@@ -16,6 +17,31 @@ std::string joined_setting(const FormatVariant& variant, std::string_view option
 
 bool has_keyed_lines(const FormatVariant& variant) {
   return is_one_of(joined_setting(variant, "from"), {"jsonl", "key-value"});
+}
+
+// Whether a JSON object that is the first on its line has all the dotted `paths`, in any order.
+bool has_object_with(std::string_view opening, const std::vector<std::string>& paths) {
+  const auto is_mentioned = [&](const std::string& path) {
+    return contains(opening, path.substr(path.rfind('.') + 1) + '"');
+  };
+  if (!std::ranges::all_of(paths, is_mentioned)) return false;
+  const auto has_all = [&](std::string_view text) {
+    return std::ranges::all_of(paths, [&](const std::string& path) {
+      JsonOutline value(text.substr(std::min(text.find('{'), text.size())));
+      for (const std::string_view key : split(path, '.')) value = value[key];
+      return static_cast<bool>(value);
+    });
+  };
+  return (trim(opening).starts_with('{') && has_all(opening)) ||
+         std::ranges::any_of(split(opening, '\n'), has_all);
+}
+
+// Whether a field that the variant renames ends in `key`, which is then one of its own.
+bool is_renamed(const FormatVariant& variant, const std::string& key) {
+  return std::ranges::any_of(variant.renamings, [&](const ReadOptions::Renaming& renaming) {
+    return std::ranges::any_of(renaming.written,
+                               [&](const std::string& path) { return path.ends_with('.' + key); });
+  });
 }
 
 // Further in, a summary more likely ends a log of the user's own records.
@@ -53,8 +79,9 @@ std::set<std::string_view> overridden_options(const ReadOptions& own, const Read
 bool FormatVariant::recognises(std::string_view opening) const {
   const auto is_there = [&](const std::string& mark) { return contains(opening, mark); };
   if (!std::ranges::all_of(marks, is_there)) return false;
+  if (!keys.empty() && !has_object_with(opening, keys)) return false;
   const std::string pattern = detect.empty() ? joined_setting(*this, "regex") : detect;
-  if (pattern.empty()) return !marks.empty();
+  if (pattern.empty()) return !marks.empty() || !keys.empty();
   return RE2::PartialMatch({opening.data(), opening.size()},
                            *compile_pattern("detect", "(?m)" + pattern));
 }
@@ -67,7 +94,6 @@ bool FormatVariant::lacks_field(const std::string& typed, std::string_view openi
       return Field(group.first).is_called(typed);
     });
   }
-  if (!has_keyed_lines(*this)) return false;
   const RE2 key(R"(\b)" + RE2::QuoteMeta(typed.substr(typed.rfind('.') + 1)) + R"((=|" ?:))",
                 RE2::Quiet);
   bool is_on_other_line = false;
@@ -82,28 +108,41 @@ bool FormatVariant::lacks_field(const std::string& typed, std::string_view openi
 bool FormatVariant::has_other_latency(std::string_view opening) const {
   std::string own_lines = joined_setting(*this, "record-start");
   if (own_lines.empty()) own_lines = joined_setting(*this, "regex");
-  if (own_lines.empty() && !has_keyed_lines(*this)) return false;
+  if (own_lines.empty() && !has_keyed_lines(*this)) {
+    if (is_one_of(joined_setting(*this, "from"), {"", "json", "xml"}) || detect.empty())
+      return false;
+    own_lines = detect;
+  }
   const std::shared_ptr<const RE2> own_line =
       own_lines.empty() ? nullptr : compile_pattern("regex", own_lines);
   const RE2 numeric_field(R"re((?:^|[\s"])([\w.]+)(?:=|": ?)"?\d)re");
-  std::set<std::string> keys;
+  std::map<std::string, std::ptrdiff_t> counts;
   // Records of the format's own are all alike, so a few of them will do.
-  for (const std::string_view line :
-       split(opening.substr(0, Input::marked_bytes / (own_line ? 1 : 16)), '\n')) {
+  const std::vector<std::string_view> text =
+      split(opening.substr(0, Input::marked_bytes / (own_line ? 1 : 16)), '\n');
+  const auto is_own = [&](std::string_view line) {
+    return own_line && RE2::PartialMatch({line.data(), line.size()}, *own_line);
+  };
+  for (const std::string_view line : text) {
+    if (line.find_first_of("={") == std::string_view::npos || is_own(line)) continue;
     re2::StringPiece rest(line.data(), line.size());
-    if (line.find_first_of("={") == std::string_view::npos ||
-        (own_line && RE2::PartialMatch(rest, *own_line)))
-      continue;
-    for (std::string key; RE2::FindAndConsume(&rest, numeric_field, &key);) keys.insert(key);
+    for (std::string key; RE2::FindAndConsume(&rest, numeric_field, &key);) ++counts[key];
   }
   const Field value(joined_setting(*this, "value"));
-  return std::ranges::any_of(keys, [&](const std::string& key) {
+  std::ptrdiff_t most = 0;
+  for (const auto& [key, count] : counts) {
     const Field field(key);
-    if (!own_line)
-      return field.role == Role::latency && field.unit && field.preference <= value.preference;
-    return field.role == Role::latency ||
-           (field.role == Role::timing && field.unit && !field.is_statistic);
-  });
+    const bool is_latency =
+        own_line
+            ? field.role == Role::latency ||
+                  (field.role == Role::timing && field.unit && !field.is_statistic)
+            : field.role == Role::latency && field.unit && field.preference <= value.preference;
+    if (is_latency && !is_renamed(*this, key)) most = std::max(most, count);
+  }
+  // Beside a line for each request, a time on far fewer lines is that of a start-up or a job.
+  const bool is_of_requests =
+      joined_setting(*this, "name-as") == "path" || settings.contains("name");
+  return most > 0 && (!is_of_requests || 2 * most >= std::ranges::count_if(text, is_own));
 }
 
 ReadOptions FormatVariant::completing(const ReadOptions& typed,
