@@ -9,22 +9,25 @@
 // Each reader's file defines `const Format NAME_format`. The more particular come first.
 // clang-format off
 #define LATDB_BY_OPTION(X) X(regex) X(columns) X(xml) X(json_path)
+// The format file of the same name detects these, and gives them their options.
+#define LATDB_BY_FILE(X) X(w3c) X(rails) X(mongodb) X(ping)
 #define LATDB_TOOLS(X)                                                                     \
   X(pprof) X(rperf) X(perf_script) X(export)                                               \
   X(gbench) X(hyperfine) X(pytest_benchmark) X(jmh) X(chrome_trace)                        \
-  X(k6_json) X(k6_csv) X(vegeta) X(hey) X(jmeter) X(fio)                                   \
+  X(k6_json) X(k6_csv) X(vegeta) X(hey) X(jmeter) X(jmeter_xml) X(ab) X(fio)               \
   X(sglang) X(vllm) X(genai_perf) X(llama_bench) X(benchmarkdotnet) X(otlp) X(jaeger)      \
-  X(hdr_log) X(hgrm)
+  X(aiperf) X(guidellm) X(hdr_log) X(hgrm)
 // These also find their lines in much other text.
 #define LATDB_LOOSE_TOOLS(X) X(nginx) X(gobench)
 #define LATDB_GENERAL(X)                                                                   \
-  X(json) X(jsonl) X(collapsed) X(column_log) X(csv) X(tsv) X(table) X(key_value)          \
+  X(ltsv) X(json) X(jsonl) X(collapsed) X(column_log) X(csv) X(tsv) X(table) X(key_value)  \
   X(values) X(ragged_table)
 #define LATDB_LOGS(X)                                                                      \
   X(regex) X(columns) X(nginx) X(vegeta) X(hey) X(jmeter) X(jsonl) X(csv) X(tsv) X(table)  \
-  X(key_value) X(values) X(ragged_table)
+  X(key_value) X(values) X(ragged_table) X(ltsv) X(aiperf) LATDB_BY_FILE(X)
 // clang-format on
-#define LATDB_READERS(X) LATDB_TOOLS(X) LATDB_LOOSE_TOOLS(X) LATDB_GENERAL(X) LATDB_BY_OPTION(X)
+#define LATDB_READERS(X) \
+  LATDB_TOOLS(X) LATDB_LOOSE_TOOLS(X) LATDB_GENERAL(X) LATDB_BY_OPTION(X) LATDB_BY_FILE(X)
 
 namespace latdb {
 

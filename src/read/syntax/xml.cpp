@@ -4,13 +4,12 @@
 //
 // With --records case, its fields are time, failure, failure_message and suite_name.
 
-#include <algorithm>
 #include <deque>
-#include <pugixml.hpp>
 
 #include "src/read/format.hpp"
 #include "src/read/map/mapper.hpp"
 #include "src/read/syntax/outer_fields.hpp"
+#include "src/read/syntax/xml_document.hpp"
 
 namespace latdb {
 namespace {
@@ -18,23 +17,13 @@ namespace {
 class XmlReader final : public pugi::xml_tree_walker {
  public:
   explicit XmlReader(Reading& reading)
-      : reading_(reading),
-        text_(reading.input.whole_text()),
-        mapper_(reading),
-        outer_(reading.options) {}
+      : reading_(reading), document_(reading.input), mapper_(reading), outer_(reading.options) {}
 
   void read() {
     const std::string& wanted = reading_.options.records;
     if (wanted.empty())
       throw Error("{}: name the element of its records with --records", reading_.input.name());
-    pugi::xml_document document;
-    const pugi::xml_parse_result result =
-        document.load_buffer(text_.data(), text_.size(), pugi::parse_default | pugi::parse_fragment,
-                             pugi::encoding_utf8);
-    if (!result)
-      reading_.input.fail(line_at(result.offset),
-                          fmt::format("invalid XML: {}", lowered(result.description())));
-    document.traverse(*this);
+    document_.root().traverse(*this);
     if (!elements_.contains(wanted)) {
       throw Error("{}: no samples: there is no element {}; the elements are {}",
                   reading_.input.name(), in_quotes(wanted),
@@ -65,14 +54,6 @@ class XmlReader final : public pugi::xml_tree_walker {
     return fmt::format("{:.4096}_{}", element.name(), attribute.name());
   }
 
-  // Offsets must not fall from call to call.
-  std::int64_t line_at(std::ptrdiff_t offset) {
-    const std::string_view passed =
-        text_.substr(offset_, static_cast<std::size_t>(offset) - offset_);
-    offset_ += passed.size();
-    return line_ += std::ranges::count(passed, '\n');
-  }
-
   // Of several children with one name, the first counts.
   void add(pugi::xml_node record) {
     std::vector<std::string_view> paths;
@@ -96,17 +77,15 @@ class XmlReader final : public pugi::xml_tree_walker {
     }
     outer_.complete(paths, cells);
     mapper_.set_fields(paths);
-    mapper_.add(cells, {{line_at(record.offset_debug()), false}});
+    mapper_.add(cells, {{document_.line_of(record), false}});
   }
 
   Reading& reading_;
-  std::string_view text_;
+  XmlDocument document_;
   Mapper mapper_;
   OuterFields outer_;
   std::vector<std::size_t> outer_sizes_;  // On coming to each level of the element in hand.
   std::set<std::string> elements_;
-  std::size_t offset_ = 0;
-  std::int64_t line_ = 1;
 };
 
 }  // namespace
