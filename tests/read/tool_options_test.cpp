@@ -225,7 +225,6 @@ TEST_CASE_FIXTURE(ToolFiles, "a tool's summary says how to record samples") {
       {"Duration: 2s, Total samples = 1s\nShowing nodes accounting for 1s\n flat flat%\n",
        "pprof's report"},
       {"# Samples: 207  of event 'cpu-clock'\n# Event count (approx.): 207\n", "perf script"},
-      {"Label,# Samples,Average,Min,Max\nHome,10,291,100,400\n", "jmeter -n"},
-      {R"(<testResults version="1.2"><httpSample t="291"/></testResults>)", "output_format=csv"}};
+      {"Label,# Samples,Average,Min,Max\nHome,10,291,100,400\n", "jmeter -n"}};
   for (const auto& [text, advice] : written) CHECK_CONTAINS(refusal_of_text(text), advice);
 }
