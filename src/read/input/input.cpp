@@ -85,7 +85,7 @@ Input::Input(std::string name, std::unique_ptr<ByteSource> source)
 
 void Input::decode_as(const std::string& encoding) {
   std::string text;
-  supply_->decoder.emplace(first_bytes_, encoding).decode(first_bytes_, at_end_, text);
+  supply_->decoder.emplace(first_bytes_, encoding_ = encoding).decode(first_bytes_, at_end_, text);
   start_with(std::move(text));
 }
 
@@ -102,7 +102,13 @@ bool Input::has_escaped_bytes() const {
 
 Input::~Input() = default;
 
+void Input::read_as(const Input& other) {
+  decode_as(other.encoding_);
+  if (!other.wrapping_.kinds.empty()) unwrap(other.wrapping_);
+}
+
 void Input::unwrap(const Wrapping& wrapping) {
+  wrapping_ = wrapping;
   for (std::size_t i = 0; i < Message::field_names.size(); ++i) {
     if (wrapping.fields.test(i)) envelope_names_.push_back(Message::field_names[i]);
   }

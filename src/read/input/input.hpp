@@ -54,7 +54,9 @@ class Input {
 
   // Before anything is consumed: from now on the text is what the wrappers hold.
   void unwrap(const Wrapping& wrapping);
-  // What they say of the lines in the window, of those ahead, and of some before.
+  // Decodes and unwraps as for `other`, which is another part of the same file.
+  void read_as(const Input& other);
+  // What the wrappers say of the lines in the window, of those ahead, and of some before.
   const EnvelopeList& envelopes() const { return envelopes_; }
   std::span<const std::string_view> envelope_names() const { return envelope_names_; }
   // Once the text has been read: what went wrong in unwrapping it. Null if it had no wrappers.
@@ -145,6 +147,8 @@ class Input {
   double written_at_;
   std::unique_ptr<Supply> supply_;
   Excerpt* excerpt_ = nullptr;
+  std::string encoding_;
+  Wrapping wrapping_;
   EnvelopeList envelopes_;
   std::vector<std::string_view> envelope_names_;
   // From each of these lines on, the wrapped line is greater by so much.

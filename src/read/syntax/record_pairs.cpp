@@ -61,7 +61,8 @@ std::optional<std::string> RecordPairs::key_of(std::string_view record) {
 // Lines may lie between an excerpt's opening and the rest, so what waits in the first is void.
 void RecordPairs::reach(std::int64_t line) {
   const Excerpt* const excerpt = reading_.input.excerpt();
-  if (excerpt == nullptr || line <= excerpt->opening_lines || std::exchange(is_past_opening_, true))
+  if (excerpt == nullptr || reading_.input.wrapped_line(line) <= excerpt->opening_lines ||
+      std::exchange(is_past_opening_, true))
     return;
   waiting_ = excerpt->first_halves ? *excerpt->first_halves : FirstHalves();
 }
@@ -120,6 +121,7 @@ std::string RecordPairs::take_first_half(const std::string& key, bool is_needed)
 void RecordPairs::look_back(const Excerpt& excerpt) {
   waiting_.bytes_looked_back = std::max(waiting_.bytes_looked_back * 4, least_look_back_bytes);
   Input input(reading_.input.name(), open_text(excerpt.text_before(waiting_.bytes_looked_back)));
+  input.read_as(reading_.input);
   // A line that is too long was dealt with when it was read.
   input.allow_records_of(limits::document_bytes);
   const RecordPattern whole("--regex", reading_.options.regex, Escapes::none);
