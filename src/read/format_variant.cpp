@@ -26,8 +26,11 @@ bool has_object_with(std::string_view opening, const std::vector<std::string>& p
   };
   if (!std::ranges::all_of(paths, is_mentioned)) return false;
   const auto has_all = [&](std::string_view text) {
+    const std::size_t start = std::min(text.find('{'), text.size());
+    const std::string_view before = trim(text.substr(0, start));
+    if (before.ends_with('[') || before.ends_with("\":")) return false;  // It lies within another.
     return std::ranges::all_of(paths, [&](const std::string& path) {
-      JsonOutline value(text.substr(std::min(text.find('{'), text.size())));
+      JsonOutline value(text.substr(start));
       for (const std::string_view key : split(path, '.')) value = value[key];
       return static_cast<bool>(value);
     });

@@ -15,15 +15,21 @@ struct ApplicationFiles : ToolFiles {
     return read_file(data_path("applications/" + name));
   }
 
+  // Ingests the last text again as a log that grows by `step` lines. At first it may have no
+  // record.
+  void append_in_steps(int step) const {
+    ok("rm -f latency.db* growing.log; split -a 4 -l " + std::to_string(step) +
+       " input part.; for part in part.*; do cat $part >> growing.log; rm $part; "
+       "latdb ingest --append growing.log || true; done; latdb ingest --append growing.log");
+  }
+
   // Checks that a log which is appended after each `step` of lines gives the samples of the whole.
   void check_appending(const std::string& text, int step = 1) const {
     const std::string all =
         "SELECT name, labels, ts, wall_us, failed, extra FROM samples ORDER BY 1, 2, 3, 4, 5, 6";
     ingest_text(text);
     const std::string whole = query(all);
-    ok("rm -f latency.db* growing.log; split -a 4 -l " + std::to_string(step) +
-       " input part.; for part in part.*; do cat $part >> growing.log; rm $part; "
-       "latdb ingest --append growing.log || true; done; latdb ingest --append growing.log");
+    append_in_steps(step);
     CHECK(query(all) == whole);
   }
 };

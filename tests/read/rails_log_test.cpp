@@ -66,6 +66,14 @@ TEST_CASE_FIXTURE(ApplicationFiles, "Rails' overlapping requests without tags ge
   // The log starts in the middle of a request.
   ingest_text(whole_request("/a", 900) + completed_line(2) + whole_request("/b", 3));
   CHECK(samples("name, wall_us") == "(unknown path)|2000\n(unknown path)|900000\n/b|3000");
+  // An end without a start casts no doubt on what was over long before.
+  ingest_text(whole_request("/a", 1) + whole_request("/b", 2, 60) + completed_line(3));
+  CHECK(samples("name, wall_us") == "(unknown path)|2000\n(unknown path)|3000\n/a|1000");
+  // It starts amid so many that it never comes down to an end without a start.
+  ingest_text(whole_request("/a", 1) + started_line("/b") + processing_line() + started_line("/c") +
+              processing_line() + whole_request("/d", 2) + completed_line(3) + completed_line(4) +
+              whole_request("/e", 5));
+  CHECK(totals("DISTINCT name") == "(unknown path)");
   // A long request ends just after another has started.
   ingest_text(started_line("/a") + started_line("/b", 20) + completed_line(20000) +
               completed_line(5));
@@ -87,11 +95,11 @@ TEST_CASE_FIXTURE(ApplicationFiles, "a Rails request that never completes spoils
 TEST_CASE_FIXTURE(ApplicationFiles, "no Rails request gets another's path") {
   const std::string counts =
       "count(*), count(extra ->> 'url') > 300, sum(extra ->> 'url' != '/a?' || (wall_us / 1000))";
-  for (const bool has_tags : {false, true}) {
-    CAPTURE(has_tags);
-    const std::string log = overlapping_requests(3000, has_tags);
-    check_appending(log, 701);
-    CHECK(totals(counts) == "3000|1|0");
-  }
+  ingest_text(overlapping_requests(3000, false));
+  CHECK(totals(counts) == "3000|1|0");
+  append_in_steps(701);
+  CHECK(totals(counts) == "3000|1|0");
+  check_appending(overlapping_requests(3000, true), 701);
+  CHECK(totals(counts) == "3000|1|0");
   CHECK(totals("count(extra ->> 'url')") == "3000");
 }

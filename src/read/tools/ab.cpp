@@ -10,14 +10,15 @@
 namespace latdb {
 namespace {
 
-const ToolColumns ab_columns{{"ttime", "ctime", "dtime", "wait", "seconds"}, {}};
+const ToolColumns ab_columns{{"ttime", "ctime", "dtime", "wait", "seconds"}, {"starttime"}};
 
 void read_ab(Reading& reading) {
   const std::optional<TableHeader> header = find_tool_header(reading.input, ab_columns);
   if (!header) throw Error("{}: the header of ab -g was not found", reading.input.name());
   ToolRecord record(reading, "ttime", header->delimiter);
   read_tool_table(reading, *header, ab_columns, [&](const ToolRow& row) {
-    if (row["seconds"].empty()) return reading.skip(row.line);  // A spreadsheet's totals.
+    // A spreadsheet's totals have no date.
+    if (row["seconds"].empty() && !contains(row["starttime"], ":")) return reading.skip(row.line);
     record.start(row.line);
     record.date("seconds", text_cell(row["seconds"]), Unit::s);
     for (const char* const name : {"ttime", "ctime", "dtime", "wait"})

@@ -29,7 +29,7 @@ class OpenRequests {
   static constexpr double most_wait_s = 5;
 
   // With `has_id` the tags name one request, which is then never too old for its lines.
-  explicit OpenRequests(bool has_id) : has_id_(has_id) {}
+  OpenRequests(bool has_id, double now_s) : has_id_(has_id), latest_start_s_(now_s) {}
 
   void start(RailsRequest request);
   void reach_controller(std::string_view action, std::int64_t line);
@@ -46,7 +46,7 @@ class OpenRequests {
   std::vector<RailsRequest*> confound(bool is_running, double age_s);
 
   bool has_id_;
-  double latest_start_s_ = 0;
+  double latest_start_s_;
   std::vector<RailsRequest> requests_;
 };
 

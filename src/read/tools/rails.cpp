@@ -47,6 +47,7 @@ class RailsReader {
       if (excerpt != nullptr && line_ == excerpt->opening_lines + 1) {
         add_before(line_);
         open_.clear();
+        first_s_.reset();
       }
       if (!read_line(*text) && !trim(*text).empty()) reading_.skip(line_);
       add_before(line_ - held_lines);
@@ -65,6 +66,10 @@ class RailsReader {
   static constexpr std::int64_t held_lines = 5000;
 
   struct Completed {
+    double duration_s() const {
+      return parse_number(duration_ms).value_or(Number()).as_real() / 1000;
+    }
+
     std::int64_t line = 0;
     std::string writer{};
     RailsRequest request{};
@@ -101,7 +106,7 @@ class RailsReader {
   OpenRequests& open_of(const std::string& writer) {
     if (const auto known = open_.find(writer); known != open_.end()) return known->second;
     static const RE2 id("[0-9a-f-]{32}");
-    return open_.emplace(writer, OpenRequests(RE2::PartialMatch(writer, id))).first->second;
+    return open_.emplace(writer, OpenRequests(RE2::PartialMatch(writer, id), now_s_)).first->second;
   }
 
   bool read_start(const std::string& writer, re2::StringPiece text) {
@@ -112,7 +117,10 @@ class RailsReader {
     if (!RE2::FullMatch(text, started, &request.method, &request.url, &request.client,
                         &request.date))
       return false;
-    request.start_s = now_s_ = dates_.read(request.date, DateOrder::unknown).value_or(now_s_);
+    request.start_s = dates_.read(request.date, DateOrder::unknown).value_or(now_s_);
+    if (request.start_s > now_s_ + OpenRequests::most_wait_s) crowded_.clear();
+    now_s_ = request.start_s;
+    if (!first_s_) first_s_ = now_s_;
     if (RE2::PartialMatch(request.url, uncontrolled)) return false;
     open_of(writer).start(std::move(request));
     return true;
@@ -142,23 +150,49 @@ class RailsReader {
     if (!RE2::PartialMatch(text, completed, &done.status, &done.duration_ms, &done.view_ms,
                            &done.db_ms))
       return false;
-    const double duration_s = parse_number(done.duration_ms).value_or(Number()).as_real() / 1000;
-    if (std::optional<RailsRequest> request = open_of(writer).complete(duration_s)) {
+    if (std::optional<RailsRequest> request = open_of(writer).complete(done.duration_s())) {
       done.request = std::move(*request);
     } else {
       done.request.line = line_;
-      doubt_earlier(writer);
+      doubt_earlier(writer, done.duration_s());
     }
+    mind_crowd(done);
     completed_.push_back(std::move(done));
     return true;
   }
 
-  // A request has ended whose start was not seen, so its writer's earlier ends may have been its.
-  void doubt_earlier(const std::string& writer) {
-    for (auto earlier = completed_.rbegin(); earlier != completed_.rend(); ++earlier) {
-      if (earlier->writer != writer) continue;
-      if (earlier->request.line == earlier->line) break;
-      earlier->request = {earlier->request.line};
+  // Where a log starts amid several requests, each end that belongs to one of them uses up a start
+  // that was seen. A request that seems alone may then not be, until there is a pause, or the
+  // starts and ends have come out even a number of times.
+  void mind_crowd(Completed& done) {
+    constexpr int evens_needed = 10;
+    const std::size_t others = open_of(done.writer).requests().size();
+    const bool is_early =
+        now_s_ - done.duration_s() - OpenRequests::most_wait_s <= first_s_.value_or(now_s_);
+    if (is_early && done.request.url.empty() && others > 1 &&
+        crowded_.emplace(done.writer, 0).second)
+      doubt_earlier(done.writer, done.duration_s());
+    const auto crowd = crowded_.find(done.writer);
+    if (crowd == crowded_.end()) return;
+    done.request = {done.request.line, done.request.start_s};
+    if (done.request.line == done.line) {
+      crowd->second = 0;
+    } else if (others == 0 && ++crowd->second == evens_needed) {
+      crowded_.erase(crowd);
+    }
+  }
+
+  // A request has ended whose start was not seen. It may be one that was taken to have ended
+  // earlier, and the same then holds for that earlier end.
+  void doubt_earlier(const std::string& writer, double duration_s) {
+    double since_s = now_s_ - duration_s - OpenRequests::most_wait_s;
+    for (auto done = completed_.rbegin(); done != completed_.rend(); ++done) {
+      RailsRequest& request = done->request;
+      if (done->writer != writer) continue;
+      if (request.line == done->line) break;
+      if (request.start_s < since_s) continue;
+      since_s = std::min(since_s, request.start_s - done->duration_s() - OpenRequests::most_wait_s);
+      request = {request.line, request.start_s};
     }
   }
 
@@ -223,6 +257,8 @@ class RailsReader {
   std::int64_t line_ = 0;
   double now_s_ = 0;                                    // The latest start.
   std::unordered_map<std::string, OpenRequests> open_;  // By writer_of(). None is empty.
+  std::optional<double> first_s_;
+  std::map<std::string, int> crowded_;  // How often each such writer has come out even.
   std::deque<Completed> completed_;
 };
 
