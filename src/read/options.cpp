@@ -102,6 +102,8 @@ using O = ReadOptions;
 constexpr ReadOption all[] = {
     {"from", one, set_text<&O::from>, anywhere, "FORMAT",
      "The format, if not detected, or a format file; latdb formats lists them"},
+    {"encoding", one, set_text<&O::encoding>, command_line, "NAME",
+     "The text's encoding, such as windows-1252, if it is not UTF-8"},
     {"value", joined, add_field<&O::value, &O::more_values>, anywhere, "FIELD",
      "The field that holds the latency, or an array of them"},
     {"unit", one, set_unit, anywhere, "UNIT", "The unit of bare numbers: ns, us, ms or s"},
@@ -120,14 +122,22 @@ constexpr ReadOption all[] = {
        o.date_order = choice_of<DateOrder>("date-order", text, {"day-first", "month-first"});
      },
      anywhere, "ORDER", "How to read 01/02/2026: day-first or month-first"},
+    {"tz", one, [](O& o, Text text) { o.zone = TimeZone::named(text); }, anywhere, "ZONE",
+     "The zone of dates that have none, and of days: Europe/Berlin, local or +05:30; else UTC"},
     {"name", one, set_text<&O::name>, anywhere, "NAME", "The name of every series"},
     {"name-field", joined, add_field<&O::name_field, &O::more_names>, anywhere, "FIELD",
      "The field that names the series"},
     {"name-as", one,
      [](O& o, Text text) {
-       o.name_as = choice_of<NameStyle>("name-as", text, {"path", "url", "postgres", "mysql"});
+       o.name_as = text == "text" ? NameStyle::plain
+                                  : choice_of<NameStyle>(
+                                        "name-as", text,
+                                        {"path", "url", "message", "postgres", "mysql", "text"});
      },
-     anywhere, "KIND", "Take ids or literals out of names: path, url, postgres or mysql"},
+     anywhere, "KIND",
+     "Take ids or literals out of names: path, url, message, postgres or mysql; text keeps them"},
+    {"route", repeated, [](O& o, Text text) { o.routes.add(text); }, anywhere, "PATTERN",
+     "One series for the paths that match, such as '/users/:user'; repeatable"},
     {"label", listed, add_text<&O::labels>, anywhere, "FIELD",
      "A field that tells series apart; repeatable"},
     {"set", repeated, add_fixed_field, command_line, "KEY=VALUE",
@@ -153,6 +163,13 @@ constexpr ReadOption all[] = {
 
     {"record-start", joined, set_text<&O::record_start>},
     {"record-end", joined, set_text<&O::record_end>},
+    {"record-goes-on", joined, set_text<&O::record_goes_on>},
+    {"regex-before", joined, set_text<&O::regex_before>},
+    {"regex-after", joined, set_text<&O::regex_after>},
+    {"pair-by", joined, set_text<&O::pair_by>},
+    {"carry", one, set_text<&O::carry>},
+    {"ts-is-end", one, set_text<&O::ts_is_end>},
+    {"span-id", repeated, add_text<&O::span_id>},
     {"escapes", one,
      [](O& o, Text text) {
        o.escapes = choice_of<Escapes>("escapes", text, {"json", "csv"});
@@ -240,7 +257,6 @@ bool ReadOptions::stands_for_missing(const Cell& cell) const {
 }
 
 bool ReadOptions::keeps(const Field& field) const {
-  if (fixed_fields.contains(field.name)) return true;
   return (keep.empty() || is_among(field, keep) || is_in_times(field)) && !is_among(field, drop);
 }
 

@@ -1,4 +1,5 @@
 #include "src/cli/reading_files.hpp"
+#include "src/cli/route_choice.hpp"
 #include "src/cli/selection_options.hpp"
 #include "src/cli/workspace.hpp"
 #include "src/render/explanation_text.hpp"
@@ -40,7 +41,9 @@ class ExplainCommand final : public ReadingCommand {
     Workspace workspace(session, inputs_, one_or_two_runs(inputs_), options_, Detail::packed);
     workspace.require_samples();
     question_.runs = workspace.runs();
+    follow_routes(workspace.whole(), workspace.runs(), selection_);
     question_.selection = selection_;
+    question_.is_for_people = is_for_people(format_);
     if (question_.runs.size() == 2) workspace.warn_of_unlike_readings();
     std::set<std::string> warnings;
     std::vector<explain::Explanation> answers =
@@ -59,6 +62,8 @@ class ExplainCommand final : public ReadingCommand {
     for (explain::Explanation& answer : answers)
       std::ranges::move((answer.*table).rows, std::back_inserter(rows.rows));
     write_rows(session.out, format_, rows);
+    if (table == &explain::Explanation::findings)
+      write_zone_remark(session.out, format_, selection_.zone);
     if (rows.empty() && table == &explain::Explanation::findings) tell("nothing stands out");
     return exit_success;
   }

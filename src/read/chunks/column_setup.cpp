@@ -59,10 +59,11 @@ bool ColumnBuilder::assign_loops() {
     if (plan.name_as != NameStyle::plain && left.has_any({Use::name, Use::default_name}) &&
         (!is_styled || is_ruled))
       return false;
-    bool decides = is_ruled;
+    bool decides = is_ruled || index == plan.status_column;
     for (const Use use : {Use::name, Use::default_name, Use::seq_len, Use::label, Use::outcome})
       decides |= take(use);
     if (decides) deciders_.push_back({index});
+    take(Use::default_timestamp);  // A record without a date of its own is built whole.
     if (take(Use::metric)) metric_columns_.push_back(index);
     const bool is_kept =
         take(Use::extra) || take(Use::extra_time) || (is_styled && options_.keeps(column.field));

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "src/read/chunks/read_ahead.hpp"
+#include "src/read/map/span_check.hpp"
 #include "src/read/map/stall_watch.hpp"
 #include "src/read/sniff/sniffer.hpp"
 
@@ -22,6 +23,8 @@ class Mapper {
   void add(std::span<const Cell> cells, const Origin& origin);
   // For untyped cells.
   void add(std::span<const std::string_view> texts, Position position);
+  // The records are spans of traces, which these fields identify.
+  void check_spans(std::vector<std::string> ids) { spans_.emplace(reading_, std::move(ids)); }
   // For a line format: lets other threads parse ahead, with such scanners from now on.
   void read_ahead(ScannerMaker make_scanner);
   // Between two records, adds those that have been parsed ahead, and counts their lines.
@@ -40,7 +43,7 @@ class Mapper {
   void conclude_survey();
   void map(Shape& shape, std::span<const Cell> cells, const Origin& origin);
   std::span<const Cell> without_missing(std::span<const Cell> cells);
-  std::span<const Cell> with_fixed(std::span<const Cell> cells);
+  std::span<const Cell> with_fixed(std::span<const Cell> cells, std::int64_t line);
   void mind_stalls(std::span<const Cell> cells);
   bool is_cut_short(const Plan& plan, std::span<const Cell> cells,
                     const std::optional<BadCell>& bad) const;
@@ -55,7 +58,8 @@ class Mapper {
   Shape* shape_ = nullptr;
   std::vector<Cell> cells_;
   std::vector<Cell> blanked_cells_;
-  Fields fixed_fields_;
+  Fields fixed_fields_;  // Those of --set, and then the wrappers'.
+  std::vector<std::string_view> envelope_;
   std::vector<Cell> completed_cells_;  // Those of the fixed fields, and then the record's own.
 
   SampleBuilder builder_;
@@ -65,6 +69,7 @@ class Mapper {
   std::int64_t stored_ = 0;
   std::int64_t added_ = 0;
   StallWatch stalls_;
+  std::optional<SpanCheck> spans_;
   bool times_differ_ = false;
   std::optional<Number> first_time_;
   // The last record that was stored, to tell whether a last line is cut short.

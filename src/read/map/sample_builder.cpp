@@ -60,7 +60,31 @@ std::optional<BadCell> SampleBuilder::read(std::span<const Cell> cells, const Or
     const std::string_view problem = read_cell(i, cells);
     if (!problem.empty() && !bad) bad = BadCell{i, problem};
   }
-  return !bad && plan_->reads_across ? read_across(cells) : bad;
+  if (!bad && plan_->reads_across) bad = read_across(cells);
+  if (const std::optional<std::size_t> index = plan_->wrapper_date_column;
+      index && !sample.ts && plan_->columns[*index].is_wanted)
+    sample.ts = date_in(plan_->columns[*index], cells[*index]);
+  if (plan_->name_kind != NameKind::plain) classify_name(cells);
+  return bad;
+}
+
+void SampleBuilder::classify_name(std::span<const Cell> cells) {
+  if (const std::optional<std::size_t> index = plan_->message_column; !is_named_ && index) {
+    if (cells[*index].holds_nothing()) return;
+    read_name(plan_->columns[*index], cells[*index], NameStyle::message);
+  }
+  if (!is_named_) return;
+  // Any other text is only held to the limit on names.
+  const bool is_route =
+      plan_->name_kind == NameKind::route && path_start(key.name) != std::string_view::npos;
+  const std::optional<std::size_t> status = plan_->status_column;
+  const bool is_not_found =
+      status && key.name.starts_with('/') && cells[*status].as_number() == Number::integer(404);
+  const bool is_tools_own = !is_route && plan_->name_as == NameStyle::plain;
+  key.kind = is_tools_own   ? NameKind::plain
+             : !is_route    ? NameKind::message
+             : is_not_found ? NameKind::not_found
+                            : NameKind::route;
 }
 
 // Returns what is wrong with the cell, if anything.
@@ -108,7 +132,8 @@ std::string_view SampleBuilder::read_cell(std::size_t index, std::span<const Cel
         if (is_named_) break;
         [[fallthrough]];
       case Use::name:
-        if (!cell.holds_nothing() && !read_name(column, cell) && options_.keeps(column.field))
+        if (!cell.holds_nothing() && !read_name(column, cell, plan_->name_as) &&
+            options_.keeps(column.field))
           uses.add(Use::extra);
         break;
       case Use::seq_len:
@@ -161,6 +186,7 @@ std::string_view SampleBuilder::read_cell(std::size_t index, std::span<const Cel
       case Use::name_part:
       case Use::timestamp_part:
       case Use::unit:
+      case Use::default_timestamp:
         break;
     }
   }
@@ -194,21 +220,20 @@ std::string_view SampleBuilder::series_text(const Column& column, std::string_vi
   return masked_;
 }
 
-// Returns whether the name says all that the cell does.
-bool SampleBuilder::read_name(const Column& column, const Cell& cell) {
+// Returns whether the name says all that the cell does, and always will.
+bool SampleBuilder::read_name(const Column& column, const Cell& cell, NameStyle style) {
   const std::string_view written = cell.kind == Cell::Kind::number   ? buffer_ = cell.as_text()
                                    : cell.kind == Cell::Kind::string ? trim(cell.text)
                                                                      : cell.text;
-  if (plan_->name_as == NameStyle::plain) {
+  if (style == NameStyle::plain) {
     const bool lasts = cell.kind != Cell::Kind::number && is_plainly_public(column, written);
     set_name(lasts ? written : name_ = series_text(column, written));
     return true;
   }
-  assign_name(name_, written, plan_->name_as);
-  const bool says_all = name_ == written;
+  assign_name(name_, written, style, options_.routes);
+  const bool says_all = name_ == written && is_statement(style);
   // A statement's name has no literals left.
-  if (plan_->name_as < NameStyle::postgres && !is_plainly_public(column, name_))
-    name_ = series_text(column, name_);
+  if (!is_statement(style) && !is_plainly_public(column, name_)) name_ = series_text(column, name_);
   if (!name_.empty()) set_name(name_);
   return says_all;
 }
@@ -221,7 +246,7 @@ std::optional<BadCell> SampleBuilder::read_across(std::span<const Cell> cells) {
           series_text(plan_->columns[index], cells[index].as_text());
   }
   if (!joined.empty()) {
-    assign_name(name_, joined, plan_->name_as);
+    assign_name(name_, joined, plan_->name_as, options_.routes);
     set_name(name_);
   }
   for (const std::size_t index : plan_->timestamp_part_columns) {
@@ -292,10 +317,9 @@ std::optional<double> SampleBuilder::date_in(const Column& column, const Cell& c
 
 // The receipt tells of the first cell that is meant as a date and cannot be read.
 void SampleBuilder::read_date(const Column& column, const Cell& cell, std::span<const Cell> cells) {
-  const DateOrder order = plan_->dates;
   const std::string_view clock = plan_->clock_column ? cells[*plan_->clock_column].text : "";
   if (clock.find(':') != std::string_view::npos) {
-    sample.ts = parse_timestamp(buffer_.assign(cell.text).append(" ").append(clock), order);
+    sample.ts = dates_.read(buffer_.assign(cell.text).append(" ").append(clock), plan_->dates);
   }
   if (!sample.ts) sample.ts = date_in(column, cell);
   if (sample.ts || told.unread_date || cell.is_missing()) return;
@@ -305,12 +329,16 @@ void SampleBuilder::read_date(const Column& column, const Cell& cell, std::span<
     return;
   if (!has_reader()) return;
   told.unread_date = true;
-  const bool is_ambiguous =
-      order == DateOrder::unknown && parse_timestamp(trim(cell.text), DateOrder::day_first);
+  std::string_view text = trim(cell.text);
+  const bool has_date = take_written_date(text, plan_->dates.order) && text.empty();
+  const bool is_ambiguous = !has_date && plan_->dates.order == DateOrder::unknown &&
+                            take_written_date(text = trim(cell.text), DateOrder::day_first) &&
+                            text.empty();
   reading_->note(
       fmt::format("line {}: {} {} {}; such values are kept in extra and not in ts",
                   reading_->input.line_in_file(line_), column.field.name, in_quotes(cell.as_text()),
                   is_ambiguous ? "could have the day or the month first, which --date-order says"
+                  : has_date   ? "has a zone with several meanings, and --tz says which"
                                : "is not a date that latdb reads"));
 }
 
@@ -401,7 +429,8 @@ void SampleBuilder::check_extra_size() {
 
 void SampleBuilder::store() {
   Excerpt* const excerpt = reading_->input.excerpt();
-  if (excerpt != nullptr && !(is_new_ = excerpt->note_record(line_))) return;
+  if (excerpt != nullptr && !(is_new_ = excerpt->note_record(reading_->input.wrapped_line(line_))))
+    return;
   complete();
   for (const std::string* const status : unknown_statuses_) {
     reading_->receipt.count_unknown_status(*status,

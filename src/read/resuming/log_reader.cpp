@@ -85,6 +85,19 @@ LogReader::Lines LogReader::next_lines() {
   }
 }
 
+std::string LogReader::text_before(std::size_t bytes) const {
+  const std::uint64_t resumed = file_.offset();
+  const bool is_part = first_offset_ - file_.start() > bytes;
+  file_.seek(is_part ? first_offset_ - bytes : file_.start());
+  if (is_part) file_.next_line();
+  std::string text;
+  for (std::optional<std::string_view> line;
+       file_.offset() < first_offset_ && (line = file_.next_line());)
+    (text += *line) += '\n';
+  file_.seek(resumed);
+  return text;
+}
+
 Excerpt LogReader::excerpt_of(const Lines& lines) const {
   const auto begun =
       std::lower_bound(lines.offsets.begin(), lines.offsets.end() - 1, stored_.bytes);
@@ -94,12 +107,15 @@ Excerpt LogReader::excerpt_of(const Lines& lines) const {
   excerpt.known_records = stored_.samples;
   excerpt.is_cut = lines.is_full || file_.has_half_line();
   excerpt.is_last = is_finished_ && !lines.is_full;
+  excerpt.first_halves = first_halves_;
+  if (first_offset_ > 0 && (!is_stream_ || mark_.offset == first_offset_))
+    excerpt.text_before = [this](std::size_t bytes) { return text_before(bytes); };
   return excerpt;
 }
 
 // A reader gives up at some kinds of bad line even with --skip-bad, and is then tried without it.
 std::unique_ptr<LogReader::Lot> LogReader::parse(const std::string& text, Excerpt& excerpt,
-                                                 const ReadOptions& options) const {
+                                                 const ReadOptions& options, Routes* routes) const {
   const Excerpt given = excerpt;
   std::vector<LineError> blanked;
   for (;;) {
@@ -107,8 +123,9 @@ std::unique_ptr<LogReader::Lot> LogReader::parse(const std::string& text, Excerp
     std::string failure;
     try {
       Input input(file_.name(), open_text(without_blanked(text, blanked)));
+      input.set_written_at(time_of_writing(file_.descriptor()).value_or(input.written_at()));
       input.set_excerpt(excerpt = given);
-      read_input(input, options, lot->samples, lot->receipt);
+      read_input(input, options, lot->samples, lot->receipt, routes);
       lot->samples.finish();
       if (!excerpt.first_record) failure = why_no_records(file_.name(), lot->receipt);
     } catch (const LineError& error) {
@@ -135,7 +152,7 @@ std::unique_ptr<LogReader::Lot> LogReader::parse(const std::string& text, Excerp
   }
 }
 
-std::unique_ptr<LogReader::Lot> LogReader::read(const ReadOptions& options) {
+std::unique_ptr<LogReader::Lot> LogReader::read(const ReadOptions& options, Routes* routes) {
   waiting_line_.reset();
   if (has_read_all_) return nullptr;
   const Lines lines = next_lines();
@@ -146,7 +163,7 @@ std::unique_ptr<LogReader::Lot> LogReader::read(const ReadOptions& options) {
     return nullptr;
   }
   Excerpt excerpt = excerpt_of(lines);
-  std::unique_ptr<Lot> lot = parse(lines.text, excerpt, options);
+  std::unique_ptr<Lot> lot = parse(lines.text, excerpt, options, routes);
 
   // A half line that gave no record stays unread, in case its writer does come back to it.
   std::int64_t after_last = opening_lines_ + std::ssize(lines.hashes) + 1;
@@ -168,6 +185,7 @@ std::unique_ptr<LogReader::Lot> LogReader::read(const ReadOptions& options) {
   move_landmarks(lines, taken, excerpt);
   move_opening(lines, taken, excerpt);
   stored_.samples = excerpt.known_records;
+  first_halves_ = excerpt.first_halves;
   mark_.offset = lines.offsets[taken];
   for (const std::uint32_t hash : std::span(lines.hashes).first(taken)) mark_.count_line(hash);
   mark_.archive_bytes.reset();

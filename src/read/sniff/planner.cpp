@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "src/read/sniff/naming.hpp"
+
 namespace latdb {
 namespace {
 
@@ -14,6 +16,9 @@ class Planner {
       : plan_(plan), columns_(plan.columns), reading_(reading), options_(reading.options) {}
 
   void assign_uses(const Field& value) {
+    Column* const wrapper_date =
+        plan_.wrapper_date_column ? &columns_[*plan_.wrapper_date_column] : nullptr;
+    assign(Use::default_timestamp, wrapper_date);
     const bool is_tools = !columns_.empty() && columns_.front().field.is_declared();
     is_tools ? choose_tools_value(value.path) : choose_value(value);
     plan_time_parts();
@@ -29,6 +34,12 @@ class Planner {
     } else {
       follow_names();
     }
+    plan_routes();
+    if (wrapper_date != nullptr &&
+        best([](const Column& column) { return column.uses.has(Use::timestamp); }) == nullptr) {
+      wrapper_date->uses.remove(Use::default_timestamp);
+      wrapper_date->uses.add(Use::timestamp);
+    }
 
     std::map<std::string_view, int> copies;
     for (Column& column : columns_) {
@@ -40,7 +51,8 @@ class Planner {
         column.secrecy = secrecy_of(column.field.name);
       column.is_in_named_unit = column.field.time_unit() == column.unit;
       column.is_wanted = reading_.sink.wants_details() && may_be_asked(column);
-      if (!options_.keeps(column.field)) column.uses.remove(Use::extra);
+      if (index_of(&column) >= plan_.fixed_columns && !options_.keeps(column.field))
+        column.uses.remove(Use::extra);
       // Of two equal keys, SQL would find only the first.
       if (!column.uses.has_any({Use::extra, Use::extra_time})) continue;
       if (const int copy = ++copies[column.field.path]; copy > 1)
@@ -61,7 +73,8 @@ class Planner {
       };
       return begins_with_stem(typed) ||
              (typed.starts_with("extra.") && begins_with_stem(typed.substr(typed.find('.') + 1))) ||
-             (column.uses.has(Use::timestamp) && Field(typed).role == Role::timestamp);
+             (column.uses.has_any({Use::timestamp, Use::default_timestamp}) &&
+              Field(typed).role == Role::timestamp);
     });
   }
 
@@ -220,12 +233,13 @@ class Planner {
     if (field.role == Role::seq_len) column.uses.add(Use::seq_len);
     if (field.role == Role::seq_len || kind == Kind::label) column.uses.add(Use::label);
     const bool is_free = column.uses.empty();
-    if (kind == Kind::name) column.uses.add(Use::default_name);
+    const bool is_name = kind >= Kind::name && kind <= Kind::called_route;
+    if (is_name) column.uses.add(Use::default_name);
     if (!is_free || kind == Kind::offered) return;
     column.unit = kind == Kind::counter ? field.time_unit() : field.declared.unit;
     if (kind == Kind::date && options_.time_field.empty()) {
       column.uses.add(Use::timestamp);
-    } else if (kind != Kind::name || !options_.name_field.empty() || !options_.name.empty()) {
+    } else if (!is_name || !options_.name_field.empty() || !options_.name.empty()) {
       column.uses.add(column.unit && kind != Kind::date ? Use::extra_time : Use::extra);
     }
   }
@@ -237,7 +251,7 @@ class Planner {
       seq_len->uses.remove(Use::label);
       seq_len->uses.add(Use::seq_len);
     }
-    if (options_.name_field.empty() && options_.name.empty()) assign(Use::name, unused(Role::name));
+    if (options_.name.empty()) choose_name();
     assign(Use::kernel, unused(Role::kernel));
     assign(Use::sample_id, unused(Role::sample_id));
     assign(Use::mem_read, unused(Role::mem_read));
@@ -262,6 +276,66 @@ class Planner {
           }))
         column.uses.add(Use::metric);
     }
+  }
+
+  // The unused column that has the lowest rank.
+  Column* best_by(std::optional<int> (*rank_of)(const Field&)) {
+    Column* found = nullptr;
+    for (Column& column : std::span(columns_).subspan(plan_.fixed_columns)) {
+      const std::optional<int> rank = column.uses.empty() ? rank_of(column.field) : std::nullopt;
+      if (rank && (found == nullptr || rank < rank_of(found->field))) found = &column;
+    }
+    return found;
+  }
+
+  // A request goes by its path, and another record of a log by its message.
+  void choose_name() {
+    Column* name = options_.name_field.empty() ? unused(Role::name) : named(options_.name_field);
+    if (options_.name_field.empty()) {
+      Column* const path = best_by(rank_as_path);
+      Column* const message =
+          plan_.numbers.delimiter == no_delimiter ? best_by(rank_as_message) : nullptr;
+      // To a logger, `name` is the program's.
+      const bool is_loggers = name != nullptr && name->field.stem == "name" && message != nullptr &&
+                              named("level") != nullptr;
+      if (name == nullptr || is_loggers) {
+        name = path != nullptr ? path : message;
+        if (path == nullptr && message != nullptr) style_by_default(NameStyle::message);
+        if (path != nullptr) {
+          plan_.message_column = index_of(message);
+          assign(Use::label, best([](const Column& column) {
+                   return column.uses.empty() && holds_method(column.field);
+                 }));
+        }
+      }
+      assign(Use::name, name);
+    }
+    // What a framework calls the route is one already.
+    if (name != nullptr && rank_as_path(name->field) > 0) style_by_default(NameStyle::url);
+  }
+
+  void style_by_default(NameStyle style) {
+    if (!options_.names_given.contains("name-as") && options_.more_names.empty())
+      plan_.name_as = style;
+  }
+
+  void plan_routes() {
+    if (!options_.name.empty()) return;
+    const Column* const tools = best([](const Column& column) {
+      return column.field.declared.kind == Kind::served_route ||
+             column.field.declared.kind == Kind::called_route;
+    });
+    const bool is_by_tools =
+        tools != nullptr && (options_.name_field.empty() || tools->uses.has(Use::name) ||
+                             options_.name_field == "path");
+    if (plan_.name_as == NameStyle::message) plan_.name_kind = NameKind::message;
+    if (!is_by_tools && plan_.name_as != NameStyle::path && plan_.name_as != NameStyle::url) return;
+    plan_.name_kind = NameKind::route;
+    // A load test asks only for what should be there.
+    if (tools != nullptr ? tools->field.declared.kind == Kind::served_route
+                         : options_.closed_loop == ClosedLoop::no)
+      plan_.status_column =
+          index_of(best([](const Column& column) { return column.field.role == Role::status; }));
   }
 
   void choose_timestamp() {
