@@ -14,6 +14,7 @@
 #include "ext/base/error.hpp"
 #include "ext/base/limits.hpp"
 #include "ext/base/text.hpp"
+#include "src/read/input/containers.hpp"
 
 namespace latdb {
 namespace {
@@ -272,21 +273,6 @@ MakeUnpacker unpacker_for(std::string_view head) {
   return nullptr;
 }
 
-void refuse_other_containers(std::string_view head, const std::string& name) {
-  constexpr std::pair<std::string_view, std::string_view> containers[] = {
-      {"\x04\x22\x4d\x18"sv, "lz4 data; pipe it in: lz4 -dc FILE | latdb ingest -"},
-      {"PK\x03\x04"sv, "a zip archive or a spreadsheet; unpack it, or save the sheet as CSV"},
-      {"PAR1\x15"sv, "Parquet; export it as CSV"},
-      {"PERFILE2"sv, "perf's binary recording; pipe in its text: perf script | latdb ingest -"},
-      {"SQLite format 3\0"sv, "an SQLite database; use --db FILE, or latdb merge FILE"}};
-  for (const auto& [magic, advice] : containers) {
-    if (head.starts_with(magic)) throw Error("{}: this is {}", name, advice);
-  }
-  if (has_magic_at(head, 257, "ustar\0"sv) || has_magic_at(head, 257, "ustar  \0"sv)) {
-    throw Error("{}: this is a tar archive; unpack it and name the files in it", name);
-  }
-}
-
 }  // namespace
 
 bool is_compressed(std::string_view first_bytes) { return unpacker_for(first_bytes) != nullptr; }
@@ -301,7 +287,7 @@ std::unique_ptr<ByteSource> decompress(std::unique_ptr<ByteSource> source,
     const std::string_view head = packed->peek();
     const MakeUnpacker make = unpacker_for(head);
     if (make == nullptr) {
-      refuse_other_containers(head, name);
+      refuse_container(head, name, file != nullptr);
       if (file == nullptr) return packed;
       return std::make_unique<BoundedSource>(std::move(packed), *file, name);
     }
