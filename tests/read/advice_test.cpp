@@ -52,7 +52,7 @@ TEST_CASE_FIXTURE(Refusals, "prose is pointed to --regex, which then reads it") 
       "2026-03-01 09:30:00 pid=7 LOG: statement took 12.5 ms\n"
       "2026-03-01 09:30:01 pid=8 LOG: statement took 830 ms\n";
   check_offers_nothing(refusal_of_text(log), "--regex");
-  ingest_text(log, R"(--regex 'took (\S+ ms)')");
+  ingest_text(log, split(refusal_of_text(log), '\n').at(1));
   CHECK(samples("wall_us") == "12500\n830000");
 }
 

@@ -73,6 +73,13 @@ bool may_name_clock(const Field& field) {
          is_one_of(field.stem, {"elapsed", "elapsedtime", "timeelapsed", "runtime", "offset"});
 }
 
+bool is_no_measurement(const Field& field) {
+  const std::vector<std::string> words = words_of(field.name);
+  return field.role == Role::setting ||
+         (!words.empty() &&
+          is_one_of(words.back(), {"id", "pid", "tid", "uid", "gid", "port", "version"}));
+}
+
 std::string summary_refusal(const std::vector<std::string>& statistics) {
   return fmt::format(
       "no samples: this is a summary, with {}. Percentiles cannot be worked out from statistics; "
@@ -80,18 +87,19 @@ std::string summary_refusal(const std::vector<std::string>& statistics) {
       listed(statistics));
 }
 
-// "12.5ms", "12.5 ms" or "<0.000020>", but no clock time and no value of a key=value pair.
-bool has_time_in_words(std::string_view line) {
-  std::vector<std::string_view> words;
-  split_words(line, words);
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    std::string_view word = words[i].substr(0, words[i].find_last_not_of(")]>,;.") + 1);
-    word.remove_prefix(std::min(word.find_first_not_of("([<"), word.size()));
-    if (word.find(':') != std::string_view::npos || !parse_duration(word, Unit::s)) continue;
-    const bool has_unit = !parse_number(word) || (i + 1 < words.size() && parse_unit(words[i + 1]));
-    if (has_unit || word.find('.') != std::string_view::npos) return true;
-  }
-  return false;
+// As sleepTime=1000ms in each of a log's lines about a retry. Fewer are judged at the file's end.
+bool is_repeated_setting(const Candidate& candidate, const std::vector<Survey::Record>& records) {
+  constexpr std::size_t many = 100;
+  const Survey::Record& last = records[candidate.records.back()];
+  if (candidate.field->role == Role::latency || candidate.records.size() < many ||
+      last.origin.position.line < 5 * std::ssize(candidate.records))
+    return false;
+  const auto value_in = [&](const Survey::Record& record) {
+    const auto field = std::ranges::find(*record.fields, candidate.field->stem, &Field::stem);
+    return record.cells[static_cast<std::size_t>(field - record.fields->begin())].as_text();
+  };
+  return std::ranges::all_of(candidate.records,
+                             [&](std::size_t r) { return value_in(records[r]) == value_in(last); });
 }
 
 }  // namespace
@@ -134,7 +142,7 @@ bool names_latency(const Field& field, const ReadOptions& options) {
 }
 
 std::optional<Field> choose_latency(const Survey& survey, const Reading& reading,
-                                    const std::string& prose) {
+                                    const LogLines* log) {
   const std::vector<Survey::Record>& records = survey.records();
   const std::string& file = reading.input.name();
   std::vector<Candidate> candidates = candidates_in(records, reading.options);
@@ -153,6 +161,11 @@ std::optional<Field> choose_latency(const Survey& survey, const Reading& reading
   if (has_plain) std::erase_if(candidates, std::not_fn(is_plain));
   if (candidates.size() == 1) {
     const Field& field = *candidates.front().field;
+    if (log != nullptr && is_repeated_setting(candidates.front(), records)) {
+      const std::string cause = field.name + " has one value throughout, as a setting does";
+      log->offer_regex(cause);
+      throw Error("{}: no samples: {}", file, cause);
+    }
     if (!may_name_clock(field) || !only_rises(records, field.name)) return field;
     for (const std::string_view vague : {"value", "lat"}) {
       if (const std::optional<Field> rival = survey.find(vague)) rivals.push_back(rival->name);
@@ -167,34 +180,44 @@ std::optional<Field> choose_latency(const Survey& survey, const Reading& reading
     return field;
   }
 
-  if (!has_plain && !prose.empty()) throw Error("{}: no samples: {}", file, regex_advice(prose));
   std::vector<std::string> names;
   std::vector<std::string> statistics;
   for (const Candidate& candidate : candidates) {
     (candidate.field->is_statistic ? statistics : names).push_back(candidate.field->name);
   }
+  if (!has_plain && log != nullptr) {
+    log->offer_regex(statistics.size() > names.size()
+                         ? ""
+                         : "if the latency is among " + listed(names) + ", choose it with --value");
+  }
   if (statistics.size() > names.size()) throw Error("{}: {}", file, summary_refusal(statistics));
   if (names.size() == 1) {
     throw Error(
         "{0}: {1} could be the latency, or a part of a summary with {2}. If it is one "
-        "operation's time, pass --value {1}",
-        file, names.front(), listed(statistics));
+        "operation's time, pass --value {3}",
+        file, names.front(), listed(statistics), as_shell_word(names.front()));
   }
   throw Error("{}: several fields could be the latency: {}. Choose one with --value FIELD", file,
               listed(names));
 }
 
-std::string why_no_latency(const Survey& survey, const std::string& prose) {
+std::string why_no_latency(const Survey& survey) {
   if (survey.records().empty()) return "no samples: the file has no records";
-  if (!prose.empty()) return "no samples: " + regex_advice(prose);
   std::vector<std::string> numbers;
   std::vector<std::string> statistics;
   std::vector<std::string> rates;
   std::set<std::string_view> seen;
+  std::map<std::string_view, std::string> first_values;
+  const bool is_log =
+      survey.records().back().origin.position.line > 2 * std::ssize(survey.records()) + 2;
   for (const Survey::Record& record : survey.records()) {
     for (std::size_t i = 0; i < record.cells.size(); ++i) {
       const Field& field = (*record.fields)[i];
-      if (!may_be_chosen(field, record.cells[i]) || !seen.insert(field.name).second) continue;
+      if (!may_be_chosen(field, record.cells[i])) continue;
+      // In a log, a number that never changes is one of its settings.
+      const std::string value = record.cells[i].as_text();
+      if (is_log && first_values.try_emplace(field.name, value).first->second == value) continue;
+      if (!seen.insert(field.name).second || is_no_measurement(field)) continue;
       (field.is_rate ? rates : field.is_statistic ? statistics : numbers).push_back(field.name);
     }
   }
@@ -206,24 +229,6 @@ std::string why_no_latency(const Survey& survey, const std::string& prose) {
   return fmt::format(
       "{}. If {}{} is one operation's time, choose it with --value FIELD, and its unit with --unit",
       cause, numbers.size() > 1 ? "one of " : "", listed(numbers));
-}
-
-std::string prose_with_time(const Input& input) {
-  const std::vector<std::string_view> lines = opening_lines(input, 200);
-  const auto is_prose = [](std::string_view line) {
-    return line.find(' ') != std::string_view::npos && std::ranges::any_of(line, is_letter) &&
-           has_time_in_words(line.substr(0, 4096));
-  };
-  const auto count = std::ranges::count_if(lines, is_prose);
-  if (count == 0 || count * 5 < std::ssize(lines)) return {};
-  return std::string(*std::ranges::find_if(lines, is_prose));
-}
-
-std::string regex_advice(std::string_view prose) {
-  return fmt::format(
-      "its numbers stand among words, as in {}. If each such line has one operation's time, match "
-      "it with --regex, such as --regex 'took (?P<latency>[0-9.]+ ?ms)'",
-      in_quotes(prose));
 }
 
 }  // namespace latdb

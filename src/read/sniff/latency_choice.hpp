@@ -4,7 +4,7 @@
 #include <string>
 
 #include "src/read/reading.hpp"
-#include "src/read/sniff/survey.hpp"
+#include "src/read/sniff/log_lines.hpp"
 
 // Which field of a user's own file is the latency, and what to advise where that is not plain.
 namespace latdb {
@@ -19,16 +19,11 @@ bool may_be_chosen(const Field& field, const Cell& cell);
 bool names_latency(const Field& field, const ReadOptions& options);
 
 // The one field that is plainly the latency, if there is any candidate. Throws if several could be.
-// `prose` is as prose_with_time() gives it.
+// `log` may be null.
 std::optional<Field> choose_latency(const Survey& survey, const Reading& reading,
-                                    const std::string& prose);
+                                    const LogLines* log);
 
 // Why `survey` has no latency. It offers --value only for fields that could give a right answer.
-std::string why_no_latency(const Survey& survey, const std::string& prose);
-
-// One of the file's opening lines, if many have a time among their words rather than in a field.
-std::string prose_with_time(const Input& input);
-// The advice for such a line.
-std::string regex_advice(std::string_view prose);
+std::string why_no_latency(const Survey& survey);
 
 }  // namespace latdb

@@ -241,9 +241,8 @@ class DocumentReader {
 
   void start_array(const std::string& key, const Survey& opening) {
     if (std::exchange(array_read_, key)) {
-      throw Error(
-          "{}: several arrays hold latencies, among {}; choose one, as with --records '{}[]'",
-          reading_.input.name(), listed(keys_), key);
+      throw Error("{}: several arrays hold latencies, among {}; choose one, as with --records {}",
+                  reading_.input.name(), listed(keys_), as_shell_word(key + "[]"));
     }
     for (const Survey::Record& record : opening.records()) {
       // The last is still in `record_`, with its arrays.
