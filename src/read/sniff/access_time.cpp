@@ -12,6 +12,9 @@ namespace {
 struct NumericItem {
   AccessTime place;
   std::map<std::size_t, double> times_us;  // By line.
+  std::size_t lines = 0;                   // Requests that have the field, with a time or without.
+  std::size_t requests_before = 0;         // Before the first of those.
+  std::size_t requests = 0;                // In all.
   bool is_upstream = false;  // It has a list of attempts, or "-" where there was none.
   bool has_point = false;
   bool has_own_unit = false;
@@ -30,8 +33,8 @@ std::vector<NumericItem> numeric_items(const Input& input) {
   AccessLine entry;
   std::size_t number = 0;
   for (const std::string_view line : opening_lines(input, lines_surveyed)) {
-    ++number;
     if (!entry.parse(line)) continue;
+    ++number;
     for (std::size_t i = 0; i < std::min(entry.items.size(), most_items); ++i) {
       const AccessLine::Item& item = entry.items[i];
       const std::optional<Number> time = parse_duration(item.text, Unit::s);
@@ -40,6 +43,7 @@ std::vector<NumericItem> numeric_items(const Input& input) {
       if (is_size || (!time && !is_upstream)) continue;
       const std::string name = item.key.empty() ? name_of_access_item(i) : std::string(item.key);
       NumericItem& numeric = found[name];
+      if (numeric.lines++ == 0) numeric.requests_before = number - 1;
       numeric.is_upstream |= is_upstream;
       if (!time) continue;
       numeric.place.name = name;
@@ -58,6 +62,7 @@ std::vector<NumericItem> numeric_items(const Input& input) {
   std::vector<NumericItem> items;
   items.reserve(found.size());
   for (auto& [name, item] : found) {
+    item.requests = number;
     if (!item.times_us.empty()) items.push_back(std::move(item));
   }
   return items;
@@ -74,6 +79,44 @@ bool is_unnamed_nginx_time(const NumericItem& item) {
 bool may_be_request_time(const NumericItem& item) {
   const Role role = Field(item.place.name).role;
   return item.has_own_unit || role == Role::latency || role == Role::timing || role == Role::time;
+}
+
+bool looks_like_time(const NumericItem& item) {
+  return is_request_time(item) || is_unnamed_nginx_time(item) || may_be_request_time(item);
+}
+
+bool could_be_chosen(const NumericItem& item) {
+  return looks_like_time(item) || (item.place.item && item.is_last);
+}
+
+// Whether few requests have it, and not because it has just been added to the log's format.
+bool is_stray(const NumericItem& item) {
+  return item.lines * 5 <= item.requests && item.lines * 2 <= item.requests - item.requests_before;
+}
+
+// A field of a few odd lines must not take the place of the one that most lines have.
+void drop_outvoted(std::vector<NumericItem>& items, const Reading& reading) {
+  const std::string& value = reading.options.value;
+  std::size_t most_times = 0;
+  std::size_t most_numbers = 0;
+  for (const NumericItem& item : items) {
+    if (looks_like_time(item)) most_times = std::max(most_times, item.lines);
+    if (could_be_chosen(item)) most_numbers = std::max(most_numbers, item.lines);
+  }
+  std::optional<NumericItem> stray;
+  std::erase_if(items, [&](const NumericItem& item) {
+    if (Field(item.place.name).is_called(value)) return false;
+    if (is_stray(item) && looks_like_time(item)) stray = item;
+    return is_stray(item) || item.lines * 2 < (item.lines == 1 ? most_numbers : most_times);
+  });
+  if (!stray || std::ranges::any_of(items, could_be_chosen)) return;
+  if (!value.empty()) return items.push_back(*stray);
+  throw Error(
+      "{0}: no samples: only {1} of the first {2} {4} a time, in {3}. If it is the request's time "
+      "all the same, pass --value {3}",
+      reading.input.name(), stray->lines,
+      counted(static_cast<std::int64_t>(stray->requests), "request"), stray->place.name,
+      stray->lines == 1 ? "has" : "have");
 }
 
 // An upstream server's time is part of the request's. But a small lead proves nothing, unless it
@@ -136,7 +179,8 @@ std::optional<NumericItem> choose_request_time(Reading& reading,
   if (names.empty()) {
     throw Error(
         "{}: no samples: this access log has no request times after the status. Add $request_time "
-        "to the end of nginx's log_format",
+        "to the end of nginx's log_format, or %D to that of Apache, Tomcat, Gunicorn or "
+        "varnishncsa",
         reading.input.name());
   }
   throw Error(
@@ -145,7 +189,8 @@ std::optional<NumericItem> choose_request_time(Reading& reading,
       reading.input.name(), listed(names));
 }
 
-AccessTime access_time_among(Reading& reading, const std::vector<NumericItem>& items) {
+AccessTime access_time_among(Reading& reading, std::vector<NumericItem> items) {
+  drop_outvoted(items, reading);
   const std::optional<NumericItem> chosen = choose_request_time(reading, items);
   if (!chosen) return {};
   AccessTime time = chosen->place;
@@ -163,8 +208,12 @@ AccessTime access_time_among(Reading& reading, const std::vector<NumericItem>& i
   if (!time.unit && is_value) {
     throw Error(
         "{}: {} of this access log has no unit, and is not written as nginx writes seconds. If it "
-        "is the request's time, pass --unit, such as us for Apache's %D",
-        reading.input.name(), chosen->place.name);
+        "is the request's time, pass --unit{}",
+        reading.input.name(), chosen->place.name,
+        chosen->has_point
+            ? " ns, us, ms or s"
+            : ". %D is us in Apache, Gunicorn, Varnish and Tomcat since 10, and ms in "
+              "earlier Tomcats");
   }
   return time;
 }

@@ -2,16 +2,22 @@
 
 #include <algorithm>
 #include <deque>
+#include <functional>
 #include <map>
 
+#include "ext/values/timestamp.hpp"
 #include "src/read/input/row_reader.hpp"
 #include "src/read/sniff/latency_choice.hpp"
 
 namespace latdb {
 namespace {
 
+// A log's "2026-03-01 09:30:00,123 INFO took 5 ms" splits at the comma too.
 bool is_column_name(std::string_view cell) {
-  return !spells_quantity(cell) && cell.find_first_of("={") == std::string_view::npos;
+  std::string_view rest = cell.substr(cell.starts_with('[') ? 1 : 0);
+  const bool is_moment = contains(cell, ":") && is_digit(cell.back()) &&
+                         (take_timestamp(rest, DateOrder::day_first) || parse_duration(rest));
+  return !is_moment && !spells_quantity(cell) && cell.find_first_of("={") == std::string_view::npos;
 }
 
 // A file's first rows, without those that say nothing about its shape.
@@ -87,6 +93,39 @@ bool heads_rows(const OpeningRow& header, std::span<const OpeningRow> below,
     fitting += cells.size() >= width && is_blank_row(cells.subspan(width)) ? 1 : 0;
   }
   return fitting * 2 >= rows && !is_title(header, below, options);
+}
+
+// Whether a table's first row is its header though it has numbers, as "run,64,128" for two sizes.
+// Then its first cell is plainly a name, or --value asks for one of the others.
+bool has_numeric_header(std::span<const OpeningRow> rows, const ReadOptions& options) {
+  if (rows.size() < 2 || rows[0].cells.size() < 2 || !rows[0].has_number) return false;
+  const std::vector<std::string_view>& names = rows[0].cells;
+  const std::span<const OpeningRow> below = rows.subspan(1);
+  const auto fits = [&](const OpeningRow& row) {
+    return row.has_number && row.cells.size() == names.size();
+  };
+  if (std::ranges::count_if(below, fits) * 2 < std::ssize(below)) return false;
+  if (!options.value.empty() && std::ranges::count(names, options.value) == 1) return true;
+  const auto count_first = [&](const auto& test) {
+    return std::ranges::count_if(below, [&](const OpeningRow& row) {
+      return row.cells != names && test(row.cells.front());
+    });
+  };
+  const std::string_view first = names.front();
+  if (!is_column_name(first) || first.starts_with('#') ||
+      !std::all_of(names.begin() + 1, names.end(), spells_quantity) ||
+      count_first([&](std::string_view cell) { return cell == first; }) > 0)
+    return false;
+  const bool heads_names = is_one_of(lowered(first), {"name", "op", "operation", "benchmark"});
+  return heads_names || count_first(std::not_fn(spells_quantity)) == 0;
+}
+
+// A letter for each cell: whether it is empty, a number or text.
+std::string kinds_of(std::span<const std::string_view> cells) {
+  std::string kinds;
+  for (const std::string_view cell : cells)
+    kinds += cell.empty() ? ' ' : spells_quantity(cell) && !contains(cell, ":") ? '0' : 'a';
+  return kinds;
 }
 
 // A decimal comma splits a key=value line into what looks like a row with a number.
@@ -184,12 +223,19 @@ std::optional<TableHeader> find_table_header(const Input& input, const ReadOptio
   for (const char delimiter : delimiters) {
     const OpeningRows opening(input, delimiter);
     const std::span<const OpeningRow> rows = opening.rows();
+    if (!fallback && (delimiter != white_space || spells_quantity(options.value)) &&
+        has_numeric_header(rows, options)) {
+      const std::vector<std::string> names(rows[0].cells.begin(), rows[0].cells.end());
+      fallback = TableHeader{delimiter, names, names};
+    }
     for (std::size_t i = 0; i < std::min<std::size_t>(rows.size(), 100); ++i) {
       const std::vector<std::string_view>& names = rows[i].cells;
       // Prose splits at white space too, so there the header must name a latency.
       const bool has_latency = names.size() > 1 && is_header_row(names, options);
       // `"latency_ms": 12,` is a line of something else.
-      if (delimiter == white_space && names.front().ends_with(':')) continue;
+      if ((delimiter == white_space || !has_latency) &&
+          (names.front().ends_with(':') || names.back().ends_with(':')))
+        continue;
       if (!has_latency && (fallback || delimiter == white_space)) continue;
       const std::span<const OpeningRow> below = rows.subspan(i + 1);
       const bool has_numbers = std::any_of(below.begin(), below.end(), [&](const OpeningRow& row) {
@@ -209,12 +255,64 @@ std::optional<TableHeader> find_ragged_header(const Input& input) {
   for (const char delimiter : {'\t', ';', ','}) {
     const OpeningRows opening(input, delimiter);
     const std::span<const OpeningRow> rows = opening.rows();
-    if (rows.size() < 2 || !rows[1].has_number || !heads_rows(rows[0], rows.subspan(1, 1), {}))
+    if (rows.size() < 2 || !rows[1].has_number || rows[0].cells.front().ends_with(':') ||
+        !heads_rows(rows[0], rows.subspan(1, 1), {}))
       continue;
     const std::vector<std::string> names(rows[0].cells.begin(), rows[0].cells.end());
     return TableHeader{delimiter, names, names};
   }
   return std::nullopt;
+}
+
+bool looks_like_table(const Input& input) {
+  return std::ranges::any_of(table_delimiters, [&](char delimiter) {
+    const OpeningRows opening(input, delimiter);
+    const std::span<const OpeningRow> rows = opening.rows();
+    if (rows.empty()) return false;
+    const std::string kinds = kinds_of(rows[rows.size() / 2].cells);
+    const auto is_alike = [&](const OpeningRow& row) { return kinds_of(row.cells) == kinds; };
+    constexpr std::ptrdiff_t most_words = 3;
+    return kinds.size() > 1 && contains(kinds, "0") &&
+           std::ranges::count_if(rows, is_alike) * 3 >= std::ssize(rows) * 2 &&
+           (delimiter != white_space || std::ranges::count(kinds, 'a') <= most_words);
+  });
+}
+
+void require_like_rows_read(const Input& input, const TableHeader& header) {
+  const OpeningRows opening(input, header.delimiter);
+  const std::span<const OpeningRow> rows = opening.rows();
+  const auto head = std::ranges::find_if(
+      rows, [&](const OpeningRow& row) { return std::ranges::equal(row.cells, header.written); });
+  const std::span<const OpeningRow> above(rows.begin(), head);
+  const std::span<const OpeningRow> below(head, rows.end());
+  const auto record = std::ranges::find_if(below, [&](const OpeningRow& row) {
+    return &row != below.data() && row.has_number && row.cells.size() == header.written.size();
+  });
+  if (record == below.end()) return;
+  const std::string kinds = kinds_of(record->cells);
+  const auto is_alike = [&](const OpeningRow& row) { return kinds_of(row.cells) == kinds; };
+  const auto records = std::ranges::count_if(below, is_alike);
+  // Settings such as "threads,4" may stand above a table of two columns.
+  if (above.size() > 1 && std::ranges::all_of(above, is_alike) &&
+      (kinds.size() > 2 || std::ssize(above) > std::max<std::ptrdiff_t>(records, 4))) {
+    throw Error(
+        "{}: {} like the records stand above the header, as after a sort; move it to the top",
+        input.name(), counted(std::ssize(above), "row"));
+  }
+  if (header.delimiter != white_space || !kinds.starts_with('a')) return;
+  const auto has_longer_name = [&](const OpeningRow& row) {
+    const std::string own = kinds_of(row.cells);
+    return own.size() > kinds.size() && own.ends_with(kinds) && !row.cells[0].starts_with('#') &&
+           own.find('0') > own.size() - kinds.size();
+  };
+  const auto longer = std::ranges::count_if(below, has_longer_name);
+  if (longer < 3 || longer * 3 < records) return;
+  const std::vector<std::string_view>& cells = std::ranges::find_if(below, has_longer_name)->cells;
+  throw Error(
+      "{}: {} like the records have more words than the header, such as {}. Part the columns with "
+      "tabs or commas",
+      input.name(), counted(longer, "row"),
+      in_quotes(join(std::vector<std::string>(cells.begin(), cells.end()), " ")));
 }
 
 TableHeader header_from_options(const Input& input, const ReadOptions& options) {
@@ -241,7 +339,9 @@ TableHeader header_from_options(const Input& input, const ReadOptions& options) 
   const std::span<const OpeningRow> rows = opening.rows();
   const auto first_record =
       std::find_if(rows.begin(), rows.end(), [](const OpeningRow& row) { return row.has_number; });
-  if (first_record != rows.begin() && first_record != rows.end()) {
+  if (has_numeric_header(rows, {})) {
+    header.written.assign(rows[0].cells.begin(), rows[0].cells.end());
+  } else if (first_record != rows.begin() && first_record != rows.end()) {
     const std::vector<std::string_view>& above = std::prev(first_record)->cells;
     // A record that lacks its time has no number either.
     const bool is_record =

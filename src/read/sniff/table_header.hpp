@@ -28,6 +28,12 @@ std::optional<TableHeader> find_ragged_header(const Input& input);
 // The names of --columns, filled up to the usual width of the file's rows.
 TableHeader header_from_options(const Input& input, const ReadOptions& options);
 
+// Whether most of the file's rows are alike, with a number and few words.
+bool looks_like_table(const Input& input);
+
+// Throws if rows that look like the table's records would pass for its titles or for prose.
+void require_like_rows_read(const Input& input, const TableHeader& header);
+
 // The rarer in text first, since decimal commas split any file at commas too.
 constexpr std::string_view table_delimiters = "\t;|, ";
 

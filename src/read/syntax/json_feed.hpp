@@ -54,8 +54,11 @@ class ValueArrays {
 //   {"op":"get","latency_ms":[3,4],"bytes":[10,20]}
 class JsonFeed {
  public:
-  explicit JsonFeed(Reading& reading)
-      : mapper(reading), outer(reading.options), reading_(reading), arrays_(reading.options) {}
+  explicit JsonFeed(Reading& reading, const Dialect& dialect = {})
+      : mapper(reading, dialect),
+        outer(reading.options),
+        reading_(reading),
+        arrays_(reading.options) {}
 
   void add(const JsonRecord& record, std::int64_t line);
   // For a record whose arrays are only cells.

@@ -157,7 +157,8 @@ class JsonLineScanner final : public RecordScanner {
 void read_json_lines(Reading& reading) {
   LineReader lines(reading.input);
   ObjectLine object(reading);
-  JsonFeed feed(reading);
+  LogLines log(reading);
+  JsonFeed feed(reading, {.log = &log});
   feed.mapper.read_ahead([&] { return std::make_unique<JsonLineScanner>(reading); });
   for (; const std::optional<std::string_view> text = lines.next();
        lines.count_lines(feed.mapper.add_parsed_lines())) {
@@ -165,6 +166,7 @@ void read_json_lines(Reading& reading) {
     const std::string_view line = without_final_comma(trim(*text));
     if (line.empty()) continue;
     const ObjectLine::Found found = object.read(line);
+    log.add(line, position.line, found == ObjectLine::Found::record);
     if (found == ObjectLine::Found::record) {
       feed.add(object.record, position.line);
     } else if (found == ObjectLine::Found::nothing) {

@@ -9,7 +9,6 @@
 #include "ext/values/timestamp.hpp"
 #include "src/read/format.hpp"
 #include "src/read/map/mapper.hpp"
-#include "src/read/sniff/latency_choice.hpp"
 #include "src/read/syntax/log_time.hpp"
 
 namespace latdb {
@@ -229,13 +228,15 @@ class KeyValueScanner final : public RecordScanner {
 void read_key_value_log(Reading& reading) {
   LineReader lines(reading.input);
   PairScanner pairs;
-  Mapper mapper(reading, {.prose = prose_with_time(reading.input)});
+  LogLines log(reading);
+  Mapper mapper(reading, {.log = &log});
   mapper.read_ahead([] { return std::make_unique<KeyValueScanner>(); });
   for (; const std::optional<std::string_view> text = lines.next();
        lines.count_lines(mapper.add_parsed_lines())) {
     const std::string_view line = trim(*text);
     if (line.empty()) continue;
     pairs.scan(line);
+    log.add(line, lines.position().line, !pairs.keys().empty());
     if (pairs.keys().empty()) {
       reading.skip(lines.position().line);
     } else if (pairs.quote_is_open() && lines.position().unterminated) {

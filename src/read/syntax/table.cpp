@@ -3,6 +3,8 @@
 //   sample_id,wall_time_us,kernel_time_us,seq_len
 //   0,1204,950,128
 
+#include <algorithm>
+
 #include "src/read/format.hpp"
 #include "src/read/map/mapper.hpp"
 #include "src/read/syntax/table_rows.hpp"
@@ -64,6 +66,8 @@ class UsersTable final : public RowUser {
  private:
   void set_fields(const std::vector<std::string>& names) {
     mapper_.set_fields(std::vector<std::string_view>(names.begin(), names.end()));
+    // Another thread would take such a header for a record, if it came again.
+    if (std::ranges::any_of(names, spells_quantity)) return;
     mapper_.read_ahead([names, delimiter = delimiter_] {
       return std::make_unique<TableScanner>(names, delimiter);
     });
@@ -89,6 +93,7 @@ void read_table(Reading& reading, std::string_view delimiters) {
     throw Error("{}: no header line was found; name the columns with --columns",
                 reading.input.name());
   }
+  require_like_rows_read(reading.input, *header);
   read_under(reading, *header);
 }
 

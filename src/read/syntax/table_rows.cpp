@@ -41,7 +41,7 @@ class RowTriage {
     while (rows_.next()) {
       const Cells cells = rows_.cells();
       if (cells.size() == names_.size() && !is_below_header_ && looks_like_record(cells) &&
-          !rows_.is_cut_short()) {
+          !rows_.is_cut_short() && !repeats_header(cells)) {
         remember_opener(cells);
         if (records_.add(cells, rows_.position()) && rows_to_remember_ == 0)
           rows_.count_lines(user_.add_parsed_lines());
@@ -65,6 +65,11 @@ class RowTriage {
     return !header_.empty() && cells.size() >= header_.size() &&
            is_blank_row(cells.subspan(header_.size())) &&
            std::ranges::equal(cells.first(header_.size()), header_);
+  }
+
+  // A header of nothing but numbers cannot be told from a record.
+  bool repeats_header(Cells cells) const {
+    return is_header(cells) && !spells_quantity(cells.front());
   }
 
   void remember_opener(Cells cells) {
@@ -182,7 +187,7 @@ class RowTriage {
           fmt::format(
               "{} could start a record or a comment: pass --name-field {} for a record, or put a "
               "space after the #",
-              in_quotes(cells.front()), names_.front()));
+              in_quotes(cells.front()), as_shell_word(names_.front())));
     }
   }
 

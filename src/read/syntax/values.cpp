@@ -66,11 +66,14 @@ bool announces_durations(std::string_view line) {
 
 bool is_value_list(const Input& input, const ReadOptions& options) {
   const std::vector<std::string_view> lines = opening_lines(input, 200);
-  const auto values = std::count_if(lines.begin(), lines.end(), [](std::string_view line) {
-    return spells_quantity(without_remark(unquoted(line))) || line.starts_with('#');
-  });
+  const auto values = std::ranges::count_if(
+      lines, [](std::string_view line) { return spells_quantity(without_remark(unquoted(line))); });
+  const auto comments =
+      std::ranges::count_if(lines, [](std::string_view line) { return line.starts_with('#'); });
+  // A stack trace's lines start with # too.
+  const bool may_be_list = values > 0 || comments == std::ssize(lines);
   return !lines.empty() &&
-         (values * 3 >= std::ssize(lines) ||
+         ((may_be_list && (values + comments) * 3 >= std::ssize(lines)) ||
           (is_heading(unquoted(lines.front()), options) && is_one_word(lines.front())));
 }
 
@@ -85,6 +88,28 @@ void require_one_column(const Reading& reading, std::string_view line, Position 
                      in_quotes(line) +
                          " could be one number or several columns: pass --decimal-mark comma or "
                          "point for a number, or name the columns with --columns");
+}
+
+// Where most lines go on after their number, as "12.5 ms (cached)", those that do not are only some
+// of the samples.
+void require_mostly_bare(const Input& input) {
+  std::int64_t bare = 0;
+  std::vector<std::string_view> longer;
+  for (const std::string_view line : opening_lines(input, Excerpt::opening_records)) {
+    if (is_meant_as_value(without_remark(unquoted(line)))) {
+      ++bare;
+    } else if (const std::string_view word = line.substr(0, line.find_first_of(" \t"));
+               spells_quantity(word) && !contains(word, ":")) {
+      longer.push_back(line);
+    }
+  }
+  if (bare == 0 || std::ssize(longer) <= bare + 1) return;
+  throw Error(
+      "{}: no samples: {} nothing but a number, and {} have more after it, such as {}. To read "
+      "both, "
+      "remove the rest of those lines, or put a # before it",
+      input.name(), counted(bare, "line has", "lines have"), with_commas(std::ssize(longer)),
+      in_quotes(longer.front()));
 }
 
 class ValueScanner final : public RecordScanner {
@@ -113,6 +138,7 @@ void set_value_field(Mapper& mapper, const std::string& name) {
 }
 
 void read_value_list(Reading& reading) {
+  if (reading.options.from.empty()) require_mostly_bare(reading.input);
   LineReader lines(reading.input);
   std::string name = "value";
   std::optional<Mapper> mapper;

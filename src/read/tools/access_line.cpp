@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ext/values/decimal.hpp"
+#include "src/read/syntax/log_time.hpp"
 
 namespace latdb {
 namespace {
@@ -55,6 +56,20 @@ AccessLine::Item take_item(std::string_view& rest) {
   return item;
 }
 
+// OpenStack has a request's id in the brackets, the date near the start, and the client last.
+void take_from_log_prefix(AccessLine& entry, std::string_view prefix) {
+  if (parse_timestamp(entry.date)) return;
+  for (std::string_view rest = prefix; contains(rest, " ");
+       rest.remove_prefix(rest.find(' ') + 1)) {
+    std::string_view after = rest;
+    if (const std::string_view date = take_log_time(after); !date.empty()) {
+      entry.date = date;
+      entry.client = prefix.ends_with(']') ? "" : prefix.substr(prefix.rfind(' ') + 1);
+      return;
+    }
+  }
+}
+
 }  // namespace
 
 [[gnu::flatten]] bool AccessLine::parse(std::string_view line) {
@@ -67,6 +82,7 @@ AccessLine::Item take_item(std::string_view& rest) {
   }
   client = date_start == 0 ? std::string_view() : line.substr(0, line.find(' '));
   date = line.substr(date_start + 1, date_end - date_start - 1);
+  if (!date.empty() && !is_digit(date.front())) take_from_log_prefix(*this, line.substr(0, quote));
 
   std::string_view rest = line.substr(quote + 1);
   const std::string_view request = take_enclosed(rest);
