@@ -53,6 +53,8 @@ Measured NumberStyle::time(const Field& field, const Cell& cell, std::optional<U
     if (const std::optional<Number> time = cell.as_duration(unit)) return {time};
     if (cell.kind == Cell::Kind::number) return {{}, unit ? unusable : no_unit};
   }
+  // Some programs write that where they measured nothing.
+  if (is_one_of(cell.text, {"false", "False", "FALSE"})) return {};
   const auto has = [&](std::string_view gap) {
     return cell.text.find(gap) != std::string_view::npos;
   };

@@ -56,13 +56,15 @@ TEST_CASE_FIXTURE(ToolFiles, "--date-order settles what the file does not show")
   CHECK(samples("date(ts, 'unixepoch')") == "2026-01-02");
 }
 
-TEST_CASE_FIXTURE(ToolFiles, "statuses that no rule covers are listed with their counts") {
-  const std::string words = ingest("$M/status-words.csv");
-  CHECK_CONTAINS(words, "status 'ECONNRESET' (1)");
+TEST_CASE_FIXTURE(
+    ToolFiles, "statuses that no rule covers fail among HTTP's codes, and are listed elsewhere") {
+  ingest("$M/status-words.csv");
+  CHECK(totals("sum(failed)") == "16");
+  ingest("$M/status-zero.csv");
+  CHECK(samples("wall_us", "NOT failed") == "1000");
+  const std::string words = ingest_text("latency_ms,status\n1,OOM\n2,ok\n3,OOM\n");
+  CHECK_CONTAINS(words, "status 'OOM' (2)");
   CHECK_CONTAINS(words, "--failed");
-  CHECK_CONTAINS(ingest("$M/status-zero.csv"), "status 'HTTP 500' (1)");
-  CHECK(samples("wall_us", "failed") == "30000000");
-  ingest_text("latency_ms,status\n1,OOM\n2,200\n3,OOM\n");
   CHECK(query("SELECT value FROM sources, json_each(unknown_statuses)") == "2");
 }
 
@@ -72,8 +74,8 @@ TEST_CASE_FIXTURE(ToolFiles, "a failure's 0 is no time, unless a server answered
 }
 
 TEST_CASE_FIXTURE(ToolFiles, "diff warns of unknown statuses that only head has") {
-  write("base.csv", "latency_ms,status\n10,200\n10,200\n");
-  write("head.csv", "latency_ms,status\n10,200\n1,ECONNRESET\n");
+  write("base.csv", "latency_ms,status\n10,ok\n10,ok\n");
+  write("head.csv", "latency_ms,status\n10,ok\n1,ECONNRESET\n");
   ok("latdb ingest base.csv head.csv");
   CHECK_CONTAINS(run("latdb diff base head").err, "ECONNRESET");
   CHECK_CONTAINS(run("latdb diff base head --gate").err, "ECONNRESET");

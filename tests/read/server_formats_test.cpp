@@ -26,7 +26,8 @@ TEST_CASE_FIXTURE(ToolFiles, "nginx as JSON or key=value") {
 
 TEST_CASE_FIXTURE(ToolFiles, "Caddy") {
   ingest("$R/caddy.log");
-  CHECK(totals("count(*), sum(failed)") == "13|3");
+  // 404, 500, 502, and 0 for a request that the client gave up.
+  CHECK(totals("count(*), sum(failed)") == "13|4");
   CHECK(samples("labels, ts, wall_us", "name = '/'") ==
         R"({"method":"GET"}|1798312740.427|7874.65)");
   const std::string request =

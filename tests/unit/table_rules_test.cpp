@@ -115,9 +115,9 @@ TEST_CASE("a field's name and its cell tell how an operation ended") {
   };
   constexpr Rule rules[] = {
       {"status", "200|204|302|200 OK|ok|SUCCESS||-", Outcome::success},
-      {"status", "400|404|503|599|503 Service Unavailable", Outcome::failure},
+      {"status", "400|404|503|599|503 Service Unavailable|HTTP 500|5xx", Outcome::failure},
       {"status", "000|timeout|TIMED_OUT|Status.Failed|not_found|UNAVAILABLE", Outcome::unanswered},
-      {"status", "0|-1|600|ECONNRESET|HTTP 500|OOM|killed|Bad Gateway", Outcome::unknown},
+      {"status", "0|-1|600|ECONNRESET|OOM|killed|Bad Gateway", Outcome::unknown},
       {"http_code", "500", Outcome::failure},
       {"grpc_code", "0|OK", Outcome::success},
       {"grpc_code", "14|DEADLINE_EXCEEDED", Outcome::unanswered},

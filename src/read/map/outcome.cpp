@@ -37,11 +37,15 @@ bool is_failing_status(std::string_view word) {
 
 Outcome failed_if(bool has_failed) { return has_failed ? Outcome::unanswered : Outcome::success; }
 
-// The number of 503, and of "503 Unavailable".
+// The number of 503, and of "503 Unavailable" or "HTTP/1.1 503". A class such as 5xx gives 500.
 std::optional<Number> status_code(const Cell& cell) {
-  const std::string_view text = cell.text;
-  const bool has_phrase = text.size() > 4 && text[3] == ' ' && is_digits(text.substr(0, 3));
-  return has_phrase ? parse_number(text.substr(0, 3)) : cell.as_number();
+  std::string_view text = cell.text;
+  if (text.starts_with("HTTP")) text.remove_prefix(text.find_first_of(" _") + 1);
+  if (text.size() == 3 && is_digit(text[0]) && is_one_of(text.substr(1), {"xx", "XX"}))
+    return Number::integer(std::int64_t{100} * (text[0] - '0'));
+  const bool is_code =
+      (text.size() == 3 || (text.size() > 4 && text[3] == ' ')) && is_digits(text.substr(0, 3));
+  return is_code ? parse_number(text.substr(0, 3)) : cell.as_number();
 }
 
 Outcome outcome_of_code(Role role, double code, const Cell& cell) {
@@ -83,6 +87,17 @@ Outcome outcome_of(Role role, const Cell& cell) {
   const bool says_yes = role == Role::success && is_one_of(word, {"true", "yes", "t", "y"});
   return says_yes || denies_error(word) || denies_error(outcome) ? Outcome::success
                                                                  : Outcome::unknown;
+}
+
+Outcome outcome_among_http_codes(const Cell& cell) {
+  const Outcome outcome = outcome_of(Role::status, cell);
+  return outcome == Outcome::unknown ? Outcome::unanswered : outcome;
+}
+
+bool is_usual_http_code(const Cell& cell) {
+  const double code = status_code(cell).value_or(Number()).as_real();
+  return code == 101 || (code >= 200 && code <= 208) || (code >= 300 && code <= 308) ||
+         (code >= 400 && code <= 451) || (code >= 499 && code <= 530);
 }
 
 bool is_http_answer(const Cell& cell) {

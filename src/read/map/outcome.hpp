@@ -21,6 +21,12 @@ constexpr bool is_failure(Outcome outcome) { return outcome >= Outcome::failure;
 // of words are frozen: another word needs --failed.
 Outcome outcome_of(Role role, const Cell& cell);
 
+// The same for a status in a column of HTTP's codes, where no other is a sign of an answer.
+Outcome outcome_among_http_codes(const Cell& cell);
+
+// Whether it is a code that servers do send, which an exit status such as 137 or 255 is not.
+bool is_usual_http_code(const Cell& cell);
+
 // Whether `cell` starts with a code that an HTTP server answers with.
 bool is_http_answer(const Cell& cell);
 
