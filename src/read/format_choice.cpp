@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "src/read/format_file.hpp"
-#include "src/read/input/line_reader.hpp"
-#include "src/read/sniff/latency_choice.hpp"
+#include "src/read/sniff/unknown_format.hpp"
 
 // Each reader's file defines `const Format NAME_format`. The more particular come first.
 // clang-format off
@@ -58,7 +57,7 @@ class FormatChooser {
                  detect(tool_readers) || detect(built_in_format_files()) ||
                  detect(loose_tool_readers) || detect({&summaries_file(), 1}) ||
                  detect(general_readers))) {
-      refuse_as_unknown();
+      refuse_unknown_format(input_, typed_);
     }
     return std::move(choice_);
   }
@@ -76,7 +75,8 @@ class FormatChooser {
     choice_.options = variant.completing(typed_, choice_.notes);
     const std::string& syntax = choice_.options.from;
     if (syntax.empty()) {
-      if (!detect(readers_by_option) && !detect(general_readers)) refuse_as_unknown();
+      if (!detect(readers_by_option) && !detect(general_readers))
+        refuse_unknown_format(input_, typed_);
     } else if (const Format* const reader = reader_named(syntax)) {
       take(*reader);
     } else {
@@ -150,25 +150,6 @@ class FormatChooser {
                 is_whole_file
                     ? ""
                     : "\nIf the file also has records of your own, name their format with --from");
-  }
-
-  [[noreturn]] void refuse_as_unknown() const {
-    if (input_.window().find('\0') != std::string_view::npos) {
-      throw Error("{}: this is binary data in no format that latdb reads", input_.name());
-    }
-    if (const std::string prose = prose_with_time(input_); !prose.empty()) {
-      throw Error("{}: no samples: {}; or name its columns with --columns", input_.name(),
-                  regex_advice(prose));
-    }
-    if (trim(input_.window()).starts_with("<?xml")) {
-      throw Error("{}: no samples: this is XML; name the element of its records with --records",
-                  input_.name());
-    }
-    const std::vector<std::string_view> lines = opening_lines(input_, 1);
-    throw Error(
-        "{}: no samples: the format is not recognised from its start, {}. Name its columns with "
-        "--columns, match its lines with --regex, or choose a format with --from",
-        input_.name(), in_quotes(lines.empty() ? input_.window() : lines.front()));
   }
 
   const Input& input_;

@@ -80,6 +80,8 @@ struct Column {
   std::string quoted_key{};            // That as a JSON string, unless it is nested.
   std::vector<FieldRule> failed_if{};  // In place of the built-in rules.
   bool is_in_named_unit = false;       // Its `unit` is the one that its name gives.
+  bool has_http_codes = false;         // So a status that no rule covers is a failure.
+  bool keeps_spelling = false;         // Of cells such as "3,224,224", which are no numbers here.
   bool is_wanted = true;               // If not, nothing will look at its `ts` or its `extra`.
 };
 

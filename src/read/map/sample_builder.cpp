@@ -124,7 +124,9 @@ std::string_view SampleBuilder::read_cell(std::size_t index, std::span<const Cel
         break;
       case Use::label:
         if (cell.holds_nothing()) break;
-        labels_.emplace_back(column.field.name, numbers.kept(cell, buffer_).as_text());
+        labels_.emplace_back(
+            column.field.name,
+            (column.keeps_spelling ? cell : numbers.kept(cell, buffer_)).as_text());
         if (std::string& label = labels_.back().second; !is_plainly_public(column, label))
           label = series_text(column, label);
         break;
@@ -324,7 +326,8 @@ void SampleBuilder::judge(const Column& column, const Cell& cell, Verdict& verdi
       verdict.outcome =
           std::ranges::any_of(column.failed_if, matches) ? Outcome::unanswered : Outcome::success;
     } else {
-      verdict.outcome = outcome_of(column.field.role, cell);
+      verdict.outcome = column.has_http_codes ? outcome_among_http_codes(cell)
+                                              : outcome_of(column.field.role, cell);
     }
     if (verdict.outcome == Outcome::unknown)
       verdict.status = column.field.name + ' ' + in_quotes(cell.as_text());
@@ -347,7 +350,7 @@ Cell SampleBuilder::kept(const Column& column, const Cell& cell) {
     const bool stays_json = cell.kind == Cell::Kind::json && masked_ != mask;
     return {stays_json ? cell.kind : Cell::Kind::string, masked_, {}};
   }
-  return plan_->numbers.kept(cell, buffer_);
+  return column.keeps_spelling ? cell : plan_->numbers.kept(cell, buffer_);
 }
 
 std::optional<std::string_view> SampleBuilder::leaf_for(const Column& column, const Cell& cell) {

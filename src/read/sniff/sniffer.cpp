@@ -44,17 +44,20 @@ void Sniffer::observe(const Fields& fields) {
 
 Sniffer::Plans Sniffer::decide(const Survey& survey) {
   value_ = dialect_.is_tools       ? Field(wanted_value_)
-           : wanted_value_.empty() ? choose_latency(survey, reading_, dialect_.prose)
+           : wanted_value_.empty() ? choose_latency(survey, reading_, dialect_.log)
                                    : survey.find(wanted_value_);
   if (!value_) {
-    if (refusal_.empty()) refusal_ = why_no_latency(survey, dialect_.prose);
+    if (refusal_.empty()) refusal_ = why_no_latency(survey);
+    if (dialect_.log != nullptr) dialect_.log->start_again();
     return {};
   }
+  if (dialect_.log != nullptr) dialect_.log->settle(survey, *value_);
   // A failure's field may be on the failures alone, and a tool's records differ among themselves.
   const auto is_failure_rule = [](const auto& named) { return named.first == "--failed"; };
   if (!dialect_.is_tools && !std::ranges::all_of(unseen_fields_, is_failure_rule))
     require_named_fields();
   decide_spelling(file_plan_, survey, *value_, reading_.options.time_field);
+  kinds_.observe(survey, file_plan_.numbers);
 
   Plans plans;
   for (const Survey::Record& record : survey.records()) {
@@ -90,6 +93,7 @@ std::shared_ptr<Plan> Sniffer::plan_for(const Fields& fields, std::span<const Ce
                                         std::int64_t line) {
   auto plan = std::make_shared<Plan>(plan_columns(file_plan_, fields, *value_, reading_));
   plan->first_line = line;
+  kinds_.mark(*plan, fields);
   for (Column& column : plan->columns) {
     if (!dialect_.jobs_field.empty() && column.field.name == dialect_.jobs_field)
       column.uses.add(Use::jobs);
@@ -192,15 +196,16 @@ void Sniffer::skip_record(const Plan& plan, std::span<const Cell> cells, bool ha
 }
 
 void Sniffer::ask_for_unit(const std::string& cause, std::int64_t line) const {
-  if (wanted_value_.empty() && value_.value().role != Role::latency && !dialect_.prose.empty()) {
-    throw Error("{}: no samples: {}", reading_.input.name(), regex_advice(dialect_.prose));
-  }
-  reading_.input.fail(line, cause + "; pass --unit ns, us, ms or s");
+  const bool is_doubtful = wanted_value_.empty() && value_.value().role != Role::latency;
+  if (dialect_.log != nullptr && is_doubtful) dialect_.log->offer_regex("");
+  reading_.input.fail(line, fmt::format("{}; {}pass --unit ns, us, ms or s", cause,
+                                        is_doubtful ? "if it is one operation's time, " : ""));
 }
 
 void Sniffer::confirm(std::int64_t samples, bool times_differ) const {
   if (dialect_.is_tools && names_seen_.empty()) return;
   const std::string& file = reading_.input.name();
+  if (!value_ && dialect_.log != nullptr) dialect_.log->offer_regex("");
   if (!value_ && (wanted_value_.empty() || names_seen_.empty()))
     throw Error("{}: {}", file, refusal_);
   if (!value_ || (reading_.receipt.plans.empty() && has_skipped_records_)) {
@@ -232,13 +237,13 @@ void Sniffer::refuse_lone_match(std::int64_t samples, bool times_differ) const {
   const std::int64_t skipped = reading_.receipt.skipped_lines;
   const bool is_lone = samples == 1 || (samples > 1 && samples < 100 && !is_plain && !times_differ);
   if (!is_lone || reading_.receipt.plans.empty() || skipped < samples * (is_plain ? 50 : 5)) return;
-  std::string advice = "If other lines each hold one operation's time, match them with --regex";
-  if (is_plain) advice += fmt::format("; if this is the one result, pass --value {}", value.name);
-  throw Error(
-      "{}:{}: no samples: {} is the only field with a time among {}, and may be a setting or a "
-      "total. {}",
-      reading_.input.name(), reading_.receipt.plans.front()->first_line, value.name,
-      counted(skipped, "other line"), advice);
+  const std::string cause = fmt::format(
+      "{} is the only field with a time among {}, and may be a setting or a total{}", value.name,
+      counted(skipped, "other line"),
+      is_plain ? ". If this is the one result, pass --value " + as_shell_word(value.name) : "");
+  if (dialect_.log != nullptr) dialect_.log->offer_regex(cause);
+  throw Error("{}:{}: no samples: {}", reading_.input.name(),
+              reading_.receipt.plans.front()->first_line, cause);
 }
 
 }  // namespace latdb

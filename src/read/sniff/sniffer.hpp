@@ -6,7 +6,8 @@
 #include <string>
 
 #include "src/read/reading.hpp"
-#include "src/read/sniff/survey.hpp"
+#include "src/read/sniff/column_kinds.hpp"
+#include "src/read/sniff/log_lines.hpp"
 
 namespace latdb {
 
@@ -16,7 +17,7 @@ struct Dialect {
   char delimiter = no_delimiter;  // That of a table, which hints at its decimal mark.
   bool is_tools = false;          // The reader declares each field.
   std::string jobs_field{};       // Holds the number of jobs that a harness was asked to run.
-  std::string prose{};            // As prose_with_time() gives it, where that is of use.
+  LogLines* log = nullptr;        // Where the records stand among other text.
   ClosedLoop closed_loop = ClosedLoop::no;  // The tool may wait for each answer before it goes on.
   std::string clock_field{};                // Takes the place of `ts` for finding its stalls.
 };
@@ -69,6 +70,7 @@ class Sniffer {
   bool has_skipped_records_ = false;
 
   std::optional<Field> value_;
+  ColumnKinds kinds_;
   Plan file_plan_;                           // Without columns.
   std::set<std::string> fields_of_unnamed_;  // Of surveyed records with a latency and no name.
 };
