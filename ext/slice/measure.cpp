@@ -20,8 +20,9 @@ void fill_gaps(Numbers& amounts, const Numbers& column, std::span<const std::uin
   }
 }
 
-// `text` keeps what the cell views.
-Cell cell_of_leaf(std::string_view json, std::string& text) {
+// `text` keeps what the cell views. A flag counts as 1 or 0, but is no time.
+Cell cell_of_leaf(std::string_view json, bool is_time, std::string& text) {
+  if (is_time && is_one_of(json, {"true", "false"})) return text_cell(text = json);
   const bool is_string = json.starts_with('"');
   text = json == "true" ? "1" : json == "false" ? "0" : leaf_text(json);
   const std::optional<Number> number = is_string ? std::nullopt : stats::number_from_text(text);
@@ -126,7 +127,7 @@ NumberStyle::Measured Measure::read(const Field& field, const Cell& cell,
 std::optional<Number> Measure::read_leaf(const Field& field, std::string_view json,
                                          SampleView& view, std::uint32_t row) const {
   std::string text;
-  const Cell cell = cell_of_leaf(json, text);
+  const Cell cell = cell_of_leaf(json, is_time_, text);
   const auto [amount, problem] = read(field, cell, *view.part.source);
   if (problem.empty()) return amount;
   throw Error("{}: in the sample with id {}, from {}: {}", option_, view.samples.ids[row],
