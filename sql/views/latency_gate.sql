@@ -32,23 +32,28 @@ CREATE VIEW latency_gate (
 ) AS
 SELECT base, head, name, seq_len, labels, stat,
   iif(stat GLOB 'p*', change_value(c, 'base'), NULL), iif(stat GLOB 'p*', change_value(c, 'head'), NULL),
-  change_value(c, 'delta_pct'), change_value(c, 'low_pct'), change_value(c, 'high_pct'),
+  change_value(c, 'delta_pct'), iif(doubt IS NULL, change_value(c, 'low_pct'), NULL),
+  iif(doubt IS NULL, change_value(c, 'high_pct'), NULL),
   change_value(c, 'evidence'),
   -- Readers give this name to a failure that belongs to no one series, so base never has it sound.
   iif(name = '(execution failed)' AND change_value(c, 'verdict') IN ('added', 'regressed'), 'now_failing',
-      change_value(c, 'verdict')),
-  iif(name = '(execution failed)', 'the tool failed outside any benchmark', change_value(c, 'note')),
+      iif(doubt IS NULL, change_value(c, 'verdict'), 'inconclusive')),
+  iif(name = '(execution failed)', 'the tool failed outside any benchmark', ifnull(doubt, change_value(c, 'note'))),
   budget,
   change_value(c, 'over_budget'), change_value(c, 'method'), confidence,
   change_value(c, 'n_base'), change_value(c, 'n_head'),
   change_value(c, 'sources_base'), change_value(c, 'sources_head'), change_value(c, 'rounds'),
   iif(stat = 'slow', change_value(c, 'base'), NULL), iif(stat = 'slow', change_value(c, 'head'), NULL),
   iif(stat = 'failed', change_value(c, 'base'), NULL), iif(stat = 'failed', change_value(c, 'head'), NULL),
-  change_value(c, 'proven')
+  iif(doubt IS NULL, change_value(c, 'proven'), NULL)
 -- No two rows are alike. DISTINCT stops SQLite from computing a blob again for each use, and unlike
 -- GROUP BY lets a filter through to the subqueries below it.
 FROM (
-  SELECT DISTINCT base, head, name, seq_len, labels, stat, budget, confidence,
+  SELECT *, CASE WHEN new_status NOT NULL
+    AND change_value(c, 'verdict') IN ('ok', 'faster', 'improved', 'inconclusive')
+    THEN 'only head has ' || new_status || ', which may be a failure; --failed says which are' END AS doubt
+FROM (
+  SELECT DISTINCT base, head, name, seq_len, labels, stat, budget, confidence, new_status,
     percentile_change(b, h, stat, budget, kind,
       -- Stated noise is that of the usual series, and not of a rare one with a sample or two.
       iif(length < 6 AND greatest_length >= 6, 0, noise_pct),
@@ -67,6 +72,9 @@ FROM (
       CASE WHEN EXISTS (SELECT 1 FROM latdb_gate_rule WHERE stat = 'failed')
         THEN EXISTS (SELECT 1 FROM latdb_gate_budget WHERE series_id = head_series_id AND stat = 'failed')
         ELSE 0 END AS has_failure_budget,
+      CASE WHEN EXISTS (SELECT 1 FROM latdb_source WHERE unknown_statuses <> '{}') THEN
+        (SELECT min(status) FROM latdb_unknown_status WHERE series_id = head_series_id AND status NOT IN (
+           SELECT key FROM sources, json_each(unknown_statuses) WHERE run = runs.base)) END AS new_status,
       (SELECT evidence(wall_dist, execution, stats, confidence, wall_order, n_samples,
                        n_failed, race, round, looks)
        FROM latdb_piece AS piece CROSS JOIN latdb_execution USING (source_id)
@@ -82,6 +90,6 @@ FROM (
   ) AS side
   CROSS JOIN latdb_gate_budget AS gated ON gated.series_id = side.series_id
   WHERE (stat <> 'slow' OR is_raced) AND (NOT needs_tail OR length > 1)
-)
+))
 -- A series that is not paired, or has a median of 0, has no slow.
 WHERE stat <> 'slow' OR c IS NOT NULL;

@@ -132,9 +132,10 @@ class StandIn::RunWriter {
     if (is_new) {
       queue_.finish();
       place->second = to_.insert(
-          "INSERT INTO latdb_source (run_id, name, ingested_at, log) VALUES (?1, ?2, '', ?3)",
-          {run, source.name,
-           from_.value("SELECT log FROM latdb_source WHERE id = ?1", {source.id})});
+          "INSERT INTO latdb_source (run_id, name, ingested_at, log, unknown_statuses) "
+          "VALUES (?1, ?2, '', ?3, ?4)",
+          {run, source.name, from_.value("SELECT log FROM latdb_source WHERE id = ?1", {source.id}),
+           from_.value("SELECT unknown_statuses FROM latdb_source WHERE id = ?1", {source.id})});
       if (stand_in_.request_.depth != SliceDepth::distributions)
         copy_round(from_, source.id, to_, place->second);
     }
