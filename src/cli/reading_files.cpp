@@ -59,6 +59,7 @@ void declare_read_options(Arguments& arguments, ReadOptions& options, bool with_
 
 int ReadingCommand::run(const Session& session) {
   options_.metrics = selection_.metrics;
+  selection_.zone = options_.zone;
   if (!inputs_.empty()) options_.format_folders = format_folders();
   if (!options_.show_plan) return run_on_inputs(session);
   if (inputs_.empty())
@@ -121,8 +122,10 @@ std::string InputFiles::name(std::size_t index) const {
 }
 
 std::unique_ptr<ByteSource> InputFiles::open(std::size_t index) {
-  if (std::optional<std::string> text = gather_criterion_files(paths_[index]))
-    return open_text(std::move(*text));
+  if (std::optional<CriterionRun> run = gather_criterion_files(paths_[index])) {
+    if (!run->remark.empty()) tell(fmt::format("{}: {}", name(index), run->remark));
+    return open_text(std::move(run->lines));
+  }
   return open_file(paths_[index],
                    [this, label = name(index)](std::uint64_t done, std::uint64_t total) {
                      stop_if_asked();
@@ -175,6 +178,7 @@ void tell_receipt(const std::string& file, const Ingested& ingested, bool stored
   tell(summary);
 
   std::string details = "  format " + receipt.format;
+  if (!receipt.wrapper.empty()) details += " inside " + receipt.wrapper;
   if (!receipt.value_field.empty()) {
     details += fmt::format(", field {} in {}", receipt.value_field,
                            receipt.unit.empty() ? "each value's own unit" : receipt.unit);

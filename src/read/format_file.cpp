@@ -46,8 +46,8 @@ void read_renamings(const toml::node& node, FormatVariant& variant) {
 }
 
 [[noreturn]] void refuse_key(const std::string& key, const FormatVariant& variant) {
-  std::vector<std::string> keys = {"about",  "marks",  "detect", "note",   "refuse",
-                                   "record", "yields", "fields", "variant"};
+  std::vector<std::string> keys = {"about",  "marks",  "detect", "note",    "refuse",
+                                   "record", "yields", "fields", "variant", "keys"};
   for (const ReadOption& option : read_options()) {
     if (option.place != ReadOption::Place::command_line) keys.emplace_back(option.name);
   }
@@ -63,8 +63,8 @@ void read_key(const std::string& key, const toml::node& node, FormatVariant& var
                                          ? std::vector{text_of(node, key, variant)}
                                          : texts_of(node, key, variant);
     variant.settings[key] = std::move(texts);
-  } else if (key == "marks") {
-    variant.marks = texts_of(node, key, variant);
+  } else if (is_one_of(key, {"marks", "keys"})) {
+    (key == "marks" ? variant.marks : variant.keys) = texts_of(node, key, variant);
   } else if (key == "detect") {
     variant.detect = join(texts_of(node, key, variant), "");
   } else if (is_one_of(key, {"note", "refuse", "record"})) {
@@ -120,9 +120,17 @@ FormatFile parse_format_file(std::string path, std::string_view text) {
 void check_variant(const FormatVariant& variant) {
   std::vector<std::string> notes;
   const ReadOptions options = variant.completing({}, notes);
+  for (const char* const key : {"regex-before", "regex-after", "pair-by"}) {
+    if (variant.settings.contains(key) &&
+        (options.regex_before.empty() || options.regex_after.empty() || options.pair_by.empty()))
+      variant.fail(key, "regex-before, regex-after and pair-by go together");
+  }
   for (const auto& [key, pattern] :
        {std::pair("detect", &variant.detect), std::pair("regex", &options.regex),
-        std::pair("record-start", &options.record_start)}) {
+        std::pair("record-start", &options.record_start),
+        std::pair("record-goes-on", &options.record_goes_on),
+        std::pair("regex-before", &options.regex_before),
+        std::pair("regex-after", &options.regex_after), std::pair("pair-by", &options.pair_by)}) {
     if (pattern->empty()) continue;
     int groups = 0;
     try {

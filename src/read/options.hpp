@@ -11,6 +11,7 @@
 #include "ext/values/decimal_mark.hpp"
 #include "ext/values/field.hpp"
 #include "ext/values/timestamp.hpp"
+#include "src/read/routes/path.hpp"
 
 namespace re2 {
 class RE2;
@@ -34,7 +35,8 @@ struct FieldRule {
 // --totals: what becomes of a table's rows that are named like totals.
 enum class TotalsRule : std::uint8_t { by_place, keep, skip };
 // --name-as: what a name is, so that what varies from call to call can be taken out.
-enum class NameStyle : std::uint8_t { plain, path, url, postgres, mysql };
+enum class NameStyle : std::uint8_t { plain, path, url, message, postgres, mysql };
+constexpr bool is_statement(NameStyle style) { return style >= NameStyle::postgres; }
 // How the text that a pattern's groups take is escaped.
 enum class Escapes : std::uint8_t { none, json, csv };
 // Which end of a request a closed-loop tool's timestamps mark.
@@ -55,6 +57,7 @@ struct ReadOptions {
   bool stands_for_missing(const Cell& cell) const;
 
   std::string from;
+  std::string encoding;
   std::string records;
   std::string value;
   std::optional<Unit> unit;
@@ -65,6 +68,7 @@ struct ReadOptions {
   std::string name;
   std::string name_field;
   NameStyle name_as = NameStyle::plain;
+  GivenRoutes routes;
   std::vector<std::string> labels;
   StringMap fixed_fields;  // --set: every record starts with these, in this order.
   std::vector<std::string> columns;
@@ -76,6 +80,7 @@ struct ReadOptions {
   bool keep_secrets = false;
   DecimalMark decimal_mark = DecimalMark::unknown;
   DateOrder date_order = DateOrder::unknown;
+  TimeZone zone;
   std::string time_field;
   std::vector<FieldRule> failed;
   TotalsRule totals = TotalsRule::by_place;
@@ -92,6 +97,13 @@ struct ReadOptions {
   std::vector<std::string> more_times;   // Added to `time_field`.
   std::string record_start;
   std::string record_end;
+  std::string record_goes_on;
+  std::string regex_before;
+  std::string regex_after;
+  std::string pair_by;
+  std::string carry;
+  std::string ts_is_end;
+  std::vector<std::string> span_id;
   Escapes escapes = Escapes::none;
   std::vector<FieldRule> only;
   std::vector<FieldRule> skip;
@@ -100,6 +112,7 @@ struct ReadOptions {
   std::vector<std::string> drop;
   std::vector<std::string> times;
   std::optional<Unit> unit_of_times;
+  bool is_zone_fixed = false;  // The format's dates are in UTC, whatever --tz is.
   ClosedLoop closed_loop = ClosedLoop::no;
   std::string record;  // How to make the tool write its times, for a file that has none.
   std::set<std::string> optional_fields;  // Named by options, but a file may lack them.

@@ -3,6 +3,7 @@
 #include "ext/values/timestamp.hpp"
 #include "src/cli/gating.hpp"
 #include "src/cli/reading_files.hpp"
+#include "src/cli/route_choice.hpp"
 #include "src/cli/selection_options.hpp"
 #include "src/cli/workspace.hpp"
 #include "src/query/report.hpp"
@@ -111,6 +112,8 @@ class ReportCommand final : public ReadingCommand {
     Workspace workspace(
         session, inputs_, 1, options_,
         needs_all ? Detail::packed : detail_for(selection_, SliceDepth::distributions));
+    const std::string left_out = follow_routes(workspace.whole(), workspace.runs(), selection_,
+                                               has_limits || !selection_.objective.empty());
     const std::string pooling = select(workspace, has_limits);
     const std::string& run = workspace.runs().front();
     std::optional<RunLimits> limits;
@@ -118,8 +121,9 @@ class ReportCommand final : public ReadingCommand {
       warn_of_assumptions(workspace);
       limits.emplace(workspace.database(), run, limits_, workspace.groups());
     }
-    const Report report = query_report(workspace.database(), run, workspace.groups(), fractions_,
-                                       limits ? &*limits : nullptr);
+    Report report = query_report(workspace.database(), run, workspace.groups(), fractions_,
+                                 limits ? &*limits : nullptr);
+    report.layout.zone = selection_.zone;
     limits.reset();
     workspace.forget_slice();
     const GateConclusion conclusion = has_limits ? conclude_report(report) : GateConclusion();
@@ -135,7 +139,8 @@ class ReportCommand final : public ReadingCommand {
       write_markdown_headline(session.out, conclusion.headline.text,
                               status == exit_error ? conclusion.reason : "");
     }
-    std::vector<std::string> remarks{as_sentence(pooling), workspace.bucket_remark()};
+    std::vector<std::string> remarks{as_sentence(left_out), as_sentence(pooling),
+                                     workspace.bucket_remark()};
     std::erase(remarks, "");
     if (is_for_people(format_)) {
       write_report(session.out, format_, report.rows, report.layout, join(remarks, " "));

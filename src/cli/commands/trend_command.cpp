@@ -2,6 +2,7 @@
 #include "ext/base/text.hpp"
 #include "ext/values/timestamp.hpp"
 #include "src/cli/gating.hpp"
+#include "src/cli/route_choice.hpp"
 #include "src/cli/selection_options.hpp"
 #include "src/cli/stored_runs.hpp"
 #include "src/query/gate_rules.hpp"
@@ -38,6 +39,7 @@ class TrendCommand final : public Command {
                     "For alerts in every series: p50=10%, p50=+5ms or p50=250ms");
     arguments.output_format(format_);
     declare_selection(arguments, selection_);
+    declare_zone(arguments, selection_.zone);
   }
 
   int run(const Session& session) override {
@@ -64,6 +66,9 @@ class TrendCommand final : public Command {
       selection_.now = current_time();
       add_stored_metrics(*database, std::span(runs).last(1), selection_, "p50");
     }
+    if (const std::string left_out = follow_routes(*database, runs, selection_, is_gate_);
+        !left_out.empty())
+      tell("note: " + left_out);
     pool_if_series_do_not_recur(*database, runs);
     Alerts alerts([&](const std::string& run) { return tags_text(*database, run); });
     if (selection_.is_empty() && by_tags_.empty()) {
@@ -168,7 +173,7 @@ class TrendCommand final : public Command {
         if (alerts.write(out, format_)) out.write("\n");
       }
     }
-    TrendWriter writer(out, format_, most_runs, !name_.empty());
+    TrendWriter writer(out, format_, most_runs, !name_.empty(), selection_.zone);
     for_each_history(database, groups, condition, [&](const Rows& history) {
       writer.add(history.rows);
       if (!concludes_first) alerts.add(history.rows);

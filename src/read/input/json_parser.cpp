@@ -32,6 +32,7 @@ void move_string(std::string_view& rest, std::string& out) {
       out += "\\ufffd";
       rest.remove_prefix(6);
     }
+    if (rest.starts_with("\\x")) out += '\\';
     closed = rest.starts_with('"');
     length = starts_with_surrogate(rest, high) ? 12 : rest.starts_with('\\') ? 2 : 1;
   }
@@ -48,6 +49,8 @@ bool needs_quotes(std::string_view token, bool has_clocks) {
   }
   return is_one_of(lowered(token), {"nan", "inf", "infinity"});
 }
+
+}  // namespace
 
 std::string with_standard_values(std::string_view rest, bool has_clocks) {
   std::string out;
@@ -67,8 +70,6 @@ std::string with_standard_values(std::string_view rest, bool has_clocks) {
   }
   return out;
 }
-
-}  // namespace
 
 JsonParser::JsonParser(const Input& input, bool has_clocks)
     : input_(input), has_clocks_(has_clocks) {

@@ -3,6 +3,7 @@
 #include "src/read/reading.hpp"
 #include "src/read/resuming/mark.hpp"
 #include "src/read/resuming/recorded_samples.hpp"
+#include "src/read/routes/routes.hpp"
 
 namespace latdb {
 
@@ -34,7 +35,7 @@ class LogReader {
   LogReader(LogFile& file, LogMark mark, StoredStart stored = {});
 
   // Moves the mark past the lot. Null if there is no more, or the file was truncated meanwhile.
-  std::unique_ptr<Lot> read(const ReadOptions& options);
+  std::unique_ptr<Lot> read(const ReadOptions& options, Routes* routes = nullptr);
 
   LogMark& mark() { return mark_; }
   // Until then the mark must not be stored, since it would offer those samples again.
@@ -67,15 +68,18 @@ class LogReader {
   void complete_last_line(std::string_view line);
   bool may_end_within_a_number() const;
   Lines next_lines();
+  std::string text_before(std::size_t bytes) const;
   Excerpt excerpt_of(const Lines& lines) const;
-  std::unique_ptr<Lot> parse(const std::string& text, Excerpt& excerpt,
-                             const ReadOptions& options) const;
+  std::unique_ptr<Lot> parse(const std::string& text, Excerpt& excerpt, const ReadOptions& options,
+                             Routes* routes) const;
   void move_landmarks(const Lines& lines, std::size_t count, const Excerpt& excerpt);
   void move_opening(const Lines& lines, std::size_t count, const Excerpt& excerpt);
 
   LogFile& file_;
   LogMark mark_;
   StoredStart stored_;
+  std::uint64_t first_offset_ = mark_.offset;
+  std::shared_ptr<const FirstHalves> first_halves_;
   std::string opening_;
   std::int64_t opening_lines_ = 0;
   std::vector<std::uint64_t> tail_offsets_;  // Of each line of the mark's tail.
