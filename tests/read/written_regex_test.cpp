@@ -160,6 +160,8 @@ TEST_CASE_FIXTURE(UnknownLog, "totals, statistics, settings and clocks get no op
         "50.000% <= 0.263 milliseconds\n75.000% <= 0.311 milliseconds\n",
         "progress: 1.0 s, 900.1 tps, lat 1.1 ms\nprogress: 2.0 s, 910.1 tps, lat 1.3 ms\n",
         "2000 requests completed in 0.08 seconds\n2000 requests completed in 0.13 seconds\n",
+        "Average: 0.02 secs\n50% in 0.01 secs\n90% in 0.05 secs\nDNS+dialup: 1 ms, 2 "
+        "ms\nDNS-lookup: 3 ms, 4 ms\n",
         "INFO avg 54 ms and max 498 ms\nINFO avg 31 ms and max 207 ms\n",
         "WARN refused; retrying in 4s\nWARN refused; retrying in 2s\n",
         "session 7 closed: timeout of 10000ms\nsession 9 closed: timeout of 5000ms\n",

@@ -90,14 +90,23 @@ bool takes_rightly(LineShape& shape, const RE2& pattern, const TimedLine& line) 
   });
 }
 
-// Why the times that `shape` takes are no samples. Empty if they may well be.
-std::string why_no_samples(const LineShape& shape) {
+bool has_setting_or_statistic(const TimedLine& line) {
+  return std::ranges::count(line.other_durations, TimedLine::Kind::not_a_sample,
+                            &TimedLine::Part::kind) > 0;
+}
+
+// Why the times that `shape` takes of the `lines` are no samples. Empty if they may well be.
+std::string why_no_samples(const LineShape& shape, std::span<const TimedLine> lines) {
   const Sighting& first = shape.taken.front();
   const bool is_request = first.line->is_request() && first.time->kind != TimedLine::Kind::number;
   if (is_request) return {};
   constexpr std::size_t lines_of_a_summary = 10;
   const bool names_each = shape.names.size() == shape.taken.size();
-  if (shape.taken.size() == 1 || (names_each && shape.taken.size() < lines_of_a_summary) ||
+  const bool is_among_statistics =
+      !first.time->is_announced &&
+      std::ranges::count_if(lines, has_setting_or_statistic) > std::ssize(shape.taken);
+  if (shape.taken.size() == 1 ||
+      ((names_each || is_among_statistics) && shape.taken.size() < lines_of_a_summary) ||
       (shape.by == ProposedPattern::By::label && shape.names.size() * 2 > shape.taken.size()))
     return "each of its durations comes once, as in a summary";
   std::vector<double> values;
@@ -201,7 +210,7 @@ class RegexAdviser {
       return;
     const auto is_offered = [&](const Sighting& each) { return offered_times_.contains(each); };
     if (std::ranges::any_of(shape.taken, is_offered)) return;
-    const std::string objection = why_no_samples(shape);
+    const std::string objection = why_no_samples(shape, lines_);
     // The lines of a label that comes once may still have shapes of their own.
     if (objection.empty() || shape.by != ProposedPattern::By::label)
       settled_.insert(shape.taken.begin(), shape.taken.end());
@@ -215,11 +224,7 @@ class RegexAdviser {
   }
 
   std::string why_nothing() const {
-    const auto is_excluded = [](const TimedLine& line) {
-      return std::ranges::count(line.other_durations, TimedLine::Kind::not_a_sample,
-                                &TimedLine::Part::kind) > 0;
-    };
-    const auto line = std::ranges::find_if(lines_, is_excluded);
+    const auto line = std::ranges::find_if(lines_, has_setting_or_statistic);
     if (objection_.empty() && line == lines_.end()) return {};
     return (objection_.empty() ? "its durations are settings, totals or statistics, as in " +
                                      in_quotes(trim(line->text))
