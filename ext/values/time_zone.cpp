@@ -1,5 +1,7 @@
 #include "ext/values/time_zone.hpp"
 
+#include <date/tz.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
@@ -8,7 +10,6 @@
 
 #include "ext/base/error.hpp"
 #include "ext/base/text.hpp"
-#include "ext/values/zone_database.hpp"
 
 namespace latdb {
 namespace {
@@ -43,10 +44,29 @@ std::chrono::seconds whole_seconds(double seconds) {
 }
 
 date::sys_info info_at(const date::time_zone& zone, double moment) {
-  return ZoneDatabase::get().info_of_moment(&zone, date::sys_seconds(whole_seconds(moment)));
+  return zone.get_info(date::sys_seconds(whole_seconds(moment)));
 }
 
 int offset_in(const date::sys_info& info) { return static_cast<int>(info.offset.count()); }
+
+// Null if there is none.
+const date::time_zone* find_zone(std::string_view name) {
+  const std::vector<date::time_zone>& zones = date::get_tzdb().zones;
+  const auto found = std::ranges::find(zones, name, &date::time_zone::name);
+  return found == zones.end() ? nullptr : &*found;
+}
+
+// The library takes only the changes that a zone's file lists, and "slim" files stop in 2007.
+bool has_full_tzdata() {
+  constexpr double july_2020 = 1'593'561'600;
+  try {
+    const date::time_zone* const zone = find_zone("America/New_York");
+    return zone != nullptr &&
+           info_at(*zone, july_2020).offset != info_at(*zone, july_2020 + 180 * 86'400).offset;
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
 
 // "+05:30", "-0800" or "+2".
 std::optional<int> parse_fixed_offset(std::string_view text) {
@@ -60,21 +80,21 @@ std::optional<int> parse_fixed_offset(std::string_view text) {
 }
 
 // The zone that `date` would show, by the library's name for it.
-const date::time_zone* find_local_zone(const ZoneDatabase& database) {
+const date::time_zone* find_local_zone() {
   if (const char* const variable = std::getenv("TZ")) {
     std::string_view name = variable;
     if (name.starts_with(':')) name.remove_prefix(1);
-    if (name != "/etc/localtime") return database.find(name.empty() ? "UTC" : name);
+    if (name != "/etc/localtime") return find_zone(name.empty() ? "UTC" : name);
   }
   const std::time_t now = std::time(nullptr);
   std::tm shown{};
   localtime_r(&now, &shown);
   try {
     // A container may have its host's /etc/localtime, beside a name of its own.
-    const date::time_zone* const zone = database.current_zone();
+    const date::time_zone* const zone = date::current_zone();
     return offset_in(info_at(*zone, static_cast<double>(now))) == shown.tm_gmtoff ? zone : nullptr;
   } catch (const std::runtime_error&) {
-    return std::string_view(shown.tm_zone) == "UTC" ? database.find("UTC") : nullptr;
+    return std::string_view(shown.tm_zone) == "UTC" ? find_zone("UTC") : nullptr;
   }
 }
 
@@ -85,7 +105,7 @@ std::string advice_on_zone(std::string_view name) {
     return "; programs differ on its sign, so give the offset alone, with + for east";
   std::ranges::replace(typed, ' ', '_');
   const std::string city = typed.substr(typed.rfind('/') + 1);
-  for (const date::time_zone& zone : ZoneDatabase::get().get_tzdb().zones) {
+  for (const date::time_zone& zone : date::get_tzdb().zones) {
     const std::string known = lowered(zone.name());
     if (known == typed || known.ends_with('/' + city)) return "; try " + zone.name();
   }
@@ -102,9 +122,13 @@ TimeZone TimeZone::named(std::string_view name) {
     zone.fixed_offset_ = *offset;
     return zone;
   }
-  const ZoneDatabase& database = ZoneDatabase::get();
+  if (!has_full_tzdata()) {
+    throw Error(
+        "a zone by name needs the full files of tzdata in /usr/share/zoneinfo; install that, or "
+        "give an offset such as +05:30");
+  }
   const bool is_local = name == "local" || name == "localtime";
-  zone.rules_ = is_local ? find_local_zone(database) : database.find(name);
+  zone.rules_ = is_local ? find_local_zone() : find_zone(name);
   if (!zone.rules_ && is_local)
     throw Error(
         "--tz local: neither TZ nor /etc/localtime names a zone; give one such as Europe/Berlin");
@@ -139,7 +163,7 @@ std::vector<TimeZone::Era> TimeZone::eras(double first, double last) const {
 int TimeZone::offset_of_clock(double clock) const {
   if (!rules_) return fixed_offset_;
   const date::local_seconds shown(whole_seconds(clock));
-  return offset_in(ZoneDatabase::get().info_of_clock(rules_, shown).first);
+  return offset_in(rules_->get_info(shown).first);
 }
 
 std::optional<int> TimeZone::offset_called(std::string_view abbreviation, double clock) const {

@@ -144,14 +144,14 @@ TEST_CASE_FIXTURE(Zoned, "only --tz local heeds the machine's zone") {
   CHECK_CONTAINS(error("latdb report --tz berlin"), "try Europe/Berlin");
 }
 
-TEST_CASE_FIXTURE(Zoned, "only a zone by name loads the zone database and its library") {
+TEST_CASE_FIXTURE(Zoned, "only a zone by name loads the zone database") {
   write("a.log",
         "2026-10-25 02:10:00 CEST op=a took=1ms\n2026-10-25 02:10:01 INFO op=a took=2ms\n");
   const auto opens_zones = [&](const std::string& options) {
     ok("ASAN_OPTIONS=detect_leaks=0 strace -f -o calls -e trace=%file latdb report a.log --every "
        "1d " +
        options);
-    return run("grep -q -e zoneinfo -e libdate calls").status == 0;
+    return run("grep -q zoneinfo calls").status == 0;
   };
   CHECK(!opens_zones(""));
   CHECK(!opens_zones("--tz -08:00"));
