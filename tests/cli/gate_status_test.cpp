@@ -116,11 +116,15 @@ TEST_CASE_FIXTURE(GateCases, "two executions of one binary are no regression") {
 }
 
 TEST_CASE_FIXTURE(GateCases, "a gate does not pass with half of a side's samples unjudged") {
-  CHECK_CONTAINS(error("latdb diff ids-base.log ids-head.log --gate -p 0.5"),
+  CHECK_CONTAINS(error("latdb diff ids-base.log ids-head.log --name-field url --gate -p 0.5"),
                  "50% of a side's samples");
-  CHECK(status("html -o page.html ids-base.log ids-head.log --gate -p 0.5") == 2);
+  CHECK(status("html -o page.html ids-base.log ids-head.log --name-field url --gate -p 0.5") == 2);
   ok("sed -i 1d ids-base.log ids-head.log");
-  CHECK(status("diff ids-base.log ids-head.log --gate -p 0.5") == 0);
+  CHECK(status("diff ids-base.log ids-head.log --name-field url --gate -p 0.5") == 0);
+}
+
+TEST_CASE_FIXTURE(GateCases, "a slower route fails the gate, though no id comes twice") {
+  CHECK(status("diff ids-base.log ids-head.log --gate -p 0.5") == 1);
 }
 
 TEST_CASE_FIXTURE(GateCases, "a race that noise leaves undecided passes, unless it looks slower") {
