@@ -15,6 +15,17 @@ struct ApplicationFiles : ToolFiles {
     return read_file(data_path("applications/" + name));
   }
 
+  // As Kubernetes stores a container's output, with each line in two parts.
+  static std::string in_cri_parts(const std::string& text) {
+    std::string wrapped;
+    for (const std::string& line : split(text, '\n')) {
+      if (line.empty()) continue;
+      wrapped += "2026-03-01T10:00:00Z stdout P " + line.substr(0, 1) +
+                 "\n2026-03-01T10:00:00Z stdout F " + line.substr(1) + "\n";
+    }
+    return wrapped;
+  }
+
   // Ingests the last text again as a log that grows by `step` lines. At first it may have no
   // record.
   void append_in_steps(int step) const {

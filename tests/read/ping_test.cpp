@@ -27,6 +27,8 @@ TEST_CASE_FIXTURE(ApplicationFiles, "ping's samples agree with its own summary")
     check_appending(text_of(file.first));
     CHECK(totals("name, count(*), sum(failed), max(wall_us)") == file.second);
   }
+  check_appending(in_cri_parts(text_of("ping-O.log")), 3);
+  CHECK(totals("count(*), sum(failed)") == "7|2");
   ingest_file("ping-D.log");
   CHECK(totals("count(ts), sum(failed AND ts BETWEEN 1798766329.4 AND 1798766329.8)") == "10|2");
   CHECK_CONTAINS(refusal("$DATA/applications/ping-q.log"), "without -q");

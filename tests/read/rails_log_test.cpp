@@ -94,12 +94,24 @@ TEST_CASE_FIXTURE(ApplicationFiles, "a Rails request that never completes spoils
 
 TEST_CASE_FIXTURE(ApplicationFiles, "no Rails request gets another's path") {
   const std::string counts =
-      "count(*), count(extra ->> 'url') > 300, sum(extra ->> 'url' != '/a?' || (wall_us / 1000))";
+      "count(*), sum(name = '/a') > 300, "
+      "sum(name = '/a' AND extra ->> 'url' != '/a?' || (wall_us / 1000))";
   ingest_text(overlapping_requests(3000, false));
   CHECK(totals(counts) == "3000|1|0");
   append_in_steps(701);
   CHECK(totals(counts) == "3000|1|0");
   check_appending(overlapping_requests(3000, true), 701);
   CHECK(totals(counts) == "3000|1|0");
-  CHECK(totals("count(extra ->> 'url')") == "3000");
+  CHECK(totals("sum(name = '/a')") == "3000");
+}
+
+TEST_CASE_FIXTURE(ApplicationFiles,
+                  "Rails' requests are joined within a wrapper, and by its host") {
+  check_appending(in_cri_parts(text_of("rails-tagged.log")), 5);
+  CHECK(totals("count(*), sum(name = '/slow' AND wall_us = 301000)") == "7|2");
+  const std::string one = "2026-03-01T10:00:00Z web1 rails[7]: ";
+  const std::string two = "2026-03-01T10:00:00Z web2 rails[7]: ";
+  ingest_text(one + started_line("/a") + two + started_line("/b") + one + completed_line(1) + two +
+              completed_line(2));
+  CHECK(samples("name, wall_us") == "/a|1000\n/b|2000");
 }

@@ -35,7 +35,7 @@ TEST_CASE_FIXTURE(ApplicationFiles,
     ingest_file(file);
     CHECK(query("SELECT name, labels ->> 'method', count(*), max(extra ->> 'status') FROM samples "
                 "WHERE name != '/slow' AND name != '/boom' GROUP BY 1, 2") ==
-          "/missing|GET|1|404\n/orders|POST|1|201\n/users/:id|GET|3|200");
+          "(not found)|GET|1|404\n/orders|POST|1|201\n/users/:id|GET|3|200");
     CHECK(samples("failed", "name = '/boom'") == "1");
     CHECK(totals("count(*), max(wall_us) BETWEEN 300000 AND 310000", "name = '/slow'") == "2|1");
     CHECK(totals("count(*)", "extra ->> 'url' = '/users/22?tab=a%20b'") == "1");
@@ -51,7 +51,7 @@ TEST_CASE_FIXTURE(ApplicationFiles, "a W3C log is read by its #Fields, in its wr
   ingest_text(iis_with_two_headers);
   CHECK(samples("name, labels ->> 'method', ts, wall_us, failed, extra ->> 'url'") ==
         "/a/:id|GET|1772359200|15000|0|/a/7?key=***\n/a/:id|GET|1772359201|16000|0|/a/8\n"
-        "/b|POST|1772362800|250000|1|\n/b|POST|1772362801|260000|0|");
+        "/b|POST|1772362800|250000|1|/b\n/b|POST|1772362801|260000|0|/b");
   check_appending(iis_with_two_headers);
 
   const std::string cloudfront =
@@ -147,7 +147,7 @@ TEST_CASE_FIXTURE(ApplicationFiles, "Cloudflare's times never come from whole se
 
 TEST_CASE_FIXTURE(ApplicationFiles, "Gin, morgan and uWSGI") {
   ingest_file("gin.log");
-  CHECK(samples("ts, wall_us", "name = '/missing'") == "1798766612|0.712");
+  CHECK(samples("ts, wall_us", "extra ->> 'status' = 404") == "1798766612|0.712");
   ingest_text(
       "[GIN] 2026/03/01 - 10:00:00 | 200 |          1m2s |  ::1 | GET      \"/a b\"\n"
       "[GIN] 2026/03/01 - 10:00:00 | 200 |         1.5ms |  ::1 | GET      /old\n");

@@ -26,11 +26,15 @@ class PingReader {
     constexpr std::string_view names[] = {"ts", "host", "icmp_seq", "ttl", "time", "error"};
     mapper_.set_fields(names);
     Excerpt* const excerpt = reading_.input.excerpt();
+    bool is_in_opening = excerpt != nullptr;
     LineReader lines(reading_.input);
     while (const std::optional<std::string_view> text = lines.next()) {
       line_ = lines.position().line;
       // What follows a log's opening starts with the packet that hold_back() left.
-      if (excerpt != nullptr && line_ == excerpt->opening_lines + 1) end_run();
+      if (is_in_opening && reading_.input.wrapped_line(line_) > excerpt->opening_lines) {
+        is_in_opening = false;
+        end_run();
+      }
       const std::string_view line = trim(*text);
       if (line.empty()) continue;
       if (lines.position().unterminated && contains(line, "bytes") && !line.ends_with("ms") &&
@@ -233,7 +237,7 @@ class PingReader {
         end = std::min(end, packet.line);
     }
     std::erase_if(packets_, [&](const Packet& packet) { return packet.line >= end; });
-    return end;
+    return reading_.input.wrapped_line(end);
   }
 
   void add_first() {

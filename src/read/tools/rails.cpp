@@ -41,10 +41,12 @@ class RailsReader {
                                           "status", "duration", "view", "db"};
     mapper_.set_fields(names);
     Excerpt* const excerpt = reading_.input.excerpt();
+    bool is_in_opening = excerpt != nullptr;
     LineReader lines(reading_.input);
     while (const std::optional<std::string_view> text = lines.next()) {
       line_ = lines.position().line;
-      if (excerpt != nullptr && line_ == excerpt->opening_lines + 1) {
+      if (is_in_opening && reading_.input.wrapped_line(line_) > excerpt->opening_lines) {
+        is_in_opening = false;
         add_before(line_);
         open_.clear();
         first_s_.reset();
@@ -55,7 +57,7 @@ class RailsReader {
     }
     const bool may_grow = excerpt != nullptr && !excerpt->is_last;
     const std::int64_t end = may_grow ? end_of_whole_requests() : line_ + 1;
-    if (may_grow && end <= line_) excerpt->unfinished_record = end;
+    if (may_grow && end <= line_) excerpt->unfinished_record = reading_.input.wrapped_line(end);
     if (!may_grow && !open_.empty()) note_unfinished();
     add_before(end);
     mapper_.finish();
@@ -92,7 +94,8 @@ class RailsReader {
       // An error's message starts with a blank line, which alone has the logger's prefix.
       const bool goes_on = read_rest == &RailsReader::read_routing_error &&
                            !message_start_.empty() && !contains(head, " -- :");
-      const std::string writer = writer_of(goes_on ? message_start_ : head.substr(0, at));
+      const std::string writer =
+          wrapped_source() + writer_of(goes_on ? message_start_ : head.substr(0, at));
       const bool is_read = (this->*read_rest)(writer, {text.data() + at, text.size() - at});
       if (const auto open = open_.find(writer);
           open != open_.end() && open->second.requests().empty())
@@ -103,9 +106,21 @@ class RailsReader {
     return false;
   }
 
+  // The host, pod and so on that the line's wrappers name.
+  std::string wrapped_source() const {
+    const std::span<const std::string_view> names = reading_.input.envelope_names();
+    std::vector<std::string_view> values(names.size());
+    reading_.input.envelopes().find_line(line_, values);
+    std::string source;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      if (names[i] != "log_time") (source += values[i]) += '\n';
+    }
+    return source;
+  }
+
   OpenRequests& open_of(const std::string& writer) {
     if (const auto known = open_.find(writer); known != open_.end()) return known->second;
-    static const RE2 id("[0-9a-f-]{32}");
+    static const RE2 id(R"(\[[^\n]*[0-9a-f-]{32})");
     return open_.emplace(writer, OpenRequests(RE2::PartialMatch(writer, id), now_s_)).first->second;
   }
 
