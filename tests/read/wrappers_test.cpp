@@ -171,6 +171,28 @@ TEST_CASE_FIXTURE(Wrapped, "the tools' logs give the same samples in every wrapp
   }
 }
 
+TEST_CASE_FIXTURE(Wrapped, "applications' logs give the same samples in every wrapper") {
+  for (const std::string& file : split(
+           "ab.tsv aiperf.jsonl gin.log mongod.log morgan-dev.log ping-D.log query-as-latency.log "
+           "rails-lograge.log rails-tagged.log traefik-common.log traefik-json.log uwsgi.log",
+           ' ')) {
+    CAPTURE(file);
+    check_in_every_wrapper(read_file(data_path("applications/" + file)));
+  }
+  for (
+      const std::string text :
+      {"time:2026-03-01T10:00:00Z\tmethod:GET\turi:/a/1\tstatus:200\treqtime:0.012\n",
+       "REPORT RequestId: 3f2a9c1e-0000-4000-8000-000000000000\tDuration: 12.50 ms\tBilled "
+       "Duration: 13 ms\tMemory Size: 128 MB\tMax Memory Used: 40 MB\t\n",
+       "RUN\tShop\tshop\t1772359200000\t "
+       "\t3.9.5\nREQUEST\t\thome\t1772359200100\t1772359200150\tOK\t \n",
+       R"({"ClientRequestMethod":"GET","ClientRequestURI":"/a","EdgeResponseStatus":200,"EdgeStartTimestamp":1772359200000000000,"EdgeEndTimestamp":1772359200012000000})"
+       "\n"}) {
+    CAPTURE(text);
+    check_in_every_wrapper(text);
+  }
+}
+
 TEST_CASE_FIXTURE(Wrapped, "the generic formats give the same samples in every wrapper") {
   for (const std::string text :
        {"op,latency_ms,note\nget,1,\"a\nb\"\nput,2,é\n", "op\tlatency_ms\nget\t1\nput\t2\n",

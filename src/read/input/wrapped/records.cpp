@@ -109,7 +109,8 @@ class JsonWrapper final : public Wrapper {
     if (value.is_string()) return value.get_string().value_unsafe();
     if (!value.is_array()) return std::nullopt;
     bytes_.clear();
-    for (const simdjson::dom::element byte : value.get_array().value_unsafe()) {
+    const simdjson::dom::array bytes = value.get_array().value_unsafe();
+    for (const simdjson::dom::element byte : bytes) {
       if (!byte.is_int64()) return std::nullopt;
       bytes_ += static_cast<char>(byte.get_int64().value_unsafe());
     }
