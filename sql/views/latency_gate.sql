@@ -72,9 +72,8 @@ FROM (
       CASE WHEN EXISTS (SELECT 1 FROM latdb_gate_rule WHERE stat = 'failed')
         THEN EXISTS (SELECT 1 FROM latdb_gate_budget WHERE series_id = head_series_id AND stat = 'failed')
         ELSE 0 END AS has_failure_budget,
-      CASE WHEN EXISTS (SELECT 1 FROM latdb_source WHERE unknown_statuses <> '{}') THEN
-        (SELECT min(status) FROM latdb_unknown_status WHERE series_id = head_series_id AND status NOT IN (
-           SELECT key FROM sources, json_each(unknown_statuses) WHERE run = runs.base)) END AS new_status,
+      (SELECT min(status) FROM latdb_unknown_status WHERE series_id = head_series_id AND status NOT IN (
+         SELECT key FROM sources, json_each(unknown_statuses) WHERE run = runs.base)) AS new_status,
       (SELECT evidence(wall_dist, execution, stats, confidence, wall_order, n_samples,
                        n_failed, race, round, looks)
        FROM latdb_piece AS piece CROSS JOIN latdb_execution USING (source_id)
