@@ -39,7 +39,7 @@ void assign_name(std::string& name, std::string_view written, NameStyle style,
     assign_message(name, written, given);
   } else if (is_statement(style)) {
     name = statement_name(written,
-                            style == NameStyle::mysql ? SqlDialect::mysql : SqlDialect::postgres);
+                          style == NameStyle::mysql ? SqlDialect::mysql : SqlDialect::postgres);
   } else {
     written = written.substr(0, written.rfind(" HTTP/"));
     assign_route(name, style == NameStyle::path ? path_of(written) : written, given);
