@@ -50,7 +50,9 @@ lines '{"ts":"2026-03-01T%02d:%02d:%02dZ","op":"op%d","latency_ms":%d,"id":["a%d
 lines 'ts=2026-03-01T%02d:%02d:%02dZ op=op%d latency_ms=%d id=a%d' >pairs.log
 lines '::1 - - [01/Mar/2026:%02d:%02d:%02d +0000] "GET /op%d HTTP/1.1" 200 1 "-" "%d" 0.%d' >nginx.log
 lines '2026-03-01 %02d:%02d:%02d UTC [%d] LOG:  duration: %d ms  statement: SELECT %d' >postgres.log
-expect 0 "${latdb[@]}" ingest --db lines.db table.log json.log pairs.log nginx.log postgres.log
+# Routes to learn, inside a wrapper.
+lines '2026-03-01T%02d:%02d:%02dZ stdout F status=20%d took_ms=%d path=/users/ann%d' >pod.log
+expect 0 "${latdb[@]}" ingest --db lines.db table.log json.log pairs.log nginx.log postgres.log pod.log
 gzip -k1 json.log
 expect 0 "${latdb[@]}" ingest --db lines.db --pack --run packed json.log.gz
 expect 0 "${latdb[@]}" report --db lines.db table --every 2s

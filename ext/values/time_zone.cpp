@@ -150,8 +150,10 @@ TimeZone::Era TimeZone::era_at(double moment) const {
   const auto begin = static_cast<double>(info.begin.time_since_epoch().count());
   const auto end = static_cast<double>(info.end.time_since_epoch().count());
   constexpr double no_change_beyond = 1e11;  // The library ends time in the year 32767.
-  return {begin < -no_change_beyond ? -endless : begin, end > no_change_beyond ? endless : end,
-          offset_in(info)};
+  Era era{begin, end, offset_in(info)};
+  if (begin < -no_change_beyond) era.begin = -endless;
+  if (end > no_change_beyond) era.end = endless;
+  return era;
 }
 
 std::vector<TimeZone::Era> TimeZone::eras(double first, double last) const {

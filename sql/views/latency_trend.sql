@@ -38,10 +38,10 @@ SELECT run, created_at, name, seq_len, labels, position, n, n_failed,
   history_value(h, 'p50_step_pct'), history_value(h, 'p99_step_pct'), accepted
 FROM (
   -- Only the first row's budget, suites and kind are read, and the suites are too large to give to
-  -- each. A median of mostly failures is no level.
+  -- each. A median of mostly failures is no level, so any budget will do for (not found).
   SELECT *, history_row(iif(n_failed * 2 > n, NULL, p50_us), p99_us, run_id,
-      iif(position = 1, (SELECT budget FROM latdb_gate_budget
-                         WHERE stat = 'p50' AND series_id = own.series_id), NULL),
+      iif(position = 1, ifnull((SELECT budget FROM latdb_gate_budget
+                                WHERE stat = 'p50' AND series_id = own.series_id), '5%'), NULL),
       iif(position = 1, (SELECT levels FROM latdb_suite), NULL),
       iif(position = 1, (SELECT kind FROM latdb_metric WHERE series_id = own.series_id), NULL),
       accepted)

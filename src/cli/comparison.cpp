@@ -160,7 +160,9 @@ int Comparison::report(const Session& session, Workspace& workspace) {
   std::vector<JudgedSeries> worst_first = series;
   if (is_for_people(format_) || page.is_wanted()) sort_worst_first(worst_first);
   const GateConclusion conclusion =
-      conclude(worst_first, {is_strict_, rules_.noise_pct.has_value(), fitted.selection.metrics});
+      conclude(worst_first,
+               {is_strict_, rules_.noise_pct.has_value(), fitted.selection.metrics,
+                rise_of_not_found(workspace.whole(), workspace.runs()[0], workspace.runs()[1])});
   const GateReport report = gate_report(workspace, fitted, worst_first, conclusion);
   const int status = has_gate() ? exit_status_of(conclusion.answer) : exit_success;
   warn_if_unpaired(workspace, series);

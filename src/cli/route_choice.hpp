@@ -11,4 +11,7 @@ namespace latdb {
 std::string follow_routes(Database& database, std::span<const std::string> runs,
                           Selection& selection, bool is_judged = false);
 
+// By how much (not found) is a larger part of the requests of `head` than of `base`, from -1 to 1.
+double rise_of_not_found(Database& database, const std::string& base, const std::string& head);
+
 }  // namespace latdb

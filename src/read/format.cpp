@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include "src/read/format_choice.hpp"
+#include "src/read/mixed_programs.hpp"
 #include "src/read/routes/router.hpp"
 #include "src/read/wrapper_choice.hpp"
 
@@ -115,6 +116,12 @@ void read_text(Input& input, const ReadOptions& options, Sink& sink, Receipt& re
   ReadOptions settled = options;
   settle_start_and_end(settled);
   FormatChoice choice = choose_format(input, settled);
+  const std::string prevailing =
+      is_log_format(*choice.reader) ? format_among_programs(input, options, choice.yielded) : "";
+  if (!prevailing.empty() && prevailing != choice.name) {
+    settled.from = prevailing;
+    choice = choose_format(input, settled);
+  }
   if (input.excerpt() != nullptr && !is_log_format(*choice.reader)) {
     throw Error("{}: the {} format is read whole, so --append and --follow cannot take it",
                 input.name(), choice.name);

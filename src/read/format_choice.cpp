@@ -136,6 +136,7 @@ class FormatChooser {
     }
     const bool lacks_value = !value.empty() && variant.lacks_field(value, input_.window());
     if (!lacks_value && !variant.has_other_latency(input_.window())) return false;
+    choice_.yielded.push_back(file.name);
     choice_.notes.push_back(
         fmt::format("this was not read in the {0} format, which it resembles; --from {0} does that",
                     file.name));

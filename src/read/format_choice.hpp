@@ -13,6 +13,7 @@ struct FormatChoice {
   ReadOptions options;  // The user's, with those of a format file.
   std::string name;
   std::vector<std::string> notes{};
+  std::vector<std::string> yielded{};  // The formats that gave way to a latency among their lines.
 };
 
 // The format that the options name, or else the file's opening shows. Throws if there is none, or

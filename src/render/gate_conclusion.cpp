@@ -191,6 +191,20 @@ class Tally {
     return std::ranges::count(all_, Verdict::slower, &JudgedSeries::worst);
   }
 
+  // A busy series that only base has, where head has about as many more 404s for no route. Until
+  // base was read, nothing told those from a scanner's.
+  const Row* lost_route() const {
+    constexpr double busy = 0.05;
+    for (const JudgedSeries& series : all_) {
+      if (series.worst != Verdict::removed) continue;
+      const Row& row = series.stats.front();
+      const double share = static_cast<double>(row["n_base"].integer()) /
+                           static_cast<double>(coverage_[series.metric].samples[0]);
+      if (share >= busy && terms_.not_found_rise * 2 >= share) return &row;
+    }
+    return nullptr;
+  }
+
   GateConclusion answer() const {
     const bool has_pair = any_row(all_, [](const Row& row) { return !row["evidence"].is_null(); });
     if (const std::string failed = failing(terms_.is_strict && has_pair); !failed.empty())
@@ -202,6 +216,14 @@ class Tally {
                       "too. latdb race repeats the two builds until it can tell, and --noise "
                       "says how far reruns differ",
                       counted(slower(), "series is", "series are"))};
+    }
+    if (const Row* const lost = lost_route()) {
+      return {
+          Answer::unjudged,
+          fmt::format(
+              "the gate could not judge {}, whose requests in head may be those in (not found). "
+              "Ingest head again with --replace, now that the route is known",
+              in_quotes(series_title(*lost)))};
     }
     for (std::size_t i = 0; i < coverage_.size(); ++i) {
       if (!coverage_[i].falls_short()) continue;
@@ -229,6 +251,7 @@ class Tally {
       return any_row(all_, is_new) ? "Head breaks a limit" : "Both runs break a limit";
     }
     if (slower() > 0) return "Head's samples are slower, but a rerun's might be too";
+    if (lost_route() != nullptr) return "A route may now give 404";
     if (std::ranges::none_of(coverage_, &Coverage::has_judged)) return "Nothing could be judged";
     if (std::ranges::any_of(coverage_, &Coverage::falls_short)) return "Too little could be judged";
     if (any_row(all_, seems_to_break_limit)) return "A limit could not be judged";

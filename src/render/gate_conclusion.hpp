@@ -11,6 +11,7 @@ struct GateTerms {
   bool is_strict = false;
   bool has_stated_noise = false;
   std::vector<std::string> metrics{};  // As they were typed, if any were.
+  double not_found_rise = 0;           // As rise_of_not_found() gives it.
 };
 
 struct GateConclusion {

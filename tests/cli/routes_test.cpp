@@ -62,6 +62,8 @@ TEST_CASE_FIXTURE(RoutedLogs,
       {"/a/user_8f3a21c9", "/a/:id"},
       {"/a/cus_NffrFeUfNV2Hib", "/a/:id"},
       {"/main.f3fcfd04.css", "/main.:id.css"},
+      {"/assets/index-BxK3f9aZ.js", "/assets/index-:id.js"},
+      {"/assets/my-page-D_a-xQpe.css", "/assets/my-page-:id.css"},
       {"/a/2026-03-01", "/a/:id"},
       {"/a/12-first-post", "/a/:id"},
       {"/a/al@example.org", "/a/:id"},
@@ -75,7 +77,8 @@ TEST_CASE_FIXTURE(RoutedLogs,
   for (const auto& [url, route] : routes) add(url, route);
   for (const char* const name :
        {"/api/v1.2/oauth2/token", "/api/2.0/ec2/listObjectsV2", "/getUserById", "/sha-256/base64",
-        "/route17/op_3", "/jquery-3.6.0.min.js", "/logo@2x", "/facade/added", "/a//b/"})
+        "/route17/op_3", "/jquery-3.6.0.min.js", "/logo@2x", "/facade/added", "/jquery-Validate.js",
+        "/a//b/"})
     add(name, name);
   write("log", lines);
   ok("latdb ingest log");
@@ -156,6 +159,30 @@ TEST_CASE_FIXTURE(RoutedLogs,
   CHECK(reported("vegeta.json") == "http://shop/gone/:id|1 ");
 }
 
+TEST_CASE_FIXTURE(RoutedLogs, "a popular name folds, and an action beside the names does not") {
+  sh(R"(log 900 '"/u/" (i % 3 == 0 ? word(i) : i % 3 == 1 ? "me" : "ann")' >one; cp one two; log 1 '"/u/new"' >>two)");
+  ok("latdb ingest one two");
+  CHECK(series("run = 'one'") == "/u/:id|600\n/u/me|300");
+  CHECK(series("run = 'two'") == "/u/:id|600\n/u/me|300\n/u/new|1");
+}
+
+TEST_CASE_FIXTURE(RoutedLogs, "a lost route passes no gate, whichever run was stored first") {
+  sh(R"(log 700 '"/a"' >base; cp base head; log 300 '"/pay"' >>base; log 300 '"/pay"' 404 >>head
+        latdb ingest head base)");
+  CHECK_CONTAINS(sh("latdb diff base head --gate -p 0.5 --budget p50=20%", 2),
+                 "could not judge '/pay method=GET'");
+  CHECK_CONTAINS(sh("latdb ingest --replace head; latdb diff base head --gate -p 0.5", 1),
+                 "now_failing");
+}
+
+TEST_CASE_FIXTURE(RoutedLogs, "runs with a scanner's requests have a trend and a page") {
+  sh(R"(for run in 1 2 3; do log 50 '"/a"' >$run.log; log $run '"/.env"' 404 >>$run.log; done
+        latdb ingest 1.log 2.log 3.log && latdb trend --every 1h && latdb html -o page.html)");
+  CHECK(parse_tsv(ok("latdb trend --format tsv")).size() == 6);
+  CHECK(query("SELECT sum(n), count(p50_level_us) FROM latency_trend WHERE name = '(not found)'") ==
+        "6|0");
+}
+
 TEST_CASE_FIXTURE(RoutedLogs, "given routes come first, and are kept") {
   sh(R"({ log 400 '"/u/" word(i)'; log 2 '"/u/me"'; log 3 '"/s/" word(i) "/x.js"'; log 4 '"/status/" (404 + i % 2)'; } >log
         latdb ingest log --route '/u/:user' --route /u/me --route '/s/*' --route /status/404)");
@@ -191,6 +218,8 @@ TEST_CASE_FIXTURE(RoutedLogs, "an application's records go by their path, or els
 {"level":30,"name":"shop","duration_ms":8,"msg":"job 18 (id=9c1f2a3) took 8ms"}
 )");
   CHECK(reported("pino.log") == "(not found)|1 /o/:id|1 job ? (id=?) took ?|2 timer|1 ");
+  write("mail.log", "msg=\"sent to al@example.org\" ms=1\nmsg=\"sent to bo@example.org\" ms=1\n");
+  CHECK(reported("mail.log") == "sent to ?|2 ");
   write("pairs.log", "uri=/o/1 status=200 rt=0.010\nuri=/o/2 status=200 rt=0.020\n");
   CHECK(reported("pairs.log --unit s") == "/o/:id|2 ");
   CHECK(reported("pairs.log --unit s --name-as text") == "/o/1|1 /o/2|1 ");

@@ -165,6 +165,19 @@ TEST_CASE_FIXTURE(ApplicationFiles, "Gin, morgan and uWSGI") {
   CHECK(samples("name, ts, wall_us") == "/f|1772359200|4000");
 }
 
+TEST_CASE_FIXTURE(ApplicationFiles, "pino-http") {
+  const auto line = [](const std::string& status, const std::string& end) {
+    return R"({"level":30,"time":1772359200500,"req":{"method":"GET","url":"/a/1","headers":{"host":"h"}},)"
+           R"("res":{"statusCode":)" +
+           status + R"(},"responseTime":13,"msg":"request )" + end + "\"}\n";
+  };
+  ingest_text(line("200", "completed") + line("404", "completed") + line("null", "aborted") +
+              line("200", "aborted"));
+  CHECK(samples("name, labels ->> 'method', ts, wall_us, failed") ==
+        "/a/:id|GET|1772359200.5|13000|0\n/a/:id|GET|1772359200.5|13000|1\n"
+        "/a/:id|GET|1772359200.5|13000|1\n/a/:id|GET|1772359200.5|13000|1");
+}
+
 TEST_CASE_FIXTURE(ApplicationFiles, "a framework's log yields only to a latency on as many lines") {
   CHECK_CONTAINS(ingest_text("loaded elapsed=3s\n" + text_of("gin.log")), "format gin");
   CHECK_CONTAINS(ingest_text("loaded elapsed=3s\n" + text_of("rails-pids.log")), "format rails");

@@ -197,8 +197,8 @@ TEST_CASE_FIXTURE(Wrapped, "the generic formats give the same samples in every w
   for (const std::string text :
        {"op,latency_ms,note\nget,1,\"a\nb\"\nput,2,é\n", "op\tlatency_ms\nget\t1\nput\t2\n",
         "op | latency_ms\nget | 1\nput | 2\n",
-        "{\"op\":\"get\",\"ms\":1,\"host\":\"own\"}\nstarting\n{\"op\":\"put\",\"ms\":2,\"time\":"
-        "\"2026-01-01T00:00:00Z\"}\n",
+        ("{\"op\":\"get\",\"ms\":1,\"host\":\"own\"}\nstarting\n"
+         "{\"op\":\"put\",\"ms\":2,\"time\":\"2026-01-01T00:00:00Z\"}\n"),
         "2026-01-01 09:00:00 INFO op=get took=1ms\nop=put took=2ms\n", "1ms\n2ms\n"}) {
     CAPTURE(text);
     check_in_every_wrapper(text);
@@ -301,4 +301,51 @@ TEST_CASE_FIXTURE(Wrapped, "what collectors do to a line is undone") {
               R"({"log":"op=a ms=2","stream":"stdout","kubernetes":{"pod_name":"q"}})"
               "\n");
   CHECK(samples("wall_us, extra ->> 'pod'") == "1000|p\n2000|q");
+}
+
+TEST_CASE_FIXTURE(Wrapped, "among several programs, the one that logs times decides the format") {
+  std::string log =
+      "db-1   | 2026-03-01 10:00:00.000 UTC [1] LOG:  duration: 900.0 ms  statement: VACUUM\n"
+      "cron-1 | starting\n";
+  for (int i = 0; i < 30; ++i) {
+    log += fmt::format(
+        "web-{}  | 192.0.2.1 - - [01/Mar/2026:10:00:00 +0000] \"GET /a HTTP/1.1\" 200 9 \"-\" "
+        "\"c\" "
+        "rt=0.010\n",
+        1 + i % 2);
+  }
+  CHECK_CONTAINS(ingest_text(log), "format nginx inside Compose");
+  CHECK(totals("count(*), sum(wall_us)") == "30|300000");
+
+  for (int i = 0; i < 5; ++i) log += "api-1  | {\"msg\":\"job\",\"duration_ms\":7}\n";
+  const std::string refusal = refusal_of_text(log);
+  CHECK_CONTAINS(refusal, "--from jsonl reads 'api-1'\n  --from nginx reads 'web-1' and 1 more");
+  ingest_text(log, "--from jsonl");
+  CHECK(totals("count(*), sum(wall_us)") == "5|35000");
+}
+
+TEST_CASE_FIXTURE(Wrapped, "a database's line does not take over an application's JSON") {
+  const std::string statement =
+      "2026-03-01 10:00:00.000 UTC [1] LOG:  duration: 900.0 ms  statement: VACUUM\n";
+  std::string log = statement + "{ code: 'ECONNRESET', errno: -104 }\n";
+  for (int i = 0; i < 50; ++i) log += "{\"path\":\"/a\",\"duration_ms\":2}\n";
+  check_in_every_wrapper(log);
+  CHECK(query("SELECT n, mean_us FROM latency_report WHERE run = 'bare'") == "50|2000.0");
+  CHECK_CONTAINS(refusal_of_text(log + statement + statement),
+                 "\n  --from jsonl\n  --from postgres");
+
+  log = statement + statement;
+  for (int i = 0; i < 50; ++i) log += "{\"path\":\"/a\",\"latency\":2}\n";
+  CHECK_CONTAINS(refusal_of_text(log), "--unit");
+}
+
+TEST_CASE_FIXTURE(Wrapped, "syslog's colour codes go, and Lambda's first words are no host") {
+  ingest_text(
+      "Mar  1 10:00:00 web1 app[7]: #033[0mGET /a#033 #033[32m200#033[0m 2.500 ms - 12#033[0m\n");
+  CHECK(samples("name, wall_us") == "/a|2500");
+  ingest_text(
+      "2026-03-01T10:00:00.123+01:00 REPORT RequestId: 8f\tDuration: 2.00 ms\tBilled Duration: 3 "
+      "ms\t"
+      "Memory Size: 128 MB\tMax Memory Used: 70 MB\t\n");
+  CHECK(samples("wall_us") == "2000");
 }

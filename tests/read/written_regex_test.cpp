@@ -78,6 +78,10 @@ TEST_CASE_FIXTURE(UnknownLog, "the option takes units that the opening lacks") {
 TEST_CASE_FIXTURE(UnknownLog, "the option reads other spellings of a duration") {
   CHECK(pasted("Anfrage dauerte 19,9 ms\nAnfrage dauerte 7,25 ms\n") == "7250 19900");
   CHECK(pasted("import took 0:01:30.5\nimport took 0:00:02\n") == "2000000 90500000");
+  CHECK(pasted("step took 1.25e+02 s\nstep took 2.5e-03 s\nstep took 0.5 s\n") ==
+        "2500 500000 125000000");
+  CHECK(pasted("step 1 elapsed 0.5\nstep 2 elapsed 5e-05\nstep 3 elapsed 0.25\n", "wall_us",
+               "--unit s") == "50 250000 500000");
 }
 
 TEST_CASE_FIXTURE(UnknownLog, "a count is not taken for a status") {
@@ -153,15 +157,15 @@ TEST_CASE_FIXTURE(UnknownLog, "totals, statistics, settings and clocks get no op
   for (const char* const log :
        {"asset main.js\nwebpack 5.1 compiled successfully in 93 ms\n",
         ".....\n5 passed in 0.16s\n.....\n5 passed in 0.19s\n",
-        "Tests run: 6, Failures: 0, Time elapsed: 5.97 s\nTests run: 2, Failures: 0, Time elapsed: "
-        "1.2 s\n",
+        ("Tests run: 6, Failures: 0, Time elapsed: 5.97 s\n"
+         "Tests run: 2, Failures: 0, Time elapsed: 1.2 s\n"),
         "Results\nParsing: 12 ms\nLinking: 30 ms\nTotal: 42 ms\n",
         "Elapsed time:\t9.5 secs\nResponse time:\t0.04 secs\n",
         "50.000% <= 0.263 milliseconds\n75.000% <= 0.311 milliseconds\n",
         "progress: 1.0 s, 900.1 tps, lat 1.1 ms\nprogress: 2.0 s, 910.1 tps, lat 1.3 ms\n",
         "2000 requests completed in 0.08 seconds\n2000 requests completed in 0.13 seconds\n",
-        "Average: 0.02 secs\n50% in 0.01 secs\n90% in 0.05 secs\nDNS+dialup: 1 ms, 2 "
-        "ms\nDNS-lookup: 3 ms, 4 ms\n",
+        ("Average: 0.02 secs\n50% in 0.01 secs\n90% in 0.05 secs\n"
+         "DNS+dialup: 1 ms, 2 ms\nDNS-lookup: 3 ms, 4 ms\n"),
         "INFO avg 54 ms and max 498 ms\nINFO avg 31 ms and max 207 ms\n",
         "WARN refused; retrying in 4s\nWARN refused; retrying in 2s\n",
         "session 7 closed: timeout of 10000ms\nsession 9 closed: timeout of 5000ms\n",

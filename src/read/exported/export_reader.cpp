@@ -14,6 +14,7 @@
 #include "ext/stats/gate/round.hpp"
 #include "ext/values/timestamp.hpp"
 #include "src/read/format.hpp"
+#include "src/read/sample_counter.hpp"
 
 namespace latdb {
 namespace {
@@ -53,14 +54,6 @@ bool is_export(const Input& input, const ReadOptions& options) {
 }
 
 struct ExportReader::State {
-  // An ExportReader is given the sink for each source in turn.
-  class UnusedSink final : public Sink {
-   public:
-    SeriesId series(const SeriesKey&) override { return 0; }
-    void add(SeriesId, const Sample&) override {}
-    void declare_jobs(SeriesId, std::int64_t) override {}
-  };
-
   State(Input& input, const ReadOptions& options) : reading{input, options, no_sink, receipt} {}
 
   std::optional<simdjson::dom::object> parse_object(std::string_view text) {
@@ -69,7 +62,7 @@ struct ExportReader::State {
     return object;
   }
 
-  UnusedSink no_sink;
+  SampleCounter no_sink;  // An ExportReader is given the sink for each source in turn.
   Receipt receipt;
   Reading reading;
   std::unique_ptr<ExportRows> rows;

@@ -116,8 +116,9 @@ TextDecoder::TextDecoder(std::string_view first_bytes, const std::string& encodi
   if (is_one_of(from, {"", "UTF-8"})) return;
   converter_ = iconv_open("UTF-8", from);
   if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
-    throw Error("--encoding takes a name that iconv -l lists, such as windows-1252, not {}",
-                in_quotes(from));
+    throw Error(
+        "--encoding takes a name that iconv -l lists, such as windows-1252 or latin1, not {}",
+        in_quotes(from));
   }
   unit_bytes_ = contains(from, "-32") ? 4 : contains(from, "-16") ? 2 : 1;
 }

@@ -23,7 +23,8 @@ void assign_message(std::string& name, std::string_view message, const GivenRout
     const std::string_view core = word.substr(value, end - value);
     assign_route(route, core, given);
     const bool varies = path_start(core) == std::string_view::npos && !core.empty() &&
-                        (is_digit(core.front()) || looks_like_id(core) || core.size() > most_bytes);
+                        (is_digit(core.front()) || looks_like_id(core) || looks_like_email(core) ||
+                         core.size() > most_bytes);
     if (word.data() != message.data()) name += ' ';
     name.append(word.substr(0, value)).append(varies ? "?" : route).append(word.substr(end));
   }

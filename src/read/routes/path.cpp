@@ -1,6 +1,7 @@
 #include "src/read/routes/path.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "ext/base/error.hpp"
 #include "ext/base/text.hpp"
@@ -45,14 +46,28 @@ bool is_random_word(std::string_view word) {
          (digits > 0 && word.size() >= 20 && digits + capitals == word.size());
 }
 
+// Where the hash starts in a name such as index-BxK3f9aZ.js, which is too short to be known alone.
+std::optional<std::size_t> bundle_hash_start(std::string_view segment) {
+  constexpr std::size_t hash_size = 8;
+  const std::size_t dot = segment.find('.');
+  if (dot == std::string_view::npos || dot <= hash_size + 1 ||
+      segment[dot - hash_size - 1] != '-' ||
+      !is_one_of(segment.substr(dot + 1), {"js", "mjs", "css", "js.map", "css.map", "wasm"}))
+    return std::nullopt;
+  const std::string_view hash = segment.substr(dot - hash_size, hash_size);
+  const bool is_a_word =
+      std::ranges::none_of(hash, is_digit) && std::ranges::none_of(hash.substr(1), is_upper);
+  return is_a_word ? std::nullopt : std::optional(dot - hash_size);
+}
+
 // Dots part an id from its extensions, but also the numbers of a version such as v1.2.
 void append_without_ids(std::string& route, std::string_view segment) {
   if (is_digits(segment)) return void(route += any_id);
   const auto may_be_in_id = [](char c) { return is_digit(c) || is_upper(c) || c == '@'; };
   if (std::ranges::none_of(segment, may_be_in_id)) return void(route += segment);
-  const std::size_t at_sign = std::min(segment.find('@'), segment.find("%40"));
-  if (at_sign > 0 && segment.find('.', at_sign) != std::string_view::npos)
-    return void(route += any_id);
+  if (looks_like_email(segment)) return void(route += any_id);
+  if (const std::optional<std::size_t> hash = bundle_hash_start(segment))
+    return void(route.append(segment, 0, *hash).append(any_id).append(segment, segment.find('.')));
   const std::vector<std::string_view> pieces = split(segment, '.');
   for (std::size_t i = 0; i < pieces.size(); ++i) {
     const bool is_of_version = is_digits(pieces[i]) && pieces[i].size() < 4 &&
@@ -120,6 +135,11 @@ bool looks_like_id(std::string_view text) {
     if (is_random_word(word)) return true;
   }
   return false;
+}
+
+bool looks_like_email(std::string_view text) {
+  const std::size_t at_sign = std::min(text.find('@'), text.find("%40"));
+  return at_sign > 0 && text.find('.', at_sign) != std::string_view::npos;
 }
 
 std::size_t path_start(std::string_view name) {

@@ -13,6 +13,7 @@ constexpr std::string_view any_id = ":id";
 
 // Whether `text` is a number, a hash, a UUID, a random token or the like, perhaps after a prefix.
 bool looks_like_id(std::string_view text);
+bool looks_like_email(std::string_view text);
 
 // Where the path starts in "/a", "https://shop/a" or "GET /a". For other text, npos.
 std::size_t path_start(std::string_view name);

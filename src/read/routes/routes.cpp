@@ -23,6 +23,16 @@ bool looks_like_data(std::string_view segment) {
   return count_joints(segment) >= 3 || std::ranges::any_of(segment, is_odd);
 }
 
+// Programmers put these beside ids, as in /users/me and /posts/new.
+bool is_action(std::string_view segment) {
+  return is_one_of(segment, {"all",     "batch",    "bulk",    "count",    "create", "current",
+                             "edit",    "export",   "import",  "latest",   "list",   "login",
+                             "logout",  "me",       "new",     "register", "search", "self",
+                             "sign_in", "sign_out", "sign_up", "signin",   "signup"});
+}
+
+bool can_fold(std::string_view segment) { return !segment.empty() && !is_action(segment); }
+
 // An API has a fixed number of routes, each of which comes again. Users and articles go on coming.
 // A wrong fold would pool routes for good, where a late one costs only a few rows, so this waits
 // until a large API that has just begun to be logged could hardly look the same.
@@ -89,7 +99,7 @@ std::string Routes::route_of(std::string_view name) const {
     const std::size_t place_size = route.size();
     const auto known = table_.find(((route += '/') += any_id));
     const bool folds =
-        known != table_.end() && known->second.kind == Kind::learned && !segment.empty();
+        known != table_.end() && known->second.kind == Kind::learned && can_fold(segment);
     if (folds && place_size > start) continue;
     route.replace(place_size + 1, any_id.size(), segment);
     if (folds && !has_route_below(route)) route.replace(place_size + 1, segment.size(), any_id);
@@ -132,7 +142,7 @@ void Routes::learn() {
       for (const auto& [segment, requests] : children) all += requests;
       for (const auto& [segment, requests] : children) {
         const bool is_section = depth == 0 && requests > few_requests && requests * 100 >= all;
-        if (!is_section && segment != any_id && !segment.empty())
+        if (!is_section && segment != any_id && can_fold(segment))
           moves[std::string(place).append("/").append(segment)] = with_any_id(place);
       }
     }

@@ -183,8 +183,11 @@ class PatternWriter {
   // The opening may lack the units that the slowest and the fastest have, so any unit will do,
   // unless there is nothing else to know the time by.
   std::string time_pattern(By by) const {
-    if (time_.kind != TimedLine::Kind::duration) return R"([\d.]+)";
+    if (time_.kind != TimedLine::Kind::duration) return R"([\d.]+(?:[eE][-+]\d+)?)";
     const std::string_view text = line_.at(time_);
+    static const RE2 exponent(R"(\d[eE][-+]?\d)");
+    if (RE2::PartialMatch({text.data(), text.size()}, exponent))
+      return R"([\d.]+(?:[eE][-+]?\d+)? ?[a-zµμ]+)";
     if (contains(text, ":")) return R"(\d+:\d\d:\d\d(?:\.\d+)?)";
     static const RE2 spelled_parts(R"((?: [a-z]+|[a-z]{2}|s) ?\d)");
     if (RE2::PartialMatch({text.data(), text.size()}, spelled_parts))

@@ -8,6 +8,7 @@
 
 #include "src/read/format.hpp"
 #include "src/read/map/outcome.hpp"
+#include "src/read/sample_counter.hpp"
 #include "src/read/sniff/proposed_pattern.hpp"
 
 namespace latdb {
@@ -19,7 +20,7 @@ struct Sighting {
   const TimedLine::Part* time;
 
   std::string_view text() const { return line->at(*time); }
-  auto operator<=>(const Sighting&) const = default;
+  bool operator<(const Sighting& other) const { return std::less()(time, other.time); }
 };
 
 // A pattern, and what it takes of the opening lines.
@@ -35,15 +36,6 @@ struct LineShape {
   std::size_t weight() const {
     return proposers.size() * (by == ProposedPattern::By::last_word ? 1 : 3);
   }
-};
-
-class SampleCounter final : public Sink {
- public:
-  SeriesId series(const SeriesKey&) override { return 0; }
-  void add(SeriesId, const Sample&) override { ++count; }
-  void declare_jobs(SeriesId, std::int64_t) override {}
-
-  std::int64_t count = 0;
 };
 
 // The groups of `pattern` in `text`, by name. Empty if it does not match.

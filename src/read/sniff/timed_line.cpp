@@ -87,7 +87,7 @@ std::optional<LinePart> find_status(const TimedLine& line) {
 
 // The end of the duration that starts at `start`, with all its parts, as in "1 min 30 s".
 std::optional<std::size_t> duration_end(std::string_view text, std::size_t start) {
-  static const RE2 part(R"(( ?\d[\d.,]* ?[a-zµμ]+))");
+  static const RE2 part(R"(( ?\d[\d.,]*(?:[eE][-+]?\d+)? ?[a-zµμ]+))");
   // Only its word tells Python's 0:01:30.5 from a time of day.
   static const RE2 clock(R"((\d+:\d\d:\d\d(?:\.\d+)?))");
   static const RE2 word_of_duration(R"((?i)\b(?:took|taken|elapsed|duration|elapsed time)\W+$)");
@@ -156,7 +156,7 @@ bool starts_number(std::string_view text, std::size_t at) {
 
 // A number without a unit, if it could be a time at all.
 std::optional<LinePart> bare_time(const TimedLine& line, std::size_t at, std::string_view before) {
-  static const RE2 number(R"((\d{1,9}(?:\.\d+)?)(?:\.?$|[\s;)\]>|"]|,(?:$|\D)))");
+  static const RE2 number(R"((\d{1,9}(?:\.\d+)?(?:[eE][-+]\d+)?)(?:\.?$|[\s;)\]>|"]|,(?:$|\D)))");
   static const RE2 name(R"(([A-Za-z][\w.]*(?: ?[(\[]\w+[)\]])?)[ \t:\[(]*$)");
   static const RE2 counted_thing(R"(^ [A-Za-z]+(?:$|[^\w:=]))");
   std::optional<LinePart> part =

@@ -27,8 +27,11 @@ void refuse_unknown_format(const Input& input, const ReadOptions& options) {
   }
   throw Error(
       "{}: no samples: the format is not recognised from its start, {}, and latdb finds no shape "
-      "of line with a duration. If lines do hold one, match it with --regex",
-      file, start);
+      "of line with a duration. If lines do hold one, match it with --regex{}",
+      file, start,
+      input.at_end()
+          ? ""
+          : ". If the records begin after the first megabyte, name their format with --from");
 }
 
 }  // namespace latdb

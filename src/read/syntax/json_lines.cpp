@@ -177,7 +177,9 @@ void read_json_lines(Reading& reading) {
       reading.reject(position.line, object.parser.cause());
     } else if (position.unterminated) {
       reading.skip_cut_short(position.line);
-    } else if (object.has_prefix && !has_latency_key(object.object, reading.options)) {
+    } else if ((object.has_prefix || !trim(line.substr(1)).starts_with('"')) &&
+               !has_latency_key(object.object, reading.options)) {
+      // Such as what Node's console prints of an object.
       reading.skip(position.line);
     } else {
       reading.reject(position.line, object.parser.cause());

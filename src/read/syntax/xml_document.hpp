@@ -15,8 +15,12 @@ class XmlDocument {
     const pugi::xml_parse_result result =
         document_.load_buffer(text_.data(), text_.size(),
                               pugi::parse_default | pugi::parse_fragment, pugi::encoding_utf8);
-    if (!result)
-      input.fail(line_at(result.offset), "invalid XML: " + lowered(result.description()));
+    if (result) return;
+    const bool is_cut_short = result.offset + 1 >= std::ssize(text_);
+    input.fail(line_at(result.offset), is_cut_short
+                                           ? "invalid XML: it ends with an element open, as when "
+                                             "its writer is still running or was killed"
+                                           : "invalid XML: " + lowered(result.description()));
   }
 
   pugi::xml_node root() const { return document_; }

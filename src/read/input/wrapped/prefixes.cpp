@@ -111,10 +111,12 @@ bool take_off_date(Message& message, std::string&) {
   return true;
 }
 
-// A program's own line may also be a date, a word and another with a colon.
-bool is_log_level(std::string_view word) {
-  return is_one_of(lowered(word),
-                   {"trace", "debug", "info", "notice", "warn", "warning", "error", "fatal"});
+// A program's own line may also be a date, a word and another with a colon, as in "INFO db:" and
+// Lambda's "REPORT RequestId:".
+bool is_no_host(std::string_view word) {
+  return !is_machine_name(word) ||
+         is_one_of(lowered(word), {"trace", "debug", "info", "notice", "warn", "warning", "error",
+                                   "fatal", "start", "end", "report"});
 }
 
 // RFC 5424: host app pid id [structured data] text
@@ -145,8 +147,8 @@ bool take_syslog_tag(std::string_view& rest, Message& message) {
   const std::string_view host = has_host ? take_until(rest, ' ') : "";
   std::string_view tag = rest.substr(0, rest.find(' '));
   rest.remove_prefix(tag.size());
-  if (!tag.ends_with(':') || (is_iso && (!is_machine_name(host) || is_log_level(host) ||
-                                         (time.ends_with('Z') && !tag.ends_with("]:")))))
+  if (!tag.ends_with(':') ||
+      (is_iso && (is_no_host(host) || (time.ends_with('Z') && !tag.ends_with("]:")))))
     return false;
   tag.remove_suffix(1);
   message.fields[Message::time] = time;
@@ -179,14 +181,17 @@ bool take_off_syslog(Message& message, std::string& buffer) {
   }
   message = inner;
   message.text = rest;
-  if (!needs_tab && rest.find("#01") == std::string_view::npos) return true;
-  // rsyslog writes a tab and a line break in octal.
+  if (!needs_tab && rest.find("#0") == std::string_view::npos) return true;
+  // rsyslog writes a tab, a line break and the start of a colour code in octal.
   for (buffer = needs_tab ? "\t" : ""; !rest.empty();) {
     buffer += take_text(rest, "#011")   ? '\t'
               : take_text(rest, "#012") ? '\n'
-                                        : std::exchange(rest, rest.substr(1)).front();
+              : rest.starts_with("#033[") && take_text(rest, "#033")
+                  ? '\x1b'
+                  : std::exchange(rest, rest.substr(1)).front();
   }
   message.text = buffer;
+  message.is_escaped |= contains(buffer, "\x1b");
   return true;
 }
 
