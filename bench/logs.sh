@@ -32,7 +32,7 @@ measure() {
     "$seconds s | $((kilobytes * 1024 / 1000000)) MB |"
 }
 
-echo '| Log | Series | Time | Memory |'
+echo '| Log | Series | Time | Peak |'
 echo '|---|--:|--:|--:|'
 requests '"/api/" word(i % 100)' >few
 measure 'A hundred routes' <few

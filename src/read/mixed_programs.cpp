@@ -27,6 +27,7 @@ std::vector<ProgramLog> split_by_program(const Input& input) {
   // Without such a name, JSON lines are still taken for another program's than the rest.
   std::map<std::pair<std::string_view, bool>, ProgramLog> by_program;
   const std::string_view window = input.window();
+  if (field == names.end() && window.find('{') == std::string_view::npos) return {};
   for (std::size_t at = 0, end = 0; (end = window.find('\n', at)) != std::string_view::npos;
        at = end + 1) {
     std::string_view program;
@@ -46,18 +47,24 @@ std::vector<ProgramLog> split_by_program(const Input& input) {
   return logs;
 }
 
-// The format of `log` alone, and its samples in that. Nothing if it has none, as most have.
+// The format of `log` alone, and about how many samples it has in that. Nothing if it has none, as
+// most have.
 std::optional<std::pair<std::string, std::int64_t>> try_reading(const ProgramLog& log,
                                                                 ReadOptions options) {
   options.skip_bad = true;
   options.encoding.clear();
   options.chunk_bytes = 0;
+  // The first lines may have a header, and the last are past the start-up.
+  constexpr std::ptrdiff_t first = 50;
+  constexpr std::ptrdiff_t last = 150;
+  std::vector<std::string_view> tried = log.lines;
+  if (log.size() > first + last) tried.erase(tried.begin() + first, tried.end() - last);
   SampleCounter samples;
   Receipt receipt;
   try {
-    Input alone("", open_text(fmt::to_string(fmt::join(log.lines, ""))));
+    Input alone("", open_text(fmt::to_string(fmt::join(tried, ""))));
     read_input(alone, options, samples, receipt);
-    return std::pair(receipt.format, samples.count);
+    return std::pair(receipt.format, samples.count * log.size() / std::ssize(tried));
   } catch (const Error&) {
     // Times that only lack a unit count too.
     if (options.unit || receipt.format.empty()) return std::nullopt;
