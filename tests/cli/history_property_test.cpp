@@ -170,7 +170,9 @@ class History {
     const std::size_t way = below(5);
     if (way == 0) {
       story_ += fmt::format("cp {} {}\n", from.file, to.file);
-      sandbox_.ok(fmt::format("cp {} {}", from.file, to.file));
+      // A killed follower may have left a journal, which belongs with its own file.
+      sandbox_.ok(fmt::format(R"(rm -f {1}*; for f in {0}*; do cp "$f" "{1}${{f#{0}}}"; done)",
+                              from.file, to.file));
       to = {to.file, from.held, from.removed_below, from.read_from};
       return;
     }
