@@ -176,6 +176,16 @@ TEST_CASE_FIXTURE(UnknownLog, "totals, statistics, settings and clocks get no op
   }
 }
 
+TEST_CASE_FIXTURE(UnknownLog, "redis-benchmark's running means are no samples") {
+  const std::string progress =
+      "SET: rps=84000.0 (overall: 83665.3) avg_msec=0.320 (overall: 0.320)\r"
+      "SET: rps=85000.0 (overall: 84331.3) avg_msec=0.310 (overall: 0.315)\r"
+      "SET: 84033.61 requests per second, p50=0.311 msec\n";
+  CHECK(offers(progress).empty());
+  CHECK_CONTAINS(message, "redis-benchmark's summary");
+  CHECK(read_with("--from key-value") == "310 320");
+}
+
 TEST_CASE_FIXTURE(UnknownLog, "a setting that a long log repeats is not read") {
   std::string log;
   for (int i = 0; i < 150; ++i) log += "connecting, sleepTime=1000ms\na b\na b\na b\na b\na b\n";
