@@ -19,8 +19,7 @@ double moment_of(RunContents& run, const Condition& condition, const TimeZone& z
   }
   if (const std::optional<double> date = parse_timestamp(text, {DateOrder::unknown, zone}))
     return *date;
-  std::string_view rest = text;
-  if (const auto date = take_written_date(rest, DateOrder::unknown); date && rest.empty()) {
+  if (const auto date = whole_date(text, DateOrder::unknown)) {
     if (!date->has_year()) throw Error("{}: {} has no year", condition.option, in_quotes(text));
     throw Error(
         "{}: several zones are called {}; name one of them with --tz, or write an offset such as "

@@ -37,9 +37,8 @@ std::vector<Grouping> parse_groupings(std::string_view text) {
 Condition time_limit(std::string_view option, std::string_view text, Condition::Test test) {
   const std::optional<Number> number = parse_number(text);
   // Which moment a date is, only the zone tells, and that may come later.
-  std::string_view rest = text;
   const bool is_date = number ? timestamp_from_number(*number).has_value()
-                              : take_written_date(rest, DateOrder::unknown) && rest.empty();
+                              : whole_date(text, DateOrder::unknown).has_value();
   if (!is_date && (number || parse_span(text).value_or(-1) < 0)) {
     throw Error(
         "{} takes a date such as 2026-03-01T09:30Z, or a time before the run's last sample "

@@ -19,11 +19,6 @@ struct DayInZone {
   int offset;
 };
 
-std::optional<WrittenDate> whole_date(std::string_view text, DateOrder order) {
-  const std::optional<WrittenDate> date = take_written_date(text, order);
-  return text.empty() ? date : std::nullopt;
-}
-
 // The two days allow for a writer whose clock is ahead, or in another zone.
 std::optional<double> latest_midnight(const WrittenDate& date, double written_at) {
   using namespace std::chrono;

@@ -39,4 +39,10 @@ struct WrittenDate {
 // is in ISO 8601, or has its month in English, or ends in its year.
 std::optional<WrittenDate> take_written_date(std::string_view& text, DateOrder order);
 
+// The same for text that is a date and nothing else.
+inline std::optional<WrittenDate> whole_date(std::string_view text, DateOrder order) {
+  const std::optional<WrittenDate> date = take_written_date(text, order);
+  return text.empty() ? date : std::nullopt;
+}
+
 }  // namespace latdb

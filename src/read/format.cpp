@@ -97,9 +97,10 @@ std::string encoding_remark(const Input& input, const ReadOptions& options) {
 
 // As UTF-8, such text would have a NUL in every name and number.
 void refuse_unmarked_utf16(const Input& input) {
+  if (input.nul_bytes() == 0) return;
   static const RE2 wide(R"(([^\x00]\x00){8}|(\x00[^\x00]){8})", RE2::Latin1);
   const std::string_view start = input.first_bytes().substr(0, 16);
-  if (!RE2::FullMatch({start.data(), start.size()}, wide) || input.nul_bytes() == 0) return;
+  if (!RE2::FullMatch({start.data(), start.size()}, wide)) return;
   throw Error(
       "{}: this is not UTF-8. If it is UTF-16 without a byte-order mark, pass --encoding UTF-16{}",
       input.name(), start.starts_with('\0') ? "BE" : "LE");

@@ -99,8 +99,8 @@ struct Plan {
 
   std::int64_t first_line = 0;
   std::vector<Column> columns;
-  std::size_t fixed_columns =
-      0;  // So many of the first are those of --set, and then the wrappers'.
+  // So many of the first are those of --set, and then the wrappers'.
+  std::size_t fixed_columns = 0;
   std::optional<std::size_t> wall_column;
   std::optional<std::size_t> unit_column;
   std::optional<std::size_t> clock_column;  // A `time` beside a `date`.

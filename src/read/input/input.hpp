@@ -65,6 +65,10 @@ class Input {
   // Readers count the lines of the text that they see. An excerpt counts them as they were wrapped,
   // and messages as the file has them.
   std::int64_t wrapped_line(std::int64_t line) const;
+  // Whether the text is an excerpt, and `line` follows the log's opening in it.
+  bool is_past_opening(std::int64_t line) const {
+    return excerpt_ != nullptr && wrapped_line(line) > excerpt_->opening_lines;
+  }
   std::int64_t line_in_file(std::int64_t line) const {
     return excerpt_ != nullptr ? excerpt_->line_in_file(wrapped_line(line)) : wrapped_line(line);
   }

@@ -331,11 +331,10 @@ void SampleBuilder::read_date(const Column& column, const Cell& cell, std::span<
     return;
   if (!has_reader()) return;
   told.unread_date = true;
-  std::string_view text = trim(cell.text);
-  const bool has_date = take_written_date(text, plan_->dates.order) && text.empty();
+  const std::string_view text = trim(cell.text);
+  const bool has_date = whole_date(text, plan_->dates.order).has_value();
   const bool is_ambiguous = !has_date && plan_->dates.order == DateOrder::unknown &&
-                            take_written_date(text = trim(cell.text), DateOrder::day_first) &&
-                            text.empty();
+                            whole_date(text, DateOrder::day_first);
   reading_->note(
       fmt::format("line {}: {} {} {}; such values are kept in extra and not in ts",
                   reading_->input.line_in_file(line_), column.field.name, in_quotes(cell.as_text()),

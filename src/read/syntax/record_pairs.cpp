@@ -60,10 +60,8 @@ std::optional<std::string> RecordPairs::key_of(std::string_view record) {
 
 // Lines may lie between an excerpt's opening and the rest, so what waits in the first is void.
 void RecordPairs::reach(std::int64_t line) {
+  if (!reading_.input.is_past_opening(line) || std::exchange(is_past_opening_, true)) return;
   const Excerpt* const excerpt = reading_.input.excerpt();
-  if (excerpt == nullptr || reading_.input.wrapped_line(line) <= excerpt->opening_lines ||
-      std::exchange(is_past_opening_, true))
-    return;
   waiting_ = excerpt->first_halves ? *excerpt->first_halves : FirstHalves();
 }
 

@@ -106,8 +106,7 @@ void require_mostly_bare(const Input& input) {
   if (bare == 0 || std::ssize(longer) <= bare + 1) return;
   throw Error(
       "{}: no samples: {} nothing but a number, and {} have more after it, such as {}. To read "
-      "both, "
-      "remove the rest of those lines, or put a # before it",
+      "both, remove the rest of those lines, or put a # before it",
       input.name(), counted(bare, "line has", "lines have"), with_commas(std::ssize(longer)),
       in_quotes(longer.front()));
 }

@@ -39,7 +39,7 @@ void start_dotnet_sample(ToolRecord& record, Json benchmark, std::int64_t occurr
                          std::int64_t line) {
   record.start(line);
   record.name("name", dotnet_name(benchmark));
-  if (occurrence > 1) record.label("occurrence", number_cell(Number::integer(occurrence)));
+  record.occurrence(occurrence);
   record.label("job", string_cell(dotnet_job(benchmark)));
   const std::string_view parameters = string_of(member(benchmark, "Parameters"));
   const std::vector<std::string_view> pairs = split(parameters, '&');

@@ -75,7 +75,7 @@ void map_gbench_row(Reading& reading, ToolRecord& record, Json row, std::int64_t
   record.name("name", name);
   record.offer("family", name.substr(0, name.find('/')));
   label_named_arguments(record, name);
-  if (occurrence > 1) record.label("occurrence", number_cell(Number::integer(occurrence)));
+  record.occurrence(occurrence);
   for (const auto [key, value] : members_of(row)) {
     if (is_one_of(key, {"name", "run_name", "run_type", "time_unit", "error_occurred",
                         "family_index", "per_family_instance_index", "repetitions"})) {

@@ -34,7 +34,7 @@ void start_hyperfine_run(ToolRecord& record, Json result, std::int64_t occurrenc
   for (const auto [key, value] : members_of(member(result, "parameters"))) {
     record.label(key, json_cell(value.is_object() ? member(value, "value") : value));
   }
-  if (occurrence > 1) record.label("occurrence", number_cell(Number::integer(occurrence)));
+  record.occurrence(occurrence);
 }
 
 // Null stands for a signal.

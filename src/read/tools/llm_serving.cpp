@@ -141,7 +141,7 @@ class ServingReader {
       }
       record_.start(line);
       if (!reads_one_array_) name_series(result, request);
-      if (occurrence > 1) record_.label("occurrence", number_cell(Number::integer(occurrence)));
+      record_.occurrence(occurrence);
       for (const char* const key : {"tag", "label"})
         record_.detail(key, string_cell(string_of(member(result, key))));
       if (!describe_request(request, *times) && unseen_failures > 0) --unseen_failures;

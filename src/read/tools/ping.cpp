@@ -26,13 +26,13 @@ class PingReader {
     constexpr std::string_view names[] = {"ts", "host", "icmp_seq", "ttl", "time", "error"};
     mapper_.set_fields(names);
     Excerpt* const excerpt = reading_.input.excerpt();
-    bool is_in_opening = excerpt != nullptr;
+    bool is_past_opening = false;
     LineReader lines(reading_.input);
     while (const std::optional<std::string_view> text = lines.next()) {
       line_ = lines.position().line;
       // What follows a log's opening starts with the packet that hold_back() left.
-      if (is_in_opening && reading_.input.wrapped_line(line_) > excerpt->opening_lines) {
-        is_in_opening = false;
+      if (!is_past_opening && reading_.input.is_past_opening(line_)) {
+        is_past_opening = true;
         end_run();
       }
       const std::string_view line = trim(*text);

@@ -41,12 +41,12 @@ class RailsReader {
                                           "status", "duration", "view", "db"};
     mapper_.set_fields(names);
     Excerpt* const excerpt = reading_.input.excerpt();
-    bool is_in_opening = excerpt != nullptr;
+    bool is_past_opening = false;
     LineReader lines(reading_.input);
     while (const std::optional<std::string_view> text = lines.next()) {
       line_ = lines.position().line;
-      if (is_in_opening && reading_.input.wrapped_line(line_) > excerpt->opening_lines) {
-        is_in_opening = false;
+      if (!is_past_opening && reading_.input.is_past_opening(line_)) {
+        is_past_opening = true;
         add_before(line_);
         open_.clear();
         first_s_.reset();

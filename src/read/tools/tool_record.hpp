@@ -18,6 +18,10 @@ class ToolFields {
   void route(std::string_view field, std::string_view text, bool is_served) {
     append(field, string_cell(text), {is_served ? Kind::served_route : Kind::called_route});
   }
+  // Keeps the second and later results of one name apart from the first.
+  void occurrence(std::int64_t number) {
+    if (number > 1) label("occurrence", number_cell(Number::integer(number)));
+  }
   void label(std::string_view field, const Cell& cell) {
     append(field, {cell.kind, trim(cell.text), cell.number}, {Kind::label});
   }
