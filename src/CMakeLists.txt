@@ -23,7 +23,7 @@ add_layer(latdb_page page latdb_query latdb_transfer latdb_explain)
 target_compile_definitions(latdb_page PRIVATE LATDB_VERSION="${PROJECT_VERSION}")
 embed_files(latdb_page page_files src/page/html/*.css src/page/html/*.js)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp cli/commands/*.cpp)
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp cli/commands/*.cpp cli/racing/*.cpp)
 add_executable(latdb ${cli_sources})
 if(LATDB_STATIC_SQLITE AND SQLITE_ARCHIVE_LINKS)
   target_link_libraries(latdb PRIVATE ${sqlite_archive})  # First, so that it supplies every symbol.

@@ -15,7 +15,6 @@
 #include "src/query/views.hpp"
 #include "src/render/gate_conclusion.hpp"
 #include "src/store/file/warehouse.hpp"
-#include "src/store/rounds.hpp"
 
 namespace latdb {
 namespace {
@@ -140,7 +139,11 @@ class Replay {
              {store("base", i, recording_.execution(contest.base, first + i)),
               store("head", i,
                     recording_.execution(contest.head, first + i + procedure.head_delay))}) {
-          if (procedure.looks > 0) set_round(*database_, source, {"race", i + 1, procedure.looks});
+          if (procedure.looks > 0) {
+            database_->execute(
+                "UPDATE latdb_source SET race = 'race', round = ?2, looks = ?3 WHERE id = ?1",
+                {source, i + 1, procedure.looks});
+          }
         }
       }
       const Rows gate = gate_rows(*database_, "base", "head", {}, "*");

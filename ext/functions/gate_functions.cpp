@@ -103,7 +103,7 @@ class EvidenceAggregate final : public Aggregate {
   }
 
  private:
-  // The race, the round and the looks, which are at `index` and after it.
+  // The race, the round, the looks and whether it is a duet, which are at `index` and after it.
   static void read_round(stats::Execution& execution, const Arguments& arguments, int index) {
     if (arguments.size() == index + 1) throw std::invalid_argument("a race needs a round");
     const auto count = [&](int at, std::uint64_t most) -> std::uint64_t {
@@ -113,6 +113,7 @@ class EvidenceAggregate final : public Aggregate {
     execution.race = arguments.text(index);
     execution.round = count(index + 1, stats::max_count);
     execution.looks = count(index + 2, stats::most_looks);
+    execution.is_duet = arguments.has(index + 3) && arguments.integer(index + 3, 0, 1) == 1;
   }
 
   // One percentile, or several between commas.
@@ -217,10 +218,11 @@ Result change_value(const Arguments& arguments) {
     return value.empty() ? Result() : Text{std::string(value)};
   };
   const auto method = static_cast<std::size_t>(change.method);
-  constexpr std::string_view methods[] = {
-      "", "order_statistics", "prediction", "welch", "hodges_lehmann", "faster_halves", "exact"};
+  constexpr std::string_view methods[] = {"",      "order_statistics", "prediction",
+                                          "welch", "hodges_lehmann",   "faster_halves",
+                                          "exact", "pair_differences"};
   constexpr std::string_view units[] = {"",        "samples", "sources", "sources",
-                                        "sources", "sources", "exact"};
+                                        "sources", "sources", "exact",   "sources"};
   constexpr std::string_view proofs[] = {"", "worse", "better"};
 
   const std::string_view key = arguments.text(1);
@@ -253,7 +255,7 @@ Family gate_functions() {
       aggregate<PercentileBound, false>("percentile_low(x, p [, confidence])"),
       aggregate<PercentileBound, true>("percentile_high(x, p [, confidence])"),
       aggregate<EvidenceAggregate>("evidence(x, source, p [, confidence [, order [, n_samples [, "
-                                   "n_failed [, race, round [, looks]]]]]])"),
+                                   "n_failed [, race, round [, looks [, duet]]]]]]])"),
       scalar("percentile_change(base, head, p [, budget [, kind [, noise_pct [, has_failure_budget "
              "[, succeeded [, scatter]]]]]])",
              percentile_change),

@@ -133,13 +133,27 @@ bool Field::is_called(std::string_view typed) const {
 }
 
 bool Field::is_called_with_any_unit(std::string_view typed) const {
-  return is_called(typed) || (unit && Field(stem).is_called(typed));
+  return is_called(typed) || (unit && Field(stem).is_called(typed)) ||
+         (is_peak_memory() && words_of(typed) == words_of("peak_memory"));
 }
 
 std::optional<Unit> Field::time_unit() const {
   const std::size_t slash = name.rfind('/');
   if (is_rate || unit || slash == std::string::npos) return unit;
   return Field(std::string_view(name).substr(0, slash)).unit;
+}
+
+bool Field::is_cpu_time() const {
+  if (!stem.starts_with("cpu")) return false;
+  const Field amount(
+      std::string_view(name).substr(0, name.ends_with("/op") ? name.size() - 3 : name.size()));
+  return amount.stem == "cputime" || (amount.stem == "cpu" && amount.unit);
+}
+
+bool Field::is_peak_memory() const {
+  constexpr std::string_view start = "peakmemory";
+  return stem.starts_with(start) && is_one_of(std::string_view(stem).substr(start.size()),
+                                              {"", "bytes", "kb", "kib", "mb", "mib", "gb", "gib"});
 }
 
 bool lists_attempts(std::string_view name) {

@@ -69,6 +69,10 @@ struct Field {
   bool is_declared() const { return declared.kind != Declared::Kind::nothing; }
   // The unit that the name gives to a time, also to one per something: `wait_ms`, `ns/op`.
   std::optional<Unit> time_unit() const;
+  // `cpu_time`, `cpu_ms`, `cpu-ns/op`.
+  bool is_cpu_time() const;
+  // `peak_memory`, with or without a unit of size.
+  bool is_peak_memory() const;
 
   std::string path;
   std::string name;   // The path with dots.

@@ -20,4 +20,4 @@ FROM (
   CROSS JOIN latdb_gate_stat AS gated
   WHERE gated.metric = ifnull(measured.metric, 'wall_us') AND series.name <> '(not found)'
 )
-WHERE iif(stat = 'slow', budget GLOB '*%', budget NOT NULL);
+WHERE iif(stat = 'slow', budget GLOB '*%', budget <> '' OR is_central AND budget = '');

@@ -17,7 +17,8 @@ CREATE VIEW latency_gate (
   note,          -- The reason for the verdict, or what would settle it; often NULL.
   budget,        -- The budget that applies, as in `budgets`.
   over_budget,   -- 1 if the estimate is over budget, whether or not that is proven.
-  method,        -- faster_halves, hodges_lehmann, welch, prediction, order_statistics or exact.
+  method,        -- faster_halves, pair_differences, hodges_lehmann, welch, prediction,
+                 -- order_statistics or exact.
   confidence,    -- Of this interval: 1 - 0.05 / the comparisons between the two runs.
   n_base,        -- Samples with a time in base.
   n_head,        -- And in head.
@@ -54,7 +55,7 @@ FROM (
     THEN 'only head has ' || new_status || ', which may be a failure; --failed says which are' END AS doubt
 FROM (
   SELECT DISTINCT base, head, name, seq_len, labels, stat, budget, confidence, new_status,
-    percentile_change(b, h, stat, budget, kind,
+    percentile_change(b, h, stat, iif(budget = '', '5%', budget), kind,
       -- Stated noise is that of the usual series, and not of a rare one with a sample or two.
       iif(length < 6 AND greatest_length >= 6, 0, noise_pct),
       has_failure_budget,
@@ -75,12 +76,12 @@ FROM (
       (SELECT min(status) FROM latdb_unknown_status WHERE series_id = head_series_id AND status NOT IN (
          SELECT key FROM sources, json_each(unknown_statuses) WHERE run = runs.base)) AS new_status,
       (SELECT evidence(wall_dist, execution, stats, confidence, wall_order, n_samples,
-                       n_failed, race, round, looks)
+                       n_failed, race, round, looks, duet)
        FROM latdb_piece AS piece CROSS JOIN latdb_execution USING (source_id)
        LEFT JOIN latdb_round AS raced ON raced.source_id = iif(is_raced, piece.source_id, NULL)
        WHERE series_id = base_series_id) AS b,
       (SELECT evidence(wall_dist, execution, stats, confidence, wall_order, n_samples,
-                       n_failed, race, round, looks)
+                       n_failed, race, round, looks, duet)
        FROM latdb_piece AS piece CROSS JOIN latdb_execution USING (source_id)
        LEFT JOIN latdb_round AS raced ON raced.source_id = iif(is_raced, piece.source_id, NULL)
        WHERE series_id = head_series_id) AS h

@@ -13,10 +13,12 @@ CREATE VIEW sources (
   round,            -- and its number, from 1. Otherwise NULL.
   log,              -- The path of an appended log: '-' for pipes, '' if unknown. NULL for a file.
   gaps,             -- How many of the log's files went away before latdb saw their end.
-  fixed_fields      -- A JSON object of what --set gave each record.
+  fixed_fields,     -- A JSON object of what --set gave each record.
+  duet              -- 1 for a round in which both sides ran at once, and so has no wall times.
 ) AS
 SELECT run.name, source.name, source.format, source.value_field, source.ingested_at,
   source.context, source.fingerprint, source.plan, source.unknown_statuses, source.race,
   source.round, substr(source.log, instr(source.log, ':') + 1),
-  (SELECT count(*) FROM latdb_mark WHERE source_id = source.id AND state = 2), source.fixed_fields
+  (SELECT count(*) FROM latdb_mark WHERE source_id = source.id AND state = 2), source.fixed_fields,
+  source.duet
 FROM latdb_run AS run JOIN latdb_source AS source ON source.run_id = run.id;

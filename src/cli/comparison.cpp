@@ -7,6 +7,7 @@
 #include "src/cli/route_choice.hpp"
 #include "src/cli/selection_options.hpp"
 #include "src/query/rate_budgets.hpp"
+#include "src/query/risen_functions.hpp"
 #include "src/query/tags.hpp"
 #include "src/query/views.hpp"
 #include "src/render/readable.hpp"
@@ -40,7 +41,7 @@ void warn_if_unpaired(Workspace& workspace, std::span<const JudgedSeries> all) {
 std::optional<double> fraction_to_explain(const Rows& gate) {
   std::optional<double> highest;
   for (const Row& row : gate) {
-    if (is_one_of(row["verdict"].text(), {"regressed", "slower"}) &&
+    if (is_one_of(row["verdict"].text(), {"regressed", "slower"}) && resource_of(row).empty() &&
         row["evidence"].text() != "exact" && !metric_of(row).prefers_higher())
       highest = std::max(highest.value_or(0), stats::parse_stat(row["stat"].text()).value_or(0.99));
   }
@@ -102,6 +103,7 @@ void Comparison::settle() {
 
 Detail Comparison::detail(const Session& session, std::span<const std::string> inputs,
                           ReadOptions& options) const {
+  options.asks_for_resources = !selection_.has_chosen_metrics;
   if (page.is_wanted() || detail_for_budgets(session, inputs, rules_.budgets) == Detail::packed)
     return Detail::packed;
   const auto [base, head] = sides_.selections(selection_);
@@ -114,6 +116,7 @@ Comparison::Fitted Comparison::fit_to(Workspace& workspace) const {
   Fitted fitted{selection_, "", ""};
   if (has_gate()) fitted.selection.now = current_time();
   add_stored_metrics(workspace.whole(), workspace.runs(), fitted.selection);
+  fitted.resources = take_resources(workspace, fitted.selection);
   fitted.left_out =
       follow_routes(workspace.whole(), workspace.runs(), fitted.selection, /*is_judged=*/true);
   count_tokens(workspace, fitted.selection);
@@ -122,8 +125,9 @@ Comparison::Fitted Comparison::fit_to(Workspace& workspace) const {
   return fitted;
 }
 
-Rows Comparison::judge(Workspace& workspace, const Selection& selection,
+Rows Comparison::judge(Workspace& workspace, const Fitted& fitted,
                        std::vector<std::string> background) const {
+  const Selection& selection = fitted.selection;
   const std::array<Selection, 2> selections = sides_.selections(selection);
   const std::string base = sides_.name(0, workspace.runs()[0]);
   const std::string head = sides_.name(1, workspace.runs()[1]);
@@ -141,7 +145,7 @@ Rows Comparison::judge(Workspace& workspace, const Selection& selection,
   const bool judges_rates = request.keeps_executions =
       has_rate_budget(workspace.whole(), rules_.budgets);
   if (!selections[0].is_empty() || request.keeps_successes || judges_rates)
-    workspace.slice(std::move(request));
+    workspace.slice(request);
   warn_of_assumptions(workspace);
 
   Database& database = workspace.database();
@@ -156,14 +160,18 @@ Rows Comparison::judge(Workspace& workspace, const Selection& selection,
     throw Error("neither {} nor {} has samples; latdb profile diff compares profiles",
                 in_quotes(base), in_quotes(head));
   }
-  return judges_rates ? rates_of(workspace).with_verdicts(gate, rules_) : gate;
+  if (judges_rates) gate = rates_of(workspace).with_verdicts(gate, rules_);
+  for (const Resource& resource : fitted.resources)
+    gate = with_resource(workspace, gate, resource, request, rules_);
+  return gate;
 }
 
-int Comparison::report(const Session& session, Workspace& workspace) {
+int Comparison::report(const Session& session, Workspace& workspace,
+                       const std::optional<std::vector<GateReport::Cause>>& commits) {
   const Fitted fitted = fit_to(workspace);
   explain::Question question{workspace.runs(), fitted.selection, sides_};
   const Rows gate =
-      judge(workspace, fitted.selection,
+      judge(workspace, fitted,
             page.is_wanted() ? page.prepare(workspace, question) : std::vector<std::string>());
   std::vector<JudgedSeries> series = judged_series(gate);
   for (JudgedSeries& each : series) each.metric = workspace.groups().metric_of(each.stats.front());
@@ -174,6 +182,10 @@ int Comparison::report(const Session& session, Workspace& workspace) {
                {is_strict_, rules_.noise_pct.has_value(), fitted.selection.metrics,
                 rise_of_not_found(workspace.whole(), workspace.runs()[0], workspace.runs()[1])});
   GateReport report = gate_report(workspace, fitted, worst_first, conclusion);
+  const std::optional<GateReport::Cause> functions =
+      risen_functions(workspace.whole(), workspace.runs());
+  if (commits) report.causes = *commits;
+  if (functions && report.causes.empty()) report.causes.push_back(*functions);
   const int status = has_gate() ? exit_status_of(conclusion.answer) : exit_success;
   warn_if_unpaired(workspace, series);
 
@@ -185,18 +197,20 @@ int Comparison::report(const Session& session, Workspace& workspace) {
                PageSubject::Gate{report, has_gate() ? outcome : "", status != exit_success});
   }
   session.out.set_status_if_unread(status);
-  const bool prints_report = is_printed_ && is_for_people(format_) && !is_by_stat_;
+  const bool prints_report = is_printed_ && is_for_people(format_) && (!is_by_stat_ || commits);
   if (prints_report) {
     report.rates = rates_of(workspace).most_moved(series, fitted.selection.is_pooling);
     write_gate_report(session.out, format_, report);
-  } else if (is_printed_) {
+  } else if (is_printed_ && !commits) {
     print_for_programs(session.out, workspace, gate, series);
   }
   session.out.flush();
   for (const std::string& remark : {fitted.left_out, fitted.pooling}) {
     if (!prints_report && !remark.empty()) tell("note: " + remark);
   }
-  if (is_for_people(format_) && !page.is_wanted()) {
+  if (is_printed_ && !prints_report && functions && !commits)
+    tell(functions->title + ' ' + join(functions->details, "; "));
+  if (is_for_people(format_) && !page.is_wanted() && !commits) {
     const auto is_profiled = [&](const std::string& run) {
       return has_profile(workspace.whole(), run);
     };
@@ -266,10 +280,10 @@ void Comparison::point_to_explain(const Workspace& workspace, const Selection& s
 }
 
 std::string Comparison::columns_needed() const {
-  if (is_by_stat_ || page.is_wanted()) return "*";
+  if (is_by_stat_ || page.is_wanted() || needs_all_columns_) return "*";
   return fmt::format(
       "name, seq_len, labels, stat, verdict, delta_pct, over_budget, evidence, low_pct, high_pct, "
-      "note, rounds, budget, proven, head_us, n_base, n_head, sources_base, sources_head{}",
+      "note, rounds, budget, proven, method, head_us, n_base, n_head, sources_base, sources_head{}",
       is_for_people(format_) ? ", base_us, base_slow, head_slow, base_failed_pct, head_failed_pct"
                              : "");
 }

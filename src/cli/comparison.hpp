@@ -2,6 +2,7 @@
 
 #include "src/cli/gating.hpp"
 #include "src/cli/page_file.hpp"
+#include "src/cli/resources.hpp"
 #include "src/query/rate_diff.hpp"
 
 namespace latdb {
@@ -28,12 +29,17 @@ class Comparison {
                 ReadOptions& options) const;
 
   // Makes the selection in `workspace`, which has base and head, and gives their rows of
-  // latency_gate.
-  Rows judge(Workspace& workspace) const {
-    return judge(workspace, fit_to(workspace).selection, {});
-  }
-  // Judges, writes the page and prints the result, and returns the exit status.
-  int report(const Session& session, Workspace& workspace);
+  // latency_gate, with those of their rates and resources.
+  Rows judge(Workspace& workspace) const { return judge(workspace, fit_to(workspace), {}); }
+  // Judges, writes the page and prints the result, and returns the exit status. The conclusion has
+  // the `commits` that a search has found. Programs then get no rows, since they are sent those.
+  int report(const Session& session, Workspace& workspace,
+             const std::optional<std::vector<GateReport::Cause>>& commits = {});
+
+  // For a race, which reads more of the rows than are printed.
+  void keep_all_columns() { needs_all_columns_ = true; }
+  bool is_strict() const { return is_strict_; }
+  OutputFormat format() const { return format_; }
 
   PageFile page;
 
@@ -43,12 +49,12 @@ class Comparison {
     Selection selection;
     std::string pooling;   // What to say of that, if series were pooled.
     std::string left_out;  // Likewise of requests for no route.
+    std::vector<Resource> resources{};
   };
 
   bool has_gate() const { return is_gate_ || is_strict_; }
   Fitted fit_to(Workspace& workspace) const;
-  Rows judge(Workspace& workspace, const Selection& selection,
-             std::vector<std::string> background) const;
+  Rows judge(Workspace& workspace, const Fitted& fitted, std::vector<std::string> background) const;
   RateDiff rates_of(Workspace& workspace) const;
   GateReport gate_report(Workspace& workspace, const Fitted& fitted,
                          std::span<const JudgedSeries> series,
@@ -64,6 +70,7 @@ class Comparison {
   bool is_strict_ = false;
   bool is_by_stat_ = false;
   bool is_printed_ = true;
+  bool needs_all_columns_ = false;
   GateRules rules_;
   SideConditions sides_;
   OutputFormat format_ = OutputFormat::table;

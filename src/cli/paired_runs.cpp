@@ -4,16 +4,18 @@
 
 namespace latdb {
 
-PairedRuns::PairedRuns(const std::array<Destination, 2>& sides, RaceRound race,
-                       const ReadOptions& options, Detail detail)
+PairedRuns::PairedRuns(const std::array<Destination, 2>& sides, RaceRound race, ReadOptions options,
+                       Detail detail)
     : scratch_(open_scratch_warehouse()),
       runs_{sides[0].run, sides[1].run},
       last_{std::move(race.race), 0, race.looks},
-      importers_{Importer(*scratch_, sides[0], options, detail),
-                 Importer(*scratch_, sides[1], options, detail)} {}
+      options_(std::move(options)),
+      importers_{Importer(*scratch_, sides[0], options_, detail),
+                 Importer(*scratch_, sides[1], options_, detail)} {}
 
-void PairedRuns::add_round(InputFiles& files, std::array<std::size_t, 2> places) {
-  const RaceRound round{last_.race, last_.round + 1, last_.looks};
+void PairedRuns::add_round(InputFiles& files, std::array<std::size_t, 2> places, bool is_duet) {
+  const RaceRound round{last_.race, last_.round + 1, last_.looks, is_duet};
+  options_.drops_latency = is_duet && !is_latency_cpu_time_;
   scratch_->execute("SAVEPOINT round");
   for (std::size_t side = 0; side < places.size(); ++side) {
     const std::string name = files.name(places[side]);
@@ -26,6 +28,7 @@ void PairedRuns::add_round(InputFiles& files, std::array<std::size_t, 2> places)
       throw SideFailure(side, error.what());
     }
     const Receipt& receipt = read.receipt;
+    is_latency_cpu_time_ = Field(receipt.value_field).is_cpu_time();
     const std::string reading =
         fmt::format("{} {} {} {} {} {} {}", side, receipt.format, receipt.value_field, receipt.unit,
                     receipt.bad_records > 0, read.counts.failed > 0, join(receipt.notes, "\n"));
@@ -39,6 +42,12 @@ void PairedRuns::tell_receipts() {
   for (const auto& [name, read] : std::exchange(untold_, {})) {
     tell_receipt(name, read, /*stored=*/false);
   }
+}
+
+InputFiles results_of(const Contestants& contestants, const Session& session, std::int64_t round) {
+  return {{contestants.result(0), contestants.result(1)},
+          session.database_path,
+          {fmt::format("round {} of base", round), fmt::format("round {} of head", round)}};
 }
 
 }  // namespace latdb

@@ -1,5 +1,7 @@
 #include "src/cli/route_choice.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "src/read/sink.hpp"

@@ -111,11 +111,17 @@ SqlCondition Workspace::condition_for(const std::vector<std::string>& names) con
   return stand_in_ ? SqlCondition() : SeriesChoice{names}.condition();
 }
 
+Database& Workspace::holder_of(const std::string& run) {
+  return std::ranges::count(runs_left_stored_, run) > 0 ? *stored_ : whole();
+}
+
+std::unique_ptr<StandIn> Workspace::slice_apart(SliceRequest request) {
+  for (SliceRequest::Side& side : request.sides) side.holder = &holder_of(side.run);
+  return std::make_unique<StandIn>(whole(), std::move(request));
+}
+
 void Workspace::slice(SliceRequest request) {
-  for (SliceRequest::Side& side : request.sides) {
-    if (std::ranges::count(runs_left_stored_, side.run) > 0) side.holder = stored_.get();
-  }
-  stand_in_ = std::make_unique<StandIn>(whole(), std::move(request));
+  stand_in_ = slice_apart(std::move(request));
   for (const std::string& warning : stand_in_->warnings()) warn(warning);
 }
 

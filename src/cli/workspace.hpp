@@ -51,6 +51,11 @@ class Workspace {
   void slice(const Selection& selection, SliceDepth depth,
              std::vector<std::string> background = {});
 
+  // Another slice, which leaves database() as it is.
+  std::unique_ptr<StandIn> slice_apart(SliceRequest request);
+  // The database that has the run's samples.
+  Database& holder_of(const std::string& run);
+
   // Frees the stand-in, after its last use.
   void forget_slice();
 

@@ -71,7 +71,8 @@ JsonText rounds_of(const PageSeries& series, Rounds& rounds, std::size_t most) {
   }
   JsonItems by_stat;
   for (const Row& row : series.gate) {
-    if (row["rounds"].is_null() || (!has_tails && !by_stat.empty())) continue;
+    if (row["rounds"].is_null() || !resource_of(row).empty() || (!has_tails && !by_stat.empty()))
+      continue;
     const std::optional<double> p = stats::parse_stat(row["stat"].text());
     std::array<JsonItems, 2> values;
     for (auto& [round, sides] : rounds) {

@@ -192,7 +192,14 @@ PageTable table_of_comparison(const PageSubject& subject, const PageSubject::Gat
   const char* const tone = conclusion.style == Style::bad    ? "bad"
                            : conclusion.style == Style::good ? "good"
                                                              : "caution";
+  JsonItems causes;
+  for (const auto& [title, details] : gate.report.causes) {
+    JsonItems lines{Value(printable(masked_sentence(title)))};
+    for (const std::string& detail : details) lines.emplace_back(Value(printable(detail)));
+    causes.emplace_back(lines);
+  }
   table.totals = JsonText::object({{"series", Value(judged.size())},
+                                   {"causes", causes},
                                    {"failing", Value(failing)},
                                    {"conclusion", with_brief_titles(conclusion.text, table.series)},
                                    {"tone", Value(tone)},
@@ -240,6 +247,7 @@ JsonText PageRows::add(const PageSeries& series) {
   for (const Row& row : series.gate) {
     JsonItems cells = JsonText::cells(row, gate_numbers);
     for (const std::string_view column : gate_words) cells.push_back(word(row[column]));
+    cells.push_back(word(metric_of(row).text()));
     gate.emplace_back(cells);
   }
   const bool is_judged = !series.verdict && !series.key["verdict"].is_null();

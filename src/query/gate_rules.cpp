@@ -54,7 +54,10 @@ std::vector<GateRule> all_rules(Database& database, const GateRules& rules) {
   }
   for (const StatBudget& budget : rules.budgets) all.push_back({budget, "*", "*", true});
   std::erase_if(all, [&](const GateRule& rule) {
-    return rule.budget.is_for_rate() || (!rules.has_base && !rule.budget.needs_no_base());
+    const bool is_left_out =
+        rules.inherits == GateRules::Inherits::nothing && rule.budget.metric().empty();
+    return is_left_out || rule.budget.is_for_rate() ||
+           (!rules.has_base && !rule.budget.needs_no_base());
   });
   return all;
 }
@@ -65,7 +68,9 @@ std::map<std::string, Value> default_stats(const GateRules& rules, const stats::
   std::map<std::string, Value> defaults;
   if (!rules.has_base) return defaults;
   for (const double p : rules.fractions.empty() ? std::vector{0.5, tail} : rules.fractions)
-    defaults[stats::stat_name(p)] = stats::Budget::default_for(p, kind).text();
+    defaults[stats::stat_name(p)] = rules.inherits == GateRules::Inherits::nothing
+                                        ? ""
+                                        : stats::Budget::default_for(p, kind).text();
   return defaults;
 }
 
@@ -86,8 +91,11 @@ std::vector<GateRule> rules_for(const NamedMetric& metric, std::span<const GateR
     own.push_back(rule);
     // Two more allocations are two more at every percentile, so one budget is enough.
     const std::string figure = rule.budget.figure();
+    // And an execution has one peak, which is judged as its median.
+    const bool is_for_memory = Field(rule.budget.metric()).is_peak_memory() && !budget.is_limit();
     if (metric.kind.is_time() || metric.kind.prefers_higher() ||
-        budget.kind != stats::Budget::Kind::amount || !is_one_of(figure, {"p50", "p99"}))
+        (budget.kind != stats::Budget::Kind::amount && !is_for_memory) ||
+        !is_one_of(figure, {"p50", "p99"}))
       continue;
     implied.push_back(
         {{figure == "p50" ? "p99" : "p50", rule.budget.budget}, rule.pattern, rule.as_glob, false});
@@ -106,8 +114,10 @@ void add_metric(Database& database, const GateRules& rules, std::span<const Gate
     const std::string stat = is_mirrored && budget.stat == "p99" && budget.budget.ends_with('%')
                                  ? "p1"
                                  : budget.figure();
+    const bool is_anothers = rules.inherits == GateRules::Inherits::changes &&
+                             budget.metric().empty() && budget.parsed().is_limit();
     database.execute("INSERT INTO temp.latdb_gate_rule VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-                     {metric.name, stat, budget.budget, pattern, as_glob,
+                     {metric.name, stat, is_anothers ? "" : budget.budget, pattern, as_glob,
                       (is_given ? 2 : 0) + (budget.metric().empty() ? 0 : 1)});
     if (is_given || rules.fractions.empty() || stat == stats::failed_name) gated.try_emplace(stat);
   }
@@ -125,7 +135,8 @@ void add_metric(Database& database, const GateRules& rules, std::span<const Gate
 }  // namespace
 
 bool is_same_metric(const std::string& typed, const std::string& named) {
-  return differ_only_in_unit(Field(typed), Field(named));
+  return differ_only_in_unit(Field(typed), Field(named)) ||
+         (Field(typed).is_cpu_time() && Field(named).is_cpu_time());
 }
 
 void apply_gate_rules(Database& database, const GateRules& rules, const Groups& groups) {

@@ -8,11 +8,16 @@
 namespace latdb {
 
 struct GateRules {
+  // A metric that nobody asked for takes fewer of the budgets that name no metric. Where it is left
+  // without one, its row has an empty budget.
+  enum class Inherits : std::uint8_t { all, changes, nothing };
+
   std::vector<StatBudget> budgets{};  // For every series. They beat the stored ones.
   std::vector<double> fractions{};    // If any, these are judged instead of the usual statistics.
   std::optional<double> noise_pct{};
   bool has_base = true;  // Without one, only limits and budgets for failures apply.
   bool is_gate = false;
+  Inherits inherits = Inherits::all;  // `changes` are all but the limits.
 };
 
 // Whether `typed` is the metric that a budget calls `named`, in whatever unit or spelling.

@@ -138,7 +138,7 @@ std::vector<Value> Groups::values(const ColumnNames& of_view, const Row& row) co
 }
 
 Rows Groups::present(Rows rows) const {
-  if (!stands_in_) return rows;
+  if (!stands_in_ && std::ranges::count(rows.columns, "metric_kind") == 0) return rows;
   const auto shown = std::make_shared<const ColumnNames>(columns(rows.columns));
   std::vector<Value> above;
   for (Row& row : rows.rows) {

@@ -27,7 +27,8 @@ class StandIn::RunWriter {
         name_(std::move(name)),
         real_(from.query("SELECT * FROM latdb_run WHERE name = ?1", {slicer.run().name()})
                   .rows.at(0)),
-        tags_(flat_members(real_["tags"].text())) {
+        tags_(flat_members(real_["tags"].text())),
+        duets_(duets_of(from, real_["id"].integer())) {
     if (!stand_in_.request_.windows_are_runs) run_for({});
     if (has_rates) covers_ = &stand_in_.groups_.keep(SliceCovers(from, slicer));
     if (has_rates && stand_in_.request_.keeps_executions && !slicer.run().is_appended())
@@ -36,6 +37,7 @@ class StandIn::RunWriter {
   }
 
   void add(SlicePiece& piece) {
+    if (duets_.contains(piece.source->id) && follows_wall_clock(piece)) return;
     const std::vector<Spelling> values = piece.key.spellings();
     const RunId run = run_for(stand_in_.request_.windows_are_runs ? values.back().written : "");
     Series& series = series_for(run, piece, values);
@@ -135,6 +137,15 @@ class StandIn::RunWriter {
     SourceId source = 0;
     std::int64_t part = 0;
   };
+
+  // Such figures mean nothing where two commands shared a core.
+  bool follows_wall_clock(const SlicePiece& piece) const {
+    using enum stats::Metric::Kind;
+    const RunField& field = slicer_.selector().metrics()[piece.metric].field();
+    const stats::Metric::Kind kind = slicer_.selector().kind_of(piece.metric).kind;
+    return (kind == time || kind == rate) &&
+           !Field(field.extra.empty() ? piece.source->value_field : field.extra).is_cpu_time();
+  }
 
   RunId run_for(const std::string& window) {
     const auto [place, is_new] = runs_.try_emplace(window);
@@ -248,6 +259,7 @@ class StandIn::RunWriter {
   std::string name_;
   Row real_;
   StringMap tags_;
+  std::set<SourceId> duets_;
   SliceCovers* covers_ = nullptr;      // Null if its rates are not needed.
   SliceCovers* own_covers_ = nullptr;  // Of each execution, likewise.
   bool has_failures_ = false;

@@ -2,7 +2,9 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -49,16 +51,44 @@ std::string failure_of(int status) {
   return WEXITSTATUS(status) == 0 ? "" : fmt::format("exited with {}", WEXITSTATUS(status));
 }
 
-Ending failure_to_start(int error) {
-  return {0, fmt::format("could not be started: {}", std::strerror(error))};
+// Lets this process, and those that it starts meanwhile, run on one core only.
+class OneCore {
+ public:
+  explicit OneCore(std::size_t number) {
+    std::vector<std::size_t> cores;
+    sched_getaffinity(0, sizeof allowed_, &allowed_);
+    for (std::size_t core = 0; core < CPU_SETSIZE; ++core) {
+      if (CPU_ISSET(core, &allowed_)) cores.push_back(core);
+    }
+    cpu_set_t one{};
+    if (!cores.empty()) CPU_SET(cores[number % cores.size()], &one);
+    if (sched_setaffinity(0, sizeof one, &one) != 0)
+      throw Error("could not be pinned to a core: {}", std::strerror(errno));
+  }
+  ~OneCore() { sched_setaffinity(0, sizeof allowed_, &allowed_); }
+  OneCore(const OneCore&) = delete;
+  OneCore& operator=(const OneCore&) = delete;
+
+ private:
+  cpu_set_t allowed_{};
+};
+
+struct Started {
+  pid_t process = 0;
+  Clock::time_point time;
+};
+
+[[noreturn]] void fail_to_run(int error) {
+  throw Error("could not be started: {}", std::strerror(error));
 }
 
-// Runs it to its end, whatever its timeout.
-Ending execute(const ChildCommand& command) {
+// `home` is latdb's own folder.
+Started start(const ChildCommand& command, const Descriptor& home) {
   std::vector<std::string> variables = command.variables;
+  std::erase_if(variables, [](const std::string& own) { return !contains(own, "="); });
   for (char* const* inherited = environ; *inherited != nullptr; ++inherited) {
-    const auto has_name = [text = std::string_view(*inherited)](std::string_view own) {
-      return text.starts_with(own.substr(0, own.find('=') + 1));
+    const auto has_name = [text = std::string_view(*inherited)](const std::string& own) {
+      return text.starts_with(own.substr(0, own.find('=')) + '=');
     };
     if (std::ranges::none_of(command.variables, has_name)) variables.emplace_back(*inherited);
   }
@@ -69,9 +99,11 @@ Ending execute(const ChildCommand& command) {
     return list;
   };
 
-  const Descriptor out(open(command.out.c_str(), O_WRONLY | O_CLOEXEC));
-  const Descriptor errors(open(command.errors.c_str(), O_WRONLY | O_CLOEXEC));
-  if (!out.is_open() || !errors.is_open()) return failure_to_start(errno);
+  const Descriptor out(open(command.out.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  const Descriptor errors(open(command.errors.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  if (!out.is_open() || !errors.is_open() ||
+      (command.folder.empty() ? fchdir(home.get()) : chdir(command.folder.c_str())) != 0)
+    fail_to_run(errno);
   posix_spawn_file_actions_t streams;
   posix_spawn_file_actions_init(&streams);
   posix_spawn_file_actions_addopen(&streams, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
@@ -83,24 +115,58 @@ Ending execute(const ChildCommand& command) {
   sigemptyset(&none);
   posix_spawnattr_setsigmask(&attributes, &none);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-  pid_t child = 0;
-  const Clock::time_point start = Clock::now();
-  const int error = posix_spawn(&child, "/bin/sh", &streams, &attributes, pointers(words).data(),
-                                pointers(variables).data());
+  Started started{0, Clock::now()};
+  const int error = posix_spawn(&started.process, "/bin/sh", &streams, &attributes,
+                                pointers(words).data(), pointers(variables).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&streams);
-  if (error != 0) return failure_to_start(error);
-  int status = 0;
-  waitpid(child, &status, 0);
-  return {std::chrono::nanoseconds(Clock::now() - start).count(), failure_of(status)};
+  if (error != 0) fail_to_run(error);
+  return started;
 }
 
-// The commands are timed here, so that passing messages is no part of their time.
+// Runs them to their ends, whatever the timeout.
+std::vector<Ending> execute(std::span<const ChildCommand> commands, std::optional<std::size_t> core,
+                            const Descriptor& home) {
+  std::vector<Started> started;
+  try {
+    std::optional<OneCore> pinned;
+    if (core) pinned.emplace(*core);
+    for (const ChildCommand& command : commands) started.push_back(start(command, home));
+  } catch (const Error& error) {
+    return std::vector<Ending>(commands.size(), {error.what()});
+  }
+  std::vector<Ending> endings(commands.size());
+  for (std::size_t left = commands.size(); left > 0; --left) {
+    int status = 0;
+    rusage usage{};
+    const auto ended = std::ranges::find(started, wait4(-1, &status, 0, &usage), &Started::process);
+    if (ended == started.end()) throw Error("a command was lost");
+    const auto microseconds = [](timeval time) { return time.tv_sec * 1'000'000 + time.tv_usec; };
+    endings[static_cast<std::size_t>(ended - started.begin())] = {
+        failure_of(status), std::chrono::nanoseconds(Clock::now() - ended->time).count(),
+        microseconds(usage.ru_utime) + microseconds(usage.ru_stime), usage.ru_maxrss * 1024};
+  }
+  return endings;
+}
+
+// A request is the number of commands and the core, and then a message for each command. They are
+// timed here, so that passing messages is no part of their time.
 void serve_commands(const Descriptor& channel) {
-  for (Message asked; !(asked = receive_message(channel)).empty();) {
-    const Ending ending =
-        execute({asked[0], {asked.begin() + 3, asked.end()}, asked[1], asked[2], {}});
-    send_message(channel, {std::to_string(ending.wall_ns), ending.failure});
+  const Descriptor home(open(".", O_PATH | O_CLOEXEC));
+  for (Message request; !(request = receive_message(channel)).empty();) {
+    std::vector<ChildCommand> commands(std::stoul(request[0]));
+    for (ChildCommand& command : commands) {
+      const Message words = receive_message(channel);
+      command = {words.at(0), words[1], words[2], words[3], {words.begin() + 4, words.end()}};
+    }
+    const auto core = request[1].empty() ? std::nullopt : std::optional(std::stoul(request[1]));
+    Message answer;
+    for (const Ending& ending : execute(commands, core, home)) {
+      answer.insert(answer.end(),
+                    {ending.failure, std::to_string(ending.wall_ns), std::to_string(ending.cpu_us),
+                     std::to_string(ending.peak_bytes)});
+    }
+    send_message(channel, answer);
   }
 }
 
@@ -108,25 +174,38 @@ void serve_commands(const Descriptor& channel) {
 
 Children::Children(const std::filesystem::path& folder) : keeper_(serve_commands, folder) {}
 
-Ending Children::run(const ChildCommand& command) const {
-  Message request{command.text, command.out, command.errors};
-  request.insert(request.end(), command.variables.begin(), command.variables.end());
-  const Clock::time_point start = Clock::now();
-  if (deferred_signal() == 0) send_message(keeper_.channel(), request);
+std::vector<Ending> Children::run(std::span<const ChildCommand> commands,
+                                  std::optional<double> timeout_s,
+                                  std::optional<std::size_t> core) const {
+  const auto all = [&](const char* failure) {
+    return std::vector<Ending>(commands.size(), {failure});
+  };
+  if (deferred_signal() != 0) return all("was interrupted");
+  const Clock::time_point begun = Clock::now();
+  send_message(keeper_.channel(),
+               {std::to_string(commands.size()), core ? std::to_string(*core) : ""});
+  for (const ChildCommand& command : commands) {
+    Message words{command.text, command.out, command.errors, command.folder};
+    words.insert(words.end(), command.variables.begin(), command.variables.end());
+    send_message(keeper_.channel(), words);
+  }
   while (deferred_signal() == 0) {
-    const std::chrono::duration<double> taken = Clock::now() - start;
-    const double left_s = command.timeout_s.value_or(HUGE_VAL) - taken.count();
+    const std::chrono::duration<double> taken = Clock::now() - begun;
+    const double left_s = timeout_s.value_or(HUGE_VAL) - taken.count();
     // A stop signal ends the wait, unless it came just before.
     const timespec pause{0, static_cast<long>(std::clamp(left_s, 0.0, 0.5) * 1e9)};
-    pollfd answer{keeper_.channel().get(), POLLIN, 0};
-    if (ppoll(&answer, 1, &pause, nullptr) > 0) {
-      const Message ending = receive_message(keeper_.channel());
-      if (ending.empty()) return {0, "lost its parent process"};
-      return {std::stoll(ending[0]), ending[1]};
+    pollfd readable{keeper_.channel().get(), POLLIN, 0};
+    if (ppoll(&readable, 1, &pause, nullptr) > 0) {
+      const Message answer = receive_message(keeper_.channel());
+      if (answer.empty()) return all("lost its parent process");
+      std::vector<Ending> endings;
+      for (auto word = answer.begin(); word != answer.end(); word += 4)
+        endings.push_back({word[0], std::stoll(word[1]), std::stoll(word[2]), std::stoll(word[3])});
+      return endings;
     }
-    if (left_s <= 0) return {0, "ran past --timeout"};
+    if (left_s <= 0) return all("ran past --timeout");
   }
-  return {0, "was interrupted"};
+  return all("was interrupted");
 }
 
 }  // namespace latdb

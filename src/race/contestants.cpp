@@ -1,13 +1,7 @@
 #include "src/race/contestants.hpp"
 
-#include <fcntl.h>
-
-#include <algorithm>
-#include <cstring>
-#include <fstream>
-
-#include "ext/base/error.hpp"
 #include "ext/base/text.hpp"
+#include "src/race/perf.hpp"
 
 namespace latdb {
 namespace {
@@ -25,106 +19,116 @@ std::string with_out(std::string_view command, const std::string& path) {
   return text.append(command);
 }
 
-// A new file, so that nothing left running by an earlier round can write into it. The folder keeps
-// it private, and a mode that did so would pass to the database and the page.
-Descriptor create_anew(const std::string& path) {
-  std::filesystem::remove_all(path);
-  Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (!file.is_open()) throw Error("cannot create {}: {}", path, std::strerror(errno));
-  return file;
-}
+bool writes_file(const std::string& command) { return with_out(command, "") != command; }
 
-// Each line is indented, and begins with its line break.
-std::string last_lines(const std::string& path) {
-  constexpr std::streamoff most_bytes = 8192;
-  constexpr std::size_t most_lines = 40;
-  std::ifstream file(path, std::ios::ate);
-  const std::streamoff start = std::max<std::streamoff>(file.tellg() - most_bytes, 0);
-  file.seekg(start);
-  const std::string text(std::istreambuf_iterator<char>(file), {});
-  if (trim(text).empty()) return "";
-  const std::vector<std::string_view> lines = split(trim(text), '\n');
-  std::string quoted = start > 0 || lines.size() > most_lines ? "\n  ..." : "";
-  for (const std::string_view line : std::span(lines).last(std::min(lines.size(), most_lines))) {
-    (quoted += "\n  ") += line;
-  }
-  return quoted;
+std::string command_name(std::size_t side) {
+  return fmt::format("the {} command", side_names[side]);
 }
 
 }  // namespace
 
-Contestants::Folder::Folder() {
-  std::string name = std::filesystem::absolute(temporary_folder()) / "latdb-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) {
-    throw Error("cannot create {}: {}", temporary_file_name("a folder for the commands' output"),
-                std::strerror(errno));
-  }
-  path = name;
+void Contestants::run_round(std::int64_t round, Manner manner) {
+  round_ = round;
+  manner_ = manner;
+  const std::size_t earlier = rounds_by_manner_[static_cast<std::size_t>(manner)]++;
+  const std::array order{earlier % 2, 1 - earlier % 2};
+  if (manner == Manner::duet) return run_sides(order, earlier / 2);
+  for (const std::size_t side : order) run_sides({&side, 1}, std::nullopt);
 }
 
-Contestants::Folder::~Folder() {
-  std::error_code stays;
-  std::filesystem::remove_all(path, stays);
-}
-
-Contestants::Contestants(RaceCommands commands)
-    : commands_(std::move(commands)), children_(folder_.path) {}
-
-void Contestants::run_round(std::int64_t round, bool is_warmup) {
-  const std::size_t first = round % 2 == 1 ? 0 : 1;
-  run_side(first, round, is_warmup);
-  run_side(1 - first, round, is_warmup);
+std::string Contestants::stacks(std::size_t side) const {
+  const ChildCommand command =
+      command_for(side, perf_script_of(workshop_.path(file(side, "perf"))), "stacks");
+  require_success(side, command, workshop_.children().run({&command, 1}, std::nullopt).front(),
+                  "perf script");
+  return command.out;
 }
 
 std::string Contestants::last_words(std::size_t side) const {
-  const std::string lines = last_lines(file(side, "stderr"));
+  const std::string lines = last_lines(workshop_.path(file(side, "stderr")));
   return lines.empty() ? "" : "; its stderr:" + lines;
 }
 
-std::string Contestants::file(std::size_t side, std::string_view kind) const {
-  return folder_.path / fmt::format("{}-{}", side_names[side], kind);
+std::string Contestants::file(std::size_t side, std::string_view kind) {
+  return fmt::format("{}-{}", side_names[side], kind);
 }
 
-void Contestants::run_side(std::size_t side, std::int64_t round, bool is_warmup) {
-  const std::string place = fmt::format("{}round {}", is_warmup ? "warm-up " : "", round);
-  const auto run = [&](const std::string& text, const std::string& who, const std::string& out) {
-    if (!out.empty()) create_anew(out);
-    create_anew(file(side, "stderr"));
-    const Ending ending = children_.run({text,
-                                         {fmt::format("LATDB_SIDE={}", side_names[side]),
-                                          fmt::format("LATDB_ROUND={}", is_warmup ? 0 : round)},
-                                         out.empty() ? "/dev/null" : out,
-                                         file(side, "stderr"),
-                                         commands_.timeout_s});
-    if (ending.failure.empty()) return ending.wall_ns;
-    std::string words = last_words(side);
-    // Test runners tell of their failures on stdout.
-    if (const std::string lines = last_lines(out); words.empty() && !lines.empty())
-      words = "; its stderr is empty, and its stdout:" + lines;
-    throw Error("{}: {} {}{}", place, who, ending.failure, words);
-  };
+ChildCommand Contestants::command_for(std::size_t side, std::string text,
+                                      const std::string& out) const {
+  std::vector<std::string> variables = variables_in(commands_.folders[side]);
+  variables.insert(variables.end(), variables_.begin(), variables_.end());
+  variables.push_back(fmt::format("LATDB_SIDE={}", side_names[side]));
+  variables.push_back(fmt::format("LATDB_ROUND={}", manner_ == Manner::warmup ? 0 : round_));
+  return {std::move(text), out.empty() ? "/dev/null" : workshop_.new_file(file(side, out)),
+          workshop_.new_file(file(side, "stderr")), commands_.folders[side], std::move(variables)};
+}
 
-  if (!commands_.prepare.empty()) {
-    run(commands_.prepare, fmt::format("--prepare for {}", side_names[side]), file(side, "stdout"));
-  }
-  const std::string command = with_out(commands_.commands[side], result(side));
-  const std::string who = fmt::format("the {} command", side_names[side]);
-  const bool writes_file = command != commands_.commands[side];
+ChildCommand Contestants::benchmark_of(std::size_t side) const {
+  std::string text = with_out(commands_.commands[side], result(side));
+  if (manner_ == Manner::profiled)
+    text = under_perf(text, cpu_s_, workshop_.path(file(side, "perf")));
   std::filesystem::remove_all(result(side));
-  const std::int64_t wall_ns = run(command, who,
-                                   commands_.time ? ""
-                                   : writes_file  ? file(side, "stdout")
-                                                  : result(side));
-  if (commands_.time) {
-    create_anew(result(side)).write_fully(fmt::format("{} ns\n", wall_ns), result(side));
-  } else if (std::error_code unknown;
-             !is_warmup && (!std::filesystem::exists(result(side)) ||
-                            std::filesystem::is_empty(result(side), unknown))) {
-    throw Error("{}: {} {}{}", place, who,
-                writes_file ? "wrote nothing to {out}"
-                            : "printed nothing; --time would take its wall time as the sample",
-                last_words(side));
+  return command_for(side, text,
+                     commands_.time                          ? ""
+                     : writes_file(commands_.commands[side]) ? "stdout"
+                                                             : "result");
+}
+
+void Contestants::run_sides(std::span<const std::size_t> sides, std::optional<std::size_t> core) {
+  const Children& children = workshop_.children();
+  std::vector<ChildCommand> commands;
+  for (const std::size_t side : sides) {
+    if (!commands_.prepare.empty()) {
+      const ChildCommand prepare = command_for(side, commands_.prepare, "stdout");
+      require_success(side, prepare, children.run({&prepare, 1}, commands_.timeout_s).front(),
+                      fmt::format("--prepare for {}", side_names[side]));
+    }
+    commands.push_back(benchmark_of(side));
   }
+  // Two commands on one core each take twice as long.
+  std::optional<double> timeout_s = commands_.timeout_s;
+  if (timeout_s) *timeout_s *= static_cast<double>(sides.size());
+  const std::vector<Ending> endings = children.run(commands, timeout_s, core);
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    require_success(sides[i], commands[i], endings[i], command_name(sides[i]));
+    take_result(sides[i], endings[i]);
+  }
+}
+
+void Contestants::require_success(std::size_t side, const ChildCommand& command,
+                                  const Ending& ending, const std::string& who) const {
+  if (ending.failure.empty()) return;
+  std::string words = last_words(side);
+  // Test runners tell of their failures on stdout.
+  if (const std::string lines = last_lines(command.out); words.empty() && !lines.empty())
+    words = "; its stderr is empty, and its stdout:" + lines;
+  fail(side, fmt::format("{} {}{}", who, ending.failure, words));
+}
+
+void Contestants::take_result(std::size_t side, const Ending& ending) {
+  if (manner_ != Manner::profiled) cpu_s_ = static_cast<double>(ending.cpu_us) / 1e6;
+  if (commands_.time) {
+    workshop_.new_file(file(side, "result"),
+                       fmt::format("wall_ns,cpu_time_us,peak_memory_bytes\n{},{},{}\n",
+                                   ending.wall_ns, ending.cpu_us, ending.peak_bytes));
+  } else if (std::error_code unknown;
+             manner_ != Manner::warmup && (!std::filesystem::exists(result(side)) ||
+                                           std::filesystem::is_empty(result(side), unknown))) {
+    fail(side, fmt::format("{} {}{}", command_name(side),
+                           writes_file(commands_.commands[side])
+                               ? "wrote nothing to {out}"
+                               : "printed nothing; --time would take its wall time as the sample",
+                           last_words(side)));
+  }
+}
+
+void Contestants::fail(std::size_t side, const std::string& cause) const {
+  throw SideFailure(
+      side, fmt::format("{}round {}{}: {}", manner_ == Manner::warmup ? "warm-up " : "", round_,
+                        manner_ == Manner::duet       ? ", in which both ran at once"
+                        : manner_ == Manner::profiled ? ", under perf"
+                                                      : "",
+                        cause));
 }
 
 }  // namespace latdb

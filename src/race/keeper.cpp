@@ -90,6 +90,17 @@ pid_t fork_for(const std::function<void()>& life) {
 
 }  // namespace
 
+void remove_folder(const std::filesystem::path& folder) {
+  namespace fs = std::filesystem;
+  std::error_code stays;
+  for (fs::recursive_directory_iterator entry(folder, stays), end; entry != end;
+       entry.increment(stays)) {
+    if (entry->symlink_status(stays).type() == fs::file_type::directory)
+      fs::permissions(*entry, fs::perms::owner_all, fs::perm_options::add, stays);
+  }
+  fs::remove_all(folder, stays);
+}
+
 Keeper::Keeper(const std::function<void(const Descriptor&)>& work,
                const std::filesystem::path& folder) {
   Descriptor channel = far_end_of(channel_);
@@ -113,7 +124,7 @@ Keeper::Keeper(const std::function<void(const Descriptor&)>& work,
     char never_sent = 0;
     lifeline.read_fully({&never_sent, 1}, "the lifeline");
     end_descendants();
-    std::filesystem::remove_all(folder);
+    remove_folder(folder);
   });
 }
 

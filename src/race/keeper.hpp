@@ -9,6 +9,9 @@
 
 namespace latdb {
 
+// Even where a build has left read-only folders in it. What cannot be removed stays.
+void remove_folder(const std::filesystem::path& folder);
+
 // A process that cleans up when this object ends, or latdb does, even by SIGKILL. It then ends
 // every process that `work` has started, even one that has left the group or lost its parent, and
 // removes `folder`.

@@ -123,6 +123,10 @@ struct ReadOptions {
   std::vector<std::string> metrics;
   // If the samples will not be kept: every field that the command's question names.
   std::optional<std::vector<std::string>> asked_fields;
+  // The question is also about CPU time and peak memory, if the file has them.
+  bool asks_for_resources = false;
+  // The samples get no wall_us, since the file's cannot be trusted.
+  bool drops_latency = false;
   // How many records decide how a file is read. Only tests ask for fewer.
   std::size_t opening_records = 1000;
   // The most that one thread parses at a time. With 0, the reader reads every record itself.

@@ -83,7 +83,8 @@ class Sink {
   virtual void add_rows(std::span<const SeriesId> series, const Columns& batch, RowList rows);
   // If not, a reader may spare itself the work of `extra`.
   virtual bool wants_details() const { return true; }
-  // Even a plain report of these samples reads their `extra`. Call it before the first.
+  // Even a plain question about these samples reads their `extra`. Long after the first, it may be
+  // too late.
   virtual void declare_details_needed() {}
   // Whether a sample with a count takes the room of so many.
   virtual bool wants_rows() const { return true; }

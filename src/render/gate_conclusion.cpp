@@ -29,11 +29,10 @@ bool is_gross(const Row& row, const Value& percent) {
                                          : ratio >= stats::beyond_any_noise;
 }
 
-// The row that keeps the series from counting as judged; null if it counts. Noise may leave it
-// undecided, as long as it looks fine and its median cannot be grossly worse.
-const Row* open_question(const JudgedSeries& series, const GateTerms& terms) {
-  if (series.worst >= Verdict::slower) return nullptr;
-  const Row& median = central_row(series);
+// Of the rows for the same resource as `median`, the one that keeps it from counting as judged;
+// null if it counts. Noise may leave it undecided, as long as it looks fine and its median cannot
+// be grossly worse.
+const Row* doubt_about(const JudgedSeries& series, const Row& median, const GateTerms& terms) {
   if (verdict_of(median) == Verdict::inconclusive) {
     const Value& worst_case = median[metric_of(median).prefers_higher() ? "low_pct" : "high_pct"];
     const bool is_within_noise = terms.has_stated_noise && median["evidence"].text() == "samples" &&
@@ -44,11 +43,27 @@ const Row* open_question(const JudgedSeries& series, const GateTerms& terms) {
   } else if (verdict_of(median) > Verdict::improved) {
     return &median;
   }
-  const auto tail = std::ranges::find_if(series.stats, [](const Row& row) {
-    return is_suspect(row) && row["stat"].text() != stats::slow_name &&
-           is_gross(row, row["delta_pct"]);
+  const auto tail = std::ranges::find_if(series.stats, [&](const Row& row) {
+    return resource_of(row) == resource_of(median) && is_suspect(row) &&
+           figure_of(row) != stats::slow_name && is_gross(row, row["delta_pct"]);
   });
   return tail == series.stats.end() ? nullptr : &*tail;
+}
+
+// The same for the series. Its CPU time can speak for a wall time that noise has left open.
+const Row* open_question(const JudgedSeries& series, const GateTerms& terms) {
+  // A busy machine seldom moves the faster rounds of one side by more.
+  constexpr double most_noise_pct = 20;
+  if (series.worst >= Verdict::slower) return nullptr;
+  const Row& wall = central_row(series);
+  const Row* const of_wall = doubt_about(series, wall, terms);
+  const Row* const cpu = counterpart(series.stats, wall, cpu_time_name);
+  if (cpu == nullptr) return of_wall;
+  if (const Row* const of_cpu = doubt_about(series, *cpu, terms))
+    return is_suspect(*cpu) && !stats::is_decided(verdict_of(wall)) ? of_cpu : of_wall;
+  return of_wall != nullptr && is_suspect(wall) && wall["delta_pct"].real() > most_noise_pct
+             ? of_wall
+             : nullptr;
 }
 
 // How much of one metric was judged.
@@ -116,20 +131,8 @@ std::string shortfall_reason(const Coverage& coverage, const std::string& of_met
       coverage.example == nullptr ? "No series has it" : what_would_serve(*coverage.example));
 }
 
-bool breaks_limit(const Row& row) {
-  return row["stat"].text() == stats::failed_name
-             ? verdict_of(row) == Verdict::now_failing
-             : verdict_of(row) == Verdict::regressed && limit_of(row).has_value();
-}
-
 bool seems_to_break_limit(const Row& row) {
   return is_suspect(row) && (limit_of(row) || stats::is_rate(row["stat"].text()));
-}
-
-// Head can break a limit without being any worse than base.
-bool is_worse_than_base(const Row& row) {
-  return stats::fails_gate(verdict_of(row), false) &&
-         (!breaks_limit(row) || row["proven"].text() == "worse");
 }
 
 // "checkout p50 +3.0%, search p99 -2.1% and 2 more"; empty if there is none.
@@ -265,7 +268,7 @@ class Tally {
     const bool is_calm = failing(/*is_strict=*/false).empty() && slower() == 0;
     const auto suspects = std::ranges::count_if(all_, &JudgedSeries::is_suspect);
     const bool are_all_times =
-        !any_row(all_, [](const Row& row) { return !metric_of(row).is_time(); });
+        !any_row(all_, [](const Row& row) { return !metric_of(row).is_time() && is_suspect(row); });
     if (is_calm && suspects > 0)
       text += ", but " + counted(suspects, "series looks", "series look") +
               (are_all_times ? " slower" : " worse");

@@ -9,8 +9,38 @@
 
 namespace latdb {
 
+std::string_view resource_of(const Row& row) {
+  const std::string_view stat = row["stat"].text();
+  return contains(stat, ":") ? stat.substr(0, stat.find(':')) : "";
+}
+
+std::string_view figure_of(const Row& row) {
+  const std::string_view stat = row["stat"].text();
+  return stat.substr(stat.find(':') + 1);
+}
+
+const Row* counterpart(std::span<const Row> series, const Row& row, std::string_view resource) {
+  const auto found = std::ranges::find_if(series, [&](const Row& other) {
+    return resource_of(other) == resource && figure_of(other) == figure_of(row) &&
+           !other["verdict"].is_null();
+  });
+  return found == series.end() ? nullptr : &*found;
+}
+
 stats::Verdict verdict_of(const Row& row) {
+  if (row["verdict"].is_null()) return stats::Verdict::ok;
   return stats::parse_verdict(row["verdict"].text()).value_or(stats::Verdict::inconclusive);
+}
+
+bool is_worse_than_base(const Row& row) {
+  return stats::fails_gate(verdict_of(row), false) &&
+         (!breaks_limit(row) || row["proven"].text() == "worse");
+}
+
+bool breaks_limit(const Row& row) {
+  return row["stat"].text() == stats::failed_name
+             ? verdict_of(row) == stats::Verdict::now_failing
+             : verdict_of(row) == stats::Verdict::regressed && limit_of(row).has_value();
 }
 
 bool is_suspect(const Row& row) {
@@ -59,11 +89,15 @@ Rows judged_rows(const Rows& diff, std::span<const JudgedSeries> series,
   }
   ColumnNames columns = diff.columns;
   columns.insert(columns.end(), {"verdict", "evidence"});
-  for (auto& [stat, first] : first_column) {
-    first = columns.size();
-    std::string prefix = stat + '_';
-    std::replace(prefix.begin(), prefix.end(), '.', '_');
-    for (const auto& [column, suffix] : per_stat) columns.push_back(prefix + std::string(suffix));
+  for (const bool is_of_resources : {false, true}) {
+    for (auto& [stat, first] : first_column) {
+      if (contains(stat, ":") != is_of_resources) continue;
+      first = columns.size();
+      std::string prefix = stat + '_';
+      std::ranges::replace_if(
+          prefix, [](char c) { return c == '.' || c == ':'; }, '_');
+      for (const auto& [column, suffix] : per_stat) columns.push_back(prefix + std::string(suffix));
+    }
   }
 
   const auto shared_columns = std::make_shared<const ColumnNames>(columns);

@@ -14,10 +14,26 @@
 
 namespace latdb {
 
-// Of a row of latency_gate.
+// Beside a series' rows of latency_gate, a comparison has those of the resources that it used.
+// Their `stat` is such as cpu_time:p50. One that is only shown has no budget and no verdict.
+constexpr std::string_view cpu_time_name = "cpu_time";
+constexpr std::string_view peak_memory_name = "peak_memory";
+// The two parts of a row's `stat`. The first is empty for a row of latency_gate.
+std::string_view resource_of(const Row& row);
+std::string_view figure_of(const Row& row);
+// Among the rows of its series, the one for the same figure of `resource`. Null unless it is
+// judged.
+const Row* counterpart(std::span<const Row> series, const Row& row, std::string_view resource);
+
+// Of a row that is only shown, it is ok.
 stats::Verdict verdict_of(const Row& row);
+// Whether it fails the gate, and not only by a limit that head breaks no worse than base.
+bool is_worse_than_base(const Row& row);
+bool breaks_limit(const Row& row);
 // Whether its estimate is over budget, though not even the samples prove that.
 bool is_suspect(const Row& row);
+// Whether it rests on rounds in which both sides ran at once.
+inline bool is_of_duets(const Row& row) { return row["method"].text() == "pair_differences"; }
 // Its budget, if that is a limit.
 std::optional<stats::Budget> limit_of(const Row& row);
 
@@ -48,7 +64,8 @@ class VerdictCounts {
 };
 
 // `diff`, the rows of latency_diff for the same series in the same order, with each one's verdicts.
-// The `usual_stats` have their columns even if no series is judged on them.
+// The `usual_stats` have their columns even if no series is judged on them. Those of resources come
+// last.
 Rows judged_rows(const Rows& diff, std::span<const JudgedSeries> series,
                  std::span<const std::string> usual_stats);
 

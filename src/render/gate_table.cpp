@@ -47,23 +47,6 @@ double excess_pct(const Row& row) {
   return row["delta_pct"].is_null() ? HUGE_VAL : metric.sign() * row["delta_pct"].real();
 }
 
-std::string interval_text(const Row& row) {
-  if (row["evidence"].text() == "exact" && row["low_pct"] == row["high_pct"]) return "exact";
-  const Value& low = row["low_pct"];
-  const Value& high = row["high_pct"];
-  if (low.is_null() && high.is_null()) return "";
-  if (low.is_null()) return "at most " + readable_change(high);
-  if (high.is_null()) return "at least " + readable_change(low);
-  return readable_change(low) + " to " + readable_change(high);
-}
-
-std::string side_figure(const Row& row, const std::string& side) {
-  if (const Value& failed = row[side + "_failed_pct"]; !failed.is_null())
-    return readable_number(failed) + '%';
-  const Value& slow = row[side + "_slow"];
-  return slow.is_null() ? readable_figure(row, side + "_us") : readable_number(slow);
-}
-
 // A table of series, with the notes that its rows refer to.
 class VerdictTable {
  public:
@@ -155,14 +138,15 @@ std::vector<std::string> stat_summaries(std::span<const JudgedSeries> all) {
     double logarithms = 0;
     double changes = 0;
   };
-  std::map<std::string, Total> totals;
+  std::map<std::pair<std::string, std::string>, Total> totals;
   // A mean over different metrics would mean nothing.
   const bool has_mean =
       std::ranges::all_of(all, [](const JudgedSeries& series) { return series.metric == 0; });
   for (const JudgedSeries& series : all) {
     if (is_one_sided(series.worst)) continue;
     for (const Row& row : series.stats) {
-      Total& total = totals[row["stat"].text()];
+      if (row["verdict"].is_null()) continue;
+      Total& total = totals[{std::string(resource_of(row)), std::string(figure_of(row))}];
       total.verdicts.add(verdict_of(row));
       const Value& delta = row["delta_pct"];
       if (!has_mean || series.worst == Verdict::now_failing || delta.is_null() ||
@@ -176,7 +160,7 @@ std::vector<std::string> stat_summaries(std::span<const JudgedSeries> all) {
   if (all.size() == 1) return lines;  // Its rows have said it all.
   lines.reserve(totals.size());
   for (const auto& [stat, total] : totals) {
-    std::string line = stat + ": ";
+    std::string line = stat.first + (stat.first.empty() ? "" : " ") + stat.second + ": ";
     if (total.changes > 0) {
       const double mean = std::expm1(total.logarithms / total.changes) * 100;
       line += fmt::format("geometric mean {}; ", readable_change(mean));
@@ -184,6 +168,18 @@ std::vector<std::string> stat_summaries(std::span<const JudgedSeries> all) {
     lines.push_back(line + total.verdicts.text() + '.');
   }
   return lines;
+}
+
+void write_causes(Output& out, OutputFormat format, std::span<const GateReport::Cause> causes) {
+  const bool is_markdown = format == OutputFormat::markdown;
+  for (const auto& [title, details] : causes) {
+    out.write(is_markdown ? "- " : "\n");
+    write_line(out, format, title, Style::strong);
+    for (const std::string& detail : details) {
+      out.write(is_markdown ? "  - " : "  ");
+      write_line(out, format, detail);
+    }
+  }
 }
 
 // A comment on a pull request should be short, and may not be long.
@@ -208,6 +204,23 @@ void write_folded_tables(Output& out, std::span<const JudgedSeries> all) {
 
 }  // namespace
 
+std::string interval_text(const Row& row) {
+  if (row["evidence"].text() == "exact" && row["low_pct"] == row["high_pct"]) return "exact";
+  const Value& low = row["low_pct"];
+  const Value& high = row["high_pct"];
+  if (low.is_null() && high.is_null()) return "";
+  if (low.is_null()) return "at most " + readable_change(high);
+  if (high.is_null()) return "at least " + readable_change(low);
+  return readable_change(low) + " to " + readable_change(high);
+}
+
+std::string side_figure(const Row& row, const std::string& side) {
+  if (const Value& failed = row[side + "_failed_pct"]; !failed.is_null())
+    return readable_number(failed) + '%';
+  const Value& slow = row[side + "_slow"];
+  return slow.is_null() ? readable_figure(row, side + "_us") : readable_number(slow);
+}
+
 void sort_worst_first(std::vector<JudgedSeries>& all) {
   struct Ranked {
     std::tuple<int, Verdict, double> rank;
@@ -220,7 +233,7 @@ void sort_worst_first(std::vector<JudgedSeries>& all) {
     const bool is_proven = series.worst == Verdict::regressed || series.worst == Verdict::slower;
     for (const Row& row : series.stats) {
       // A proven change counts before a larger one that is not.
-      if (is_proven && verdict_of(row) != series.worst) continue;
+      if (row["verdict"].is_null() || (is_proven && verdict_of(row) != series.worst)) continue;
       largest = std::max(largest, excess_pct(row));
     }
     const bool is_unjudged = !series.is_suspect && series.worst == Verdict::too_few_samples;
@@ -242,6 +255,9 @@ std::vector<std::string> gate_legend(std::span<const JudgedSeries> all) {
     lines.emplace_back("Rounds is how many the verdict took.");
     if (any_row(all, [](const Row& row) { return row["stat"].text() == stats::slow_name; }))
       lines.back() += " Slow counts an execution's samples over 1.5 times its median.";
+    if (any_row(all, is_of_duets))
+      lines.emplace_back(
+          "CPU time is from the duets, and wall time from the rounds that ran in turns.");
   }
   return lines;
 }
@@ -272,6 +288,8 @@ void write_gate_report(Output& out, OutputFormat format, const GateReport& repor
   const std::vector<std::string> legend = gate_legend(report.series);
   if (format == OutputFormat::markdown) {
     write_markdown_headline(out, report.headline.text, report.reason);
+    write_causes(out, format, report.causes);
+    if (!report.causes.empty()) out.write("\n");
     std::vector<std::string> sentences{report.heading};
     std::ranges::copy(report.remarks, std::back_inserter(sentences));
     write_line(out, format, join(sentences, " "));
@@ -295,6 +313,7 @@ void write_gate_report(Output& out, OutputFormat format, const GateReport& repor
   if (!report.rates.empty()) out.write("\n");
   write_line(out, format, report.headline.text, report.headline.style);
   for (const std::string& line : summaries) write_line(out, format, line);
+  write_causes(out, format, report.causes);
 }
 
 }  // namespace latdb

@@ -5,20 +5,33 @@
 
 namespace latdb {
 
-// How a race stands after a look, from its rows of latency_gate.
+// How a race stands after a look, from the rows of its comparison.
 class Standing {
  public:
-  explicit Standing(const Rows& gate);
+  // Unless it `is_strict`, CPU time and wall time stand in for each other: once one is decided, the
+  // other is waited for only if it shows a sign of changing the outcome.
+  Standing(const Rows& gate, bool is_strict);
 
-  bool is_decided() const { return undecided_.empty(); }
+  bool is_decided() const { return open_.empty(); }
+  const char* why_decided() const {
+    return has_stand_in_ ? "each comparison is decided in CPU time or in wall time"
+                         : "every comparison is decided";
+  }
+  // One that further rounds would not take back.
   bool has_failure() const { return has_failure_; }
+  // Of four rounds of a race with duets, how many should run in turns.
+  int turns_in_four() const;
+  // What might decide the medians that noise has left open. Empty if there are none.
+  std::string advice() const;
   // "1 regressed, 3 ok; 2 undecided: decode p99, decode slow".
   std::string text() const;
 
  private:
   VerdictCounts decided_;
-  std::vector<std::string> undecided_;
+  std::vector<Row> open_;
   bool has_failure_ = false;
+  bool has_cpu_time_ = false;
+  bool has_stand_in_ = false;
 };
 
 // On stderr: a lasting line for each look, and on a terminal a passing one for each round.

@@ -13,6 +13,7 @@ std::optional<std::string> StatBudget::parse_stat(std::string_view text) {
   if (is_one_of(text, {"failed_pct", "met_pct"}))
     return std::string(text.substr(0, text.find('_')));
   if (text == "goodput") return std::string(stats::goodput_name);
+  if (is_one_of(text, {"cpu_time", "peak_memory"})) return std::string(text) + ":p50";
   if (text == "tokens") return std::string(stats::tokens_name);
   const std::size_t figure_start = text.rfind(':') + 1;
   const std::string_view figure = trim(text.substr(figure_start));

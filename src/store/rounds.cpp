@@ -27,16 +27,18 @@ std::string last_number(const Row& source) {
 
 }  // namespace
 
-void set_round(Database& database, SourceId source, const RaceRound& round) {
-  database.execute("UPDATE latdb_source SET race = ?2, round = ?3, looks = ?4 WHERE id = ?1",
-                   {source, round.race, round.round, round.looks});
+void copy_round(Database& from, SourceId source, Database& to, SourceId to_source) {
+  for (const Row& row : from.query("SELECT * FROM latdb_round WHERE source_id = ?1", {source})) {
+    to.execute("UPDATE latdb_source SET race = ?2, round = ?3, looks = ?4, duet = ?5 WHERE id = ?1",
+               {to_source, row["race"], row["round"], row["looks"], row["duet"]});
+  }
 }
 
-void copy_round(Database& from, SourceId source, Database& to, SourceId to_source) {
-  for (const Row& row :
-       from.query("SELECT race, round, looks FROM latdb_round WHERE source_id = ?1", {source})) {
-    set_round(to, to_source, {row["race"].text(), row["round"].integer(), row["looks"].integer()});
-  }
+std::set<SourceId> duets_of(Database& database, RunId run) {
+  std::set<SourceId> duets;
+  database.for_each("SELECT id FROM latdb_source WHERE run_id = ?1 AND duet", {run},
+                    [&](std::span<const Value> row) { duets.insert(row[0].integer()); });
+  return duets;
 }
 
 bool hold_more_than_a_race(Database& database, const std::string& base, const std::string& head) {
@@ -70,13 +72,14 @@ void pair_in_order(Database& database, const std::string& base, const std::strin
         with_commas(std::ssize(of_head.rows)));
   }
   hide_with_table(database, "latdb_round",
-                  "source_id INTEGER PRIMARY KEY, run_id, race, round, looks",
+                  "source_id INTEGER PRIMARY KEY, run_id, race, round, looks, duet",
                   {"latdb_run_pair", "latdb_gate_pair", "latency_gate"});
   for (const Rows* const side : {&of_base, &of_head}) {
     std::int64_t round = 0;
     for (const Row& source : *side) {
       database.execute(
-          "REPLACE INTO temp.latdb_round SELECT id, run_id, 'in order', ?2, 1 FROM latdb_source "
+          "REPLACE INTO temp.latdb_round SELECT id, run_id, 'in order', ?2, 1, duet FROM "
+          "latdb_source "
           "WHERE id = ?1",
           {source["id"], ++round});
     }

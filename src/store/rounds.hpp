@@ -2,13 +2,16 @@
 
 // Which sources of two runs belong together, as rounds of a race.
 
+#include <set>
+
 #include "src/store/source_facts.hpp"
 
 namespace latdb {
 
-void set_round(Database& database, SourceId source, const RaceRound& round);
 // Gives `to_source` the round that the gate of `from` sees for `source`, if any.
 void copy_round(Database& from, SourceId source, Database& to, SourceId to_source);
+// The rounds in which both sides ran at once.
+std::set<SourceId> duets_of(Database& database, RunId run);
 // Whether the two runs share a race, but also have other executions.
 bool hold_more_than_a_race(Database& database, const std::string& base, const std::string& head);
 

@@ -9,9 +9,9 @@ namespace {
 
 constexpr std::string_view fact_columns =
     "fingerprint, format, value_field, ingested_at, context, plan, unknown_statuses, size, race, "
-    "round, looks, log, fixed_fields, removed_before";
-constexpr std::string_view fact_parameters = "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?";
-constexpr std::size_t fact_count = 14;
+    "round, looks, log, fixed_fields, removed_before, duet";
+constexpr std::string_view fact_parameters = "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?";
+constexpr std::size_t fact_count = 15;
 
 }  // namespace
 
@@ -20,7 +20,7 @@ SourceFacts SourceFacts::of_row(Parameters row) {
   SourceFacts facts{row[0].text(), row[1].text(), row[2].text(), row[3].text(),
                     row[4].text(), row[5].text(), row[6].text()};
   if (!row[7].is_null()) facts.size = row[7].integer();
-  facts.round = {row[8].text(), row[9].integer(), row[10].integer()};
+  facts.round = {row[8].text(), row[9].integer(), row[10].integer(), row[14].integer() == 1};
   if (!row[11].is_null()) facts.log = row[11].text();
   if (!row[12].is_null()) facts.fixed_fields = row[12].text();
   if (!row[13].is_null()) facts.removed_before = row[13].real();
@@ -42,7 +42,8 @@ Parameters SourceFacts::row() const {
           if_raced(round.looks),
           log,
           fixed_fields,
-          removed_before};
+          removed_before,
+          round.is_duet ? Value(1) : Value()};
 }
 
 std::string json_counts(const std::map<std::string, std::int64_t>& counts) {

@@ -10,11 +10,12 @@ struct RaceRound {
   std::string race;
   std::int64_t round = 1;
   std::int64_t looks = 1;
+  bool is_duet = false;
 };
 
 // The columns of latdb_source that go with a source wherever it is copied.
 struct SourceFacts {
-  // A row has them in this order. One that format 2 pushed to a cluster lacks the last three.
+  // A row has them in this order. One that format 2 pushed to a cluster lacks the last four.
   static SourceFacts of_row(Parameters row);
   Parameters row() const;
 

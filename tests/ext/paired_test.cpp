@@ -56,11 +56,11 @@ TEST_CASE("the paired estimates match the worked example") {
     for (double& value : *side) value = std::log(value);
   }
   const auto near = [](double value) { return doctest::Approx(value).epsilon(2e-5).scale(0); };
-  const HalfShift halves = faster_half_shift(base, head);
+  const PairShift halves = faster_half_shift(base, head);
   CHECK(halves.estimate() == near(0.099819));
   CHECK(halves.error == near(0.0047908));
   CHECK(halves.degrees == 3);
-  CHECK(interquartile_mean_difference(base, head) == near(0.096751));
+  CHECK(difference_shift(base, head, 2).estimate() == near(0.096751));
   CHECK(hodges_lehmann(in_order(base), in_order(head), 0.05).estimate == near(0.098849));
   // U is 52. Of the 12,870 arrangements, 244 have a U of at least that, or 1.896%.
   CHECK(hodges_lehmann(in_order(base), in_order(head), 2 * 0.0190).low > 0);

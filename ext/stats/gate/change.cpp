@@ -6,7 +6,7 @@ Change Change::decode(std::string_view blob) {
   BlobReader reader(blob, BlobKind::change);
   Change change;
   change.verdict = static_cast<Verdict>(reader.varint(verdict_names.size() - 1));
-  change.method = static_cast<Method>(reader.varint(static_cast<int>(Method::exact)));
+  change.method = static_cast<Method>(reader.varint(static_cast<int>(Method::pair_differences)));
   change.proven = static_cast<Proven>(reader.varint(static_cast<int>(Proven::better)));
   change.is_over_budget = reader.varint(1) == 1;
   for (Side* const side : {&change.base, &change.head}) {

@@ -34,7 +34,8 @@ struct Change {
     welch,
     hodges_lehmann,
     faster_halves,
-    exact
+    exact,
+    pair_differences
   };
   // Which way head is proven to differ, by however little.
   enum class Proven : std::uint8_t { nothing, worse, better };

@@ -82,8 +82,8 @@ void add_rounds(Evidence& evidence, std::vector<Execution*> timed,
   evidence.looks = timed.front()->looks;
   for (Execution* const execution : timed) {
     Pool& values = execution->values;
-    Round& round =
-        evidence.rounds.emplace_back(Round{execution->round, values.count(), {}, Tail::of(values)});
+    Round& round = evidence.rounds.emplace_back(
+        Round{execution->round, values.count(), {}, Tail::of(values), execution->is_duet});
     for (const Fraction& p : fractions) {
       round.quantiles.push_back(nearest_percentile(values, p).as_real());
     }
@@ -119,6 +119,8 @@ void read_rounds(BlobReader& reader, Evidence& evidence) {
              {read_finite(reader), reader.varint(max_count), read_reals(reader)}};
     reader.require(round.n > 0 && round.quantiles.size() == evidence.quantiles.size());
   }
+  if (reader.remaining() == 0) return;
+  for (Round& round : evidence.rounds) round.is_duet = reader.varint(1) == 1;
 }
 
 void write_rounds(BlobWriter& writer, const Evidence& evidence) {
@@ -133,6 +135,8 @@ void write_rounds(BlobWriter& writer, const Evidence& evidence) {
     writer.varint(round.tail.count);
     write_reals(writer, round.tail.times);
   }
+  if (std::ranges::none_of(evidence.rounds, &Round::is_duet)) return;
+  for (const Round& round : evidence.rounds) writer.varint(round.is_duet ? 1 : 0);
 }
 
 }  // namespace

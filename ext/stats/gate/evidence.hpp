@@ -24,6 +24,7 @@ struct Execution {
   std::string race;
   std::uint64_t round = 0;
   std::uint64_t looks = 0;
+  bool is_duet = false;
 };
 
 struct Evidence {

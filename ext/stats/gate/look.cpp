@@ -40,8 +40,9 @@ class Look {
         head_median_(median_of(head)),
         base_(scaled(base)),
         head_(scaled(head)),
-        halves_(faster_half_shift(base_, head_)),
-        by_halves_(find_by_halves()) {}
+        means_(rules.are_duets ? difference_shift(base_, head_, base_.size() / 5)
+                               : faster_half_shift(base_, head_)),
+        by_means_(find_by_means()) {}
 
   Change decide() const {
     Change change = base_.size() < fewest_rounds ? too_few()
@@ -60,23 +61,23 @@ class Look {
 
   double reach(double tail) const {
     return base_.size() < fewest_rounds ? HUGE_VAL
-                                        : student_critical(tail, halves_.degrees) * halves_.error;
+                                        : student_critical(tail, means_.degrees) * means_.error;
   }
 
   // Passing a regression is a mistake about one comparison, so this is not shared among them.
-  double passing_bound() const { return halves_.estimate() + reach(0.05 / rules_.looks); }
+  double passing_bound() const { return means_.estimate() + reach(0.05 / rules_.looks); }
 
-  Finding find_by_halves() const {
-    const double shift = halves_.estimate();
-    const double from = scale_.unscaled(halves_.base);
-    return {Change::Method::faster_halves,
+  Finding find_by_means() const {
+    const double shift = means_.estimate();
+    const double from = scale_.unscaled(means_.base);
+    return {rules_.are_duets ? Change::Method::pair_differences : Change::Method::faster_halves,
             {scale_.is_logarithmic, from, rules_.metric},
             {shift, shift - reach(alpha_ / 2), shift + reach(alpha_ / 2)},
-            exceeds(std::abs(scale_.unscaled(halves_.head) - from), rules_.tick)};
+            exceeds(std::abs(scale_.unscaled(means_.head) - from), rules_.tick)};
   }
 
   std::optional<Finding> find_by_ranks() const {
-    if (!ranks_suffice(base_.size(), head_.size(), alpha_)) return std::nullopt;
+    if (rules_.are_duets || !ranks_suffice(base_.size(), head_.size(), alpha_)) return std::nullopt;
     const Interval shift = hodges_lehmann(in_order(base_), in_order(head_), alpha_);
     const double head = scale_.unscaled(scale_.scaled(scale_.base) + shift.estimate);
     return Finding{Change::Method::hodges_lehmann, scale_, shift,
@@ -86,18 +87,17 @@ class Look {
   // The first of the two tests whose finding `holds`.
   template <class Holds>
   std::optional<Finding> proof(Holds holds) const {
-    if (holds(by_halves_)) return by_halves_;
+    if (holds(by_means_)) return by_means_;
     const std::optional<Finding> by_ranks = find_by_ranks();
     return by_ranks && holds(*by_ranks) ? by_ranks : std::nullopt;
   }
 
   Change report(const Finding& finding, Verdict verdict) const {
-    const bool is_by_halves = finding.method == Change::Method::faster_halves;
     Change change;
     change.verdict = verdict;
     change.method = finding.method;
     Interval shown = finding.shift;
-    if (is_by_halves) shown.high = passing_bound();
+    if (finding.method != Change::Method::hodges_lehmann) shown.high = passing_bound();
     rules_.budget.is_limit() ? scale_.describe_to(head_median_, shown, change)
                              : finding.scale.describe(shown, change);
     if (finding.is_slower()) change.proven = Change::Proven::worse;
@@ -109,14 +109,14 @@ class Look {
 
   Change passed() const {
     const auto gain = proof([&](const Finding& found) { return found.is_faster_by(rules_.gain); });
-    return report(gain.value_or(by_halves_), gain ? Verdict::improved : Verdict::ok);
+    return report(gain.value_or(by_means_), gain ? Verdict::improved : Verdict::ok);
   }
 
   Change too_few() const {
-    Change change = report(by_halves_, Verdict::too_few_samples);
+    Change change = report(by_means_, Verdict::too_few_samples);
     change.is_over_budget = rules_.budget.is_limit()
                                 ? exceeds(scale_.scaled(head_median_), scaled_limit())
-                                : by_halves_.is_over(rules_.budget);
+                                : by_means_.is_over(rules_.budget);
     change.note = "needs " + count_text(fewest_rounds) + " rounds, has " + count_text(base_.size());
     return change;
   }
@@ -129,19 +129,19 @@ class Look {
       change.is_over_budget = true;
       return change;
     }
-    const double allowed = by_halves_.scale.allowed_shift(budget);
-    const bool are_halves_within = !exceeds(passing_bound(), allowed);
-    if (are_halves_within &&
-        !exceeds(interquartile_mean_difference(base_, head_), scale_.allowed_shift(budget))) {
+    const double allowed = by_means_.scale.allowed_shift(budget);
+    const bool are_means_within = !exceeds(passing_bound(), allowed);
+    if (are_means_within && !exceeds(difference_shift(base_, head_, base_.size() / 4).estimate(),
+                                     scale_.allowed_shift(budget))) {
       return passed();
     }
-    Change change = report(by_halves_, Verdict::inconclusive);
-    change.is_over_budget = by_halves_.is_over(budget);
-    const double shift = halves_.estimate();
-    if (are_halves_within) {
+    Change change = report(by_means_, Verdict::inconclusive);
+    change.is_over_budget = by_means_.is_over(budget);
+    const double shift = means_.estimate();
+    if (are_means_within) {
       change.note = rules_.stat + " is within budget in head's faster rounds, but not in the rest";
-    } else if (!by_halves_.is_visible &&
-               exceeds(by_halves_.scale.allowed_shift({Budget::Kind::amount, rules_.tick}),
+    } else if (!by_means_.is_visible &&
+               exceeds(by_means_.scale.allowed_shift({Budget::Kind::amount, rules_.tick}),
                        allowed)) {
       change.note = rules_.stat == slow_name ? "slow differs by no more than one operation"
                                              : coarse_clock_note(rules_.tick);
@@ -160,7 +160,7 @@ class Look {
     const auto slower = is_over ? proof(std::mem_fn(&Finding::is_slower)) : std::nullopt;
     const bool is_proven = slower || exceeds(head.low, limit);
     Change change =
-        report(slower.value_or(by_halves_), is_proven ? Verdict::regressed : Verdict::inconclusive);
+        report(slower.value_or(by_means_), is_proven ? Verdict::regressed : Verdict::inconclusive);
     change.is_over_budget = is_over;
     change.note = is_proven
                       ? broken_limit_note(rules_.budget, scale_)
@@ -186,8 +186,8 @@ class Look {
   double head_median_;
   std::vector<double> base_;  // Scaled, round by round.
   std::vector<double> head_;
-  HalfShift halves_;
-  Finding by_halves_;
+  PairShift means_;
+  Finding by_means_;
 };
 
 }  // namespace

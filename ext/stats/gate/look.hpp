@@ -16,6 +16,7 @@ struct LookRules {
   double alpha = 0;  // The chance of error that is this comparison's share, over all its looks.
   double looks = 1;  // How many the race planned.
   Metric metric{};
+  bool are_duets = false;  // Each pair met the same machine, so its difference is the evidence.
 };
 
 // `base` and `head` hold the statistic, round by round. Of its sides the result has only the

@@ -17,7 +17,7 @@ struct RoundPair {
 };
 using RoundPairs = std::span<const RoundPair>;
 
-// The rounds in which both sides have times, in order.
+// The rounds in which both sides have times, in order. If some are duets, only those.
 std::vector<RoundPair> round_pairs(const Evidence& base, const Evidence& head) {
   std::vector<RoundPair> pairs;
   auto other = head.rounds.begin();
@@ -26,6 +26,8 @@ std::vector<RoundPair> round_pairs(const Evidence& base, const Evidence& head) {
     if (other == head.rounds.end()) break;
     if (other->number == round.number) pairs.push_back({&round, &*other});
   }
+  const auto took_turns = [](RoundPair pair) { return !pair.base->is_duet; };
+  if (!std::ranges::all_of(pairs, took_turns)) std::erase_if(pairs, took_turns);
   return pairs;
 }
 
@@ -97,7 +99,7 @@ class SlowCounts {
 
   // In logarithms, with 95% confidence at each end. Zero if it cannot be told.
   static Interval shift_of_medians(RoundPairs pairs) {
-    const HalfShift halves = faster_half_shift(
+    const PairShift halves = faster_half_shift(
         of_each(pairs, [](RoundPair pair) { return std::log(pair.base->tail.median); }),
         of_each(pairs, [](RoundPair pair) { return std::log(pair.head->tail.median); }));
     if (halves.degrees == 0) return {};
@@ -134,6 +136,7 @@ bool are_paired(const Evidence& base, const Evidence& head) {
 void judge_rounds(Change& change, const Evidence& base, const Evidence& head, const Rules& rules) {
   const auto in_base = static_cast<std::size_t>(base.find(rules.p) - base.quantiles.data());
   const auto in_head = static_cast<std::size_t>(head.find(rules.p) - head.quantiles.data());
+  const std::vector<RoundPair> all = round_pairs(base, head);
   const LookRules of_look{
       stat_name(rules.p),
       rules.budget,
@@ -141,13 +144,14 @@ void judge_rounds(Change& change, const Evidence& base, const Evidence& head, co
       common_tick(base, head, rules.metric),
       base.alpha,
       static_cast<double>(base.looks),
-      rules.metric};
+      rules.metric,
+      all.front().base->is_duet};
   const auto look = [&](RoundPairs pairs) {
     return look_at(of_each(pairs, [&](RoundPair pair) { return pair.base->quantiles[in_base]; }),
                    of_each(pairs, [&](RoundPair pair) { return pair.head->quantiles[in_head]; }),
                    of_look);
   };
-  Change judged = first_decision(round_pairs(base, head), base.looks, look);
+  Change judged = first_decision(all, base.looks, look);
   judged.base = {change.base.n, change.base.executions, judged.base.value};
   judged.head = {change.head.n, change.head.executions, judged.head.value};
   change = std::move(judged);
@@ -165,8 +169,14 @@ std::optional<Change> judge_slow_counts(const Evidence& base, const Evidence& he
       !std::ranges::all_of(head.rounds, is_positive))
     return std::nullopt;
   const std::vector<RoundPair> pairs = round_pairs(base, head);
-  const SlowCounts counts(pairs, {std::string(slow_name), budget, budget, /*tick=*/1, base.alpha,
-                                  static_cast<double>(base.looks)});
+  const SlowCounts counts(pairs, {std::string(slow_name),
+                                  budget,
+                                  budget,
+                                  /*tick=*/1,
+                                  base.alpha,
+                                  static_cast<double>(base.looks),
+                                  {},
+                                  pairs.front().base->is_duet});
   Change change =
       first_decision(pairs, base.looks, [&](RoundPairs so_far) { return counts.look(so_far); });
   // The rounds were judged by their counts plus one, which have logarithms. The counts are shown.

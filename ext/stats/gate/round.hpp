@@ -37,6 +37,7 @@ struct Round {
   std::uint64_t n = 0;            // Samples with a time; at least one.
   std::vector<double> quantiles;  // In the order of Evidence::quantiles.
   Tail tail;
+  bool is_duet = false;  // Both sides ran at once, on one core.
 };
 
 }  // namespace latdb::stats

@@ -46,6 +46,15 @@ double ranked_difference(std::span<const double> base, std::span<const double> h
   return least;
 }
 
+// Yuen's standard error for a mean of `kept` differences. In `capped`, the others are drawn in to
+// the nearest that was kept.
+PairShift with_error(PairShift shift, std::span<const double> capped, double kept) {
+  const double squares = sample_variance(capped) * (group_size(capped) - 1);
+  shift.error = kept > 1 ? std::sqrt(squares / (kept * (kept - 1))) : 0;
+  shift.degrees = kept - 1;
+  return shift;
+}
+
 }  // namespace
 
 std::vector<double> in_order(std::span<const double> values) {
@@ -114,7 +123,7 @@ Interval difference(Interval base, Interval head) {
           estimate + std::hypot(head.high - head.estimate, base.estimate - base.low)};
 }
 
-HalfShift faster_half_shift(std::span<const double> base, std::span<const double> head) {
+PairShift faster_half_shift(std::span<const double> base, std::span<const double> head) {
   const auto smaller_half = [](std::span<const double> values) {
     std::vector<double> half = in_order(values);
     half.resize((values.size() + 1) / 2);
@@ -126,18 +135,18 @@ HalfShift faster_half_shift(std::span<const double> base, std::span<const double
   for (std::size_t i = 0; i < capped.size(); ++i) {
     capped[i] = std::min(head[i], of_head.back()) - std::min(base[i], of_base.back());
   }
-  const double kept = group_size(of_base);
-  const double squares = sample_variance(capped) * (group_size(capped) - 1);
-  return {mean_of(of_base), mean_of(of_head),
-          kept > 1 ? std::sqrt(squares / (kept * (kept - 1))) : 0, kept - 1};
+  return with_error({mean_of(of_base), mean_of(of_head)}, capped, group_size(of_base));
 }
 
-double interquartile_mean_difference(std::span<const double> base, std::span<const double> head) {
+PairShift difference_shift(std::span<const double> base, std::span<const double> head,
+                           std::size_t trimmed) {
   std::vector<double> differences(base.size());
   std::ranges::transform(head, base, differences.begin(), std::minus());
   std::ranges::sort(differences);
-  const std::size_t quarter = differences.size() / 4;
-  return mean_of(std::span(differences).subspan(quarter, differences.size() - 2 * quarter));
+  const auto middle = std::span(differences).subspan(trimmed, differences.size() - 2 * trimmed);
+  for (double& each : differences) each = std::clamp(each, middle.front(), middle.back());
+  const double from = median_of(base);
+  return with_error({from, from + mean_of(middle)}, differences, group_size(middle));
 }
 
 }  // namespace latdb::stats

@@ -36,18 +36,22 @@ Interval median_interval(std::span<const double> values, double median, double a
 // The difference of two independent estimates, from their own intervals (MOVER).
 Interval difference(Interval base, Interval head);
 
-// The means of each side's smaller half, which a busy machine disturbs least.
-struct HalfShift {
+// The typical values of two sides whose executions come in pairs.
+struct PairShift {
   double base = 0;
   double head = 0;
   double error = 0;    // The standard error of the estimate,
-  double degrees = 0;  // and its degrees of freedom. Both are 0 for fewer than three pairs.
+  double degrees = 0;  // and its degrees of freedom. Both are 0 if the pairs are too few.
 
   double estimate() const { return head - base; }
 };
 
-// These two take pairs: each of `head` belongs to the value of `base` in the same place.
-HalfShift faster_half_shift(std::span<const double> base, std::span<const double> head);
-double interquartile_mean_difference(std::span<const double> base, std::span<const double> head);
+// In these, each of `head` belongs to the value of `base` in the same place.
+// The means of each side's smaller half, which a busy machine disturbs least.
+PairShift faster_half_shift(std::span<const double> base, std::span<const double> head);
+// The median of base, and that moved by the mean difference. The `trimmed` smallest differences are
+// left out, and as many of the largest.
+PairShift difference_shift(std::span<const double> base, std::span<const double> head,
+                           std::size_t trimmed);
 
 }  // namespace latdb::stats

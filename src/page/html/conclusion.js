@@ -14,13 +14,13 @@ function asSentence(text) {
  * @param {GateRow} row
  */
 function reasonOf(one, row) {
-  const [base, head] = judgedFigures(one, row);
+  const [base, head] = judgedFigures(row);
   const isJudged = row.over_budget || ['regressed', 'improved', 'faster'].includes(row.verdict);
   if (row.verdict === 'now_failing' || !isJudged) {
     const isOfSeries = ['now_failing', 'removed'].includes(row.verdict);
     return isOfSeries ? row.note ?? verdictWords(row.verdict) : `${row.stat} has the verdict “${verdictWords(row.verdict)}”`;
   }
-  if (row.stat === 'slow') return `slow samples went from ${base} to ${head} an execution`;
+  if (row.stat.endsWith('slow')) return `${row.stat} samples went from ${base} to ${head} an execution`;
   if (isRateStat(row.stat)) {
     return row.over_budget && (row.stat === 'met' || !row.budget.endsWith('%'))
       ? `${row.stat} is ${head}, under its floor of ${row.budget}; in base it is ${base}`
@@ -51,7 +51,7 @@ function notableChanges({ series, totals }) {
   if (totals.failing > 0) return ['now_failing', 'regressed'].map((verdict) => firstWith((row) => row.verdict === verdict));
   return [firstWith((row) => row.verdict === 'slower') ??
     firstWith((row) => row.over_budget, ', but that is not proven') ??
-    firstWith((row) => totals.has_failed && VERDICTS[row.verdict].tone === 'caution') ??
+    firstWith((row) => totals.has_failed && VERDICTS[row.verdict]?.tone === 'caution') ??
     firstWith((row) => row === improved[0])];
 }
 
@@ -72,7 +72,8 @@ function comparisonConclusion(page) {
   return {
     tone: totals.tone,
     headline: headline.replace(/\.$/, '') + where,
-    leads: [...notableChanges(page), isUnjudged && outcome],
+    leads: [...notableChanges(page), isUnjudged && outcome, ...totals.causes.map(([title, ...details]) =>
+      [html('b', {}, title), details.map((detail) => [html('br', {}), detail])])],
     notes: [...rest, totals.remarks],
   };
 }

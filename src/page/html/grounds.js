@@ -16,14 +16,13 @@ function isRateStat(stat) {
 
 /**
  * What the gate compared, for base and head.
- * @param {Series} one
  * @param {GateRow} row
  * @returns {string[]}
  */
-function judgedFigures(one, row) {
+function judgedFigures(row) {
   if (row.stat === 'failed') return [row.base_failed_pct, row.head_failed_pct].map(share);
   if (isRateStat(row.stat)) return [row.base_us, row.head_us].map(row.stat === 'met' ? metText : rateText);
-  return row.stat === 'slow' ? [row.base_slow, row.head_slow].map(numberText) : [row.base_us, row.head_us].map(one.scale.text);
+  return row.stat.endsWith('slow') ? [row.base_slow, row.head_slow].map(numberText) : [row.base_us, row.head_us].map(row.scale.text);
 }
 
 /** @param {{n_failed: number, n_samples: number} | null} report */
@@ -50,10 +49,10 @@ function columnStats(series) {
 function verdictRemarks(one, stats) {
   const better = one.gate.filter((row) => stats.includes(row.stat) && row.verdict !== one.verdict);
   const unlisted = one.gate.filter((row) =>
-    !stats.includes(row.stat) && !['ok', 'now_failing', 'added', 'removed'].includes(row.verdict));
+    row.verdict && !stats.includes(row.stat) && !['ok', 'now_failing', 'added', 'removed'].includes(row.verdict));
   return [
     one.sides.some((side) => side && side.n_failed > 0) && `failed: ${one.sides.map(failedText).join(' → ')}`,
-    ...unlisted.map((row) => `${row.stat} ${verdictWords(row.verdict)}: ${judgedFigures(one, row).join(' → ')}` +
+    ...unlisted.map((row) => `${row.stat} ${verdictWords(row.verdict)}: ${judgedFigures(row).join(' → ')}` +
       (row.delta_pct === null ? '' : `, ${change(row.delta_pct)}`)),
     better.map((row) => `${row.stat} ${verdictWords(row.verdict)}`).join(', '),
   ].map((text) => text && html('small', { class: 'below' }, text));
@@ -75,8 +74,8 @@ function comparisonDetail(page, one) {
       caption: hasExecutions(one) ? `As judged: a typical one of ${executions}` : 'As judged',
       columns: [{ title: 'Verdict', kind: 'left' }, { title: 'Change' }, { title: 'Interval' }, { title: 'Base' },
         { title: 'Head' }, { title: 'Budget' }, ...ifPaired({ title: 'Rounds', kind: 'wide' })],
-    }, one.gate.map((row) => [[`${row.stat} `, verdictBadge(row.verdict)], change(row.delta_pct),
-      row.delta_pct === null ? DASH : intervalText(row), ...judgedFigures(one, row), row.budget,
+    }, one.gate.map((row) => [[`${row.stat} `, row.verdict && verdictBadge(row.verdict)], change(row.delta_pct),
+      row.delta_pct === null ? DASH : intervalText(row), ...judgedFigures(row), row.budget,
       ...ifPaired(count(row.rounds))])),
     plainTable({
       id: 'figures',

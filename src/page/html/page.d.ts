@@ -60,6 +60,8 @@ interface GateTotals {
   has_failed: number;
   remarks: string;
   legend: string;
+  /** Where the change comes from: for each commit or list of functions, a title and then its details. */
+  causes: string[][];
 }
 
 interface Series {
@@ -93,9 +95,10 @@ interface SeriesReport {
   sources: number;
 }
 
-/** From latency_gate. */
+/** From latency_gate, or for a resource, whose `stat` is such as cpu_time:p50. That may have no verdict. */
 interface GateRow {
   stat: string;
+  scale: Scale;
   verdict: Verdict;
   note: string | null;
   budget: string;

@@ -32,6 +32,7 @@ function readSeries({ legend, rows, plots, news }) {
     gate: gate.map((cells) => ({
       ...record(legend.gate_numbers, cells),
       ...record(legend.gate_words, cells.slice(legend.gate_numbers.length).map(word)),
+      scale: scaleOf(word(cells.at(-1))),
     })),
     plots: plots[place],
     ...news[place],
@@ -161,7 +162,7 @@ function seriesSections(page) {
         cell: (one) => [html('span', { title: one.brief === one.title ? null : one.title }, one.brief), historyMarks(page, one)] },
       ...(page.runs.length === 2 ? comparisonColumns(series) : reportColumns(series))],
     rows: series,
-    searchText: (one) => [one.title, ...one.gate.flatMap(({ verdict }) => [verdict, verdictWords(verdict)]),
+    searchText: (one) => [one.title, ...one.gate.flatMap(({ verdict }) => [verdict, verdict && verdictWords(verdict)]),
       one.broken && `breaks ${one.broken}`, one.step && 'stepped', one.alert && 'alert'].join(' '),
     choices: [{ label: 'metric', valueOf: (one) => one.metric }, { label: 'seq_len', valueOf: (one) => one.seqLen }],
     onSelect(one, isByPointer) {

@@ -149,6 +149,7 @@ void ExportReader::read_origin(Source& source) {
       if (key == "samples") source.samples = count;
       if (key == "round") source.round = count;
       if (key == "looks") source.looks = count;
+      if (key == "duet") source.is_duet = count == 1;
     } else if (double ts = 0; key == "removed_before" && value.get(ts) == simdjson::SUCCESS) {
       source.removed_before = ts;
     }

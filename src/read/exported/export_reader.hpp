@@ -31,6 +31,7 @@ class ExportReader {
     std::string race;  // Empty if it is no round of one.
     std::int64_t round = 0;
     std::int64_t looks = 0;
+    bool is_duet = false;
     std::optional<std::string> log;
     std::string fixed_fields = "{}";
     std::optional<double> removed_before;

@@ -47,6 +47,12 @@ Profile::FrameId Profile::frame(std::string_view name, std::string_view file) {
   return id;
 }
 
+void Profile::scale(double factor) {
+  total_weight_ = 0;
+  for (std::int64_t& weight : weights_)
+    total_weight_ += weight = std::llround(static_cast<double>(weight) * factor);
+}
+
 void Profile::check_depth(std::size_t depth) const {
   if (depth > limits::stack_depth) {
     throw Error("{}: a stack is deeper than the limit of {} frames", origin_,

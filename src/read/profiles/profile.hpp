@@ -40,6 +40,8 @@ class Profile {
   FrameId frame(std::string_view name, std::string_view file = {});
   // Adds `weight`, which is not negative, to the stack of `frames`, root first.
   void add(std::span<const FrameId> frames, std::int64_t weight);
+  // Multiplies every weight.
+  void scale(double factor);
   // Throws if no stack may have that many frames.
   void check_depth(std::size_t depth) const;
 

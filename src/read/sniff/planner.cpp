@@ -50,8 +50,12 @@ class Planner {
           !column.field.stem.ends_with("useragent"))
         column.secrecy = secrecy_of(column.field.name);
       column.is_in_named_unit = column.field.time_unit() == column.unit;
+      const bool is_resource = options_.asks_for_resources &&
+                               (column.field.is_cpu_time() || column.field.is_peak_memory());
+      if (is_resource) reading_.sink.declare_details_needed();
       // Every rate needs the dates.
-      column.is_wanted = column.uses.has_any({Use::timestamp, Use::default_timestamp}) ||
+      column.is_wanted = is_resource ||
+                         column.uses.has_any({Use::timestamp, Use::default_timestamp}) ||
                          (reading_.sink.wants_details() && may_be_asked(column));
       if (index_of(&column) >= plan_.fixed_columns && !options_.keeps(column.field))
         column.uses.remove(Use::extra);

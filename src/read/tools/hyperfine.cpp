@@ -8,6 +8,8 @@
 //   {"command": "gzip -1 f", "name": "fast", "parameters": {"level": {"value": "1"}},
 //    "measurements": [{"time_wall_clock": {"value": 0.21, "unit": "second"}, "exit_code": 0}]}
 
+#include <cmath>
+
 #include "src/read/format.hpp"
 #include "src/read/tools/tool_json.hpp"
 #include "src/read/tools/tool_record.hpp"
@@ -44,6 +46,15 @@ void describe_exit(ToolRecord& record, Json exit_code) {
   record.detail("exit_code", code);
 }
 
+// From the user and system times, in seconds.
+void add_cpu_time(ToolRecord& record, Json user, Json system) {
+  const std::optional<Number> in_user = json_cell(user).as_number();
+  const std::optional<Number> in_system = json_cell(system).as_number();
+  if (!in_user || !in_system) return;
+  const double nanoseconds = std::round((in_user->as_real() + in_system->as_real()) * 1e9);
+  record.time("cpu_time", number_cell(Number::narrowest(nanoseconds)), Unit::ns);
+}
+
 // The fields have the names of the first version, so that runs of both compare.
 void describe_measurement(Reading& reading, ToolRecord& record, Json measurement,
                           std::int64_t line) {
@@ -59,6 +70,10 @@ void describe_measurement(Reading& reading, ToolRecord& record, Json measurement
       reading.input.fail(line, fmt::format("{} has no unit of time", in_quotes(key)));
     }
   }
+  const Json user = member(measurement, "time_user");
+  if (parse_unit(string_of(member(user, "unit"))) == Unit::s)
+    add_cpu_time(record, member(user, "value"),
+                 member(member(measurement, "time_system"), "value"));
 }
 
 void map_hyperfine_times(ToolRecord& record, Json result, std::int64_t occurrence,
@@ -72,6 +87,8 @@ void map_hyperfine_times(ToolRecord& record, Json result, std::int64_t occurrenc
     // hyperfine keeps only each command's mean of these.
     record.time("user", json_cell(member(result, "user")), Unit::s);
     record.time("system", json_cell(member(result, "system")), Unit::s);
+    // The gate would take copies of one mean for so many runs that agree.
+    if (run == 0) add_cpu_time(record, member(result, "user"), member(result, "system"));
     if (run < exit_codes.size()) describe_exit(record, exit_codes[run]);
     if (run < memory.size()) record.detail("memory_usage_byte", json_cell(memory[run]));
     record.add();

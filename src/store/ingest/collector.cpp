@@ -119,6 +119,8 @@ bool Collector::is_warmup(SeriesId id, bool is_added) {
 }
 
 [[gnu::noinline]] void Collector::hand_over() {
+  has_handed_over_ = true;
+  if (options_.drops_latency) samples_.batch[SampleColumn::wall_us] = {};
   grouper_.add(std::exchange(new_series_, {}), samples_);
   weight_ = 0;
 }

@@ -22,7 +22,7 @@ class Collector final : public Sink {
   void add_rows(std::span<const SeriesId> series, const Columns& batch, RowList rows) override;
   bool wants_details() const override { return detail_ != Detail::distributions; }
   void declare_details_needed() override {
-    if (!wants_details()) grouper_.set_detail(detail_ = Detail::packed);
+    if (!wants_details() && !has_handed_over_) grouper_.set_detail(detail_ = Detail::packed);
   }
   bool wants_rows() const override { return detail_ == Detail::samples; }
   void declare_jobs(SeriesId id, std::int64_t jobs) override;
@@ -55,6 +55,7 @@ class Collector final : public Sink {
   std::vector<bool> has_jobs_;  // For each series.
   std::vector<Parcel::Jobs> jobs_;
   std::shared_ptr<const Profile> profile_;
+  bool has_handed_over_ = false;
 
   // Since the last hand-over.
   std::vector<Parcel::Series> new_series_;

@@ -16,8 +16,8 @@ namespace latdb {
 struct Destination {
   std::string run;  // If empty, each file becomes a run named after it.
   bool replace = false;
-  StringMap tags;
-  std::optional<double> at;
+  StringMap tags{};
+  std::optional<double> at{};
 };
 
 struct Ingested {

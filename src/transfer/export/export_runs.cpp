@@ -81,14 +81,15 @@ std::int64_t export_source(Database& database, const Row& source,
                                     choice.hash));
   writer.set(
       exported::origin,
-      database.value("SELECT json_patch(json_object('format', format, 'value_field', value_field, "
-                     "    'context', json(context), 'samples', ?2, 'plan', json(plan), "
-                     "    'unknown_statuses', json(unknown_statuses)), "
-                     "  json_object('race', race, 'round', round, 'looks', looks, 'log', log, "
-                     "    'fixed_fields', json(nullif(fixed_fields, '{}')), "
-                     "    'removed_before', removed_before)) "
-                     "FROM latdb_source WHERE id = ?1",
-                     {source["id"], samples}));
+      database.value(
+          "SELECT json_patch(json_object('format', format, 'value_field', value_field, "
+          "    'context', json(context), 'samples', ?2, 'plan', json(plan), "
+          "    'unknown_statuses', json(unknown_statuses)), "
+          "  json_object('race', race, 'round', round, 'looks', looks, 'duet', duet, 'log', log, "
+          "    'fixed_fields', json(nullif(fixed_fields, '{}')), "
+          "    'removed_before', removed_before)) "
+          "FROM latdb_source WHERE id = ?1",
+          {source["id"], samples}));
   // They are spread over the rows, since many programs refuse a long cell.
   const std::vector<LogMark> log_marks =
       is_whole ? marks_of(database, source["id"].integer()) : std::vector<LogMark>();

@@ -61,11 +61,12 @@ Ingested Importer::add_export(Input& input, const std::optional<RaceRound>& roun
     if (round) source->fingerprint = round_fingerprint(source->fingerprint, name, *round);
     all.run = name;
     all.counts.warmup += counts.warmup;
-    describe_source(database_, id,
-                    {source->fingerprint, source->format, source->value_field, now, source->context,
-                     source->plan, source->unknown_statuses, std::nullopt,
-                     round.value_or(RaceRound{source->race, source->round, source->looks}),
-                     source->log, source->fixed_fields, source->removed_before});
+    describe_source(
+        database_, id,
+        {source->fingerprint, source->format, source->value_field, now, source->context,
+         source->plan, source->unknown_statuses, std::nullopt,
+         round.value_or(RaceRound{source->race, source->round, source->looks, source->is_duet}),
+         source->log, source->fixed_fields, source->removed_before});
     replace_marks(database_, id, decode_marks(source->marks));
     // The sources of one run were told apart where the export was made.
     const auto came_along = [&](SourceId other) {

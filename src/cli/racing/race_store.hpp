@@ -4,15 +4,16 @@
 
 namespace latdb {
 
+// Lets `read` see the user's database, if there is one. Throws if a race could not be stored in it.
+void consult_database(const Session& session, const std::function<void(Database&)>& read);
+
 // Copies the rounds of a race to the user's database as they come, both sides in one transaction.
 class RaceStore {
  public:
-  // With `replaces`, the first rounds to be stored take the place of runs of the same names.
-  RaceStore(const Session& session, PairedRuns& paired, bool replaces)
-      : session_(session), paired_(paired), replaces_(replaces), runs_(paired.runs()) {}
+  // Gives the race the database's budgets and routes. With `replaces`, the first rounds to be
+  // stored take the place of runs of the same names.
+  RaceStore(const Session& session, PairedRuns& paired, bool replaces);
 
-  // Finds out before the race whether it can be stored, and takes the database's budgets for it.
-  void consult();
   // Stores the new rounds, unless that fails or would mean waiting. They are then left for later.
   void catch_up();
   // Stores the rest, however long it must wait. The race's own runs then have the names runs().

@@ -1,4 +1,4 @@
-#include "src/cli/race_store.hpp"
+#include "src/cli/racing/race_store.hpp"
 
 #include "src/store/budgets.hpp"
 #include "src/store/file/warehouse.hpp"
@@ -25,25 +25,24 @@ class PassingChange {
 
 }  // namespace
 
-void RaceStore::consult() {
-  const auto read = [&](Database& database) {
-    for (const std::string& run : runs_) {
-      if (replaces_ || !find_run(database, run)) continue;
-      throw Error("there is already a run {}; choose another name, or pass --replace",
-                  in_quotes(run));
-    }
-    copy_budgets(database, paired_.database());
-    copy_routes(database, paired_.database());
-  };
-  const std::string& path = session_.database_path;
+void consult_database(const Session& session, const std::function<void(Database&)>& read) {
+  const std::string& path = session.database_path;
   try {
     WriteSession trial(path, WriteSession::IfMissing::create, {}, WriteSession::Readers::let_in,
                        /*patience_ms=*/0);
     read(trial.database());
   } catch (const BusyFile&) {
-    if (const auto database = open_warehouse_if_any(path, session_.waiting_notice()))
+    if (const auto database = open_warehouse_if_any(path, session.waiting_notice()))
       read(*database);
   }
+}
+
+RaceStore::RaceStore(const Session& session, PairedRuns& paired, bool replaces)
+    : session_(session), paired_(paired), replaces_(replaces), runs_(paired.runs()) {
+  consult_database(session, [&](Database& database) {
+    copy_budgets(database, paired.database());
+    copy_routes(database, paired.database());
+  });
 }
 
 void RaceStore::catch_up() {

@@ -1,8 +1,10 @@
-#include "src/cli/race_options.hpp"
+#include "src/cli/racing/race_options.hpp"
 
 #include "ext/stats/gate/round.hpp"
 #include "ext/values/decimal.hpp"
-#include "src/cli/reading_files.hpp"
+#include "src/cli/process.hpp"
+#include "src/cli/racing/race_store.hpp"
+#include "src/race/perf.hpp"
 
 namespace latdb {
 namespace {
@@ -33,12 +35,13 @@ void declare_seconds(Arguments& arguments, const std::string& name, std::optiona
 }  // namespace
 
 void RaceOptions::declare(Arguments& arguments) {
-  arguments.text("BASE_COMMAND", "", commands.commands[0],
-                 "For the shell. It prints a format that latdb reads, or writes one to {out}",
-                 Arguments::Count::required);
-  arguments.text("HEAD_COMMAND", "", commands.commands[1], "The same for the build in question",
-                 Arguments::Count::required);
-  arguments.flag("--time", commands.time, "Take each command's wall time as the sample");
+  arguments.text("--build", "COMMAND", build, "Run this once in the copy of each commit");
+  arguments.flag("--time", commands.time,
+                 "Measure each command itself: its wall time, cpu_time and peak_memory");
+  arguments.flag("--duet", duet,
+                 "In most rounds, run both at once on one core, and judge their CPU time");
+  arguments.flag("--profile", profile,
+                 "Then record both with perf, and name the functions whose time rose");
   declare_rounds(arguments, "--max-rounds", max_rounds,
                  "Stop after N rounds, not 40; at most 1000");
   declare_seconds(arguments, "--max-time", max_time_s,
@@ -59,9 +62,14 @@ void RaceOptions::declare(Arguments& arguments) {
   }
   declare_tags(arguments, "--tag", tags, "Tag both runs; repeatable");
   arguments.flag("--replace", replace, "Replace runs of those names");
+
+  arguments.heading("As for diff");
+  comparison.declare_html(arguments);
+  comparison.declare(arguments);
+  declare_read_options(arguments, reading);
 }
 
-void RaceOptions::settle(const std::string& race) {
+void RaceOptions::settle(const Session& session) {
   if (rounds && (max_rounds || fail_fast)) {
     throw Error("--rounds judges only once, at the end, so it does not go with {}",
                 fail_fast ? "--fail-fast" : "--max-rounds");
@@ -73,11 +81,36 @@ void RaceOptions::settle(const std::string& race) {
   for (std::size_t side = 0; side < sides.size(); ++side) {
     if (trim(commands.commands[side]).empty())
       throw Error("the {} command is empty", side_names[side]);
-    // Names of their own keep two races apart when their databases are merged.
-    if (sides[side].run.empty()) sides[side].run = fmt::format("{}-{:.6}", side_names[side], race);
     sides[side].tags.insert(tags.begin(), tags.end());
+    sides[side].tags = as_stored(sides[side].tags, reading);
   }
-  if (sides[0].run == sides[1].run) throw Error("--base-run and --head-run must differ");
+  if (!sides[0].run.empty() && sides[0].run == sides[1].run)
+    throw Error("--base-run and --head-run must differ");
+
+  comparison.settle();
+  comparison.keep_all_columns();
+  reading.metrics = selection.metrics;
+  selection.zone = reading.zone;
+  if (commands.time) {
+    for (const std::string& option : reading.given()) {
+      if (!is_one_of(option, {"--name", "--tz"}))
+        throw Error("{} is for reading output, and --time reads none", option);
+    }
+    if (reading.name.empty()) reading.name = "command";
+  } else {
+    reading.format_folders = format_folders();
+  }
+  prepare_for_ingest();
+  if (profile) require_perf();
+  if (reading.show_plan) return;
+  comparison.page.open(session, {});
+  consult_database(session, [this](Database& database) {
+    for (const Destination& side : sides) {
+      if (replace || !find_run(database, side.run)) continue;
+      throw Error("there is already a run {}; choose another name, or pass --replace",
+                  in_quotes(side.run));
+    }
+  });
 }
 
 std::int64_t RaceOptions::looks() const {

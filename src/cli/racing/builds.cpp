@@ -1,0 +1,42 @@
+#include "src/cli/racing/builds.hpp"
+
+#include "ext/base/text.hpp"
+#include "src/render/output.hpp"
+
+namespace latdb {
+
+const Build& Builds::of(const Commit& commit) {
+  if (!built_.contains(commit.hash)) {
+    const std::filesystem::path copy = next_folder();
+    repository_.copy_commit(commit.hash, copy);
+    built_[commit.hash] = build(commit, copy, commit.brief() + ' ' + in_quotes(commit.subject));
+  }
+  return built_[commit.hash];
+}
+
+Build Builds::of_working_tree(std::span<const std::string> ignored) {
+  const Commit commit = repository_.working_tree(ignored);
+  const std::filesystem::path copy = next_folder();
+  repository_.copy_working_tree(copy, ignored);
+  return build(commit, copy, fmt::format("the working tree ({})", commit.brief()));
+}
+
+Build Builds::build(const Commit& commit, const std::filesystem::path& copy,
+                    const std::string& title) {
+  const std::string folder = (copy / repository_.prefix() / "").parent_path();
+  std::filesystem::create_directories(folder);
+  if (command_.empty()) return {commit, folder};
+  tell("building " + title);
+  const std::string log = workshop_.new_file("build");
+  const ChildCommand command{command_, log, log, folder, variables_in(folder)};
+  const std::string failure = workshop_.children().run({&command, 1}, std::nullopt).front().failure;
+  if (failure.empty()) return {commit, folder};
+  remove_folder(copy);
+  // A compiler's first error may be far from the end.
+  constexpr std::size_t most_lines = 200;
+  const std::string lines = last_lines(log, most_lines);
+  throw BuildFailure("the build of {} {}{}{}", title, failure,
+                     lines.empty() ? "" : "; its output:", lines);
+}
+
+}  // namespace latdb
