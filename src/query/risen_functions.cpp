@@ -48,7 +48,7 @@ std::vector<Rise> proven_rises(std::map<std::string, FunctionTimes> times) {
                 [&](const auto& each) { return stats::mean_of(each.second[1]) < total_us / 100; });
   std::vector<Rise> rises;
   for (const auto& [function, sides] : times) {
-    const stats::PairShift shift = stats::difference_shift(sides[0], sides[1], 0);
+    const stats::PairShift shift = stats::difference_shift(sides[0], sides[1], sides[0].size() / 5);
     const double tail = 0.025 / static_cast<double>(times.size());
     const double noise = stats::student_critical(tail, shift.degrees) * shift.error;
     if (shift.estimate() > std::max(noise, total_us / 1000))
