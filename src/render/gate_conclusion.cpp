@@ -50,10 +50,19 @@ const Row* doubt_about(const JudgedSeries& series, const Row& median, const Gate
   return tail == series.stats.end() ? nullptr : &*tail;
 }
 
-// The same for the series. Its CPU time can speak for a wall time that noise has left open.
+// Whether an undecided wall time looks slower than a busy machine would often make it: by a fifth,
+// and with an interval that all but proves it, if it has one.
+bool seems_to_wait(const Row& wall) {
+  const double change_pct = wall["delta_pct"].real();
+  const Value& low_pct = wall["low_pct"];
+  const bool is_nearly_proven = low_pct.is_null() ? verdict_of(wall) == Verdict::too_few_samples
+                                                  : low_pct.real() > -change_pct / 10;
+  return is_suspect(wall) && change_pct > 20 && (is_nearly_proven || is_gross(wall, change_pct));
+}
+
+// As doubt_about(), for the series. Its CPU time can speak for a wall time that noise has left
+// open.
 const Row* open_question(const JudgedSeries& series, const GateTerms& terms) {
-  // A busy machine seldom moves the faster rounds of one side by more.
-  constexpr double most_noise_pct = 20;
   if (series.worst >= Verdict::slower) return nullptr;
   const Row& wall = central_row(series);
   const Row* const of_wall = doubt_about(series, wall, terms);
@@ -61,9 +70,7 @@ const Row* open_question(const JudgedSeries& series, const GateTerms& terms) {
   if (cpu == nullptr) return of_wall;
   if (const Row* const of_cpu = doubt_about(series, *cpu, terms))
     return is_suspect(*cpu) && !stats::is_decided(verdict_of(wall)) ? of_cpu : of_wall;
-  return of_wall != nullptr && is_suspect(wall) && wall["delta_pct"].real() > most_noise_pct
-             ? of_wall
-             : nullptr;
+  return seems_to_wait(wall) ? of_wall : nullptr;
 }
 
 // How much of one metric was judged.

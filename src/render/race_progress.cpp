@@ -13,7 +13,8 @@ using stats::Verdict;
 
 // Whether more rounds might prove that wall time fell, and so pass a rise in CPU time.
 bool may_excuse(const Row& wall) {
-  return !stats::is_decided(verdict_of(wall)) && wall["delta_pct"].real() < 0;
+  constexpr double least_fall_pct = 5;
+  return !stats::is_decided(verdict_of(wall)) && wall["delta_pct"].real() < -least_fall_pct;
 }
 
 // Whether `other`, the same figure on the other clock, makes the undecided `row` needless.

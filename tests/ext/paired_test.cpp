@@ -188,3 +188,21 @@ TEST_CASE_FIXTURE(Race, "five looks at unchanged builds raise few false alarms")
   }
   CHECK(alarms <= 10);  // The two tests have 2.5% each.
 }
+
+TEST_CASE_FIXTURE(Race,
+                  "duets are judged by their differences, and the other rounds are left out") {
+  // The first ten are the worked example for duets, whose figures come from a Python model.
+  const auto duets = [](std::string_view list) {
+    return fmt::format(
+        "(SELECT evidence(x, i, 0.5, 0.95, NULL, NULL, NULL, 'race', i, 1, i <= 10) "
+        "FROM (SELECT x, row_number() OVER () AS i FROM {}))",
+        rows_of(list));
+  };
+  const std::string base = "100, 131, 99, 140, 103, 118, 100, 125, 101, 110";
+  const std::string head = "102.1, 133.4, 101.2, 143.1, 104.6, 120.2, 131, 127.2, 103.3, 104";
+  CHECK(judged({"verdict", "method", "delta_pct", "low_pct", "high_pct", "rounds"},
+               duets(base + ", 100, 100, 100"), duets(head + ", 500, 500, 500"),
+               "0.5, '1%'") == "regressed|pair_differences|1.999|1.694|2.238|10");
+  CHECK(judged({"verdict"}, duets(base), duets(head), "0.5, '2.3%'") == "ok");
+  CHECK(judged({"verdict"}, duets(head), duets(base), "0.5, '1%'") == "improved");
+}

@@ -138,6 +138,9 @@ class Look {
     Change change = report(by_means_, Verdict::inconclusive);
     change.is_over_budget = by_means_.is_over(budget);
     const double shift = means_.estimate();
+    // As from three or four rounds, whose interval may span a factor of a million.
+    if (change.high_pct > 10'000 && change.low_pct < -99)
+      change.low_pct = change.high_pct = Change::unknown;
     if (are_means_within) {
       change.note = rules_.stat + " is within budget in head's faster rounds, but not in the rest";
     } else if (!by_means_.is_visible &&
