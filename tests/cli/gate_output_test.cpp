@@ -14,7 +14,7 @@ void check_rows_agree(const Sandbox& box, const std::string& arguments) {
   std::size_t checked = 0;
   for (const TsvRow& row : parse_tsv(box.ok("latdb diff --by-stat --format tsv " + arguments))) {
     if (row.at("delta_pct").empty()) continue;
-    const std::string suffix = row.at("stat") == "slow" ? "_slow" : "_us";
+    const std::string suffix = row.at("stat").ends_with("slow") ? "_slow" : "_us";
     const double delta = std::stod(row.at("delta_pct"));
     CHECK(std::stod(row.at("base" + suffix)) * (1 + delta / 100) ==
           doctest::Approx(std::stod(row.at("head" + suffix))).epsilon(1e-9));
