@@ -18,6 +18,12 @@ std::string value_of_tag(const StringMap& tags, const std::string& key) {
   return std::string(found == tags.end() ? no_tag : found->second);
 }
 
+// The whole hash of a commit is cut to twelve digits.
+std::string with_short_hash(std::string value) {
+  const std::size_t digits = std::min(value.find_first_not_of("0123456789abcdef"), value.size());
+  return digits == 40 || digits == 64 ? value.erase(12, digits - 12) : value;
+}
+
 std::set<std::string> keys_of(std::span<const StringMap> all) {
   std::set<std::string> keys;
   for (const StringMap& tags : all) {
@@ -54,7 +60,9 @@ std::string differing_tags(Database& database, const std::string& base, const st
   for (const std::string& key : keys_of(tags)) {
     const std::string before = value_of_tag(tags[0], key);
     const std::string after = value_of_tag(tags[1], key);
-    if (before != after) changes.push_back(fmt::format("{} {} -> {}", key, before, after));
+    if (before != after)
+      changes.push_back(
+          fmt::format("{} {} -> {}", key, with_short_hash(before), with_short_hash(after)));
   }
   return join(changes, ", ");
 }

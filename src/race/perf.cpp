@@ -26,7 +26,7 @@ std::string under_perf(const std::string& command, double cpu_s, const std::stri
   return fmt::format(
       "exec perf record -e cpu-clock -F {:.0f} -g --no-buildid --no-buildid-cache --no-bpf-event "
       "-o {} -- /bin/sh -c -- {}",
-      std::clamp(wanted_samples / cpu_s, 49.0, 9973.0), as_shell_word(data),
+      std::clamp(wanted_samples / cpu_s, 49.0, 19997.0), as_shell_word(data),
       as_shell_word(command));
 }
 

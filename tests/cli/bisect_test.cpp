@@ -61,6 +61,9 @@ TEST_CASE_FIXTURE(Bisected,
   ok(in_repo("change One usual=1040; change Two usual=1082; pad 2"));
   CHECK(steps("-p 0.5") == "[One] p50+4[Two] p50+4");
   CHECK(steps("-p 0.5 --budget p50=10%").empty());
+  // Beside a step that dwarfs them too.
+  ok(in_repo("change Three usual=2164; pad 3"));
+  CHECK(steps("-p 0.5") == "[One] p50+4[Two] p50+4[Three] p50+100");
 }
 
 TEST_CASE_FIXTURE(Bisected, "bisect gives the range that it cannot narrow") {

@@ -10,14 +10,13 @@ std::string titled(const Commit& commit) { return commit.brief() + ' ' + commit.
 GateReport::Cause cause_of(const Step& step) {
   const std::string range = fmt::format("{}..{}", step.from.brief(), step.commits.back().brief());
   const std::string count = counted(std::ssize(step.commits), "commit");
+  const char* const reason = step.kind == Step::Kind::unusable
+                                 ? "only the last can be raced"
+                                 : "several add to the change, or noise hides the one";
   GateReport::Cause cause{
-      step.kind == Step::Kind::commit ? titled(step.commits.back())
-      : step.kind == Step::Kind::unusable
-          ? fmt::format("{} could not be narrowed: of its {}, only the last can be raced", range,
-                        count)
-          : fmt::format(
-                "{} could not be narrowed: single commits among its {} do not account for it",
-                range, count)};
+      step.kind == Step::Kind::commit
+          ? titled(step.commits.back())
+          : fmt::format("{} could not be narrowed: of these {}, {}", range, count, reason)};
   constexpr std::size_t most_listed = 8;
   if (step.commits.size() > 1 && step.commits.size() <= most_listed)
     std::ranges::transform(step.commits, std::back_inserter(cause.details), titled);
@@ -32,10 +31,9 @@ GateReport::Cause cause_of(const Step& step) {
                   row["delta_pct"].is_null() ? "" : ", " + readable_change(row["delta_pct"]),
                   interval.empty() ? "" : " (" + interval + ')'));
   }
-  if (step.functions) {
-    cause.details.push_back(step.functions->title);
-    for (const std::string& function : step.functions->details)
-      cause.details.push_back("  " + function);
+  if (const auto functions = step.race->functions()) {
+    cause.details.push_back(functions->title);
+    for (const std::string& function : functions->details) cause.details.push_back("  " + function);
   }
   return cause;
 }
@@ -51,15 +49,14 @@ Rows rows_of_steps(std::span<const Step> steps) {
   for (const Step& step : steps) {
     const Commit& last = step.commits.back();
     const bool is_one = step.kind == Step::Kind::commit;
-    const auto run = [&](std::size_t side) {
-      return step.runs.empty() ? Value() : Value(step.runs[side]);
-    };
+    const std::vector<std::string>& runs = step.race->runs();
+    const std::optional<GateReport::Cause> functions = step.race->functions();
     for (const Row& row : step.rows) {
       std::vector<Value> values{last.hash,      is_one ? Value(last.subject) : Value(),
                                 step.from.hash, step.commits.size(),
-                                run(0),         run(1)};
+                                runs[0],        runs[1]};
       for (const std::string& column : of_gate) values.push_back(row[column]);
-      values.push_back(step.functions ? Value(join(step.functions->details, "; ")) : Value());
+      values.push_back(functions ? Value(join(functions->details, "; ")) : Value());
       rows.rows.emplace_back(columns, std::move(values));
     }
   }
@@ -100,17 +97,21 @@ class BisectCommand final : public Command {
     const auto is_worse = [](const Rows& rows) {
       return std::ranges::any_of(rows, is_worse_than_base);
     };
-    Race ends(session, options_, sides,
-              {.stops_at_failure = options_.fail_fast, .needs_profile = is_worse});
-    if (!ends.run_in_full()) return exit_error;
+    const auto ends = std::make_shared<Race>(
+        session, options_, sides,
+        Race::Purpose{.stops_at_failure = options_.fail_fast, .needs_profile = is_worse});
+    if (!ends->run_in_full()) return exit_error;
 
     Bisection bisection(session, options_, builds, ends);
     std::vector<GateReport::Cause> causes;
     std::string failure = deferred_signal() != 0 ? "interrupted" : "";
     try {
-      if (failure.empty() && is_worse(ends.rows())) bisection.search(line);
+      if (failure.empty() && is_worse(ends->rows())) bisection.search(line);
     } catch (const Error& error) {
       failure = deferred_signal() != 0 ? "interrupted" : error.what();
+    }
+    for (const Step& step : bisection.steps()) {
+      if (step.race != ends) step.race->store();
     }
     if (!bisection.passed_over().empty())
       causes.push_back({"Passed over: " + listed(bisection.passed_over()) + '.'});
@@ -124,7 +125,7 @@ class BisectCommand final : public Command {
     }
     if (!is_for_people(options_.comparison.format()))
       write_rows(session.out, options_.comparison.format(), rows_of_steps(bisection.steps()));
-    const int status = ends.report(options_.comparison, causes);
+    const int status = ends->report(options_.comparison, causes);
     if (!failure.empty()) throw Error("{}", failure);
     return status;
   }

@@ -2,14 +2,13 @@
 
 #include <cmath>
 
-#include "src/query/risen_functions.hpp"
 #include "src/render/readable.hpp"
 #include "src/system/stop_signal.hpp"
 
 namespace latdb {
 namespace {
 
-// Of the change between the ends. A smaller step is followed only if it breaks its budget.
+// Of the change in the range around it. A smaller step is followed only if it breaks its budget.
 constexpr double least_share = 0.25;
 
 std::string identity_of_series(const Row& row) {
@@ -32,63 +31,60 @@ const Value& best_case(const Row& row) {
   return row[metric_of(row).prefers_higher() ? "high_pct" : "low_pct"];
 }
 
+bool is_spread(const Step& step) { return step.kind == Step::Kind::spread; }
+
 }  // namespace
 
-Bisection::Bisection(const Session& session, const RaceOptions& options, Builds& builds, Race& ends)
-    : session_(session), options_(options), builds_(builds), ends_(ends) {
-  for (const Row& row : ends.rows()) {
-    if (!is_worse_than_base(row)) continue;
-    series_.insert(identity_of_series(row));
-    changes_[identity_of_stat(row)] = worsening(row, row["delta_pct"]);
+Bisection::Bisection(const Session& session, const RaceOptions& options, Builds& builds,
+                     std::shared_ptr<Race> ends)
+    : session_(session), options_(options), builds_(builds), ends_(std::move(ends)) {
+  for (const Row& row : ends_->rows()) {
+    if (is_worse_than_base(row)) series_.insert(identity_of_series(row));
   }
 }
 
 void Bisection::search(Line line) {
   ends_hashes_ = {line.front().hash, line.back().hash};
   usable_ = {line.front().hash, line.back().hash};
-  narrow(line, ends_.rows());
+  narrow(line, ends_->rows());
 }
 
 void Bisection::narrow(Line line, const Rows& rows) {
-  const auto has_step = [this](const Rows& of) {
-    return std::ranges::any_of(of, [this](const Row& row) { return shows_step(row); });
-  };
-  const auto has_hint = [this](const Rows& of) {
-    return std::ranges::any_of(of, [this](const Row& row) { return hints_at_step(row); });
-  };
-  const std::size_t found_before = steps_.size();
-  const auto middle = split(line);
-  if (!middle) return confirm(line);
-
-  const Line later = line.subspan(middle->first);
-  const bool is_in_earlier = has_hint(middle->second);
-  if (is_in_earlier) narrow(line.first(middle->first + 1), middle->second);
-  if (!is_in_earlier && (rows.empty() || has_step(rows))) {
-    narrow(later, {});
-  } else if (const Rows own = probe(later.front(), later.back()); has_hint(own)) {
-    narrow(later, own);
+  std::map<std::string, double> outer_changes = changes_;
+  for (const Row& row : rows) {
+    if (shows_step(row) && is_worse_than_base(row))
+      changes_[identity_of_stat(row)] = worsening(row, row["delta_pct"]);
   }
-
-  const auto found = std::span(steps_).subspan(found_before);
-  const auto is_spread = [](const Step& step) { return step.kind == Step::Kind::spread; };
-  const auto is_left = [&](const Row& row) { return shows_step(row) && !is_explained(row, found); };
-  const bool is_all_spread = found.size() > 1 && std::ranges::all_of(found, is_spread);
-  if (!has_step(rows) || !(found.empty() || is_all_spread || std::ranges::any_of(rows, is_left)))
-    return;
-  if (std::ranges::all_of(found, is_spread)) steps_.resize(found_before);
-  add_step(Step::Kind::spread, line, rows, &rows == &ends_.rows() ? &ends_ : nullptr);
+  const std::size_t first_step = steps_.size();
+  if (const auto middle = split(line)) {
+    const Line later = line.subspan(middle->first);
+    const bool is_in_earlier = any(middle->second, &Bisection::hints_at_step);
+    if (is_in_earlier) narrow(line.first(middle->first + 1), middle->second);
+    if (!is_in_earlier && (rows.empty() || any(rows, &Bisection::shows_step))) {
+      narrow(later, {});
+    } else if (const Rows own = probe(later.front(), later.back());
+               any(own, &Bisection::hints_at_step)) {
+      narrow(later, own);
+    }
+    if (is_left_over(rows, first_step)) confirm(Step::Kind::spread, line, first_step);
+  } else {
+    confirm(line.size() == 2 ? Step::Kind::commit : Step::Kind::unusable, line, first_step);
+  }
+  changes_ = std::move(outer_changes);
 }
 
-// A race of its own, since one that was chosen for showing a change tends to overstate it.
-void Bisection::confirm(Line line) {
+// In a race of its own, since one that was chosen for showing a change tends to overstate it.
+void Bisection::confirm(Step::Kind kind, Line line, std::size_t first_step) {
   const bool is_whole = std::pair(line.front().hash, line.back().hash) == ends_hashes_;
-  const std::unique_ptr<Race> own =
-      is_whole ? nullptr : race(line.front(), line.back(), /*is_final=*/true);
-  Race& last = is_whole ? ends_ : *own;
-  if (std::ranges::none_of(last.rows(), [this](const Row& row) { return shows_step(row); })) return;
-  if (line.size() == 2 && search_merged(line.front(), line.back())) return;
-  if (own) own->store();
-  add_step(line.size() == 2 ? Step::Kind::commit : Step::Kind::unusable, line, last.rows(), &last);
+  const std::shared_ptr<Race> own =
+      is_whole ? ends_ : race(line.front(), line.back(), /*is_final=*/true);
+  if (!is_left_over(own->rows(), first_step)) return;
+  if (kind == Step::Kind::commit && search_merged(line.front(), line.back())) return;
+  if (std::ranges::all_of(std::span(steps_).subspan(first_step), is_spread))
+    steps_.resize(first_step);
+  Step step{kind, line.front(), {line.begin() + 1, line.end()}, own, own->rows().rows};
+  std::erase_if(step.rows, [this](const Row& row) { return !shows_step(row); });
+  steps_.push_back(std::move(step));
 }
 
 bool Bisection::search_merged(const Commit& parent, const Commit& merge) {
@@ -101,8 +97,7 @@ bool Bisection::search_merged(const Commit& parent, const Commit& merge) {
     if (fork.empty() || fork == hash) continue;
     const std::vector<Commit> branch = repository.line(repository.find(fork), tip);
     const std::optional<Rows> rows = try_probe(branch.front(), branch.back());
-    if (rows && std::ranges::any_of(*rows, [this](const Row& row) { return shows_step(row); }))
-      narrow(branch, *rows);
+    if (rows && any(*rows, &Bisection::shows_step)) narrow(branch, *rows);
   }
   return steps_.size() > found_before;
 }
@@ -186,17 +181,20 @@ void Bisection::pass_over(const Commit& commit, std::string_view reason, std::st
   tell(fmt::format("passing over {}: {}", commit.brief(), details));
 }
 
-void Bisection::add_step(Step::Kind kind, Line line, const Rows& rows, Race* stored) {
-  Step step{kind, line.front(), {line.begin() + 1, line.end()}, rows.rows, rows.rows};
-  std::erase_if(step.rows, [this](const Row& row) { return !shows_step(row); });
-  if (stored != nullptr) {
-    step.runs = stored->runs();
-    step.functions = risen_functions(stored->database(), step.runs);
-  }
-  steps_.push_back(std::move(step));
+bool Bisection::any(const Rows& rows, bool (Bisection::*test)(const Row&) const) const {
+  return std::ranges::any_of(rows, std::bind_front(test, this));
 }
 
-// 0 unless that statistic got worse between the ends.
+bool Bisection::is_left_over(const Rows& rows, std::size_t first_step) const {
+  const auto found = std::span(steps_).subspan(first_step);
+  // Several ranges that could not be narrowed say no more than the one around them.
+  const bool has_nothing = found.size() != 1 && std::ranges::all_of(found, is_spread);
+  return std::ranges::any_of(rows, [&](const Row& row) {
+    return shows_step(row) && (has_nothing || !is_explained(row, found));
+  });
+}
+
+// 0 unless that statistic has regressed in a range around the race.
 double Bisection::share_of(const Row& row, const Value& change_pct) const {
   const auto whole = changes_.find(identity_of_stat(row));
   return whole == changes_.end() || whole->second <= 0 ? 0
@@ -227,7 +225,7 @@ bool Bisection::is_awaited(const Row& row) const {
 bool Bisection::is_explained(const Row& row, std::span<const Step> steps) const {
   double most = 0;
   for (const Step& step : steps) {
-    for (const Row& own : step.all_rows) {
+    for (const Row& own : step.race->rows()) {
       if (identity_of_stat(own) != identity_of_stat(row)) continue;
       if (worst_case(own).is_null()) return true;
       most += worsening(own, worst_case(own));

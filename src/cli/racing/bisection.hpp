@@ -20,16 +20,15 @@ struct Step {
   Kind kind = Kind::commit;
   Commit from;
   std::vector<Commit> commits;
-  std::vector<Row> all_rows;                     // Of the race from `from` to the last commit,
-  std::vector<Row> rows;                         // and those of them that show the change.
-  std::vector<std::string> runs{};               // Base and head, if its race was stored.
-  std::optional<GateReport::Cause> functions{};  // With --profile.
+  std::shared_ptr<Race> race;  // Of `from` against the last commit,
+  std::vector<Row> rows;       // and its rows that show the change.
 };
 
 class Bisection {
  public:
   // `ends` is the race of the first commit against the last, and has found head worse.
-  Bisection(const Session& session, const RaceOptions& options, Builds& builds, Race& ends);
+  Bisection(const Session& session, const RaceOptions& options, Builds& builds,
+            std::shared_ptr<Race> ends);
 
   // `line` is as Repository::line() gives it. If this throws, steps() has what was found by then.
   void search(std::span<const Commit> line);
@@ -43,8 +42,8 @@ class Bisection {
 
   // `rows` are of the race of its ends, and empty if only its neighbours' races point to it.
   void narrow(Line line, const Rows& rows);
-  // Where no commit between the ends can be raced.
-  void confirm(Line line);
+  // Makes it a step, if its change exceeds what was found in it, from `first_step` on.
+  void confirm(Step::Kind kind, Line line, std::size_t first_step);
   // Whether the change that a merge makes was found among the commits that it brings.
   bool search_merged(const Commit& parent, const Commit& merge);
   // A place between the ends, and the race up to it. Nothing if no commit there is usable.
@@ -54,8 +53,11 @@ class Bisection {
   Rows probe(const Commit& base, const Commit& head);
   std::unique_ptr<Race> race(const Commit& base, const Commit& head, bool is_final);
   void pass_over(const Commit& commit, std::string_view reason, std::string_view details);
-  void add_step(Step::Kind kind, Line line, const Rows& rows, Race* stored);
 
+  bool any(const Rows& rows, bool (Bisection::*test)(const Row&) const) const;
+  // Whether the race of a range shows a change that its steps, from `first_step` on, do not
+  // explain.
+  bool is_left_over(const Rows& rows, std::size_t first_step) const;
   // These judge a row of a race between two of the commits.
   double share_of(const Row& row, const Value& change_pct) const;
   bool shows_step(const Row& row) const;
@@ -66,11 +68,13 @@ class Bisection {
   const Session& session_;
   const RaceOptions& options_;
   Builds& builds_;
-  Race& ends_;
+  std::shared_ptr<Race> ends_;
   std::pair<std::string, std::string> ends_hashes_;
-  std::set<std::string> series_;           // Those that got worse between the ends,
-  std::map<std::string, double> changes_;  // and for each such statistic, ln(head/base).
-  std::set<std::string> usable_;           // Hashes.
+  std::set<std::string> series_;  // Those that got worse between the ends.
+  // For each of their statistics, ln(head/base) in the narrowest range around the one at hand in
+  // which it regressed.
+  std::map<std::string, double> changes_;
+  std::set<std::string> usable_;  // Hashes.
   std::set<std::string> unusable_;
   std::vector<std::string> passed_over_;
   std::vector<Step> steps_;

@@ -78,7 +78,7 @@ void Race::run() {
     add_profiles(session_, contestants, paired_, rows_, options_.reading);
   } catch (const Error& error) {
     if (deferred_signal() != 0) throw;
-    tell(fmt::format("warning: there is no profile: {}", error.what()));
+    tell(fmt::format("warning: --profile gave up: {}", error.what()));
   }
 }
 

@@ -3,6 +3,7 @@
 #include "src/cli/racing/builds.hpp"
 #include "src/cli/racing/race_options.hpp"
 #include "src/cli/racing/race_store.hpp"
+#include "src/query/risen_functions.hpp"
 #include "src/render/race_progress.hpp"
 
 namespace latdb {
@@ -45,7 +46,10 @@ class Race {
   // As Comparison::judge() gives them, after run().
   const Rows& rows() const { return rows_; }
   const std::vector<std::string>& runs() const { return runs_; }
-  Database& database() { return paired_.database(); }
+  // Those whose time rose, if it has profiles.
+  std::optional<GateReport::Cause> functions() {
+    return risen_functions(paired_.database(), runs_);
+  }
 
  private:
   // Returns why it stopped.

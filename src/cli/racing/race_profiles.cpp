@@ -1,6 +1,7 @@
 #include "src/cli/racing/race_profiles.hpp"
 
 #include "ext/values/timestamp.hpp"
+#include "src/query/risen_functions.hpp"
 #include "src/read/format.hpp"
 #include "src/render/gate_rows.hpp"
 #include "src/render/readable.hpp"
@@ -10,7 +11,9 @@
 namespace latdb {
 namespace {
 
-constexpr std::int64_t profiles_per_side = 8;
+// For each side. More lots follow while head is worse and no function stands out.
+constexpr std::size_t profiles_per_lot = 8;
+constexpr std::size_t most_profiles = 24;
 
 using Profiles = std::array<std::vector<Profile>, 2>;
 
@@ -88,27 +91,32 @@ void require_one_series(const Session& session, const Contestants& contestants,
       "its functions cannot be compared. Make it run only the one that got slower");
 }
 
-// Makes each profile stand for the same work, which takes head `ratio` times as long as base.
-void even_out(Profiles& profiles, double ratio) {
+// Those from `first` on. With a `ratio`, each is made to stand for the same work, which takes head
+// so many times as long as base.
+void store_profiles(PairedRuns& race, Profiles& profiles, std::size_t first,
+                    std::optional<double> ratio) {
+  Database& database = race.database();
   const auto usual = static_cast<double>(profiles[0].front().total_weight());
   for (std::size_t side = 0; side < profiles.size(); ++side) {
-    for (Profile& profile : profiles[side])
-      profile.scale(usual * (side == 0 ? 1 : ratio) / static_cast<double>(profile.total_weight()));
-  }
-}
-
-void store_profiles(PairedRuns& race, const Profiles& profiles) {
-  Database& database = race.database();
-  for (std::size_t side = 0; side < profiles.size(); ++side) {
     const RunId run = find_run(database, race.runs()[side]).value_or(0);
-    for (std::size_t i = 0; i < profiles[side].size(); ++i) {
+    for (std::size_t i = first; i < profiles[side].size(); ++i) {
+      Profile& profile = profiles[side][i];
+      if (ratio)
+        profile.scale(usual * (side == 0 ? 1 : *ratio) /
+                      static_cast<double>(profile.total_weight()));
       const std::string name = profile_name(side, i + 1);
       const SourceFacts facts{.fingerprint = fingerprint_of(race.race() + name),
                               .format = "perf-script",
                               .ingested_at = format_timestamp(current_time())};
-      write_profile(database, add_source(database, run, name, facts), profiles[side][i]);
+      write_profile(database, add_source(database, run, name, facts), profile);
     }
   }
+}
+
+bool names_no_function(PairedRuns& race) {
+  return risen_functions(race.database(), race.runs())
+      .value_or(GateReport::Cause())
+      .details.empty();
 }
 
 }  // namespace
@@ -116,19 +124,22 @@ void store_profiles(PairedRuns& race, const Profiles& profiles) {
 void add_profiles(const Session& session, Contestants& contestants, PairedRuns& race,
                   const Rows& gate, const ReadOptions& reading) {
   const Row& risen = most_risen(gate);
-  const bool has_fixed_work = does_same_work_each_time(race.database());
-  tell(fmt::format("recording {} executions a side with perf{}", profiles_per_side,
-                   has_fixed_work ? "" : ", for " + series_title(risen)));
-  if (!has_fixed_work) contestants.set_variable(filter_for_google_benchmark(risen["name"].text()));
-  Profiles profiles;
-  for (std::int64_t i = 1; i <= profiles_per_side; ++i) {
-    contestants.run_round(race.rounds() + i, Contestants::Manner::profiled);
-    if (i == 1 && !has_fixed_work) require_one_series(session, contestants, reading);
-    read_stacks(session, contestants, profiles);
+  std::optional<double> ratio;
+  if (!does_same_work_each_time(race.database())) {
+    ratio = risen["proven"].is_null() ? 1 : 1 + risen["delta_pct"].real() / 100;
+    contestants.set_variable(filter_for_google_benchmark(risen["name"].text()));
   }
-  if (!has_fixed_work)
-    even_out(profiles, risen["proven"].is_null() ? 1 : 1 + risen["delta_pct"].real() / 100);
-  store_profiles(race, profiles);
+  tell("recording with perf" + (ratio ? ", for " + series_title(risen) : ""));
+  Profiles profiles;
+  for (std::size_t count = 1; count <= most_profiles; ++count) {
+    contestants.run_round(race.rounds() + static_cast<std::int64_t>(count),
+                          Contestants::Manner::profiled);
+    if (count == 1 && ratio) require_one_series(session, contestants, reading);
+    read_stacks(session, contestants, profiles);
+    if (count % profiles_per_lot != 0) continue;
+    store_profiles(race, profiles, count - profiles_per_lot, ratio);
+    if (std::ranges::none_of(gate, is_worse_than_base) || !names_no_function(race)) return;
+  }
 }
 
 }  // namespace latdb

@@ -5,7 +5,7 @@
 namespace latdb {
 
 // Records a few more executions of each side with perf, and adds their profiles to the runs of a
-// race whose rounds gave `gate`. Throws, and adds none, if they cannot be recorded or compared.
+// race whose rounds gave `gate`. Throws if they cannot be recorded or compared.
 void add_profiles(const Session& session, Contestants& contestants, PairedRuns& race,
                   const Rows& gate, const ReadOptions& reading);
 
