@@ -3,9 +3,9 @@
 #
 #   bench/load/races.sh [PART...]
 #
-# The parts are gzip, sort, sqlite3, suite and bisect, which run if none is named, and tree and
-# threads, in which a duet is of little use. LATDB is the program (build/latdb). RACES is the number
-# for each change (20; unchanged programs get five times as many), CHANGES the percentages of added
+# The parts are gzip, sort, sqlite3, suite and bisect, which run if none is named, and tree,
+# in which a duet gains little. LATDB is the program (build/latdb). RACES is the number
+# for each change (20; a duet of unchanged programs gets 50), CHANGES the percentages of added
 # work, and OPTIONS takes the place of a part's options. BURSTY processes (4) make the load, and
 # JOBS races (3) run at once. Needs g++, git, perf and Google Benchmark.
 set -euo pipefail
@@ -36,13 +36,12 @@ lines() {
 
 # command_for PART PERCENT SIDE: prints the command that does so much work, and makes its input.
 command_for() {
-  local input=$1-$2.$3 suite="WORK_PCT=$2 ./suite --benchmark_format=json --benchmark_min_time=0.03"
+  local input=$1-$2.$3 suite="WORK_PCT=$2 ./suite --benchmark_format=json --benchmark_min_time=0.02"
   case $1 in
     gzip) lines $((500 * $2)) >"$input" && echo "gzip -c $input" ;;
-    sort) lines $((2500 * $2)) >"$input" && echo "sort --parallel=1 $input" ;;
-    threads) lines $((2500 * $2)) >"$input" && echo "sort --parallel=2 $input" ;;
+    sort) lines $((1500 * $2)) >"$input" && echo "sort --parallel=1 $input" ;;
     sqlite3)
-      echo "SELECT count(DISTINCT value * 7919 % 10007), max(printf('%x', value)) FROM generate_series(1, $((2500 * $2)));" >"$input"
+      echo "SELECT count(DISTINCT value * 7919 % 10007), max(printf('%x', value)) FROM generate_series(1, $((1600 * $2)));" >"$input"
       echo "sqlite3 <$input"
       ;;
     suite) echo "$suite" ;;
@@ -72,14 +71,16 @@ trials() {
 }
 
 race_part() {
-  local part=$1 options='--time --duet --budget p50=1%' changes='0 1 2 5' change
+  local part=$1 options='--time --duet --budget p50=1%' changes='0 1 2 5' change count
   [[ $part != suite ]] || options='' changes='0 8'
   [[ $part != tree ]] || options='--duet --budget p50=1%'
   [[ $part != suite && $part != tree ]] || g++ -std=c++20 -O2 -o suite "$here/suite.cpp" -lbenchmark
   for change in ${CHANGES:-$changes}; do
+    count=$races
+    [[ $change != 0 || $options != --time* ]] || count=$((races * 5 / 2))
     printf '%-8s %+5d%% ' "$part" "$change"
     # shellcheck disable=SC2086 # There are several options.
-    trials $((change == 0 ? 5 * races : races)) "$latdb" race --gate --by-stat --format tsv ${OPTIONS-$options} \
+    trials "$count" "$latdb" race --gate --by-stat --format tsv ${OPTIONS-$options} \
       "$(command_for "$part" 100 base)" "$(command_for "$part" $((100 + change)) head)"
     cat ./*.out | awk -F '\t' '$6 ~ /p50$/ && $13 != "" { ++rows[$6]; failed[$6] += $13 == "regressed"; change[$6] += $9 }
       END { for (stat in rows) printf "  %s %+.1f%%, %d of %d regressed", stat, change[stat] / rows[stat], failed[stat], rows[stat]; print "" }'

@@ -55,6 +55,16 @@ std::vector<Commit> Repository::commits(const std::string& arguments) const {
   return found;
 }
 
+bool Repository::holds_program(const fs::path& path) const {
+  std::error_code unknown;
+  if (!fs::is_regular_file(path, unknown) ||
+      fs::relative(path, top_, unknown).native().starts_with("../"))
+    return false;
+  std::string opening(4, '\0');
+  std::ifstream(path).read(opening.data(), std::ssize(opening));
+  return opening == "\177ELF";
+}
+
 Commit Repository::find(const std::string& name) const {
   // Two steps, since a name such as :/text would take in the suffix.
   const auto resolve = [this](const std::string& text) {

@@ -23,6 +23,9 @@ class Repository {
   // The way from its top to that folder.
   const std::string& prefix() const { return prefix_; }
 
+  // Whether `path` is a compiled program in its working tree.
+  bool holds_program(const std::filesystem::path& path) const;
+
   // Throws if `name` is none.
   Commit find(const std::string& name) const;
   // HEAD, and whether the working tree differs from it. The files at `ignored` do not count.

@@ -17,12 +17,20 @@ bool may_excuse(const Row& wall) {
   return !stats::is_decided(verdict_of(wall)) && wall["delta_pct"].real() < -least_fall_pct;
 }
 
+// Under load one estimate is often far off, so a median must also have ruled out a large rise.
+bool looks_unchanged(const Row& row) {
+  constexpr double most_hidden_pct = 25;
+  const Value& high_pct = row["high_pct"];
+  return !is_suspect(row) && !contains(row["note"].text(), "faster rounds") &&
+         (figure_of(row) != "p50" || (!high_pct.is_null() && high_pct.real() < most_hidden_pct));
+}
+
 // Whether `other`, the same figure on the other clock, makes the undecided `row` needless.
 bool stands_in_for(const Row* other, const Row& row) {
   if (other == nullptr || !stats::is_decided(verdict_of(*other))) return false;
   if (stats::fails_gate(verdict_of(*other), false))
     return !resource_of(row).empty() || !may_excuse(row);
-  return verdict_of(row) == Verdict::inconclusive && !is_suspect(row);
+  return verdict_of(row) == Verdict::inconclusive && looks_unchanged(row);
 }
 
 }  // namespace

@@ -81,15 +81,18 @@ TEST_CASE_FIXTURE(Clocks, "CPU time takes the budgets for changes, but not the l
 }
 
 TEST_CASE_FIXTURE(Clocks, "a race ends on CPU time while wall time shows no sign of a change") {
-  const std::string base = noisy_base + std::string(" 1000");
-  const std::string head = noisy_head;
+  const std::string base = "'1000 + r % 4 * 50' 1000";
+  const std::string head = "'1150 - r % 4 * 50'";
   CHECK(judged(base, head + " 1000") == "0 p50=inconclusive/8 cpu_time:p50=ok/8");
   CHECK(judged(base, head + " 1080") == "1 p50=inconclusive/8 cpu_time:p50=regressed/8");
-  CHECK(judged(base, head + " 1000", "--strict --max-rounds 16") ==
-        "1 p50=inconclusive/16 cpu_time:p50=ok/8");
-  // Wall time looks 9% slower, which keeps the race going but is not enough to refuse a pass.
-  CHECK(judged(base, "'2000 - r % 4 * 300' 1000", "--max-rounds 16") ==
-        "0 p50=inconclusive/16 cpu_time:p50=ok/8");
+  const std::string waited = " p50=inconclusive/16 cpu_time:p50=ok/8";
+  CHECK(judged(base, head + " 1000", "--strict --budget p50=1% --max-rounds 16") == "1" + waited);
+  // It goes on while wall time could hide a quarter, looks 9% slower, or is slower in every other
+  // round. None of those is enough to refuse a pass.
+  const std::string noisy = noisy_base + std::string(" 1000");
+  CHECK(judged(noisy, noisy_head + std::string(" 1000"), "--max-rounds 16") == "0" + waited);
+  CHECK(judged(noisy, "'2000 - r % 4 * 300' 1000", "--max-rounds 16") == "0" + waited);
+  CHECK(judged("1000 1000", "'990 + r % 2 * 500' 1000", "--max-rounds 16") == "0" + waited);
   CHECK(judged("1000 1000", "1600 1000", "--duet --rounds 8") ==
         "2 p50=too_few_samples/2 cpu_time:p50=ok/6");
 }

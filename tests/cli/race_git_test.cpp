@@ -113,6 +113,8 @@ TEST_CASE_FIXTURE(GitHistory, "--git says what keeps it from racing") {
         {"--git start --db none/x.db --build 'touch ../../../ran' true", "none/x.db"},
         {"true", "name BASE_COMMAND and HEAD_COMMAND"},
         {"--build make true true", "--build needs --git"},
+        {"--git start \"$(cp /bin/true bench; pwd)/bench --fast\"",
+         "every commit would run that one build"},
         {"--git start ./ignored", "it ran in a fresh copy"}}) {
     CHECK_CONTAINS(error(in_repo(std::string("latdb race ") + arguments)), message);
   }

@@ -85,7 +85,7 @@ class BisectCommand final : public Command {
     options_.commands.commands[1] = options_.commands.commands[0];
     options_.settle(session);
     const DeferredStop deferred_stop;
-    Builds builds(options_.build);
+    Builds builds(options_.build, options_.commands.commands[0]);
     const std::vector<Commit> line = line_of(builds.repository());
     const std::array sides{builds.of(line.front()), builds.of(line.back())};
     if (options_.reading.show_plan) {

@@ -43,8 +43,10 @@ class RaceCommand final : public Command {
     const DeferredStop deferred_stop;
     std::optional<Builds> builds;
     const std::vector<Build> sides =
-        base_commit_ ? build_sides(session, builds.emplace(options_.build), *base_commit_)
-                     : std::vector<Build>();
+        base_commit_
+            ? build_sides(session, builds.emplace(options_.build, options_.commands.commands[0]),
+                          *base_commit_)
+            : std::vector<Build>();
     if (options_.reading.show_plan) {
       Race::show_plans_of_one_round(session, options_, sides);
       return exit_success;

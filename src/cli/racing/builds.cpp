@@ -5,6 +5,16 @@
 
 namespace latdb {
 
+Builds::Builds(std::string command, std::string_view benchmark) : command_(std::move(command)) {
+  const std::string_view program = split(trim(benchmark), ' ').front();
+  if (program.starts_with('/') && repository_.holds_program(program)) {
+    throw Error(
+        "{} is in your own checkout, so every commit would run that one build; name it by a "
+        "relative path",
+        in_quotes(program));
+  }
+}
+
 const Build& Builds::of(const Commit& commit) {
   if (!built_.contains(commit.hash)) {
     const std::filesystem::path copy = next_folder();

@@ -21,8 +21,8 @@ struct BuildFailure : Error {
 // paths are equally long, since that length alone can move a program's time.
 class Builds {
  public:
-  // `command` is that of --build, and may be empty.
-  explicit Builds(std::string command) : command_(std::move(command)) {}
+  // `command` is that of --build, and may be empty. Throws if `benchmark` would not use the builds.
+  Builds(std::string command, std::string_view benchmark);
 
   const Repository& repository() const { return repository_; }
   // These throw a BuildFailure with the end of the build's output. A commit is built only once.

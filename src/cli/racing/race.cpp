@@ -94,8 +94,8 @@ bool Race::run_in_full() {
                     : fmt::format("latdb: {}", error.what()));
     if (!has_result && paired_.rounds() == 0 && !commands_.folders[0].empty())
       tell(
-          "note: it ran in a fresh copy, with no files that git ignores; name such a file by its "
-          "full path");
+          "note: it ran in a fresh copy, with no files that git ignores. --build makes programs "
+          "there, and data can be named by its full path");
   }
   if (paired_.rounds() == 0 || is_refused_) return false;
   try {

@@ -129,7 +129,8 @@ void add_profiles(const Session& session, Contestants& contestants, PairedRuns& 
     ratio = risen["proven"].is_null() ? 1 : 1 + risen["delta_pct"].real() / 100;
     contestants.set_variable(filter_for_google_benchmark(risen["name"].text()));
   }
-  tell("recording with perf" + (ratio ? ", for " + series_title(risen) : ""));
+  tell("recording with perf" +
+       (ratio ? ", for " + series_title(risen) + "; its times are scaled to equal work" : ""));
   Profiles profiles;
   for (std::size_t count = 1; count <= most_profiles; ++count) {
     contestants.run_round(race.rounds() + static_cast<std::int64_t>(count),
