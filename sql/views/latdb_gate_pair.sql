@@ -1,9 +1,10 @@
 CREATE VIEW latdb_gate_pair AS
 -- Internal. For every two runs, the confidence at which all their comparisons together have a 5%
--- chance of an error.
+-- chance of an error. With duets it is 1%, since their budgets are too small to keep out noise.
 SELECT base, head, is_raced,
   (SELECT ifnull(group_concat(DISTINCT stat), 'p50') FROM latdb_gate_stat WHERE stat GLOB 'p*') AS stats,
-  (SELECT 1 - 0.05 / max(1, count(*) FILTER (WHERE stat <> 'slow')
+  (SELECT 1 - iif(is_raced AND EXISTS (SELECT 1 FROM latdb_round WHERE run_id = head_id AND duet), 0.01, 0.05)
+     / max(1, count(*) FILTER (WHERE stat <> 'slow')
      + is_raced * count(*) FILTER (WHERE stat = 'slow'))
    FROM latdb_series AS series INDEXED BY latdb_series_by_run
    CROSS JOIN latdb_series AS other INDEXED BY latdb_series_by_run

@@ -19,7 +19,7 @@ CREATE VIEW latency_gate (
   over_budget,   -- 1 if the estimate is over budget, whether or not that is proven.
   method,        -- faster_halves, pair_differences, hodges_lehmann, welch, prediction,
                  -- order_statistics or exact.
-  confidence,    -- Of this interval: 1 - 0.05 / the comparisons between the two runs.
+  confidence,    -- Of this interval: 1 - 0.05 / the comparisons between the two runs; with duets 0.01.
   n_base,        -- Samples with a time in base.
   n_head,        -- And in head.
   sources_base,  -- Sources with such samples in base. Appended logs count together as one.

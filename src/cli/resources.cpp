@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "ext/slice/measure.hpp"
 #include "src/query/views.hpp"
@@ -18,7 +19,8 @@ bool is_resource(const std::string& field, std::string_view name) {
   return name == cpu_time_name ? Field(field).is_cpu_time() : Field(field).is_peak_memory();
 }
 
-// Listing the parts of a large run would take longer than its diff. Format 1 stored no plan.
+// Listing the parts of a large run would take longer than its diff. Format 1 stored no plan,
+// and had CPU time only from Google Benchmark.
 bool may_have_resources(Database& database, const std::string& run) {
   return !database
               .value(
@@ -30,8 +32,11 @@ bool may_have_resources(Database& database, const std::string& run) {
 
 // Empty unless both have it beside their latency.
 std::string shared_field(std::array<RunContents, 2>& runs, std::string_view name) {
-  std::vector<std::string> fields{std::string(name)};
-  std::ranges::move(runs[0].sources().front().planned_extra(), std::back_inserter(fields));
+  std::set<std::string> fields;
+  for (const RunContents::Source& source : runs[0].sources()) {
+    std::ranges::move(source.planned_extra(), std::inserter(fields, fields.end()));
+    if (source.format == "gbench") fields.emplace(cpu_time_name);
+  }
   for (const std::string& field : fields) {
     const auto has_it = [&](RunContents& run) {
       const Measure measure(run, field, "--metric");

@@ -195,7 +195,8 @@ PageTable table_of_comparison(const PageSubject& subject, const PageSubject::Gat
   JsonItems causes;
   for (const auto& [title, details] : gate.report.causes) {
     JsonItems lines{Value(printable(masked_sentence(title)))};
-    for (const std::string& detail : details) lines.emplace_back(Value(printable(detail)));
+    for (const std::string& detail : details)
+      lines.emplace_back(Value(printable(masked_sentence(detail))));
     causes.emplace_back(lines);
   }
   table.totals = JsonText::object({{"series", Value(judged.size())},

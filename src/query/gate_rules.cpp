@@ -114,10 +114,10 @@ void add_metric(Database& database, const GateRules& rules, std::span<const Gate
     const std::string stat = is_mirrored && budget.stat == "p99" && budget.budget.ends_with('%')
                                  ? "p1"
                                  : budget.figure();
-    const bool is_anothers = rules.inherits == GateRules::Inherits::changes &&
-                             budget.metric().empty() && budget.parsed().is_limit();
+    const bool is_limit_of_latency = rules.inherits == GateRules::Inherits::changes &&
+                                     budget.metric().empty() && budget.parsed().is_limit();
     database.execute("INSERT INTO temp.latdb_gate_rule VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-                     {metric.name, stat, is_anothers ? "" : budget.budget, pattern, as_glob,
+                     {metric.name, stat, is_limit_of_latency ? "" : budget.budget, pattern, as_glob,
                       (is_given ? 2 : 0) + (budget.metric().empty() ? 0 : 1)});
     if (is_given || rules.fractions.empty() || stat == stats::failed_name) gated.try_emplace(stat);
   }
@@ -135,8 +135,10 @@ void add_metric(Database& database, const GateRules& rules, std::span<const Gate
 }  // namespace
 
 bool is_same_metric(const std::string& typed, const std::string& named) {
-  return differ_only_in_unit(Field(typed), Field(named)) ||
-         (Field(typed).is_cpu_time() && Field(named).is_cpu_time());
+  const Field one(typed);
+  const Field other(named);
+  return differ_only_in_unit(one, other) || (one.is_cpu_time() && other.is_cpu_time()) ||
+         (one.is_peak_memory() && other.is_peak_memory());
 }
 
 void apply_gate_rules(Database& database, const GateRules& rules, const Groups& groups) {

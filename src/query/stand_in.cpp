@@ -37,7 +37,11 @@ class StandIn::RunWriter {
   }
 
   void add(SlicePiece& piece) {
-    if (duets_.contains(piece.source->id) && follows_wall_clock(piece)) return;
+    if (duets_.contains(piece.source->id) && follows_wall_clock(piece)) {
+      // The gate must still see that the race had duets.
+      if (!stand_in_.request_.windows_are_runs) source_for(run_for({}), *piece.source);
+      return;
+    }
     const std::vector<Spelling> values = piece.key.spellings();
     const RunId run = run_for(stand_in_.request_.windows_are_runs ? values.back().written : "");
     Series& series = series_for(run, piece, values);

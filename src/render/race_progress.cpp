@@ -73,8 +73,7 @@ std::string Standing::advice() const {
   if (std::ranges::none_of(open_, is_noisy_median)) return "";
   return fmt::format(
       "noise has left a median undecided. --duet runs both sides at once on one core, which "
-      "cancels "
-      "most noise{}",
+      "cancels most noise{}",
       has_cpu_time_ ? "" : "; it needs --time, or results with a CPU time such as cpu_time_us");
 }
 

@@ -68,6 +68,20 @@ TEST_CASE_FIXTURE(Page, "a race that fails on slow samples says so") {
   check_drawing();
 }
 
+TEST_CASE_FIXTURE(Page, "CPU time, peak memory and the functions that rose are in a comparison") {
+  ok(R"(latdb race --rounds 4 --base-run b --head-run h 'echo wall_ms=9 cpu_ms=4 peak_memory_mib=20' \
+        'echo wall_ms=9 cpu_ms=6 peak_memory_mib=30'
+    for i in 1 2 3; do
+      echo "main;<parse> 4$i" | latdb ingest - --run b --from collapsed --unit ms
+      echo "main;<parse> 6$i" | latdb ingest - --run h --from collapsed --unit ms
+    done)");
+  show("b h");
+  CHECK_CONTAINS(tab.texts("#conclusion p"), "cpu_time:p50 went from 4.00 ms to 6.00 ms");
+  CHECK_CONTAINS(tab.texts("#conclusion p"), "<parse> 42.0 ms to 62.0 ms, +47.6%");
+  CHECK_CONTAINS(tab.texts("#verdicts td"), "|+50.0%|exact|20 MiB|30 MiB|");
+  check_drawing();
+}
+
 TEST_CASE_FIXTURE(Page, "series sort by any column, filter, and follow the keyboard") {
   write("a.csv", "name,wall_us\nop10,900\nop9,2000\nidle,\nget,30\n");
   show("a.csv");

@@ -193,6 +193,11 @@ TEST_CASE_FIXTURE(Clocks,
   CHECK(cpu["method"] + ' ' + cpu["rounds"] + ' ' + cpu["delta_pct"].substr(0, 3) ==
         "pair_differences 12 1.9");
 
+  for (const char* const slice : {"", "--where 'cpu_time>0'"}) {
+    for (TsvRow& row : parse_tsv(ok(std::string("latdb diff b h --by-stat --format tsv ") + slice)))
+      CHECK(row["confidence"] == "0.99");
+  }
+
   const std::string diff = " diff b h --budget p50=1% --by-stat --format tsv";
   ok("latdb merge --db merged.db latency.db; latdb export b h | latdb ingest --db copy.db -; latdb "
      "pack b h");
@@ -203,6 +208,14 @@ TEST_CASE_FIXTURE(Clocks,
 TEST_CASE_FIXTURE(Clocks, "a duet goes on in turns until an added sleep is proven") {
   CHECK(judged("1000 1000", "1200 1000", "--duet") == "1 p50=regressed/10 cpu_time:p50=ok/6");
   CHECK(manners() == "tdddtdddtttttttt");
+}
+
+TEST_CASE_FIXTURE(Clocks, "a race goes past 40 rounds only for CPU time in duets") {
+  const std::string base = "'1000 + r % 7 * 300' 1000";
+  const std::string head = "'2800 - r % 7 * 300' ";
+  CHECK_CONTAINS(race(base, head + "1000", "--duet").err, "stopped after 40 rounds");
+  CHECK_CONTAINS(race(base, head + "'r > 40 ? 1000 : 700 + r % 3 * 400'", "--duet").err,
+                 "round 48 of at most 80");
 }
 
 TEST_CASE_FIXTURE(Clocks, "a duet judges other times only by the rounds in turns") {

@@ -56,9 +56,11 @@ TEST_CASE_FIXTURE(TwoShards, "every command, on real output of many tools") {
         latdb ingest "$DATA"/tools/{jmh.json,k6.csv,gbench.json} "$DATA/column-log/realistic.log"
         latdb ingest --run rperf "$DATA/profiles/rperf/profiles/sixty-head.json"
         latdb race --base-run raced-base --head-run raced-head --rounds 4 'cat run.log' 'cat next.log' >/dev/null || true
+        latdb race --base-run duet-base --head-run duet-head --rounds 4 --time --duet true 'cat run.log' >/dev/null
         latdb budget 'dec*' p99=150% p50=20ms
         latdb push $URL)");
   CHECK_CONTAINS(check_same("diff base head"), "decode seq_len=512");
+  CHECK_CONTAINS(check_same("diff duet-base duet-head --by-stat"), "pair_differences");
   for (const char* const arguments :
        {"runs --format json",
         "runs --tag branch=main",

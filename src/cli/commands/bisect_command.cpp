@@ -107,7 +107,7 @@ class BisectCommand final : public Command {
     std::string failure = deferred_signal() != 0 ? "interrupted" : "";
     try {
       if (failure.empty() && is_worse(ends->rows())) bisection.search(line);
-    } catch (const Error& error) {
+    } catch (const std::runtime_error& error) {
       failure = deferred_signal() != 0 ? "interrupted" : error.what();
     }
     for (const Step& step : bisection.steps()) {

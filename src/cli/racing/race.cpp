@@ -143,6 +143,8 @@ std::string Race::run_rounds(Contestants& contestants) {
       if (standing.is_decided()) return after + ": " + standing.why_decided();
       if (purpose_.stops_at_failure && standing.has_failure()) return after + ", by --fail-fast";
       turns_in_four = standing.turns_in_four();
+      if (turns_in_four == 4 && round >= options_.last_round_for_turns())
+        return after + ", by --max-rounds";
     }
     if (round == options_.last_round()) return after + ", by --max-rounds";
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;

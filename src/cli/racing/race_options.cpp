@@ -43,7 +43,7 @@ void RaceOptions::declare(Arguments& arguments) {
   arguments.flag("--profile", profile,
                  "Then record both with perf, and name the functions whose time rose");
   declare_rounds(arguments, "--max-rounds", max_rounds,
-                 "Stop after N rounds, not 40; at most 1000");
+                 "Stop after N rounds, not 40, or 80 with --duet; at most 1000");
   declare_seconds(arguments, "--max-time", max_time_s,
                   "Start no round after this long, such as 10min");
   declare_rounds(arguments, "--rounds", rounds, "Run N rounds, and judge them once");

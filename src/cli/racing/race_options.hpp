@@ -16,7 +16,9 @@ struct RaceOptions {
   // Before anything runs: throws if they do not fit together, or ask for what the machine lacks.
   void settle(const Session& session);
 
-  std::int64_t last_round() const { return rounds.value_or(max_rounds.value_or(40)); }
+  std::int64_t last_round() const { return rounds.value_or(max_rounds.value_or(duet ? 80 : 40)); }
+  // After this one, a race goes on only for its duets.
+  std::int64_t last_round_for_turns() const { return max_rounds.value_or(40); }
   // How often the rounds may be judged.
   std::int64_t looks() const;
 
