@@ -87,10 +87,6 @@ std::map<std::string, std::vector<Row>> judge_resource(Workspace& workspace,
   return rows;
 }
 
-bool has_fallen(const Row& row) {
-  return row["proven"].text() == "better" || row["high_pct"].real() < 0;
-}
-
 // The columns in which the row of a resource differs from that of its own slice.
 std::map<std::string_view, Value> changes_to(const Row& row, const Resource& resource,
                                              std::span<const Row> series) {
@@ -100,7 +96,8 @@ std::map<std::string_view, Value> changes_to(const Row& row, const Resource& res
   for (const char* const column : {"name", "seq_len", "labels"})
     changes[column] = series.front()[column];
   const auto is_faster = [&](const Row& wall) {
-    return is_one_of(wall["stat"].text(), {"p50", row["stat"].text()}) && has_fallen(wall);
+    return is_one_of(wall["stat"].text(), {"p50", row["stat"].text()}) &&
+           wall["proven"].text() == "better";
   };
   if (row["budget"].text().empty()) {
     changes.insert(
@@ -140,11 +137,13 @@ Rows with_resource(Workspace& workspace, const Rows& gate, const Resource& resou
                    SliceRequest request, GateRules rules) {
   ColumnNames columns = gate.columns;
   std::erase(columns, "metric_kind");
+  const bool is_needed = rules.is_gate && resource.name == cpu_time_name;
   std::map<std::string, std::vector<Row>> own;
   try {
     own = judge_resource(workspace, resource, std::move(request), std::move(rules), columns);
   } catch (const Error& error) {
     if (resource.has_own_budget) throw;
+    if (is_needed) throw Error("{}; --metric wall_us judges the latency alone", error.what());
     workspace.warn(fmt::format("{} is left out: {}", resource.field, error.what()));
     return gate;
   }

@@ -6,19 +6,10 @@
 #include <algorithm>
 
 #include "ext/slice/group_order.hpp"
+#include "src/render/series_rows.hpp"
 #include "src/store/summaries.hpp"
 
 namespace latdb {
-namespace {
-
-std::string series_identity(std::string_view name, std::string_view seq_len,
-                            std::string_view labels) {
-  std::string identity;
-  identity.reserve(seq_len.size() + 1 + labels.size() + name.size());
-  return std::move((((identity += seq_len) += ':') += labels) += name);
-}
-
-}  // namespace
 
 Groups::Groups(const Selection& selection, const std::vector<std::string>& tags)
     : stands_in_(true),
@@ -239,8 +230,7 @@ RunTallies::RunTallies(Database& database, std::string run, const Groups& groups
 
 const Tally& RunTallies::of(const Row& row) const {
   if (groups_.stands_in()) return groups_.tally(run_, row);
-  const auto place = identities_.find(
-      series_identity(row["name"].text(), row["seq_len"].to_string(), row["labels"].text()));
+  const auto place = identities_.find(series_identity(row));
   return place ? stored_[*place] : stored_.back();
 }
 

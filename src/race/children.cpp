@@ -63,8 +63,8 @@ Children::Children(const std::filesystem::path& folder) : keeper_(serve_commands
 std::vector<Ending> Children::run(std::span<const ChildCommand> commands,
                                   std::optional<double> timeout_s,
                                   std::optional<std::size_t> core) const {
-  const auto all = [&](const char* failure) {
-    return std::vector<Ending>(commands.size(), {failure});
+  const auto all = [&](std::string_view failure) {
+    return std::vector<Ending>(commands.size(), {std::string(failure)});
   };
   if (deferred_signal() != 0) return all("was interrupted");
   const Clock::time_point begun = Clock::now();
@@ -89,7 +89,7 @@ std::vector<Ending> Children::run(std::span<const ChildCommand> commands,
         endings.push_back({word[0], std::stoll(word[1]), std::stoll(word[2]), std::stoll(word[3])});
       return endings;
     }
-    if (left_s <= 0) return all("ran past --timeout");
+    if (left_s <= 0) return all(past_timeout);
   }
   return all("was interrupted");
 }

@@ -5,6 +5,8 @@
 
 namespace latdb {
 
+constexpr std::string_view past_timeout = "ran past --timeout";  // An Ending's failure.
+
 // Runs commands. They stay in latdb's process group, so that the terminal and a CI
 // runner reach them. When this ends, or latdb is killed, every process that they started ends too,
 // and `folder` is removed.
@@ -16,6 +18,9 @@ class Children {
   // signal. Nothing more can be run then.
   std::vector<Ending> run(std::span<const ChildCommand> commands, std::optional<double> timeout_s,
                           std::optional<std::size_t> core = std::nullopt) const;
+  Ending run(const ChildCommand& command, std::optional<double> timeout_s = std::nullopt) const {
+    return run({&command, 1}, timeout_s).front();
+  }
 
  private:
   Keeper keeper_;

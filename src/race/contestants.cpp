@@ -39,8 +39,7 @@ void Contestants::run_round(std::int64_t round, Manner manner) {
 std::string Contestants::stacks(std::size_t side) const {
   const ChildCommand command =
       command_for(side, perf_script_of(workshop_.path(file(side, "perf"))), "stacks");
-  require_success(side, command, workshop_.children().run({&command, 1}, std::nullopt).front(),
-                  "perf script");
+  require_success(side, command, workshop_.children().run(command), "perf script");
   return command.out;
 }
 
@@ -80,7 +79,7 @@ void Contestants::run_sides(std::span<const std::size_t> sides, std::optional<st
   for (const std::size_t side : sides) {
     if (!commands_.prepare.empty()) {
       const ChildCommand prepare = command_for(side, commands_.prepare, "stdout");
-      require_success(side, prepare, children.run({&prepare, 1}, commands_.timeout_s).front(),
+      require_success(side, prepare, children.run(prepare, commands_.timeout_s),
                       fmt::format("--prepare for {}", side_names[side]));
     }
     commands.push_back(benchmark_of(side));
@@ -90,7 +89,9 @@ void Contestants::run_sides(std::span<const std::size_t> sides, std::optional<st
   if (timeout_s) *timeout_s *= static_cast<double>(sides.size());
   const std::vector<Ending> endings = children.run(commands, timeout_s, core);
   for (std::size_t i = 0; i < sides.size(); ++i) {
-    require_success(sides[i], commands[i], endings[i], command_name(sides[i]));
+    const bool is_either = sides.size() > 1 && endings[i].failure == past_timeout;
+    require_success(sides[i], commands[i], endings[i],
+                    is_either ? "the duet" : command_name(sides[i]));
     take_result(sides[i], endings[i]);
   }
 }

@@ -34,7 +34,7 @@ std::string Workshop::output_of(const std::string& text, const std::string& fold
                                 std::string_view what) const {
   const ChildCommand command{text, new_file("output"), new_file("errors"), folder,
                              variables_in(folder)};
-  const std::string failure = children_.run({&command, 1}, std::nullopt).front().failure;
+  const std::string failure = children_.run(command).failure;
   if (!failure.empty()) throw Error("{} {}{}", what, failure, last_lines(command.errors));
   std::ifstream file(command.out);
   return {std::istreambuf_iterator<char>(file), {}};

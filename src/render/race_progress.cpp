@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "ext/base/text.hpp"
+#include "ext/stats/gate/round.hpp"
 #include "src/render/readable.hpp"
 #include "src/render/series_rows.hpp"
 
@@ -13,8 +14,7 @@ using stats::Verdict;
 
 // Whether more rounds might prove that wall time fell, and so pass a rise in CPU time.
 bool may_excuse(const Row& wall) {
-  constexpr double least_fall_pct = 5;
-  return !stats::is_decided(verdict_of(wall)) && wall["delta_pct"].real() < -least_fall_pct;
+  return wall["proven"].is_null() && wall["delta_pct"].real() < -stats::likely_fall_pct;
 }
 
 // Under load one estimate is often far off, so a median must also have ruled out a large rise.
@@ -47,8 +47,10 @@ Standing::Standing(const Rows& gate, bool is_strict) {
       has_cpu_time_ |= is_cpu_time;
       has_failure_ |= stats::fails_gate(verdict, false) &&
                       !(is_cpu_time && other != nullptr && may_excuse(*other));
+      const bool awaits_excuse = !is_cpu_time && other != nullptr &&
+                                 stats::fails_gate(verdict_of(*other), false) && may_excuse(row);
       // Where a side has had no times, there is nothing to wait for.
-      if (stats::is_decided(verdict) || row["evidence"].is_null()) {
+      if ((stats::is_decided(verdict) && !awaits_excuse) || row["evidence"].is_null()) {
         decided_.add(verdict);
       } else if (is_strict || !stands_in_for(other, row)) {
         open_.push_back(row);

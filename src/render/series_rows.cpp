@@ -4,6 +4,17 @@
 
 namespace latdb {
 
+std::string series_identity(std::string_view name, std::string_view seq_len,
+                            std::string_view labels) {
+  std::string identity;
+  identity.reserve(seq_len.size() + 1 + labels.size() + name.size());
+  return std::move((((identity += seq_len) += ':') += labels) += name);
+}
+
+std::string series_identity(const Row& row) {
+  return series_identity(row["name"].text(), row["seq_len"].to_string(), row["labels"].text());
+}
+
 bool is_same_series(const Row& one, const Row& other) {
   const Value& seq_len = one["seq_len"];
   const Value& other_len = other["seq_len"];

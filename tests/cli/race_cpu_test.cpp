@@ -57,6 +57,15 @@ TEST_CASE_FIXTURE(Clocks, "a rise in CPU time fails, unless wall time fell") {
   CHECK(run("latdb diff b h --gate --budget cpu_time:p50=60%").status == 0);
 }
 
+TEST_CASE_FIXTURE(Clocks, "only a proof that wall time fell excuses CPU time, and is waited for") {
+  // Eight such rounds give t = 4.8. A pass takes 4.54, and a proof 5.84. Sixteen give 7.3 and 3.5.
+  const std::string dips =
+      "r % 8 == 1 ? 660 : r % 8 == 3 ? 720 : r % 8 == 5 ? 770 : r % 8 == 7 ? 820 : 1010";
+  CHECK(judged("1000 1000", "'" + dips + "' 1500") == "0 p50=improved/16 cpu_time:p50=ok/8");
+  CHECK(judged("1000 1000", "'r > 8 ? 1010 : " + dips + "' 1500") ==
+        "1 p50=ok/8 cpu_time:p50=regressed/8");
+}
+
 TEST_CASE_FIXTURE(Clocks, "CPU time takes the budgets for changes, but not the limits") {
   race("1000 4000", "1000 4320");
   const auto diff = [&](const std::string& options) {
@@ -124,6 +133,11 @@ TEST_CASE_FIXTURE(Sandbox, "diff judges the CPU time of files, however they name
   CHECK(verdict("cpu_pct", "cpu_pct", 1200).empty());
   CHECK(verdict("cpu_ms", "queue_ms", 1200).empty());
   CHECK(verdict("cpu_ms", "cpu_ms", -1).empty());
+  const std::string gate = "latdb diff --paired base-?.csv head-?.csv --gate";
+  const Outcome unjudged = run(gate);
+  CHECK(unjudged.status == 2);
+  CHECK_CONTAINS(unjudged.err, "--metric wall_us judges the latency alone");
+  CHECK(run(gate + " --metric wall_us").status == 0);
 
   // A file beside a stored run, and hyperfine's two means, which add up to 0.1 s and 0.4 s.
   const auto hyperfine = [&](const std::string& name, const std::string& user) {

@@ -40,18 +40,28 @@ std::vector<double> of_each(RoundPairs pairs, Value value) {
 }
 
 // Takes the race's looks again, and stops at the first that decides. A race that was cut short had
-// its last look early.
+// its last look early. A pass that looks like a gain gives way to a later look that proves one.
 template <class LookAt>
 Change first_decision(RoundPairs pairs, std::uint64_t looks, LookAt look) {
+  std::optional<Change> passed;
   std::size_t seen = 0;
-  for (std::uint64_t taken = 1; taken < looks; ++taken) {
+  for (std::uint64_t taken = 1;; ++taken) {
     const std::size_t before = seen;
-    while (seen < pairs.size() && pairs[seen].base->number <= taken * rounds_between_looks) ++seen;
-    if (seen == pairs.size()) break;
-    if (seen == before) continue;
-    if (Change change = look(pairs.first(seen)); is_decided(change.verdict)) return change;
+    while (seen < pairs.size() &&
+           (taken >= looks || pairs[seen].base->number <= taken * rounds_between_looks))
+      ++seen;
+    const bool is_last = seen == pairs.size();
+    if (seen == before && !is_last) continue;
+    Change change = look(pairs.first(seen));
+    const bool is_gain = change.proven == Change::Proven::better;
+    if (!passed && !is_gain && change.verdict == Verdict::ok &&
+        change.delta_pct < -likely_fall_pct) {
+      passed = change;
+    } else if (is_decided(change.verdict) && (!passed || is_gain)) {
+      return change;
+    }
+    if (is_last) return passed.value_or(change);
   }
-  return look(pairs);
 }
 
 // An operation is slow against its own execution's median, so a faster median alone makes more of

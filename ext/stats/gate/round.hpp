@@ -11,6 +11,8 @@ namespace latdb::stats {
 
 // A race that may stop early judges its rounds after every so many.
 constexpr std::uint64_t rounds_between_looks = 8;
+// An estimate that has fallen by more is worth further looks, which may prove a gain.
+constexpr double likely_fall_pct = 5;
 // Each look takes the earlier ones again, so their cost grows as the square.
 constexpr std::uint64_t most_looks = 125;
 

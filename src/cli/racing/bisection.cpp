@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "src/render/readable.hpp"
+#include "src/render/series_rows.hpp"
 #include "src/system/stop_signal.hpp"
 
 namespace latdb {
@@ -11,12 +12,8 @@ namespace {
 // Of the change in the range around it. A smaller step is followed only if it breaks its budget.
 constexpr double least_share = 0.25;
 
-std::string identity_of_series(const Row& row) {
-  return row["seq_len"].to_string() + row["labels"].text() + row["name"].text();
-}
-
 std::string identity_of_stat(const Row& row) {
-  return row["stat"].text() + ' ' + identity_of_series(row);
+  return row["stat"].text() + ' ' + series_identity(row);
 }
 
 // As a logarithm that is positive for the worse.
@@ -39,7 +36,7 @@ Bisection::Bisection(const Session& session, const RaceOptions& options, Builds&
                      std::shared_ptr<Race> ends)
     : session_(session), options_(options), builds_(builds), ends_(std::move(ends)) {
   for (const Row& row : ends_->rows()) {
-    if (is_worse_than_base(row)) series_.insert(identity_of_series(row));
+    if (is_worse_than_base(row)) series_.insert(series_identity(row));
   }
 }
 
@@ -136,7 +133,7 @@ std::optional<Rows> Bisection::try_probe(const Commit& base, const Commit& head)
     // A series that either lacks would look unchanged, and send the search the wrong way.
     for (const Row& row : rows) {
       const stats::Verdict verdict = verdict_of(row);
-      if (series_.contains(identity_of_series(row)) &&
+      if (series_.contains(series_identity(row)) &&
           (verdict == stats::Verdict::removed || verdict == stats::Verdict::added))
         throw SideFailure(verdict == stats::Verdict::removed ? 1 : 0,
                           "its results lack " + in_quotes(series_title(row)));
@@ -202,7 +199,7 @@ double Bisection::share_of(const Row& row, const Value& change_pct) const {
 }
 
 bool Bisection::shows_step(const Row& row) const {
-  return series_.contains(identity_of_series(row)) &&
+  return series_.contains(series_identity(row)) &&
          (is_worse_than_base(row) ||
           (row["proven"].text() == "worse" && share_of(row, row["delta_pct"]) >= least_share));
 }
@@ -214,7 +211,7 @@ bool Bisection::hints_at_step(const Row& row) const {
 
 // Rows that are decided stay, so that CPU time can stand in for wall time.
 bool Bisection::is_awaited(const Row& row) const {
-  if (!series_.contains(identity_of_series(row))) return false;
+  if (!series_.contains(series_identity(row))) return false;
   if (stats::is_decided(verdict_of(row))) return true;
   return changes_.contains(identity_of_stat(row)) &&
          (is_suspect(row) || worst_case(row).is_null() ||

@@ -39,7 +39,7 @@ Build Builds::build(const Commit& commit, const std::filesystem::path& copy,
   tell("building " + title);
   const std::string log = workshop_.new_file("build");
   const ChildCommand command{command_, log, log, folder, variables_in(folder)};
-  const std::string failure = workshop_.children().run({&command, 1}, std::nullopt).front().failure;
+  const std::string failure = workshop_.children().run(command).failure;
   if (failure.empty()) return {commit, folder};
   remove_folder(copy);
   // A compiler's first error may be far from the end.

@@ -51,11 +51,11 @@ void read_stacks(const Session& session, const Contestants& contestants, Profile
 }
 
 // A harness that runs for a fixed time does less of slower work, which so takes no longer in all.
+// Only the total counts, since a fixed number of requests may be a random mix of series.
 bool does_same_work_each_time(Database& race) {
-  return race.value(
-                 "SELECT count(DISTINCT work) FROM (SELECT total(ifnull(extra ->> 'iterations', "
-                 "1)) "
-                 "AS work FROM samples GROUP BY run, source)")
+  return race.value(R"(
+      SELECT count(DISTINCT work) FROM (
+        SELECT total(ifnull(extra ->> 'iterations', 1)) AS work FROM samples GROUP BY run, source))")
              .integer() == 1;
 }
 
