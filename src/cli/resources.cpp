@@ -30,8 +30,8 @@ bool may_have_resources(Database& database, const std::string& run) {
               .is_null();
 }
 
-// Empty unless both have it beside their latency.
-std::string shared_field(std::array<RunContents, 2>& runs, std::string_view name) {
+// Empty unless all the `runs` have it beside their latency.
+std::string shared_field(std::span<RunContents> runs, std::string_view name) {
   std::set<std::string> fields;
   for (const RunContents::Source& source : runs[0].sources()) {
     std::ranges::move(source.planned_extra(), std::inserter(fields, fields.end()));
@@ -45,6 +45,15 @@ std::string shared_field(std::array<RunContents, 2>& runs, std::string_view name
     if (is_resource(field, name) && std::ranges::all_of(runs, has_it)) return field;
   }
   return "";
+}
+
+void warn_of_unshared_cpu_time(Workspace& workspace, std::span<RunContents, 2> runs) {
+  const std::string base = shared_field(runs.first(1), cpu_time_name);
+  const std::string head = shared_field(runs.last(1), cpu_time_name);
+  if (base.empty() && head.empty()) return;
+  workspace.warn(fmt::format("CPU time is not judged, since base has {} and head has {}",
+                             base.empty() ? "none" : in_quotes(base),
+                             head.empty() ? "none" : in_quotes(head)));
 }
 
 // What a row's group has in common with the same group of another metric.
@@ -106,7 +115,6 @@ std::map<std::string_view, Value> changes_to(const Row& row, const Resource& res
              std::ranges::any_of(series, is_faster)) {
     changes.insert({{"verdict", stats::verdict_name(Verdict::ok)},
                     {"note", "more CPU time is allowed, since wall time fell"},
-                    {"proven", {}},
                     {"over_budget", 0}});
   }
   return changes;
@@ -117,14 +125,15 @@ std::map<std::string_view, Value> changes_to(const Row& row, const Resource& res
 std::vector<Resource> take_resources(Workspace& workspace, Selection& selection) {
   const std::string& base = workspace.runs()[0];
   const std::string& head = workspace.runs()[1];
-  if (selection.has_chosen_metrics || !may_have_resources(workspace.whole(), base) ||
-      !may_have_resources(workspace.whole(), head))
+  if (selection.has_chosen_metrics || (!may_have_resources(workspace.whole(), base) &&
+                                       !may_have_resources(workspace.whole(), head)))
     return {};
   std::array runs{RunContents(workspace.holder_of(base).tables(), base),
                   RunContents(workspace.holder_of(head).tables(), head)};
   std::vector<Resource> resources;
   for (const std::string_view name : {cpu_time_name, peak_memory_name}) {
     std::string field = shared_field(runs, name);
+    if (field.empty() && name == cpu_time_name) warn_of_unshared_cpu_time(workspace, runs);
     if (field.empty()) continue;
     const auto is_it = [&](const std::string& metric) { return is_same_metric(metric, field); };
     const bool has_budget = std::erase_if(selection.metrics, is_it) > 0;

@@ -65,6 +65,17 @@ bool Repository::holds_program(const fs::path& path) const {
   return opening == "\177ELF";
 }
 
+std::vector<fs::path> Repository::files_unlike(const Commit& commit) const {
+  std::vector<fs::path> paths;
+  // Each entry has the lines added and removed, and then the path, with tabs between them.
+  for (const std::string& entry : entries_of(git(
+           "diff-index -z --numstat --diff-filter=M --ignore-submodules " + commit.hash + " --"))) {
+    if (!entry.starts_with("0\t0\t"))
+      paths.push_back(top_ / entry.substr(entry.find('\t', entry.find('\t') + 1) + 1));
+  }
+  return paths;
+}
+
 Commit Repository::find(const std::string& name) const {
   // Two steps, since a name such as :/text would take in the suffix.
   const auto resolve = [this](const std::string& text) {

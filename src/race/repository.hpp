@@ -30,6 +30,8 @@ class Repository {
   Commit find(const std::string& name) const;
   // HEAD, and whether the working tree differs from it. The files at `ignored` do not count.
   Commit working_tree(std::span<const std::string> ignored) const;
+  // The full paths of the files that `commit` has too, but with another content.
+  std::vector<std::filesystem::path> files_unlike(const Commit& commit) const;
   // Empty if they have none.
   std::string merge_base(const Commit& one, const Commit& other) const;
   // From `first` to `last`, each a parent of the next: the first parent, wherever that leads back

@@ -146,13 +146,17 @@ bool seems_to_break_limit(const Row& row) {
 std::string changes_within_budget(AllSeries all) {
   std::vector<const Row*> changed;
   for (const JudgedSeries& series : all) {
-    if (series.worst >= Verdict::slower || series.worst == Verdict::improved ||
-        series.worst == Verdict::faster)
-      continue;
-    const auto found = std::ranges::find_if(series.stats, [](const Row& row) {
-      return !row["proven"].is_null() && row["over_budget"].integer() == 0 &&
-             (verdict_of(row) == Verdict::ok || verdict_of(row) == Verdict::inconclusive);
-    });
+    if (series.worst >= Verdict::slower) continue;
+    const auto first_proven = [&](std::string_view way) {
+      return std::ranges::find_if(series.stats, [&](const Row& row) {
+        return row["proven"].text() == way && row["over_budget"].integer() == 0 &&
+               (verdict_of(row) == Verdict::ok || verdict_of(row) == Verdict::inconclusive);
+      });
+    };
+    // What got worse comes first, so that a gain does not hide the CPU time that it cost.
+    auto found = first_proven("worse");
+    const bool has_improved = series.worst == Verdict::improved || series.worst == Verdict::faster;
+    if (found == series.stats.end() && !has_improved) found = first_proven("better");
     if (found != series.stats.end()) changed.push_back(&*found);
   }
   std::stable_partition(changed.begin(), changed.end(),

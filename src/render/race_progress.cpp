@@ -63,8 +63,12 @@ Standing::Standing(const Rows& gate, bool is_strict) {
 
 int Standing::turns_in_four() const {
   if (std::ranges::none_of(open_, is_of_duets)) return 4;
-  const auto looks_slower = [](const Row& row) { return !is_of_duets(row) && is_suspect(row); };
-  return std::ranges::any_of(open_, looks_slower) ? 2 : 1;
+  return looks_slower_in_turns() ? 2 : 1;
+}
+
+bool Standing::looks_slower_in_turns() const {
+  return std::ranges::any_of(open_,
+                             [](const Row& row) { return !is_of_duets(row) && is_suspect(row); });
 }
 
 std::string Standing::advice() const {

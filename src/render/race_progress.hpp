@@ -19,6 +19,8 @@ class Standing {
   }
   // One that further rounds would not take back.
   bool has_failure() const { return has_failure_; }
+  // Whether something that duets do not measure is undecided, and over its budget.
+  bool looks_slower_in_turns() const;
   // Of four rounds of a race with duets, how many should run in turns.
   int turns_in_four() const;
   // What might decide the medians that noise has left open. Empty if there are none.

@@ -53,6 +53,7 @@ TEST_CASE_FIXTURE(Clocks, "a rise in CPU time fails, unless wall time fell") {
   const Outcome parallel = race("1000 1000", "600 1500");
   CHECK(summary(parallel) == "0 p50=improved/8 cpu_time:p50=ok/8");
   CHECK_CONTAINS(parallel.out, "more CPU time is allowed, since wall time fell");
+  CHECK_CONTAINS(ok("latdb diff b h"), "Changed within budget: job cpu_time:p50 +50");
   CHECK(run("latdb diff b h --gate --budget cpu_time=20%").status == 1);
   CHECK(run("latdb diff b h --gate --budget cpu_time:p50=60%").status == 0);
 }
@@ -132,6 +133,8 @@ TEST_CASE_FIXTURE(Sandbox, "diff judges the CPU time of files, however they name
   CHECK(verdict("cpu", "cpu", 1200).empty());
   CHECK(verdict("cpu_pct", "cpu_pct", 1200).empty());
   CHECK(verdict("cpu_ms", "queue_ms", 1200).empty());
+  CHECK_CONTAINS(run("latdb diff --paired base-?.csv head-?.csv").err,
+                 "CPU time is not judged, since base has 'cpu_ms' and head has none");
   CHECK(verdict("cpu_ms", "cpu_ms", -1).empty());
   const std::string gate = "latdb diff --paired base-?.csv head-?.csv --gate";
   const Outcome unjudged = run(gate);
@@ -222,6 +225,9 @@ TEST_CASE_FIXTURE(Clocks,
 TEST_CASE_FIXTURE(Clocks, "a duet goes on in turns until an added sleep is proven") {
   CHECK(judged("1000 1000", "1200 1000", "--duet") == "1 p50=regressed/10 cpu_time:p50=ok/6");
   CHECK(manners() == "tdddtdddtttttttt");
+  // A wall time that looks slower gets the rounds that a race without duets would have, and more.
+  race(noisy_base + std::string(" 1000"), "'2000 - r % 4 * 300' 1000", "--duet");
+  CHECK(manners().size() > 40);
 }
 
 TEST_CASE_FIXTURE(Clocks, "a race goes past 40 rounds only for CPU time in duets") {

@@ -220,3 +220,20 @@ TEST_CASE_FIXTURE(Sandbox,
   CHECK(after("superseded", "echo third >artifact") == "$(second)\n2\n");
   CHECK(after("new", "rm artifact") == "The race gave no result.\n2\n");
 }
+
+TEST_CASE_FIXTURE(GitHistory, "a benchmark that reaches into the checkout is refused") {
+  ok(in_repo(R"sh(mkdir src 'a b'; cp /bin/true 'a b'; echo 'cost = 1000' >src/lib.py
+      echo 'import lib; print("wall_us=%d" % lib.cost)' >run.py; git add -A; git commit -qm Python
+      echo 'cost = 20000' >src/lib.py; python3 -m compileall -q src)sh"));
+  const auto race = [&](const std::string& benchmark) {
+    return run(in_repo("latdb race --git HEAD --gate --rounds 4 " + benchmark));
+  };
+  // An editable install puts such a folder on Python's path.
+  const Outcome installed = race(R"sh("PYTHONPATH=$PWD/src python3 run.py")sh");
+  CHECK(installed.status == 2);
+  CHECK_CONTAINS(installed.err, "src/lib.py' in your own checkout");
+  CHECK(race("'PYTHONPATH=src python3 run.py'").status == 1);
+  CHECK(race(R"sh(--time "wc $PWD/src/lib.py" --budget p50=10s)sh").status == 0);
+  CHECK_CONTAINS(race(R"sh(--time "'$PWD/a b/true'")sh").err,
+                 "every commit would run that one build");
+}

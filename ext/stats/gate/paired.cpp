@@ -193,7 +193,8 @@ std::optional<Change> judge_slow_counts(const Evidence& base, const Evidence& he
   const double from = change.base.value;
   const auto rise = [&](double percent) { return std::max(from * percent / 100, 1 - from); };
   Scale{false, from - 1}.describe(
-      {change.head.value - from, rise(change.low_pct), rise(change.high_pct)}, change);
+      {std::max(change.head.value, 1.0) - from, rise(change.low_pct), rise(change.high_pct)},
+      change);
   change.base = {base.n, base.rounds.size(), change.base.value};
   change.head = {head.n, head.rounds.size(), change.head.value};
   return change;

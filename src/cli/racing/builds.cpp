@@ -5,8 +5,11 @@
 
 namespace latdb {
 
-Builds::Builds(std::string command, std::string_view benchmark) : command_(std::move(command)) {
-  const std::string_view program = split(trim(benchmark), ' ').front();
+Builds::Builds(std::string command, std::string_view benchmark)
+    : command_(std::move(command)), benchmark_(trim(benchmark)) {
+  const bool is_quoted = starts_with_one_of(benchmark_, "'\"");
+  const std::string_view program =
+      is_quoted ? split(benchmark_, benchmark_.front())[1] : split(benchmark_, ' ').front();
   if (program.starts_with('/') && repository_.holds_program(program)) {
     throw Error(
         "{} is in your own checkout, so every commit would run that one build; name it by a "
@@ -20,6 +23,10 @@ const Build& Builds::of(const Commit& commit) {
     const std::filesystem::path copy = next_folder();
     repository_.copy_commit(commit.hash, copy);
     built_[commit.hash] = build(commit, copy, commit.brief() + ' ' + in_quotes(commit.subject));
+    // One that the benchmark names by its full path is meant for both sides.
+    std::ranges::copy_if(repository_.files_unlike(commit),
+                         std::back_inserter(built_[commit.hash].foreign_files),
+                         [this](const auto& file) { return !contains(benchmark_, file.native()); });
   }
   return built_[commit.hash];
 }

@@ -11,6 +11,8 @@ namespace latdb {
 struct Build {
   Commit commit;
   std::string folder;
+  // Files of the user's checkout that the commit has otherwise, and so its benchmark must not read.
+  std::vector<std::filesystem::path> foreign_files{};
 };
 
 struct BuildFailure : Error {
@@ -35,6 +37,7 @@ class Builds {
   Build build(const Commit& commit, const std::filesystem::path& copy, const std::string& title);
 
   std::string command_;
+  std::string benchmark_;
   Workshop workshop_;
   Repository repository_{workshop_, "."};
   std::map<std::string, Build> built_;  // By hash.

@@ -6,6 +6,7 @@
 
 #include "ext/stats/gate/round.hpp"
 #include "src/cli/racing/race_profiles.hpp"
+#include "src/race/file_watch.hpp"
 #include "src/system/stop_signal.hpp"
 
 namespace latdb {
@@ -52,6 +53,7 @@ Race::Race(const Session& session, const RaceOptions& options, std::span<const B
     : session_(session),
       options_(options),
       commands_(commands_in(builds, options.commands)),
+      foreign_files_(builds.empty() ? Build().foreign_files : builds.front().foreign_files),
       purpose_(std::move(purpose)),
       id_(new_race_id()),
       paired_(named_sides(is_alone() ? options.sides : with_shared_tags(options), builds, id_),
@@ -121,15 +123,30 @@ int Race::report(Comparison& comparison,
 std::string Race::run_rounds(Contestants& contestants) {
   const auto start = std::chrono::steady_clock::now();
   RaceProgress progress(options_.last_round(), options_.rounds.has_value());
+  // An editor may open such a file too, but hardly in each of the first rounds.
+  constexpr int rounds_watched = 3;
+  const FileWatch checkout(foreign_files_);
+  int rounds_run = 0;
+  int rounds_in_checkout = 0;
+  const auto run_round = [&](std::int64_t round, Manner manner) {
+    contestants.run_round(round, manner);
+    const auto file = ++rounds_run <= rounds_watched ? checkout.take_opened() : std::nullopt;
+    if (!file || ++rounds_in_checkout < rounds_watched) return;
+    is_refused_ = true;
+    throw Error(
+        "the benchmark reads {} in your own checkout, so base would not run its own code. An "
+        "editable install does that: set PYTHONPATH to a relative path, or install in --build",
+        in_quotes(file->native()));
+  };
   for (std::int64_t round = 1; round <= options_.warmup_rounds; ++round) {
     progress.show_warmup(round, options_.warmup_rounds);
-    contestants.run_round(round, Manner::warmup);
+    run_round(round, Manner::warmup);
   }
   int turns_in_four = 1;
   for (std::int64_t round = 1;; ++round) {
     progress.show_round(round);
     const bool is_duet = options_.duet && (round - 1) % 4 >= turns_in_four;
-    contestants.run_round(round, is_duet ? Manner::duet : Manner::in_turns);
+    run_round(round, is_duet ? Manner::duet : Manner::in_turns);
     progress.clear();
     read_round(contestants, round, is_duet);
 
@@ -143,7 +160,8 @@ std::string Race::run_rounds(Contestants& contestants) {
       if (standing.is_decided()) return after + ": " + standing.why_decided();
       if (purpose_.stops_at_failure && standing.has_failure()) return after + ", by --fail-fast";
       turns_in_four = standing.turns_in_four();
-      if (turns_in_four == 4 && round >= options_.last_round_for_turns())
+      if (turns_in_four == 4 && round >= options_.last_round_for_turns() &&
+          !standing.looks_slower_in_turns())
         return after + ", by --max-rounds";
     }
     if (round == options_.last_round()) return after + ", by --max-rounds";

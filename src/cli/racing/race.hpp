@@ -62,6 +62,7 @@ class Race {
   const Session& session_;
   const RaceOptions& options_;
   RaceCommands commands_;
+  std::vector<std::filesystem::path> foreign_files_;  // Those of base's build.
   Purpose purpose_;
   std::string id_;
   PairedRuns paired_;

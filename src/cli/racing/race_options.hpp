@@ -17,7 +17,7 @@ struct RaceOptions {
   void settle(const Session& session);
 
   std::int64_t last_round() const { return rounds.value_or(max_rounds.value_or(duet ? 80 : 40)); }
-  // After this one, a race goes on only for its duets.
+  // After this one, a race goes on only for its duets, or for a wall time that looks slower.
   std::int64_t last_round_for_turns() const { return max_rounds.value_or(40); }
   // How often the rounds may be judged.
   std::int64_t looks() const;
