@@ -107,7 +107,7 @@ std::map<std::string, std::vector<TopSpan>> tops_by_name(std::span<const SlowSam
     const SlowSamples& side = sides[i];
     const SpanTree& tree = *forests[i].tree;
     const auto needs = [&](const std::string& name) { return side.metric().reads(name); };
-    side.slicer.visit(needs, [&](const Selected& selected, const Columns& samples, std::size_t) {
+    side.slicer.visit(needs, [&](const Selected& selected, const Columns& samples, BlockPlace) {
       SampleView view{*selected.part, samples, selected.rows};
       std::vector<TopSpan> own;
       side.for_each(selected, view, [&](const SlowSamples::Reading& reading) {

@@ -37,7 +37,7 @@ SumsBySeries sum_times(const SlowSamples& side, const FieldSurvey& survey,
            std::ranges::any_of(fields, [&](const Measure& time) { return time.reads(name); });
   };
   SumsBySeries all;
-  side.slicer.visit(needs, [&](const Selected& selected, const Columns& samples, std::size_t) {
+  side.slicer.visit(needs, [&](const Selected& selected, const Columns& samples, BlockPlace) {
     SampleView view{*selected.part, samples, selected.rows};
     std::vector<Numbers> times(fields.size());
     std::set<std::size_t> failed;

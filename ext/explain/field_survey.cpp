@@ -52,13 +52,18 @@ void sample_openings(RunContents& run, const std::set<std::string>& names,
                      std::map<std::string, Repetition>& fields) {
   const FieldFilter is_wanted = [&](const std::string& name) { return names.contains(name); };
   std::size_t rows = 0;
-  for (const RunContents::Part& part : run.parts()) {
-    if (rows >= Columns::block_rows) return;
-    run.reader().read(run.reader().opening(part.id), {.fields = is_wanted},
-                      [&](const Columns& samples) {
-                        rows += samples.size();
-                        for (const auto& [name, column] : samples.fields) fields[name].add(column);
-                      });
+  // Small parts are read several at a time, which spares a cluster a query for each.
+  const std::vector<RunContents::Part>& parts = run.parts();
+  for (std::size_t next = 0; next < parts.size() && rows < Columns::block_rows;) {
+    std::vector<Portion> openings;
+    for (const std::size_t end = std::min({2 * next + 1, next + 100, parts.size()}); next < end;
+         ++next)
+      openings.push_back(run.opening(parts[next].id));
+    run.read(openings, {.fields = is_wanted}, [&](std::int64_t, const Columns& samples) {
+      if (rows >= Columns::block_rows) return;
+      rows += samples.size();
+      for (const auto& [name, column] : samples.fields) fields[name].add(column);
+    });
   }
 }
 

@@ -58,7 +58,7 @@ class Gleaner {
     return side_.metric().reads(name) || std::ranges::count(fields_, name, &RunField::extra) > 0;
   }
 
-  Gleaning read(const Selected& selected, const Columns& samples, std::size_t offset) const {
+  Gleaning read(const Selected& selected, const Columns& samples, BlockPlace block) const {
     Gleaning gleaning;
     SampleView view{*selected.part, samples, selected.rows};
     const std::vector<Threshold>& thresholds = side_.thresholds();
@@ -71,13 +71,14 @@ class Gleaner {
     slow.for_each(selected, view, [&](const SlowSamples::Reading& reading) {
       const std::uint32_t row = view.rows[reading.place];
       const auto count = static_cast<double>(samples.count(row));
-      const double lot = lot_of(part, offset + row + step * element++);
+      const std::size_t place = block.place_of(samples, row);
+      const double lot = lot_of(part, place + step * element++);
       for (double copy = lot; copy < count * rates_.front()[reading.is_slow ? 1 : 0]; ++copy) {
         const std::optional<Number> ts = samples[SampleColumn::ts].find(row);
         const bool has_failed =
             samples[SampleColumn::failed].find(row).value_or(Number()) != Number();
         KeptSample& kept = gleaning.samples.emplace_back(
-            KeptSample{ts ? ts->as_real() : NAN, static_cast<std::int64_t>(offset + row), part,
+            KeptSample{ts ? ts->as_real() : NAN, static_cast<std::int64_t>(place), part,
                        static_cast<std::uint32_t>(selected.part->source->id), reading.series,
                        is_head_, has_failed});
         for (std::size_t at = 0; at < thresholds.size(); ++at) {
@@ -150,8 +151,8 @@ Gathered gather(std::span<Side* const> sides, const SeriesNumbers& numbers,
     const Gleaner reader(*side, is_head, numbers, survey, rates);
     side->slicer().visit([&](const std::string& name) { return reader.needs(name); },
                          [&](const Selected& selected, const Columns& samples,
-                             std::size_t offset) -> std::function<void()> {
-                           return [&joiner, gleaning = reader.read(selected, samples, offset)] {
+                             BlockPlace block) -> std::function<void()> {
+                           return [&joiner, gleaning = reader.read(selected, samples, block)] {
                              joiner.add(gleaning);
                            };
                          });

@@ -137,36 +137,57 @@ std::vector<std::pair<std::string, Value>> masked_fields_of(std::string_view ext
 }
 
 // Reads the rest of each sample, with one look at each portion that has any.
-void complete(PartReader& reader, std::vector<SlowSample*> samples) {
+void complete(RunContents& run, std::vector<SlowSample*> samples) {
   std::ranges::sort(samples, {},
                     [](const SlowSample* one) { return std::pair(one->part, one->id); });
-  for (auto next = samples.begin(); next != samples.end();) {
-    const RunContents::Part* const part = (*next)->part;
-    const auto end_at = [&](std::int64_t last_id) {
-      return std::find_if(next, samples.end(), [&](const SlowSample* one) {
-        return one->part != part || one->id > last_id;
-      });
-    };
-    const auto take = [&](const Columns& rows) {
-      if (rows.size() == 0) return;
-      for (const auto end = end_at(rows.ids.back() + rows.count(rows.size() - 1) - 1); next != end;
-           ++next) {
-        SlowSample& sample = **next;
-        const auto row = static_cast<std::size_t>(std::ranges::upper_bound(rows.ids, sample.id) -
-                                                  rows.ids.begin() - 1);
-        for (std::size_t i = 0; i < sample.numbers.size(); ++i)
-          sample.numbers[i] = rows.numbers[i].find(row);
-        sample.fields = masked_fields_of(rows.extra[row]);
-      }
-    };
-    for (const Portion& portion : reader.every_portion(part->id)) {
-      const auto end = end_at(portion.last_id);
+  auto next = samples.begin();
+  const auto end_at = [&](std::int64_t part, std::int64_t last_id) {
+    return std::find_if(next, samples.end(), [&](const SlowSample* one) {
+      return one->part->id != part || one->id > last_id;
+    });
+  };
+  std::vector<Portion> portions;
+  while (next != samples.end()) {
+    const std::int64_t part = (*next)->part->id;
+    for (const Portion& portion : run.portions(part)) {
+      const auto end = end_at(part, portion.last_id);
       if (next == end) continue;
-      reader.read(portion.is_packed() ? portion : Portion{part->id, (*next)->id, end[-1]->id},
-                  ColumnChoice::whole_rows(), take);
+      portions.push_back(portion.is_packed() ? portion : Portion{part, (*next)->id, end[-1]->id});
+      next = end;
     }
-    next = end_at(INT64_MAX);
+    next = end_at(part, INT64_MAX);
   }
+  next = samples.begin();
+  run.read(portions, ColumnChoice::whole_rows(), [&](std::int64_t part, const Columns& rows) {
+    if (rows.size() == 0) return;
+    for (const auto end = end_at(part, rows.ids.back() + rows.count(rows.size() - 1) - 1);
+         next != end; ++next) {
+      SlowSample& sample = **next;
+      const auto row = static_cast<std::size_t>(std::ranges::upper_bound(rows.ids, sample.id) -
+                                                rows.ids.begin() - 1);
+      for (std::size_t i = 0; i < sample.numbers.size(); ++i)
+        sample.numbers[i] = rows.numbers[i].find(row);
+      sample.fields = masked_fields_of(rows.extra[row]);
+    }
+  });
+}
+
+// A wall_us that none of the slowest `limit` of any group is below, from the counts of the values.
+double least_of_slowest(Slicer& slicer, std::size_t limit,
+                        const std::function<GroupKey(const GroupKey&)>& group_of) {
+  std::map<std::string, stats::Pool> groups;
+  slicer.slice(SliceDepth::distributions, [&](SlicePiece& piece) {
+    if (piece.n > 0)
+      groups[std::string(group_of(piece.key).identity())].add_distribution(piece.distribution);
+  });
+  double least = HUGE_VAL;
+  for (auto& [identity, values] : groups) {
+    values.seal();
+    least = std::min(
+        least, values.at_rank(values.count() - std::min<std::uint64_t>(values.count(), limit) + 1)
+                   .as_real());
+  }
+  return least;
 }
 
 // Windows come first, and then the other values in a report's order.
@@ -193,7 +214,14 @@ Slowest find_slowest(Slicer& slicer, std::size_t limit, const SlowSamples* slow)
   const Shortlist blank(limit, slow == nullptr && slicer.selector().kind_of(0).prefers_higher());
   Shortlists all{blank};
   const auto needs = [&](const std::string& name) { return metric.reads(name); };
-  slicer.visit(needs, [&](const Selected& selected, const Columns& samples, std::size_t) {
+  // A cluster then sends a few samples, and not all.
+  double least_wall_us = 0;
+  if (slicer.run().distant() != nullptr && slow == nullptr &&
+      metric.field().is(SampleColumn::wall_us)) {
+    least_wall_us = least_of_slowest(
+        slicer, limit, [&](const GroupKey& key) { return is_grouped ? key_of(key) : GroupKey(); });
+  }
+  const auto sift = [&](const Selected& selected, const Columns& samples, BlockPlace) {
     Shortlists own{blank};
     sift_block(selected, samples, metric, is_grouped, slow, own);
     return [&, own = std::move(own)]() mutable {
@@ -204,7 +232,8 @@ Slowest find_slowest(Slicer& slicer, std::size_t limit, const SlowSamples* slow)
         for (const Contender& contender : group.second.sorted()) list.offer(contender);
       }
     };
-  });
+  };
+  slicer.visit(needs, sift, least_wall_us);
 
   Slowest slowest{{}, all.n_samples, all.failed_without_value};
   for (auto& [identity, group] : all.groups) {
@@ -223,7 +252,7 @@ Slowest find_slowest(Slicer& slicer, std::size_t limit, const SlowSamples* slow)
   for (SlowestOfGroup& group : slowest.groups) {
     for (SlowSample& sample : group.samples) samples.push_back(&sample);
   }
-  complete(slicer.run().reader(), std::move(samples));
+  complete(slicer.run(), std::move(samples));
   return slowest;
 }
 

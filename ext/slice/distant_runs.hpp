@@ -45,19 +45,28 @@ class DistantRuns {
   struct PartCounts {
     std::int64_t samples;
     std::int64_t dated;
-    std::int64_t packed;  // So many of the first were packed where they came from.
+    std::int64_t packed;    // So many of the first were packed where they came from.
+    std::int64_t first_id;  // The others follow it. They are those of the cluster's view `samples`.
   };
   virtual PartCounts counts(std::int64_t part) const = 0;
 
+  // The columns in which a sample has a real.
+  virtual ColumnChoice::NumberSet columns_with_reals(std::int64_t source) = 0;
+
   // Every sample, part by part. None of those passed on at once are packed, or all.
   virtual void read(std::int64_t source, const Use& use) = 0;
+  // As in RunContents.
+  virtual std::vector<Portion> portions(std::int64_t part) const = 0;
+  virtual void read(std::span<const Portion> portions, const ColumnChoice& choice,
+                    const Use& use) = 0;
 
-  // These two leave out most of what the selector would, and the columns that it does not read.
-  // Here one counted sample stands for all those that it would treat alike for that metric.
+  // These two leave out most of the samples that the selector would. Here one counted sample stands
+  // for all those that it would treat alike for that metric.
   virtual void count(const Selector& selector, Parts parts, std::size_t metric, const Use& use) = 0;
-  // Here they come in order, and `on_full` is called after each `capacity` that were looked at.
-  virtual void list(const Selector& selector, Parts parts, std::size_t capacity, const Use& use,
-                    const std::function<void()>& on_full) = 0;
+  // Here they come in order, without those below `least_wall_us`.
+  using Choose = std::function<ColumnChoice(const RunContents::Part&)>;
+  virtual void list(const Selector& selector, Parts parts, const Choose& choose,
+                    double least_wall_us, const Use& use) = 0;
 
   // The times of `parts`, one part after another, cut into `count` equal stretches.
   struct TimelineStretch {

@@ -35,10 +35,10 @@ class Filter {
   void apply(SampleView& view) const;
   // Whether that has removed any yet.
   bool has_left_out() const { return *has_left_out_; }
-
- private:
+  // As apply(), but unnoticed by that.
   void remove_rows(SampleView& view) const;
 
+ private:
   Condition condition_;
   Measure measure_;
   std::optional<Number> bound_;  // Unless cells are compared as text.

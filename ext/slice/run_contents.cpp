@@ -105,6 +105,21 @@ RunContents::RunContents(Tables& tables, std::string name, const StringMap& rena
       });
 }
 
+std::vector<Portion> RunContents::portions(std::int64_t part) {
+  return distant_ != nullptr ? distant_->portions(part) : reader_.every_portion(part);
+}
+
+Portion RunContents::opening(std::int64_t part) {
+  return distant_ != nullptr ? distant_->portions(part).front() : reader_.opening(part);
+}
+
+void RunContents::read(std::span<const Portion> portions, const ColumnChoice& choice,
+                       const std::function<void(std::int64_t, Columns)>& use) {
+  if (distant_ != nullptr) return distant_->read(portions, choice, use);
+  for (const Portion& portion : portions)
+    reader_.read(portion, choice, [&](Columns samples) { use(portion.part, std::move(samples)); });
+}
+
 std::vector<std::string> RunContents::extra_names(Extent extent, const FieldFilter& is_enough) {
   std::vector<std::string> names;
   std::set<std::string> seen;

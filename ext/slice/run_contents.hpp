@@ -52,6 +52,13 @@ class RunContents {
   // Null unless the samples are on a cluster, and so out of the reader's reach.
   DistantRuns* distant() const { return distant_; }
 
+  // As the reader's every_portion(), opening() and read(), wherever the samples are. The portions
+  // are in order. A cluster may give more of a histogram than is asked for.
+  std::vector<Portion> portions(std::int64_t part);
+  Portion opening(std::int64_t part);
+  void read(std::span<const Portion> portions, const ColumnChoice& choice,
+            const std::function<void(std::int64_t part, Columns)>& use);
+
   // The names of the fields of `extra` in the opening samples of each source, or in all samples.
   // Once `is_enough` has accepted one, there may be no more.
   enum class Extent : std::uint8_t { openings, all };

@@ -2,9 +2,7 @@
 
 #include "ext/base/error.hpp"
 #include "ext/base/limits.hpp"
-#include "ext/base/workers.hpp"
-#include "ext/columns/extra.hpp"
-#include "ext/slice/distant_runs.hpp"
+#include "ext/slice/slicer_scan.hpp"
 #include "ext/values/timestamp.hpp"
 
 namespace latdb {
@@ -57,126 +55,34 @@ bool Slicer::pass_stored_pieces(const Parts& parts, SliceDepth depth,
   return true;
 }
 
-// `on_full` is called at fixed counts of samples, so that pieces do not depend on where blocks end.
-void Slicer::scan(const Parts& parts, const Use& use, const std::function<void()>& on_full,
-                  const FieldFilter& more_fields, const Work& work) {
-  struct Result {
-    Selected selected;
-    Columns samples;  // Only their number and counts.
-    std::size_t offset;
-    std::int64_t dated = 0;  // These two count only rows, since blocks are counted before.
-    std::int64_t undated = 0;
-    std::function<void()> sequel{};
-  };
-  const bool goes_by_time = selector_.has_time_limit() || selector_.selection().every_s;
-  const auto select = [&](const RunContents::Part& part, Columns samples, std::size_t first,
-                          std::size_t end, std::size_t offset, bool counts_dated) {
-    end = std::min(end, samples.size());
-    first = std::min(first, end);
-    Result result{selector_.select(part, samples, first, end), {samples.size()}, offset};
-    for (std::size_t row = first; counts_dated && row < end; ++row)
-      ++(samples[SampleColumn::ts].has(row) ? result.dated : result.undated);
-    if (work && !result.selected.rows.empty()) {
-      result.sequel = work(result.selected, samples, offset);
-      result.selected = {&part, {}, {}, {}, std::move(result.selected.warnings)};
-    }
-    result.samples.counts = std::move(samples.counts);
-    return result;
-  };
-  Workers<Result> workers([&](Result& result) {
-    warnings_.merge(result.selected.warnings);
-    dated_ += result.dated;
-    undated_ += result.undated;
-    result.sequel ? result.sequel() : use(result.selected, result.samples, result.offset);
-  });
-  const std::size_t capacity = limits::times_held / selector_.metrics().size();
-  std::size_t room = capacity;
+void Slicer::count_distant_dates(const Parts& parts) {
+  if (!goes_by_time() || !dated_sources_.insert(parts.front()->source).second) return;
   for (const RunContents::Part* part : parts) {
-    ColumnChoice choice = selector_.columns_needed(*part);
-    if (work) {
-      choice.numbers.set();
-      choice.fields = [&, own = choice.fields](const std::string& name) {
-        return (own && own(name)) || more_fields(name);
-      };
-    }
-    std::size_t offset = 0;
-    for (const Portion& portion : run_.reader().portions(part->id)) {
-      const bool counts_dated = goes_by_time && !portion.is_block();
-      // Without `decode`, the samples are passed over.
-      const auto take = [&](PartReader::Decode decode, std::int64_t samples) {
-        const std::size_t size = std::min(static_cast<std::size_t>(samples), Columns::block_rows);
-        for (std::size_t first = 0, end = 0; first < size; first = end) {
-          end = std::min(size, first + room);
-          if (decode) {
-            workers.add(
-                [=, own = end == size ? std::exchange(decode, nullptr) : decode] {
-                  return select(*part, own(), first, end, offset, counts_dated);
-                },
-                end - first);
-          }
-          if ((room -= end - first) > 0) continue;
-          workers.finish();
-          on_full();
-          room = capacity;
-        }
-        offset += static_cast<std::size_t>(samples);
-      };
-      if (goes_by_time) {
-        dated_ += portion.block.n_dated;
-        undated_ += portion.block.size - portion.block.n_dated;
-      }
-      if (portion.is_block() && !selector_.may_match(portion.block)) {
-        take(nullptr, portion.block.size);
-      } else {
-        run_.reader().fetch(portion, choice, take);
-      }
-    }
-  }
-  workers.finish();
-}
-
-// The cluster only thins the samples out. The selector has the last word on those that come, so
-// that there is no second reading of a selection to keep in step with it.
-void Slicer::slice_distant(const Parts& parts, SliceDepth depth,
-                           const std::function<void(SlicePiece&)>& use) {
-  DistantRuns& distant = *run_.distant();
-  std::map<std::int64_t, const RunContents::Part*> by_id;
-  for (const RunContents::Part* part : parts) {
-    by_id[part->id] = part;
-    if (!selector_.has_time_limit() && !selector_.selection().every_s) continue;
-    const DistantRuns::PartCounts counts = distant.counts(part->id);
+    const DistantRuns::PartCounts counts = run_.distant()->counts(part->id);
     dated_ += counts.dated;
     undated_ += counts.samples - counts.dated;
   }
-  Gatherer gatherer(depth);
-  std::optional<std::size_t> only_metric;
-  const DistantRuns::Use gather = [&](std::int64_t part, Columns samples) {
-    if (const FieldFilter is_wanted = selector_.columns_needed(*by_id.at(part)).fields)
-      cut_stored_extra(samples, is_wanted);
-    Selected selected = selector_.select(*by_id.at(part), samples, 0, samples.size());
-    warnings_.merge(selected.warnings);
-    if (only_metric && !selected.metrics.empty()) {
-      std::swap(selected.metrics.front(), selected.metrics[*only_metric]);
-      std::swap(selected.yields.front(), selected.yields[*only_metric]);
+}
+
+void Slicer::count_distant(const Parts& parts, const std::function<void(SlicePiece&)>& use) {
+  count_distant_dates(parts);
+  std::map<std::int64_t, const RunContents::Part*> by_id;
+  for (const RunContents::Part* part : parts) by_id[part->id] = part;
+  for (std::size_t metric = 0; metric < selector_.metrics().size(); ++metric) {
+    Gatherer gatherer(SliceDepth::distributions);
+    run_.distant()->count(selector_, parts, metric, [&](std::int64_t part, const Columns& samples) {
+      Selected selected = selector_.select(*by_id.at(part), samples, 0, samples.size());
+      warnings_.merge(selected.warnings);
+      if (selected.metrics.empty()) return;
+      std::swap(selected.metrics.front(), selected.metrics[metric]);
+      std::swap(selected.yields.front(), selected.yields[metric]);
       selected.metrics.erase(selected.metrics.begin() + 1, selected.metrics.end());
-    }
-    gatherer.add(selected);
-  };
-  const auto flush = [&] {
+      gatherer.add(selected);
+    });
     gatherer.flush([&](SlicePiece& piece) {
-      piece.metric = only_metric.value_or(piece.metric);
+      piece.metric = metric;
       use(piece);
     });
-  };
-  const std::size_t metrics = selector_.metrics().size();
-  if (depth != SliceDepth::distributions) {
-    distant.list(selector_, parts, limits::times_held / metrics, gather, flush);
-    return flush();
-  }
-  for (std::size_t metric = 0; metric < metrics; ++metric) {
-    only_metric = metric;
-    distant.count(selector_, parts, metric, gather);
-    flush();
   }
 }
 
@@ -185,48 +91,48 @@ void Slicer::slice(SliceDepth depth, const std::function<void(SlicePiece&)>& use
   const auto flush = [&] { gatherer.flush(use); };
   const bool keeps_parts_apart = goes_by_series() && selector_.selection().renamed.empty();
   const RunContents::Part* last_part = nullptr;
+  const auto gather = [&](const Selected& selected, const Columns&, BlockPlace) {
+    constexpr std::size_t many_groups = 10'000;
+    if (std::exchange(last_part, selected.part) != selected.part && keeps_parts_apart &&
+        gatherer.groups() > many_groups)
+      gatherer.flush(use, /*are_whole=*/true);
+    gatherer.add(selected);
+    // Only lists give more values than the samples that a Scan counts.
+    if (gatherer.bytes() > 2 * limits::times_held * sizeof(stats::Key)) flush();
+  };
   for (const Parts& parts : candidates_by_source()) {
     if (pass_stored_pieces(parts, depth, use)) continue;
-    if (run_.distant() != nullptr) {
-      slice_distant(parts, depth, use);
-      continue;
+    if (run_.distant() != nullptr && depth == SliceDepth::distributions) {
+      count_distant(parts, use);
+    } else {
+      Scan(*this, {gather, flush}).run(parts);
+      flush();
     }
-    scan(
-        parts,
-        [&](const Selected& selected, const Columns&, std::size_t) {
-          constexpr std::size_t many_groups = 10'000;
-          if (std::exchange(last_part, selected.part) != selected.part && keeps_parts_apart &&
-              gatherer.groups() > many_groups)
-            gatherer.flush(use, /*are_whole=*/true);
-          gatherer.add(selected);
-          // Only lists give more values than the samples that scan() counts.
-          if (gatherer.bytes() > 2 * limits::times_held * sizeof(stats::Key)) flush();
-        },
-        flush);
-    flush();
   }
 }
 
 std::map<std::int64_t, std::vector<bool>> Slicer::matching_samples() {
   std::map<std::int64_t, std::vector<bool>> matches;
-  const auto mark = [&](const Selected& selected, const Columns& block, std::size_t offset) {
+  const auto mark = [&](const Selected& selected, const Columns& block, BlockPlace place) {
     if (selected.rows.empty()) return;
+    std::vector<std::int64_t> starts(block.size());
+    auto end = static_cast<std::int64_t>(place.offset);
+    for (std::size_t row = 0; row < block.size(); ++row) {
+      starts[row] = place.first_id ? block.ids[row] - *place.first_id : end;
+      end = starts[row] + block.count(row);
+    }
     std::vector<bool>& marks = matches[selected.part->id];
-    marks.resize(offset + static_cast<std::size_t>(block.total()));
-    std::vector<std::int64_t> starts(block.size() + 1, static_cast<std::int64_t>(offset));
-    for (std::size_t row = 0; row < block.size(); ++row)
-      starts[row + 1] = starts[row] + block.count(row);
+    marks.resize(static_cast<std::size_t>(end));
     for (const std::uint32_t row : selected.rows)
-      std::fill(marks.begin() + starts[row], marks.begin() + starts[row + 1], true);
+      std::fill_n(marks.begin() + starts[row], block.count(row), true);
   };
-  for (const Parts& parts : candidates_by_source()) scan(parts, mark, [] {});
+  for (const Parts& parts : candidates_by_source()) Scan(*this, {mark}).run(parts);
   return matches;
 }
 
-void Slicer::visit(const FieldFilter& fields, const Work& work) {
+void Slicer::visit(const FieldFilter& fields, const Work& work, double least_wall_us) {
   for (const Parts& parts : candidates_by_source())
-    scan(
-        parts, [](const Selected&, const Columns&, std::size_t) {}, [] {}, fields, work);
+    Scan(*this, {.more_fields = fields, .work = work, .least_wall_us = least_wall_us}).run(parts);
 }
 
 std::set<std::string> Slicer::warnings() const {

@@ -4,6 +4,18 @@
 
 namespace latdb {
 
+// Where a block's samples are among those of their part.
+struct BlockPlace {
+  std::size_t place_of(const Columns& samples, std::size_t row) const {
+    return first_id ? static_cast<std::size_t>(samples.ids[row] - *first_id) : offset + row;
+  }
+
+  std::size_t offset = 0;  // So many come before it.
+  // That of the part. It is used for a cluster, which leaves out samples but has no gaps in its
+  // ids.
+  std::optional<std::int64_t> first_id{};
+};
+
 // Applies a selection to one run. The answer is the same from cached blocks, packed ones and rows.
 class Slicer {
  public:
@@ -20,11 +32,10 @@ class Slicer {
   std::map<std::int64_t, std::vector<bool>> matching_samples();
 
   // Has `work` look at what is selected from each block, on any thread, with every column and the
-  // `fields` at hand. What it returns is called on this thread, in order. The block has `offset`
-  // samples of its part before it.
-  using Work =
-      std::function<std::function<void()>(const Selected&, const Columns&, std::size_t offset)>;
-  void visit(const FieldFilter& fields, const Work& work);
+  // `fields` at hand. What it returns is called on this thread, in order. Samples whose wall_us is
+  // below `least_wall_us` may be left out.
+  using Work = std::function<std::function<void()>(const Selected&, const Columns&, BlockPlace)>;
+  void visit(const FieldFilter& fields, const Work& work, double least_wall_us = 0);
 
   // After any of those.
   std::set<std::string> warnings() const;
@@ -33,17 +44,17 @@ class Slicer {
 
  private:
   using Parts = std::vector<const RunContents::Part*>;
-  // What was selected from a block that has `offset` samples of its part before it.
-  using Use = std::function<void(const Selected&, const Columns&, std::size_t offset)>;
+  // What was selected from a block.
+  using Use = std::function<void(const Selected&, const Columns&, BlockPlace)>;
+  class Scan;
 
   std::vector<Parts> candidates_by_source() const;
   bool pass_stored_pieces(const Parts& parts, SliceDepth depth,
                           const std::function<void(SlicePiece&)>& use);
-  void scan(const Parts& parts, const Use& use, const std::function<void()>& on_full,
-            const FieldFilter& more_fields = {}, const Work& work = {});
-  void slice_distant(const Parts& parts, SliceDepth depth,
-                     const std::function<void(SlicePiece&)>& use);
+  void count_distant(const Parts& parts, const std::function<void(SlicePiece&)>& use);
+  void count_distant_dates(const Parts& parts);
 
+  bool goes_by_time() const { return selector_.has_time_limit() || selector_.selection().every_s; }
   bool goes_by_series() const {
     return selector_.selection().by.empty() && selector_.selection().compared.empty();
   }
@@ -53,6 +64,7 @@ class Slicer {
   std::set<std::string> warnings_;
   std::int64_t dated_ = 0;
   std::int64_t undated_ = 0;
+  std::set<const RunContents::Source*> dated_sources_;  // Those of a cluster that these two count.
 };
 
 // Throws, with the fields that there are, if one that was named is in none of the runs, and if a

@@ -77,7 +77,11 @@ class SpanLinker {
           {series.number_of(part.name + '\0' + label("service") + '\0' + label("kind")),
            services.number_of(label("service")), label("kind") == "client",
            label("kind") == "server"});
-      if (holds_spans(*part.source)) read(run.reader(), part);
+    }
+    for (std::size_t first = 0, end = 0; first < run.parts().size(); first = end) {
+      const RunContents::Source& source = *run.parts()[first].source;
+      while (end < run.parts().size() && run.parts()[end].source == &source) ++end;
+      if (holds_spans(source)) read(run, first, end);
     }
   }
 
@@ -113,19 +117,24 @@ class SpanLinker {
     }
   }
 
-  void read(PartReader& reader, const RunContents::Part& part) {
+  // The run's parts from `first` up to `end`, which are of one source.
+  void read(RunContents& run, std::size_t first, std::size_t end) {
+    const RunContents::Source& source = *run.parts()[first].source;
     ColumnChoice choice = ColumnChoice::of({SampleColumn::wall_us, SampleColumn::ts});
-    const bool is_nested = nests_by_time(*part.source);
+    const bool is_nested = nests_by_time(source);
     choice.fields = [is_nested](const std::string& name) {
       return is_nested ? is_one_of(name, {"pid", "tid", "start_us", "async"})
                        : is_one_of(name, {"trace_id", "span_id", "parent_id", "follows_from"});
     };
-    for (const Portion& portion : reader.portions(part.id)) {
-      reader.read(portion, choice, [&](const Columns& samples) {
-        for (std::size_t row = 0; row < samples.size(); ++row)
-          is_nested ? add_to_thread(samples, row, part.source->id) : add_to_trace(samples, row);
-      });
-    }
+    std::vector<Portion> portions;
+    for (std::size_t i = first; i < end; ++i)
+      std::ranges::copy(run.portions(run.parts()[i].id), std::back_inserter(portions));
+    part_ = static_cast<std::uint32_t>(first);
+    run.read(portions, choice, [&](std::int64_t part, const Columns& samples) {
+      while (run.parts()[part_].id != part) ++part_;
+      for (std::size_t row = 0; row < samples.size(); ++row)
+        is_nested ? add_to_thread(samples, row, source.id) : add_to_trace(samples, row);
+    });
   }
 
   // Returns its place.
@@ -134,8 +143,7 @@ class SpanLinker {
     const auto length = nanoseconds_of(samples[SampleColumn::wall_us].find(row), 1000);
     auto start = nanoseconds_of(samples[SampleColumn::ts].find(row), 1'000'000'000);
     start = start ? restored_start(*start, length.value_or(1)) : nanoseconds_of(start_us, 1000);
-    spans_.push_back({samples.ids[row], start.value_or(0), length.value_or(0),
-                      static_cast<std::uint32_t>(origins_.size() - 1)});
+    spans_.push_back({samples.ids[row], start.value_or(0), length.value_or(0), part_});
     spans_.back().has_times = start && length && *length >= 0;
     return static_cast<std::uint32_t>(spans_.size() - 1);
   }
@@ -284,6 +292,7 @@ class SpanLinker {
   }
 
   std::vector<SpanOrigin> origins_;  // For each part.
+  std::uint32_t part_ = 0;           // The place of the one being read.
   std::vector<Span> spans_;
   std::vector<SpanIds> in_traces_;
   std::vector<SpanIds> on_threads_;

@@ -3,17 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "ext/base/error.hpp"
-
 namespace latdb {
 
 const SpanTree& SpanTree::of(RunContents& run) {
-  if (run.distant() != nullptr) {
-    throw Error(
-        "self_time needs every span, and run {} is on a cluster; latdb pull URL {} brings it into "
-        "a local database",
-        in_quotes(run.name()), as_shell_word(run.name()));
-  }
   if (!run.span_tree) run.span_tree = std::make_shared<const SpanTree>(run);
   return *run.span_tree;
 }

@@ -11,7 +11,7 @@ using Stretch = std::pair<std::int64_t, std::int64_t>;
 // The spans of a run with their children. docs/traces.md has the rules.
 class SpanTree {
  public:
-  // Made when it is first asked for. Throws if the run is on a cluster.
+  // Made when it is first asked for.
   static const SpanTree& of(RunContents& run);
   explicit SpanTree(RunContents& run);
 

@@ -4,6 +4,8 @@ CREATE TRIGGER latdb_samples_delete INSTEAD OF DELETE ON samples BEGIN
   SELECT RAISE(ABORT, 'the run is packed; run latdb unpack RUN first, or delete the whole run or source')
   WHERE EXISTS (SELECT 1 FROM latdb_block WHERE packed AND last_id >= OLD.id)
     AND NOT EXISTS (SELECT 1 FROM latdb_sample WHERE id = OLD.id);
+  UPDATE latdb_source SET edit = random()
+  WHERE run_id = (SELECT id FROM latdb_run WHERE name = OLD.run) AND name = OLD.source;
   DELETE FROM latdb_sample WHERE id = OLD.id;
 END;
 
@@ -13,6 +15,8 @@ CREATE TRIGGER latdb_samples_update INSTEAD OF UPDATE ON samples BEGIN
   SELECT RAISE(ABORT, 'a sample cannot move to another run, source or series; rename a run in runs, or a series in latdb_series')
   WHERE (NEW.run, NEW.source, NEW.name, NEW.seq_len, NEW.labels)
     IS NOT (OLD.run, OLD.source, OLD.name, OLD.seq_len, OLD.labels);
+  UPDATE latdb_source SET edit = random()
+  WHERE run_id = (SELECT id FROM latdb_run WHERE name = OLD.run) AND name = OLD.source;
   UPDATE latdb_sample
   SET id = NEW.id, sample_id = NEW.sample_id, ts = NEW.ts, wall_us = NEW.wall_us,
       kernel_us = NEW.kernel_us, mem_read = NEW.mem_read, mem_write = NEW.mem_write,
@@ -25,6 +29,8 @@ CREATE TRIGGER latdb_series_renamed AFTER UPDATE ON latdb_series BEGIN
   SELECT RAISE(ABORT, 'the run already has that series')
   FROM latdb_series WHERE run_id = NEW.run_id AND name = NEW.name AND seq_len IS NEW.seq_len
     AND labels = NEW.labels AND id <> NEW.id;
+  UPDATE latdb_source SET edit = random()
+  WHERE id IN (SELECT source_id FROM latdb_part WHERE series_id = NEW.id);
 END;
 
 CREATE TRIGGER latdb_sources_delete INSTEAD OF DELETE ON sources BEGIN

@@ -93,16 +93,6 @@ void Workspace::choose_series(const std::vector<std::string>& names) {
   SeriesChoice{names}.check(whole(), runs_);
 }
 
-void Workspace::require_samples() {
-  for (const std::string& run : runs_) {
-    if (distant_holder(whole().tables(), run) == nullptr) continue;
-    throw Error(
-        "this reads every sample, and run {} is on a cluster; latdb pull URL {} brings it into a "
-        "local database",
-        in_quotes(run), as_shell_word(run));
-  }
-}
-
 void Workspace::warn(const std::string& warning) {
   if (!is_silent_) tell("warning: " + warnings_.emplace_back(warning));
 }

@@ -37,9 +37,6 @@ class Workspace {
   // star, and no file has it, each file with only one name first takes it.
   void choose_series(const std::vector<std::string>& names);
 
-  // Throws if a run is on a cluster.
-  void require_samples();
-
   // For a question that will be asked again: no warning is given from now on.
   void silence() { is_silent_ = true; }
   void warn(const std::string& warning);

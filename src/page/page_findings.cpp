@@ -5,9 +5,7 @@
 #include "src/page/page_names.hpp"
 #include "src/render/explanation_text.hpp"
 #include "src/render/extra_time_text.hpp"
-#include "src/store/file/warehouse.hpp"
 #include "src/system/stop_signal.hpp"
-#include "src/transfer/merge/run_copier.hpp"
 
 namespace latdb {
 namespace {
@@ -73,24 +71,17 @@ JsonText without_findings(const std::string& reason) {
 }  // namespace
 
 JsonText page_findings(Database& whole, const explain::Question& question) {
-  // `explain` reads every sample, so those of a cluster must come here.
-  const std::set<std::string> runs(question.runs.begin(), question.runs.end());
-  const std::int64_t distant = samples_on_cluster(whole, runs);
-  if (distant > most_samples_fetched) {
-    return without_findings(
-        fmt::format("over {} samples of a cluster are not searched; latdb pull them first",
-                    with_commas(most_samples_fetched)));
+  // `explain` has every selected sample sent several times, which a page should not wait for.
+  if (samples_on_cluster(whole, {question.runs.begin(), question.runs.end()}) >
+      most_samples_fetched) {
+    return without_findings(fmt::format(
+        "over {} samples of a cluster are not searched for a page; latdb explain does that",
+        with_commas(most_samples_fetched)));
   }
-  std::unique_ptr<Database> copy;
-  if (distant > 0) {
-    copy = open_scratch_warehouse();
-    for (const std::string& run : runs) RunCopier(whole, *copy, Detail::packed).copy(run);
-  }
-
   std::set<std::string> warnings;
   JsonItems metrics;
   try {
-    for (const auto& answer : explain::answer((copy ? *copy : whole).tables(), question, warnings))
+    for (const auto& answer : explain::answer(whole.tables(), question, warnings))
       metrics.push_back(explanation_data(question, answer));
   } catch (const Error& error) {
     stop_if_asked();

@@ -120,6 +120,12 @@ std::string tag_left_out_note(const std::string& run, const std::string& key,
                      in_quotes(key + '=' + value));
 }
 
+std::string edit_left_out_note(const std::string& run, const std::string& source) {
+  return fmt::format(
+      "run {} keeps {} as it was before it was edited by SQL; to replace it, remove the run first",
+      in_quotes(run), in_quotes(source));
+}
+
 std::string other_reading_note(const std::string& run, const std::string& source) {
   return fmt::format(
       "run {} keeps {} as it was first read, with other options; to replace it, remove the run "

@@ -9,9 +9,9 @@ namespace {
 
 constexpr std::string_view fact_columns =
     "fingerprint, format, value_field, ingested_at, context, plan, unknown_statuses, size, race, "
-    "round, looks, log, fixed_fields, removed_before, duet";
-constexpr std::string_view fact_parameters = "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?";
-constexpr std::size_t fact_count = 15;
+    "round, looks, log, fixed_fields, removed_before, duet, edit";
+constexpr std::string_view fact_parameters = "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?";
+constexpr std::size_t fact_count = 16;
 
 }  // namespace
 
@@ -24,6 +24,7 @@ SourceFacts SourceFacts::of_row(Parameters row) {
   if (!row[11].is_null()) facts.log = row[11].text();
   if (!row[12].is_null()) facts.fixed_fields = row[12].text();
   if (!row[13].is_null()) facts.removed_before = row[13].real();
+  if (!row[15].is_null()) facts.edit = row[15].integer();
   return facts;
 }
 
@@ -43,7 +44,8 @@ Parameters SourceFacts::row() const {
           log,
           fixed_fields,
           removed_before,
-          round.is_duet ? Value(1) : Value()};
+          round.is_duet ? Value(1) : Value(),
+          edit};
 }
 
 std::string json_counts(const std::map<std::string, std::int64_t>& counts) {

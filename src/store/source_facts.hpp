@@ -15,7 +15,7 @@ struct RaceRound {
 
 // The columns of latdb_source that go with a source wherever it is copied.
 struct SourceFacts {
-  // A row has them in this order. One that format 2 pushed to a cluster lacks the last four.
+  // A row has them in this order. One that format 2 pushed to a cluster lacks the last five.
   static SourceFacts of_row(Parameters row);
   Parameters row() const;
 
@@ -31,6 +31,7 @@ struct SourceFacts {
   std::optional<std::string> log{};
   std::string fixed_fields = "{}";
   std::optional<double> removed_before{};
+  std::optional<std::int64_t> edit{};
 };
 
 // As `unknown_statuses` holds them.
@@ -38,6 +39,9 @@ std::string json_counts(const std::map<std::string, std::int64_t>& counts);
 // Whether both have a plan, which format 1 did not store, and the two differ.
 inline bool read_differently(const SourceFacts& one, const SourceFacts& other) {
   return one.plan != "{}" && other.plan != "{}" && one.plan != other.plan;
+}
+inline bool was_edited_since(const SourceFacts& source, const SourceFacts& copy) {
+  return source.edit && source.edit != copy.edit;
 }
 
 SourceFacts facts_of(Database& database, SourceId source);

@@ -100,6 +100,20 @@ TEST_CASE_FIXTURE(TwoShards, "every command, on real output of many tools") {
         "html jmh -o -",
         "html base head --by name --where 'wall_us<9ms' -o -",
         "html base next.log -o - | sed 's/created_at[^,]*//g'",
+        "explain access",
+        "explain access --where 'status=200' --since 30m --format json",
+        "explain base head",
+        "explain vllm-base vllm-head --metric ttft",
+        "explain base next.log",
+        "slowest access",
+        "slowest access --by status --every 20m --where 'upstream!=*1:*' --limit 2",
+        "slowest jmh --limit 3",
+        "slowest vllm-head --metric itl --metric ttft",
+        "export --all --format jsonl | cksum",
+        "export access --since 10m --where status=200",
+        "export jmh --where 'wall_us>1us' | cksum",
+        "export base next.log | cut -d, -f1-12",
+        "export base --format collapsed",
         "rm --keep 3 --dry-run",
         "rm access --until 10m --dry-run"}) {
     check_same(arguments);
@@ -117,9 +131,8 @@ TEST_CASE_FIXTURE(TwoShards, "every command, on real output of many tools") {
                  "nothing added; 2 sources already here");
 
   for (const char* const arguments :
-       {"explain base", "slowest base", "export base", "sql 'SELECT 1'", "shell", "check",
-        "pack base", "ingest run.log", "ingest --append run.log", "merge latency.db",
-        "race true true"}) {
+       {"sql 'SELECT 1'", "shell", "check", "pack base", "ingest run.log",
+        "ingest --append run.log", "merge latency.db", "race true true"}) {
     CHECK_CONTAINS(refusal(std::string("there ") + arguments), "latdb pull URL");
   }
 }
@@ -187,6 +200,9 @@ TEST_CASE_FIXTURE(TwoShards, "seeded random selections of awkward cells") {
   CHECK(answered > filters.size());
   check_same("html base head --by host --where 'size>2' -o -");
   check_same("html head -o -");
+  check_same("explain base head --where 'size>2'");
+  check_same("slowest head --by host --where 'wait>=3ms'");
+  check_same("export base head --where 'host=h1*' --until 2026-03-01T00:07:30Z");
   check_same("trend --every 2m --where host=h1 --format csv");
   CHECK_CONTAINS(check_same("report base --by hots"), "the fields are");
   // A later condition must not hide a cell that is no number.
@@ -277,4 +293,15 @@ TEST_CASE_FIXTURE(TwoShards,
         latdb push $URL)");
   CHECK(sh(R"(ask 2 "SELECT max(version) FROM latdb.latdb_format")") == "3\n");
   CHECK_CONTAINS(sh("there trend nightly --gate || true"), "slower since run 'night-34'");
+}
+
+TEST_CASE_FIXTURE(TwoShards,
+                  "spans are linked on a cluster, and a slow sample's id is the view's") {
+  sh(R"(latdb ingest --run spans "$DATA"/recorded/{jaeger,otlp,zipkin}.json; requests 1 40000 >a.log; latdb ingest a.log; latdb push $URL)");
+  check_same("report spans --metric self_time --format csv");
+  check_same("slowest spans --metric self_time");
+  check_same("explain spans");
+  check_same("explain a --where 'wall_us>1s'");
+  const std::string id = parse_tsv(sh("there slowest a --limit 1 --format tsv")).at(0)["id"];
+  CHECK(sh("ask 1 'SELECT wall_us FROM latdb.samples WHERE id = " + id + "'") == "40000000\n");
 }

@@ -21,10 +21,6 @@ struct Stocked : TwoShards {
       CHECK_CONTAINS(refusal(before + command), cause);
     sh("test ! -e new.db");
   }
-
-  std::string second_node() const {
-    return "127.0.0.1:" + split(read("nodes/2/http"), '\n').front();
-  }
 };
 
 constexpr const char* make_second_shard_slow = R"sh(
@@ -48,8 +44,13 @@ TEST_CASE_FIXTURE(Stocked, "a shard that is down, and one that is frozen") {
   sh("stop 2");
   check_all_fail("no answer comes from the node " + second_node());
   CHECK_CONTAINS(refusal("latdb --db $URL2 runs"), second_node());
-  sh("start 2");
-  check_same("report --by host");
+  // It comes back as soon as the first try has failed, and the tries are slowed until it has.
+  CHECK(
+      sh(R"sh(failures() { ask 1 "SELECT sum(value) FROM system.errors WHERE code IN (279, 369)"; }
+        before=$(failures); latdb --db $URL report --by host & client=$!
+        while [ "$(failures)" = "$before" ]; do sleep 0.01; done
+        kill -STOP $client; start 2; kill -CONT $client; wait $client)sh") ==
+      sh("latdb report --by host"));
 }
 
 TEST_CASE_FIXTURE(Stocked, "a slow shard is waited for, and one that dies in a read is an error") {
@@ -80,12 +81,18 @@ TEST_CASE_FIXTURE(Stocked, "a shard that was emptied") {
     sh("ask 2 'TRUNCATE TABLE latdb.latdb_piece'; ask 2 'TRUNCATE TABLE latdb.latdb_commit'");
     CHECK_CONTAINS(refusal("there report"), "the pieces of run 'prod' are not what was pushed");
   }
+  SUBCASE("of one table") {
+    sh("ask 2 'DROP TABLE latdb.latdb_sample SYNC'");
+    CHECK_CONTAINS(refusal("there report --by host"),
+                   "the node " + second_node() + " is new or was emptied");
+    sh("latdb remote init --cluster lat $URL $URL2");
+  }
   SUBCASE("of everything") {
     sh("for table in sample piece commit format; do ask 2 \"TRUNCATE TABLE latdb.latdb_$table\"; "
        "done");
-    check_all_fail("was emptied");
+    check_all_fail("the node " + second_node() + " is new or was emptied");
     sh("stop 2; rm -r nodes/2/data; start 2");
-    check_all_fail("was emptied");
+    check_all_fail("the node " + second_node() + " is new or was emptied");
     check_all_fail("was emptied", "URL=$URL2; ");
     sh("latdb remote init --cluster lat $URL $URL2");
     CHECK_CONTAINS(refusal("there report"), "a shard has lost data");
@@ -103,10 +110,18 @@ TEST_CASE_FIXTURE(Stocked, "a replica that is down stops pushes, but no reader")
 
 TEST_CASE_FIXTURE(Stocked, "credentials, certificates, bad URLs and a newer schema") {
   const std::string login = "export CLICKHOUSE_USER=ci-writer CLICKHOUSE_PASSWORD='s3cret pa$$'; ";
+  sh("front");
   CHECK(sh(login + "SSL_CERT_FILE=nodes/cert.pem latdb --db $TLS report") == sh("latdb report"));
   check_all_fail("certificate is not trusted", "URL=$TLS; ");
   CHECK_CONTAINS(refusal("SSL_CERT_FILE=nodes/cert.pem latdb --db ${TLS/127.0.0.1/localhost} runs"),
                  "certificate is not trusted");
+  // The system's certificates are not even looked for.
+  sh("openssl req -x509 -newkey ed25519 -nodes -subj /CN=other -keyout other.key -out other.pem");
+  CHECK_CONTAINS(
+      refusal("SSL_CERT_FILE=other.pem strace -f -o calls -e trace=file latdb --db $TLS runs"),
+      "certificate is not trusted");
+  CHECK_CONTAINS(read("calls"), "other.pem");
+  CHECK(read("calls").find("/certs/") == std::string::npos);
   for (const auto& [script, cause] :
        {std::pair{login + "CLICKHOUSE_PASSWORD=s3cret there runs",
                   "the user or the password is wrong"},
@@ -127,4 +142,31 @@ TEST_CASE_FIXTURE(Stocked, "credentials, certificates, bad URLs and a newer sche
   sh("ask 2 'INSERT INTO latdb.latdb_format (version) VALUES (99)'");
   check_all_fail("has format version 99");
   CHECK_CONTAINS(refusal("latdb remote init --cluster lat $URL $URL2"), "upgrade latdb");
+}
+
+TEST_CASE_FIXTURE(Stocked, "a password travels in the clear only where the URL allows it") {
+  // The balancer is the proxy, and answers for any name. Nothing listens on port 1.
+  const std::string login =
+      "unset no_proxy NO_PROXY; export CLICKHOUSE_USER=ci-writer CLICKHOUSE_PASSWORD='s3cret pa$$' "
+      "http_proxy=http://127.0.0.1:$(<nodes/balancer); ";
+  sh("front");
+  const std::string report = sh("latdb report");
+  for (const char* const command :
+       {"--db clickhouse://node.invalid/latdb report", "push clickhouse://127.0.0.1.invalid/latdb",
+        "pull clickhouse://node.invalid/latdb prod", "remote init clickhouse://node.invalid/other"})
+    CHECK_CONTAINS(refusal(login + "latdb " + command), "the password would travel in the clear");
+  CHECK(sh(login + "latdb --db clickhouse+http://node.invalid/latdb report") == report);
+  CHECK(sh(login + "http_proxy=http://127.0.0.1:1 there report") == report);
+}
+
+TEST_CASE_FIXTURE(Stocked,
+                  "a user with rights to one database pushes, and waits for a slow query") {
+  const std::string team = "export CLICKHOUSE_USER=team; URL=${URL%/*}/team; ";
+  for (const std::string table : {"clusters", "processes"})
+    CHECK_CONTAINS(sh("ask 1 'SELECT 1 FROM system." + table + "' -u team: || true"), "Code: 497");
+  sh(team + R"sh(latdb push $URL
+      ask 1 'RENAME TABLE team.latdb_sample TO team.kept'
+      ask 1 'CREATE VIEW team.latdb_sample AS SELECT * FROM team.kept WHERE sleepEachRow(0.006) = 0')sh");
+  CHECK(sh(team + "LATDB_TIMEOUT=1s there report --by host") == sh("latdb report --by host"));
+  CHECK(sh(team + "there rm prod") == "removed run 'prod'\n");
 }

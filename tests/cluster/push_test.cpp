@@ -218,10 +218,10 @@ TEST_CASE_FIXTURE(Pushing, "pushes killed at random") {
         for round in {1..12}; do
           last=$((20000 + round * 500)); requests $((last - 499)) $last >>app.log
           latdb ingest --append --run prod app.log
-          timeout -s KILL $((span_us * (RANDOM % 100 + 20) / 100))e-6 latdb push $URL || true
+          timeout -s KILL $((span_us * (RANDOM % 100 + 20) / 100))e-6 latdb push $URL prod || true
           held=$(there runs --format tsv | tail -n +2 | cut -f6)
           [ -z "$held" ] || [ "$(there report prod --where 'host=h*' --by seq_len --format csv | tail -1 | cut -d, -f3,9)" = "$held,${held}000" ]
-        done; latdb push $URL)sh");
+        done; latdb push $URL prod)sh");
   check_holds(1, 26'000);
 }
 
@@ -271,6 +271,73 @@ TEST_CASE_FIXTURE(Pushing, "rm gives back the space of runs, and of what pushes 
   check_holds(1, 210);
 
   sh("there rm prod");
-  CHECK_CONTAINS(sh("latdb push $URL"), "1 source with 210 samples");
+  CHECK_CONTAINS(sh("latdb push $URL prod"), "1 source with 210 samples");
   check_holds(1, 210);
+}
+
+TEST_CASE_FIXTURE(Pushing, "what was removed on the cluster stays so, unless it is named") {
+  const std::string left_out = "left out 1 run that was removed on the cluster: 'prod'";
+  const std::string runs = "there runs --format csv | tail -n +2 | cut -d, -f1,6";
+  sh("requests 901 905 >b.log; latdb --db b.db ingest b.log --run prod --tag v=1; latdb --db b.db "
+     "push $URL");
+  append(1, 10);
+  sh("latdb budget p99=5%; latdb push $URL; there rm prod; there budget --rm '*' p99");
+  const std::string said = append(11, 20);
+  CHECK_CONTAINS(said, left_out);
+  CHECK_CONTAINS(said, "the p99 budget of '*' stays removed");
+  CHECK_CONTAINS(sh("latdb --db b.db push $URL v=1"), left_out);
+  CHECK(sh(runs + "; there budget --format csv 2>/dev/null | tail -n +2").empty());
+
+  // Naming it brings back that host's part alone, which then goes on as usual.
+  sh("latdb push $URL prod");
+  append(21, 30);
+  CHECK_CONTAINS(sh("latdb --db b.db push $URL"), left_out);
+  check_holds(1, 30);
+
+  // Another run may take the name.
+  sh("there rm prod; requests 801 803 | latdb --db c.db ingest - --run prod; latdb --db c.db push "
+     "$URL");
+  CHECK_CONTAINS(sh("latdb --db b.db push $URL"), left_out);
+  CHECK(sh(runs) == "prod,3\n");
+}
+
+TEST_CASE_FIXTURE(Pushing, "a push and a merge notice samples that SQL has edited since") {
+  const std::string note = "as it was before it was edited by SQL";
+  sh("requests 1 50 >a.log; latdb ingest --run prod a.log");
+  for (const std::string edit :
+       {"UPDATE samples SET wall_us = 1 WHERE wall_us = 25000",
+        "UPDATE samples SET extra = json_set(extra, '$.host', 'h9') WHERE wall_us = 26000",
+        "DELETE FROM samples WHERE wall_us = 27000",
+        "UPDATE latdb_series SET name = 'x' WHERE name = 'op1'"}) {
+    CAPTURE(edit);
+    sh("latdb push $URL prod; rm -f copy.db; latdb --db copy.db pull $URL prod");
+    CHECK(sh("latdb push $URL; latdb --db copy.db push $URL").find(note) == std::string::npos);
+    sh("sqlite3 latency.db " + shell_quote(edit));
+    CHECK_CONTAINS(sh("latdb push $URL"), note);
+    CHECK_CONTAINS(sh("latdb --db copy.db merge latency.db"), note);
+    sh("there rm prod");
+  }
+}
+
+TEST_CASE_FIXTURE(Pushing,
+                  "a damaged source is not replaced by one that has lost its oldest samples") {
+  append(1, 100);
+  sh("ask 1 'ALTER TABLE latdb.latdb_sample DELETE WHERE position = 30'; "
+     "ask 2 'ALTER TABLE latdb.latdb_sample DELETE WHERE position = 30'; latdb rm prod --until "
+     "20s");
+  wait_for_deletes();
+  CHECK_CONTAINS(refusal("latdb push $URL"), "no longer has the oldest samples");
+  CHECK(stored_rows() == "97\n");
+}
+
+TEST_CASE_FIXTURE(Pushing, "a field may outgrow its codes, or come late") {
+  const std::string grow = R"sh(grow() {
+      seq $1 $2 | awk '{ printf "{\"latency_ms\":%d,\"user\":\"u%d\"%s}\n", $1 % 97, $1 / 2, ($1 > 100 ? ",\"zone\":" $1 % 3 : "") }' >>app.log
+      latdb ingest --append --run prod app.log; latdb push $URL
+    }; grow )sh";
+  for (const char* const lines : {"1 100", "101 3000", "3001 5000", "5001 5100"}) {
+    sh(grow + lines);
+    check_same("report --by user --where 'user=u*9' --format csv");
+    check_same("report --by zone --where 'zone>0' --format csv");
+  }
 }

@@ -8,13 +8,14 @@
 
 namespace latdb::testing {
 
-TwoShards::TwoShards()
+TwoShards::TwoShards(Start start)
     : prelude_(fmt::format("OWNER={}", getpid()) + R"sh(
     unset CLICKHOUSE_USER CLICKHOUSE_PASSWORD LATDB_TIMEOUT; export no_proxy='*'
     URL=clickhouse://127.0.0.1:$(<nodes/1/http)/latdb URL2=clickhouse://127.0.0.1:$(<nodes/2/http)/latdb
-    TLS=clickhouse+https://127.0.0.1:$(<nodes/1/https)/latdb
+    TLS=clickhouse+https://127.0.0.1:$(<nodes/https)/latdb BALANCED=clickhouse://127.0.0.1:$(<nodes/balancer)/latdb
+    front() { "$ROOT/tests/cluster/nodes.sh" front "$PWD/nodes" $OWNER; }
     there() { latdb --db "$URL" "$@"; }
-    ask() { curl -sS --fail-with-body "http://127.0.0.1:$(<nodes/$1/http)/" --data-binary "$2"; }
+    ask() { curl -sS --fail-with-body "http://127.0.0.1:$(<nodes/$1/http)/" --data-binary "${@:2}"; }
     signal() { kill -$1 $(<nodes/$2/pid); }
     stop() { signal KILL $1; while curl -s "http://127.0.0.1:$(<nodes/$1/http)/" >/dev/null; do sleep 0.05; done; }
     start() { "$ROOT/tests/cluster/nodes.sh" start "$PWD/nodes" $1 $OWNER; }
@@ -24,10 +25,11 @@ TwoShards::TwoShards()
     exec 2>&1
     )sh") {
   ok(R"("$ROOT/tests/cluster/nodes.sh" configure "$PWD/nodes")");
-  sh("start 1 & start 2; wait $!; latdb remote init --cluster lat $URL $URL2");
+  sh("start 1 & start 2; wait $!");
+  if (start == Start::set_up) sh("latdb remote init --cluster lat $URL $URL2");
 }
 
-TwoShards::~TwoShards() { run("kill -9 $(cat nodes/?/pid)"); }
+TwoShards::~TwoShards() { run("kill -9 $(cat nodes/?/pid nodes/pid)"); }
 
 std::string TwoShards::sh(const std::string& script) const {
   const Outcome outcome = run("set -e -o pipefail\n" + prelude_ + script);

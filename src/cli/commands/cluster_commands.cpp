@@ -72,13 +72,13 @@ class PushCommand final : public Command {
         runs_.empty() ? runs_with_tags(*database, {}) : resolve_runs(*database, runs_);
     if (cluster::set_up_if_new(address))
       tell(fmt::format("{}: made a new database on this one server", address.url()));
-    cluster::Cluster cluster(address);
     ProgressBar bar;
-    const Merged pushed = cluster::push_runs(
-        *database, runs, cluster, [&](const std::string& run, std::int64_t done, std::int64_t all) {
-          bar.report(
-              fmt::format("pushing {}: {} of {}", run, with_commas(done), counted(all, "sample")));
-        });
+    const Merged pushed =
+        cluster::push_runs(*database, runs, runs_, address.url(),
+                           [&](const std::string& run, std::int64_t done, std::int64_t all) {
+                             bar.report(fmt::format("pushing {}: {} of {}", run, with_commas(done),
+                                                    counted(all, "sample")));
+                           });
     bar.clear();
     tell_merged(address.url(), pushed);
     return exit_success;

@@ -41,7 +41,6 @@ class ExplainCommand final : public ReadingCommand {
 
   int run_on_inputs(const Session& session) override {
     Workspace workspace(session, inputs_, one_or_two_runs(inputs_), options_, Detail::packed);
-    workspace.require_samples();
     workspace.choose_series(selection_.names);
     question_.runs = workspace.runs();
     follow_routes(workspace.whole(), workspace.runs(), selection_);

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "ext/slice/distant_runs.hpp"
 #include "src/cli/profile_workspace.hpp"
 #include "src/cli/reading_files.hpp"
 #include "src/cli/selection_options.hpp"
@@ -107,7 +108,6 @@ class ExportCommand final : public ReadingCommand {
   void write_samples(const Session& session, ExportSyntax syntax, Output& out) const {
     Workspace workspace(session, inputs_, std::max<std::size_t>(inputs_.size(), 1), options_,
                         Detail::samples);
-    workspace.require_samples();
     Database& database = workspace.database();
     std::vector<std::string> runs;
     for (const std::string& run : workspace.runs()) {
@@ -120,6 +120,7 @@ class ExportCommand final : public ReadingCommand {
       tell(fmt::format("exporting the latest run, {}; --all exports every run",
                        in_quotes(runs.front())));
     }
+    fetch_runs(database.tables(), runs, DistantRuns::Need::outline);
     for (const std::string& run : runs)
       require_few_counted_rows(database, find_run(database, run).value_or(0));
     const std::optional<ChosenSamples> chosen = chosen_samples(database, runs);

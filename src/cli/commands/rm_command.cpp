@@ -2,6 +2,7 @@
 #include "src/store/maintain/old_samples.hpp"
 #include "src/transfer/cluster/fetch/mirror.hpp"
 #include "src/transfer/cluster/send/removal.hpp"
+#include "src/transfer/cluster/send/sweep.hpp"
 
 namespace latdb {
 namespace {

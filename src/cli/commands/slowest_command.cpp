@@ -34,7 +34,6 @@ class SlowestCommand final : public ReadingCommand {
     if (limit_ == 0) throw Error("--limit takes a number from 1");
     if (limit_ < 0) limit_ = selection_.by.empty() && !selection_.every_s ? 10 : 3;
     Workspace workspace(session, inputs_, 1, options_, Detail::packed);
-    workspace.require_samples();
     workspace.choose_series(selection_.names);
     follow_routes(workspace.whole(), workspace.runs(), selection_);
 

@@ -139,6 +139,7 @@ SourceState unite_states(const SourceState& incoming, const SourceState& held, b
                                                                         : held.facts.log;
   facts.ingested_at = held.facts.ingested_at;
   facts.removed_before = held.facts.removed_before;
+  facts.edit = held.facts.edit;
   return united;
 }
 

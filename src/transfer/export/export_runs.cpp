@@ -6,13 +6,27 @@
 
 #include <algorithm>
 
-#include "ext/columns/part_reader.hpp"
+#include "ext/slice/distant_runs.hpp"
 #include "src/store/marks.hpp"
 
 namespace latdb {
 namespace {
 
+constexpr std::array by_sample_column{exported::wall_us, exported::kernel_us, exported::sample_id,
+                                      exported::ts,      exported::mem_read,  exported::mem_write};
+
+void mark_distant_real_columns(const RunContents& run, ExportWriter& writer) {
+  for (const RunContents::Source& source : run.sources()) {
+    const ColumnChoice::NumberSet has_real = run.distant()->columns_with_reals(source.id);
+    for (std::size_t column = 0; column < by_sample_column.size(); ++column) {
+      if (has_real[column]) writer.show_as_real(by_sample_column[column]);
+    }
+  }
+}
+
 void mark_real_columns(Database& database, const std::string& run, ExportWriter& writer) {
+  if (distant_holder(database.tables(), run) != nullptr)
+    return mark_distant_real_columns(RunContents(database.tables(), run), writer);
   constexpr std::array columns{exported::ts, exported::wall_us, exported::kernel_us,
                                exported::mem_read, exported::mem_write};
   // Each pass stops at the first row with a real in a column that has shown none so far.
@@ -44,6 +58,7 @@ Choice choice_among(const Rows& parts, const ChosenSamples& chosen, std::string_
     const auto marks = chosen.find(part["id"].integer());
     std::string bytes;
     if (marks != chosen.end()) bytes.assign(marks->second.begin(), marks->second.end());
+    bytes.erase(bytes.find_last_not_of('\0') + 1);  // Or it would depend on where blocks end.
     choice.samples += std::ranges::count(bytes, '\1');
     choice.hash = XXH3_64bits_withSeed(bytes.data(), bytes.size(), choice.hash + 1);
   }
@@ -51,17 +66,42 @@ Choice choice_among(const Rows& parts, const ChosenSamples& chosen, std::string_
 }
 
 void set_sample(ExportWriter& writer, const Columns& rows, std::size_t row) {
-  constexpr std::array by_sample_column{exported::wall_us,   exported::kernel_us,
-                                        exported::sample_id, exported::ts,
-                                        exported::mem_read,  exported::mem_write};
   for (std::size_t column = 0; column < by_sample_column.size(); ++column)
     writer.set(by_sample_column[column], rows.numbers[column].find(row));
   writer.set(exported::failed, rows[SampleColumn::failed].has(row));
   writer.set(exported::extra, rows.extra[row].empty() ? Value() : Value(rows.extra[row]));
 }
 
+void set_part(ExportWriter& writer, const Row& part, bool is_whole) {
+  for (const auto column : {exported::name, exported::seq_len, exported::labels})
+    writer.set(column, part[exported::column_names[column]]);
+  writer.set(exported::jobs, is_whole ? part["jobs"] : Value());
+  writer.set(exported::unordered, part["unordered"].integer() != 0 ? Value(1) : Value());
+}
+
+// A cluster is not asked for portions without a `wanted` sample.
+std::vector<Portion> portions_to_write(RunContents& run, const Rows& parts,
+                                       const ChosenSamples* wanted) {
+  std::vector<Portion> portions;
+  for (const Row& part : parts) {
+    const std::int64_t id = part["id"].integer();
+    if (wanted != nullptr && !wanted->contains(id)) continue;
+    const auto is_needed = [&](const Portion& portion) {
+      if (wanted == nullptr || run.distant() == nullptr) return true;
+      const std::vector<bool>& marks = wanted->at(id);
+      const auto mark_of = [&](std::int64_t sample) {
+        return marks.begin() +
+               std::min(sample - run.distant()->counts(id).first_id, std::ssize(marks));
+      };
+      return std::any_of(mark_of(portion.first_id), mark_of(portion.last_id + 1), std::identity());
+    };
+    std::ranges::copy_if(run.portions(id), std::back_inserter(portions), is_needed);
+  }
+  return portions;
+}
+
 // Returns the number of samples.
-std::int64_t export_source(Database& database, const Row& source,
+std::int64_t export_source(Database& database, RunContents& run, const Row& source,
                            const std::optional<ChosenSamples>& chosen, ExportWriter& writer) {
   const Rows parts = parts_of(database, source["id"].integer());
   const std::int64_t all = count_samples(database, source["id"].integer());
@@ -103,37 +143,34 @@ std::int64_t export_source(Database& database, const Row& source,
     }
     return words.empty() ? Value() : Value(join(words, " "));
   };
+  const ChosenSamples* const wanted = is_whole || !chosen ? nullptr : &*chosen;
+  auto part = parts.begin();
+  bool has_begun = false;  // With that part.
+  std::size_t place = 0;   // In it.
   std::int64_t written = 0;
-  PartReader reader(database.tables());
-  for (const Row& part : parts) {
-    const std::vector<bool>* marks = nullptr;
-    if (chosen && !is_whole) {
-      const auto found = chosen->find(part["id"].integer());
-      if (found == chosen->end()) continue;
-      marks = &found->second;
+  const auto write_rows = [&](const Columns& rows) {
+    const std::int64_t id = (*part)["id"].integer();
+    const std::vector<bool>* const marks = wanted != nullptr ? &wanted->at(id) : nullptr;
+    const std::int64_t first_id = run.distant() != nullptr ? run.distant()->counts(id).first_id : 0;
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      if (run.distant() != nullptr) place = static_cast<std::size_t>(rows.ids[row] - first_id);
+      if (marks != nullptr && (place >= marks->size() || !(*marks)[place++])) continue;
+      set_sample(writer, rows, row);
+      writer.set(exported::marks, next_marks(std::max<std::int64_t>(samples - written, 1)));
+      writer.write_row(++written == samples);
+      writer.set(exported::jobs, {});
+      writer.set(exported::origin, {});
     }
-    for (const auto column :
-         {exported::name, exported::seq_len, exported::labels, exported::jobs}) {
-      writer.set(column, part[exported::column_names[column]]);
-    }
-    writer.set(exported::unordered, part["unordered"].integer() != 0 ? Value(1) : Value());
-    if (!is_whole) writer.set(exported::jobs, {});
-    std::size_t place = 0;
-    const auto write_rows = [&](const Columns& rows) {
-      for (std::size_t row = 0; row < rows.size(); ++row) {
-        if (marks != nullptr && (place >= marks->size() || !(*marks)[place++])) continue;
-        set_sample(writer, rows, row);
-        writer.set(exported::marks, next_marks(std::max<std::int64_t>(samples - written, 1)));
-        writer.write_row(++written == samples);
-        writer.set(exported::jobs, {});
-        writer.set(exported::origin, {});
-      }
-    };
-    for (const Portion& portion : reader.every_portion(part["id"].integer())) {
-      reader.read(portion, ColumnChoice::whole_rows(),
-                  [&](const Columns& batch) { spell_out(batch, write_rows); });
-    }
-  }
+  };
+  run.read(portions_to_write(run, parts, wanted), ColumnChoice::whole_rows(),
+           [&](std::int64_t id, const Columns& batch) {
+             for (; (*part)["id"].integer() != id; ++part) has_begun = false;
+             if (!std::exchange(has_begun, true)) {
+               set_part(writer, *part, is_whole);
+               place = 0;
+             }
+             spell_out(batch, write_rows);
+           });
   return samples;
 }
 
@@ -147,12 +184,13 @@ std::vector<std::int64_t> export_runs(Database& database, std::span<const std::s
   for (const std::string& run : runs) {
     writer.set(exported::run, run);
     counts.push_back(0);
+    RunContents contents(database.tables(), run);
     for (const Row& source :
          database.query("SELECT source.id, source.name, fingerprint, created_at, tags "
                         "FROM latdb_run AS run JOIN latdb_source AS source ON run_id = run.id "
                         "WHERE run.name = ?1 ORDER BY source.id",
                         {run})) {
-      counts.back() += export_source(database, source, chosen, writer);
+      counts.back() += export_source(database, contents, source, chosen, writer);
     }
   }
   writer.finish();

@@ -93,6 +93,9 @@ RunCopier::Result RunCopier::copy(const std::string& name, SourceId after) {
     StoredSource source(from_, row["id"].integer());
     const Arrival arrival{source, to_, to_run, [&](SourceId id) { return copied.contains(id); }};
     const Admission admission = admit(arrival);
+    if (admission.kind != Admission::Kind::separate &&
+        was_edited_since(source.state().facts, facts_of(to_, admission.kin)))
+      result.notes.push_back(edit_left_out_note(name, source_name(to_, admission.kin)));
     if (admission.kind == Admission::Kind::held) {
       note_differences(name, source, admission.kin, result);
       ++result.sources_skipped;

@@ -1,7 +1,6 @@
 #include "src/transfer/cluster/fetch/mirror.hpp"
 
-#include <deque>
-
+#include "ext/columns/extra.hpp"
 #include "src/store/blocks.hpp"
 #include "src/store/budgets.hpp"
 #include "src/store/file/warehouse.hpp"
@@ -9,6 +8,7 @@
 #include "src/store/piece.hpp"
 #include "src/store/profiles.hpp"
 #include "src/transfer/cluster/fetch/sample_queries.hpp"
+#include "src/transfer/cluster/fetch/summary_queries.hpp"
 
 namespace latdb::cluster {
 namespace {
@@ -86,28 +86,56 @@ class Mirror final : public DistantRuns {
   PartCounts counts(std::int64_t id) const override {
     const PartOfSource& place = parts_.at(id);
     const PushedPart& part = place.source->manifest.parts[place.index];
-    return {part.samples, part.dated, part.packed};
+    return {part.samples, part.dated, part.packed,
+            first_id_of(place.source->manifest.source, place.index)};
+  }
+
+  ColumnChoice::NumberSet columns_with_reals(std::int64_t source) override {
+    return cluster::columns_with_reals(cluster_, sources_.at(source));
+  }
+
+  std::vector<Portion> portions(std::int64_t part) const override {
+    const std::int64_t first_id = counts(part).first_id;
+    std::vector<Portion> all;
+    for (const Span& span : spans_of(*parts_.at(part).source, parts_.at(part).index))
+      all.push_back({part, first_id + span.first, first_id + span.end - 1});
+    return all;
   }
 
   void read(std::int64_t source, const Use& use) override {
-    read_samples(cluster_, sources_.at(source), by_id(sources_.at(source), use));
+    read_samples(cluster_, sources_.at(source), by_id(sources_.at(source), {}, use));
+  }
+
+  void read(std::span<const Portion> portions, const ColumnChoice& choice,
+            const Use& use) override {
+    for (auto next = portions.begin(); next != portions.end();) {
+      const auto& source = static_cast<const Source&>(*parts_.at(next->part).source);
+      std::vector<Span> spans;
+      for (; next != portions.end() && parts_.at(next->part).source == &source; ++next)
+        spans.push_back(span_of(*next));
+      with_fields(source.commit.run);
+      read_spans(cluster_, source, spans, Cells(choice, source.fields), {},
+                 by_id(source, choice, use));
+    }
   }
 
   void count(const Selector& selector, Parts parts, std::size_t metric, const Use& use) override {
-    std::deque<SliceQuery> queries;
-    const Source& source = sources_.at(parts.front()->source->id);
-    PartQueries asked = queries_for(selector, parts, queries);
     // Here the order of parts does not matter, so those with one query can share it.
-    std::ranges::stable_sort(asked, {}, &PartQueries::value_type::second);
-    count_samples(cluster_, source, asked, metric, by_id(source, use));
+    std::vector<const RunContents::Part*> sorted(parts.begin(), parts.end());
+    std::ranges::stable_sort(sorted, {}, std::bind_front(constant_fields, std::cref(selector)));
+    for_each_query(selector, sorted, std::bind_front(&Selector::columns_needed, &selector), use,
+                   [&](const Source& source, const Asked& asked, const UseSamples& pass_on) {
+                     count_samples(cluster_, source, asked.parts, asked.query, metric, pass_on);
+                   });
   }
 
-  void list(const Selector& selector, Parts parts, std::size_t capacity, const Use& use,
-            const std::function<void()>& on_full) override {
-    std::deque<SliceQuery> queries;
-    const Source& source = sources_.at(parts.front()->source->id);
-    list_samples(cluster_, source, queries_for(selector, parts, queries), capacity,
-                 by_id(source, use), on_full);
+  void list(const Selector& selector, Parts parts, const Choose& choose, double least_wall_us,
+            const Use& use) override {
+    for_each_query(selector, parts, choose, use,
+                   [&](const Source& source, const Asked& asked, const UseSamples& pass_on) {
+                     list_samples(cluster_, source, asked.parts, asked.query, least_wall_us,
+                                  pass_on);
+                   });
   }
 
   std::vector<TimelineStretch> timeline(std::span<const std::int64_t> ids,
@@ -121,7 +149,7 @@ class Mirror final : public DistantRuns {
   struct Source : PushedSource {
     SourceId id = 0;
     std::vector<std::int64_t> part_ids{};  // 0 for one that has lost all its samples.
-    std::vector<FieldEntry> fields{};
+    std::vector<PushedField> fields{};
   };
   struct Run {
     RunId id = 0;
@@ -217,33 +245,55 @@ class Mirror final : public DistantRuns {
     if (std::exchange(run.has_fields, true)) return run.sources;
     const std::vector<const PushedSource*> sources(run.sources.begin(), run.sources.end());
     auto source = run.sources.begin();
-    for (std::vector<FieldEntry>& fields : fetch_fields(cluster_, sources))
+    for (std::vector<PushedField>& fields : fetch_fields(cluster_, sources))
       (*source++)->fields = std::move(fields);
     return run.sources;
   }
 
-  // Parts differ in their queries only where a field is a label in some. `queries` keeps those.
-  PartQueries queries_for(const Selector& selector, Parts parts, std::deque<SliceQuery>& queries) {
-    const Source& source = sources_.at(parts.front()->source->id);
-    with_fields(source.commit.run);
-    const auto fields = selector.fields();
-    std::map<std::vector<bool>, const SliceQuery*> made;
-    PartQueries asked;
-    for (const RunContents::Part* part : parts) {
-      std::vector<bool> is_constant;
-      is_constant.reserve(fields.size());
-      for (const auto& [option, field] : fields)
-        is_constant.push_back(field->is_constant_in(*part));
-      const SliceQuery*& query = made[is_constant];
-      if (query == nullptr)
-        query = &queries.emplace_back(selector, *part, source.fields, source.manifest.times);
-      asked.emplace_back(parts_.at(part->id).index, query);
-    }
-    return asked;
+  Span span_of(const Portion& portion) const {
+    const auto& [source, index] = parts_.at(portion.part);
+    const PushedPart& part = source->manifest.parts[index];
+    if (part.rows != part.samples) return spans_of(*source, index).front();
+    const std::int64_t first = portion.first_id - counts(portion.part).first_id;
+    const std::int64_t rows = portion.last_id - portion.first_id + 1;
+    return {index, first, first + rows, rows};
   }
 
-  static UseSamples by_id(const Source& source, const Use& use) {
-    return [&](std::uint32_t index, Columns samples) {
+  // Parts differ in their queries only where a field is a label in some.
+  static std::vector<bool> constant_fields(const Selector& selector,
+                                           const RunContents::Part* part) {
+    std::vector<bool> is_constant;
+    for (const auto& [option, field] : selector.fields())
+      is_constant.push_back(field->is_constant_in(*part));
+    return is_constant;
+  }
+
+  struct Asked {
+    SliceQuery query;
+    std::vector<std::uint32_t> parts{};
+  };
+
+  // Neighbours among the `parts` share a query if they can.
+  void for_each_query(
+      const Selector& selector, Parts parts, const Choose& choose, const Use& use,
+      const std::function<void(const Source&, const Asked&, const UseSamples&)>& ask) {
+    const Source& source = sources_.at(parts.front()->source->id);
+    with_fields(source.commit.run);
+    for (auto next = parts.begin(); next != parts.end();) {
+      const ColumnChoice choice = choose(**next);
+      Asked asked{{selector, **next, choice, source.fields, source.manifest.times}};
+      for (const auto kind = constant_fields(selector, *next);
+           next != parts.end() && constant_fields(selector, *next) == kind; ++next)
+        asked.parts.push_back(parts_.at((*next)->id).index);
+      ask(source, asked, by_id(source, choice, use));
+    }
+  }
+
+  static UseSamples by_id(const Source& source, const ColumnChoice& choice, const Use& use) {
+    return [&source, &use, is_wanted = choice.fields](std::uint32_t index, Columns samples) {
+      const std::int64_t first_id = first_id_of(source.manifest.source, index);
+      for (std::int64_t& id : samples.ids) id += first_id;
+      if (is_wanted) cut_stored_extra(samples, is_wanted);
       use(source.part_ids.at(index), std::move(samples));
     };
   }

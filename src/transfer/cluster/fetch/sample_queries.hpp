@@ -1,7 +1,7 @@
 #pragma once
 
-// The queries of latdb_sample. Each throws if the source's rows are not all there. Parts go by
-// their place in the manifest, and a sample's id is its position.
+// The queries of latdb_sample that give samples. Each throws unless its answer is whole. Parts go
+// by their place in the manifest, and a sample's id is its position.
 
 #include "src/transfer/cluster/fetch/slice_query.hpp"
 #include "src/transfer/cluster/protocol/manifest.hpp"
@@ -10,35 +10,32 @@ namespace latdb::cluster {
 
 using UseSamples = std::function<void(std::uint32_t part, Columns)>;
 
-void require_rows(Cluster& cluster, const PushedSource& source);
+// The positions of a part from `first` up to `end`.
+struct Span {
+  void members(auto& io) { io(part, first, end, rows); }
 
-// As DistantRuns::read().
+  std::uint32_t part = 0;
+  std::int64_t first = 0;
+  std::int64_t end = 0;
+  std::int64_t rows = 0;  // Those of them that are wanted.
+};
+
+// All of a part, in order. A histogram's buckets are few, and are not divided.
+std::vector<Span> spans_of(const PushedSource& source, std::uint32_t part);
+
+// The `spans` are in order, and their `rows` count those that meet the `condition`, if any.
+void read_spans(Cluster& cluster, const PushedSource& source, std::span<const Span> spans,
+                const Cells& cells, const std::string& condition, const UseSamples& use);
+
+// As DistantRuns::read() of a source.
 void read_samples(Cluster& cluster, const PushedSource& source, const UseSamples& use);
 
-// Parts of one source, in order, each with its query.
-using PartQueries = std::vector<std::pair<std::uint32_t, const SliceQuery*>>;
-
-// As DistantRuns::count() and list().
-void count_samples(Cluster& cluster, const PushedSource& source, const PartQueries& parts,
+// As DistantRuns::count() and list(), for `parts` in ascending order.
+void count_samples(Cluster& cluster, const PushedSource& source,
+                   std::span<const std::uint32_t> parts, const SliceQuery& query,
                    std::size_t metric, const UseSamples& use);
-void list_samples(Cluster& cluster, const PushedSource& source, const PartQueries& parts,
-                  std::size_t capacity, const UseSamples& use,
-                  const std::function<void()>& on_full);
-
-// As DistantRuns::outermost_times().
-std::vector<double> outermost_times(Cluster& cluster, const PushedSource& source, RunEnd end,
-                                    std::size_t count);
-
-DistantRuns::Timings timings_of(Cluster& cluster, const PushedSource& source, double first,
-                                double last);
-
-struct PartOfSource {
-  const PushedSource* source;
-  std::uint32_t index;
-};
-// As DistantRuns::timeline(). The parts are of one run, and of different sources.
-std::vector<DistantRuns::TimelineStretch> timeline_of(Cluster& cluster,
-                                                      std::span<const PartOfSource> parts,
-                                                      std::uint64_t count);
+void list_samples(Cluster& cluster, const PushedSource& source,
+                  std::span<const std::uint32_t> parts, const SliceQuery& query,
+                  double least_wall_us, const UseSamples& use);
 
 }  // namespace latdb::cluster

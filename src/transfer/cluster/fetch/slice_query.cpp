@@ -1,18 +1,19 @@
 #include "src/transfer/cluster/fetch/slice_query.hpp"
 
 #include "src/transfer/cluster/link/server.hpp"
-#include "src/transfer/cluster/protocol/sample_row.hpp"
 
 namespace latdb::cluster {
 namespace {
 
 using Expressions = std::vector<std::string>;
 using Place = RunField::Place;
+using Fields = std::span<const PushedField>;
 
 // All that decides something about a sample.
 struct Evidence {
   Expressions texts{};
   Expressions reals{};
+  Expressions integers{};
 };
 
 // Where `is_sure`, samples with the same `band` are treated alike, whatever their evidence.
@@ -33,48 +34,67 @@ void add_column(Evidence& evidence, SampleColumn column) {
   const auto index = static_cast<std::size_t>(column);
   if (index >= real_columns) return;  // `failed` always tells samples apart.
   evidence.reals.emplace_back(sample_column_names[index]);
-  evidence.texts.push_back(fmt::format("substring(exact, {}, 2)", 2 * index + 1));
+  evidence.integers.push_back(
+      fmt::format("reinterpretAsUInt16(substring(exact, {}, 2))", 2 * index + 1));
 }
 
-Evidence spelling_of(const RunField& field) {
+const PushedField* find_field(Fields fields, const std::string& name) {
+  const auto found = std::ranges::find(fields, name, &PushedField::name);
+  return found == fields.end() ? nullptr : &*found;
+}
+
+// A source with very many fields has not noted them all.
+bool may_have(Fields fields, const std::string& name) {
+  return !name.empty() &&
+         (fields.size() >= Flattener::most_fields || find_field(fields, name) != nullptr);
+}
+
+void add_cell(Evidence& evidence, Fields fields, const std::string& name) {
+  const PushedField* const field = find_field(fields, name);
+  if (field != nullptr && field->is_coded()) {
+    evidence.integers.push_back(field->code_in_sql());
+  } else if (may_have(fields, name)) {
+    evidence.texts.push_back(cell_in_sql(name));
+  }
+}
+
+Evidence spelling_of(const RunField& field, Fields fields) {
   Evidence evidence;
-  if (field.place == Place::member) return {{cell_in_sql(field.extra)}};
-  add_column(evidence, field.column);
+  field.place == Place::member ? add_cell(evidence, fields, field.extra)
+                               : add_column(evidence, field.column);
   return evidence;
 }
 
-Amount amount_of(const Measure& measure, const RunContents::Source& source,
-                 std::span<const FieldEntry> fields) {
+Amount amount_of(const Measure& measure, const RunContents::Source& source, Fields fields) {
   const RunField& field = measure.field();
   if (field.place == Place::column) {
     return {
-        spelling_of(field),
+        spelling_of(field, fields),
         fmt::format("toFloat64({})", sample_column_names[static_cast<std::size_t>(field.column)]),
         field.is(SampleColumn::ts) ? 4e-15 : 1e-9};
   }
   Amount amount;
   Evidence& evidence = amount.evidence;
-  if (field.is_list) evidence.texts.emplace_back(flat_in_sql);
+  if (field.is_list) evidence.texts.emplace_back("extra");
+  if (field.place == Place::self_time) evidence.reals.emplace_back("toFloat64(position)");
   for (const FieldEntry& entry : fields) {
     if (entry.name != field.extra && measure.reads(entry.name))
-      evidence.texts.push_back(cell_in_sql(entry.name));
+      add_cell(evidence, fields, entry.name);
   }
   if (measure.is_latency_of(source)) {
     add_column(evidence, SampleColumn::wall_us);
     amount.value = "wall_us";
   }
-  if (!field.extra.empty()) {
-    const std::string cell = evidence.texts.emplace_back(cell_in_sql(field.extra));
+  if (may_have(fields, field.extra)) {
+    add_cell(evidence, fields, field.extra);
     const std::optional<Unit> unit = measure.unit_in(source);
     amount.value = fmt::format(
-        "multiIf({0} = '', {1}, {0} >= '0' AND {0} < ':' AND length({0}) <= 20, "
-        "toFloat64OrZero({0}) * {2}, nan)",
-        cell, amount.value.empty() ? "nan" : amount.value,
-        unit ? literal(microseconds_in(*unit)) : "nan");
+        "if({0} >= '0' AND {0} < ':' AND length({0}) <= 20, toFloat64OrZero({0}) * {1}, nan)",
+        cell_in_sql(field.extra), unit ? literal(microseconds_in(*unit)) : "nan");
   }
   // The other times of a request that got no answer may not count.
   const std::string is_unanswered = "(failed AND isNaN(wall_us))";
-  evidence.reals.push_back(fmt::format("toFloat64({})", is_unanswered));
+  evidence.integers.push_back(is_unanswered);
   if (!amount.value.empty())
     amount.value = fmt::format("if({}, nan, {})", is_unanswered, amount.value);
   return amount;
@@ -94,8 +114,8 @@ Banding in_bands(Amount amount, const std::function<std::string(const std::strin
 }
 
 // The band is 1 for a match.
-Banding by_pattern(const RunField& field, const Condition& condition) {
-  if (field.place != Place::member) return {spelling_of(field)};
+Banding by_pattern(const RunField& field, const Condition& condition, Fields fields) {
+  if (field.place != Place::member) return {spelling_of(field, fields)};
   const std::string cell = cell_in_sql(field.extra);
   const std::string text = fmt::format("replaceAll({}, '\"', '')", cell);
   const std::string& pattern = condition.value;
@@ -120,6 +140,45 @@ Banding by_pattern(const RunField& field, const Condition& condition) {
                       is_enough ? "" : fmt::format(" AND NOT ({})", test)),
           fmt::format("toFloat64(if({0} = '' OR {0} = 'null', {1:d}, {2}))", cell, pattern.empty(),
                       test)};
+}
+
+// The coded field whose value is all that the filter goes by, if there is one.
+const PushedField* only_code_for(const Filter& filter, const RunContents::Part& part,
+                                 Fields fields) {
+  const RunField& wanted = filter.measure().field();
+  const PushedField* const field = find_field(fields, wanted.extra);
+  const auto is_read = [&](const PushedField& each) { return filter.reads(each.name); };
+  // Whether a time counts also depends on whether its request was answered.
+  const bool is_alone = wanted.place == Place::member && !filter.measure().is_time() &&
+                        !filter.measure().is_latency_of(*part.source) &&
+                        std::ranges::count_if(fields, is_read) == 1;
+  return is_alone && field != nullptr && field->is_coded() ? field : nullptr;
+}
+
+// The filter itself judges each of the field's values. The band is 1 for those that it keeps.
+Banding by_codes(const Filter& filter, const RunContents::Part& part, const PushedField& field) {
+  Columns sample{1, {0}};
+  FieldColumn& column = sample.fields[field.name];
+  column.resize(1);
+  std::vector<std::size_t> kept;
+  std::vector<std::size_t> unusable;
+  for (std::size_t code = 0; code <= field.words.size(); ++code) {
+    if (code > 0) column.set(0, column.entry_for(field.words[code - 1]));
+    SampleView view{part, sample, {0}};
+    try {
+      filter.remove_rows(view);
+      if (!view.rows.empty()) kept.push_back(code);
+    } catch (const Error&) {
+      unusable.push_back(code);
+    }
+  }
+  const auto is_among = [&](const std::vector<std::size_t>& codes) {
+    return codes.empty() ? "0"
+                         : fmt::format("({} IN {})", field.code_in_sql(), listed_in_sql(codes));
+  };
+  return {{.integers = {field.code_in_sql()}},
+          "(NOT " + is_among(unusable) + ')',
+          "toFloat64(" + is_among(kept) + ')'};
 }
 
 Banding by_ranges(const Divider& divider, Amount amount) {
@@ -161,6 +220,7 @@ void add_classes(Expressions& classes, const Banding& banding) {
   if (!banding.band.empty()) add(banding.band, "nan");
   for (const std::string& text : banding.evidence.texts) add("''", text);
   for (const std::string& real : banding.evidence.reals) add("nan", real);
+  for (const std::string& integer : banding.evidence.integers) add("0", integer);
 }
 
 // The band is the sign of the difference from the bound.
@@ -170,11 +230,11 @@ Banding by_bound(Amount amount, Number bound) {
   });
 }
 
-std::string is_refused(const Filter& filter, const Banding& banding) {
+std::string is_refused(const Filter& filter, const Banding& banding, bool is_by_bound) {
   // The filter must see what it leaves out, to tell if that is nothing.
   if (filter.condition().test == Condition::Test::unequal) return "0";
   Expressions bands;
-  if (!filter.bound()) {
+  if (!is_by_bound) {
     bands.emplace_back("= 0");
   } else {
     if (!filter.accepts(std::weak_ordering::less)) bands.emplace_back("< 0");
@@ -187,46 +247,38 @@ std::string is_refused(const Filter& filter, const Banding& banding) {
 
 }  // namespace
 
-std::string cell_in_sql(const std::string& field) {
-  return fmt::format("visitParamExtractRaw({}, {})", flat_in_sql, literal(flat_key(field)));
-}
-
 SliceQuery::SliceQuery(const Selector& selector, const RunContents::Part& part,
-                       std::span<const FieldEntry> fields, const TimeRange& dated)
-    : cells{selector.columns_needed(part).numbers, Cells::Extra::some_fields} {
-  const FieldFilter is_needed = selector.columns_needed(part).fields;
-  for (const FieldEntry& entry : fields) {
-    if (is_needed && is_needed(entry.name)) cells.fields.push_back(entry.name);
-  }
+                       const ColumnChoice& choice, Fields fields, const TimeRange& dated)
+    : cells(choice, fields) {
   for (const auto& [option, field] : selector.fields()) {
-    if (field->is_list) cells.extra = Cells::Extra::flat;
-    // A source with very many fields has not noted them all.
-    if (!field->extra.empty() && is_needed(field->extra) &&
-        std::ranges::count(cells.fields, field->extra) == 0)
-      cells.fields.push_back(field->extra);
+    if (may_have(fields, field->extra) && choice.fields(field->extra))
+      cells.add_field(field->extra);
   }
   const auto amount = [&](const Measure& measure) {
     return amount_of(measure, *part.source, fields);
   };
 
   Expressions shared{"part", "failed"};
-  Expressions refusals{"0"};
+  Expressions refusals;
   std::string none_can_throw = "1";  // Or else the row must stay, for its error.
   for (const Filter* filter : selector.filters_for(part)) {
     const RunField& field = filter->measure().field();
     const std::optional<Number>& bound = filter->bound();
-    const Banding banding = bound ? by_bound(amount(filter->measure()), *bound)
-                                  : by_pattern(field, filter->condition());
+    const PushedField* const coded = only_code_for(*filter, part, fields);
+    const Banding banding = coded != nullptr ? by_codes(*filter, part, *coded)
+                            : bound          ? by_bound(amount(filter->measure()), *bound)
+                                             : by_pattern(field, filter->condition(), fields);
     add_classes(shared, banding);
-    refusals.push_back(fmt::format("({} AND {})", none_can_throw, is_refused(*filter, banding)));
+    const std::string refusal = is_refused(*filter, banding, bound && coded == nullptr);
+    if (refusal != "0") refusals.push_back(fmt::format("({} AND {})", none_can_throw, refusal));
     if (bound && field.place != Place::column) none_can_throw += " AND " + banding.is_sure;
   }
-  condition = refusals.size() == 1 ? "1" : fmt::format("NOT ({})", join(refusals, " OR "));
+  if (!refusals.empty()) condition = fmt::format("NOT ({})", join(refusals, " OR "));
   for (const Divider& divider : selector.dividers()) {
     if (divider.field().is_constant_in(part)) continue;
     const std::optional<Measure>& ranged = divider.ranged();
     add_classes(shared, ranged ? by_ranges(divider, amount(*ranged))
-                               : Banding{spelling_of(divider.field())});
+                               : Banding{spelling_of(divider.field(), fields)});
   }
   if (const std::optional<Windows> windows = selector.selection().windows())
     add_classes(shared, by_windows(*windows, dated));
@@ -236,10 +288,17 @@ SliceQuery::SliceQuery(const Selector& selector, const RunContents::Part& part,
   }
   if (const std::optional<Measure>& tokens = selector.objectives().tokens())
     add_classes(shared, {amount(*tokens).evidence});
+  const Expressions fetched = cells.in_sql();
   for (const Measure& metric : selector.metrics()) {
-    classes.push_back(shared);
-    if (!metric.field().is_constant_in(part))
-      add_classes(classes.back(), {amount(metric).evidence});
+    Classes& own = classes.emplace_back(Classes{shared});
+    if (metric.field().is_constant_in(part)) continue;
+    const Evidence evidence = amount(metric).evidence;
+    add_classes(own.keys, {evidence});
+    for (const Expressions* kind : {&evidence.reals, &evidence.texts}) {
+      if (!kind->empty() && !cells.has_text && std::ranges::count(fetched, kind->back()) > 0)
+        own.value = kind->back();
+    }
+    std::erase(own.keys, own.value);
   }
 }
 

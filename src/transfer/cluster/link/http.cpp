@@ -116,7 +116,11 @@ long Http::post(const Request& request, const std::function<void(std::string_vie
   set(CURLOPT_XFERINFOFUNCTION, Transfer::watch);
   set(CURLOPT_XFERINFODATA, &transfer);
   set(CURLOPT_NOPROGRESS, 0L);
-  if (const char* const file = std::getenv("SSL_CERT_FILE")) set(CURLOPT_CAINFO, file);
+  set(CURLOPT_NOPROXY, request.is_direct ? "*" : nullptr);
+  if (const char* const file = std::getenv("SSL_CERT_FILE"); file != nullptr && *file != '\0') {
+    set(CURLOPT_CAINFO, file);
+    set(CURLOPT_CAPATH, nullptr);  // Or the system's folder of certificates would still count.
+  }
   const CURLcode result = curl().easy_perform(handle_.get());
   set(CURLOPT_NOPROGRESS, 1L);
   set(CURLOPT_ERRORBUFFER, nullptr);

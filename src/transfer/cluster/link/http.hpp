@@ -30,6 +30,7 @@ class Http {
   struct Request {
     std::string url;
     std::string_view body;
+    bool is_direct;     // No proxy may see it.
     double patience_s;  // How long the other side may be silent.
     // Asked after each such silence, if there is one. True starts the wait again.
     std::function<bool()> is_still_working{};

@@ -25,6 +25,10 @@ class RowEncoder {
     (put(values), ...);
     return *this;
   }
+  void put_length(std::size_t length) {
+    for (; length >= 0x80; length >>= 7) bytes += static_cast<char>(length | 0x80);
+    bytes += static_cast<char>(length);
+  }
 
   std::string bytes;
 
@@ -51,10 +55,6 @@ class RowEncoder {
   template <typename T>
   requires requires(T record, RowEncoder io) { record.members(io); }
   void put(const T& record) { const_cast<T&>(record).members(*this); }
-  void put_length(std::size_t length) {
-    for (; length >= 0x80; length >>= 7) bytes += static_cast<char>(length | 0x80);
-    bytes += static_cast<char>(length);
-  }
 };
 
 // Throws where the bytes end within a value.
@@ -77,6 +77,8 @@ class RowDecoder {
     take(value);
     return value;
   }
+  // Of an array, whose items can then be taken one by one.
+  std::size_t take_length();
 
  private:
   template <Plain T>
@@ -86,6 +88,10 @@ class RowDecoder {
   void take(bool& value) { value = next<std::uint8_t>() != 0; }
   void take(std::string& text) { text = take_bytes(take_length()); }
   void take(Value& value);
+  template <typename First, typename Second>
+  void take(std::pair<First, Second>& pair) {
+    (*this)(pair.first, pair.second);
+  }
   template <typename T>
   void take(std::vector<T>& items) {
     items.clear();
@@ -94,7 +100,6 @@ class RowDecoder {
   template <typename T>
   requires requires(T record, RowDecoder io) { record.members(io); }
   void take(T& record) { record.members(*this); }
-  std::size_t take_length();
   std::string_view take_bytes(std::size_t size) {
     if (size > rest_.size()) [[unlikely]]
       return take_split_bytes(size);

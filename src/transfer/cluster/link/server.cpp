@@ -4,32 +4,19 @@
 
 #include <cstdlib>
 #include <future>
+#include <map>
 #include <random>
 #include <thread>
 
 #include "ext/base/text.hpp"
 #include "ext/slice/selection.hpp"
 #include "src/read/input/spool.hpp"
+#include "src/transfer/cluster/link/pinned_settings.hpp"
 
 namespace latdb::cluster {
 namespace {
 
 constexpr int most_tries = 3;
-
-// Every version of ClickHouse knows these, and a user's profile must not loosen them.
-constexpr std::string_view pinned_settings =
-    // An error after the first rows must change the status, and an insert must reach its shards.
-    "wait_end_of_query=1&insert_distributed_sync=1"
-    // Each of these could else give a part of the answer as the whole.
-    "&skip_unavailable_shards=0&fallback_to_stale_replicas_for_distributed_queries=0"
-    "&read_overflow_mode=throw&group_by_overflow_mode=throw&sort_overflow_mode=throw"
-    "&result_overflow_mode=throw&timeout_overflow_mode=throw&set_overflow_mode=throw"
-    "&distinct_overflow_mode=throw&distributed_group_by_no_merge=0"
-    "&send_progress_in_http_headers=0"
-    // Counts are checked by a second query, which should go to the same replicas.
-    "&load_balancing=in_order"
-    "&connect_timeout_with_failover_ms=2000&max_query_size=16000000&max_ast_elements=2000000"
-    "&max_expanded_ast_elements=2000000";
 
 std::string environment_or(const char* name, const char* otherwise) {
   const char* const value = std::getenv(name);
@@ -47,7 +34,7 @@ double patience_from_environment() {
 
 // The network between shards, a busy server, or two clients making one table.
 bool may_pass(int code) {
-  constexpr std::array codes{3, 32, 33, 57, 82, 202, 209, 210, 252, 279, 502, 503, 504};
+  constexpr std::array codes{3, 32, 33, 57, 82, 202, 209, 210, 252, 279, 369, 502, 503, 504};
   return std::ranges::count(codes, code) > 0;
 }
 
@@ -81,107 +68,144 @@ Server::Server(Address address)
       credentials_{environment_or("CLICKHOUSE_USER", "default"),
                    environment_or("CLICKHOUSE_PASSWORD", "")},
       patience_s_(patience_from_environment()),
-      http_(credentials_) {}
-
-void Server::set_cluster(std::vector<Address> nodes, std::string probe) {
-  nodes_ = std::move(nodes);
-  probe_ = std::move(probe);
+      http_(credentials_),
+      settings_(pinned_settings.begin(), pinned_settings.end()) {
+  if (credentials_.password.empty() || address_.may_get_password()) return;
+  throw Error(
+      "{}: the password would travel in the clear; use clickhouse+https://, or allow that with "
+      "clickhouse+http://",
+      address_.url());
 }
 
-void Server::select(const std::string& sql, const std::function<void(RowDecoder&)>& use) {
-  Answer answer = request(http_, sql + " FORMAT RowBinary", {}, most_tries);
+bool Server::is_recent() const { return std::ranges::count(settings_, "limit=0") > 0; }
+
+void Server::set_cluster(std::vector<Address> nodes, Probes probes) {
+  nodes_ = std::move(nodes);
+  probes_ = std::move(probes);
+}
+
+void Server::select(const std::string& sql, const std::function<void(RowDecoder&)>& use,
+                    Replica replica) {
+  Answer answer = request(http_, {sql + " FORMAT RowBinary", {}, replica}, most_tries);
   for (RowDecoder rows([&] { return answer.next_chunk(); }); rows.has_more();) use(rows);
 }
 
-void Server::execute(const std::string& sql) { request(http_, sql, {}, most_tries); }
+void Server::execute(const std::string& sql) { request(http_, {sql}, most_tries); }
 
-void Server::insert(const std::string& target, std::string_view rows, Copies copies) const {
+void Server::insert(const std::string& target, std::string_view rows, Copies copies,
+                    std::string_view format) const {
   if (rows.empty()) return;
   Http fresh(credentials_);  // libcurl itself repeats a request on a connection that it kept.
-  request(fresh, fmt::format("INSERT INTO {} FORMAT RowBinary", target), rows,
+  request(fresh, {fmt::format("INSERT INTO {} FORMAT {}", target, format), rows},
           copies == Copies::harmless ? most_tries : 1);
 }
 
-Server::Answer Server::request(Http& http, const std::string& sql,
-                               std::optional<std::string_view> rows, int tries) const {
+Server::Answer Server::request(Http& http, const Query& query, int tries) const {
   for (int attempt = 1;; ++attempt) {
     try {
-      return request_once(http, sql, rows);
+      return request_once(http, query);
     } catch (const HttpFailure& failure) {
       if (failure.kind == HttpFailure::Kind::certificate) {
         throw Error("{}: its certificate is not trusted: {}; SSL_CERT_FILE names those to trust",
                     address_.url(), failure.what());
       }
       const bool is_silence = failure.kind == HttpFailure::Kind::silence;
-      const std::string silent = is_silence || attempt == tries ? silent_nodes() : "";
-      if (attempt == tries || !silent.empty()) {
-        throw Error("{}: {}{}{}", address_.url(), failure.what(), silent,
+      const std::string faulty = is_silence || attempt == tries ? faulty_nodes() : "";
+      if (attempt == tries || !faulty.empty()) {
+        throw Error("{}: {}{}{}", address_.url(), failure.what(), faulty,
                     is_silence ? "; LATDB_TIMEOUT sets how long to wait" : "");
       }
     } catch (const Refusal& refused) {
-      if (!may_pass(refused.code)) throw;
+      if (!query.rows && drop_unknown_setting(refused)) {
+        --attempt;
+        continue;
+      }
+      if (!may_pass(refused.code) && (nodes_.empty() || !refused.is_for_lack_of_table())) throw;
       if (attempt == tries) {
-        const std::string silent = silent_nodes();
-        if (silent.empty()) throw;
+        const std::string faulty = faulty_nodes();
+        if (faulty.empty()) throw;
         throw Refusal(refused.code, fmt::format("{}: the cluster failed with code {}{}",
-                                                address_.url(), refused.code, silent));
+                                                address_.url(), refused.code, faulty));
       }
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(200 * attempt * attempt));
   }
 }
 
-Server::Answer Server::request_once(Http& http, const std::string& sql,
-                                    std::optional<std::string_view> rows) const {
+bool Server::drop_unknown_setting(const Refusal& refusal) const {
+  constexpr int unknown_setting = 115;
+  std::string name;
+  return refusal.code == unknown_setting &&
+         RE2::PartialMatch(refusal.what(), R"([Ss]etting '?(\w+))", &name) &&
+         std::erase_if(settings_,
+                       [&](std::string_view pinned) { return pinned.starts_with(name + '='); }) > 0;
+}
+
+Server::Answer Server::request_once(Http& http, const Query& query) const {
   const std::string query_id = fmt::format("latdb-{:x}", random_id());
   std::string url =
-      fmt::format("{}?{}&query_id={}", address_.http_url(), pinned_settings, query_id);
-  if (rows) url += "&query=" + http.escaped(sql);
+      fmt::format("{}?{}&query_id={}", address_.http_url(), fmt::join(settings_, "&"), query_id);
+  if (query.rows) url += "&query=" + http.escaped(query.sql);
+  if (query.replica) {
+    url += fmt::format(
+        "&prefer_localhost_replica=0&load_balancing=first_or_random&load_balancing_first_offset={}",
+        *query.replica);
+  }
   Answer answer;
-  const long status =
-      http.post({url, rows.value_or(sql), patience_s_, [&] { return is_running(query_id); }},
-                [&](std::string_view bytes) { answer.add(bytes); });
+  const long status = http.post({url, query.rows.value_or(query.sql), address_.is_loopback(),
+                                 patience_s_, [&] { return is_running(query_id); }},
+                                [&](std::string_view bytes) { answer.add(bytes); });
   if (status != 200) throw refusal(status, std::string(answer.next_chunk()));
   return answer;
 }
 
+std::string Server::glance(const Address& node, const std::string& sql, double patience_s,
+                           const std::string& query_id) const {
+  const std::string url =
+      fmt::format("{}?{}&query_id={}", node.http_url(), fmt::join(settings_, "&"), query_id);
+  std::string text;
+  Http(node.may_get_password() ? credentials_ : Credentials())
+      .post({url, sql, node.is_loopback(), patience_s}, [&](std::string_view bytes) {
+        if (text.size() < 1000) text += bytes;
+      });
+  return text;
+}
+
+// A second query with the same id is refused while the first runs. Any user may ask in this way.
 bool Server::is_running(const std::string& query_id) const {
-  const std::string sql =
-      fmt::format("SELECT count() FROM system.processes WHERE query_id = {}{}", literal(query_id),
-                  probe_.empty() ? "" : fmt::format(" AND ({}) > 0", probe_));
-  std::string count;
   try {
-    Http(credentials_)
-        .post({fmt::format("{}?{}", address_.http_url(), pinned_settings), sql, patience_s_},
-              [&](std::string_view bytes) { count += bytes; });
+    return contains(glance(address_, "SELECT 1", patience_s_, query_id), "Code: 216") &&
+           (nodes_.empty() || glance(address_, probes_.all_shards, patience_s_) == "1\n");
   } catch (const HttpFailure&) {
     return false;
   }
-  return count == "1\n";
 }
 
-// The end of a message. ClickHouse does not say which shard it is waiting for.
-std::string Server::silent_nodes() const {
-  const auto is_silent = [this](const Address& node) {
+// ClickHouse does not say which shard it is waiting for, or which has no table.
+std::string Server::faulty_nodes() const {
+  enum class Fault : std::uint8_t { none, silent, emptied };
+  const auto fault_of = [this](const Address& node) {
     try {
-      Http({}).post({node.http_url() + "ping", {}, std::min(patience_s_, 2.0)}, [](auto) {});
-      return false;
+      const std::string answer = glance(node, probes_.own_tables, std::min(patience_s_, 2.0));
+      const bool is_emptied = answer == "0\n" || refusal(0, answer).is_for_lack_of_table();
+      return is_emptied ? Fault::emptied : Fault::none;
     } catch (const HttpFailure& failure) {
-      return failure.kind != HttpFailure::Kind::certificate;
+      return failure.kind == HttpFailure::Kind::certificate ? Fault::none : Fault::silent;
     }
   };
   const std::vector<Address>& nodes = nodes_.empty() ? std::vector{address_} : nodes_;
-  std::vector<std::future<bool>> asked;
+  std::vector<std::future<Fault>> asked;
   asked.reserve(nodes.size());
-  for (const Address& node : nodes)
-    asked.push_back(std::async(std::launch::async, is_silent, node));
-  std::vector<std::string> silent;
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    if (asked[i].get()) silent.push_back(nodes[i].node);
-  }
-  if (silent.empty()) return {};
-  return fmt::format("; no answer comes from the node{} {}", silent.size() > 1 ? "s" : "",
-                     listed(silent));
+  for (const Address& node : nodes) asked.push_back(std::async(std::launch::async, fault_of, node));
+  std::map<Fault, std::vector<std::string>> found;
+  for (std::size_t i = 0; i < nodes.size(); ++i) found[asked[i].get()].push_back(nodes[i].node);
+  const auto named = [&](Fault fault) {
+    return (found[fault].size() > 1 ? "nodes " : "node ") + listed(found[fault]);
+  };
+  if (found.contains(Fault::silent)) return "; no answer comes from the " + named(Fault::silent);
+  if (!found.contains(Fault::emptied)) return {};
+  return fmt::format("; the {} is new or was emptied: {}", named(Fault::emptied),
+                     advice_for_empty_shard);
 }
 
 Refusal Server::refusal(long status, std::string text) const {

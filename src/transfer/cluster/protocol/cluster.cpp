@@ -1,13 +1,13 @@
 #include "src/transfer/cluster/protocol/cluster.hpp"
 
+#include <set>
+
 #include "ext/base/text.hpp"
 #include "src/store/file/schema.hpp"
+#include "src/transfer/cluster/protocol/whole_answers.hpp"
 
 namespace latdb::cluster {
 namespace {
-
-constexpr std::string_view advice_for_empty_shard =
-    "restore it, or else run latdb remote init again and push again";
 
 void refuse_newer(const Address& address, std::uint32_t version) {
   if (version <= format_version) return;
@@ -25,8 +25,9 @@ std::optional<Setup> stored_setup(Server& server) {
   const std::string table = node_table(server.address(), "format");
   try {
     // A newer format may have other columns.
-    for (const auto version : server.select<std::uint32_t>("SELECT max(version) FROM " + table))
-      refuse_newer(server.address(), version);
+    const auto newest = server.select<std::uint32_t>("SELECT max(version) FROM " + table);
+    if (newest.empty()) fail_for_partial_answer(server.address(), "its version");
+    refuse_newer(server.address(), newest.front());
   } catch (const Refusal& refusal) {
     if (!refusal.is_for_lack_of_table()) throw;
     return std::nullopt;
@@ -55,39 +56,64 @@ Cluster::Cluster(const Address& address) : server_(address) {
   }
   setup_ = std::move(*stored);
   if (setup_.cluster.empty()) return;
-  server_.set_cluster(nodes(), "SELECT count() FROM " + table("format"));
+  std::vector<std::string> counts;
+  for (const char* const name : {"sample", "piece", "commit"})
+    counts.push_back(fmt::format("(SELECT count() FROM {}) >= 0", node_table(address, name)));
+  server_.set_cluster(nodes(), {"SELECT count() > 0 FROM " + table("format"),
+                                fmt::format("SELECT count() > 0 AND {} FROM {}",
+                                            join(counts, " AND "), node_table(address, "format"))});
   require_every_shard();
 }
 
 std::vector<Address> Cluster::nodes() const {
-  if (setup_.cluster.empty()) return {server_.address()};
+  const Address& entry = server_.address();
+  if (setup_.cluster.empty()) return {entry};
   std::vector<Address> nodes;
-  nodes.reserve(setup_.nodes.size());
-  for (const std::string& node : setup_.nodes) nodes.push_back(Address::parse(node));
+  for (const std::string& url : setup_.nodes) {
+    // Only the user's own URL can allow a password in the clear.
+    Address& node = nodes.emplace_back(Address::parse(url));
+    if (node.scheme != Address::Scheme::https)
+      node.scheme = entry.scheme == Address::Scheme::http ? entry.scheme : Address::Scheme::plain;
+  }
   return nodes;
 }
 
 void Cluster::require_every_shard() {
-  std::vector<bool> is_filled(setup_.slots);
-  try {
-    server_.select("SELECT version, setup, slot FROM " + table("format"), [&](RowDecoder& row) {
-      refuse_newer(server_.address(), row.next<std::uint32_t>());
-      const bool is_current = row.next<std::uint64_t>() == setup_.number;
-      if (const auto slot = row.next<std::uint32_t>(); is_current && slot < setup_.slots)
-        is_filled[slot] = true;
-    });
-  } catch (const Refusal& refusal) {
-    if (!contains(refusal.what(), "latdb_format")) throw;
-    throw Error("{}. A shard is new or was emptied; {}", refusal.what(), advice_for_empty_shard);
+  std::set<std::uint32_t> slots;
+  std::set<std::uint32_t> shards;
+  server_.select(fmt::format("SELECT version, setup, slot, toUInt32({}) FROM {}",
+                             server_.is_recent() ? "_shard_num" : "0", table("format")),
+                 [&](RowDecoder& row) {
+                   refuse_newer(server_.address(), row.next<std::uint32_t>());
+                   const bool is_current = row.next<std::uint64_t>() == setup_.number;
+                   const auto slot = row.next<std::uint32_t>();
+                   if (is_current && slot < setup_.slots) slots.insert(slot);
+                   shards.insert(row.next<std::uint32_t>());
+                 });
+  if (slots.size() < setup_.slots) {
+    const std::string faulty = server_.faulty_nodes();
+    throw Error("{}: a shard is missing{}", url(),
+                !faulty.empty() ? faulty
+                                : fmt::format(": it was emptied, or has left the cluster; {}",
+                                              advice_for_empty_shard));
   }
-  const auto empty = std::find(is_filled.begin(), is_filled.end(), false);
-  if (empty == is_filled.end()) return;
-  const auto hosts = server_.select<std::string>(
-      fmt::format("SELECT DISTINCT concat(host_name, ':', toString(port)) FROM system.clusters "
-                  "WHERE cluster = {} AND shard_num = {} AND shard_weight = 1",
-                  literal(setup_.cluster), empty - is_filled.begin() + 1));
-  throw Error("{}: a shard{} was emptied, or has left the cluster; {}", url(),
-              hosts.empty() ? "" : " (" + listed(hosts) + ")", advice_for_empty_shard);
+  if (!server_.is_recent() || setup_.nodes.size() <= shards.size()) return;
+  replicas_.clear();
+  for (std::size_t replica = 0; replica * shards.size() < setup_.nodes.size(); ++replica)
+    replicas_.emplace_back(replica);
+}
+
+bool Cluster::has_codes() {
+  if (!has_codes_) {
+    const std::string_view name = setup_.cluster.empty() ? "latdb_sample" : "latdb_sample_all";
+    has_codes_ = !server_
+                      .select<std::string>(fmt::format(
+                          "SELECT name FROM system.columns WHERE database = {} AND table = {} AND "
+                          "name = 'code_1'",
+                          literal(server_.address().database), literal(name)))
+                      .empty();
+  }
+  return *has_codes_;
 }
 
 std::string Cluster::table(std::string_view name) const {
@@ -103,8 +129,9 @@ void Cluster::record_upgrade() {
 
 void Cluster::fail_for_loss(std::string_view what, const std::string& run) const {
   throw Error(
-      "{}: the {} of run {} are not what was pushed, so a shard has lost data or the run was just "
-      "removed; latdb push sends what is missing",
+      "{}: the {} of run {} are not what was pushed. A replica may lag, or the user's profile hide "
+      "rows; or else the run was just removed, or a shard has lost data, which latdb push sends "
+      "again",
       url(), what, in_quotes(run));
 }
 

@@ -32,6 +32,10 @@ class Cluster {
   Server& server() { return server_; }
   const Setup& setup() const { return setup_; }
   std::vector<Address> nodes() const;
+  // Each that may hold what the others lack. Where there is no choice, one that names none.
+  const std::vector<Replica>& replicas() const { return replicas_; }
+  // Whether latdb_sample has the columns of sql/speed.sql.
+  bool has_codes();
   std::string url() const { return server_.address().url(); }
   // The table that gives the rows of all shards: "sample" is latdb_sample_all.
   std::string table(std::string_view name) const;
@@ -48,6 +52,8 @@ class Cluster {
 
   Server server_;
   Setup setup_;
+  std::vector<Replica> replicas_{Replica()};
+  std::optional<bool> has_codes_;
 };
 
 // One node's own table.

@@ -1,9 +1,9 @@
 #include "src/transfer/cluster/protocol/commits.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "ext/values/timestamp.hpp"
+#include "src/transfer/cluster/protocol/whole_answers.hpp"
 
 namespace latdb::cluster {
 namespace {
@@ -11,25 +11,49 @@ namespace {
 constexpr std::string_view commit_columns =
     "kind, run, key, epoch, progress, version, id, place, value, pushes";
 
+// Two pushes may have renamed a source at once, and differently.
+auto rank_of(const Commit& commit) {
+  return std::tie(commit.epoch, commit.progress, commit.version, commit.id, commit.value);
+}
+
 }  // namespace
 
 CommitLog::CommitLog(Cluster& cluster) : cluster_(&cluster) {
-  // Removals come first. Two pushes may have renamed a source at once, and differently.
-  const std::string sql = fmt::format(
-      "SELECT kind, run, key, epoch, progress, version, id, any(place), max(value), any(pushes), "
-      "uniqExact(slot) FROM {} GROUP BY kind, run, key, epoch, progress, version, id "
-      "ORDER BY kind, epoch DESC, progress DESC, version DESC, id DESC LIMIT 1 BY kind, run, key",
-      cluster.table("commit"));
-  cluster.server().select(sql, [&](RowDecoder& row) {
-    auto commit = row.next<Commit>();
-    const auto slots = row.next<std::uint64_t>();
+  const std::string table = cluster.table("commit");
+  for (const Replica replica : cluster.replicas())
+    read(cluster.server(), table, "SELECT count() FROM " + table, replica);
+  settle();
+}
+
+CommitLog::CommitLog(Cluster& cluster, std::deque<Server>& nodes) : cluster_(&cluster) {
+  for (Server& node : nodes)
+    read(node, node_table(node.address(), "commit"), count_of_stored_rows(node, "commit"), {});
+  settle();
+}
+
+void CommitLog::read(Server& server, const std::string& table, std::string count, Replica replica) {
+  const std::string highest = fmt::format(
+      "SELECT sum(copies) AS n, argMax((kind, run, key, epoch, progress, version, id, its_place, "
+      "its_value, its_pushes, slots), (epoch, progress, version, id)) AS item FROM ("
+      "SELECT kind, run, key, epoch, progress, version, id, any(place) AS its_place, max(value) AS "
+      "its_value, any(pushes) AS its_pushes, uniqExact(slot) AS slots, count() AS copies FROM {} "
+      "GROUP BY kind, run, key, epoch, progress, version, id) GROUP BY kind, run, key",
+      table);
+  for (auto& [commit, slots] : select_list<std::pair<Commit, std::uint64_t>>(
+           server, {"its list of runs", std::move(count), highest}, replica)) {
     last_place_ = std::max(last_place_, commit.place);
-    if (commit.epoch < epoch_of(Commit::Kind::removal, commit.run, {})) return;
-    if (slots < cluster_->setup().slots) unspread_.push_back(commit);
     const Key key{commit.kind, commit.run, commit.key};
-    live_.emplace(key, std::move(commit));
+    if (slots < cluster_->setup().slots) unspread_.insert(key);
+    const auto [held, is_new] = live_.try_emplace(key, commit);
+    if (!is_new && rank_of(commit) > rank_of(held->second)) held->second = std::move(commit);
+  }
+}
+
+void CommitLog::settle() {
+  std::erase_if(live_, [this](const auto& each) {
+    return each.second.epoch < epoch_of(Commit::Kind::removal, each.second.run, {});
   });
-  if (cluster.setup().version < 3) accept_older_runs();
+  if (cluster_->setup().version < 3) accept_older_runs();
 }
 
 // As sql/migrations/3/acceptances.sql does in a file.
@@ -106,7 +130,13 @@ void CommitLog::insert(std::span<const Commit> commits) const {
                             rows.bytes, Server::Copies::harmless);
 }
 
-void CommitLog::spread() const { write(unspread_); }
+void CommitLog::spread() const {
+  std::vector<Commit> lacking;
+  for (const Key& key : unspread_) {
+    if (live_.contains(key)) lacking.push_back(live_.at(key));
+  }
+  write(lacking);
+}
 
 std::vector<std::string> distinct_names(std::span<const Commit* const> sources) {
   std::set<std::string> taken;

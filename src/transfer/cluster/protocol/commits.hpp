@@ -1,6 +1,8 @@
 #pragma once
 
+#include <deque>
 #include <map>
+#include <set>
 
 #include "src/store/acceptances.hpp"
 #include "src/transfer/cluster/protocol/cluster.hpp"
@@ -22,13 +24,16 @@ struct Commit {
   std::uint64_t id = 0;
   std::uint64_t place = 0;
   std::string value{};  // Empty for a budget, an acceptance or a source that was removed.
-  std::vector<std::uint64_t> pushes{};
+  std::vector<std::uint64_t> pushes{};  // Of a removal: the hashes of its sources' lineages.
 };
 
 // The commits that count, as they were when this was made.
 class CommitLog {
  public:
+  // Every replica that is up is asked, since one may lag.
   explicit CommitLog(Cluster& cluster);
+  // From the own tables of all these, which is what a deletion needs.
+  CommitLog(Cluster& cluster, std::deque<Server>& nodes);
 
   // In the order of their places. With a `run`, only its own.
   std::vector<const Commit*> live(Commit::Kind kind) const;
@@ -48,13 +53,15 @@ class CommitLog {
  private:
   using Key = std::tuple<Commit::Kind, std::string, std::string>;
 
+  void read(Server& server, const std::string& table, std::string count, Replica replica);
+  void settle();
   std::vector<const Commit*> live_from(const Key& first, bool is_of_one_run) const;
   void insert(std::span<const Commit> commits) const;
   void accept_older_runs();
 
   Cluster* cluster_;
   std::map<Key, Commit> live_;
-  std::vector<Commit> unspread_;
+  std::set<Key> unspread_;
   std::vector<Commit> upgrade_;  // They count already, but are written only with the next change.
   std::uint64_t last_place_ = 0;
 };

@@ -5,9 +5,8 @@
 
 #include <set>
 #include <unordered_map>
-#include <unordered_set>
 
-#include "src/transfer/cluster/protocol/sample_row.hpp"
+#include "src/transfer/cluster/protocol/whole_answers.hpp"
 
 namespace latdb::cluster {
 namespace {
@@ -20,22 +19,45 @@ constexpr std::size_t most_piece_bytes = std::size_t{32} << 20;
 std::unordered_map<std::uint64_t, std::string> pieces_by_id(Cluster& cluster, PieceKind kind,
                                                             std::span<const WantedPiece> wanted) {
   std::set<std::string> runs;
-  std::vector<std::uint64_t> ids;
+  std::set<std::uint64_t> lacking;
   for (const WantedPiece& each : wanted) {
     runs.insert(literal(*each.run));
-    ids.push_back(each.piece.id);
+    lacking.insert(each.piece.id);
   }
   std::unordered_map<std::uint64_t, std::string> found;
-  cluster.server().select(
-      fmt::format("SELECT id, bytes FROM {} WHERE run IN {} AND kind = {} AND id IN {}",
-                  cluster.table("piece"), listed_in_sql(runs), static_cast<int>(kind),
-                  listed_in_sql(ids)),
-      [&](RowDecoder& row) { row(found[row.next<std::uint64_t>()]); });
+  const auto take = [&](RowDecoder& row) {
+    const auto id = row.next<std::uint64_t>();
+    row(found[id]);
+    lacking.erase(id);
+  };
+  // An answer may be cut short, so only an empty one shows that a replica has no more.
+  on_some_replica(cluster, [&](Replica replica) {
+    for (std::size_t before = 0; !lacking.empty() && lacking.size() != before;) {
+      before = lacking.size();
+      cluster.server().select(
+          fmt::format("SELECT id, bytes FROM {} WHERE run IN {} AND kind = {} AND id IN {}",
+                      cluster.table("piece"), listed_in_sql(runs), static_cast<int>(kind),
+                      listed_in_sql(lacking)),
+          take, replica);
+    }
+    return lacking.empty();
+  });
   return found;
 }
 
-void mark_whole(Cluster& cluster, std::span<const PushedSource* const> sources,
-                std::vector<bool>& verdicts) {
+// The number of rows for each value of a `column`.
+std::map<std::uint64_t, std::int64_t> count_by(Cluster& cluster, std::string_view column,
+                                               const std::string& from, Replica replica) {
+  const auto counts = select_list<std::pair<std::uint64_t, std::int64_t>>(
+      cluster.server(),
+      {"its list of what was pushed", "SELECT count() FROM " + from,
+       fmt::format("SELECT count() AS n, ({0}, n) AS item FROM {1} GROUP BY {0}", column, from)},
+      replica);
+  return {counts.begin(), counts.end()};
+}
+
+// A source is whole if any replica has it so.
+std::vector<bool> find_whole(Cluster& cluster, std::span<const PushedSource* const> sources) {
   std::set<std::string> runs;
   std::set<std::uint64_t> origins;
   std::set<std::uint64_t> pushes;
@@ -44,24 +66,26 @@ void mark_whole(Cluster& cluster, std::span<const PushedSource* const> sources,
     origins.insert(source->manifest.source);
     pushes.insert(source->commit.pushes.begin(), source->commit.pushes.end());
   }
-  const std::string scope =
-      fmt::format("run IN {} AND push IN {}", listed_in_sql(runs), listed_in_sql(pushes));
-  const auto id_list = cluster.server().select<std::uint64_t>(
-      fmt::format("SELECT id FROM {} WHERE {} AND kind > 0", cluster.table("piece"), scope));
-  const std::unordered_set<std::uint64_t> ids(id_list.begin(), id_list.end());
-  std::map<std::uint64_t, std::int64_t> rows;
-  cluster.server().select(
-      fmt::format("SELECT source, count() FROM {} WHERE {} AND source IN {} GROUP BY source",
-                  cluster.table("sample"), scope, listed_in_sql(origins)),
-      [&](RowDecoder& row) { row(rows[row.next<std::uint64_t>()]); });
-  for (const PushedSource* source : sources) {
-    const Manifest& manifest = source->manifest;
-    verdicts.push_back(ids.contains(source->commit.id) &&
-                       rows[manifest.source] == manifest.total(&PushedPart::rows) &&
-                       std::ranges::all_of(manifest.all_pieces(), [&](const PieceRef& piece) {
-                         return ids.contains(piece.id);
-                       }));
-  }
+  const auto from = [&](std::string_view table, const std::string& condition) {
+    return fmt::format("{} WHERE run IN {} AND push IN {} AND {}", cluster.table(table),
+                       listed_in_sql(runs), listed_in_sql(pushes), condition);
+  };
+  std::vector<bool> is_whole(sources.size());
+  on_some_replica(cluster, [&](Replica replica) {
+    const auto pieces = count_by(cluster, "id", from("piece", "kind > 0"), replica);
+    auto rows =
+        count_by(cluster, "source", from("sample", "source IN " + listed_in_sql(origins)), replica);
+    const auto is_there = [&](const PieceRef& piece) { return pieces.contains(piece.id); };
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      const Manifest& manifest = sources[i]->manifest;
+      if (pieces.contains(sources[i]->commit.id) &&
+          rows[manifest.source] == manifest.total(&PushedPart::rows) &&
+          std::ranges::all_of(manifest.all_pieces(), is_there))
+        is_whole[i] = true;
+    }
+    return std::ranges::count(is_whole, false) == 0;
+  });
+  return is_whole;
 }
 
 constexpr std::array summary_figures{
@@ -133,9 +157,9 @@ std::vector<PushedSource> require_sources(Cluster& cluster,
   return sources;
 }
 
-std::vector<std::vector<FieldEntry>> fetch_fields(Cluster& cluster,
-                                                  std::span<const PushedSource* const> sources) {
-  std::vector<std::vector<FieldEntry>> fields(sources.size());
+std::vector<std::vector<PushedField>> fetch_fields(Cluster& cluster,
+                                                   std::span<const PushedSource* const> sources) {
+  std::vector<std::vector<PushedField>> fields(sources.size());
   std::vector<WantedPiece> wanted;
   std::vector<std::size_t> owners;
   for (std::size_t i = 0; i < sources.size(); ++i) {
@@ -169,7 +193,9 @@ std::vector<bool> are_whole(Cluster& cluster, std::span<const PushedSource* cons
   std::vector<bool> verdicts;
   while (verdicts.size() < sources.size()) {
     const auto rest = sources.subspan(verdicts.size());
-    mark_whole(cluster, rest.first(std::min(rest.size(), most_sources)), verdicts);
+    const std::vector<bool> more =
+        find_whole(cluster, rest.first(std::min(rest.size(), most_sources)));
+    verdicts.insert(verdicts.end(), more.begin(), more.end());
   }
   return verdicts;
 }

@@ -6,6 +6,7 @@
 #include "src/read/profiles/profile.hpp"
 #include "src/store/admission/source_state.hpp"
 #include "src/transfer/cluster/protocol/commits.hpp"
+#include "src/transfer/cluster/protocol/fields.hpp"
 
 namespace latdb::cluster {
 
@@ -81,16 +82,19 @@ struct PushedSource {
   Commit commit;
   Manifest manifest;
 
-  // The condition that picks its rows of latdb_sample.
+  // The condition that picks its rows of latdb_sample, and that after "table WHERE".
   std::string rows_condition() const;
+  std::string rows_in(const Cluster& cluster) const {
+    return cluster.table("sample") + " WHERE " + rows_condition();
+  }
 };
 
 // In the order of the `commits`. Those whose manifest has been lost have no `source`.
 std::vector<PushedSource> fetch_sources(Cluster& cluster, std::span<const Commit* const> commits);
 // Likewise, but throws for those.
 std::vector<PushedSource> require_sources(Cluster& cluster, std::span<const Commit* const> commits);
-std::vector<std::vector<FieldEntry>> fetch_fields(Cluster& cluster,
-                                                  std::span<const PushedSource* const> sources);
+std::vector<std::vector<PushedField>> fetch_fields(Cluster& cluster,
+                                                   std::span<const PushedSource* const> sources);
 
 struct WantedPiece {
   const std::string* run;

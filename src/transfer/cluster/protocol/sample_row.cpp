@@ -4,8 +4,6 @@
 
 #include <cmath>
 
-#include "ext/columns/json_leaves.hpp"
-
 namespace latdb::cluster {
 namespace {
 
@@ -25,47 +23,10 @@ std::int16_t what_is_lost(Number value) {
   return static_cast<std::int16_t>(static_cast<std::uint64_t>(value.bits()) - integer_bits(real));
 }
 
-bool misleads(char c) {
-  return is_escaped_in_json(c) || c == '{' || c == '}' || c == '[' || c == ']';
-}
-
-std::string with_escapes(std::string_view text, bool is_key) {
-  std::string spelled;
-  for (const char c : text) {
-    if (misleads(c) || (is_key && (c == ',' || c == ':'))) {
-      spelled += fmt::format("\\u{:04x}", static_cast<int>(c));
-    } else {
-      spelled += c;
-    }
-  }
-  return spelled;
-}
-
-// `value` is a leaf.
-bool is_plain_value(std::string_view value) {
-  return value.front() != '"' ||
-         std::none_of(value.begin() + 1, value.end() - 1, [](char c) { return misleads(c); });
-}
-
 }  // namespace
 
 double stored_real(const Numbers& numbers, std::size_t row) {
   return numbers.has(row) ? numbers.at(row).as_real() : std::numeric_limits<double>::quiet_NaN();
-}
-
-void write_sample(RowEncoder& out, const Columns& samples, std::size_t row) {
-  std::array<double, real_columns> reals{};
-  std::array<std::int16_t, real_columns> lost{};
-  bool is_exact = true;
-  for (std::size_t column = 0; column < real_columns; ++column) {
-    const Numbers& numbers = samples.numbers[column];
-    reals[column] = stored_real(numbers, row);
-    if (numbers.has(row)) is_exact &= (lost[column] = what_is_lost(numbers.at(row))) == 0;
-  }
-  out.bytes.append(reinterpret_cast<const char*>(reals.data()), sizeof reals);
-  out(samples[SampleColumn::failed].has(row),
-      std::string_view(reinterpret_cast<const char*>(lost.data()), is_exact ? 0 : sizeof lost),
-      samples.extra[row]);
 }
 
 std::optional<Number> exact_number(double real, std::string_view exact, std::size_t column) {
@@ -79,79 +40,72 @@ std::optional<Number> exact_number(double real, std::string_view exact, std::siz
       static_cast<std::int64_t>(integer_bits(real) + static_cast<std::uint64_t>(lost)));
 }
 
-std::string flat_key(std::string_view text) { return with_escapes(text, true); }
-std::string flat_text(std::string_view text) { return with_escapes(text, false); }
-
-std::string encode_fields(std::span<const FieldEntry> fields) {
-  RowEncoder out;
-  for (const FieldEntry& field : fields) out(field.name, field.first_value, field.is_in_opening);
-  return std::move(out.bytes);
+std::string is_real_in_sql(std::size_t column) {
+  return fmt::format(
+      "if((reinterpretAsInt16(substring(exact, {1}, 2)) AS lost_{0}) != 0, lost_{0} = {2}, "
+      "{0} > floor({0}) OR abs({0}) >= {3})",
+      sample_column_names[column], 2 * column + 1, whole_real, literal(0x1p63));
 }
 
-std::vector<FieldEntry> decode_fields(std::string_view bytes) {
-  std::vector<FieldEntry> fields;
-  for (RowDecoder in(bytes); in.has_more();) {
-    FieldEntry& field = fields.emplace_back();
-    in(field.name, field.first_value, field.is_in_opening);
-  }
-  return fields;
+// The hash is ClickHouse's intHash64.
+std::int64_t first_id_of(std::uint64_t source, std::uint32_t part) {
+  std::uint64_t bits = (source + part) ^ 0x4cf2d2baae6da887;
+  for (const std::uint64_t factor : {0xff51afd7ed558ccd, 0xc4ceb9fe1a85ec53})
+    bits = (bits ^ bits >> 33) * factor;
+  return static_cast<std::int64_t>((bits ^ bits >> 33) / 4);
 }
 
-Flattener::Flattener(const std::vector<FieldEntry>& known) {
-  for (const FieldEntry& field : known) fields_.emplace(field.name, field);
+SampleBlock::SampleBlock(bool has_codes)
+    : columns_{{"run", "String"},    {"source", "UInt64"},   {"push", "UInt64"},
+               {"part", "UInt32"},   {"name", "String"},     {"seq_len", "Nullable(Int64)"},
+               {"labels", "String"}, {"position", "UInt64"}, {"untimed", "UInt64"},
+               {"copies", "UInt64"}} {
+  for (const std::string_view name : sample_column_names)
+    columns_.push_back({std::string(name), name == "failed" ? "UInt8" : "Float64"});
+  for (const char* const name : {"exact", "extra", "flat"}) columns_.push_back({name, "String"});
+  for (std::size_t code = 1; has_codes && code <= code_columns; ++code)
+    columns_.push_back({fmt::format("code_{}", code), "UInt16"});
 }
 
-const Flattener::Layout* Flattener::learn(const std::string& text, bool is_in_opening) {
-  if (const auto known = layouts_.find(text); known != layouts_.end()) return &known->second;
-  const std::optional<std::vector<std::string>> names = leaf_names(text);
-  if (!names || names->size() != leaves_.size()) return nullptr;
-  constexpr std::size_t most_layouts = 256;
-  if (layouts_.size() == most_layouts) layouts_.clear();
-  Layout& layout = layouts_[text];
-  layout.between = text_between_leaves(text);
-  for (const std::string& name : *names) {
-    layout.flat_between.push_back(
-        fmt::format("{}\"{}\":", layout.flat_between.empty() ? '{' : ',', flat_key(name)));
-    if (fields_.size() < most_fields)
-      fields_.try_emplace(name, FieldEntry{name, {}, is_in_opening});
-    const auto field = fields_.find(name);
-    const bool is_open = field != fields_.end() && field->second.first_value.empty();
-    layout.unvalued.push_back(is_open ? &field->second : nullptr);
-  }
-  layout.flat_between.emplace_back(names->empty() ? "{}" : "}");
-  layout.is_flat = layout.flat_between == layout.between;
-  return &layout;
+std::string SampleBlock::column_list() const {
+  std::vector<std::string> names;
+  std::ranges::transform(columns_, std::back_inserter(names), &Column::name);
+  return '(' + join(names, ", ") + ')';
 }
 
-std::optional<std::string_view> Flattener::flatten(std::string_view extra, bool is_in_opening) {
-  if (extra.empty()) return extra;
-  if (last_ == nullptr || !match_layout(extra, last_->between, leaves_)) {
-    last_ = cut_out_leaves(extra, leaves_, text_) ? learn(text_, is_in_opening) : nullptr;
-    if (last_ == nullptr) return std::nullopt;
+void SampleBlock::add(const Origin& origin, const Columns& samples, std::size_t row,
+                      const Additions& more) {
+  auto column = columns_.begin();
+  const auto put = [&](const auto&... values) { (column++->values(values), ...); };
+  put(origin.run, origin.source, origin.push, origin.part, origin.name, origin.seq_len.is_null(),
+      origin.labels, more.position, more.untimed, samples.count(row));
+  lengths_(origin.seq_len.integer());
+  std::array<std::int16_t, real_columns> lost{};
+  bool is_exact = true;
+  for (std::size_t index = 0; index < real_columns; ++index) {
+    const Numbers& numbers = samples.numbers[index];
+    put(stored_real(numbers, row));
+    if (numbers.has(row)) is_exact &= (lost[index] = what_is_lost(numbers.at(row))) == 0;
   }
-  for (std::size_t i = 0; i < leaves_.size(); ++i) {
-    FieldEntry* const field = last_->unvalued[i];
-    if (field != nullptr && field->first_value.empty() && leaves_[i] != "null")
-      field->first_value = leaves_[i];
-  }
-  text_.clear();
-  if (last_->is_flat && std::ranges::all_of(leaves_, is_plain_value)) return text_;
-  for (std::size_t i = 0; i < leaves_.size(); ++i) {
-    text_ += last_->flat_between[i];
-    if (is_plain_value(leaves_[i])) {
-      text_ += leaves_[i];
-    } else {
-      ((text_ += '"') += flat_text(leaf_text(leaves_[i]))) += '"';
-    }
-  }
-  return text_ += last_->flat_between.back();
+  put(samples[SampleColumn::failed].has(row),
+      std::string_view(reinterpret_cast<const char*>(lost.data()), is_exact ? 0 : sizeof lost),
+      samples.extra[row], more.flat);
+  for (const auto* code = more.codes.begin(); column != columns_.end(); ++code) put(*code);
+  ++rows_;
+  text_bytes_ += origin.name.size() + origin.labels.size() + samples.extra[row].size();
 }
 
-std::vector<FieldEntry> Flattener::fields() const {
-  std::vector<FieldEntry> all;
-  all.reserve(fields_.size());
-  for (const auto& [name, field] : fields_) all.push_back(field);
-  return all;
+void SampleBlock::move_to(RowEncoder& out) {
+  if (rows_ == 0) return;
+  out.put_length(columns_.size());
+  out.put_length(std::exchange(rows_, 0));
+  for (Column& column : columns_) {
+    out(column.name, column.type).bytes += column.values.bytes;
+    if (column.name == "seq_len") out.bytes += lengths_.bytes;
+    column.values.bytes.clear();
+  }
+  lengths_.bytes.clear();
+  text_bytes_ = 0;
 }
 
 }  // namespace latdb::cluster

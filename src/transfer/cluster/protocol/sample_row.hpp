@@ -2,11 +2,8 @@
 
 // A sample in latdb_sample, and back.
 
-#include <map>
-#include <unordered_map>
-
-#include "ext/slice/distant_runs.hpp"
 #include "src/transfer/cluster/link/row_binary.hpp"
+#include "src/transfer/cluster/protocol/fields.hpp"
 
 namespace latdb::cluster {
 
@@ -15,47 +12,56 @@ constexpr std::size_t real_columns = 6;
 
 // What its Float64 holds.
 double stored_real(const Numbers& numbers, std::size_t row);
-// Writes the columns from `wall_us` to `extra`.
-void write_sample(RowEncoder& out, const Columns& samples, std::size_t row);
 // The number that a Float64 stands for, given the row's `exact`.
 std::optional<Number> exact_number(double real, std::string_view exact, std::size_t column);
+// Whether that is a real, as a condition.
+std::string is_real_in_sql(std::size_t column);
+// What the view `samples` adds to the positions of a part to give its ids.
+std::int64_t first_id_of(std::uint64_t source, std::uint32_t part);
 
-// `text` as `flat` spells it between quotes: with \u escapes for whatever could mislead
-// visitParamExtractRaw. So it is itself unless the result has a backslash.
-std::string flat_key(std::string_view text);
-std::string flat_text(std::string_view text);
-
-// As a piece.
-std::string encode_fields(std::span<const FieldEntry> fields);
-std::vector<FieldEntry> decode_fields(std::string_view bytes);
-
-// Makes the column `flat` for the samples of one source, and notes their fields.
-class Flattener {
+// Rows of latdb_sample in ClickHouse's format Native, which it reads column by column.
+class SampleBlock {
  public:
-  // Records with ever new keys would else take memory without end.
-  static constexpr std::size_t most_fields = 100'000;
-
-  explicit Flattener(const std::vector<FieldEntry>& known);
-
-  // Empty where `extra` can be read as it is. Nothing if it is no JSON object.
-  std::optional<std::string_view> flatten(std::string_view extra, bool is_in_opening);
-  std::vector<FieldEntry> fields() const;
-
- private:
-  struct Layout {
-    std::vector<std::string> between;
-    std::vector<std::string> flat_between;
-    std::vector<FieldEntry*> unvalued;  // By leaf: those that have no first value yet.
-    bool is_flat = false;
+  // What the samples of one part have in common.
+  struct Origin {
+    std::string_view run;
+    std::uint64_t source;
+    std::uint64_t push;
+    std::uint32_t part;
+    std::string_view name;
+    const Value& seq_len;
+    std::string_view labels;
+  };
+  // What a row has besides its sample.
+  struct Additions {
+    std::int64_t position;
+    std::int64_t untimed;
+    std::string_view flat;
+    Codes codes;
   };
 
-  const Layout* learn(const std::string& text, bool is_in_opening);
+  explicit SampleBlock(bool has_codes);
 
-  std::map<std::string, FieldEntry> fields_;
-  std::unordered_map<std::string, Layout> layouts_;
-  const Layout* last_ = nullptr;
-  std::vector<std::string_view> leaves_;
-  std::string text_;
+  // "(run, source, ...)", for an INSERT.
+  std::string column_list() const;
+  void add(const Origin& origin, const Columns& samples, std::size_t row, const Additions& more);
+  bool is_full() const {
+    return rows_ == Columns::block_rows || text_bytes_ >= Columns::block_text_bytes;
+  }
+  // Appends the rows to `out`, and forgets them.
+  void move_to(RowEncoder& out);
+
+ private:
+  struct Column {
+    std::string name;
+    std::string_view type;
+    RowEncoder values{};
+  };
+
+  std::vector<Column> columns_;
+  RowEncoder lengths_;  // The values of seq_len, which follow its marks for NULL.
+  std::size_t rows_ = 0;
+  std::size_t text_bytes_ = 0;
 };
 
 }  // namespace latdb::cluster

@@ -15,7 +15,9 @@ std::span<const EmbeddedFile> cluster_sql_files();
 namespace latdb::cluster {
 namespace {
 
-void run_script(Server& server, std::string_view file, const std::string& cluster) {
+// `all` ends the names of the tables that the script is about.
+void run_script(Server& server, std::string_view file, const std::string& cluster,
+                std::string_view all = "") {
   const std::string& database = server.address().database;
   for (const EmbeddedFile& script : cluster_sql_files()) {
     if (!script.path.ends_with(file)) continue;
@@ -23,10 +25,10 @@ void run_script(Server& server, std::string_view file, const std::string& cluste
     RE2::GlobalReplace(&text, "--.*", "");
     for (const std::string_view statement : split(text, ';')) {
       if (trim(statement).empty()) continue;
-      server.execute(
-          fmt::format(fmt::runtime(statement), fmt::arg("database", '`' + database + '`'),
-                      fmt::arg("name", literal(database)), fmt::arg("cluster", literal(cluster)),
-                      fmt::arg("all", cluster.empty() ? "" : "_all")));
+      server.execute(fmt::format(fmt::runtime(statement),
+                                 fmt::arg("database", '`' + database + '`'),
+                                 fmt::arg("name", literal(database)),
+                                 fmt::arg("cluster", literal(cluster)), fmt::arg("all", all)));
     }
   }
 }
@@ -50,11 +52,17 @@ Shape shape_of(Server& server, const std::string& name) {
               in_quotes(name), names.empty() ? "" : "; it has " + listed(names));
 }
 
-// The cluster, if any, in which other nodes have this database.
+// The cluster, if any, in which other nodes have this database, as far as the user may see.
 std::string cluster_around(Server& server) {
-  for (const std::string& name :
-       server.select<std::string>("SELECT cluster FROM system.clusters GROUP BY cluster "
-                                  "HAVING count() > 1 AND max(is_local) = 1")) {
+  std::vector<std::string> names;
+  try {
+    names = server.select<std::string>(
+        "SELECT cluster FROM system.clusters GROUP BY cluster HAVING count() > 1 AND max(is_local) "
+        "= 1");
+  } catch (const Refusal& refusal) {
+    if (!refusal.is_for_lack_of_right()) throw;
+  }
+  for (const std::string& name : names) {
     try {
       const std::string sql = fmt::format(
           "SELECT name FROM cluster({}, system, tables) WHERE database = {} AND name = "
@@ -81,13 +89,13 @@ std::size_t set_up(const std::string& name, std::span<const Address> nodes) {
       throw Error("{} is named more than once", node.node);
     Server& server = servers.emplace_back(node);
     setup.nodes.push_back(node.url());
+    const std::optional<Setup> before = stored_setup(server);
     shape = shape_of(server, name);
     if (shape.nodes != nodes.size()) {
       throw Error("{} has {}, so name the URL of each; got {}",
                   name.empty() ? "a database without --cluster" : "the cluster " + in_quotes(name),
                   counted(static_cast<std::int64_t>(shape.nodes), "node"), nodes.size());
     }
-    const std::optional<Setup> before = stored_setup(server);
     if (before && before->cluster != name) {
       throw Error("{} was set up for {}; use another database", node.url(),
                   before->cluster.empty() ? "a single server"
@@ -98,11 +106,17 @@ std::size_t set_up(const std::string& name, std::span<const Address> nodes) {
     setup.version = std::min(setup.version, before->version);  // The first write upgrades it.
   }
   setup.slots = static_cast<std::uint32_t>(shape.slots);
+  const bool are_recent = std::ranges::all_of(servers, &Server::is_recent);
   for (Server& server : servers) {
     run_script(server, "tables.sql", name);
     if (!name.empty()) run_script(server, "distributed.sql", name);
+    if (are_recent) run_script(server, "speed.sql", name, "");
   }
-  for (Server& server : servers) run_script(server, "views.sql", name);
+  // Pushes send codes as soon as this table has them, so every shard must be ready.
+  for (Server& server : servers) {
+    if (are_recent && !name.empty()) run_script(server, "speed.sql", name, "_all");
+  }
+  for (Server& server : servers) run_script(server, "views.sql", name, name.empty() ? "" : "_all");
 
   store_setup(servers.front(), setup);
   Cluster cluster(nodes.front());

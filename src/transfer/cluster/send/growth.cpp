@@ -1,14 +1,15 @@
 #include "src/transfer/cluster/send/growth.hpp"
 
 #include "src/transfer/cluster/protocol/sample_row.hpp"
+#include "src/transfer/cluster/protocol/whole_answers.hpp"
 
 namespace latdb::cluster {
 namespace {
 
 // A checksum of samples is the sum of this over their rows, which ClickHouse can work out too.
 constexpr std::string_view checksum_in_sql =
-    "sum(reinterpretAsUInt64(reinterpretAsString(wall_us)) + "
-    "3 * reinterpretAsUInt64(reinterpretAsString(ts)))";
+    "reinterpretAsUInt64(reinterpretAsString(wall_us)) + "
+    "3 * reinterpretAsUInt64(reinterpretAsString(ts))";
 
 struct Glimpse {
   std::uint64_t checksum() const {
@@ -75,11 +76,15 @@ std::optional<std::int64_t> end_of_shared(Cluster& cluster, const PushedSource& 
                                           double start) {
   std::uint64_t rows_left = 0;
   std::uint64_t sum_left = 0;
-  cluster.server().select(
-      fmt::format("SELECT count(), {} FROM {} WHERE {} AND part = {} AND (isNaN(ts) OR ts >= {})",
-                  checksum_in_sql, cluster.table("sample"), pushed.rows_condition(), index,
-                  literal(start)),
-      [&](RowDecoder& row) { row(rows_left, sum_left); });
+  for (const auto& [rows, sum] : select_counted<std::pair<std::uint64_t, std::uint64_t>>(
+           cluster,
+           fmt::format("SELECT count(), countIf((isNaN(ts) OR ts >= {}) AS is_kept), sumIf({}, "
+                       "is_kept) FROM {} AND part = {}",
+                       literal(start), checksum_in_sql, pushed.rows_in(cluster), index),
+           pushed.manifest.parts[index].rows, pushed.commit.run)) {
+    rows_left = rows;
+    sum_left = sum;
+  }
   std::int64_t end = 0;
   glimpse(reader, part, 0, [&](const Glimpse& row) {
     if (rows_left == 0 || row.ts < start) return rows_left > 0;

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "src/transfer/cluster/fetch/mirror.hpp"
+#include "src/transfer/cluster/send/removal.hpp"
 #include "src/transfer/cluster/send/source_push.hpp"
 
 namespace latdb::cluster {
@@ -39,8 +40,9 @@ class Push {
 
   // Returns the runs that need another try, as where another push has replaced a source of this
   // one.
-  std::vector<std::string> send(const std::vector<std::string>& runs) {
+  std::vector<std::string> send(std::vector<std::string> runs, std::span<const std::string> named) {
     log_.spread();
+    leave_out_removed(runs, named);
     look_for_kin(runs);
     add_budgets();
     for (const std::string& run : runs) {
@@ -58,6 +60,23 @@ class Push {
     bool is_whole = false;
     std::vector<PushedSource> joined{};  // Those whose samples it is to take over.
   };
+
+  void leave_out_removed(std::vector<std::string>& runs, std::span<const std::string> named) {
+    std::vector<std::string> removed;
+    std::erase_if(runs, [&](const std::string& run) {
+      std::vector<std::string> fingerprints;
+      from_.for_each("SELECT fingerprint FROM latdb_source WHERE run_id = ?1",
+                     {find_run(from_, run)},
+                     [&](std::span<const Value> row) { fingerprints.push_back(row[0].text()); });
+      if (std::ranges::count(named, run) > 0 || !was_removed(log_, run, fingerprints)) return false;
+      removed.push_back(in_quotes(run));
+      return true;
+    });
+    if (removed.empty()) return;
+    merged_.notes.push_back(fmt::format(
+        "left out {} removed on the cluster: {}; name a run to push it again",
+        counted(std::ssize(removed), "run that was", "runs that were"), listed(removed)));
+  }
 
   // The sources that have the lineage of a local one, which is all that most pushes need to know.
   void look_for_kin(const std::vector<std::string>& runs) {
@@ -96,9 +115,14 @@ class Push {
     for (const Row& budget : from_.query("SELECT * FROM latdb_budget ORDER BY id")) {
       const std::string key = budget_key(budget["pattern"].text(), budget["stat"].text());
       const Commit* const held = log_.find(Kind::budget, {}, key);
-      if (held == nullptr || held->value.empty()) {
+      if (held == nullptr) {
         facts_.push_back(log_.next(Kind::budget, {}, key, budget["budget"].text()));
         ++merged_.budgets;
+      } else if (held->value.empty()) {
+        merged_.notes.push_back(
+            fmt::format("the {} budget of {} stays removed; latdb budget with the cluster as --db "
+                        "sets it again",
+                        budget["stat"].text(), in_quotes(budget["pattern"].text())));
       } else if (held->value != budget["budget"].text()) {
         merged_.notes.push_back(budget_left_out_note(budget, held->value));
       }
@@ -197,7 +221,10 @@ class Push {
     const auto [admission, kin] = admission_of(local);
     const SourceState& state = local.state();
     const bool is_held = admission.kind == Admission::Kind::held;
+    if (kin && kin->is_whole && was_edited_since(state.facts, kin->source.manifest.state().facts))
+      merged_.notes.push_back(edit_left_out_note(run_, kin->source.commit.value));
     if (kin && !kin->is_whole) {
+      if (!is_held) require_all_samples(local, kin->source);
       merged_.notes.push_back(fmt::format(
           "the cluster had lost some of {} in run {}, {}", in_quotes(local.name()), in_quotes(run_),
           is_held ? "which needs a push from the database with its later state"
@@ -245,6 +272,16 @@ class Push {
     ++merged_.sources_added;
     merged_.samples += added;
     done_ += local.samples() - added;
+  }
+
+  // Sending it again would drop the older samples that the cluster still has.
+  void require_all_samples(StoredSource& local, const PushedSource& damaged) const {
+    if (!local.has_lost_samples() || local.times().first <= damaged.manifest.times.first) return;
+    throw Error(
+        "{} lacks some of {} in run {}, and this database no longer has the oldest samples. "
+        "Restore "
+        "the shard or let its replica catch up; or remove the run there, and push it by name",
+        cluster_.url(), in_quotes(local.name()), in_quotes(run_));
   }
 
   void require_like_profiles(std::span<const PushedSource> added) {
@@ -318,17 +355,17 @@ class Push {
 
 }  // namespace
 
-Merged push_runs(Database& from, const std::vector<std::string>& runs, Cluster& cluster,
+Merged push_runs(Database& from, const std::vector<std::string>& runs,
+                 std::span<const std::string> named, const std::string& url,
                  const PushProgress& on_progress) {
   Merged merged;
-  std::vector<std::string> left = Push(from, cluster.url(), merged, on_progress).send(runs);
+  std::vector<std::string> left = Push(from, url, merged, on_progress).send(runs, named);
   // Mostly the other push brought the same, and these find nothing to send.
   for (int attempt = 1; !left.empty(); ++attempt) {
     if (attempt == most_push_tries)
-      throw Error("others keep changing run {} on {}; push again", in_quotes(left[0]),
-                  cluster.url());
+      throw Error("others keep changing run {} on {}; push again", in_quotes(left[0]), url);
     Merged again;
-    left = Push(from, cluster.url(), again, on_progress).send(left);
+    left = Push(from, url, again, on_progress).send(left, named);
   }
   return merged;
 }

@@ -9,8 +9,10 @@ namespace latdb::cluster {
 using PushProgress = std::function<void(const std::string&, std::int64_t, std::int64_t)>;
 
 // Brings those `runs` and every budget of `from` to the cluster, as merge_warehouse() would. Each
-// run arrives whole or not at all. The caller holds a transaction.
-Merged push_runs(Database& from, const std::vector<std::string>& runs, Cluster& cluster,
+// run arrives whole or not at all. One that was removed there comes back only if it is `named`.
+// The caller holds a transaction.
+Merged push_runs(Database& from, const std::vector<std::string>& runs,
+                 std::span<const std::string> named, const std::string& url,
                  const PushProgress& on_progress);
 
 // Makes the cluster's budgets and acceptances those of `mirror`, where they differ from `log`.

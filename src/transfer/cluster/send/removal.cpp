@@ -3,12 +3,15 @@
 #include <set>
 
 #include "src/transfer/cluster/fetch/sample_queries.hpp"
+#include "src/transfer/cluster/protocol/whole_answers.hpp"
 #include "src/transfer/cluster/send/sender.hpp"
 
 namespace latdb::cluster {
 namespace {
 
-using Ids = std::set<std::uint64_t>;
+std::uint64_t hash_of_lineage(const std::string& fingerprint) {
+  return hash_of_piece(lineage_of(fingerprint));
+}
 
 std::vector<PushedSource> sources_reaching_back(Cluster& cluster, const CommitLog& log,
                                                 const std::string& run, double until) {
@@ -22,11 +25,13 @@ std::vector<PushedSource> sources_reaching_back(Cluster& cluster, const CommitLo
 std::map<std::uint32_t, std::int64_t> old_samples_of(Cluster& cluster, const PushedSource& source,
                                                      double until) {
   std::map<std::uint32_t, std::int64_t> counts;
-  cluster.server().select(
-      fmt::format("SELECT part, sum(copies) FROM {} WHERE {} AND ts < {} GROUP BY part",
-                  cluster.table("sample"), source.rows_condition(), literal(until)),
-      [&](RowDecoder& row) { row(counts[row.next<std::uint32_t>()]); });
-  require_rows(cluster, source);
+  for (const auto& [part, samples] : select_counted<std::pair<std::uint32_t, std::int64_t>>(
+           cluster,
+           fmt::format("SELECT count(), part, sumIf(copies, ts < {}) FROM {} GROUP BY part",
+                       literal(until), source.rows_in(cluster)),
+           source.manifest.total(&PushedPart::rows), source.commit.run)) {
+    if (samples > 0) counts[part] = samples;
+  }
   return counts;
 }
 
@@ -71,67 +76,21 @@ PushedSource send_without_old(Cluster& cluster, Sender& sender, const PushedSour
   return std::move(upload).finish();
 }
 
-// What no longer counts, in each table.
-struct Litter {
-  Ids pushes;
-  Ids pieces;  // Of pushes that do count.
-  Ids commits;
-};
-
-struct Seen {
-  void members(auto& io) { io(kind, run, key, epoch, id, is_old); }
-  Commit::Kind kind{};
-  std::string run;
-  std::string key;
-  std::uint64_t epoch = 0;
-  std::uint64_t id = 0;
-  bool is_old = false;
-};
-
-// Whatever is stored after these looks is not among it, however the commits have changed by then.
-Litter find_litter(Cluster& cluster) {
-  constexpr std::string_view is_old = "max(pushed) < now() - 86400";
-  Server& server = cluster.server();
-  const auto commits = server.select<Seen>(
-      fmt::format("SELECT kind, run, key, epoch, id, {} FROM {} GROUP BY kind, run, key, epoch, id",
-                  is_old, cluster.table("commit")));
-  const auto old_list = server.select<std::uint64_t>(
-      fmt::format("SELECT push FROM {} GROUP BY push HAVING {}", cluster.table("piece"), is_old));
-  const Ids old_pushes(old_list.begin(), old_list.end());
-  const CommitLog log(cluster);
-
-  Litter litter{old_pushes, {}, {}};
-  for (const Seen& seen : commits) {
-    const Commit* const live = log.find(seen.kind, seen.run, seen.key);
-    if (live != nullptr && live->id == seen.id) continue;
-    if (seen.is_old || seen.epoch < log.epoch_of(seen.kind, seen.run, seen.key))
-      litter.commits.insert(seen.id);
-    if (seen.kind == Commit::Kind::source && litter.commits.contains(seen.id))
-      litter.pushes.insert(seen.id);
-  }
-  std::vector<const Commit*> grown;
-  for (const Commit* commit : log.live(Commit::Kind::source)) {
-    for (const std::uint64_t push : commit->pushes) litter.pushes.erase(push);
-    if (commit->pushes.size() > 1) grown.push_back(commit);
-  }
-  for (const PushedSource& source : fetch_sources(cluster, grown)) {
-    Ids pushes;
-    for (const std::uint64_t push : source.commit.pushes) {
-      if (old_pushes.contains(push) && push != source.commit.id) pushes.insert(push);
-    }
-    if (pushes.empty() || source.manifest.source == 0) continue;
-    Ids used;
-    for (const PieceRef& piece : source.manifest.all_pieces()) used.insert(piece.id);
-    for (const auto id : server.select<std::uint64_t>(fmt::format(
-             "SELECT id FROM {} WHERE run = {} AND kind > 0 AND push IN {}", cluster.table("piece"),
-             literal(source.commit.run), listed_in_sql(pushes)))) {
-      if (!used.contains(id)) litter.pieces.insert(id);
-    }
-  }
-  return litter;
-}
-
 }  // namespace
+
+bool was_removed(const CommitLog& log, const std::string& run,
+                 std::span<const std::string> fingerprints) {
+  const Commit* const removal = log.find(Commit::Kind::removal, run);
+  if (removal == nullptr) return false;
+  // Format 2 did not note the sources.
+  if (removal->pushes.empty() || fingerprints.empty())
+    return log.find(Commit::Kind::time, run) == nullptr;
+  std::set<std::uint64_t> gone(removal->pushes.begin(), removal->pushes.end());
+  for (const Commit* source : log.live(Commit::Kind::source, run))
+    gone.erase(hash_of_lineage(source->key));
+  return std::ranges::any_of(
+      fingerprints, [&](const std::string& own) { return gone.contains(hash_of_lineage(own)); });
+}
 
 void remove_runs(CommitLog& log, std::span<const std::string> runs) {
   // Above any epoch that a removal of old samples could be writing just now.
@@ -139,8 +98,11 @@ void remove_runs(CommitLog& log, std::span<const std::string> runs) {
   std::vector<Commit> removals;
   for (const std::string& run : runs) {
     Commit& removal = removals.emplace_back(log.next(Commit::Kind::removal, run, {}, {}));
-    for (const Commit* source : log.live(Commit::Kind::source, run))
+    for (const Commit* source : log.live(Commit::Kind::source, run)) {
       removal.epoch = std::max(removal.epoch, source->epoch);
+      if (std::ranges::count(removal.pushes, hash_of_lineage(source->key)) == 0)
+        removal.pushes.push_back(hash_of_lineage(source->key));
+    }
     removal.epoch += leap;
   }
   log.write(removals);
@@ -168,30 +130,6 @@ std::int64_t remove_old_samples(Cluster& cluster, CommitLog& log, const std::str
   }
   sender.commit(log, sent, {});
   return count;
-}
-
-void sweep(Cluster& cluster) {
-  const Litter litter = find_litter(cluster);
-  const Address& entry = cluster.server().address();
-  const std::vector<Address> nodes = cluster.nodes();
-  if (entry.is_secure && !std::ranges::all_of(nodes, &Address::is_secure))
-    throw Error("latdb remote init named the nodes without https, which would expose the password");
-  const auto delete_rows = [&](std::string_view table, std::string_view column, const Ids& ids) {
-    constexpr std::size_t most_ids = 5000;  // The server reads it again with its own limits.
-    const std::vector<std::uint64_t> all(ids.begin(), ids.end());
-    for (std::size_t first = 0; first < all.size(); first += most_ids) {
-      const auto some = std::span(all).subspan(first, std::min(most_ids, all.size() - first));
-      for (const Address& node : nodes) {
-        Server(node).execute(fmt::format("ALTER TABLE {} DELETE WHERE {} IN {}",
-                                         node_table(node, table), column, listed_in_sql(some)));
-      }
-    }
-  };
-  // In this order, a sweep that fails leaves what the next needs to find the rest.
-  delete_rows("sample", "push", litter.pushes);
-  delete_rows("piece", "push", litter.pushes);
-  delete_rows("piece", "id", litter.pieces);
-  delete_rows("commit", "id", litter.commits);
 }
 
 }  // namespace latdb::cluster

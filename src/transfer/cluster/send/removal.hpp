@@ -13,8 +13,8 @@ std::int64_t remove_old_samples(Cluster& cluster, CommitLog& log, const std::str
 std::int64_t count_old_samples(Cluster& cluster, const CommitLog& log, const std::string& run,
                                double until);
 
-// Has every node delete the rows that were removed, and those over a day old that do not count:
-// of pushes that failed, or that later ones replaced.
-void sweep(Cluster& cluster);
+// Whether a local run, whose sources have these `fingerprints`, would bring back what was removed.
+bool was_removed(const CommitLog& log, const std::string& run,
+                 std::span<const std::string> fingerprints);
 
 }  // namespace latdb::cluster

@@ -8,12 +8,15 @@ constexpr std::size_t request_bytes = std::size_t{64} << 20;
 
 }  // namespace
 
-RowEncoder& Sender::next_row(std::int64_t samples) {
-  send_if_full();
-  // Growing by steps would hold the old and the new bytes together.
-  if (filling_.rows.bytes.empty()) filling_.rows.bytes.reserve(request_bytes + (1 << 20));
+SampleBlock& Sender::next_row(std::int64_t samples) {
+  if (block_.is_full()) {
+    // Growing by steps would hold the old and the new bytes together.
+    filling_.rows.bytes.reserve(request_bytes + 3 * Columns::block_text_bytes);
+    block_.move_to(filling_.rows);
+    if (filling_.rows.bytes.size() >= request_bytes) send();
+  }
   filling_.samples += samples;
-  return filling_.rows;
+  return block_;
 }
 
 void Sender::add_piece(const std::string& run, PieceKind kind, std::uint64_t id, std::uint64_t push,
@@ -23,20 +26,18 @@ void Sender::add_piece(const std::string& run, PieceKind kind, std::uint64_t id,
   filling_.pieces(run, kind, id, push, bytes);
 }
 
-void Sender::send_if_full() {
-  if (filling_.rows.bytes.size() >= request_bytes) send();
-}
-
 void Sender::send() {
+  block_.move_to(filling_.rows);
   wait();
   std::swap(filling_, leaving_);
   ++requests_;
-  request_ = std::async(std::launch::async, [this] {
+  request_ = std::async(std::launch::async, [this, columns = block_.column_list()] {
     // Pieces go first, so that every push which has left rows is known from that smaller table.
     const Server& server = cluster_.server();
     server.insert(cluster_.table("piece") + " (run, kind, id, push, bytes)", leaving_.pieces.bytes,
                   Server::Copies::harmless);
-    server.insert(cluster_.table("sample"), leaving_.rows.bytes, Server::Copies::harmful);
+    server.insert(cluster_.table("sample") + ' ' + columns, leaving_.rows.bytes,
+                  Server::Copies::harmful, "Native");
   });
 }
 
@@ -67,8 +68,11 @@ void Sender::commit(const CommitLog& log, std::span<const PushedSource> sources,
   log.write(others);
 }
 
-Upload::Upload(Sender& sender, PushedSource before, const std::vector<FieldEntry>& fields)
-    : sender_(sender), source_(std::move(before)), last_id_(source_.commit.id), flattener_(fields) {
+Upload::Upload(Sender& sender, PushedSource before, const std::vector<PushedField>& fields)
+    : sender_(sender),
+      source_(std::move(before)),
+      last_id_(source_.commit.id),
+      flattener_(fields, sender.has_codes()) {
   Commit& commit = source_.commit;
   if (commit.pushes.empty()) manifest().source = commit.id;
   commit.pushes.push_back(commit.id);
@@ -78,22 +82,18 @@ Upload::Upload(Sender& sender, PushedSource before, const std::vector<FieldEntry
 void Upload::add_samples(std::size_t index, const Columns& samples) {
   PushedPart& part = manifest().parts[index];
   const Commit& commit = source_.commit;
-  RowEncoder shared;
-  shared(commit.run, manifest().source, commit.id, static_cast<std::uint32_t>(index), part.name,
-         part.seq_len.is_null());
-  if (!part.seq_len.is_null()) shared(part.seq_len.integer());
-  shared(part.labels);
+  const SampleBlock::Origin origin{
+      commit.run, manifest().source, commit.id,  static_cast<std::uint32_t>(index),
+      part.name,  part.seq_len,      part.labels};
   const bool is_opening = index == 0 && part.rows == 0;
   for (std::size_t row = 0; row < samples.size(); ++row) {
-    const std::optional<std::string_view> flat = flattener_.flatten(samples.extra[row], is_opening);
+    Codes codes;
+    const auto flat = flattener_.flatten(samples.extra[row], is_opening, codes);
     if (!flat)
       throw Error("the extra of the sample with id {} is not a JSON object", samples.ids[row]);
     const std::int64_t copies = samples.count(row);
-    RowEncoder& out = sender_.next_row(copies);
-    out.bytes += shared.bytes;
-    out(part.samples, part.samples - part.timed, copies);
-    write_sample(out, samples, row);
-    out(*flat);
+    sender_.next_row(copies).add(origin, samples, row,
+                                 {part.samples, part.samples - part.timed, *flat, codes});
     part.samples += copies;
     if (samples[SampleColumn::wall_us].has(row)) part.timed += copies;
     if (samples[SampleColumn::ts].has(row)) part.dated += copies;

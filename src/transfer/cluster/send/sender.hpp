@@ -14,9 +14,11 @@ class Sender {
  public:
   // `on_progress` gets the number of samples that were just stored.
   Sender(Cluster& cluster, std::function<void(std::int64_t)> on_progress)
-      : cluster_(cluster), on_progress_(std::move(on_progress)) {}
+      : cluster_(cluster), on_progress_(std::move(on_progress)), block_(cluster.has_codes()) {}
 
-  RowEncoder& next_row(std::int64_t samples);
+  bool has_codes() const { return cluster_.has_codes(); }
+  // Room for one more row, which stands for so many samples.
+  SampleBlock& next_row(std::int64_t samples);
   void add_piece(const std::string& run, PieceKind kind, std::uint64_t id, std::uint64_t push,
                  std::string_view bytes);
   // Since the last commit.
@@ -34,12 +36,12 @@ class Sender {
     std::int64_t samples = 0;
   };
 
-  void send_if_full();
   void send();
   void wait();
 
   Cluster& cluster_;
   std::function<void(std::int64_t)> on_progress_;
+  SampleBlock block_;  // It joins `filling_`.
   std::size_t requests_ = 0;
   Load filling_;
   Load leaving_;
@@ -51,7 +53,7 @@ class Upload {
  public:
   // It adds to what `before` has, under the id of its commit. If that has no pushes, the source
   // starts anew. `fields` are those known so far.
-  Upload(Sender& sender, PushedSource before, const std::vector<FieldEntry>& fields);
+  Upload(Sender& sender, PushedSource before, const std::vector<PushedField>& fields);
 
   Manifest& manifest() { return source_.manifest; }
   void add_samples(std::size_t part, const Columns& samples);

@@ -143,7 +143,7 @@ PushedSource send_source(StoredSource& local, Commit commit, const PushedSource*
   if (earlier == nullptr) commit.pushes.clear();
   Upload upload(sender, {std::move(commit), earlier != nullptr ? earlier->manifest : Manifest()},
                 earlier != nullptr ? fetch_fields(cluster, {&earlier, 1}).front()
-                                   : std::vector<FieldEntry>());
+                                   : std::vector<PushedField>());
   Manifest& manifest = upload.manifest();
   manifest.set_state(earlier != nullptr ? admission.united : local.state());
   Database& database = local.database();

@@ -46,7 +46,7 @@ CREATE TABLE IF NOT EXISTS {database}.latdb_commit (
   id       UInt64,         -- Of a source: its latest push, and its manifest.
   place    UInt64,         -- Puts runs and sources in order.
   value    String,         -- The time, the tag's value, the source's name, the budget, or when and why it was accepted.
-  pushes   Array(UInt64),  -- Those whose samples the source holds.
+  pushes   Array(UInt64),  -- Those whose samples the source holds. Of a removal, hashes of its sources.
   slot     UInt32,         -- A row for each slot reaches every shard.
   pushed   DateTime DEFAULT now()
 ) ENGINE = MergeTree() ORDER BY (kind, run, key);
