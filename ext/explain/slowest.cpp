@@ -6,6 +6,7 @@
 #include "ext/explain/answer_rows.hpp"
 #include "ext/secrets/masking.hpp"
 #include "ext/slice/group_order.hpp"
+#include "ext/stats/pool.hpp"
 
 namespace latdb::explain {
 namespace {

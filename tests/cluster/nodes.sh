@@ -30,6 +30,7 @@ write_config() {
   <path>$node/data/</path><tmp_path>$node/tmp/</tmp_path>
   <mark_cache_size>268435456</mark_cache_size><timezone>UTC</timezone>
   <access_control_improvements>
+    <table_engines_require_grant>false</table_engines_require_grant>
     <select_from_system_db_requires_grant>true</select_from_system_db_requires_grant>
   </access_control_improvements>
   <users_config>$node/config.xml</users_config>

@@ -24,11 +24,11 @@ struct Release2 : TwoShards {
   void check_holds(int last) const {
     TsvRow odd = parse_tsv(sh("there report prod --by host --format tsv")).at(1);
     CHECK(odd["host"] + ' ' + odd["n"] + ' ' + odd["mean_us"] ==
-          "h1 " + std::to_string(last / 2) + ' ' + std::to_string(last * 500));
+          "h1 " + std::to_string(last / 2) + ' ' + std::to_string(last * 500) + ".0");
     for (const char* const arguments :
-         {"report prod --format csv | cut -d, -f1-9", "export prod | cut -d, -f1-14",
-          "slowest prod --where host=h0"})
+         {"report prod --format csv | cut -d, -f1-9", "export prod | cut -d, -f1-14"})
       check_same(arguments);
+    check_same_but_ids("slowest prod --where host=h0");
   }
 
   std::string append(int first, int last) const {

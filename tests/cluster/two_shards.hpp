@@ -24,6 +24,10 @@ class TwoShards : public Sandbox {
   // Checks that `latdb ARGUMENTS` prints the same, and exits alike, on latency.db and the cluster.
   // Returns that.
   std::string check_same(const std::string& arguments) const;
+  // The same for rows of samples, whose ids belong to the database that holds them.
+  void check_same_but_ids(const std::string& arguments) const {
+    check_same(arguments + " --format json | jq -c '.[] | del(.id)'");
+  }
 
   // "HOST:PORT".
   std::string second_node() const {

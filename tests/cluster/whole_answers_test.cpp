@@ -12,7 +12,7 @@ const std::vector<std::string> questions{
     "report prod --by ts --where 'wall_us>9ms' --format csv",
     "report prod --every 2s --since 8m --format csv",
     "diff prod prod --base-where host=h0 --head-where host=h1 --format csv",
-    "slowest prod --limit 200 --format csv | cut -d, -f1-3",
+    "slowest prod --limit 200 --format csv | cut -d, -f1,4-",
     "export prod",
     "rm prod --until 1m --dry-run"};
 

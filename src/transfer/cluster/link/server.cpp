@@ -34,7 +34,7 @@ double patience_from_environment() {
 
 // The network between shards, a busy server, or two clients making one table.
 bool may_pass(int code) {
-  constexpr std::array codes{3, 32, 33, 57, 82, 202, 209, 210, 252, 279, 369, 502, 503, 504};
+  constexpr std::array codes{3, 32, 33, 57, 82, 202, 209, 210, 216, 252, 279, 369, 502, 503, 504};
   return std::ranges::count(codes, code) > 0;
 }
 
