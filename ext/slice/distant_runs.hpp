@@ -61,7 +61,8 @@ class DistantRuns {
                     const Use& use) = 0;
 
   // These two leave out most of the samples that the selector would. Here one counted sample stands
-  // for all those that it would treat alike for that metric.
+  // for all those that it would treat alike for that metric, in any part. Each part that has some
+  // then gets one that counts for none.
   virtual void count(const Selector& selector, Parts parts, std::size_t metric, const Use& use) = 0;
   // Here they come in order, without those below `least_wall_us`.
   using Choose = std::function<ColumnChoice(const RunContents::Part&)>;

@@ -72,6 +72,8 @@ TEST_CASE_FIXTURE(TwoShards, "every command, on real output of many tools") {
         "report jmh --format csv",
         "report jmh --where 'wall_us>1us' --by name --format csv",
         "report realistic --jobs",
+        "report access --by status,wall_us:10ms --where 'wall_us>2ms' --slo 50ms --format csv",
+        "report access --by wall_us --where status=200 --format csv",
         "report k6 --by status --format csv",
         "report vllm-head --metric ttft --metric itl --format csv",
         "report access --by status --every 10m --slo 100ms --format csv",

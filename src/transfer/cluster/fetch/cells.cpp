@@ -29,37 +29,39 @@ std::vector<std::string> Cells::in_sql() const {
 }
 
 void SampleDecoder::read(RowDecoder& row) {
-  row(part_, position_, has_failed_, exact_);
+  move_to(row.next<std::uint32_t>());
+  row(position_, has_failed_, exact_);
   for (std::size_t column = 0; column < real_columns; ++column) {
     if (cells_.numbers[column]) row(reals_[column]);
   }
-  for (std::size_t field = 0; field < texts_.size(); ++field) read_field(row, field);
+  auto text = texts_.begin();
+  for (const auto& [name, coded] : cells_.fields) {
+    if (coded == nullptr) {
+      row(*text++);
+      continue;
+    }
+    const std::size_t code = row.next<std::uint16_t>();
+    if (code > coded->words.size())
+      throw Error("the cluster has a code for {} that was never pushed", in_quotes(name));
+    *text++ = code == 0 ? std::string_view() : coded->words[code - 1];
+  }
   if (cells_.has_text) row(extra_);
 }
 
-void SampleDecoder::read_cell(RowDecoder& row, std::size_t place) {
-  place -= 3;
-  for (std::size_t column = 0; column < real_columns; ++column) {
-    if (cells_.numbers[column] && place-- == 0) return void(row(reals_[column]));
-  }
-  read_field(row, place);
-}
-
-void SampleDecoder::read_field(RowDecoder& row, std::size_t field) {
-  const auto& [name, coded] = cells_.fields[field];
-  if (coded == nullptr) return void(row(texts_[field]));
-  const std::size_t code = row.next<std::uint16_t>();
-  if (code > coded->words.size())
-    throw Error("the cluster has a code for {} that was never pushed", in_quotes(name));
-  texts_[field] = code == 0 ? std::string_view() : coded->words[code - 1];
+void SampleDecoder::move_to(std::uint32_t part) {
+  batches_ = &by_part_[part_ = part];
+  has_entries_ = false;
 }
 
 void SampleDecoder::add(std::int64_t copies) {
-  if (batches_.empty() || batches_.back().first != part_ || batches_.back().second.fills_block()) {
-    batches_.emplace_back(part_, Columns());
-    field_columns_.assign(texts_.size(), nullptr);
+  auto& [all, columns, entries] = *batches_;
+  if (all.empty() || all.back().fills_block()) {
+    all.emplace_back();
+    columns.assign(texts_.size(), nullptr);
+    entries.resize(texts_.size());
+    has_entries_ = false;
   }
-  Columns& samples = batches_.back().second;
+  Columns& samples = all.back();
   const std::size_t row = samples.row_count++;
   samples.ids.push_back(position_);
   if (copies != 1) {
@@ -74,17 +76,29 @@ void SampleDecoder::add(std::int64_t copies) {
   }
   for (std::size_t field = 0; field < texts_.size(); ++field) {
     if (texts_[field].empty()) continue;
-    FieldColumn*& column = field_columns_[field];
+    FieldColumn*& column = columns[field];
     if (column == nullptr) column = &samples.fields[cells_.fields[field].first];
-    if (column->size() <= row) column->resize(2 * row + 16);
-    column->set(row, column->entry_for(texts_[field]));
+    if (column->size() <= row) column->resize(std::min(2 * row + 16, Columns::block_rows));
+    if (!has_entries_) entries[field] = column->entry_for(texts_[field]);
+    column->set(row, entries[field]);
   }
+  has_entries_ = true;
   if (cells_.has_text) samples.extra.push(extra_);
 }
 
-std::vector<SampleDecoder::Batch> SampleDecoder::take_batches() {
-  for (auto& [part, samples] : batches_) samples.pad();
-  return std::exchange(batches_, {});
+void SampleDecoder::pass_on(const UseSamples& use) {
+  for (auto& [part, batches] : by_part_) {
+    for (Columns& samples : batches.all) {
+      samples.pad();
+      use(part, std::move(samples));
+    }
+  }
+  forget();
+}
+
+void SampleDecoder::forget() {
+  by_part_.clear();
+  batches_ = nullptr;
 }
 
 }  // namespace latdb::cluster

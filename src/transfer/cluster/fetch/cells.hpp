@@ -2,6 +2,8 @@
 
 // What a query fetches of each sample, and how its answer becomes Columns.
 
+#include <list>
+
 #include "src/transfer/cluster/protocol/sample_row.hpp"
 
 namespace latdb::cluster {
@@ -22,34 +24,44 @@ struct Cells {
   std::vector<std::pair<std::string, const PushedField*>> fields;  // With their codes, if any.
 };
 
+using UseSamples = std::function<void(std::uint32_t part, Columns)>;
+
 // The samples of one answer. A sample's id is its position.
 class SampleDecoder {
  public:
   explicit SampleDecoder(const Cells& cells) : cells_(cells), texts_(cells.fields.size()) {}
 
-  // Reads the part, and then what Cells::in_sql() lists.
+  // Reads a sample: its part, and then what Cells::in_sql() lists.
   void read(RowDecoder& row);
-  // Reads just the cell that has that place in the list.
-  void read_cell(RowDecoder& row, std::size_t place);
+  void set(std::size_t column, double value) { reals_[column] = value; }
+  std::uint32_t part() const { return part_; }
+  void move_to(std::uint32_t part);
   // Adds the sample as it now stands, for so many equal ones.
   void add(std::int64_t copies);
 
-  using Batch = std::pair<std::uint32_t, Columns>;  // With its part.
-  std::vector<Batch> take_batches();
+  // Part by part, in the order in which they were added.
+  void pass_on(const UseSamples& use);
+  void forget();
 
  private:
-  void read_field(RowDecoder& row, std::size_t field);
+  struct Batches {
+    std::list<Columns> all;
+    // Of the last: for each field its column, and the entry of its latest text.
+    std::vector<FieldColumn*> columns;
+    std::vector<FieldColumn::Entry> entries;
+  };
 
   const Cells& cells_;
+  std::map<std::uint32_t, Batches> by_part_;
   std::uint32_t part_ = 0;
+  Batches* batches_ = nullptr;  // Those of the sample's part.
+  bool has_entries_ = false;    // They are those of its texts.
   std::int64_t position_ = 0;
   bool has_failed_ = false;
   std::string exact_;
   std::array<double, real_columns> reals_{};
   std::string extra_;
-  std::vector<std::string> texts_;           // Of the fields. Empty if it lacks one.
-  std::vector<FieldColumn*> field_columns_;  // In the last batch.
-  std::vector<Batch> batches_;
+  std::vector<std::string> texts_;  // Of the fields. Empty if it lacks one.
 };
 
 }  // namespace latdb::cluster

@@ -94,36 +94,28 @@ void decode_answer(Cluster& cluster, const PushedSource& source, const std::stri
   SampleDecoder decoder(cells);
   select_counted(
       cluster, sql, rows, source.commit.run, [&](RowDecoder& row) { return take(row, decoder); },
-      [&] { decoder.take_batches(); });
-  for (auto& [part, samples] : decoder.take_batches()) use(part, std::move(samples));
+      [&] { decoder.forget(); });
+  decoder.pass_on(use);
 }
 
-// A row for each class, with one of its samples, and then each value of the metric with its count.
+// A row for each class, with one of its samples. The state of that aggregate function is the
+// quickest count of each value that ClickHouse has: an array of pairs, without the NaNs.
 std::string counting_query(const std::string& from, const Cells& cells,
                            const SliceQuery::Classes& classes, bool has_copies) {
-  std::vector<std::string> inner{"count() AS row_count", has_copies ? "sum(copies) AS sample_count"
-                                                                    : "count() AS sample_count"};
-  std::vector<std::string> keys;
-  for (const std::string& key : classes.keys) {
-    keys.push_back(fmt::format("key_{}", keys.size()));
-    inner.push_back(fmt::format("{} AS {}", key, keys.back()));
+  std::vector<std::string> list{"count()"};
+  std::vector<std::string> example = cells.in_sql();
+  example.insert(example.begin(), "part");
+  for (const std::string& cell : example)
+    list.push_back(std::ranges::count(classes.keys, cell) > 0 ? cell : "any(" + cell + ')');
+  list.emplace_back(has_copies ? "sum(copies)" : "count()");
+  list.emplace_back(std::ranges::count(classes.keys, "part") > 0 ? "emptyArrayUInt32()"
+                                                                 : "groupUniqArray(part)");
+  if (classes.column) {
+    list.push_back(fmt::format("quantileExactWeightedState({}, {})",
+                               sample_column_names[*classes.column], has_copies ? "copies" : "1"));
   }
-  inner.push_back(
-      fmt::format("{} AS metric", classes.value.empty() ? "toUInt8(0)" : classes.value));
-  std::vector<std::string> example;
-  for (const std::string& cell : cells.in_sql()) {
-    const auto key =
-        static_cast<std::size_t>(std::ranges::find(classes.keys, cell) - classes.keys.begin());
-    example.push_back(cell == classes.value ? "metric"
-                      : key < keys.size()   ? keys[key]
-                                            : fmt::format("cell_{}", example.size()));
-    if (example.back().starts_with("cell_"))
-      inner.push_back(fmt::format("any({}) AS {}", cell, example.back()));
-  }
-  return fmt::format(
-      "SELECT sum(row_count), key_0, any(({0})), groupArray(sample_count), groupArray(metric) "
-      "FROM (SELECT {1} FROM {2} GROUP BY {3}, metric) GROUP BY {3} ORDER BY key_0",
-      join(example, ", "), join(inner, ", "), from, join(keys, ", "));
+  return fmt::format("SELECT {} FROM {} GROUP BY {}", join(list, ", "), from,
+                     join(classes.keys, ", "));
 }
 
 }  // namespace
@@ -180,18 +172,28 @@ void count_samples(Cluster& cluster, const PushedSource& source,
                    std::span<const std::uint32_t> parts, const SliceQuery& query,
                    std::size_t metric, const UseSamples& use) {
   const SliceQuery::Classes& classes = query.classes.at(metric);
-  const std::vector<std::string> cells = query.cells.in_sql();
-  const auto place =
-      static_cast<std::size_t>(std::ranges::find(cells, classes.value) - cells.begin());
-  std::vector<std::int64_t> counts;
+  std::vector<std::pair<double, std::int64_t>> values;
   const auto take = [&](RowDecoder& row, SampleDecoder& decoder) {
     const auto rows = row.next<std::int64_t>();
     decoder.read(row);
-    row(counts).take_length();
-    for (const std::int64_t count : counts) {
-      place < cells.size() ? decoder.read_cell(row, place) : void(row.next<bool>());
-      decoder.add(count);
+    auto samples = row.next<std::int64_t>();
+    // A group's rate needs to know every part that it has samples from.
+    const std::uint32_t own_part = decoder.part();
+    for (const std::uint32_t part : row.next<std::vector<std::uint32_t>>()) {
+      decoder.move_to(part);
+      decoder.add(0);
     }
+    decoder.move_to(own_part);
+    if (classes.column) {
+      row(values);
+      for (const auto& [value, count] : values) {
+        decoder.set(*classes.column, value);
+        decoder.add(count);
+        samples -= count;
+      }
+      decoder.set(*classes.column, NAN);
+    }
+    if (samples > 0) decoder.add(samples);
     return rows;
   };
   const Manifest& manifest = source.manifest;

@@ -8,8 +8,6 @@
 
 namespace latdb::cluster {
 
-using UseSamples = std::function<void(std::uint32_t part, Columns)>;
-
 // The positions of a part from `first` up to `end`.
 struct Span {
   void members(auto& io) { io(part, first, end, rows); }

@@ -245,6 +245,19 @@ std::string is_refused(const Filter& filter, const Banding& banding, bool is_by_
                      bands.size() == 2 ? "!= 0" : bands.front());
 }
 
+// Whether the parts that pass its conditions may still differ in what it makes of a sample.
+bool tells_parts_apart(const Selector& selector, const RunContents::Part& part) {
+  const auto fields = selector.fields();  // Those of the filters come first.
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const RunField& field = *fields[i].second;
+    const bool is_of_series =
+        field.exists() && field.place != Place::source && field.is_constant_in(part);
+    if (field.place == Place::self_time || (is_of_series && i >= selector.filters().size()))
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 SliceQuery::SliceQuery(const Selector& selector, const RunContents::Part& part,
@@ -258,7 +271,8 @@ SliceQuery::SliceQuery(const Selector& selector, const RunContents::Part& part,
     return amount_of(measure, *part.source, fields);
   };
 
-  Expressions shared{"part", "failed"};
+  Expressions shared{"failed"};
+  if (tells_parts_apart(selector, part)) shared.emplace_back("part");
   Expressions refusals;
   std::string none_can_throw = "1";  // Or else the row must stay, for its error.
   for (const Filter* filter : selector.filters_for(part)) {
@@ -288,17 +302,18 @@ SliceQuery::SliceQuery(const Selector& selector, const RunContents::Part& part,
   }
   if (const std::optional<Measure>& tokens = selector.objectives().tokens())
     add_classes(shared, {amount(*tokens).evidence});
-  const Expressions fetched = cells.in_sql();
   for (const Measure& metric : selector.metrics()) {
     Classes& own = classes.emplace_back(Classes{shared});
     if (metric.field().is_constant_in(part)) continue;
     const Evidence evidence = amount(metric).evidence;
     add_classes(own.keys, {evidence});
-    for (const Expressions* kind : {&evidence.reals, &evidence.texts}) {
-      if (!kind->empty() && !cells.has_text && std::ranges::count(fetched, kind->back()) > 0)
-        own.value = kind->back();
+    for (std::size_t column = 0; column < real_columns; ++column) {
+      const std::string_view name = sample_column_names[column];
+      if (std::ranges::count(evidence.reals, name) == 0 || std::ranges::count(shared, name) > 0)
+        continue;
+      std::erase(own.keys, name);
+      own.column = column;
     }
-    std::erase(own.keys, own.value);
   }
 }
 

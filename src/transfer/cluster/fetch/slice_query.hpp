@@ -14,10 +14,10 @@ struct SliceQuery {
   SliceQuery(const Selector& selector, const RunContents::Part& part, const ColumnChoice& choice,
              std::span<const PushedField> fields, const TimeRange& dated);
 
-  // Samples that agree in all the `keys` are treated alike, but for the cell with the metric.
+  // Samples that agree in all the `keys` are treated alike, but for the value of the `column`.
   struct Classes {
     std::vector<std::string> keys;
-    std::string value{};  // One of Cells::in_sql(). Empty if the keys cover the metric too.
+    std::optional<std::size_t> column{};  // A SampleColumn. Without one, the keys cover the metric.
   };
 
   Cells cells;

@@ -25,6 +25,26 @@ class RowEncoder {
     (put(values), ...);
     return *this;
   }
+  // These two write a column of so many rows.
+  void fill(std::size_t rows, const auto& value_at) {
+    using T = decltype(value_at(0));
+    if constexpr (Plain<T>) {
+      bytes.resize(bytes.size() + rows * sizeof(T));
+      char* const out = bytes.data() + bytes.size() - rows * sizeof(T);
+      for (std::size_t row = 0; row < rows; ++row) {
+        const T value = value_at(row);
+        std::memcpy(out + row * sizeof(T), &value, sizeof(T));
+      }
+    } else {
+      for (std::size_t row = 0; row < rows; ++row) put(value_at(row));
+    }
+  }
+  void repeat(const auto& value, std::size_t rows) {
+    const std::size_t start = bytes.size();
+    if (rows > 0) put(value);
+    for (const std::size_t end = start + rows * (bytes.size() - start); bytes.size() < end;)
+      bytes.append(bytes, start, std::min(bytes.size() - start, end - bytes.size()));
+  }
   void put_length(std::size_t length) {
     for (; length >= 0x80; length >>= 7) bytes += static_cast<char>(length | 0x80);
     bytes += static_cast<char>(length);
@@ -77,8 +97,6 @@ class RowDecoder {
     take(value);
     return value;
   }
-  // Of an array, whose items can then be taken one by one.
-  std::size_t take_length();
 
  private:
   template <Plain T>
@@ -100,6 +118,7 @@ class RowDecoder {
   template <typename T>
   requires requires(T record, RowDecoder io) { record.members(io); }
   void take(T& record) { record.members(*this); }
+  std::size_t take_length();
   std::string_view take_bytes(std::size_t size) {
     if (size > rest_.size()) [[unlikely]]
       return take_split_bytes(size);

@@ -133,9 +133,8 @@ Server::Answer Server::request(Http& http, const Query& query, int tries) const 
 }
 
 bool Server::drop_unknown_setting(const Refusal& refusal) const {
-  constexpr int unknown_setting = 115;
   std::string name;
-  return refusal.code == unknown_setting &&
+  return refusal.is_for_unknown_setting() &&
          RE2::PartialMatch(refusal.what(), R"([Ss]etting '?(\w+))", &name) &&
          std::erase_if(settings_,
                        [&](std::string_view pinned) { return pinned.starts_with(name + '='); }) > 0;

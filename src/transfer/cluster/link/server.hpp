@@ -16,6 +16,7 @@ class Refusal : public Error {
   Refusal(int with_code, std::string_view message) : Error("{}", message), code(with_code) {}
   bool is_for_lack_of_table() const { return code == 60 || code == 81; }
   bool is_for_lack_of_right() const { return code == 497; }
+  bool is_for_unknown_setting() const { return code == 115; }
   int code;
 };
 

@@ -73,26 +73,42 @@ std::string SampleBlock::column_list() const {
   return '(' + join(names, ", ") + ')';
 }
 
-void SampleBlock::add(const Origin& origin, const Columns& samples, std::size_t row,
-                      const Additions& more) {
+void SampleBlock::add(const Origin& origin, const Columns& samples, const Additions& more) {
+  const std::size_t size = samples.size();
   auto column = columns_.begin();
-  const auto put = [&](const auto&... values) { (column++->values(values), ...); };
-  put(origin.run, origin.source, origin.push, origin.part, origin.name, origin.seq_len.is_null(),
-      origin.labels, more.position, more.untimed, samples.count(row));
-  lengths_(origin.seq_len.integer());
-  std::array<std::int16_t, real_columns> lost{};
-  bool is_exact = true;
+  const auto repeat = [&](const auto&... values) { (column++->values.repeat(values, size), ...); };
+  const auto fill = [&](const auto& value_at) { column++->values.fill(size, value_at); };
+  repeat(origin.run, origin.source, origin.push, origin.part, origin.name, origin.seq_len.is_null(),
+         origin.labels);
+  lengths_.repeat(origin.seq_len.integer(), size);
+  std::int64_t position = more.position;
+  std::int64_t untimed = more.untimed;
+  fill([&](std::size_t row) { return std::exchange(position, position + samples.count(row)); });
+  fill([&](std::size_t row) {
+    return std::exchange(
+        untimed, untimed + (samples[SampleColumn::wall_us].has(row) ? 0 : samples.count(row)));
+  });
+  fill([&](std::size_t row) { return samples.count(row); });
+  std::vector<std::array<std::int16_t, real_columns>> lost(size);
   for (std::size_t index = 0; index < real_columns; ++index) {
     const Numbers& numbers = samples.numbers[index];
-    put(stored_real(numbers, row));
-    if (numbers.has(row)) is_exact &= (lost[index] = what_is_lost(numbers.at(row))) == 0;
+    fill([&](std::size_t row) {
+      if (numbers.has(row)) lost[row][index] = what_is_lost(numbers.at(row));
+      return stored_real(numbers, row);
+    });
   }
-  put(samples[SampleColumn::failed].has(row),
-      std::string_view(reinterpret_cast<const char*>(lost.data()), is_exact ? 0 : sizeof lost),
-      samples.extra[row], more.flat);
-  for (const auto* code = more.codes.begin(); column != columns_.end(); ++code) put(*code);
-  ++rows_;
-  text_bytes_ += origin.name.size() + origin.labels.size() + samples.extra[row].size();
+  fill([&](std::size_t row) { return samples[SampleColumn::failed].has(row); });
+  fill([&](std::size_t row) {
+    const bool is_exact = lost[row] == decltype(lost)::value_type();
+    return std::string_view(reinterpret_cast<const char*>(lost[row].data()),
+                            is_exact ? 0 : sizeof lost[row]);
+  });
+  fill([&](std::size_t row) { return samples.extra[row]; });
+  fill([&](std::size_t row) { return more.flat[row]; });
+  for (std::size_t code = 0; column != columns_.end(); ++code)
+    fill([&](std::size_t row) { return more.codes[row][code]; });
+  rows_ += size;
+  text_bytes_ += size * (origin.name.size() + origin.labels.size()) + samples.extra.bytes();
 }
 
 void SampleBlock::move_to(RowEncoder& out) {

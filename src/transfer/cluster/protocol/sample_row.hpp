@@ -32,21 +32,21 @@ class SampleBlock {
     const Value& seq_len;
     std::string_view labels;
   };
-  // What a row has besides its sample.
+  // What the rows have besides their samples.
   struct Additions {
-    std::int64_t position;
+    std::int64_t position;  // These two are those of the first.
     std::int64_t untimed;
-    std::string_view flat;
-    Codes codes;
+    Texts flat{};
+    std::vector<Codes> codes{};
   };
 
   explicit SampleBlock(bool has_codes);
 
   // "(run, source, ...)", for an INSERT.
   std::string column_list() const;
-  void add(const Origin& origin, const Columns& samples, std::size_t row, const Additions& more);
+  void add(const Origin& origin, const Columns& samples, const Additions& more);
   bool is_full() const {
-    return rows_ == Columns::block_rows || text_bytes_ >= Columns::block_text_bytes;
+    return rows_ >= Columns::block_rows || text_bytes_ >= Columns::block_text_bytes;
   }
   // Appends the rows to `out`, and forgets them.
   void move_to(RowEncoder& out);

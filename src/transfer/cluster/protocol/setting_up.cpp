@@ -25,10 +25,15 @@ void run_script(Server& server, std::string_view file, const std::string& cluste
     RE2::GlobalReplace(&text, "--.*", "");
     for (const std::string_view statement : split(text, ';')) {
       if (trim(statement).empty()) continue;
-      server.execute(fmt::format(fmt::runtime(statement),
-                                 fmt::arg("database", '`' + database + '`'),
-                                 fmt::arg("name", literal(database)),
-                                 fmt::arg("cluster", literal(cluster)), fmt::arg("all", all)));
+      const std::string sql =
+          fmt::format(fmt::runtime(statement), fmt::arg("database", '`' + database + '`'),
+                      fmt::arg("name", literal(database)), fmt::arg("cluster", literal(cluster)),
+                      fmt::arg("all", all));
+      try {
+        server.execute(sql);
+      } catch (const Refusal& refusal) {
+        if (!refusal.is_for_unknown_setting()) throw;  // Those of the scripts only add speed.
+      }
     }
   }
 }

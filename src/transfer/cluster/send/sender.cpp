@@ -8,15 +8,15 @@ constexpr std::size_t request_bytes = std::size_t{64} << 20;
 
 }  // namespace
 
-SampleBlock& Sender::next_row(std::int64_t samples) {
-  if (block_.is_full()) {
-    // Growing by steps would hold the old and the new bytes together.
-    filling_.rows.bytes.reserve(request_bytes + 3 * Columns::block_text_bytes);
-    block_.move_to(filling_.rows);
-    if (filling_.rows.bytes.size() >= request_bytes) send();
-  }
-  filling_.samples += samples;
-  return block_;
+void Sender::add_rows(const SampleBlock::Origin& origin, const Columns& samples,
+                      const SampleBlock::Additions& more) {
+  block_.add(origin, samples, more);
+  filling_.samples += samples.total();
+  if (!block_.is_full()) return;
+  // Growing by steps would hold the old and the new bytes together.
+  filling_.rows.bytes.reserve(request_bytes + 3 * Columns::block_text_bytes);
+  block_.move_to(filling_.rows);
+  if (filling_.rows.bytes.size() >= request_bytes) send();
 }
 
 void Sender::add_piece(const std::string& run, PieceKind kind, std::uint64_t id, std::uint64_t push,
@@ -86,18 +86,19 @@ void Upload::add_samples(std::size_t index, const Columns& samples) {
       commit.run, manifest().source, commit.id,  static_cast<std::uint32_t>(index),
       part.name,  part.seq_len,      part.labels};
   const bool is_opening = index == 0 && part.rows == 0;
+  SampleBlock::Additions more{part.samples, part.samples - part.timed};
+  more.codes.reserve(samples.size());
   for (std::size_t row = 0; row < samples.size(); ++row) {
-    Codes codes;
-    const auto flat = flattener_.flatten(samples.extra[row], is_opening, codes);
+    const auto flat = flattener_.flatten(samples.extra[row], is_opening, more.codes.emplace_back());
     if (!flat)
       throw Error("the extra of the sample with id {} is not a JSON object", samples.ids[row]);
+    more.flat.push(*flat);
     const std::int64_t copies = samples.count(row);
-    sender_.next_row(copies).add(origin, samples, row,
-                                 {part.samples, part.samples - part.timed, *flat, codes});
     part.samples += copies;
     if (samples[SampleColumn::wall_us].has(row)) part.timed += copies;
     if (samples[SampleColumn::ts].has(row)) part.dated += copies;
   }
+  sender_.add_rows(origin, samples, more);
   part.rows += std::ssize(samples.ids);
   if (!samples.counts.empty()) part.packed = part.samples;
   manifest().text_bytes += samples.extra.bytes();

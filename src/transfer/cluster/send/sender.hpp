@@ -17,8 +17,8 @@ class Sender {
       : cluster_(cluster), on_progress_(std::move(on_progress)), block_(cluster.has_codes()) {}
 
   bool has_codes() const { return cluster_.has_codes(); }
-  // Room for one more row, which stands for so many samples.
-  SampleBlock& next_row(std::int64_t samples);
+  void add_rows(const SampleBlock::Origin& origin, const Columns& samples,
+                const SampleBlock::Additions& more);
   void add_piece(const std::string& run, PieceKind kind, std::uint64_t id, std::uint64_t push,
                  std::string_view bytes);
   // Since the last commit.
