@@ -51,6 +51,11 @@ void warn_of_unshared_cpu_time(Workspace& workspace, std::span<RunContents, 2> r
   const std::string base = shared_field(runs.first(1), cpu_time_name);
   const std::string head = shared_field(runs.last(1), cpu_time_name);
   if (base.empty() && head.empty()) return;
+  for (const RunContents& run : runs) {
+    for (const RunContents::Source& source : run.sources()) {
+      if (is_resource(source.value_field, cpu_time_name)) return;  // It is what that run judges.
+    }
+  }
   workspace.warn(fmt::format("CPU time is not judged, since base has {} and head has {}",
                              base.empty() ? "none" : in_quotes(base),
                              head.empty() ? "none" : in_quotes(head)));

@@ -70,7 +70,9 @@ TEST_CASE_FIXTURE(ThreeLogs, "one series read from unlike fields draws a warning
         latdb ingest a.log)");
   CHECK(run("latdb diff 1 2").err ==
         "warning: the times of '1' are from the field real_ms, those of '2' from cpu_ms\n");
-  for (const std::string alike : {"3", "4", "a"}) CHECK(run("latdb diff 1 " + alike).err.empty());
+  for (const std::string alike : {"3", "4"}) CHECK(run("latdb diff 1 " + alike).err.empty());
+  CHECK(run("latdb diff 1 a").err ==
+        "warning: CPU time is not judged, since base has 'cpu_ms' and head has none\n");
   CHECK_CONTAINS(run("latdb ingest 2.csv --value cpu_ms --run 1").err,
                  "warning: run '1' mixes times from the fields cpu_ms and real_ms");
 }

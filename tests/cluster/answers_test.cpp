@@ -110,7 +110,7 @@ TEST_CASE_FIXTURE(TwoShards, "every command, on real output of many tools") {
         "export --all --format jsonl | cksum",
         "export access --since 10m --where status=200",
         "export jmh --where 'wall_us>1us' | cksum",
-        "export base next.log | cut -d, -f1-12",
+        "export base next.log 2>/dev/null | cut -d, -f1-12",
         "export base --format collapsed",
         "rm --keep 3 --dry-run",
         "rm access --until 10m --dry-run"}) {

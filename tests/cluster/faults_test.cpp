@@ -168,5 +168,6 @@ TEST_CASE_FIXTURE(Stocked,
       ask 1 'RENAME TABLE team.latdb_sample TO team.kept'
       ask 1 'CREATE VIEW team.latdb_sample AS SELECT * FROM team.kept WHERE sleepEachRow(0.006) = 0')sh");
   CHECK(sh(team + "LATDB_TIMEOUT=1s there report --by host") == sh("latdb report --by host"));
+  sh("ask 1 'DROP VIEW team.latdb_sample'; ask 1 'RENAME TABLE team.kept TO team.latdb_sample'");
   CHECK(sh(team + "there rm prod") == "removed run 'prod'\n");
 }

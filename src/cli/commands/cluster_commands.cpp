@@ -61,7 +61,8 @@ class PushCommand final : public Command {
 
   void declare(Arguments& arguments) override {
     arguments.text("URL", "", url_, url_help, Arguments::Count::required);
-    arguments.texts("RUN", "RUN...", runs_, "Runs or KEY=VALUE tags; else every run");
+    arguments.texts("RUN", "RUN...", runs_,
+                    "Runs or KEY=VALUE tags; else every run that was not removed there");
   }
 
   int run(const Session& session) override {

@@ -119,7 +119,7 @@ It reports exact percentiles, compares runs, and judges regressions.
 The reports are SQL views, which any SQLite client can read with the extension loaded.
 .PP
 The database is \fB\-\-db\fR \fIFILE\fR, before or after the command, else \fB$LATDB_DB\fR, else
-\fIlatency.db\fR. Only \fBingest\fR, \fBrace\fR, \fBmerge\fR and \fBpull\fR create one.
+\fIlatency.db\fR. Only \fBingest\fR, \fBrace\fR, \fBbisect\fR, \fBmerge\fR, \fBpull\fR and \fBroutes\fR create one.
 A \fIclickhouse://\fR URL in its place names a cluster.
 Results go to stdout; receipts, warnings and progress go to stderr.
 .PP

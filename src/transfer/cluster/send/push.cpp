@@ -279,8 +279,8 @@ class Push {
     if (!local.has_lost_samples() || local.times().first <= damaged.manifest.times.first) return;
     throw Error(
         "{} lacks some of {} in run {}, and this database no longer has the oldest samples. "
-        "Restore "
-        "the shard or let its replica catch up; or remove the run there, and push it by name",
+        "Restore the shard or let its replica catch up; or remove the run there, and push it by "
+        "name",
         cluster_.url(), in_quotes(local.name()), in_quotes(run_));
   }
 
