@@ -25,20 +25,27 @@ settle() {
   sync
 }
 
-# measure LABEL TIMES COMMAND...: prints a row for the fastest, and leaves $seconds and $megabytes.
-measure() {
-  local label=$1 times=$2 kilobytes
-  shift 2
+# time_once FILE COMMAND...: adds its seconds and kilobytes to FILE.
+time_once() {
   settle
-  rm -f measured
-  for _ in $(seq "$times"); do
-    /usr/bin/time -a -o measured -f '%e %M' "$@" </dev/null >answer 2>errors || { cat errors answer >&2 && exit 1; }
-  done
-  read -r seconds kilobytes < <(sort -n measured)
-  megabytes=$((kilobytes * 1024 / 1000000))
-  echo "| $label | $seconds s | $megabytes MB |"
+  /usr/bin/time -a -o "$1" -f '%e %M' "${@:2}" </dev/null >answer 2>errors || { cat errors answer >&2 && exit 1; }
 }
-by_hand() { measure "$1" 3 "${curl[@]}" "http://127.0.0.1:$(<nodes/1/http)/" --data-binary "$2 FORMAT RowBinary"; }
+
+# show_fastest LABEL FILE: prints a row, and leaves $seconds and $megabytes.
+show_fastest() {
+  local kilobytes
+  read -r seconds kilobytes < <(sort -n "$2")
+  megabytes=$((kilobytes * 1024 / 1000000))
+  echo "| $1 | $seconds s | $megabytes MB |"
+}
+
+# measure LABEL COMMAND...
+measure() {
+  rm -f measured
+  for _ in 1 2 3; do time_once measured "${@:2}"; done
+  show_fastest "$1" measured
+}
+by_hand() { measure "$1" "${curl[@]}" "http://127.0.0.1:$(<nodes/1/http)/" --data-binary "$2 FORMAT RowBinary"; }
 
 misses=()
 require() { awk "BEGIN { exit !($1) }" || misses+=("$2"); }
@@ -53,24 +60,36 @@ awk -v n="$requests" 'BEGIN { print "ts,route,status,latency_ms,db_ms,host,custo
       rand() * 65536, rand() * 16777216, rand() * 16777216
   } }' >big.csv
 
-# push LABEL PROGRAM DATABASE
+# push PROGRAM DATABASE: into new tables.
 push() {
-  "$2" ingest big.csv --db "$3.db" --pack 2>/dev/null
-  "$2" remote init --cluster lat "$(url 1 "$3")" "$(url 2 "$3")" 2>/dev/null
-  measure "$1" 1 "$2" push --db "$3.db" "$(url 1 "$3")"
+  [[ -e $2.db ]] || "$1" ingest big.csv --db "$2.db" --pack 2>/dev/null
+  for node in 1 2; do ask $node "DROP DATABASE IF EXISTS $2 SYNC"; done
+  "$1" remote init --cluster lat "$(url 1 "$2")" "$(url 2 "$2")" 2>/dev/null
+  time_once "$2.pushes" "$1" push --db "$2.db" "$(url 1 "$2")"
+}
+
+# show_push LABEL DATABASE: also leaves $bytes.
+show_push() {
+  show_fastest "$1" "$2.pushes"
   settle
-  bytes=$(ask 1 "SELECT round(sum(bytes_on_disk) / $requests, 1) FROM cluster('lat', system, parts) WHERE active AND database = '$3'")
+  bytes=$(ask 1 "SELECT round(sum(bytes_on_disk) / $requests, 1) FROM cluster('lat', system, parts) WHERE active AND database = '$2'")
   echo "| Then on the shards' disks | $bytes bytes a request | |"
 }
+
+# In turns, since a machine's speed drifts.
+for _ in 1 2 3; do
+  [[ -z $other ]] || push "$other" other
+  push "$latdb" big
+done
 
 printf '| Work | Time | Peak |\n|---|--:|--:|\n'
 other_seconds=1e9
 if [[ -n $other ]]; then
-  push "The other \`push\`" "$other" other
+  show_push "The other \`push\`" other
   other_seconds=$seconds
-  measure "Its \`report --by host\`" 1 "$other" --db "$(url 1 other)" report --by host
+  measure "Its \`report --by host\`" "$other" --db "$(url 1 other)" report --by host
 fi
-push "\`push\`" "$latdb" big
+show_push "\`push\`" big
 require "$seconds <= $other_seconds" 'the push is slower than the other'
 require "$megabytes <= 300" 'a push takes over 300 MB'
 require "$bytes <= 30" 'a request takes over 30 bytes'
@@ -80,34 +99,35 @@ for node in 1 2; do
     toLowCardinality(JSONExtractString(extra, 'host')) AS host FROM big.latdb_sample"
 done
 
-# same TIMES WORDS...: measures the command on the cluster, and compares it with the file.
+# same WORDS...: measures the command on the cluster, and compares it with the file.
 same() {
-  measure "\`${*:2}\`" "$1" "$latdb" --db "$(url 1 big)" "${@:2}"
-  "$latdb" --db big.db "${@:2}" 2>/dev/null | cmp - answer
+  measure "\`$*\`" "$latdb" --db "$(url 1 big)" "$@"
+  "$latdb" --db big.db "$@" 2>/dev/null | cmp - answer
 }
 
 # beside KEY TYPED_KEY WORDS...
 beside() {
-  same 3 "${@:3}"
+  same "${@:3}"
   local own=$seconds
   by_hand 'By hand: the count of each value' "SELECT $1, wall_us, count() FROM big.latdb_sample_all WHERE run = 'big' GROUP BY ALL"
   require "$own <= 2 * $seconds" "${*:3} takes over twice the count by hand"
   by_hand "By hand: \`quantilesExact\` on typed columns" "SELECT $2, quantilesExact(0.5, 0.95, 0.99)(wall_us) FROM cluster('lat', big, typed) GROUP BY ALL"
 }
 
-same 3 report
+same report
 beside "visitParamExtractRaw(extra, 'host')" host report --by host
 beside 'name, intDiv(toUInt32(ts), 3600)' 'name, intDiv(toUInt32(ts), 3600)' report --every 1h
-same 1 report --where host=h01 --since 1h
-same 1 report --by customer
-same 1 report --metric db_ms
-same 1 report --where 'request_id=ab*'
-same 1 diff big big --base-where host=h01 --head-where host=h02
-same 1 export --since 10m
-measure "\`slowest\`" 1 "$latdb" --db "$(url 1 big)" slowest
-measure "\`explain --since 1h\`" 1 "$latdb" --db "$(url 1 big)" explain --since 1h
-measure "\`explain\`" 1 "$latdb" --db "$(url 1 big)" explain
-measure "\`pull\`" 1 "$latdb" pull --db pulled.db "$(url 1 big)" big
+same report --where host=h01 --since 1h
+same report --by customer
+same report --metric db_ms
+same report --where 'request_id=ab*'
+same diff big big --base-where host=h01 --head-where host=h02
+same export --since 10m
+measure "\`slowest\`" "$latdb" --db "$(url 1 big)" slowest
+measure "\`explain --since 1h\`" "$latdb" --db "$(url 1 big)" explain --since 1h
+measure "\`explain\`" "$latdb" --db "$(url 1 big)" explain
+time_once pulled "$latdb" pull --db pulled.db "$(url 1 big)" big
+show_fastest "\`pull\`, once" pulled
 
 for miss in "${misses[@]}"; do echo "Missed: $miss."; done
 ((${#misses[@]} == 0))
