@@ -13,10 +13,11 @@ int main(int count, char** words) {
   // Unless it is interactive and has a terminal, the library aborts when a peer resets a
   // connection.
   dup2(posix_openpt(O_RDWR | O_NOCTTY), STDIN_FILENO);
-  std::vector<std::string> added{
-      "--interactive", "--progress=off", "--progress-table=off", "--log-level=warning",
-      "--query=SYSTEM START LISTEN TCP; SYSTEM START LISTEN HTTP; SELECT sleepEachRow(1) FROM "
-      "system.numbers SETTINGS max_block_size = 1, max_threads = 1 FORMAT Null"};
+  const std::string listen_forever =
+      "SYSTEM START LISTEN TCP; SYSTEM START LISTEN HTTP; SELECT sleepEachRow(1) FROM "
+      "system.numbers SETTINGS max_block_size = 1, max_threads = 1 FORMAT Null";
+  std::vector<std::string> added{"--interactive", "--progress=off", "--progress-table=off",
+                                 "--log-level=warning", "--query=" + listen_forever};
   std::vector<char*> arguments(words, words + count);
   for (std::string& argument : added) arguments.push_back(argument.data());
   chdb_query_cmdline(static_cast<int>(arguments.size()), arguments.data());

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+#include <functional>
 
 namespace latdb::cluster {
 namespace {
@@ -99,7 +101,7 @@ void SampleBlock::add(const Origin& origin, const Columns& samples, const Additi
   }
   fill([&](std::size_t row) { return samples[SampleColumn::failed].has(row); });
   fill([&](std::size_t row) {
-    const bool is_exact = lost[row] == decltype(lost)::value_type();
+    const bool is_exact = std::ranges::all_of(lost[row], std::logical_not());
     return std::string_view(reinterpret_cast<const char*>(lost[row].data()),
                             is_exact ? 0 : sizeof lost[row]);
   });
