@@ -1,5 +1,6 @@
 #include "src/cli/stored_runs.hpp"
 
+#include "src/render/output.hpp"
 #include "src/store/file/warehouse.hpp"
 #include "src/store/runs.hpp"
 #include "src/transfer/cluster/fetch/mirror.hpp"
@@ -9,8 +10,15 @@ namespace latdb {
 
 std::unique_ptr<Database> open_stored_runs_if_any(const Session& session) {
   const std::string& path = session.database_path;
-  return is_cluster_url(path) ? cluster::open_mirror(std::make_shared<cluster::Snapshot>(path))
-                              : open_warehouse_if_any(path, session.waiting_notice());
+  if (!is_cluster_url(path)) return open_warehouse_if_any(path, session.waiting_notice());
+  const auto snapshot = std::make_shared<cluster::Snapshot>(path);
+  if (snapshot->cluster.may_be_behind()) {
+    tell(
+        "warning: a replica is down. If its twin lags, this answer lacks the latest pushes, "
+        "budgets "
+        "and removals");
+  }
+  return cluster::open_mirror(snapshot);
 }
 
 std::unique_ptr<Database> open_stored_runs(const Session& session) {

@@ -126,6 +126,11 @@ std::string edit_left_out_note(const std::string& run, const std::string& source
       in_quotes(run), in_quotes(source));
 }
 
+std::string too_old_note(std::int64_t samples, const std::string& source) {
+  return fmt::format("left out {} of {} from before the time of an earlier rm --until",
+                     counted(samples, "sample"), in_quotes(source));
+}
+
 std::string other_reading_note(const std::string& run, const std::string& source) {
   return fmt::format(
       "run {} keeps {} as it was first read, with other options; to replace it, remove the run "

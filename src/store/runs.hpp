@@ -38,6 +38,8 @@ std::string tag_left_out_note(const std::string& run, const std::string& key,
 // Likewise of a source that is skipped, though its two plans differ.
 std::string other_reading_note(const std::string& run, const std::string& source);
 std::string edit_left_out_note(const std::string& run, const std::string& source);
+// For new samples of a source that has had rm --until.
+std::string too_old_note(std::int64_t samples, const std::string& source);
 StringMap tags_of(Database& database, RunId run);
 std::string name_of_run(Database& database, RunId run);
 // As format_timestamp() writes it.

@@ -104,7 +104,8 @@ TEST_CASE_FIXTURE(Stocked, "a shard that was emptied") {
 
 TEST_CASE_FIXTURE(Stocked, "a replica that is down stops pushes, but no reader") {
   sh("URL+=2 URL2+=2; latdb remote init --cluster twins $URL $URL2; latdb push $URL; stop 2");
-  CHECK(sh("URL+=2; there report --by host") == sh("latdb report --by host"));
+  CHECK(sh("URL+=2; there report --by host 2>said") == sh("latdb report --by host"));
+  CHECK_CONTAINS(read("said"), "warning: a replica is down");
   CHECK_CONTAINS(refusal("latdb --db more.db push ${URL}2"), second_node());
 }
 

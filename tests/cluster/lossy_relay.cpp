@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <cstdlib>
 #include <utility>
 #include <vector>
 
@@ -36,6 +37,12 @@ LossyRelay::~LossyRelay() {
   close(listener_);
 }
 
+void LossyRelay::run_before(std::string text, std::string command) {
+  awaited_text_ = std::move(text);
+  command_ = std::move(command);
+  is_awaiting_ = true;
+}
+
 void LossyRelay::accept_all(int target_port) {
   std::vector<std::jthread> connections;
   for (int client = 0; (client = accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC)) >= 0;) {
@@ -58,8 +65,11 @@ void LossyRelay::relay(int client, int server) {
     const ssize_t size = read(is_from_server ? server : client, bytes.data(), bytes.size());
     const bool starts_answer = !std::exchange(is_answering, is_from_server) && is_from_server;
     if (size <= 0 || (starts_answer && --answers_left_ == 0)) return;
-    send(is_from_server ? client : server, bytes.data(), static_cast<std::size_t>(size),
-         MSG_NOSIGNAL);
+    const std::string_view got(bytes.data(), static_cast<std::size_t>(size));
+    if (is_awaiting_ && got.find(awaited_text_) != std::string_view::npos &&
+        is_awaiting_.exchange(false))
+      CHECK(std::system(command_.c_str()) == 0);
+    send(is_from_server ? client : server, got.data(), got.size(), MSG_NOSIGNAL);
   }
 }
 

@@ -122,7 +122,17 @@ TEST_CASE_FIXTURE(Pushing, "records that come late are sent, or the push says th
   sh("latdb rm prod --until 0s; requests 18 18 >>app.log");
   const std::string said = append(55, 57);
   CHECK_CONTAINS(said, "1 source with 3 samples");
-  CHECK_CONTAINS(said, "left out 1 sample of 'app.log' from before the time of the cluster's rm");
+  CHECK_CONTAINS(said, "left out 1 sample of 'app.log' from before the time of an earlier rm");
+}
+
+TEST_CASE_FIXTURE(Pushing, "a pull says which late records it leaves out") {
+  append(11, 50);
+  const std::string pull = "latdb --db pulled.db pull $URL prod";
+  sh(pull + "; latdb --db pulled.db rm prod --until 29s; requests 15 15 >>app.log");
+  append(51, 52);
+  CHECK_CONTAINS(sh(pull), "left out 1 sample of 'app.log' from before the time of an earlier rm");
+  append(53, 54);
+  CHECK(sh(pull).find("left out") == std::string::npos);
 }
 
 TEST_CASE_FIXTURE(Pushing, "a log that a new database has read again does not count twice") {
@@ -245,6 +255,37 @@ TEST_CASE_FIXTURE(Pushing, "whichever answer is lost, no sample counts twice") {
   CHECK(sh("latdb --db " + relayed + " report") == sh("latdb report"));
 }
 
+TEST_CASE_FIXTURE(Pushing, "a push and rm --until both hold, whichever overtakes the other") {
+  LossyRelay relay(std::stoi(read("nodes/1/http")));
+  const std::string relayed = fmt::format("clickhouse://127.0.0.1:{}/latdb", relay.port());
+  int first = 1;
+  int last = 100;
+  append(first, last);
+  // Only an insert has its table in the URL, and so before an escaped space.
+  for (const std::string request : {"AND push IN", "latdb_sample_all%20", "latdb_commit_all%20"}) {
+    for (const bool is_push_held : {false, true}) {
+      CAPTURE(request);
+      CAPTURE(is_push_held);
+      sh(fmt::format("requests {} {} >>app.log; latdb ingest --append --run prod app.log", last + 1,
+                     last + 10));
+      last += 10;
+      first += 10;
+      const std::string push = "latdb push ";
+      const std::string rm = fmt::format("latdb rm prod --until 2026-03-01T00:{:02}:{:02}Z --db ",
+                                         first / 60, first % 60);
+      sh(fmt::format(R"(echo "cd $PWD; PATH=$PATH; {}$URL 2>other" >other.sh)",
+                     is_push_held ? rm : push));
+      relay.run_before(request, "sh " + path("other.sh"));
+      std::string said = sh("rm -f other; " + (is_push_held ? push : rm) + relayed);
+      said += read("other");
+      CHECK_CONTAINS(said, "removed 10 samples");
+      CHECK_CONTAINS(said, "1 source with 10 samples");
+      CHECK(said.find("note") == std::string::npos);
+      check_holds(first, last);
+    }
+  }
+}
+
 TEST_CASE_FIXTURE(Pushing, "rm gives back the space of runs, and of what pushes left a day ago") {
   append(1, 100);
   append(101, 200);
@@ -328,6 +369,10 @@ TEST_CASE_FIXTURE(Pushing,
   wait_for_deletes();
   CHECK_CONTAINS(refusal("latdb push $URL"), "no longer has the oldest samples");
   CHECK(stored_rows() == "97\n");
+  // The other runs still go.
+  CHECK_CONTAINS(refusal("requests 1 5 >b.log; latdb ingest b.log; latdb push $URL"),
+                 "1 source with 5 samples");
+  check_same("report b --by host");
 }
 
 TEST_CASE_FIXTURE(Pushing, "a field may outgrow its codes, or come late") {

@@ -75,7 +75,19 @@ TEST_CASE_FIXTURE(Doubtful, "a replica that lacks the latest samples gives way t
       sh(R"(ask 1 "SELECT count() FROM system.mutations WHERE table = 'latdb_sample' AND command LIKE '%DELETE%'")") ==
       "0\n");
   sh("stop 1");
-  if (lacking == "sample") CHECK(whole_answers("URL=$URL2; ") == 0);
+  // That push gave it the commits that it lacked.
+  CHECK(whole_answers("URL=$URL2; ") == 0);
+}
+
+TEST_CASE_FIXTURE(Doubtful, "a replica that was emptied learns what it lacks") {
+  fill("twins");
+  const std::string init = "latdb remote init --cluster twins $URL $URL2";
+  CHECK(sh(init).find("note") == std::string::npos);
+  sh("there budget '*' p99=1ms; ask 2 'DROP DATABASE latdb SYNC'");
+  CHECK_CONTAINS(sh(init), "some replica lacks samples that its twin has");
+  const std::string budgets = sh("there budget; stop 1");
+  CHECK_CONTAINS(sh("latdb --db $URL2 budget"), budgets);
+  CHECK_CONTAINS(refusal("latdb --db $URL2 runs"), "of run 'prod' are not what was pushed");
 }
 
 TEST_CASE_FIXTURE(Doubtful, "a profile gives the whole answer or none") {
@@ -107,7 +119,7 @@ TEST_CASE_FIXTURE(Doubtful, "nothing is deleted for a list that was cut short") 
     sh("CLICKHOUSE_USER=" + user + " there rm --older-than 300d || test $? = 2");
     CHECK(deletions() == "0\n0\n");
   }
-  CHECK_CONTAINS(sh("CLICKHOUSE_USER=blinkered there rm --older-than 300d || true"),
-                 "gave only a part");
+  for (const std::string command : {"rm --older-than 300d", "runs", "diff --gate", "export --all"})
+    CHECK_CONTAINS(refusal("CLICKHOUSE_USER=blinkered there " + command), "gave only a part");
   CHECK(sh("CLICKHOUSE_USER=limited there runs --format csv") == sh("latdb runs --format csv"));
 }

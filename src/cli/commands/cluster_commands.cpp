@@ -43,6 +43,11 @@ class RemoteInitCommand final : public Command {
     tell(fmt::format("{} is ready: {} on {}", nodes_.front().url(),
                      counted(static_cast<std::int64_t>(shards), "shard"),
                      counted(std::ssize(nodes_), "node")));
+    if (cluster::Cluster(nodes_.front()).do_replicas_differ()) {
+      tell(
+          "  note: some replica lacks samples that its twin has. No push refills it, so unless "
+          "ClickHouse replicates the tables, copy its twin's data folder");
+    }
     return exit_success;
   }
 
@@ -74,7 +79,7 @@ class PushCommand final : public Command {
     if (cluster::set_up_if_new(address))
       tell(fmt::format("{}: made a new database on this one server", address.url()));
     ProgressBar bar;
-    const Merged pushed =
+    const cluster::Pushed pushed =
         cluster::push_runs(*database, runs, runs_, address.url(),
                            [&](const std::string& run, std::int64_t done, std::int64_t all) {
                              bar.report(fmt::format("pushing {}: {} of {}", run, with_commas(done),
@@ -82,6 +87,7 @@ class PushCommand final : public Command {
                            });
     bar.clear();
     tell_merged(address.url(), pushed);
+    if (!pushed.refusals.empty()) throw Error("{}", join(pushed.refusals, ". "));
     return exit_success;
   }
 

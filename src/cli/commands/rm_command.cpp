@@ -38,7 +38,7 @@ class RmCommand final : public RunChangingCommand {
       if (const std::optional<double> time = until(*mirror, run)) {
         const std::int64_t count = is_dry_run()
                                        ? cluster::count_old_samples(tables, log, run, *time)
-                                       : cluster::remove_old_samples(tables, log, run, *time);
+                                       : cluster::remove_old_samples(tables, run, *time);
         tell(verb + describe_old_samples(count, run, *time));
       } else {
         whole.push_back(run);

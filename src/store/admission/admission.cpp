@@ -247,6 +247,9 @@ Admission admit(const Arrival& arrival, const Shortcut& shortcut) {
   }
   admission.parts = std::move(tally->parts);
   admission.added = tally->added;
+  // Only the marks can tell those that came late from those that were removed.
+  admission.too_old =
+      std::clamp<std::int64_t>(states.gain.value_or(0) - tally->added, 0, tally->too_old);
   return admission;
 }
 

@@ -33,7 +33,7 @@ struct Admission {
   SourceId kin = 0;
   std::map<std::int64_t, NewSamples> parts{};  // By the id of the incoming part.
   std::int64_t added = 0;
-  std::int64_t too_old = 0;  // New samples that a Shortcut left out, as `kin` has had rm --until.
+  std::int64_t too_old = 0;  // New samples that are left out, as `kin` has had rm --until.
   // Other sources of the same log, which become part of `kin`.
   std::vector<SourceId> joined{};
   SourceState united{};  // What `kin` becomes.

@@ -104,6 +104,8 @@ RunCopier::Result RunCopier::copy(const std::string& name, SourceId after) {
     if (admission.kind == Admission::Kind::extends) {
       add_new_samples(arrival, admission);
       result.samples += admission.added;
+      if (admission.too_old > 0)
+        result.notes.push_back(too_old_note(admission.too_old, source.name()));
     } else {
       copied.insert(copy_source(name, source, to_run, result));
     }

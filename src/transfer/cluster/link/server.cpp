@@ -124,7 +124,7 @@ Server::Answer Server::request(Http& http, const Query& query, int tries) const 
       if (attempt == tries) {
         const std::string faulty = faulty_nodes();
         if (faulty.empty()) throw;
-        throw Refusal(refused.code, fmt::format("{}: the cluster failed with code {}{}",
+        throw Refusal(refused.code, fmt::format("{}: a query failed with ClickHouse's error {}{}",
                                                 address_.url(), refused.code, faulty));
       }
     }
@@ -215,10 +215,10 @@ Refusal Server::refusal(long status, std::string text) const {
                               "CLICKHOUSE_PASSWORD",
                               address_.url())};
   }
-  for (const std::string& secret : {credentials_.password, credentials_.user}) {
-    if (!secret.empty() && secret != "default")
-      RE2::GlobalReplace(&text, RE2::QuoteMeta(secret), "***");
-  }
+  if (!credentials_.password.empty())
+    RE2::GlobalReplace(&text, RE2::QuoteMeta(credentials_.password), "***");
+  // A proxy answers with a page.
+  if (text.starts_with('<')) RE2::GlobalReplace(&text, "(?s)<head>.*</head>|<[^>]*>", " ");
   RE2::GlobalReplace(&text, R"((?s)Stack trace.*|, e\.what\(\) = [\w: ]+|(DB|Poco)::\w+: )", "");
   RE2::GlobalReplace(&text, R"([\x00-\x20]+)", " ");
   constexpr std::size_t most_bytes = 300;

@@ -23,7 +23,7 @@ class Refusal : public Error {
 // Which replica of each shard answers, while it is up. Without one, the server chooses.
 using Replica = std::optional<std::size_t>;
 
-// One node of ClickHouse. Every failure is an Error that names it, and never the credentials.
+// One node of ClickHouse. Every failure is an Error that names it, and never the password.
 class Server {
  public:
   // Throws if the password would travel in the clear, and the address does not allow that.
@@ -88,7 +88,7 @@ class Server {
 };
 
 constexpr std::string_view advice_for_empty_shard =
-    "restore it, or else run latdb remote init again and push again";
+    "restore it from a backup or its twin, or else run latdb remote init again and push again";
 
 // `text` as a string of ClickHouse's SQL.
 std::string literal(std::string_view text);

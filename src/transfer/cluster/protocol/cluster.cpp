@@ -1,6 +1,6 @@
 #include "src/transfer/cluster/protocol/cluster.hpp"
 
-#include <set>
+#include <map>
 
 #include "ext/base/text.hpp"
 #include "src/store/file/schema.hpp"
@@ -103,6 +103,27 @@ void Cluster::require_every_shard() {
     replicas_.emplace_back(replica);
 }
 
+bool Cluster::may_be_behind() {
+  if (replicas_.size() == 1) return false;
+  std::map<std::uint32_t, std::set<std::string>> nodes_by_shard;
+  for (const Replica replica : replicas_) {
+    for (const auto& [shard, node] : server_.select<std::pair<std::uint32_t, std::string>>(
+             "SELECT toUInt32(_shard_num), concat(hostName(), ':', toString(tcpPort())) FROM " +
+                 table("format"),
+             replica))
+      nodes_by_shard[shard].insert(node);
+  }
+  return std::ranges::all_of(
+      nodes_by_shard, [this](const auto& shard) { return shard.second.size() < replicas_.size(); });
+}
+
+bool Cluster::do_replicas_differ() {
+  std::set<std::vector<std::uint64_t>> counts;
+  for (const Replica replica : replicas_)
+    counts.insert(server_.select<std::uint64_t>("SELECT count() FROM " + table("sample"), replica));
+  return counts.size() > 1;
+}
+
 bool Cluster::has_codes() {
   if (!has_codes_) {
     const std::string_view name = setup_.cluster.empty() ? "latdb_sample" : "latdb_sample_all";
@@ -127,12 +148,14 @@ void Cluster::record_upgrade() {
   store_setup(server_, setup_);
 }
 
-void Cluster::fail_for_loss(std::string_view what, const std::string& run) const {
-  throw Error(
-      "{}: the {} of run {} are not what was pushed. A replica may lag, or the user's profile hide "
+void Cluster::fail_for_loss(std::string_view what, const std::set<std::string>& runs) const {
+  std::vector<std::string> names;
+  for (const std::string& run : runs) names.push_back(in_quotes(run));
+  throw Loss(
+      "{}: the {} of {} {} are not what was pushed. A replica may lag, or the user's profile hide "
       "rows; or else the run was just removed, or a shard has lost data, which latdb push sends "
       "again",
-      url(), what, in_quotes(run));
+      url(), what, runs.size() == 1 ? "run" : "the runs", listed(names));
 }
 
 }  // namespace latdb::cluster

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 
 #include "src/transfer/cluster/link/server.hpp"
@@ -23,6 +24,12 @@ std::optional<Setup> stored_setup(Server& server);
 // Writes its rows of latdb_format, one for each shard.
 void store_setup(Server& server, const Setup& setup);
 
+// The cluster gave back less than it should have.
+class Loss : public Error {
+ public:
+  using Error::Error;
+};
+
 // latdb's tables on a cluster or on a single server, reached through one node.
 class Cluster {
  public:
@@ -34,6 +41,9 @@ class Cluster {
   std::vector<Address> nodes() const;
   // Each that may hold what the others lack. Where there is no choice, one that names none.
   const std::vector<Replica>& replicas() const { return replicas_; }
+  // Whether no shard has all its replicas up, so that those left may not have heard of a commit.
+  bool may_be_behind();
+  bool do_replicas_differ();
   // Whether latdb_sample has the columns of sql/speed.sql.
   bool has_codes();
   std::string url() const { return server_.address().url(); }
@@ -44,8 +54,8 @@ class Cluster {
   // Gives every shard the current format version.
   void record_upgrade();
 
-  // For a shard that gave back less than was committed.
-  [[noreturn]] void fail_for_loss(std::string_view what, const std::string& run) const;
+  // Throws Loss.
+  [[noreturn]] void fail_for_loss(std::string_view what, const std::set<std::string>& runs) const;
 
  private:
   void require_every_shard();

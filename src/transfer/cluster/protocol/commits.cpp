@@ -20,15 +20,22 @@ auto rank_of(const Commit& commit) {
 
 CommitLog::CommitLog(Cluster& cluster) : cluster_(&cluster) {
   const std::string table = cluster.table("commit");
-  for (const Replica replica : cluster.replicas())
-    read(cluster.server(), table, "SELECT count() FROM " + table, replica);
+  if (!cluster.setup().cluster.empty()) {
+    for (const Replica replica : cluster.replicas())
+      read(cluster.server(), table, "SELECT count() FROM " + table, replica);
+  }
+  read_own_table(cluster.server());
   settle();
 }
 
 CommitLog::CommitLog(Cluster& cluster, std::deque<Server>& nodes) : cluster_(&cluster) {
-  for (Server& node : nodes)
-    read(node, node_table(node.address(), "commit"), count_of_stored_rows(node, "commit"), {});
+  for (Server& node : nodes) read_own_table(node);
   settle();
+}
+
+// Only here can it be seen that a row policy hides some.
+void CommitLog::read_own_table(Server& node) {
+  read(node, node_table(node.address(), "commit"), count_of_stored_rows(node, "commit"), {});
 }
 
 void CommitLog::read(Server& server, const std::string& table, std::string count, Replica replica) {
@@ -37,19 +44,26 @@ void CommitLog::read(Server& server, const std::string& table, std::string count
       "its_value, its_pushes, slots), (epoch, progress, version, id)) AS item FROM ("
       "SELECT kind, run, key, epoch, progress, version, id, any(place) AS its_place, max(value) AS "
       "its_value, any(pushes) AS its_pushes, uniqExact(slot) AS slots, count() AS copies FROM {} "
-      "GROUP BY kind, run, key, epoch, progress, version, id) GROUP BY kind, run, key",
+      "GROUP BY kind, run, key, epoch, progress, version, id) GROUP BY kind, run, key, epoch",
       table);
   for (auto& [commit, slots] : select_list<std::pair<Commit, std::uint64_t>>(
            server, {"its list of runs", std::move(count), highest}, replica)) {
     last_place_ = std::max(last_place_, commit.place);
-    const Key key{commit.kind, commit.run, commit.key};
-    if (slots < cluster_->setup().slots) unspread_.insert(key);
-    const auto [held, is_new] = live_.try_emplace(key, commit);
-    if (!is_new && rank_of(commit) > rank_of(held->second)) held->second = std::move(commit);
+    Highest& held = by_epoch_[{{commit.kind, commit.run, commit.key}, commit.epoch}];
+    if (rank_of(commit) < rank_of(held.commit)) continue;
+    if (rank_of(commit) > rank_of(held.commit)) held = {std::move(commit)};
+    if (slots >= cluster_->setup().slots && table == cluster_->table("commit"))
+      ++held.replicas_with_all_slots;
   }
 }
 
 void CommitLog::settle() {
+  for (const auto& [key_and_epoch, highest] : by_epoch_) {
+    const Key& key = key_and_epoch.first;
+    live_[key] = highest.commit;
+    unspread_.erase(key);
+    if (highest.replicas_with_all_slots < cluster_->replicas().size()) unspread_.insert(key);
+  }
   std::erase_if(live_, [this](const auto& each) {
     return each.second.epoch < epoch_of(Commit::Kind::removal, each.second.run, {});
   });
@@ -94,11 +108,27 @@ const Commit* CommitLog::find(Commit::Kind kind, const std::string& run,
   return found == live_.end() ? nullptr : &found->second;
 }
 
+bool CommitLog::counts(const Commit& commit) const {
+  const Commit* const live = find(commit.kind, commit.run, commit.key);
+  return live != nullptr && live->id == commit.id;
+}
+
 std::uint64_t CommitLog::epoch_of(Commit::Kind kind, const std::string& run,
                                   const std::string& key) const {
   const Commit* latest = find(kind, run, key);
   if (latest == nullptr) latest = find(Commit::Kind::removal, run);
   return latest == nullptr ? 0 : latest->epoch;
+}
+
+const Commit* CommitLog::made_void_by(const Commit& commit) const {
+  const auto found = by_epoch_.find({{commit.kind, commit.run, commit.key}, commit.epoch - 1});
+  return found == by_epoch_.end() ? nullptr : &found->second.commit;
+}
+
+bool CommitLog::has_removal_since(const CommitLog& earlier) const {
+  return std::ranges::any_of(earlier.live(Commit::Kind::source), [this](const Commit* source) {
+    return epoch_of(source->kind, source->run, source->key) > source->epoch;
+  });
 }
 
 Commit CommitLog::next(Commit::Kind kind, const std::string& run, const std::string& key,

@@ -39,27 +39,40 @@ class CommitLog {
   std::vector<const Commit*> live(Commit::Kind kind) const;
   std::vector<const Commit*> live(Commit::Kind kind, const std::string& run) const;
   const Commit* find(Commit::Kind kind, const std::string& run, const std::string& key = {}) const;
+  // Whether it is the live one of its key, under any name.
+  bool counts(const Commit& commit) const;
   // Commits below this have been made void by a removal, of the run or of a source's old samples.
   std::uint64_t epoch_of(Commit::Kind kind, const std::string& run, const std::string& key) const;
+
+  // The highest with the key of `commit` in the epoch before its own, while that is still stored.
+  const Commit* made_void_by(const Commit& commit) const;
+  // Whether a removal has made void a source that counted in `earlier`.
+  bool has_removal_since(const CommitLog& earlier) const;
 
   // A commit that would replace the one with that key, or else come after all others.
   Commit next(Commit::Kind kind, const std::string& run, const std::string& key,
               const std::string& value);
   // Each goes to every shard. The first write upgrades a cluster of an older format.
   void write(std::span<const Commit> commits) const;
-  // Writes again those that some shard lacks.
+  // Writes again those that some shard or replica lacks.
   void spread() const;
 
  private:
   using Key = std::tuple<Commit::Kind, std::string, std::string>;
+  struct Highest {
+    Commit commit;
+    std::size_t replicas_with_all_slots = 0;
+  };
 
   void read(Server& server, const std::string& table, std::string count, Replica replica);
+  void read_own_table(Server& node);
   void settle();
   std::vector<const Commit*> live_from(const Key& first, bool is_of_one_run) const;
   void insert(std::span<const Commit> commits) const;
   void accept_older_runs();
 
   Cluster* cluster_;
+  std::map<std::pair<Key, std::uint64_t>, Highest> by_epoch_;
   std::map<Key, Commit> live_;
   std::set<Key> unspread_;
   std::vector<Commit> upgrade_;  // They count already, but are written only with the next change.

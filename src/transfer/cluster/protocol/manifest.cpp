@@ -151,9 +151,11 @@ std::vector<PushedSource> fetch_sources(Cluster& cluster, std::span<const Commit
 std::vector<PushedSource> require_sources(Cluster& cluster,
                                           std::span<const Commit* const> commits) {
   std::vector<PushedSource> sources = fetch_sources(cluster, commits);
+  std::set<std::string> damaged;
   for (const PushedSource& source : sources) {
-    if (source.manifest.source == 0) cluster.fail_for_loss("pieces", source.commit.run);
+    if (source.manifest.source == 0) damaged.insert(source.commit.run);
   }
+  if (!damaged.empty()) cluster.fail_for_loss("pieces", damaged);
   return sources;
 }
 
@@ -183,7 +185,7 @@ void fetch_pieces(Cluster& cluster, PieceKind kind, std::span<const WantedPiece>
     for (std::size_t i = first; i < end; ++i) {
       const auto piece = found.find(wanted[i].piece.id);
       if (piece == found.end() || hash_of_piece(piece->second) != wanted[i].piece.hash)
-        cluster.fail_for_loss("pieces", *wanted[i].run);
+        cluster.fail_for_loss("pieces", {*wanted[i].run});
       use(i, piece->second);
     }
   }

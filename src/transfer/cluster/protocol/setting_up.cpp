@@ -57,8 +57,8 @@ Shape shape_of(Server& server, const std::string& name) {
               in_quotes(name), names.empty() ? "" : "; it has " + listed(names));
 }
 
-// The cluster, if any, in which other nodes have this database, as far as the user may see.
-std::string cluster_around(Server& server) {
+// Whether other nodes of a cluster have this database, as far as the user may see.
+bool is_in_cluster(Server& server) {
   std::vector<std::string> names;
   try {
     names = server.select<std::string>(
@@ -73,12 +73,12 @@ std::string cluster_around(Server& server) {
           "SELECT name FROM cluster({}, system, tables) WHERE database = {} AND name = "
           "'latdb_format_all'",
           literal(name), literal(server.address().database));
-      if (!server.select<std::string>(sql).empty()) return name;
+      if (!server.select<std::string>(sql).empty()) return true;
     } catch (const Refusal&) {
       continue;  // Configurations list clusters that are not in use.
     }
   }
-  return {};
+  return false;
 }
 
 }  // namespace
@@ -132,11 +132,9 @@ std::size_t set_up(const std::string& name, std::span<const Address> nodes) {
 bool set_up_if_new(const Address& address) {
   Server server(address);
   if (stored_setup(server)) return false;
-  if (const std::string name = cluster_around(server); !name.empty()) {
-    throw Error(
-        "{} is a node of the cluster {}, and is new or was emptied; restore it, or else run latdb "
-        "remote init again",
-        address.url(), in_quotes(name));
+  if (is_in_cluster(server)) {
+    throw Error("{} is a node of a cluster, and is new or was emptied; {}", address.url(),
+                advice_for_empty_shard);
   }
   set_up("", {&address, 1});
   return true;

@@ -22,7 +22,7 @@ void select_counted(Cluster& cluster, const std::string& sql, std::int64_t rows,
         sql, [&](RowDecoder& row) { found += take(row); }, replica);
     return found == rows;
   };
-  if (rows > 0 && !on_some_replica(cluster, is_whole)) cluster.fail_for_loss("samples", run);
+  if (rows > 0 && !on_some_replica(cluster, is_whole)) cluster.fail_for_loss("samples", {run});
 }
 
 void fail_for_partial_answer(const Address& address, std::string_view what) {

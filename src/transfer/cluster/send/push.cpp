@@ -25,10 +25,13 @@ void add_renamings(const CommitLog& log, const std::string& run, std::vector<Com
   }
 }
 
+// An rm has deleted rows that a try was building on, which is no loss.
+class Overtaken : public std::exception {};
+
 // One try, from one look at the commits.
 class Push {
  public:
-  Push(Database& from, const std::string& url, Merged& merged, const PushProgress& on_progress)
+  Push(Database& from, const std::string& url, Pushed& merged, const PushProgress& on_progress)
       : from_(from),
         snapshot_(std::make_shared<Snapshot>(url)),
         cluster_(snapshot_->cluster),
@@ -43,14 +46,19 @@ class Push {
   std::vector<std::string> send(std::vector<std::string> runs, std::span<const std::string> named) {
     log_.spread();
     leave_out_removed(runs, named);
-    look_for_kin(runs);
-    add_budgets();
-    for (const std::string& run : runs) {
-      add_run(run_ = run);
-      // Small runs share their requests.
-      if (sender_.requests() > 0) commit();
+    try {
+      look_for_kin(runs);
+      add_budgets();
+      for (const std::string& run : runs) {
+        add_run(run_ = run);
+        // Small runs share their requests.
+        if (sender_.requests() > 0) commit();
+      }
+      commit();
+    } catch (const Loss&) {
+      stop_if_overtaken();
+      throw;
     }
-    commit();
     return settle();
   }
 
@@ -60,6 +68,10 @@ class Push {
     bool is_whole = false;
     std::vector<PushedSource> joined{};  // Those whose samples it is to take over.
   };
+
+  void stop_if_overtaken() const {
+    if (CommitLog(cluster_).has_removal_since(log_)) throw Overtaken();
+  }
 
   void leave_out_removed(std::vector<std::string>& runs, std::span<const std::string> named) {
     std::vector<std::string> removed;
@@ -105,6 +117,7 @@ class Push {
     pointers.reserve(sources.size());
     for (const PushedSource& source : sources) pointers.push_back(&source);
     const std::vector<bool> is_whole = are_whole(cluster_, pointers);
+    if (std::ranges::count(is_whole, false) > 0) stop_if_overtaken();
     std::vector<Kin> all;
     for (std::size_t i = 0; i < sources.size(); ++i)
       all.push_back({std::move(sources[i]), is_whole[i]});
@@ -224,7 +237,7 @@ class Push {
     if (kin && kin->is_whole && was_edited_since(state.facts, kin->source.manifest.state().facts))
       merged_.notes.push_back(edit_left_out_note(run_, kin->source.commit.value));
     if (kin && !kin->is_whole) {
-      if (!is_held) require_all_samples(local, kin->source);
+      if (!is_held && refuse_to_lose_samples(local, kin->source)) return;
       merged_.notes.push_back(fmt::format(
           "the cluster had lost some of {} in run {}, {}", in_quotes(local.name()), in_quotes(run_),
           is_held ? "which needs a push from the database with its later state"
@@ -256,11 +269,8 @@ class Push {
     commit.progress =
         std::max(commit.progress, (earlier != nullptr ? admission.united : state).progress());
     sent_.push_back(send_source(local, std::move(commit), earlier, admission, cluster_, sender_));
-    if (admission.too_old > 0) {
-      merged_.notes.push_back(
-          fmt::format("left out {} of {} from before the time of the cluster's rm --until",
-                      counted(admission.too_old, "sample"), in_quotes(local.name())));
-    }
+    if (admission.too_old > 0)
+      merged_.notes.push_back(too_old_note(admission.too_old, local.name()));
     std::int64_t added = earlier != nullptr ? admission.added : local.samples();
     for (const PushedSource& other :
          kin ? std::span(kin->joined) : std::span<const PushedSource>()) {
@@ -275,13 +285,15 @@ class Push {
   }
 
   // Sending it again would drop the older samples that the cluster still has.
-  void require_all_samples(StoredSource& local, const PushedSource& damaged) const {
-    if (!local.has_lost_samples() || local.times().first <= damaged.manifest.times.first) return;
-    throw Error(
-        "{} lacks some of {} in run {}, and this database no longer has the oldest samples. "
-        "Restore the shard or let its replica catch up; or remove the run there, and push it by "
-        "name",
-        cluster_.url(), in_quotes(local.name()), in_quotes(run_));
+  bool refuse_to_lose_samples(StoredSource& local, const PushedSource& damaged) {
+    if (!local.has_lost_samples() || local.times().first <= damaged.manifest.times.first)
+      return false;
+    merged_.refusals.push_back(fmt::format(
+        "{} in run {} was not pushed: the cluster has lost some of it, and this database no longer "
+        "has the oldest samples. Restore the shard or let its replica catch up; or remove the run "
+        "there, and push it by name",
+        in_quotes(local.name()), in_quotes(run_)));
+    return true;
   }
 
   void require_like_profiles(std::span<const PushedSource> added) {
@@ -303,9 +315,12 @@ class Push {
   }
 
   void commit() {
-    sender_.commit(log_, sent_, std::exchange(facts_, {}));
-    for (const PushedSource& source : std::exchange(sent_, {}))
+    sender_.finish(sent_);
+    for (const PushedSource& source : std::exchange(sent_, {})) {
+      facts_.push_back(source.commit);
       committed_[source.commit.run].push_back(source.commit);
+    }
+    log_.write(std::exchange(facts_, {}));
   }
 
   // Others may be renaming too, so whoever writes last must look again.
@@ -323,11 +338,8 @@ class Push {
     if (committed_.empty()) return {};
     const CommitLog now = log_without_shared_names();
     for (const auto& [run, commits] : committed_) {
-      const auto is_live = [&](const Commit& commit) {
-        const Commit* const live = now.find(Kind::source, commit.run, commit.key);
-        return live != nullptr && live->id == commit.id;
-      };
-      if (!std::ranges::all_of(commits, is_live)) unfinished_.insert(run);
+      if (!std::ranges::all_of(commits, std::bind_front(&CommitLog::counts, &now)))
+        unfinished_.insert(run);
     }
     return {unfinished_.begin(), unfinished_.end()};
   }
@@ -335,7 +347,7 @@ class Push {
   Database& from_;
   std::shared_ptr<Snapshot> snapshot_;
   Cluster& cluster_;
-  Merged& merged_;
+  Pushed& merged_;
   CommitLog& log_;
   std::unique_ptr<Database> mirror_;                                     // Once it is needed.
   std::map<std::string, std::vector<StoredSource>> locals_;              // By run.
@@ -355,19 +367,22 @@ class Push {
 
 }  // namespace
 
-Merged push_runs(Database& from, const std::vector<std::string>& runs,
-                 std::span<const std::string> named, const std::string& url,
-                 const PushProgress& on_progress) {
-  Merged merged;
-  std::vector<std::string> left = Push(from, url, merged, on_progress).send(runs, named);
-  // Mostly the other push brought the same, and these find nothing to send.
-  for (int attempt = 1; !left.empty(); ++attempt) {
-    if (attempt == most_push_tries)
-      throw Error("others keep changing run {} on {}; push again", in_quotes(left[0]), url);
-    Merged again;
-    left = Push(from, url, again, on_progress).send(left, named);
+Pushed push_runs(Database& from, std::vector<std::string> runs, std::span<const std::string> named,
+                 const std::string& url, const PushProgress& on_progress) {
+  // After the first that ends, tries mostly find that another push has brought the same.
+  std::optional<Pushed> first;
+  for (int attempt = 0; attempt < most_push_tries; ++attempt) {
+    Pushed pushed;
+    try {
+      runs = Push(from, url, pushed, on_progress).send(runs, named);
+    } catch (const Overtaken&) {
+      continue;
+    }
+    if (!first) first = pushed;
+    if (first->refusals.empty()) first->refusals = pushed.refusals;
+    if (runs.empty()) return *first;
   }
-  return merged;
+  throw Error("others keep changing run {} on {}; push again", in_quotes(runs.front()), url);
 }
 
 void publish_standards(Database& mirror, CommitLog& log) {

@@ -76,6 +76,32 @@ PushedSource send_without_old(Cluster& cluster, Sender& sender, const PushedSour
   return std::move(upload).finish();
 }
 
+// A commit of `sent` makes void any push that has come since its `old` was read, and that push may
+// have reported success. So it is not written after one, and gives way to one that it has missed.
+// Returns the commits as they are afterwards.
+CommitLog replace_unless_pushed_to(Cluster& cluster, std::span<const PushedSource> old,
+                                   std::span<const PushedSource> sent) {
+  const CommitLog before(cluster);
+  std::vector<Commit> commits;
+  for (std::size_t i = 0; i < sent.size(); ++i) {
+    if (before.counts(old[i].commit)) commits.push_back(sent[i].commit);
+  }
+  before.write(commits);
+
+  CommitLog after(cluster);
+  std::vector<Commit> restored;
+  for (const Commit& commit : commits) {
+    const Commit* const pushed = after.made_void_by(commit);
+    if (pushed == nullptr || before.counts(*pushed)) continue;
+    Commit& again = restored.emplace_back(*pushed);
+    again.epoch = commit.epoch;
+    again.version = std::max(again.version, commit.version + 1);
+  }
+  if (restored.empty()) return after;
+  after.write(restored);
+  return CommitLog(cluster);
+}
+
 }  // namespace
 
 bool was_removed(const CommitLog& log, const std::string& run,
@@ -117,19 +143,39 @@ std::int64_t count_old_samples(Cluster& cluster, const CommitLog& log, const std
   return count;
 }
 
-std::int64_t remove_old_samples(Cluster& cluster, CommitLog& log, const std::string& run,
-                                double until) {
+std::int64_t remove_old_samples(Cluster& cluster, const std::string& run, double until) {
+  constexpr int most_tries = 10;
   Sender sender(cluster, [](std::int64_t) {});
-  std::vector<PushedSource> sent;
+  CommitLog log(cluster);
+  std::map<std::string, int> tries;  // These two are by the key of a source.
+  std::set<std::string> done;
   std::int64_t count = 0;
-  for (const PushedSource& old : sources_reaching_back(cluster, log, run, until)) {
-    const Commit next = log.next(Commit::Kind::source, run, old.commit.key, old.commit.value);
-    sent.push_back(send_without_old(cluster, sender, old, next, until));
-    count +=
-        old.manifest.total(&PushedPart::samples) - sent.back().manifest.total(&PushedPart::samples);
+  while (true) {
+    std::vector<PushedSource> old;
+    std::vector<PushedSource> sent;
+    for (PushedSource& source : sources_reaching_back(cluster, log, run, until)) {
+      const Commit& commit = source.commit;
+      if (done.contains(commit.key)) continue;
+      if (++tries[commit.key] > most_tries) {
+        throw Error("{}: pushes keep changing {} in run {}; pause them, and repeat this",
+                    cluster.url(), in_quotes(commit.value), in_quotes(run));
+      }
+      sent.push_back(send_without_old(cluster, sender, source,
+                                      log.next(commit.kind, run, commit.key, commit.value), until));
+      old.push_back(std::move(source));
+      // The fewer that wait for their commits, the fewer a push can change meanwhile.
+      if (sender.requests() > 0) break;
+    }
+    if (sent.empty()) return count;
+    sender.finish(sent);
+    log = replace_unless_pushed_to(cluster, old, sent);
+    for (std::size_t i = 0; i < sent.size(); ++i) {
+      if (!log.counts(sent[i].commit)) continue;
+      done.insert(sent[i].commit.key);
+      count += old[i].manifest.total(&PushedPart::samples) -
+               sent[i].manifest.total(&PushedPart::samples);
+    }
   }
-  sender.commit(log, sent, {});
-  return count;
 }
 
 }  // namespace latdb::cluster

@@ -8,8 +8,7 @@ namespace latdb::cluster {
 void remove_runs(CommitLog& log, std::span<const std::string> runs);
 // Each source with samples from before `until` is fetched, and sent again without them. Both return
 // the number of those samples.
-std::int64_t remove_old_samples(Cluster& cluster, CommitLog& log, const std::string& run,
-                                double until);
+std::int64_t remove_old_samples(Cluster& cluster, const std::string& run, double until);
 std::int64_t count_old_samples(Cluster& cluster, const CommitLog& log, const std::string& run,
                                double until);
 

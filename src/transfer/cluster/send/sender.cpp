@@ -49,23 +49,19 @@ void Sender::wait() {
   std::string().swap(leaving_.pieces.bytes);
 }
 
-void Sender::commit(const CommitLog& log, std::span<const PushedSource> sources,
-                    std::vector<Commit> others) {
+void Sender::finish(std::span<const PushedSource> sources) {
   send();
   wait();
   requests_ = 0;
   std::vector<const PushedSource*> sent;
-  for (const PushedSource& source : sources) {
-    sent.push_back(&source);
-    others.push_back(source.commit);
-  }
+  for (const PushedSource& source : sources) sent.push_back(&source);
   const std::vector<bool> is_whole = are_whole(cluster_, sent);
   for (std::size_t i = 0; i < sent.size(); ++i) {
     if (is_whole[i]) continue;
-    throw Error("{} does not hold just what was sent of {} in run {}, so none of it counts",
-                cluster_.url(), in_quotes(sent[i]->commit.value), in_quotes(sent[i]->commit.run));
+    throw Loss(
+        "{} does not hold just what was sent of {} in run {}, which stays as it was; try again",
+        cluster_.url(), in_quotes(sent[i]->commit.value), in_quotes(sent[i]->commit.run));
   }
-  log.write(others);
 }
 
 Upload::Upload(Sender& sender, PushedSource before, const std::vector<PushedField>& fields)

@@ -21,13 +21,12 @@ class Sender {
                 const SampleBlock::Additions& more);
   void add_piece(const std::string& run, PieceKind kind, std::uint64_t id, std::uint64_t push,
                  std::string_view bytes);
-  // Since the last commit.
+  // Since the last finish().
   std::size_t requests() const { return requests_; }
 
-  // Waits for all that was added, and makes sure that the cluster has every row of `sources`. Only
-  // then does it write their commits, and the `others`, all at once.
-  void commit(const CommitLog& log, std::span<const PushedSource> sources,
-              std::vector<Commit> others);
+  // Waits for all that was added, and throws Loss unless the cluster has every row of `sources`.
+  // Only then may their commits be written.
+  void finish(std::span<const PushedSource> sources);
 
  private:
   struct Load {
