@@ -15,8 +15,7 @@ std::unique_ptr<Database> open_stored_runs_if_any(const Session& session) {
   if (snapshot->cluster.may_be_behind()) {
     tell(
         "warning: a replica is down. If its twin lags, this answer lacks the latest pushes, "
-        "budgets "
-        "and removals");
+        "budgets and removals");
   }
   return cluster::open_mirror(snapshot);
 }

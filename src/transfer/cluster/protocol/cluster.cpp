@@ -150,6 +150,7 @@ void Cluster::record_upgrade() {
 
 void Cluster::fail_for_loss(std::string_view what, const std::set<std::string>& runs) const {
   std::vector<std::string> names;
+  names.reserve(runs.size());
   for (const std::string& run : runs) names.push_back(in_quotes(run));
   throw Loss(
       "{}: the {} of {} {} are not what was pushed. A replica may lag, or the user's profile hide "
