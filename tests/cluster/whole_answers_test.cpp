@@ -106,6 +106,17 @@ TEST_CASE_FIXTURE(Doubtful, "a profile gives the whole answer or none") {
   CHECK(sh("CLICKHOUSE_USER=hasty there report") == sh("latdb report"));
 }
 
+TEST_CASE_FIXTURE(Doubtful, "commits that arrive during a read do not make it seem partial") {
+  fill("lat");
+  const std::string said = sh(R"sh(
+      for writer in 1 2 3; do
+        while [ ! -e enough ] && ask 1 'INSERT INTO latdb.latdb_commit SELECT * FROM latdb.latdb_commit LIMIT 1'; do :; done &
+      done
+      for i in {1..20}; do there rm --keep 9 || true; done; touch enough; wait)sh");
+  CHECK(said.find("only a part") == std::string::npos);
+  check_same("runs");
+}
+
 TEST_CASE_FIXTURE(Doubtful, "nothing is deleted for a list that was cut short") {
   std::string cluster = "lat";
   SUBCASE("by the user's profile") {}

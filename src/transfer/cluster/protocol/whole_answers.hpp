@@ -42,9 +42,11 @@ struct ListQuery {
 
 template <typename T>
 std::vector<T> select_list(Server& server, const ListQuery& query, Replica replica = {}) {
-  const std::string sql =
-      fmt::format("SELECT toUInt8(ifNull(sum(n) >= ({}), 0)), groupArray(item) FROM ({})",
-                  query.count, query.items);
+  // ClickHouse fixes a table's rows when it first meets its name, so the count must stand first.
+  const std::string sql = fmt::format(
+      "SELECT toUInt8(ifNull(covered >= total, 0)), items FROM (SELECT ({}) AS total) AS size "
+      "CROSS JOIN (SELECT sum(n) AS covered, groupArray(item) AS items FROM ({})) AS list",
+      query.count, query.items);
   // Rows that are added after the count do no harm, but some may be deleted.
   for (int attempt = 0; attempt < 3; ++attempt) {
     auto answer = server.select<std::pair<bool, std::vector<T>>>(sql, replica);
