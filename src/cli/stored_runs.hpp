@@ -8,6 +8,13 @@
 
 namespace latdb {
 
+namespace cluster {
+struct Snapshot;
+}
+
+// Throws if a replica that is down may hold later commits, unless the user has allowed that.
+std::shared_ptr<cluster::Snapshot> open_snapshot(const std::string& url);
+
 // As open_warehouse() and open_warehouse_if_any(). Of a cluster they give a mirror, whose runs must
 // be fetched before a view is asked about them.
 std::unique_ptr<Database> open_stored_runs(const Session& session);

@@ -102,10 +102,16 @@ TEST_CASE_FIXTURE(Stocked, "a shard that was emptied") {
   CHECK(sh("ask 2 'SELECT uniqExact(kind) FROM latdb.latdb_commit'") == "2\n");
 }
 
-TEST_CASE_FIXTURE(Stocked, "a replica that is down stops pushes, but no reader") {
+TEST_CASE_FIXTURE(Stocked,
+                  "a replica that is down stops pushes, and readers unless they allow it") {
   sh("URL+=2 URL2+=2; latdb remote init --cluster twins $URL $URL2; latdb push $URL; stop 2");
-  CHECK(sh("URL+=2; there report --by host 2>said") == sh("latdb report --by host"));
-  CHECK_CONTAINS(read("said"), "warning: a replica is down");
+  for (const std::string command :
+       {"report --by host", "diff prod prod --gate", "budget '*' p99=1ms", "rm prod"}) {
+    const std::string said = refusal("URL+=2; there " + command);
+    CHECK_CONTAINS(said, "every shard has a replica down");
+    CHECK_CONTAINS(said, second_node());
+  }
+  CHECK(sh("URL+=2; LATDB_ALLOW_STALE=1 there report --by host") == sh("latdb report --by host"));
   CHECK_CONTAINS(refusal("latdb --db more.db push ${URL}2"), second_node());
 }
 

@@ -10,7 +10,7 @@ namespace latdb::testing {
 
 TwoShards::TwoShards(Start start)
     : prelude_(fmt::format("OWNER={}", getpid()) + R"sh(
-    unset CLICKHOUSE_USER CLICKHOUSE_PASSWORD LATDB_TIMEOUT; export no_proxy='*'
+    unset CLICKHOUSE_USER CLICKHOUSE_PASSWORD LATDB_TIMEOUT LATDB_ALLOW_STALE; export no_proxy='*'
     URL=clickhouse://127.0.0.1:$(<nodes/1/http)/latdb URL2=clickhouse://127.0.0.1:$(<nodes/2/http)/latdb
     TLS=clickhouse+https://127.0.0.1:$(<nodes/https)/latdb BALANCED=clickhouse://127.0.0.1:$(<nodes/balancer)/latdb
     front() { "$ROOT/tests/cluster/nodes.sh" front "$PWD/nodes" $OWNER; }

@@ -76,7 +76,7 @@ TEST_CASE_FIXTURE(Doubtful, "a replica that lacks the latest samples gives way t
       "0\n");
   sh("stop 1");
   // That push gave it the commits that it lacked.
-  CHECK(whole_answers("URL=$URL2; ") == 0);
+  CHECK(whole_answers("export LATDB_ALLOW_STALE=1; URL=$URL2; ") == 0);
 }
 
 TEST_CASE_FIXTURE(Doubtful, "a replica that was emptied learns what it lacks") {
@@ -86,8 +86,9 @@ TEST_CASE_FIXTURE(Doubtful, "a replica that was emptied learns what it lacks") {
   sh("there budget '*' p99=1ms; ask 2 'DROP DATABASE latdb SYNC'");
   CHECK_CONTAINS(sh(init), "some replica lacks samples that its twin has");
   const std::string budgets = sh("there budget; stop 1");
-  CHECK_CONTAINS(sh("latdb --db $URL2 budget"), budgets);
-  CHECK_CONTAINS(refusal("latdb --db $URL2 runs"), "of run 'prod' are not what was pushed");
+  CHECK_CONTAINS(sh("LATDB_ALLOW_STALE=1 latdb --db $URL2 budget"), budgets);
+  CHECK_CONTAINS(refusal("LATDB_ALLOW_STALE=1 latdb --db $URL2 runs"),
+                 "of run 'prod' are not what was pushed");
 }
 
 TEST_CASE_FIXTURE(Doubtful, "a profile gives the whole answer or none") {

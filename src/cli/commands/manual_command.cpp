@@ -138,6 +138,9 @@ The folders of your own format files, between colons.
 .B CLICKHOUSE_USER, CLICKHOUSE_PASSWORD, LATDB_TIMEOUT
 The login to a cluster, and how long a silent one is waited for.
 .TP
+.B LATDB_ALLOW_STALE
+If 1, a cluster is read though every shard has a replica down.
+.TP
 .B NO_COLOR
 Turns colour off.
 .TP

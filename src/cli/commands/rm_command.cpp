@@ -1,4 +1,5 @@
 #include "src/cli/run_changing.hpp"
+#include "src/cli/stored_runs.hpp"
 #include "src/store/maintain/old_samples.hpp"
 #include "src/transfer/cluster/fetch/mirror.hpp"
 #include "src/transfer/cluster/send/removal.hpp"
@@ -29,7 +30,7 @@ class RmCommand final : public RunChangingCommand {
   }
 
   bool change_cluster(const std::string& url) const override {
-    const auto snapshot = std::make_shared<cluster::Snapshot>(url);
+    const auto snapshot = open_snapshot(url);
     auto& [tables, log] = *snapshot;
     const std::unique_ptr<Database> mirror = cluster::open_mirror(snapshot);
     const std::string verb = is_dry_run() ? "would remove " : "removed ";
