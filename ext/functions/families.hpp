@@ -12,6 +12,7 @@ Family distribution_functions();
 Family gate_functions();
 Family histogram_functions();
 Family percentile_functions();
+Family regression_functions();
 Family summary_functions();
 Family trend_functions();
 Family history_functions();

@@ -9,7 +9,7 @@ namespace {
 constexpr Family (*families[])() = {
     decade_functions,    deviation_functions,  gate_functions,    distribution_functions,
     histogram_functions, percentile_functions, summary_functions, trend_functions,
-    history_functions,   version_functions,    view_functions,
+    history_functions,   version_functions,    view_functions,    regression_functions,
 };
 
 // While a statement runs, as under SELECT load_extension(), SQLite refuses to replace a function of

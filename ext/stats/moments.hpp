@@ -43,7 +43,6 @@ class Moments {
   static Moments read(BlobReader& reader);
   void write(BlobWriter& writer) const;
 
- private:
   // A signed power of two. Exponents are multiples of 8, so that neighbouring values share a unit,
   // and the sign takes the lowest bit, so that units compare in one step.
   struct Unit {
@@ -73,6 +72,7 @@ class Moments {
     Unit unit;
   };
 
+ private:
   // Terms of one unit, such as all non-negative integers, summed in plain integers.
   struct Batch {
     void add(std::uint64_t digits, std::uint64_t count) {

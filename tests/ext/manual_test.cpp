@@ -45,9 +45,10 @@ TEST_CASE("docs/functions.md has an example of every function") {
   using namespace latdb::ext;
   std::string sql;
   for (const SqlExample& example : function_examples()) sql += example.sql;
-  for (const Family family : {decade_functions(), deviation_functions(), distribution_functions(),
-                              histogram_functions(), percentile_functions(), summary_functions(),
-                              gate_functions(), trend_functions(), version_functions()}) {
+  for (const Family family :
+       {decade_functions(), deviation_functions(), distribution_functions(), histogram_functions(),
+        percentile_functions(), summary_functions(), gate_functions(), trend_functions(),
+        version_functions(), regression_functions()}) {
     for (const Function& function : family) {
       const std::string call = std::string(function.signature.name()) + "(";
       CHECK_MESSAGE(sql.find(call) != std::string::npos, call);

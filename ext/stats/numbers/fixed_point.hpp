@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 
 #include "ext/stats/numbers/int128.hpp"
 
@@ -39,6 +41,11 @@ class FixedPoint {
   bool is_whole() const { return low_ >= fraction_words; }
   bool is_less_than(const FixedPoint& other) const;
   Leading leading() const;
+  // The number is these, the least significant first, times 2^lowest_word_exponent().
+  std::span<const std::uint64_t> words_in_use() const {
+    return {words_.data() + std::min(low_, high_), words_.data() + high_};
+  }
+  int lowest_word_exponent() const { return high_ == 0 ? 0 : 64 * (low_ - fraction_words); }
 
   // The number must be a sum of values raised to `power`, which is 1 or 2.
   static FixedPoint read(BlobReader& reader, int power);

@@ -8,6 +8,7 @@
 
 #include "ext/functions/register.hpp"
 #include "ext/slice/selection.hpp"
+#include "src/store/file/regexp.hpp"
 #include "src/system/stop_signal.hpp"
 
 namespace latdb {
@@ -61,6 +62,7 @@ Database::Database(const std::string& path, int flags, std::function<void()> on_
     : connection_(path, flags | SQLITE_OPEN_NOMUTEX, 0, file_system), on_wait_(std::move(on_wait)) {
   sqlite3_busy_handler(handle(), wait_for_lock, this);
   connection_.check(ext::register_functions(handle()));
+  connection_.check(add_regexp(handle()));
   connection_.createFunction("matches_pattern", 2, true, nullptr, match_pattern_in_sql);
   tables_ = ext::tables_of(handle(), [](sqlite3* db) { throw SQLite::Exception(db); });
 }

@@ -36,9 +36,9 @@ struct SqlCondition {
   Parameters values{};
 };
 
-// A connection with the extension's functions built in, and matches_pattern(text, pattern), which
-// unlike GLOB reads past a NUL. It waits for locks however long they take,
-// and lets readers pass meanwhile. src/store/file/warehouse.hpp opens one on a latdb file.
+// A connection with the extension's functions built in, REGEXP, and matches_pattern(text, pattern),
+// which unlike GLOB reads past a NUL. It waits for locks however long they take, and lets readers
+// pass meanwhile. src/store/file/warehouse.hpp opens one on a latdb file.
 class Database {
  public:
   // `flags` and `file_system` are SQLite's. `on_wait` is called once if another process keeps this
