@@ -2,7 +2,9 @@
 -- They use no function of the extension.
 
 CREATE TRIGGER latdb_sample_inserted BEFORE INSERT ON latdb_sample BEGIN
-  SELECT RAISE(ABORT, 'samples are added with latdb ingest');
+  SELECT RAISE(ABORT, 'samples are added with INSERT INTO samples, or latdb ingest')
+  WHERE NEW.wall_us NOT NULL
+    OR NEW.id > coalesce((SELECT last_id FROM latdb_segment WHERE first_id <= NEW.id ORDER BY first_id DESC), -9e18);
 END;
 
 CREATE TRIGGER latdb_sample_updated AFTER UPDATE ON latdb_sample BEGIN

@@ -20,7 +20,10 @@ CREATE TRIGGER latdb_samples_update INSTEAD OF UPDATE ON samples BEGIN
   UPDATE latdb_sample
   SET id = NEW.id, sample_id = NEW.sample_id, ts = NEW.ts, wall_us = NEW.wall_us,
       kernel_us = NEW.kernel_us, mem_read = NEW.mem_read, mem_write = NEW.mem_write,
-      failed = NEW.failed, extra = NEW.extra
+      failed = NEW.failed,
+      -- Printed again, it is plain JSON even where newer SQLite has read JSON5.
+      extra = iif(NEW.extra IS OLD.extra OR typeof(NEW.extra) <> 'text', NEW.extra,
+                  (SELECT iif(type = 'object', value, NEW.extra) FROM json_tree(NEW.extra)))
   WHERE id = OLD.id;
 END;
 
@@ -44,6 +47,8 @@ END;
 
 CREATE TRIGGER latdb_runs_update INSTEAD OF UPDATE OF name, created_at, tags ON runs BEGIN
   UPDATE latdb_run
-  SET name = NEW.name, tags = NEW.tags, created_at = strftime('%Y-%m-%dT%H:%M:%fZ', NEW.created_at)
+  SET name = NEW.name, created_at = strftime('%Y-%m-%dT%H:%M:%fZ', NEW.created_at),
+      tags = iif(typeof(NEW.tags) <> 'text', NEW.tags,
+                 (SELECT iif(type = 'object', value, NEW.tags) FROM json_tree(NEW.tags)))
   WHERE name = OLD.name;
 END;

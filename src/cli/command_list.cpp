@@ -7,7 +7,7 @@
   GROUP("Looking at a run") X(report) X(hist) X(slowest) X(explain) \
     X(profile_report) X(profile_diff) X(html) \
   GROUP("Comparing runs") X(diff) X(race) X(bisect) X(budget) X(trend) X(accept) \
-  GROUP("SQL and other programs") X(sql) X(shell) X(extension_path) X(export) \
+  GROUP("SQL and other programs") X(sql) X(shell) X(init) X(extension_path) X(export) \
   GROUP("Keeping a database") X(merge) X(check) X(pack) X(unpack) X(rm) \
   GROUP("A ClickHouse cluster") X(remote_init) X(push) X(pull) \
   GROUP("Help") X(manual) X(completions)

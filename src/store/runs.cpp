@@ -206,12 +206,14 @@ void delete_rows(Database& database, std::int64_t part, std::int64_t last_id) {
   for (const Row& segment : database.query(
            "SELECT first_id, last_id FROM latdb_segment WHERE part_id = ?1 AND first_id <= ?2",
            {part, last_id})) {
-    const bool is_whole = segment["last_id"].integer() <= last_id;
-    database.execute("DELETE FROM latdb_sample WHERE id BETWEEN ?1 AND ?2",
-                     {segment["first_id"], is_whole ? segment["last_id"] : Value(last_id)});
-    database.execute(is_whole ? "DELETE FROM latdb_segment WHERE first_id = ?1"
-                              : "UPDATE latdb_segment SET first_id = ?2 + 1 WHERE first_id = ?1",
-                     {segment["first_id"], last_id});
+    const Parameters range{segment["first_id"], segment["last_id"], last_id};
+    database.execute("DELETE FROM latdb_sample WHERE id BETWEEN ?1 AND min(?2, ?3)", range);
+    const bool is_empty =
+        database.value("SELECT 1 FROM latdb_sample WHERE id BETWEEN ?1 AND ?2 LIMIT 1", range)
+            .is_null();
+    database.execute(is_empty ? "DELETE FROM latdb_segment WHERE first_id = ?1"
+                              : "UPDATE latdb_segment SET first_id = ?3 + 1 WHERE first_id = ?1",
+                     range);
   }
 }
 

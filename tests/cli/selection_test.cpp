@@ -220,15 +220,15 @@ TEST_CASE_FIXTURE(TenMinutes, "latency_summary needs no extension, and is never 
   CHECK(summary() == "/get|600|594000\n");
   CHECK(query("SELECT * FROM latency_summary") == query("SELECT * FROM latency_report"));
   ok("sqlite3 latency.db 'DELETE FROM samples WHERE wall_us > 100000'");
-  CHECK(summary() == "/get||\n");
+  CHECK(summary() == "/get|100|99000\n");
   write("more.csv", "name,wall_us\n/get,5\n");
   ok("latdb ingest more.csv --run log");
-  CHECK(summary() == "/get||\n");
+  CHECK(summary() == "/get|101|99000\n");
   ok("latdb check --repair");
   CHECK(summary() == "/get|101|99000\n");
   ok("latdb --db copy.db merge latency.db; sqlite3 latency.db \"DELETE FROM sources WHERE source = "
      "'more.csv'\"");
-  CHECK(summary() == "/get||\n");
+  CHECK(summary() == "/get|100|99000\n");
   ok("mv copy.db latency.db");
   CHECK(summary() == "/get|101|99000\n");
   ok("sqlite3 latency.db 'UPDATE latdb_summary SET p99_us = 1'");

@@ -386,3 +386,14 @@ TEST_CASE_FIXTURE(Pushing, "a field may outgrow its codes, or come late") {
     check_same("report --by zone --where 'zone>0' --format csv");
   }
 }
+
+TEST_CASE_FIXTURE(Pushing, "samples that SQL inserts are pushed once each") {
+  sh("latdb init");
+  for (const int first : {1, 101, 201}) {
+    sh(fmt::format(
+        R"sh(sqlite3 latency.db "INSERT INTO samples (run, wall_us, extra) SELECT 'prod', value * 1000,
+               json_object('host', 'h1') FROM generate_series({}, {})"; latdb push $URL; latdb push $URL)sh",
+        first, first + 99));
+    check_holds(1, first + 99);
+  }
+}
