@@ -128,7 +128,8 @@ Report print_ready(ReportDraft draft, bool has_verdicts) {
     layout.kinds.push_back(
         groups.metrics()[report.metrics.emplace_back(groups.metric_of(line.row))].kind);
     layout.lines.push_back(
-        {line.role, line.tally != nullptr && line.tally->is_partial(), line.window_end});
+        {line.role, line.tally != nullptr && line.tally->is_partial() && line.tally->seconds(),
+         line.window_end});
   }
   return report;
 }

@@ -113,6 +113,11 @@ const GroupCover& SliceCovers::window_cover(const std::string& start, std::size_
   Cover covered = covers_[whole];
   covered.clip(*from, until);
   cover.is_partial = seconds_of({&covered}).value_or(0) < 0.9 * seconds_of({&cover}).value_or(0);
+  if (cover.is_partial) {
+    constexpr double fewest_seconds = 5;  // Dates may be whole seconds.
+    cover.dated = std::move(covered.dated);
+    cover.is_known = covered.is_known && seconds_of({&cover}) >= fewest_seconds;
+  }
   return cover;
 }
 

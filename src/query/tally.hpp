@@ -10,7 +10,7 @@ namespace latdb {
 
 // The time of a group, or of one of the trials that it pools.
 struct GroupCover : Cover {
-  // Of a window: the run began or ended well within it, so its rates look too low.
+  // Of a window: the run began or ended well within it, and this is only the part covered.
   bool is_partial = false;
   const Cover* whole = nullptr;  // Of a window: what it is cut from.
 };

@@ -76,7 +76,7 @@ class ReportTable {
           fmt::format("* Too few samples to be more than the maximum: {}.", join(marked, ", ")));
     if (has_partial_)
       notes.emplace_back(
-          "+ The run covers only part of this window, and its rates are over all of it.");
+          "+ The run covers only part of this window, and its rates are over that part.");
     return notes;
   }
 

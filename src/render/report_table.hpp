@@ -20,7 +20,7 @@ struct ReportLayout {
 
   struct Line {
     RowRole role;
-    bool is_partial;   // The run covers only part of its window.
+    bool is_partial;   // Its rates are over only part of its window.
     Value window_end;  // Of a silence.
   };
 

@@ -185,16 +185,19 @@ TEST_CASE_FIXTURE(Rates, "runs that earlier releases stored get their rates") {
 
 TEST_CASE_FIXTURE(Rates, "a rate is over the window, or the time that was chosen") {
   write("a.log", requests("/a", 0, 59) + requests("/a", 60, 179, 2) + requests("/a", 180, 189));
-  check("report a.log --every 1m", "per_s", {1, 0.5, 0.5, 10 / 60.0});
+  check("report a.log --every 1m", "per_s", {1, 0.5, 0.5, 10 / 9.0});
+  check("report a.log --every 1d", "per_s", {130 / 189.0});
   check("report a.log --since 2026-03-01T09:00:30Z --until 2026-03-01T09:02:00Z", "per_s",
         {60 / 90.0});
   check("report a.log --since 2026-03-01T09:00:30Z --until 2026-03-01T09:02:00Z --every 1m",
         "per_s", {1, 0.5});
   check("report a.log --since 1d", "per_s", {130 / 189.0});
-  CHECK_CONTAINS(ok("latdb report a.log --every 1m"), "0.167+\n");
+  CHECK_CONTAINS(ok("latdb report a.log --every 1m"), "1.11+\n");
   // The run ends within the last window, which so cannot break a floor.
   CHECK(status("report a.log --every 1m --gate --budget per_s=0.5") == 0);
   CHECK(status("report a.log --every 1m --gate --budget per_s=0.6") == 1);
+  write("b.log", requests("/a", 0, 62));
+  check("report b.log --every 1m", "per_s", {1, -1});
   write("day.csv", "ts,latency_ms\n2026-03-29T00:00:00+01:00,1\n2026-03-29T23:59:00+02:00,1\n");
   check("report day.csv --every 1d --tz Europe/Berlin", "per_s", {2 / (23 * 3600.0)});
 }
