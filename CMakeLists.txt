@@ -1,10 +1,11 @@
 cmake_minimum_required(VERSION 3.22)
-project(latdb VERSION 0.2.0 DESCRIPTION "A latency warehouse on SQLite" LANGUAGES C CXX)
+project(latdb VERSION 0.3.0 DESCRIPTION "A latency warehouse on SQLite" LANGUAGES C CXX)
 
 option(LATDB_TESTS "Build the tests" OFF)
 option(LATDB_BENCH "Build the benchmarks" OFF)
 option(LATDB_FUZZ "Build the fuzz targets with libFuzzer, which needs clang" OFF)
 option(LATDB_STATIC_SQLITE "Link SQLite into the program, where a static library is installed" ON)
+option(LATDB_PORTABLE "Build as packaging/portable.sh does, with its static libraries" OFF)
 option(LATDB_WERROR "Treat warnings as errors" OFF)
 set(LATDB_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

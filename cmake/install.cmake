@@ -1,7 +1,9 @@
 # `cmake --install`, and the Debian package that `cpack` makes of it.
 
 # The program finds the library by a relative path, so an installation can be moved.
-set_target_properties(latdb latdb_extension PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+if(NOT LATDB_PORTABLE)
+  set_target_properties(latdb latdb_extension PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
 install(TARGETS latdb)
 install(TARGETS latdb_extension DESTINATION ${CMAKE_INSTALL_LIBDIR}/latdb)
 install(FILES README.md CHANGELOG.md TYPE DOC)
@@ -43,7 +45,12 @@ percentiles, and judges regressions. It comes with an SQLite extension that
 adds percentile() and its family to any client.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
-# dpkg-shlibdeps finds the libraries. It cannot see what the views, `latdb shell`, a cluster and --tz need.
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libsqlite3-0 (>= 3.40), sqlite3 (>= 3.40), libcurl4, libdate-tz3, tzdata")
+if(LATDB_PORTABLE)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.17)")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "sqlite3 (>= 3.40), tzdata, ca-certificates")
+else()
+  # dpkg-shlibdeps finds the libraries. It cannot see what the views, `latdb shell`, a cluster and --tz need.
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libsqlite3-0 (>= 3.40), sqlite3 (>= 3.40), libcurl4, tzdata")
+endif()
 include(CPack)

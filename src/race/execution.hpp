@@ -2,6 +2,7 @@
 
 // Starting commands and measuring them, in a process that does nothing else.
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>

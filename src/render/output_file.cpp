@@ -102,12 +102,10 @@ OutputFile::OutputFile(const std::string& path, const std::string& database_path
 
 // Where the system allows, the draft has no name, so that not even a kill leaves it behind.
 void OutputFile::open_draft() {
-#ifdef O_TMPFILE
   if (access("/proc/self/fd", X_OK) == 0) {
     file_ = Descriptor(open(folder_of(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
     if (file_.is_open()) return;
   }
-#endif
   orderly_stop_.emplace();
   draft_ = draft_name_beside(target_);
   // It is private until commit(), when all the inputs are known.

@@ -16,11 +16,13 @@ namespace latdb {
 namespace {
 
 // Beside the program in a build tree, or where installation puts it relative to the program.
+// `pip install --target` keeps only the copy in the Python package.
 std::string find_library() {
   namespace fs = std::filesystem;
   const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
   const fs::path installed = (folder / LATDB_LIBRARY_FROM_PROGRAM).lexically_normal();
-  for (const fs::path& candidate : {folder / "latdb.so", installed}) {
+  for (const fs::path& candidate :
+       {folder / "latdb.so", installed, folder.parent_path() / "latdb/latdb.so"}) {
     if (fs::exists(candidate)) return candidate;
   }
   throw Error("cannot find latdb.so in {} or at {}", folder.string(), installed.string());

@@ -162,7 +162,6 @@ std::unique_ptr<Database> as_current(std::unique_ptr<Database> database, const s
 // Locks the file's first byte, which SQLite's own locks leave alone. Where the system cannot,
 // SQLite's locks still keep writers apart.
 void lock_first_byte(const Descriptor& file, std::function<void()>& on_wait) {
-#ifdef F_OFD_SETLKW
   struct flock first_byte {};
   first_byte.l_type = F_WRLCK;
   first_byte.l_len = 1;
@@ -173,7 +172,6 @@ void lock_first_byte(const Descriptor& file, std::function<void()>& on_wait) {
   do {
     stop_if_asked();
   } while (fcntl(file.get(), F_OFD_SETLKW, &first_byte) != 0 && errno == EINTR);
-#endif
 }
 
 gid_t group_of_new_file(const std::string& path) {
@@ -382,7 +380,6 @@ void WriteSession::commit() {
 }
 
 bool WriterWatch::is_waiting_for(const std::string& path) {
-#ifdef F_OFD_GETLK
   if (!file_.is_open()) file_ = Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   // SQLite's PENDING and RESERVED locks, which every client takes on its way to writing.
   struct flock writer {};
@@ -390,9 +387,6 @@ bool WriterWatch::is_waiting_for(const std::string& path) {
   writer.l_start = pending_lock_byte;
   writer.l_len = 2;
   return fcntl(file_.get(), F_OFD_GETLK, &writer) == 0 && writer.l_type != F_UNLCK;
-#else
-  return false;
-#endif
 }
 
 }  // namespace latdb

@@ -12,7 +12,11 @@
 namespace latdb::cluster {
 namespace {
 
+// The system's libcurl brings dozens of libraries with it, so it is loaded only for a cluster.
 class Curl {
+#ifdef CURL_STATICLIB
+#define LATDB_FROM_CURL(name) decltype(&curl_##name) name = curl_##name
+#else
   static void* open_library() {
     void* const library = dlopen("libcurl.so.4", RTLD_LAZY);
     if (library == nullptr) throw Error("a cluster needs libcurl: {}", dlerror());
@@ -21,11 +25,13 @@ class Curl {
 
   void* library_ = open_library();
 
- public:
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is the name that is declared.
 #define LATDB_FROM_CURL(name) \
   decltype(&curl_##name) name = reinterpret_cast<decltype(name)>(dlsym(library_, "curl_" #name))
-  // NOLINTEND(bugprone-macro-parentheses)
+// NOLINTEND(bugprone-macro-parentheses)
+#endif
+
+ public:
   LATDB_FROM_CURL(global_init);
   LATDB_FROM_CURL(easy_init);
   LATDB_FROM_CURL(easy_cleanup);

@@ -1,0 +1,15 @@
+# Empties FOLDER, and unpacks there the archive at POOL_PATH in Debian's pool, if it has that SHA256.
+file(REMOVE_RECURSE ${FOLDER})
+# A release that Debian no longer supports moves to the second host.
+foreach(host deb.debian.org archive.debian.org)
+  file(DOWNLOAD https://${host}/debian/pool/main/${POOL_PATH} ${FOLDER}/archive STATUS status INACTIVITY_TIMEOUT 60)
+  file(SHA256 ${FOLDER}/archive found)
+  if(found STREQUAL SHA256)
+    file(ARCHIVE_EXTRACT INPUT ${FOLDER}/archive DESTINATION ${FOLDER})
+    file(REMOVE ${FOLDER}/archive)
+    return()
+  endif()
+  list(GET status 1 cause)
+  string(APPEND failures "\n  ${host}: ${cause}")
+endforeach()
+message(FATAL_ERROR "Found no ${POOL_PATH} with the right checksum.${failures}")
