@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the commands of "Installing" in docs/operations.md, into a scratch folder, and uses the result.
+# Runs the commands of docs/install.md for a build without Python, into a scratch folder, and uses the result.
 # This comes before the tests are built, since that makes whatever `./dev build` might leave out.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -8,7 +8,7 @@ export DESTDIR
 trap 'rm -rf "$DESTDIR"' EXIT
 
 rm -rf build/share
-commands=$(sed -n '/^## Installing/,/cpack/{/^\.\/dev /p; s/^sudo cmake /cmake /p}' docs/operations.md)
+commands=$(sed -n '/^\.\/dev /p; s/^sudo cmake /cmake /p' docs/install.md)
 [[ $(wc -l <<<"$commands") == 2 ]]
 bash -e -c "$commands" >/dev/null
 

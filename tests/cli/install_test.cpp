@@ -27,6 +27,19 @@ TEST_CASE("an installation has the whole manual, and every file that its example
             .out == "");
 }
 
+TEST_CASE("every link in the installed manual leads to an installed file, and to a heading of it") {
+  const Sandbox box;
+  CHECK(box.ok(R"sh(cmake --install "$(dirname "$LIB")" --prefix "$PWD/prefix" >/dev/null
+      find prefix -name '*.md' | while read -r page; do
+        grep -oP '\]\(\K(?!https?:|%s)[^)]+' "$page" | tee -a links | while IFS='#' read -r file anchor; do
+          target=$(dirname "$page")/${file:-$(basename "$page")}
+          [ -f "$target" ] && { [ -z "$anchor" ] || sed -n 's/^#\+ //p' "$target" | tr -cd '[:alnum:] \n_-' |
+            tr 'A-Z ' a-z- | grep -x -e "$anchor" >/dev/null; } || echo "$page: $file#$anchor"
+        done || true
+      done)sh") == "");
+  CHECK_CONTAINS(box.read("links"), "gate.md#budgets\n");
+}
+
 TEST_CASE("docs/ has every command and option") {
   const Sandbox box;
   box.ok(R"sh(latdb manual > manual; cat "$ROOT"/docs/*.md > docs

@@ -32,7 +32,8 @@ struct CountedRate {
 
 // Holds head to `floor` by the figure that was seen. Base may be missing.
 Change judge_floor(const std::optional<CountedRate>& base, const CountedRate& head, double floor);
-// Holds head to a fall of `most_pct`. docs/gate-methods.md has the method.
+// Holds head to a fall of `most_pct`. With under three executions a side, head's share of both
+// runs' requests is taken as binomial, and its exact 95% interval gives that of the ratio.
 Change judge_fall(const CountedRate& base, const CountedRate& head, double most_pct,
                   std::optional<double> noise_pct);
 
