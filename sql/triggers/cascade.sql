@@ -26,6 +26,9 @@ CREATE TRIGGER latdb_part_deleted AFTER DELETE ON latdb_part BEGIN
   DELETE FROM latdb_cover WHERE run_id = (SELECT run_id FROM latdb_series WHERE id = OLD.series_id);
   DELETE FROM latdb_series WHERE id = OLD.series_id
     AND NOT EXISTS (SELECT 1 FROM latdb_part WHERE series_id = OLD.series_id);
+  -- So that samples which are inserted afterwards are never taken for those that were deleted.
+  DELETE FROM latdb_source WHERE id = OLD.source_id AND format = 'sql'
+    AND NOT EXISTS (SELECT 1 FROM latdb_part WHERE source_id = OLD.source_id);
 END;
 
 CREATE TRIGGER latdb_segment_deleted AFTER DELETE ON latdb_segment BEGIN

@@ -15,6 +15,9 @@ CREATE TRIGGER latdb_sample_checked BEFORE UPDATE ON latdb_sample BEGIN
   SELECT RAISE(ABORT, 'extra must be NULL or a JSON object')
   WHERE NEW.extra NOT NULL AND NEW.extra IS NOT OLD.extra AND (typeof(NEW.extra) <> 'text'
     OR (SELECT type FROM json_tree(NEW.extra)) IS NOT 'object');
+  SELECT RAISE(ABORT, 'extra must not hold an infinity, or half of a surrogate pair')
+  WHERE NEW.extra NOT NULL AND NEW.extra IS NOT OLD.extra AND (lower(NEW.extra) GLOB '*\ud[89ab]??[^\]*'
+    OR EXISTS (SELECT 1 FROM json_tree(NEW.extra) WHERE type = 'real' AND abs(atom) > 1.7e308));
 END;
 
 CREATE TRIGGER latdb_run_checked BEFORE UPDATE OF name, tags ON latdb_run BEGIN

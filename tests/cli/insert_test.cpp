@@ -97,6 +97,33 @@ TEST_CASE("values are taken as programs and CSV files spell them") {
   }
 }
 
+TEST_CASE("numbers in names and labels, and zones, mean the same from every client") {
+  for (const std::string& shell : client_shells()) {
+    Inserting box;
+    box.shell = shell;
+    box.plain(R"(INSERT INTO samples (run, name, labels, ts, extra) VALUES
+      (7.0, 200.0, '{"rate": 0.3333333333333333, "lr": 1e-05}', '2026-03-01T10:00:00+0100', NULL),
+      ('7', '200', '{"lr":1e-05,"rate":0.3333333333333333}', '2026-03-01 03:00:00.0-06', '{"a":"\ud83d\ude00"}'))");
+    CHECK(box.plain("SELECT run, name, labels, ts, count(*) FROM samples GROUP BY 1, 2, 3, 4") ==
+          "7|200|{\"lr\":\"1e-05\",\"rate\":\"0.3333333333333333\"}|1772355600|2\n");
+  }
+}
+
+TEST_CASE("beside a packed run, inserted samples keep their order") {
+  for (const std::string& shell : client_shells()) {
+    const Inserting box;
+    box.plain(
+        "INSERT INTO samples (run, wall_us) SELECT 'r', value * 7919 % 1009 "
+        "FROM generate_series(1, 500)");
+    const std::string order =
+        shell +
+        R"( latency.db ".load '$LIB'" "SELECT hex(wall_order) FROM distributions WHERE run = 'r'")";
+    const std::string alone = box.ok(order);
+    box.ok("seq 500 | latdb ingest - --unit us --pack");
+    CHECK(box.ok(order) == alone);
+  }
+}
+
 TEST_CASE("a bad value is refused, and nothing of its statement stays") {
   for (const std::string& shell : client_shells()) {
     Inserting box;
@@ -107,7 +134,7 @@ TEST_CASE("a bad value is refused, and nothing of its statement stays") {
              {"wall_us", "'12ms'", "finite numbers"},
              {"kernel_us", "1e999", "finite numbers"},
              {"mem_read", "x'00'", "finite numbers"},
-             {"ts", "'now'", "finite numbers"},
+             {"ts", "'now'", "or a date"},
              {"ts", "'2026-02-30 10:00'", "must exist"},
              {"ts", "'2026-03-01 10:00 CET'", "must exist"},
              {"ts", "1772355600000", "in seconds"},
@@ -122,6 +149,8 @@ TEST_CASE("a bad value is refused, and nothing of its statement stays") {
              {"labels", R"('{"a":"\u0001"}')", "control characters"},
              {"extra", "'[{}]'", "JSON object"},
              {"extra", "'{\"a\":'", "malformed JSON"},
+             {"extra", R"('{"a":[9e999]}')", "infinity"},
+             {"extra", R"('{"a":"\ud83d"}')", "surrogate"},
              {"source", "'stdin'", "read from a file"},
              {"id", "9", "sample_id"}}) {
       for (const char* insert : {"INSERT", "INSERT OR IGNORE", "REPLACE"}) {
@@ -193,6 +222,36 @@ TEST_CASE_FIXTURE(Inserting, "equal samples without dates are new ones to a merg
     CHECK(ok("sqlite3 merged.db 'SELECT samples, sources FROM runs'") ==
           fmt::format("{}|1\n", count));
   }
+}
+
+TEST_CASE_FIXTURE(Inserting, "a merge never takes an edited sample for a new one") {
+  for (const char* edit :
+       {"UPDATE latdb_series SET name = name || '!'", "UPDATE samples SET wall_us = wall_us * 1000",
+        "UPDATE samples SET wall_us = 0 WHERE wall_us = 50"}) {
+    CAPTURE(edit);
+    ok("rm -f *.db; latdb init");
+    plain(requests(1, 100));
+    ok("latdb --db merged.db merge latency.db");
+    plain(std::string(edit) + ";" + requests(101, 110));
+    CHECK_CONTAINS(error("latdb --db merged.db merge latency.db"), "first remove the source 'sql'");
+    check_holds(1, 100, "merged.db");
+  }
+}
+
+TEST_CASE_FIXTURE(Inserting, "a merge follows deletes and inserts on both sides, without dates") {
+  const auto step = [&](const std::string& sql, const char* database = "latency.db") {
+    ok(client(sql, database) +
+       "; latdb --db merged.db merge latency.db; latdb --db merged.db check");
+    return ok("sqlite3 merged.db 'SELECT count(*), sum(wall_us) FROM samples'");
+  };
+  const std::string insert = "INSERT INTO samples (run, wall_us) VALUES ";
+  CHECK(step(insert + "('r', 1), ('r', 999), ('r', 3)") == "3|1003\n");
+  CHECK(step("DELETE FROM samples WHERE wall_us = 999;" + insert + "('r', 4)") == "4|1007\n");
+  CHECK(step(insert + "('r', 5)", "merged.db") == "5|1012\n");
+  CHECK(step(insert + "('r', 5)") == "6|1017\n");
+  // A spool that is emptied after each merge, and filled with the same values.
+  for (const char* held : {"8|1020\n", "10|1023\n"})
+    CHECK(step("DELETE FROM samples;" + insert + "('r', 1), ('r', 2)") == held);
 }
 
 TEST_CASE_FIXTURE(Inserting, "init leaves a database as it is, and refuses another's") {

@@ -15,3 +15,8 @@ CREATE TABLE latdb_new_sample (
   failed    NUMERIC,
   extra
 );
+
+-- For a source that INSERT INTO samples made in this database, the name by which inserts find it.
+-- A copy has NULL, so that two databases never add to one source.
+ALTER TABLE latdb_source ADD COLUMN inserted_as TEXT;
+CREATE INDEX latdb_source_by_insert ON latdb_source (run_id, inserted_as) WHERE inserted_as NOT NULL;

@@ -107,6 +107,16 @@ bool is_proven(const Tally& tally, const Arrival& arrival, const SourceState& he
   const Resemblance& resemblance = tally.resemblance;
   const bool is_one_stretch = resemblance.breaks == 0;
   const bool may_differ = !arrival.is_edited && are_read_alike(incoming.facts, held.facts);
+  if (incoming.is_of_inserts() && states.gain && !tally.contains_held()) {
+    // An edited sample looks new, and without dates a new one may look like one that was deleted.
+    const bool is_gain = tally.added <= *states.gain &&
+                         (tally.added + tally.too_old >= *states.gain || resemblance.is_dated());
+    if (is_gain || tally.added == 0) return true;
+    if (was_edited_since(incoming.facts, held.facts) ||
+        was_edited_since(held.facts, incoming.facts))
+      return false;
+    if (resemblance.matched == 0) return true;
+  }
   if (incoming.marks.empty() || held.marks.empty()) {
     return tally.added == 0 || tally.contains_held() ||
            (held.marks.empty() && may_differ && resemblance.is_dated() &&
@@ -124,6 +134,13 @@ bool is_proven(const Tally& tally, const Arrival& arrival, const SourceState& he
 }
 
 Error refusal_of(const StoredSource& incoming, const StoredSource& held) {
+  if (incoming.state().is_of_inserts()) {
+    return Error(
+        "the samples that SQL has added to the source {} cannot be told from those that the run "
+        "holds, since some were also changed or deleted, or two copies of a database both grew. To "
+        "take them all, first remove the source {} here",
+        in_quotes(incoming.name()), in_quotes(held.name()));
+  }
   return Error(
       "{} has some of the records of the source {} that the run holds, and its other records "
       "cannot be told from those: one of the two was edited, was read with other options, or has "
@@ -229,7 +246,7 @@ Admission admit(const Arrival& arrival, const Shortcut& shortcut) {
   if (tally->added == 0 && (incoming.marks.empty() || states.gain == 0)) return {held, target};
 
   const bool contains = incoming.marks.empty() || first.marks.empty()
-                            ? tally->contains_held()
+                            ? tally->contains_held() || tally->added <= states.gain
                             : kin.size() == 1 && states.covers_held && !states.has_fork;
   Admission admission{
       .kind = extends, .kin = target, .united = unite_states(incoming, first, contains)};

@@ -147,6 +147,10 @@ class KinSearch {
   std::optional<Kin::Sign> sign_of(StoredSource& held) {
     using enum Kin::Sign;
     StoredSource& source = arrival_.source;
+    // What was inserted twice counts twice, as it does in one database.
+    if (incoming_.is_of_inserts() && held.state().is_of_inserts() &&
+        incoming_.lineage() != held.state().lineage())
+      return std::nullopt;
     const auto knows_its_files = [](const SourceState& state) {
       return !state.marks.empty() && !is_of_pipes(state.facts.log.value_or(""));
     };

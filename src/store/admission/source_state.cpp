@@ -3,6 +3,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <cstdlib>
 #include <deque>
 #include <map>
 
@@ -59,6 +60,12 @@ SourceState SourceState::of(Database& database, SourceId source) {
   return {facts_of(database, source), marks_of(database, source)};
 }
 
+std::optional<std::int64_t> SourceState::inserts() const {
+  const std::size_t sign = facts.fingerprint.find('+');
+  if (!is_of_inserts() || sign == std::string::npos) return std::nullopt;
+  return std::strtoll(facts.fingerprint.c_str() + sign, nullptr, 10);
+}
+
 std::uint64_t SourceState::progress() const {
   std::uint64_t bytes = marks.empty() ? facts.size.value_or(0) : 0;
   for (const LogMark& mark : marks) bytes += mark.offset;
@@ -75,6 +82,12 @@ StateComparison compare_states(const SourceState& incoming, const SourceState& h
   using enum MarkRelation;
   StateComparison result;
   const bool has_one_lineage = incoming.lineage() == held.lineage();
+  if (has_one_lineage && incoming.inserts() && held.inserts()) {
+    result.shares_a_file = result.is_one_log = true;
+    result.gain = *incoming.inserts() - *held.inserts();
+    result.covers_held = result.gain > 0;
+    return result;
+  }
   if (incoming.marks.empty() || held.marks.empty()) {
     // A log that goes on from a whole file keeps that file's fingerprint in front of its own.
     const bool goes_on = has_one_lineage && incoming.facts.fixed_fields == held.facts.fixed_fields;

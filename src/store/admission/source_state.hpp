@@ -18,6 +18,9 @@ struct SourceState {
     return facts.fingerprint == other.facts.fingerprint &&
            facts.fixed_fields == other.facts.fixed_fields;
   }
+  bool is_of_inserts() const { return facts.format == "sql"; }
+  // How many samples SQL has inserted, deleted ones too. Unknown once an export was edited.
+  std::optional<std::int64_t> inserts() const;
   // The bytes that have been read.
   std::uint64_t progress() const;
   // Those that its marks count, which includes any that were removed since.
@@ -36,7 +39,8 @@ struct StateComparison {
   bool covers_held = false;   // The incoming one has read as far in each of the held one's files.
   bool goes_further = false;  // It has read on in one of them.
   bool has_fork = false;      // They read different lines at one place of a file.
-  // The samples of the lines that only the incoming state has read, if the marks tell.
+  // The samples of the lines that only the incoming state has read, if the marks tell. For a source
+  // of inserts, how many more it has had.
   std::optional<std::int64_t> gain;
   std::vector<LogMark> marks;  // Of the two together.
 };

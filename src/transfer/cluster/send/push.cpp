@@ -262,7 +262,8 @@ class Push {
                   .first;
     };
     // Two pushes of one source must come to the same key, so that only one of them counts.
-    const std::string key = state.marks.empty() ? state.facts.fingerprint : state.lineage();
+    const bool may_grow = !state.marks.empty() || state.inserts();
+    const std::string key = may_grow ? state.lineage() : state.facts.fingerprint;
     Commit commit = log_.next(Kind::source, run_, kin ? kin->source.commit.key : claim(keys_, key),
                               kin ? kin->source.commit.value : claim(names_, local.name()));
     const PushedSource* const earlier = kin && kin->is_whole ? &kin->source : nullptr;
