@@ -103,11 +103,13 @@ void read_sides(std::span<Side* const> sides, const Question& question, SeriesNu
   warnings.merge(idle_conditions(slicers));
   for (Side* const side : sides) {
     warnings.merge(side->slicer().warnings());
-    if (const std::int64_t failed = side->values().failed_without_value; failed > 0) {
+    // They may be timeouts, and so the slowest of all.
+    if (const std::int64_t untimed = side->values().without_value;
+        untimed > 0 && side->values().failed > 0) {
       warnings.insert(
-          fmt::format("{0} of run {1} failed without a {2}, and cannot count as slow; latdb report "
+          fmt::format("run {1} has {0} without a {2}, which cannot count as slow; latdb report "
                       "--where {2}= --by FIELD shows where",
-                      counted(failed, "sample"), in_quotes(side->slicer().run().name()),
+                      counted(untimed, "sample"), in_quotes(side->slicer().run().name()),
                       side->metric().field().typed));
     }
     if (side->values().count() > 0) continue;

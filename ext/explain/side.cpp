@@ -10,8 +10,7 @@ Values slice_values(Slicer& slicer, SeriesNumbers& numbers) {
     if (series >= values.by_series.size()) values.by_series.resize(series + std::size_t{1});
     values.samples += piece.n_samples;
     values.failed += piece.n_failed;
-    values.failed_without_value +=
-        std::clamp<std::int64_t>(piece.n_samples - piece.n, 0, piece.n_failed);
+    values.without_value += std::max<std::int64_t>(piece.n_samples - piece.n, 0);
     if (piece.n == 0) return;
     const stats::Distribution own = values.by_series[series].add_distribution(piece.distribution);
     // Each distribution in a pool slows every search for a rank.

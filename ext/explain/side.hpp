@@ -21,7 +21,7 @@ struct Values {
   stats::Pool all;
   std::int64_t samples = 0;  // With or without a value.
   std::int64_t failed = 0;
-  std::int64_t failed_without_value = 0;
+  std::int64_t without_value = 0;
 };
 
 // Of the values in `whole` that are in none of its `parts`, which do not overlap.

@@ -83,6 +83,11 @@ bool take_former_name(RunField& field, const RunContents& run, RunField::Read re
 // A caveat for a field of `extra` that some source has read into a column instead.
 std::string where_it_became_a_column(const std::string& name, const RunContents& run,
                                      RunField::Read read) {
+  const auto names_by_it = [&](const RunContents::Source& source) {
+    return source.planned(name, "uses") == "name";
+  };
+  // Then it is a path or a message, which stays in `extra` as it was written.
+  if (std::ranges::all_of(run.sources(), names_by_it)) return {};
   for (const RunContents::Source& source : run.sources()) {
     const std::string_view use = source.planned(name, "uses");
     if (is_one_of(use, {"name", "seq_len"}) ||

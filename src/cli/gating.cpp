@@ -22,10 +22,7 @@ void declare_budgets(Arguments& arguments, std::vector<StatBudget>& budgets,
                      const std::string& help) {
   arguments.add(
       "--budget", "STAT=BUDGET", Arguments::Count::any,
-      [&budgets](const std::string& text) {
-        for (StatBudget& budget : StatBudget::parse(text)) budgets.push_back(std::move(budget));
-      },
-      help);
+      [&budgets](const std::string& text) { StatBudget::add(budgets, text); }, help);
 }
 
 void add_metrics_of(std::span<const StatBudget> budgets, Selection& selection) {

@@ -100,7 +100,7 @@ PageHistory page_history(const PageSubject& subject, std::span<const PageSeries>
 
   names.clear();
   for (const Row& run : subject.history) names.push_back(run["name"].text());
-  for (const std::string& warning : mixed_tag_warnings(subject.whole, names, {}, {}))
+  for (const auto& [tag, warning] : mixed_tag_warnings(subject.whole, names, {}, {}))
     result.warnings.emplace_back(Value(page_name(warning) + " in latdb trend"));
   keep_histories_to(subject.views, names);
   std::map<std::string, std::size_t> by_key;

@@ -16,8 +16,8 @@ std::array<std::string, 3> series_key_of(const Row& row) {
 void LimitRequest::add(std::string_view text) {
   for (std::string_view item : split(text, ',')) {
     item = trim(item);
-    const StatBudget& budget = given.emplace_back(StatBudget::parse(item).front());
-    if (!budget.needs_no_base()) {
+    StatBudget::add(given, item);
+    if (!given.back().needs_no_base()) {
       throw Error(
           "--budget {} needs a base to compare with, as in latdb diff; a report takes a limit such "
           "as p99=200ms",

@@ -67,17 +67,16 @@ std::string differing_tags(Database& database, const std::string& base, const st
   return join(changes, ", ");
 }
 
-std::vector<std::string> mixed_tag_warnings(Database& database,
-                                            const std::vector<std::string>& runs,
-                                            const SqlCondition& condition,
-                                            const std::vector<std::string>& parted) {
+StringMap mixed_tag_warnings(Database& database, const std::vector<std::string>& runs,
+                             const SqlCondition& condition,
+                             const std::vector<std::string>& parted) {
   std::vector<RunId> ids;
   std::vector<StringMap> tags;
   tags.reserve(runs.size());
   for (const std::string& run : runs)
     tags.push_back(tags_of(database, ids.emplace_back(find_run(database, run).value_or(0))));
 
-  std::vector<std::string> warnings;
+  StringMap warnings;
   for (const std::string& key : keys_of(tags)) {
     std::vector<std::string> values;
     values.reserve(tags.size());
@@ -99,10 +98,12 @@ std::vector<std::string> mixed_tag_warnings(Database& database,
     if (!is_mixed) continue;
     std::map<std::string, std::int64_t> counts;
     for (const std::string& value : values) ++counts[value];
-    warnings.push_back(fmt::format(
-        "the history mixes runs with different values of the tag {0}: {1}. That can hide a "
-        "step or fake one; --by-tag {0} parts them",
-        key, listed_with_counts(counts)));
+    warnings.emplace(
+        key,
+        fmt::format(
+            "the history mixes runs with different values of the tag {0}: {1}. That can hide a "
+            "step or fake one; --by-tag {0} parts them",
+            key, listed_with_counts(counts)));
   }
   return warnings;
 }

@@ -9,12 +9,10 @@ namespace latdb {
 // "commit 3f2a -> 9c41, machine m6 -> m7g", or empty if the tags are the same.
 std::string differing_tags(Database& database, const std::string& base, const std::string& head);
 
-// A warning for each tag, other than those `parted`, of which the history of some series mixes a
+// A warning by each tag, other than those `parted`, of which the history of some series mixes a
 // few values. One such as a commit, which hardly repeats, is what a history is expected to vary in.
 // Only the series that meet the `condition` in `runs` count.
-std::vector<std::string> mixed_tag_warnings(Database& database,
-                                            const std::vector<std::string>& runs,
-                                            const SqlCondition& condition,
-                                            const std::vector<std::string>& parted);
+StringMap mixed_tag_warnings(Database& database, const std::vector<std::string>& runs,
+                             const SqlCondition& condition, const std::vector<std::string>& parted);
 
 }  // namespace latdb

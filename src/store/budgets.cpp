@@ -63,6 +63,17 @@ std::vector<StatBudget> StatBudget::parse(std::string_view text) {
   return budgets;
 }
 
+void StatBudget::add(std::vector<StatBudget>& budgets, std::string_view text) {
+  for (StatBudget& budget : parse(text)) {
+    const auto other = std::ranges::find(budgets, budget.stat, &StatBudget::stat);
+    if (other != budgets.end() && other->budget != budget.budget) {
+      throw Error("{} has one budget at a time, not both {} and {}; run a gate for each",
+                  budget.stat, other->budget, budget.budget);
+    }
+    budgets.push_back(std::move(budget));
+  }
+}
+
 std::string StatBudget::metric() const {
   const std::size_t colon = stat.find(':');
   return colon == std::string::npos ? "" : stat.substr(0, colon);

@@ -19,6 +19,8 @@ struct StatBudget {
   static std::optional<std::string> parse_stat(std::string_view text);
   // Reads "p99=250ms", or several between commas. Throws if `text` is anything else.
   static std::vector<StatBudget> parse(std::string_view text);
+  // Adds those of `text`. Throws if a statistic would have two, of which only one could hold.
+  static void add(std::vector<StatBudget>& budgets, std::string_view text);
 
   // The two parts of `stat`. The metric is empty if the budget is for any that it suits.
   std::string metric() const;

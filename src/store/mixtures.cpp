@@ -40,22 +40,28 @@ std::vector<std::string> unlike_field_warnings(Database& database, const std::st
   return warnings;
 }
 
-std::string unknown_status_warning(Database& database, const std::string& base,
-                                   const std::string& head) {
+std::string unknown_statuses(Database& database, const std::string& run,
+                             const std::string& except) {
   std::map<std::string, std::int64_t> counts;
   for (const Row& status : database.query(
            "SELECT key, sum(value) FROM sources, json_each(unknown_statuses) WHERE run = ?2 "
            "AND key NOT IN (SELECT key FROM sources, json_each(unknown_statuses) WHERE run = ?1) "
            "GROUP BY key",
-           {base, head})) {
+           {except, run})) {
     counts[status.at(0).to_string()] = status.at(1).integer();
   }
-  if (counts.empty()) return {};
+  return counts.empty() ? "" : listed_with_counts(counts);
+}
+
+std::string unknown_status_warning(Database& database, const std::string& base,
+                                   const std::string& head) {
+  const std::string statuses = unknown_statuses(database, head, base);
+  if (statuses.empty()) return {};
   return fmt::format(
       "head has statuses that base lacks and that no rule covers, so they count as successes: {}. "
       "If they are failures, read both with --failed FIELD=REGEX, which replaces the built-in "
       "rules",
-      listed_with_counts(counts));
+      statuses);
 }
 
 std::vector<std::string> mixture_warnings(Database& database, const std::string& run) {

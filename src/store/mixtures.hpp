@@ -12,6 +12,9 @@ namespace latdb {
 // same thing, so only the fields of one format are compared.
 std::vector<std::string> unlike_field_warnings(Database& database, const std::string& base,
                                                const std::string& head);
+// The run's statuses that no rule covers, with their counts, less any that the run `except` has.
+std::string unknown_statuses(Database& database, const std::string& run,
+                             const std::string& except = {});
 // Empty unless `head` has statuses that no rule covers and `base` lacks.
 std::string unknown_status_warning(Database& database, const std::string& base,
                                    const std::string& head);

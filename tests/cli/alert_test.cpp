@@ -158,3 +158,15 @@ TEST_CASE_FIXTURE(Commits, "a tag of commits is no reason to part a history") {
     done)sh");
   CHECK(ok("latdb trend 2>&1 | grep -o -- '--by-tag [a-z]*'") == "--by-tag machine\n");
 }
+
+TEST_CASE_FIXTURE(Commits, "a history of two machines does not hide what got slower on both") {
+  const std::string machines = "--tag machine=m$((c % 2))";
+  ingest(44, "100 * (1 + c % 2)", machines);
+  CHECK(status("") == 0);
+  ingest(50, "100 * (1 + c % 2) * (c > 44 ? 1.5 : 1)", machines);
+  const Outcome outcome = run("latdb trend --gate");
+  CHECK(outcome.status == 1);
+  CHECK_CONTAINS(outcome.err, "parted as by --by-tag machine");
+  ok("latdb accept c49; latdb accept c50");
+  CHECK(status("") == 0);
+}

@@ -264,9 +264,9 @@ TEST_CASE_FIXTURE(Explaining, "it takes selections, metrics and files") {
         Found{"slow host=web-3", "slow host=web-3"});
   CHECK_CONTAINS(run("latdb explain --by customer --every 1m -p 0.99").err,
                  "in series too small to have any above their p99");
-  write("down.csv", "status,latency_ms\n200,1\n504,\n");
+  write("down.csv", "status,latency_ms\n200,1\n504,\n200,\n200,\n500,2\n");
   CHECK_CONTAINS(run("latdb explain down.csv").err,
-                 "1 sample of run 'down.csv' failed without a wall_us");
+                 "run 'down.csv' has 3 samples without a wall_us");
   CHECK_CONTAINS(error("latdb explain --where host=none"), "no sample of prod matches");
   CHECK_CONTAINS(error("latdb explain --metric dbx"), "is not a field");
   CHECK_CONTAINS(error("latdb explain --above 200"), "--above: wall_us is a time");

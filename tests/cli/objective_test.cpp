@@ -79,6 +79,21 @@ TEST_CASE_FIXTURE(Objective, "a failed sample is over any limit, unless failures
   CHECK(column("log --gate --metric db_ms --budget p76=9s", "broken") == ";p76=9s;");
 }
 
+TEST_CASE_FIXTURE(Objective, "a budget for failures does not pass statuses that no rule covers") {
+  write("jobs.csv", "status,latency_ms\nok,1\nkilled,1\nok,1\nok,1\n");
+  CHECK_CONTAINS(error("latdb report jobs.csv --gate --budget failed=1%"), "'killed' (1)");
+  CHECK(status("jobs.csv --gate --budget failed=1% --failed status=killed") == 1);
+  CHECK(status("jobs.csv --gate --budget failed=30% --failed status=killed") == 0);
+  CHECK(status("jobs.csv --gate --budget p99=1s") == 0);
+}
+
+TEST_CASE_FIXTURE(Objective, "two budgets for one statistic are refused, and not one dropped") {
+  for (const char* command :
+       {"report --budget p99=1ms --budget p99=1s", "diff log log --budget p99=10%,p99=1s",
+        "trend --budget p50=1s --budget p50=5%", "budget '*' p99=10% p99=1s"})
+    CHECK_CONTAINS(error(std::string("latdb ") + command), "one budget at a time");
+}
+
 TEST_CASE_FIXTURE(Objective, "a gate does not pass a run of which half has no limit") {
   ok("latdb budget /b p50=1s");
   CHECK_CONTAINS(error("latdb report --gate"), "could not judge 98% of the samples");

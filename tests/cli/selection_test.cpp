@@ -95,6 +95,8 @@ TEST_CASE("a source that read a field as its name is not left out in silence") {
       "--name-field op");
   CHECK_CONTAINS(box.run("latdb report --where route=/x").err,
                  "route is missing in source 'a.csv', which read it as name");
+  box.ok(R"(echo 'url=/a/1 wall_us=1' | latdb ingest - --run paths)");
+  CHECK(box.run("latdb report paths --by url").err == "");
 }
 
 TEST_CASE("a field with the name of a column is pointed out, and can be reached") {

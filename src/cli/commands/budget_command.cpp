@@ -59,7 +59,8 @@ class BudgetCommand final : public Command {
       budgets_.insert(budgets_.begin(), std::exchange(pattern_, "*"));
     }
     if (budgets_.empty()) throw Error("give {} a budget, such as p99=10%", in_quotes(pattern_));
-    const std::vector<StatBudget> budgets = StatBudget::parse(join(budgets_, ","));
+    std::vector<StatBudget> budgets;
+    StatBudget::add(budgets, join(budgets_, ","));
 
     bool has_match = false;
     change_standards(session, [&](Database& database) {

@@ -164,6 +164,14 @@ std::string command_reference(const Catalog& catalog, const ManualMarkup& markup
       return std::ranges::count(command.options, heading, &ArgumentEntry::heading) > 0;
     });
   };
+  const auto takes_all = [&](const CommandEntry& command, const std::string& heading) {
+    const auto count = [&](const CommandEntry& each) {
+      return std::ranges::count(each.options, heading, &ArgumentEntry::heading);
+    };
+    return std::ranges::all_of(catalog.commands, [&](const CommandEntry& other) {
+      return count(other) <= count(command);
+    });
+  };
   std::string text = markup.section("Commands");
   for (const CommandEntry& command : catalog.commands) {
     std::vector<ArgumentEntry> own = command.positionals;
@@ -184,7 +192,14 @@ std::string command_reference(const Catalog& catalog, const ManualMarkup& markup
     text += markup.command(command);
     if (!own.empty()) text += markup.arguments(own);
     for (const std::string& heading : also) {
-      text += markup.paragraph(fmt::format("It also takes the options under \"{}\".", heading));
+      std::vector<std::string> names;
+      for (const ArgumentEntry& option : command.options) {
+        if (option.heading == heading) names.push_back(option.names.back());
+      }
+      text += markup.paragraph(
+          takes_all(command, heading)
+              ? fmt::format("It also takes the options under \"{}\".", heading)
+              : fmt::format("Under \"{}\", it takes {}.", heading, join(names, ", ")));
     }
     text += markup.example(command.help.example);
   }

@@ -10,12 +10,25 @@
 #include "src/query/report.hpp"
 #include "src/query/views.hpp"
 #include "src/render/prometheus.hpp"
+#include "src/store/mixtures.hpp"
 #include "src/store/profiles.hpp"
 
 namespace latdb {
 namespace {
 
-GateConclusion conclude_report(const LimitTotals& totals) {
+// The run's statuses that no rule covers, if it has a budget that counts its failures.
+std::string statuses_in_doubt(Database& database, const std::string& run,
+                              std::span<const StatBudget> given) {
+  const auto counts_failures = [](const StatBudget& budget) {
+    return is_one_of(budget.stat, {stats::failed_name, stats::met_name});
+  };
+  const bool has_such_budget =
+      std::ranges::any_of(given, counts_failures) ||
+      !database.value("SELECT 1 FROM budgets WHERE stat IN ('failed', 'met') LIMIT 1").is_null();
+  return has_such_budget ? unknown_statuses(database, run) : "";
+}
+
+GateConclusion conclude_report(const LimitTotals& totals, const std::string& doubtful_statuses) {
   using Answer = GateConclusion::Answer;
   const std::int64_t broken = totals.rows_broken;
   const std::int64_t judged = totals.rows_judged;
@@ -45,6 +58,13 @@ GateConclusion conclude_report(const LimitTotals& totals) {
                 "store one with latdb budget '*' p99=1s, or choose series with --where name=NAME",
                 held.unjudged * 100 / (held.unjudged + held.judged)),
             "too little could be judged"};
+  }
+  if (!doubtful_statuses.empty()) {
+    return {Answer::unjudged,
+            fmt::format("the gate could not judge the failures, since no rule covers these "
+                        "statuses: {}. Read the file with --failed FIELD=REGEX for all that fail",
+                        doubtful_statuses),
+            "the failures could not be judged"};
   }
   return {Answer::passed, "", fmt::format("the limits hold in {}", counted(judged, "row"))};
 }
@@ -122,7 +142,9 @@ class ReportCommand final : public ReadingCommand {
     limits.reset();
     workspace.forget_slice();
     const GateConclusion conclusion =
-        has_limits ? conclude_report(report.totals) : GateConclusion();
+        has_limits ? conclude_report(report.totals,
+                                     statuses_in_doubt(workspace.whole(), run, limits_.given))
+                   : GateConclusion();
     const int status = limits_.is_gate ? exit_status_of(conclusion.answer) : exit_success;
     session.out.set_status_if_unread(status);
     if (report.rows.empty() && !is_prometheus_) {

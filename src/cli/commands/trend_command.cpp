@@ -70,6 +70,8 @@ class TrendCommand final : public Command {
         !left_out.empty())
       tell("note: " + left_out);
     pool_if_series_do_not_recur(*database, runs);
+    const StringMap mixed_tags = mixed_tag_warnings(*database, runs, condition, by_tags_);
+    if (is_gate_) part_by_tag_that_hides_an_alert(*database, runs, condition, mixed_tags);
     Alerts alerts([&](const std::string& run) { return tags_text(*database, run); });
     if (selection_.is_empty() && by_tags_.empty()) {
       if (!tags_.empty()) keep_histories_to(*database, runs);
@@ -84,8 +86,12 @@ class TrendCommand final : public Command {
     const int status = is_gate_ ? exit_status_of(conclusion.answer) : exit_success;
     session.out.set_status_if_unread(status);
     session.out.flush();
-    for (const std::string& warning : mixed_tag_warnings(*database, runs, condition, by_tags_))
-      tell("warning: " + warning);
+    for (const auto& [tag, warning] : mixed_tags) {
+      tell(std::ranges::count(by_tags_, tag) == 0
+               ? "warning: " + warning
+               : fmt::format("note: the history was parted as by --by-tag {}, which shows an alert",
+                             tag));
+    }
     if (const std::string remark = alerts.remark_on_short_histories();
         is_gate_ && !is_for_people(format_) && !remark.empty())
       tell("note: " + remark);
@@ -122,6 +128,26 @@ class TrendCommand final : public Command {
     if (share_most_series(database, latest.runs()[0], latest.runs()[1])) return;
     const std::string pooling = pool_thin_series(latest, selection_, ThinFor::median);
     if (!pooling.empty()) tell("note: " + pooling);
+  }
+
+  // Runs from two kinds of machine scatter so much together that no step stands out. Only the
+  // latest run's kind is asked, since another may be long out of use.
+  void part_by_tag_that_hides_an_alert(Database& database, const std::vector<std::string>& runs,
+                                       const SqlCondition& condition, const StringMap& mixed_tags) {
+    for (const auto& [tag, warning] : mixed_tags) {
+      by_tags_.push_back(tag);
+      StandIn parted(database, request_for(runs));
+      apply_gate_rules(parted.database(), {budgets_, {0.5}}, parted.groups());
+      Alerts alerts([](const std::string&) { return std::string(); });
+      for_each_history(parted.database(), parted.groups(),
+                       selection_.is_empty() ? condition : SqlCondition(),
+                       [&](const Rows& history) {
+                         if (history.rows.back()["run"].text() == runs.back())
+                           alerts.add(history.rows);
+                       });
+      if (alerts.conclusion().answer == GateConclusion::Answer::failed) return;
+      by_tags_.pop_back();
+    }
   }
 
   SliceRequest request_for(const std::vector<std::string>& runs) const {
