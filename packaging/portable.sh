@@ -93,7 +93,7 @@ compiler=$tools/bin/$(uname -m)-conda-linux-gnu
 export PATH=$tools/bin:$PATH CC=$compiler-gcc CXX=$compiler-g++ PKG_CONFIG_LIBDIR=$libraries/lib/pkgconfig
 # These headers have the locks of open files only with 64-bit offsets.
 export CFLAGS='-D_FILE_OFFSET_BITS=64 -fPIC -ffunction-sections -fdata-sections -fstack-protector-strong'
-export CXXFLAGS=$CFLAGS
+export CXXFLAGS="$CFLAGS -ffile-prefix-map=$folder=."
 export LDFLAGS='-static-libstdc++ -static-libgcc -pthread -Wl,--gc-sections,--as-needed,-z,relro,-z,now'
 unset CPPFLAGS PKG_CONFIG_PATH CMAKE_PREFIX_PATH
 log=$folder/libraries.log
