@@ -8,10 +8,10 @@ CREATE TRIGGER latdb_samples_insert INSTEAD OF INSERT ON samples BEGIN
   -- Empty text is how a CSV file says NULL, and 7.0 how JavaScript says 7.
   INSERT INTO latdb_new_sample VALUES (
     iif(typeof(NEW.run) = 'real' AND NEW.run = CAST(NEW.run AS INTEGER), CAST(NEW.run AS INTEGER), nullif(NEW.run, '')),
-    coalesce(iif(typeof(NEW.source) = 'real' AND NEW.source = CAST(NEW.source AS INTEGER), CAST(NEW.source AS INTEGER), nullif(NEW.source, '')),
-             'sql'),
-    coalesce(iif(typeof(NEW.name) = 'real' AND NEW.name = CAST(NEW.name AS INTEGER), CAST(NEW.name AS INTEGER), nullif(NEW.name, '')),
-             'latency'),
+    iif(typeof(NEW.source) = 'real' AND NEW.source = CAST(NEW.source AS INTEGER), CAST(NEW.source AS INTEGER),
+        coalesce(nullif(NEW.source, ''), 'sql')),
+    iif(typeof(NEW.name) = 'real' AND NEW.name = CAST(NEW.name AS INTEGER), CAST(NEW.name AS INTEGER),
+        coalesce(nullif(NEW.name, ''), 'latency')),
     nullif(NEW.seq_len, ''),
     CASE
       WHEN coalesce(NEW.labels, '') IN ('', '{}') THEN '{}'
