@@ -7,6 +7,7 @@
 #include <chrono>
 #include <cstdlib>
 
+#include "ext/base/text.hpp"
 #include "src/system/stop_signal.hpp"
 
 namespace latdb::cluster {
@@ -135,7 +136,7 @@ long Http::post(const Request& request, const std::function<void(std::string_vie
     const bool is_trust =
         result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_SSL_CACERT_BADFILE;
     throw HttpFailure(is_trust ? HttpFailure::Kind::certificate : HttpFailure::Kind::connection,
-                      cause[0] != '\0' ? cause.data() : curl().easy_strerror(result));
+                      trim(cause[0] != '\0' ? cause.data() : curl().easy_strerror(result)));
   }
   long status = 0;
   curl().easy_getinfo(handle_.get(), CURLINFO_RESPONSE_CODE, &status);
