@@ -19,7 +19,7 @@ CREATE VIEW latency_summary (
   per_s,     -- Samples a second, failed ones too. NULL without dates or a duration from the tool.
   failed_pct -- The share of all samples that failed.
 ) AS
-SELECT run.name, series.name, series.seq_len, series.labels,
+SELECT run, series.name, series.seq_len, series.labels,
   iif(changed.id, (SELECT count(wall_us) FROM latdb_series_row WHERE series_id = series.id), n),
   iif(changed.id, (SELECT sum(failed) FROM latdb_series_row WHERE series_id = series.id), n_failed),
   iif(changed.id, (SELECT min(wall_us) FROM latdb_series_row WHERE series_id = series.id), min_us),
@@ -46,13 +46,10 @@ SELECT run.name, series.name, series.seq_len, series.labels,
       UNION ALL SELECT (root + square / root) / 2, square FROM step WHERE (root + square / root) / 2 < root)
     SELECT min(root) FROM step), std_us),
   iif(changed.id, (SELECT sum(wall_us) FROM latdb_series_row WHERE series_id = series.id), total_us),
-  n_samples / (SELECT seconds FROM latdb_cover WHERE run_id = run.id AND series_id <= series.id
-               ORDER BY series_id DESC),
+  per_s,
   iif(changed.id, (SELECT 100.0 * sum(failed) / count(*) FROM latdb_series_row WHERE series_id = series.id),
-      100.0 * n_failed / n_samples)
-FROM latdb_run AS run
-JOIN latdb_series AS series ON series.run_id = run.id
-LEFT JOIN latdb_summary AS stored ON stored.series_id = series.id
-LEFT JOIN latdb_series AS changed ON changed.id = iif(stored.series_id IS NULL, series.id, NULL)
+      failed_pct)
+FROM latdb_stored_report AS series
+LEFT JOIN latdb_series AS changed ON changed.id = iif(n IS NULL, series.id, NULL)
   AND NOT EXISTS (SELECT 1 FROM latdb_part AS part CROSS JOIN latdb_block ON part_id = part.id
                   WHERE part.series_id = series.id AND packed);

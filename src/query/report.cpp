@@ -43,7 +43,7 @@ void read_view(ReportDraft& draft, std::span<const double> fractions) {
       fmt::format("SELECT run, name, seq_len, labels, n, n_failed, min_us, p50_us, p95_us, p99_us, "
                   "max_us, mean_us, std_us{}, {} FROM {} AS r WHERE run = ?1 ORDER BY {}",
                   added, fmt::join(late_columns, ", "),
-                  is_cached ? "latency_summary" : "latency_report", draft.groups.order()),
+                  is_cached ? "latdb_stored_report" : "latency_report", draft.groups.order()),
       parameters);
   draft.columns = std::move(rows.columns);
   draft.lines.reserve(rows.size());
