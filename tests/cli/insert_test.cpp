@@ -3,8 +3,6 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
-#include <cstdlib>
-
 #include "tests/support/sandbox.hpp"
 
 using namespace latdb::testing;
@@ -47,12 +45,6 @@ struct Inserting : Sandbox {
   std::string shell = "sqlite3";
 };
 
-std::vector<std::string> client_shells() {
-  const char* const newest = std::getenv("LATDB_NEWEST_SQLITE");
-  if (newest == nullptr) return {"sqlite3"};
-  return {"sqlite3", newest};
-}
-
 }  // namespace
 
 TEST_CASE_FIXTURE(Inserting, "inserted samples give what the same records in a file do") {
@@ -77,7 +69,7 @@ TEST_CASE_FIXTURE(Inserting, "inserted samples give what the same records in a f
 }
 
 TEST_CASE("values are taken as programs and CSV files spell them") {
-  for (const std::string& shell : client_shells()) {
+  for (const std::string& shell : sqlite_shells()) {
     Inserting box;
     box.shell = shell;
     box.ok(R"(echo '{"name":"7","seq_len":128,"wall_us":1,"a":"é \"q\" \\","gpu":8,"on":true}' |
@@ -98,7 +90,7 @@ TEST_CASE("values are taken as programs and CSV files spell them") {
 }
 
 TEST_CASE("numbers in names and labels, and zones, mean the same from every client") {
-  for (const std::string& shell : client_shells()) {
+  for (const std::string& shell : sqlite_shells()) {
     Inserting box;
     box.shell = shell;
     box.plain(R"(INSERT INTO samples (run, name, labels, ts, extra) VALUES
@@ -110,7 +102,7 @@ TEST_CASE("numbers in names and labels, and zones, mean the same from every clie
 }
 
 TEST_CASE("beside a packed run, inserted samples keep their order") {
-  for (const std::string& shell : client_shells()) {
+  for (const std::string& shell : sqlite_shells()) {
     const Inserting box;
     box.plain(
         "INSERT INTO samples (run, wall_us) SELECT 'r', value * 7919 % 1009 "
@@ -125,7 +117,7 @@ TEST_CASE("beside a packed run, inserted samples keep their order") {
 }
 
 TEST_CASE("a bad value is refused, and nothing of its statement stays") {
-  for (const std::string& shell : client_shells()) {
+  for (const std::string& shell : sqlite_shells()) {
     Inserting box;
     box.shell = shell;
     box.ok("seq 3 | latdb ingest - --run r --unit us; cp latency.db before.db");
@@ -165,7 +157,7 @@ TEST_CASE("a bad value is refused, and nothing of its statement stays") {
 }
 
 TEST_CASE_FIXTURE(Inserting, "what only newer SQLite takes for JSON is never stored") {
-  shell = client_shells().back();
+  shell = sqlite_shells().back();
   plain(requests(1, 1));
   for (const char* sql :
        {"INSERT INTO samples (run, extra, labels) VALUES ('r', '{a: NaN}', '{b: 1,}')",

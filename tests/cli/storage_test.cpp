@@ -3,8 +3,6 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
-#include <cstdlib>
-
 #include "tests/support/sandbox.hpp"
 
 using namespace latdb::testing;
@@ -52,13 +50,6 @@ struct TwoRuns : Sandbox {
   }
 };
 
-// The stock shell, and the newest if one is named.
-std::vector<std::string> shells() {
-  const char* const newest = std::getenv("LATDB_NEWEST_SQLITE");
-  return newest != nullptr ? std::vector<std::string>{"sqlite3", newest}
-                           : std::vector<std::string>{"sqlite3"};
-}
-
 const std::vector<std::string> filtered_views{
     "SELECT * FROM latency_report WHERE run = 'run'",
     "SELECT * FROM latency_diff WHERE base = 'run' AND head = 'next'",
@@ -69,7 +60,7 @@ const std::vector<std::string> filtered_views{
 }  // namespace
 
 TEST_CASE_FIXTURE(TwoRuns, "grouping samples by seq_len or name uses no sorter") {
-  for (const std::string& shell : shells()) {
+  for (const std::string& shell : sqlite_shells()) {
     for (const char* ending :
          {"GROUP BY seq_len", "GROUP BY name", "WHERE run = 'run' GROUP BY seq_len",
           "WHERE run = 'run' GROUP BY name"}) {
@@ -175,7 +166,7 @@ TEST_CASE_FIXTURE(TwoRuns, "every view gives the same rows on each SQLite, trust
         shell, trusted));
   };
   const std::string expected = checksum("sqlite3", 1);
-  for (const std::string& shell : shells()) CHECK(checksum(shell, 0) == expected);
+  for (const std::string& shell : sqlite_shells()) CHECK(checksum(shell, 0) == expected);
 }
 
 TEST_CASE("a file of many batches keeps each series in its order") {

@@ -106,6 +106,12 @@ std::string data_path(std::string_view name) {
   return source_path(fmt::format("tests/data/{}", name));
 }
 
+std::vector<std::string> sqlite_shells() {
+  const char* const newest = std::getenv("LATDB_NEWEST_SQLITE");
+  if (newest == nullptr) return {"sqlite3"};
+  return {"sqlite3", newest};
+}
+
 std::string shell_quote(std::string_view text) {
   std::string quoted = "'";
   for (const char c : text) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);

@@ -52,6 +52,8 @@ std::string read_file(const std::string& path);
 std::string source_path(std::string_view name);
 std::string data_path(std::string_view name);
 std::string shell_quote(std::string_view text);
+// The stock shell, and the newest if one is named.
+std::vector<std::string> sqlite_shells();
 
 }  // namespace latdb::testing
 

@@ -155,6 +155,26 @@ Where piped input, and output that has to wait, are kept for a while.
 \fBsqlite3\fR(1), and the full manual in \fIshare/doc/latdb\fR under the installation's prefix.
 )";
 
+std::vector<std::string> options_under(const CommandEntry& command, const std::string& heading) {
+  std::vector<std::string> names;
+  for (const ArgumentEntry& option : command.options) {
+    if (option.heading == heading) names.push_back(option.names.back());
+  }
+  return names;
+}
+
+// Names the options if another command takes more of those under the heading.
+std::string shared_options_sentence(const Catalog& catalog, const CommandEntry& command,
+                                    const std::string& heading) {
+  const std::vector<std::string> names = options_under(command, heading);
+  const auto takes_more = [&](const CommandEntry& other) {
+    return options_under(other, heading).size() > names.size();
+  };
+  return std::ranges::any_of(catalog.commands, takes_more)
+             ? fmt::format("Under \"{}\", it takes {}.", heading, join(names, ", "))
+             : fmt::format("It also takes the options under \"{}\".", heading);
+}
+
 // Options under a heading are shared by several commands, and are listed once.
 std::string command_reference(const Catalog& catalog, const ManualMarkup& markup) {
   std::vector<ArgumentEntry> shared;
@@ -162,14 +182,6 @@ std::string command_reference(const Catalog& catalog, const ManualMarkup& markup
   const auto commands_with = [&](const std::string& heading) {
     return std::ranges::count_if(catalog.commands, [&](const CommandEntry& command) {
       return std::ranges::count(command.options, heading, &ArgumentEntry::heading) > 0;
-    });
-  };
-  const auto takes_all = [&](const CommandEntry& command, const std::string& heading) {
-    const auto count = [&](const CommandEntry& each) {
-      return std::ranges::count(each.options, heading, &ArgumentEntry::heading);
-    };
-    return std::ranges::all_of(catalog.commands, [&](const CommandEntry& other) {
-      return count(other) <= count(command);
     });
   };
   std::string text = markup.section("Commands");
@@ -192,14 +204,7 @@ std::string command_reference(const Catalog& catalog, const ManualMarkup& markup
     text += markup.command(command);
     if (!own.empty()) text += markup.arguments(own);
     for (const std::string& heading : also) {
-      std::vector<std::string> names;
-      for (const ArgumentEntry& option : command.options) {
-        if (option.heading == heading) names.push_back(option.names.back());
-      }
-      text += markup.paragraph(
-          takes_all(command, heading)
-              ? fmt::format("It also takes the options under \"{}\".", heading)
-              : fmt::format("Under \"{}\", it takes {}.", heading, join(names, ", ")));
+      text += markup.paragraph(shared_options_sentence(catalog, command, heading));
     }
     text += markup.example(command.help.example);
   }

@@ -100,6 +100,13 @@ bool are_read_alike(const SourceFacts& one, const SourceFacts& other) {
          one.fixed_fields == other.fixed_fields;
 }
 
+// Whether `inserts` account for the samples that look new. An edited sample looks new too, and
+// without dates a new one may look like one that was deleted.
+bool fits_inserts(const Tally& tally, std::int64_t inserts) {
+  return tally.added <= inserts &&
+         (tally.added + tally.too_old >= inserts || tally.resemblance.is_dated());
+}
+
 // Whether the samples that `tally` found new are just the records that the held sources lack.
 bool is_proven(const Tally& tally, const Arrival& arrival, const SourceState& held,
                const StateComparison& states) {
@@ -107,14 +114,9 @@ bool is_proven(const Tally& tally, const Arrival& arrival, const SourceState& he
   const Resemblance& resemblance = tally.resemblance;
   const bool is_one_stretch = resemblance.breaks == 0;
   const bool may_differ = !arrival.is_edited && are_read_alike(incoming.facts, held.facts);
-  if (incoming.is_of_inserts() && states.gain && !tally.contains_held()) {
-    // An edited sample looks new, and without dates a new one may look like one that was deleted.
-    const bool is_gain = tally.added <= *states.gain &&
-                         (tally.added + tally.too_old >= *states.gain || resemblance.is_dated());
-    if (is_gain || tally.added == 0) return true;
-    if (was_edited_since(incoming.facts, held.facts) ||
-        was_edited_since(held.facts, incoming.facts))
-      return false;
+  if (incoming.is_of_inserts() && states.gain && tally.added > 0 && !tally.contains_held()) {
+    if (fits_inserts(tally, *states.gain)) return true;
+    if (incoming.facts.edit != held.facts.edit) return false;
     if (resemblance.matched == 0) return true;
   }
   if (incoming.marks.empty() || held.marks.empty()) {
